@@ -264,7 +264,7 @@ export async function startApp({ settings, log, db, database, identity, runtime 
     spares,
     world: createSandboxWorld({ ...common, links, capacity, spares, perform }),
     concludeTurn: (taskId) => concludeTurn({ ...common, hasPlan: plans.exists }, taskId),
-    driveTurn: createTurnDriver({ ...common, links, seats, silenceMs: settings.silenceSeconds * 1000 }),
+    driveTurn: createTurnDriver({ ...common, providers, links, seats, silenceMs: settings.silenceSeconds * 1000 }),
   });
 
   const stopRetention = startRetention({ ...common, workflow });

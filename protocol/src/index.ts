@@ -10,6 +10,7 @@ export * from "./files.ts";
 export * from "./forges.ts";
 export * from "./installation.ts";
 export * from "./integrations.ts";
+export * from "./model-limits.ts";
 export * from "./network.ts";
 export * from "./permissions.ts";
 export * from "./projects.ts";

@@ -79,6 +79,10 @@ export const Need = z.object({
 });
 export type Need = z.infer<typeof Need>;
 
+/** `cut_short`: the model's reply reached its limit of length again and again, or the agent its limit of steps. */
+export const TurnOutcome = z.enum(["completed", "cut_short", "failed", "interrupted"]);
+export type TurnOutcome = z.infer<typeof TurnOutcome>;
+
 export const Checklist = z.object({ done: z.int(), total: z.int(), current: z.string().nullable() });
 export type Checklist = z.infer<typeof Checklist>;
 

@@ -1,5 +1,6 @@
 import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
-import type { CallInput, Input, TurnOutcome } from "@deskhand/protocol/link";
+import type { TurnOutcome } from "@deskhand/protocol";
+import type { CallInput, Input } from "@deskhand/protocol/link";
 import { logFailure, reasonOf } from "../failures.ts";
 import { bounded } from "../text/plain.ts";
 import { createQueue, within } from "../waiting.ts";

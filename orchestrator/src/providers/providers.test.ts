@@ -45,7 +45,7 @@ test.each([
   const provider = await providers.connect({ kind, baseUrl: url, key: KEY });
   expect(provider).toMatchObject({ name: kind, hasKey: true, baseUrl: `${url}/v1`, defaultModel: model });
   expect(provider.models.join()).not.toContain("embed");
-  expect(await providers.resolve({ provider: null, model: null })).toEqual({
+  expect(await providers.resolve({ provider: null, model: null })).toMatchObject({
     provider: kind,
     model,
     format,

@@ -1,4 +1,11 @@
-import { type ModelFormat, type NewProvider, type Provider, SCRIPTED_PROVIDER } from "@deskhand/protocol";
+import {
+  type ModelFormat,
+  type ModelLimits,
+  type NewProvider,
+  type Provider,
+  SCRIPTED_PROVIDER,
+  UNKNOWN_LIMITS,
+} from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../db/db.ts";
 import { notFound, UserError } from "../errors.ts";
@@ -16,6 +23,9 @@ export interface ModelChoice {
   model: string;
   format: ModelFormat;
   scripted: boolean;
+  limits: ModelLimits;
+  /** The service drops what does not fit its window, and says nothing. */
+  truncates: boolean;
 }
 
 /** How to call a provider. It holds the key in the clear, so it is for the model gateway alone. */
@@ -99,8 +109,16 @@ export function createProviders({ db, bus, vault, settings }: Dependencies): Pro
     async resolve({ provider, model }) {
       const row =
         provider === null ? (await rows())[0] : provider === SCRIPTED_PROVIDER ? undefined : await find(provider);
-      if (!row) return { provider: SCRIPTED_PROVIDER, model: SCRIPTED_MODEL, format: "openai-chat", scripted: true };
-      return { provider: row.name, model: model ?? row.defaultModel, format: kinds[row.kind].format, scripted: false };
+      const known = { limits: UNKNOWN_LIMITS, truncates: false };
+      if (!row)
+        return { ...known, provider: SCRIPTED_PROVIDER, model: SCRIPTED_MODEL, format: "openai-chat", scripted: true };
+      return {
+        ...known,
+        provider: row.name,
+        model: model ?? row.defaultModel,
+        format: kinds[row.kind].format,
+        scripted: false,
+      };
     },
 
     async access(name) {

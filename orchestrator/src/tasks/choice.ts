@@ -12,6 +12,6 @@ export function choiceOf(
   return { agent: own.agent ?? settings.agent, provider: own.provider ?? settings.provider, model };
 }
 
-export function modelOf({ provider, model, scripted }: ModelChoice): TaskRow["model"] {
+export function modelOf({ provider, model, scripted }: ModelChoice): NonNullable<TaskRow["model"]> {
   return { provider, name: model, scripted };
 }

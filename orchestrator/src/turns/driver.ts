@@ -1,6 +1,7 @@
+import { type PairingDependencies, pairTask } from "../agents/pairing.ts";
 import type { Seats } from "../control/seats.ts";
 import type { Db } from "../db/db.ts";
-import type { Transact, Unit } from "../db/transact.ts";
+import type { Unit } from "../db/transact.ts";
 import { describeAttachments, inputsOf } from "../files/prompt.ts";
 import type { Link } from "../links/link.ts";
 import type { Links } from "../links/links.ts";
@@ -19,9 +20,7 @@ import { lastTurn } from "./queries.ts";
 import { abandonTurn, beginTurn, changeTurn, resumeTurn } from "./store.ts";
 import type { TurnRow } from "./tables.ts";
 
-interface Dependencies {
-  db: Db;
-  transact: Transact;
+interface Dependencies extends PairingDependencies {
   links: Links;
   clock: Clock;
   seats: Pick<Seats, "controlOf">;
@@ -69,7 +68,8 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
 
   async function prompt(link: Link, turn: TurnRow): Promise<void> {
     if (prompted.get(link) === turn.promptId) return;
-    await link.call("prompt", { promptId: turn.promptId, ...(await writePrompt(db, turn)) });
+    const agent = await pairTask(dependencies, turn.taskId);
+    await link.call("prompt", { promptId: turn.promptId, agent, ...(await writePrompt(db, turn)) });
     prompted.set(link, turn.promptId);
   }
 

@@ -16,7 +16,7 @@ const DIGEST_ENTRIES = 150;
 const DIGEST_LENGTH = 30_000;
 
 /** The text of a turn's prompt, and the preamble for an agent that does not remember the turns before it. */
-export async function writePrompt(db: Db, turn: TurnRow): Promise<Omit<CallInput<"prompt">, "promptId">> {
+export async function writePrompt(db: Db, turn: TurnRow): Promise<Omit<CallInput<"prompt">, "promptId" | "agent">> {
   const task = await findTask(db, turn.taskId);
   const { guidelines, description, technologies, prompts } = settingsOf(await findProject(db, task.projectId));
   const repositories = await repositoriesOf(db, task.projectId);

@@ -1,5 +1,4 @@
-import type { Delivery } from "@deskhand/protocol";
-import type { TurnOutcome } from "@deskhand/protocol/link";
+import type { Delivery, TurnOutcome } from "@deskhand/protocol";
 import { and, eq, ne } from "drizzle-orm";
 import type { Unit } from "../db/transact.ts";
 import { newId } from "../ids.ts";

@@ -1,5 +1,4 @@
-import type { Stage } from "@deskhand/protocol";
-import type { TurnOutcome } from "@deskhand/protocol/link";
+import type { Stage, TurnOutcome } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
 import { boolean, integer, pgTable, text, unique, uniqueIndex } from "drizzle-orm/pg-core";
 import { moment } from "../db/columns.ts";

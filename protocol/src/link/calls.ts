@@ -1,9 +1,21 @@
 import * as z from "zod";
 import { Author } from "../installation.ts";
+import { ModelLimits } from "../model-limits.ts";
 import { ProjectFile, ProjectSettings, Variable } from "../projects.ts";
 import { ModelFormat } from "../providers.ts";
 import { fileCalls, Input } from "./files.ts";
 import { RelayedTool } from "./integrations.ts";
+
+export const AssignedAgent = z.object({
+  name: z.string(),
+  model: z.string(),
+  format: ModelFormat,
+  limits: ModelLimits,
+  hostedTools: z.boolean().optional(),
+  command: z.string().optional(),
+  asks: z.boolean().optional(),
+});
+export type AssignedAgent = z.infer<typeof AssignedAgent>;
 
 export const Assignment = z.object({
   taskId: z.string(),
@@ -18,16 +30,7 @@ export const Assignment = z.object({
   /** The task's folder on `helix-specs`, such as `design/tasks/000001_fix-totals`. */
   planFolder: z.string().nullable(),
   /** Null starts no agent. */
-  agent: z
-    .object({
-      name: z.string(),
-      model: z.string(),
-      format: ModelFormat,
-      hostedTools: z.boolean().optional(),
-      command: z.string().optional(),
-      asks: z.boolean().optional(),
-    })
-    .nullable(),
+  agent: AssignedAgent.nullable(),
   variables: z.array(Variable),
   relayedTools: z.array(RelayedTool).optional(),
   files: z.array(ProjectFile),
@@ -71,7 +74,7 @@ export const calls = {
    * `preamble` goes before the text only when the agent's conversation is new.
    */
   prompt: {
-    input: z.object({ promptId: z.string(), preamble: z.string(), text: z.string(), inputs }),
+    input: z.object({ promptId: z.string(), agent: AssignedAgent, preamble: z.string(), text: z.string(), inputs }),
     output: Nothing,
   },
   /** Ends that prompt's turn, if it is still open, and leaves background servers running. */

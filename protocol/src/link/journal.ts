@@ -1,14 +1,11 @@
 import * as z from "zod";
-import { Checklist, StartupRun } from "../tasks.ts";
+import { Checklist, StartupRun, TurnOutcome } from "../tasks.ts";
 import { MAX_TOOL_OUTPUT, NoticeLevel, ToolCall } from "../threads.ts";
 
 /** Names an entry of the thread, so that later events can change it. Unique across attempts and journals. */
 const Key = z.string().min(1).max(300);
 const Sentence = z.string().max(8000);
 const Id = z.string().max(100);
-
-export const TurnOutcome = z.enum(["completed", "interrupted", "failed"]);
-export type TurnOutcome = z.infer<typeof TurnOutcome>;
 
 export const DeskEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("progress"), step: Sentence }),

@@ -63,5 +63,5 @@ export function createRig(db: Db) {
   const add = (projectId: string, input = {}) =>
     workflow.create(projectId, { prompt: "Fix the totals", skipPlan: false, start: true, waitsFor: [], ...input });
 
-  return { db, bus, transact, views, workflow, addProject, playTurn, add };
+  return { db, bus, transact, providers, views, workflow, addProject, playTurn, add };
 }
