@@ -28,7 +28,7 @@ export interface Speech {
   seconds: number;
 }
 
-export type Ending = { kind: "stop" | "cut" | "hang" } | { kind: "call"; call: ToolCall };
+export type Ending = { kind: "stop" | "cut" | "hang" | "length" } | { kind: "call"; call: ToolCall };
 
 export interface Reply {
   kind: "reply";

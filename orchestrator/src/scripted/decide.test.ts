@@ -173,3 +173,11 @@ test("steps after @when wait until a later prompt has those words", () => {
   expect(prompt("From Deskhand:\nSomething else").commands).toEqual([]);
   expect(prompt("From Deskhand:\n> 2 tests failed").commands).toEqual(["second"]);
 });
+
+test("a reply reaches its limit of length as often as the script says, and then the script goes on", () => {
+  const { prompt } = agent();
+  const overlong = { ending: { kind: "length" } };
+  expect(prompt(message("@length 2\n$ echo after"))).toMatchObject({ move: overlong, commands: [] });
+  expect(prompt("Go on")).toMatchObject({ move: overlong, said: [expect.stringContaining("Part 2")] });
+  expect(prompt("Go on").commands).toEqual(["echo after"]);
+});

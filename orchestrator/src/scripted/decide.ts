@@ -7,6 +7,7 @@ import {
   malformedReply,
   NOTHING_LEFT,
   noToolReply,
+  overlongReply,
   PROSE_REPLY,
   recallReply,
   SIDE_REPLY,
@@ -56,6 +57,12 @@ function advance(lines: KeyedLine[], conversation: Conversation, since: Turn[]):
     }
     if (step.kind === "fail") return step;
     if (step.kind === "cut" || step.kind === "hang") return reply(speech, step);
+    if (step.kind === "length") {
+      const parts = Math.min(step.times, since.length + 1);
+      const next = Array.from({ length: parts }, (_, index) => overlongReply(index + 1)).find((part) => !wasSaid(part));
+      if (next) return reply([...speech, atOnce(next)], { kind: "length" });
+      continue;
+    }
     if (step.kind === "say") {
       if (!wasSaid(step.text)) speech.push({ text: step.text, seconds: step.seconds });
       continue;

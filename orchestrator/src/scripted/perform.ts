@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Reply, Speech, ToolCall } from "./conversation.ts";
 
-export type Piece = { kind: "text"; text: string } | { kind: "call"; call: ToolCall };
+export type Piece = { kind: "text"; text: string } | { kind: "call"; call: ToolCall } | { kind: "length" };
 
 const PIECES_PER_SECOND = 12;
 const CUT_TEXT = "This reply stops half-w";
@@ -15,6 +15,7 @@ export async function* perform({ speech, ending }: Reply, signal: AbortSignal): 
     yield* speak(part, signal);
   }
   if (ending.kind === "call") yield ending;
+  if (ending.kind === "length") yield { kind: "length" };
   if (ending.kind === "hang" && !signal.aborted) await once(signal, "abort");
   signal.throwIfAborted();
   if (ending.kind === "cut") throw new Error("The script cut the reply");

@@ -56,3 +56,7 @@ export function closingReply(finished: Finished[]): string {
   const count = `Ran ${steps.length} ${steps.length === 1 ? "step" : "steps"}`;
   return [failed.length ? `${count}; ${failed.length} failed.` : `${count}.`, lines.join("\n")].join("\n\n").trim();
 }
+
+export function overlongReply(part: number): string {
+  return `Part ${part} of this reply runs to its limit of length.`;
+}

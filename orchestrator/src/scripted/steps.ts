@@ -16,6 +16,7 @@ export type Step =
   | { kind: "look" }
   | { kind: "recall"; text: string }
   | { kind: "cut" }
+  | { kind: "length"; times: number }
   | { kind: "hang" };
 
 export interface ScriptLine {
@@ -109,6 +110,10 @@ const keywords = new Map<string, Keyword>(
     "@look": { usage: "@look", read: (rest) => (rest ? undefined : { kind: "look" }) },
     "@recall": { usage: "@recall TEXT", read: (text) => (text ? { kind: "recall", text } : undefined) },
     "@cut": { usage: "@cut", read: (rest) => (rest ? undefined : { kind: "cut" }) },
+    "@length": {
+      usage: "@length, or @length TIMES",
+      read: (rest) => (/^\d*$/.test(rest) ? { kind: "length", times: rest ? Number(rest) : Infinity } : undefined),
+    },
     "@hang": { usage: "@hang", read: (rest) => (rest ? undefined : { kind: "hang" }) },
     "@when": { usage: "@when TEXT", read: (text) => (text ? { kind: "when", text } : undefined) },
     "@stage": {

@@ -39,7 +39,7 @@ export const anthropic: WireFormat = {
           said.text && { type: "text", text: said.text },
           said.call && { type: "tool_use", ...said.call },
         ].filter(Boolean),
-        stop_reason: said.call ? "tool_use" : "end_turn",
+        stop_reason: said.overlong ? "max_tokens" : said.call ? "tool_use" : "end_turn",
         stop_sequence: null,
         usage: { input_tokens: input, output_tokens: output },
       };

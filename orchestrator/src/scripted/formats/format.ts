@@ -31,9 +31,12 @@ export const Parameters = z
 export interface Said {
   text: string;
   call?: ToolCall;
+  /** It stopped at its limit of length. */
+  overlong?: boolean;
 }
 
 export function add(said: Said, piece: Piece): Said {
+  if (piece.kind === "length") return { ...said, overlong: true };
   return piece.kind === "text" ? { ...said, text: said.text + piece.text } : { ...said, call: piece.call };
 }
 

@@ -58,6 +58,8 @@ const callPart = ({ id, name, input }: ToolCall) => ({
   thoughtSignature: sign(id),
 });
 
+const finishOf = ({ overlong }: Said) => (overlong ? "MAX_TOKENS" : "STOP");
+
 export const gemini: WireFormat = {
   read(body, method) {
     const { systemInstruction, contents, tools } = Request.parse(
@@ -86,14 +88,18 @@ export const gemini: WireFormat = {
       },
       stream: method === "streamGenerateContent",
       whole: (said) =>
-        reply([said.text && { text: said.text }, said.call && callPart(said.call)].filter(Boolean), said, "STOP"),
+        reply(
+          [said.text && { text: said.text }, said.call && callPart(said.call)].filter(Boolean),
+          said,
+          finishOf(said),
+        ),
       async *events(pieces) {
         let said: Said = { text: "" };
         for await (const piece of pieces) {
           said = add(said, piece);
           if (piece.kind === "text") yield event(reply([{ text: piece.text }], said));
         }
-        yield event(reply([said.call ? callPart(said.call) : { text: "" }], said, "STOP"));
+        yield event(reply([said.call ? callPart(said.call) : { text: "" }], said, finishOf(said)));
       },
     };
   },

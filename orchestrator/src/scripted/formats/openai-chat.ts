@@ -42,7 +42,7 @@ export const openaiChat: WireFormat = {
         for await (const piece of pieces) {
           said = add(said, piece);
           if (piece.kind === "text") yield change({ content: piece.text });
-          else yield change({ tool_calls: [{ index: 0, ...wireCall(piece.call) }] });
+          if (piece.kind === "call") yield change({ tool_calls: [{ index: 0, ...wireCall(piece.call) }] });
         }
         yield change({}, finishOf(said));
         yield event({ choices: [], usage: usage(said) });
@@ -65,6 +65,7 @@ function wireCall({ id, name, input }: ToolCall): object {
   return { id, type: "function", function: { name, arguments: JSON.stringify(input) } };
 }
 
-function finishOf({ call }: Said): string {
+function finishOf({ call, overlong }: Said): string {
+  if (overlong) return "length";
   return call ? "tool_calls" : "stop";
 }

@@ -58,7 +58,8 @@ export const openaiResponses: WireFormat = {
       const { input, output } = countTokens(turns, said);
       return {
         ...head,
-        status: "completed",
+        status: said.overlong ? "incomplete" : "completed",
+        ...(said.overlong && { incomplete_details: { reason: "max_output_tokens" } }),
         output: [said.text && textItem(said.text), said.call && callItem(said.call)].filter(Boolean),
         usage: { input_tokens: input, output_tokens: output, total_tokens: input + output },
       };
@@ -93,7 +94,8 @@ export const openaiResponses: WireFormat = {
           yield event("function_call_arguments.delta", { output_index, item_id: item.id, delta: item.arguments });
           yield event("output_item.done", { output_index, item });
         }
-        yield event("completed", { response: whole(said) });
+        const response = whole(said);
+        yield event(response.status, { response });
       },
     };
   },
