@@ -6,6 +6,7 @@ export const claudeCode: AgentDescriptor = {
   runtime: "claude_code",
   formats: ["anthropic"],
   packages: { "@agentclientprotocol/claude-agent-acp": "0.101.0" },
+  smallestWindow: 48_000,
   stateFolders: [".claude/projects"],
 
   launch: ({ modules, model, asks, hostedTools }) => ({

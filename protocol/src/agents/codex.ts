@@ -7,6 +7,7 @@ export const codex: AgentDescriptor = {
   formats: ["openai-responses"],
   // The adapter would take any later Codex.
   packages: { "@agentclientprotocol/codex-acp": "2.13.0", "@openai/codex": "0.172.0" },
+  smallestWindow: 24_000,
   stateFolders: [".codex/sessions"],
   leavesCommands: true,
 

@@ -7,6 +7,8 @@ export const custom: AgentDescriptor = {
   runtime: "custom",
   formats: ["openai-chat", "anthropic", "openai-responses", "gemini"],
   packages: {},
+  // Nothing is known of the program, so only a window that suits no coding agent gets a warning.
+  smallestWindow: 8_000,
 
   launch: ({ command, model, stateFolder, asks }) => ({
     command: ["/bin/bash", "-c", command],

@@ -10,6 +10,8 @@ export interface AgentDescriptor {
   formats: readonly [ModelFormat, ...ModelFormat[]];
   /** npm packages at exact versions, the agent's own first. With none, there is nothing to install. */
   packages: Record<string, string>;
+  /** The least window, in tokens, that holds its first request and leaves room to work. */
+  smallestWindow: number;
   /** Where it keeps conversations, relative to home, if it cannot be pointed at `stateFolder`. */
   stateFolders?: string[];
   /** A cancelled turn leaves its commands running, so `desk` has to end them. */

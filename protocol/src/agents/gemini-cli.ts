@@ -6,6 +6,7 @@ export const geminiCli: AgentDescriptor = {
   runtime: "gemini_cli",
   formats: ["gemini"],
   packages: { "@google/gemini-cli": "0.72.0" },
+  smallestWindow: 32_000,
   stateFolders: [".gemini/tmp", ".gemini/projects.json"],
 
   launch: (setting) => ({

@@ -29,6 +29,7 @@ export const opencode: AgentDescriptor = {
   runtime: "opencode",
   formats: ["openai-chat", "anthropic", "openai-responses", "gemini"],
   packages: {},
+  smallestWindow: 24_000,
 
   launch: (setting) => ({
     command: ["/usr/local/bin/opencode", "acp"],

@@ -6,6 +6,7 @@ export const qwenCode: AgentDescriptor = {
   runtime: "qwen_code",
   formats: ["openai-chat"],
   packages: { "@qwen-code/qwen-code": "0.24.4" },
+  smallestWindow: 40_000,
   stateFolders: [".qwen/projects"],
 
   launch: (setting) => ({
