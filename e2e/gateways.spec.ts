@@ -98,30 +98,3 @@ test("two tasks at once share nothing, and the model key is in neither @long", a
   }
   expect(deskhand.output).not.toContain(KEY);
 });
-
-test("a provider's failures are said in the thread, and never look like finished work @long", async ({
-  deskhand,
-  provider,
-}) => {
-  // There is a commit, so a turn that ended well would send the task to review.
-  const commit = "$ echo work > work && git add work && git commit -m Work";
-  const task = await startOn(deskhand, "openai-compatible", provider, `${commit}\n@fail 401`);
-  const failed = { stage: "implementing", needs: { kind: "failure" } };
-  expect(await task.settled()).toMatchObject(failed);
-  expect(await notices(task)).toContainEqual(expect.stringMatching(/401 Unauthorized.*Replace the key/));
-
-  for (const [step, said] of [
-    ["@fail 429", /429 Too Many Requests.*gave up/],
-    ["@fail 500", /500 Internal Server Error.*gave up/],
-    ["@cut", /stream was cut.*gave up/],
-  ] as const) {
-    const before = provider.seen.length;
-    await task.say(step);
-    expect(await task.settled()).toMatchObject(failed);
-    expect(await notices(task)).toContainEqual(expect.stringMatching(said));
-    expect(provider.seen.length - before).toBe(4);
-  }
-
-  await task.say("$ echo more >> work && git commit -am More");
-  expect(await task.settled()).toMatchObject({ stage: "code_review", sandbox: { attempt: 1 } });
-});

@@ -22,6 +22,8 @@ for (const name of readdirSync(RELEASES)) {
       expect(created).toMatchObject({
         title: "Fix the lost cent",
         stage: "code_review",
+        outcome: "completed",
+        summary: expect.stringContaining("The test passes now"),
         sandbox: { state: "stopped" },
       });
       const task = new TestTask(server, created, server.upstream());

@@ -100,7 +100,9 @@ import { createReporter } from "./threads/reporter.ts";
 import { threadRoutes } from "./threads/routes.ts";
 import { createTurnDriver } from "./turns/driver.ts";
 import { followJournal } from "./turns/journal.ts";
+import { retryTurn } from "./turns/retry.ts";
 import { promptRoutes } from "./turns/templates.ts";
+import { createWitness } from "./turns/witness.ts";
 import { createBudgets } from "./usage/budgets.ts";
 import { createPrices } from "./usage/prices.ts";
 import { usageRoutes } from "./usage/routes.ts";
@@ -156,7 +158,7 @@ export async function startApp({ settings, log, db, database, identity, runtime 
 
   const outward = {
     agent: agents.outward,
-    model: createModelGateway({ ...common, providers, budgets }),
+    model: createModelGateway({ ...common, providers, budgets, witness: createWitness(transact) }),
     web: createWebGateway({ ...common, interceptor, gate, tally }),
     git: git.outward,
     integrations: integrations.relay,
@@ -264,6 +266,7 @@ export async function startApp({ settings, log, db, database, identity, runtime 
     spares,
     world: createSandboxWorld({ ...common, links, capacity, spares, perform }),
     concludeTurn: (taskId) => concludeTurn({ ...common, hasPlan: plans.exists }, taskId),
+    retryTurn: (taskId) => retryTurn(common, taskId),
     driveTurn: createTurnDriver({ ...common, providers, links, seats, silenceMs: settings.silenceSeconds * 1000 }),
   });
 

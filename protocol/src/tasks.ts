@@ -102,6 +102,12 @@ export const Task = z.object({
   sandbox: Sandbox,
   working: z.boolean().describe("A turn is open"),
   settled: z.boolean().describe("No turn, message, restart or upstream push is outstanding"),
+  outcome: TurnOutcome.nullable().describe("How its last turn ended. Null while the agent has work before it"),
+  summary: z.string().nullable().describe("The agent's closing message in that turn"),
+  retry: z
+    .object({ at: Timestamp, reason: z.string() })
+    .nullable()
+    .describe("Set while it waits to ask a failing model provider again"),
   needs: Need.nullable().describe("What waits for a person"),
   control: z.object({ paused: z.boolean() }).nullable().describe("Set while a person has control of the desktop"),
   latestAction: z.string().nullable(),
@@ -117,10 +123,27 @@ export const Task = z.object({
 });
 export type Task = z.infer<typeof Task>;
 
+export type PlainStatus = "working" | "waiting" | "finished" | "stopped" | Exclude<TurnOutcome, "completed">;
+
 /** All that is said of a task with no repository, which has no branch and goes through no reviews. */
-export function plainStatus({ needs, settled }: Pick<Task, "needs" | "settled">): "working" | "waiting" | "finished" {
+export function plainStatus({ needs, settled, outcome, sandbox }: Task): PlainStatus {
+  if (sandbox.state === "failed") return "failed";
+  if (outcome === "failed" || outcome === "cut_short") return outcome;
   if (needs) return "waiting";
-  return settled ? "finished" : "working";
+  if (!settled) return "working";
+  return outcome === "completed" ? "finished" : (outcome ?? "stopped");
+}
+
+const unfinished: Record<Exclude<TurnOutcome, "completed">, string> = {
+  cut_short: "was cut short",
+  failed: "failed",
+  interrupted: "was interrupted",
+};
+
+/** The warning that goes with work whose last turn did not complete. */
+export function describeUnfinished({ outcome }: Pick<Task, "outcome">): string | null {
+  if (outcome === null || outcome === "completed") return null;
+  return `The agent's last turn ${unfinished[outcome]}, so the work may be unfinished.`;
 }
 
 export const MAX_MESSAGE_LENGTH = 1_000_000;

@@ -9,11 +9,11 @@ const MAX_BUFFERED = 4 * 1024 * 1024;
 /** What a view-only link shows of its task. Each field is named, so that a new one is not shown unless it is added. */
 export function asViewed(task: Task): Task {
   const { id, number, title, stage, skipPlan, trial, branch, working, settled, control, checklist } = task;
-  const { agent, model, latestAction, needs, createdAt, updatedAt } = task;
+  const { agent, model, latestAction, needs, outcome, summary, retry, createdAt, updatedAt } = task;
   const { state, attempt, restarts, maxRestarts, restartAt, queuePlace } = task.sandbox;
   return {
     ...{ id, number, title, stage, skipPlan, trial, branch, working, settled, control, checklist },
-    ...{ agent, model, latestAction, createdAt, updatedAt },
+    ...{ agent, model, latestAction, outcome, summary, retry, createdAt, updatedAt },
     needs: needs?.kind === "question" ? needs : null,
     sandbox: {
       ...{ state, attempt, restarts, maxRestarts, restartAt, queuePlace },

@@ -22,8 +22,8 @@ export function describeSandbox({ state, restarts, maxRestarts, queuePlace, reas
 }
 
 export function describeTask(task: Task): string {
-  const { checklist, model, sandbox } = task;
-  return fields([
+  const { checklist, model, sandbox, retry, summary } = task;
+  const standing = fields([
     ["Task", task.id],
     ["Title", task.title],
     ["Stage", task.stage],
@@ -38,8 +38,11 @@ export function describeTask(task: Task): string {
     ["Checklist", checklist && `${checklist.done} of ${checklist.total} done`],
     ...task.pushes.map((push): [string, string] => ["Push", `${push.repository}: ${push.reason ?? push.state}`]),
     ...task.pullRequests.flatMap(describePull),
+    ["Outcome", task.outcome?.replace("_", " ")],
+    ["Next try", retry && `${new Date(retry.at).toLocaleString()}${task.needs ? "" : `. ${retry.reason}`}`],
     ["Needs you", task.needs?.text],
   ]);
+  return summary ? `${standing}\n\nThe agent's closing message\n${indented(summary)}` : standing;
 }
 
 function describePull(pull: PullRequest): [string, string | null][] {
@@ -62,8 +65,10 @@ export function describeTasks(tasks: Task[], projects: Project[]): string {
 /** The body is indented, so that no text from a sandbox can pass for another entry. */
 export function describeEntry(entry: Entry): string {
   const [label, body] = labelled(entry);
-  return `${label}\n${body.trimEnd().replace(/^/gm, "  ")}`;
+  return `${label}\n${indented(body)}`;
 }
+
+const indented = (text: string) => text.trimEnd().replace(/^/gm, "  ");
 
 function labelled(entry: Entry): [string, string] {
   switch (entry.kind) {

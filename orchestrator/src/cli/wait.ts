@@ -8,6 +8,7 @@ import { describeSandbox } from "./describe.ts";
 import { isOutage } from "./server.ts";
 
 const RETRY_MS = 500;
+const LOOK_AGAIN_MS = 2000;
 const REPLY_GRACE_MS = 10_000;
 /** How long a server that has not answered once is taken to be restarting, rather than off. */
 const FIRST_ANSWER_MS = 20_000;
@@ -18,12 +19,14 @@ interface Waiting {
   everySeconds?: number;
   /** Ends the wait early. */
   until?(task: Task): boolean;
+  /** A turn that an outage ended is not the end while the task is to try again by itself. */
+  throughRetries?: boolean;
   onTask?(task: Task): Promise<void> | void;
 }
 
 /** Returns once the task has settled or needs a person. The server may restart meanwhile, even on another port. */
 export async function waitForTask(context: Context, id: string, waiting: Waiting): Promise<Task> {
-  const { timeoutSeconds = Number.POSITIVE_INFINITY, everySeconds = 30, until, onTask } = waiting;
+  const { timeoutSeconds = Number.POSITIVE_INFINITY, everySeconds = 30, until, throughRetries, onTask } = waiting;
   const { home, url } = context.settings();
   const started = Date.now();
   const deadline = started + timeoutSeconds * 1000;
@@ -36,7 +39,8 @@ export async function waitForTask(context: Context, id: string, waiting: Waiting
       const { task, timedOut } = await context.server().call(taskApi.wait, { task: id, query: { seconds }, signal });
       last = task;
       await onTask?.(task);
-      if (!timedOut || until?.(task)) return task;
+      if (throughRetries && task.retry && !timedOut) await delay(Math.min(LOOK_AGAIN_MS, seconds * 1000));
+      else if (!timedOut || until?.(task)) return task;
     } catch (error) {
       const givenUp = !last && Date.now() + RETRY_MS >= Math.min(deadline, started + patience);
       if (!isOutage(error) || givenUp) throw error;

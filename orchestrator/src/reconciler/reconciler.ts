@@ -20,17 +20,20 @@ interface Dependencies {
   world: SandboxWorld;
   spares: Spares;
   concludeTurn(taskId: string): Promise<void>;
+  retryTurn(taskId: string): Promise<number | undefined>;
   driveTurn(taskId: string): Promise<number | undefined>;
 }
 
 /** Keeps every task moving towards what is wanted of it. Returns a function that stops it. */
 export async function startReconciler(dependencies: Dependencies): Promise<() => Promise<void>> {
-  const { db, database, bus, log, runtime, world, spares, concludeTurn, driveTurn } = dependencies;
+  const { db, database, bus, log, runtime, world, spares, concludeTurn, retryTurn, driveTurn } = dependencies;
 
   async function reconcile(taskId: string): Promise<number | undefined> {
     try {
       await concludeTurn(taskId);
-      const waits = [await reconcileSandbox(world, taskId), await driveTurn(taskId)].filter((ms) => ms !== undefined);
+      const waits = [await retryTurn(taskId), await reconcileSandbox(world, taskId), await driveTurn(taskId)].filter(
+        (ms) => ms !== undefined,
+      );
       return waits.length > 0 ? Math.min(...waits) : undefined;
     } catch (error) {
       if (error instanceof UserError && error.code === "task_not_found") return undefined;

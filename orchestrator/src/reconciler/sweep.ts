@@ -1,4 +1,4 @@
-import { and, eq, inArray, ne } from "drizzle-orm";
+import { and, eq, inArray, lte, ne } from "drizzle-orm";
 import type { Db } from "../db/db.ts";
 import type { Transact } from "../db/transact.ts";
 import { UserError } from "../errors.ts";
@@ -24,6 +24,10 @@ export async function restlessTasks(db: Db): Promise<string[]> {
       .select({ taskId: turns.taskId })
       .from(turns)
       .where(and(ne(turns.state, "concluded"), eq(turns.state, "ended")))),
+    ...(await db
+      .select({ taskId: turns.taskId })
+      .from(turns)
+      .where(and(lte(turns.retryAt, new Date()), eq(turns.state, "concluded")))),
   ];
   return rows.map(({ taskId }) => taskId);
 }

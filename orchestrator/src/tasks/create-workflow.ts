@@ -8,6 +8,7 @@ import { lockTask, want } from "../sandboxes/store.ts";
 import type { SandboxRow } from "../sandboxes/tables.ts";
 import { addMessage, addNotice } from "../threads/entries.ts";
 import { lastTurn } from "../turns/queries.ts";
+import { callOffRetry } from "../turns/retry.ts";
 import { changeTurn } from "../turns/store.ts";
 import { fillPrompt } from "../turns/templates.ts";
 import { advance, aim } from "./board.ts";
@@ -56,6 +57,11 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
   async function rouse(unit: Unit, task: TaskRow, event: StageEvent): Promise<void> {
     await aim(unit, task, event);
     if (workOf(task.stage)) await want(unit, task.id, "running");
+  }
+
+  async function halt(unit: Unit, taskId: string, wanted: "sleeping" | "stopped"): Promise<void> {
+    await want(unit, taskId, wanted);
+    await callOffRetry(unit, taskId);
   }
 
   function refuseTrial(task: TaskRow): void {
@@ -113,20 +119,22 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
       act(taskId, async (unit) => {
         const turn = await lastTurn(unit.tx, taskId);
         if (turn?.state === "open") await changeTurn(unit, turn, { interruptWanted: true });
+        await callOffRetry(unit, taskId);
       }),
 
     sleep: (taskId) =>
       act(taskId, async (unit, _task, { wanted }) => {
         if (wanted === "stopped") throw conflict("no_sandbox", "The task has no sandbox to put to sleep.");
-        await want(unit, taskId, "sleeping");
+        await halt(unit, taskId, "sleeping");
       }),
 
-    stop: (taskId) => act(taskId, (unit) => want(unit, taskId, "stopped")),
+    stop: (taskId) => act(taskId, (unit) => halt(unit, taskId, "stopped")),
 
     cancel: (taskId) =>
-      act(taskId, (unit, task) => {
+      act(taskId, async (unit, task) => {
         refuseTrial(task);
-        return aim(unit, task, "cancel");
+        await aim(unit, task, "cancel");
+        await callOffRetry(unit, taskId);
       }),
 
     resume: (taskId) => act(taskId, (unit, task) => rouse(unit, task, "resume")),

@@ -1,9 +1,10 @@
-import type { Need, PullRequest, Push } from "@deskhand/protocol";
+import type { Need, PullRequest, Push, Task, TurnOutcome } from "@deskhand/protocol";
 import { pullNeedOf } from "../forges/pulls/view.ts";
 import { type Asked, needOfAsked } from "../network/queries.ts";
 import { atRest } from "../sandboxes/states.ts";
 import type { SandboxRow } from "../sandboxes/tables.ts";
 import type { TurnRow } from "../turns/tables.ts";
+import { faultOf } from "../turns/witness.ts";
 import { workOf } from "./stages.ts";
 import type { TaskRow } from "./tables.ts";
 
@@ -35,6 +36,19 @@ export function isSettled({ task, sandbox, turn, busy, pushes }: Situation): boo
   return !aboutToWork && !hasWork && atRest(sandbox) && !pushes.some(({ state }) => state === "pending");
 }
 
+/** How the last turn ended. There is none while the agent works, or has a message still to read. */
+export function outcomeOf({ sandbox, turn, busy }: Situation): TurnOutcome | null {
+  if (turn?.state === "open") return sandbox.wanted === "running" ? null : "interrupted";
+  return busy ? null : (turn?.outcome ?? null);
+}
+
+/** When a failing provider is next asked, and how it failed. */
+export function retryOf({ sandbox, turn, busy }: Situation): Task["retry"] {
+  if (!turn?.retryAt) return null;
+  const isDue = turn.state === "open" ? sandbox.wanted === "running" : !busy;
+  return isDue ? { at: turn.retryAt.toISOString(), reason: faultOf(turn) ?? "" } : null;
+}
+
 export function needOf(situation: Situation): Need | null {
   const { task, sandbox, turn, question, answering, asked, pushes } = situation;
   if (situation.stranded) return { kind: "blocked", text: `${task.waiting ?? "Waiting for a cancelled task"}.` };
@@ -58,13 +72,21 @@ export function needOf(situation: Situation): Need | null {
   const [stuck] = pushes;
   if (stuck) return { kind: "push", text: stuck.reason ?? `${stuck.branch} could not be pushed.` };
   if (turn?.outcome === "failed") return { kind: "failure", text: turn.reason ?? "The turn failed." };
+  if (turn?.outcome === "cut_short") return { kind: "failure", text: turn.reason ?? "The turn was cut short." };
   if (asked) return needOfAsked(asked);
   if (situation.pullRequests.length > 0) {
     const need = pullNeedOf(situation.pullRequests, task.stage === "code_review");
     if (need || task.stage === "code_review") return need;
   }
-  if (task.stage === "plan_review") return { kind: "plan_review", text: "The plan is ready for review." };
-  if (task.stage === "code_review") return { kind: "code_review", text: "The changes are ready for review." };
+  if (task.stage === "plan_review" || task.stage === "code_review") {
+    const what = task.stage === "plan_review" ? "The plan" : "The changes";
+    const ready = task.stage === "plan_review" ? "The plan is ready for review." : "The changes are ready for review.";
+    const interrupted = outcomeOf(situation) === "interrupted";
+    return {
+      kind: task.stage,
+      text: interrupted ? `${what} may be unfinished: the last turn was interrupted.` : ready,
+    };
+  }
   if (sandbox.state === "sleeping" && sandbox.reason !== null) return { kind: "failure", text: sandbox.reason };
   if (sandbox.state === "stopped" || situation.busy || task.nextStage !== null) return null;
   // With nothing to review or merge, a completed turn is the end of the work.

@@ -9,7 +9,7 @@ import { sandboxes } from "../sandboxes/tables.ts";
 import { hasWork } from "../turns/queries.ts";
 import { turns } from "../turns/tables.ts";
 import { findTask } from "./queries.ts";
-import { isSettled, needOf, type Situation } from "./status.ts";
+import { isSettled, needOf, outcomeOf, retryOf, type Situation } from "./status.ts";
 import { tasks } from "./tables.ts";
 
 /** Tasks as the API shows them. */
@@ -94,6 +94,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Depend
     const { id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist } =
       task;
     const { state, attempt, restarts, runtimeId, reason, lastLog, diskBytes, startup } = sandbox;
+    const outcome = outcomeOf(situation);
     return {
       ...{ id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist },
       comparison: task.comparisonId === null ? null : { id: task.comparisonId, label: task.approach ?? title },
@@ -108,6 +109,9 @@ export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Depend
       },
       working: turn?.state === "open" && sandbox.wanted === "running",
       settled: isSettled(situation),
+      outcome,
+      summary: outcome && (turn?.summary ?? null),
+      retry: retryOf(situation),
       needs: needOf(situation),
       control: controlOf?.(id) ?? null,
       createdAt: task.createdAt.toISOString(),

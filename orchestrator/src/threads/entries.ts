@@ -85,6 +85,20 @@ export async function addNotice(
   await addEntry(unit, taskId, `notice:${key ?? newId()}`, text, { kind: "notice", level });
 }
 
+/** Adds a notice, or changes the one that has this key. */
+export async function restateNotice(
+  unit: Unit,
+  taskId: string,
+  level: NoticeLevel,
+  text: string,
+  key: string,
+): Promise<void> {
+  const row = await findEntry(unit.tx, taskId, `notice:${key}`);
+  if (!row) await addNotice(unit, taskId, level, text, key);
+  else if (row.text !== storable(text))
+    await changeEntry(unit, row, { text: storable(text), detail: { kind: "notice", level } });
+}
+
 interface Message {
   author: "person" | "deskhand";
   text: string;

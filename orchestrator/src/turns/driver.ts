@@ -2,6 +2,7 @@ import { type PairingDependencies, pairTask } from "../agents/pairing.ts";
 import type { Seats } from "../control/seats.ts";
 import type { Db } from "../db/db.ts";
 import type { Unit } from "../db/transact.ts";
+import { UserError } from "../errors.ts";
 import { describeAttachments, inputsOf } from "../files/prompt.ts";
 import type { Link } from "../links/link.ts";
 import type { Links } from "../links/links.ts";
@@ -14,10 +15,12 @@ import { addNotice, openEntries } from "../threads/entries.ts";
 import type { EntryRow } from "../threads/tables.ts";
 import { isPaused } from "../usage/limits.ts";
 import { decideTurn, type TurnStep } from "./decide.ts";
+import { inWords } from "./durations.ts";
 import { DESK_KEY_PREFIX } from "./journal.ts";
+import { nudgeOf } from "./nudges.ts";
 import { writePrompt } from "./prompt.ts";
 import { lastTurn } from "./queries.ts";
-import { abandonTurn, beginTurn, changeTurn, resumeTurn } from "./store.ts";
+import { abandonTurn, beginTurn, changeTurn, endTurn, resumeTurn } from "./store.ts";
 import type { TurnRow } from "./tables.ts";
 
 interface Dependencies extends PairingDependencies {
@@ -56,21 +59,30 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     const left = allowedMs - (Date.now() - Math.max(turn.activeAt.getTime(), clock.watchingSince().getTime()));
     if (left > 0) return left;
     await changeTurn(unit, turn, { silent: true });
-    const time = silenceMs >= 120_000 ? `${Math.round(silenceMs / 60_000)} minutes` : `${silenceMs / 1000} seconds`;
-    await addNotice(
-      unit,
-      turn.taskId,
-      "warning",
-      `The agent has been silent for ${time}. Wait, redirect it or interrupt it.`,
-    );
+    const text = `The agent has been silent for ${inWords(silenceMs)}. Wait, redirect it or interrupt it.`;
+    await addNotice(unit, turn.taskId, "warning", text);
     return undefined;
   }
 
-  async function prompt(link: Link, turn: TurnRow): Promise<void> {
-    if (prompted.get(link) === turn.promptId) return;
-    const agent = await pairTask(dependencies, turn.taskId);
-    await link.call("prompt", { promptId: turn.promptId, agent, ...(await writePrompt(db, turn)) });
+  /** False when the turn has failed instead, because the settings now name an agent or a model that cannot be had. */
+  async function prompt(link: Link, turn: TurnRow): Promise<boolean> {
+    if (prompted.get(link) === turn.promptId) return true;
+    const agent = await pairTask(dependencies, turn.taskId).catch((error) => fail(turn, error));
+    if (!agent) return false;
+    await link.call("prompt", { promptId: turn.promptId, agent, ...(await writePrompt(db, turn)), ...nudgeOf(turn) });
     prompted.set(link, turn.promptId);
+    return true;
+  }
+
+  async function fail({ taskId, promptId }: TurnRow, error: unknown): Promise<undefined> {
+    if (!(error instanceof UserError)) throw error;
+    await transact(async (unit) => {
+      await lockTask(unit.tx, taskId);
+      const turn = await lastTurn(unit.tx, taskId);
+      // With `started`, an earlier link took the prompt, and the agent will end it.
+      if (turn?.state !== "open" || turn.promptId !== promptId || turn.started) return;
+      await endTurn(unit, turn, { outcome: "failed", reason: error.message, changed: false });
+    });
   }
 
   return async (taskId) => {
@@ -79,7 +91,9 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     if (!link || seats.controlOf(taskId)?.paused) return undefined;
     const { call, againInMs } = await transact((unit) => recordOrReturn(unit, taskId));
     // `desk` ends only a turn that it knows of, so one that is to be cancelled is prompted first.
-    if ((call?.do === "prompt" || call?.do === "cancel") && !call.turn.started) await prompt(link, call.turn);
+    if ((call?.do === "prompt" || call?.do === "cancel") && !call.turn.started && !(await prompt(link, call.turn))) {
+      return undefined;
+    }
     if (call?.do === "cancel") await link.call("cancel", { promptId: call.turn.promptId });
     if (call?.do === "permit") {
       const { key, id } = call.request;

@@ -10,25 +10,35 @@ import type { Log } from "../log.ts";
 import { sandboxChangeOf } from "../sandboxes/reports.ts";
 import { changeSandbox, findSandbox } from "../sandboxes/store.ts";
 import { sandboxes } from "../sandboxes/tables.ts";
+import type { Settings } from "../settings.ts";
 import { changeTask } from "../tasks/store.ts";
 import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../threads/entries.ts";
 import { lastTurn } from "./queries.ts";
-import { changeTurn, cutOff, endTurn, markMessage, startTurn } from "./store.ts";
+import { changeTurn, cutOff, endTurn, markMessage, nudgeTurn, startTurn } from "./store.ts";
 import { turns } from "./tables.ts";
+import { judge } from "./verdict.ts";
 
 /** Keeps a sandbox from naming an entry that it did not write. */
 export const DESK_KEY_PREFIX = "desk:";
 const MAX_REPLY = 200_000;
 const CUT_NOTE = "\n\n[… the rest of this reply is cut …]";
 
+interface Dependencies {
+  db: Db;
+  transact: Transact;
+  log: Log;
+  settings: Pick<Settings, "modelRetryDelays">;
+}
+
 /** Stores a sandbox's events from where the last link left off, each exactly once, until the link closes. */
 export async function followJournal(
-  { db, transact, log }: { db: Db; transact: Transact; log: Log },
+  { db, transact, log, settings }: Dependencies,
   link: Link,
   caller: Caller,
   journalId: string,
 ): Promise<void> {
   const { taskId } = caller;
+  const retryDelaysMs = settings.modelRetryDelays.map((seconds) => seconds * 1000);
   const stored = await findSandbox(db, taskId);
   let after = stored.journalId === journalId ? stored.journalNumber : 0;
   const query = new URLSearchParams({ id: journalId, after: String(after) });
@@ -40,7 +50,7 @@ export async function followJournal(
       for (const line of lines) {
         if (line.number <= after) continue;
         after = line.number;
-        await apply(unit, taskId, line);
+        await apply(unit, taskId, line, retryDelaysMs);
       }
       await unit.tx.update(sandboxes).set({ journalId, journalNumber: after }).where(eq(sandboxes.taskId, taskId));
     });
@@ -55,7 +65,12 @@ function parseLine(text: string): JournalLine | undefined {
   }
 }
 
-async function apply(unit: Unit, taskId: string, { attempt, event }: JournalLine): Promise<void> {
+async function apply(
+  unit: Unit,
+  taskId: string,
+  { attempt, event }: JournalLine,
+  retryDelaysMs: number[],
+): Promise<void> {
   switch (event.type) {
     case "text":
     case "tool":
@@ -73,7 +88,9 @@ async function apply(unit: Unit, taskId: string, { attempt, event }: JournalLine
       const turn = await lastTurn(unit.tx, taskId);
       if (turn?.state !== "open" || turn.promptId !== event.promptId) return;
       if (event.type === "turn_started") return startTurn(unit, turn);
-      await endTurn(unit, turn, { outcome: event.outcome, reason: event.reason, changed: event.changed });
+      const verdict = judge({ outcome: event.outcome, reason: event.reason }, turn, retryDelaysMs, Date.now());
+      if ("nudge" in verdict) await nudgeTurn(unit, turn, verdict.nudge);
+      else await endTurn(unit, turn, { ...verdict, changed: event.changed });
     }
   }
   const sandbox = await findSandbox(unit.tx, taskId);

@@ -30,7 +30,12 @@ function lengthOf(json: unknown): number {
   return length;
 }
 
-export function createMeter(format: ModelFormat, maxHeld = MAX_HELD): Meter {
+export function estimateTokens(request: unknown): number {
+  return Math.ceil(lengthOf(request) / CHARACTERS_PER_TOKEN);
+}
+
+/** `onEvent` hears each event as it is read: parsed, or as its text where it is no JSON. */
+export function createMeter(format: ModelFormat, maxHeld = MAX_HELD, onEvent?: (event: unknown) => void): Meter {
   const tokens: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
   const decoder = new StringDecoder();
   /** Characters that the model has said since its output was last counted. */
@@ -44,8 +49,10 @@ export function createMeter(format: ModelFormat, maxHeld = MAX_HELD): Meter {
     try {
       event = JSON.parse(text);
     } catch {
+      onEvent?.(text.trim());
       return;
     }
+    onEvent?.(event);
     const { tokens: now, said } = readers[format](event);
     uncounted = (now.output ?? 0) > tokens.output ? 0 : uncounted + lengthOf(said);
     for (const key of ["input", "cacheRead", "cacheWrite", "output"] as const) tokens[key] = now[key] ?? tokens[key];
@@ -75,7 +82,7 @@ export function createMeter(format: ModelFormat, maxHeld = MAX_HELD): Meter {
       if (shape === "whole") read(whole);
       const promptCounted = tokens.input + tokens.cacheRead + tokens.cacheWrite > 0;
       return {
-        estimatedInput: promptCounted ? 0 : Math.ceil(lengthOf(request) / CHARACTERS_PER_TOKEN),
+        estimatedInput: promptCounted ? 0 : estimateTokens(request),
         estimatedOutput: Math.ceil(uncounted / CHARACTERS_PER_TOKEN),
       };
     },

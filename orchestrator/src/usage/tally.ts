@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { ModelFormat } from "@deskhand/protocol";
+import type { ModelFormat, Tokens } from "@deskhand/protocol";
 import type { Db } from "../db/db.ts";
 import { codeOf } from "../errors.ts";
 import type { Bus } from "../events/bus.ts";
@@ -10,6 +10,7 @@ import { type Account, addSpending, type Spent } from "./sums.ts";
 /** Counts one request. */
 export interface Tally {
   feed(chunk: Buffer): void;
+  reported(): Tokens;
   /** Stores what has been reported so far. */
   store(): Promise<void>;
   /** Stores the rest, with a guess at what was not reported. */
@@ -32,8 +33,9 @@ export function openTally(
   { db, bus, log }: { db: Db; bus: Bus; log: Log },
   account: Account,
   { format, json }: { format: ModelFormat; json: unknown },
+  onEvent: (event: unknown) => void,
 ): Tally {
-  const meter = createMeter(format);
+  const meter = createMeter(format, undefined, onEvent);
   let stored = NOTHING;
 
   /** False when it is worth trying again. */
@@ -56,6 +58,7 @@ export function openTally(
 
   return {
     feed: meter.feed,
+    reported: meter.reported,
     store: async () => void (await store()),
     async close() {
       const guess = meter.finish(json);

@@ -17,6 +17,7 @@ import { pageOf } from "../threads/pages.ts";
 import { createReporter } from "../threads/reporter.ts";
 import { lastTurn } from "../turns/queries.ts";
 import { beginTurn } from "../turns/store.ts";
+import { createWitness } from "../turns/witness.ts";
 import { createBudgets } from "./budgets.ts";
 import { createPrices } from "./prices.ts";
 import { projectUsage, taskUsage } from "./reports.ts";
@@ -45,7 +46,7 @@ async function taskWith(answer: (response: ServerResponse) => unknown, settings:
     .update(tasks)
     .set({ model: { provider, name: "m", scripted: false } })
     .where(eq(tasks.id, id));
-  const gateway = createModelGateway({ ...common, providers, budgets });
+  const gateway = createModelGateway({ ...common, providers, budgets, witness: createWitness(rig.transact) });
   const { url } = await serveGateway(gateway, { taskId: id, projectId, epoch: 1 });
   const over = new AbortController();
   onTestFinished(() => over.abort());
@@ -105,7 +106,7 @@ test.each(samples)("$format: a cut stream keeps what was reported, and the rest 
 
 test("a reply that the agent walks away from counts; a refusal and a measurement do not", async () => {
   const answers = [
-    (response: ServerResponse) => sendJson(response, 429, {}),
+    (response: ServerResponse) => sendJson(response, 403, {}),
     (response: ServerResponse) => sendJson(response, 200, { input_tokens: 9 }),
     (response: ServerResponse) => response.write(sse(anthropic.events.slice(0, 2))),
   ];

@@ -5,11 +5,13 @@ import {
   CircleCheck,
   CircleDashed,
   CircleDot,
+  CirclePause,
   CircleX,
   FileSearch,
   GitPullRequest,
   type LucideIcon,
   PencilLine,
+  Scissors,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "./badge.tsx";
@@ -28,6 +30,10 @@ const plainStatuses = {
   working: { ...stages.implementing, label: "Working" },
   waiting: { label: "Waiting for you", tone: "warning", icon: CircleAlert },
   finished: { ...stages.done, label: "Finished" },
+  failed: { label: "Failed", tone: "danger", icon: CircleX },
+  cut_short: { label: "Cut short", tone: "danger", icon: Scissors },
+  interrupted: { label: "Interrupted", tone: "neutral", icon: CirclePause },
+  stopped: { label: "Stopped", tone: "neutral", icon: CirclePause },
 } as const;
 
 /** A task with no repository goes through no stages, so it has a plain status instead. */
@@ -43,13 +49,16 @@ export function StageBadge({ task }: { task: Task }): ReactNode {
 }
 
 /** What a task is doing, in a word or two. */
-export function activityOf({ sandbox, needs, working, control }: Task): { label: string; tone: Tone } {
+export function activityOf({ sandbox, needs, working, control, outcome, retry }: Task): { label: string; tone: Tone } {
   if (sandbox.state === "failed") return { label: "Failed", tone: "danger" };
   if (sandbox.state === "restarting") return { label: "Restarting", tone: "warning" };
   if (sandbox.state === "queued") return { label: "Queued", tone: "neutral" };
   if (sandbox.state === "starting") return { label: "Starting", tone: "accent" };
   if (control?.paused) return { label: "Paused", tone: "warning" };
+  if (retry) return { label: "Waiting for the model", tone: "warning" };
   if (needs) return { label: "Needs you", tone: "warning" };
+  // A view-only link is not told of needs.
+  if (sandbox.state !== "stopped" && (outcome === "failed" || outcome === "cut_short")) return plainStatuses[outcome];
   if (sandbox.state === "running")
     return { label: working ? "Working" : "Idle", tone: working ? "success" : "neutral" };
   return { label: { sleeping: "Asleep", stopped: "Stopped", none: "Not started" }[sandbox.state], tone: "neutral" };

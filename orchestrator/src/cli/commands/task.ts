@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   type AgentChoice,
   describeLostPushes,
+  describeUnfinished,
   projectApi,
   Stage,
   type Task,
@@ -101,8 +102,13 @@ export function addTask(program: Command, context: Context): void {
     .command("wait <id>")
     .description("Wait until the work has settled or a person is needed")
     .option("--timeout <seconds>", "fail after this long", parseSeconds)
-    .action(async (id: string, { timeout }: { timeout?: number }) => {
-      print(await waitForTask(context, id, { timeoutSeconds: timeout }));
+    .option("--strict", "also wait while it is to try again by itself, and fail unless its last turn completed")
+    .action(async (id: string, { timeout, strict }: { timeout?: number; strict?: boolean }) => {
+      const found = await waitForTask(context, id, { timeoutSeconds: timeout, throughRetries: strict });
+      print(found);
+      if (!strict || found.outcome === "completed") return;
+      const why = [describeUnfinished(found) ?? "The agent has not finished.", found.needs?.text];
+      throw new UserError("not_completed", why.filter(Boolean).join(" "));
     });
 
   addSandbox(task, context);

@@ -1,4 +1,5 @@
 import type { NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
+import { describeUnfinished } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
 import type { Freshener } from "../../changes/fresh.ts";
 import { storable } from "../../db/text.ts";
@@ -49,7 +50,9 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
   let polling: Promise<void> | undefined;
 
   async function describe({ id }: TaskRow): Promise<string> {
-    return describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
+    const work = describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
+    const unfinished = describeUnfinished(await workflow.show(id));
+    return unfinished ? `> **${unfinished}**\n\n${work}` : work;
   }
 
   /** A forge can only offer a branch that it has. */

@@ -1,49 +1,12 @@
 import { once } from "node:events";
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { frameMessage, frameStage, type ProviderKind } from "@deskhand/protocol";
 import { expect, test } from "vitest";
-import { createTransact } from "../../db/transact.ts";
-import { newId } from "../../ids.ts";
-import { createProviders } from "../../providers/providers.ts";
-import { providers as table } from "../../providers/tables.ts";
-import { createBudgets } from "../../usage/budgets.ts";
 import { sendJson } from "../testing/loopback.ts";
-import { createWorld, noProxy, recordNotices, serve, serveGateway } from "../testing/world.ts";
-import { createModelGateway } from "./gateway.ts";
+import { serve } from "../testing/world.ts";
 import { MAX_REQUEST_BYTES } from "./request.ts";
+import { CHAT, createGatewayRig, KEY, turn } from "./testing/rig.ts";
 
-const world = await createWorld();
-const settings = { proxy: noProxy };
-const providers = createProviders({ ...world, settings });
-const budgets = createBudgets({ ...world, transact: createTransact(world.db, world.bus) });
-const KEY = "sk-marker-0123456789/abcdef";
-const CHAT = "/v1/chat/completions";
-
-function turn(text: string, id = "m1", stream = true) {
-  const messages = [{ role: "user", content: frameMessage({ id, text }) + frameStage("implementing") }];
-  return { model: "dearer", stream, messages, tools: [{ function: { name: "bash" } }] };
-}
-
-async function taskOn(provider: string) {
-  const { reporter, notices } = recordNotices();
-  const caller = await world.addTask({}, { provider, name: "chosen", scripted: provider === "scripted" });
-  const { url } = await serveGateway(createModelGateway({ ...world, budgets, providers, reporter, settings }), caller);
-  const ask = (body: unknown = turn("Hi"), path = CHAT, init: RequestInit = {}) =>
-    fetch(url + path, { method: "POST", body: JSON.stringify(body), redirect: "manual", ...init });
-  return { ask, notices };
-}
-
-async function taskWith(
-  answer: (request: IncomingMessage, response: ServerResponse) => unknown,
-  kind: ProviderKind = "openai-compatible",
-) {
-  const provider = await serve(answer);
-  const name = newId();
-  const row = { name, kind, baseUrl: `${provider.url}/api`, key: world.vault.seal(KEY), models: [], defaultModel: "m" };
-  await world.db.insert(table).values(row);
-  return { provider, name, ...(await taskOn(name)) };
-}
+const { taskOn, taskWith } = await createGatewayRig();
 
 test.each([
   ["openai-compatible", CHAT, { authorization: `Bearer ${KEY}` }, "\ndata: [DONE]\n\n"],
@@ -118,80 +81,43 @@ test("a key that the provider echoes is masked, in a reply and in an error", asy
   const bad = await taskWith((_, response) => response.writeHead(401).end(`{"error":{"message":"${message}"}}`));
   const answer = await bad.ask();
   expect([answer.status, await answer.json()]).toEqual([401, { error: { message: "Bad key [key] ([key])" } }]);
-  expect(bad.notices).toEqual([
-    expect.stringMatching(/^error: .*401 Unauthorized.*Replace the key.*Bad key \[key\] \(/),
-  ]);
+  expect(bad.seen.at(-1)).toMatchObject({
+    state: "refused",
+    text: expect.stringMatching(/401 Unauthorized.*Bad key \[key\] \(.*Replace the key/),
+  });
 });
 
 test("a redirect is neither followed nor passed on", async () => {
   const elsewhere = await serve((_, response) => response.end());
-  const { ask, notices } = await taskWith((_, response) => response.writeHead(307, { location: elsewhere.url }).end());
+  const { ask, seen } = await taskWith((_, response) => response.writeHead(307, { location: elsewhere.url }).end());
   const answer = await ask();
   expect([answer.status, answer.headers.get("location"), elsewhere.seen]).toEqual([400, null, []]);
-  expect(notices).toEqual([expect.stringContaining("307")]);
-});
-
-test.each([429, 500])("after four %is the agent is stopped, until a new message", async (status) => {
-  const { ask, provider, notices } = await taskWith((_, response) =>
-    response.writeHead(status, { "retry-after": "3600" }).end("{}"),
-  );
-  const answers: Response[] = [];
-  for (let attempt = 0; attempt < 6; attempt++) answers.push(await ask());
-  expect(answers.map((answer) => answer.status)).toEqual([status, status, status, 400, 400, 400]);
-  expect(answers[0]?.headers.get("retry-after")).toBe("30");
-  expect(provider.seen).toHaveLength(4);
-  expect(notices).toEqual([
-    expect.stringMatching(`^warning: .*${status}`),
-    expect.stringMatching(`^error: .*${status}.*gave up`),
-  ]);
-  expect((await ask(turn("Again", "m2"))).status).toBe(status);
-});
-
-test("a success clears the count, but not a side request's", async () => {
-  const statuses = [500, 500, 500, 200, 500, 500, 500, 200, 500];
-  const { ask } = await taskWith((_, response) => sendJson(response, statuses.shift() ?? 200, {}));
-  const work = turn("Hi", "m1", false);
-  const seen: number[] = [];
-  for (const body of [...Array(7).fill(work), { ...work, tools: [] }, work]) seen.push((await ask(body)).status);
-  expect(seen).toEqual([500, 500, 500, 200, 500, 500, 500, 200, 400]);
-});
-
-test.each(["destroy", "end"] as const)(
-  "a stream that stops early, by %s, is a failure for the agent too",
-  async (how) => {
-    const half = `data: ${JSON.stringify({ content: '\ndata: [DONE] "finish_reason":"stop"', finish_reason: null })}\n\n`;
-    const { ask, notices } = await taskWith((_, response) => response.write(half, () => response[how]()));
-    for (let attempt = 0; attempt < 4; attempt++) await expect((await ask()).text()).rejects.toThrow();
-    expect((await ask()).status).toBe(400);
-    expect(notices).toEqual([expect.stringContaining("stream was cut"), expect.stringContaining("gave up")]);
-  },
-);
-
-test.each([
-  ["anthropic", "/v1/messages", { type: "error", error: { message: `Überlastet, ${KEY}` } }],
-  ["openai", "/v1/responses", { type: "response.failed", response: { error: { message: `Überlastet, ${KEY}` } } }],
-] as const)("when %s fails inside its stream, the thread has its words", async (kind, path, event) => {
-  const stream = `data: {}\n\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
-  const { ask, notices } = await taskWith((_, response) => response.end(stream), kind);
-  await expect((await ask(turn("Hi"), path)).text()).rejects.toThrow();
-  expect(notices).toEqual([expect.stringMatching(/stream was cut.* It said: “Überlastet, \[key\]”$/)]);
-});
-
-test("a provider that is down, or has been removed, is named", async () => {
-  const { ask, provider, name, notices } = await taskWith(() => {});
-  await provider.close();
-  expect((await ask()).status).toBe(502);
-  expect(notices).toEqual([expect.stringContaining("nothing is listening")]);
-  await providers.remove(name);
-  expect(await (await ask()).text()).toContain("Settings → Models");
+  expect(seen.at(-1)).toMatchObject({ state: "refused", text: expect.stringContaining("307") });
 });
 
 test("the scripted model stands behind the same path", async () => {
-  const { ask, notices } = await taskOn("scripted");
+  const { ask, seen } = await taskOn("scripted");
   expect(await (await ask(turn("@say Hello"))).text()).toMatch(/Hello[\s\S]*\[DONE\]/);
-  expect((await ask(turn("@fail 429"))).status).toBe(429);
+  expect((await ask(turn("@fail 403"))).status).toBe(403);
+  await (await ask(turn("@length"))).text();
   await expect((await ask(turn("@cut"))).text()).rejects.toThrow();
-  expect(notices).toEqual([expect.stringContaining("scripted model answered 429"), expect.stringContaining("cut")]);
+  expect(seen.filter(({ state }) => state !== "asked")).toMatchObject([
+    { state: "stop" },
+    { state: "refused", text: expect.stringContaining("scripted model answered 403") },
+    { state: "length" },
+    { state: "failing", text: expect.stringContaining("cut") },
+  ]);
+});
+
+test("Codex's tools count as work where they are an item of the conversation, and its header is passed on", async () => {
+  const { ask, provider, seen } = await taskWith((_, response) => sendJson(response, 200, {}), "openai");
+  const added = (tool: object) => ({ input: [{ type: "additional_tools", role: "developer", tools: [tool] }] });
+  const headers = { "x-openai-internal-codex-responses-lite": "true" };
+  await (await ask(added({ type: "custom", name: "exec" }), "/v1/responses", { headers })).text();
+  expect([provider.seen[0]?.headers, seen.at(-1)]).toMatchObject([headers, { state: "stop", side: false }]);
+
+  expect((await ask(added({ type: "web_search" }), "/v1/responses")).status).toBe(400);
+  expect(seen.at(-1)).toMatchObject({ state: "refused", text: expect.stringContaining("web_search") });
 });
 
 test("Gemini gets its three routes, with its key and the task's model", async () => {

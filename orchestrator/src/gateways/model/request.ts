@@ -4,36 +4,26 @@ import * as z from "zod";
 import { UserError } from "../../errors.ts";
 import { findRoute, geminiPath, ROUTE_NAMES } from "../../providers/wire.ts";
 import { parseJson, readUpTo } from "../egress/body.ts";
-import { isObject, plainKey } from "./json.ts";
+import { at, isObject, listOf, plainKey } from "./json.ts";
 
 /** An agent's request, with only what may be passed on. */
 export interface Inference {
   path: string;
   headers: Record<string, string>;
-  body: Buffer;
   json: Record<string, unknown>;
   format: ModelFormat;
   /** It only measures a prompt, which costs nothing. */
   counts: boolean;
-  /** What a streamed reply has in it once it is whole. Null when the reply is not streamed. */
-  ending: RegExp | null;
+  streamed: boolean;
   /** Agents ask for titles and summaries, with no tools, alongside their real work. */
   lane: "work" | "side";
-  /** The same for all requests that answer one prompt. */
-  prompt: string;
 }
 
 export const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 
-// A model's own words cannot imitate an ending, because their quotes and line breaks are escaped.
-const endings: Record<ModelFormat, RegExp> = {
-  "openai-chat": /"finish_reason"\s*:\s*"\w|[\r\n]data: ?\[DONE\]/,
-  "openai-responses": /"type"\s*:\s*"response\.(completed|incomplete)"/,
-  anthropic: /"type"\s*:\s*"message_stop"/,
-  gemini: /"(finishReason|blockReason)"\s*:\s*"\w/,
-};
-
-const PASSED_HEADERS = ["accept", "anthropic-beta", "anthropic-version", "openai-beta", "user-agent"];
+/** Codex sends it with requests whose tools are an item of the conversation. */
+export const LITE_HEADER = "x-openai-internal-codex-responses-lite";
+const PASSED_HEADERS = ["accept", "anthropic-beta", "anthropic-version", "openai-beta", "user-agent", LITE_HEADER];
 
 /** Each names a model to answer, or others to fall back on. */
 const MODEL_KEYS = new Set(["model", "models", "fallbacks"]);
@@ -76,17 +66,21 @@ export async function readInference(request: IncomingMessage, model: string): Pr
       "content-type": "application/json",
       "accept-encoding": "identity",
     },
-    body: serialize(json),
     json,
     format: route.format,
     counts: route.counts,
-    ending: streamed && !route.counts ? endings[route.format] : null,
-    lane: !route.counts && Array.isArray(body.tools) && body.tools.length > 0 ? "work" : "side",
-    prompt: promptOf(bytes),
+    streamed: streamed && !route.counts,
+    lane: !route.counts && offersTools(body) ? "work" : "side",
   };
 }
 
-function serialize(json: object): Buffer {
+/** With its current models, Codex gives its tools as an item of the conversation. */
+function offersTools({ tools, input }: Record<string, unknown>): boolean {
+  const added = listOf(input).filter((item) => at(item, "type") === "additional_tools");
+  return [tools, ...added.map((item) => at(item, "tools"))].some((list) => Array.isArray(list) && list.length > 0);
+}
+
+export function serialize(json: object): Buffer {
   try {
     return Buffer.from(JSON.stringify(json));
   } catch {
@@ -100,13 +94,4 @@ function forGemini(body: Record<string, unknown>, model: string): Record<string,
   const wrapped = Body.safeParse(generateContentRequest ?? generate_content_request).data;
   const name = `models/${model.replace(/^models\//, "")}`;
   return wrapped ? { ...rest, generateContentRequest: { ...wrapped, model: name } } : rest;
-}
-
-/** Every prompt ends with its stage. The newest message's id tells prompts apart after the agent has summarised. */
-function promptOf(body: Buffer): string {
-  let stages = 0;
-  for (let at = body.indexOf("</task-stage>"); at >= 0; at = body.indexOf("</task-stage>", at + 1)) stages++;
-  const frame = body.lastIndexOf("</person-message id=");
-  const id = frame < 0 ? "" : /id=\\"([\w-]+)/.exec(body.toString("latin1", frame, frame + 100))?.[1];
-  return `${id ?? ""}:${stages}`;
 }

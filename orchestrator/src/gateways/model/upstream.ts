@@ -2,7 +2,7 @@ import { SCRIPTED_PROVIDER } from "@deskhand/protocol";
 import type { Providers } from "../../providers/providers.ts";
 import { askScriptedModel, type ModelAnswer } from "../../scripted/model.ts";
 import type { Send } from "../egress/client.ts";
-import type { Inference } from "./request.ts";
+import { type Inference, serialize } from "./request.ts";
 
 /** What stands behind the gateway: a real provider, or the scripted model. */
 export interface Upstream {
@@ -15,7 +15,7 @@ export interface Upstream {
 const scripted: Upstream = {
   label: "The scripted model",
   key: null,
-  ask: async ({ path, body }, signal) => askScriptedModel(path, body, signal),
+  ask: async ({ path, json }, signal) => askScriptedModel(path, serialize(json), signal),
 };
 
 export async function findUpstream(providers: Providers, send: Send, name: string): Promise<Upstream> {
@@ -24,7 +24,8 @@ export async function findUpstream(providers: Providers, send: Send, name: strin
   return {
     label: `The model provider ${JSON.stringify(name)}`,
     key: access.key,
-    async ask({ path, headers, body }, signal) {
+    async ask({ path, headers, json }, signal) {
+      const body = serialize(json);
       const url = new URL(access.baseUrl + path.slice("/v1".length));
       const answer = await send(url, { method: "POST", headers: { ...access.headers, ...headers }, body, signal });
       return { status: answer.statusCode, headers: answer.headers, body: answer.body };

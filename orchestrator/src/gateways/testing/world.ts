@@ -64,14 +64,17 @@ async function listen(server: Server): Promise<number> {
 }
 
 /** Keeps notices as a thread would: one for each key. */
-export function recordNotices(): { reporter: Pick<Reporter, "notice">; notices: string[] } {
+export function recordNotices(): { reporter: Pick<Reporter, "notice" | "restate">; notices: string[] } {
   const notices: string[] = [];
-  const keys = new Set<string>();
-  const notice: Reporter["notice"] = async (_taskId, level, text, key = newId()) => {
-    if (!keys.has(key)) notices.push(`${level}: ${text}`);
-    keys.add(key);
+  const keys: string[] = [];
+  const restate: Reporter["restate"] = async (_taskId, level, text, key) => {
+    if (!keys.includes(key)) keys.push(key);
+    notices[keys.indexOf(key)] = `${level}: ${text}`;
   };
-  return { reporter: { notice }, notices };
+  const notice: Reporter["notice"] = async (taskId, level, text, key = newId()) => {
+    if (!keys.includes(key)) await restate(taskId, level, text, key);
+  };
+  return { reporter: { notice, restate }, notices };
 }
 
 /** A real database for one test file. */

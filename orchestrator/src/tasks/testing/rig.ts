@@ -24,7 +24,8 @@ export function createRig(db: Db) {
   const transact = createTransact(db, bus);
   const views = createTaskViews({ db, maxRestarts: 3, pushesOf: async () => new Map() });
   const git = { refresh: async () => {}, highestTaskNumber: async () => 0, workingBranch: async () => "feature/" };
-  const providers = createProviders({ db, bus, vault: createVault(randomBytes(32)), settings: readSettings({}) });
+  const settings = readSettings({});
+  const providers = createProviders({ db, bus, vault: createVault(randomBytes(32)), settings });
   const workflow = createWorkflow({
     db,
     transact,
@@ -63,5 +64,5 @@ export function createRig(db: Db) {
   const add = (projectId: string, input = {}) =>
     workflow.create(projectId, { prompt: "Fix the totals", skipPlan: false, start: true, waitsFor: [], ...input });
 
-  return { db, bus, transact, providers, views, workflow, addProject, playTurn, add };
+  return { db, bus, transact, settings, providers, views, workflow, addProject, playTurn, add };
 }

@@ -24,7 +24,7 @@ function Doing({ task }: { task: Task }): ReactNode {
     );
   }
   const booting = ["queued", "starting", "restarting"].includes(sandbox.state);
-  const waiting = task.waiting ?? (booting ? sandbox.reason : null);
+  const waiting = task.waiting ?? task.retry?.reason ?? (booting ? sandbox.reason : null);
   if (waiting) {
     return (
       <p className="flex gap-1.5 text-xs text-muted wrap-anywhere">

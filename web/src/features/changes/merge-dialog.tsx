@@ -1,4 +1,11 @@
-import { ApiError, changeApi, MergeMethod, type RepositoryChanges, type Task } from "@deskhand/protocol";
+import {
+  ApiError,
+  changeApi,
+  describeUnfinished,
+  MergeMethod,
+  type RepositoryChanges,
+  type Task,
+} from "@deskhand/protocol";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall, useStored } from "../../data/index.ts";
@@ -32,6 +39,7 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
   const merging = reviewed.flatMap(({ head, ...rest }) => (head ? { ...rest, head } : []));
   const heads = Object.fromEntries(merging.map(({ repository, head }) => [repository, head]));
   const uncommitted = reviewed.flatMap(({ files }) => files.filter((file) => file.uncommitted)).length;
+  const unfinished = describeUnfinished(task);
   const mergeable =
     task.stage === "code_review" && !(merge.error instanceof ApiError && merge.error.code === "head_moved");
   return (
@@ -61,6 +69,7 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
             {method === "merge" ? "Keeps each of the agent's commits." : "Makes one commit of all the work."}
           </span>
         </div>
+        {unfinished && <Banner tone="warning">{unfinished}</Banner>}
         {uncommitted > 0 && (
           <Banner tone="warning">
             Uncommitted changes to {plural(uncommitted, "file")} will not be merged. To include them, ask the agent to

@@ -4,12 +4,13 @@ import { ArrowDown, MessagesSquare } from "lucide-react";
 import { type ReactNode, type UIEvent, use, useEffect, useEffectEvent } from "react";
 import { messageOf } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
-import { Banner, Button, Empty, ErrorState, Loading, Spinner } from "../../ui/index.ts";
+import { Banner, Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
 import { BudgetCard } from "../usage/budget-need.tsx";
 import { inert } from "../view/inert.ts";
 import { EntryView } from "./entry-view.tsx";
 import { useReadingPlace } from "./use-reading-place.ts";
 import { useThread } from "./use-thread.ts";
+import { Working } from "./working.tsx";
 
 const LOAD_MARGIN = 300;
 
@@ -95,18 +96,7 @@ export function Thread({ task }: { task: Task }): ReactNode {
           {excerpt && !excerpt.newer && task.needs?.kind === "reply" && (
             <p className="py-1 text-xs text-muted">{task.needs.text}</p>
           )}
-          {excerpt &&
-            !excerpt.newer &&
-            task.working &&
-            task.needs?.kind !== "question" &&
-            task.needs?.kind !== "permission" &&
-            !task.control?.paused &&
-            task.sandbox.state === "running" && (
-              <p className="flex items-center gap-2 py-1 text-xs text-muted">
-                <Spinner />
-                Working…
-              </p>
-            )}
+          {excerpt && !excerpt.newer && <Working task={task} />}
         </div>
       </div>
       {!place.atEnd && (

@@ -103,7 +103,7 @@ interface FooterProps {
 export function PanelFooter({ task, change, onAnswer }: FooterProps): ReactNode {
   const { needs, checklist } = task;
   const { label, tone, icon: Icon } = stages[task.stage];
-  const news = needs?.text ?? task.waiting ?? task.latestAction ?? activityOf(task).label;
+  const news = needs?.text ?? task.waiting ?? task.retry?.reason ?? task.latestAction ?? activityOf(task).label;
   const line = clsx(
     "min-w-0 flex-1 truncate text-left leading-6",
     needs ? "font-medium text-warning hover:underline" : "text-muted",
