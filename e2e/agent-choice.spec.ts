@@ -39,7 +39,8 @@ test(
       const models = createServer((_, response) => response.end('{"data":[{"id":"coder"}]}')).listen(0, "127.0.0.1");
       await once(models, "listening");
       const baseUrl = `http://127.0.0.1:${(models.address() as AddressInfo).port}/v1`;
-      await deskhand.api.call(providerApi.connect, { body: { kind: "openai-compatible", name: "local", baseUrl } });
+      const body = { kind: "openai-compatible", name: "local", baseUrl, check: false } as const;
+      await deskhand.api.call(providerApi.connect, { body });
       models.close();
       const results = [
         await deskhand.cli(["task", "new", project.id, "Hello", "--agent", "codex", "--provider", "local"]),

@@ -28,7 +28,8 @@ test("a task on Gemini is counted, pauses at its budget, and goes on when that i
     response.writeHead(status, headers).end(reply);
   });
   const server = await startServer();
-  await server.api.call(providerApi.connect, { body: { kind: "gemini", baseUrl: provider.url, key: "a-key-of-ours" } });
+  const body = { kind: "gemini", baseUrl: provider.url, key: "a-key-of-ours", check: false } as const;
+  await server.api.call(providerApi.connect, { body });
   const project = await server.addProject({ settings: { provider: "gemini", budgetTokens: 1 } });
   const task = await server.startTask("$ echo one >> log\n$ echo two >> log\n$ echo three >> log", { project });
   const paused = (requests: number) =>

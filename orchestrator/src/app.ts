@@ -106,6 +106,7 @@ import { createWitness } from "./turns/witness.ts";
 import { createBudgets } from "./usage/budgets.ts";
 import { createPrices } from "./usage/prices.ts";
 import { usageRoutes } from "./usage/routes.ts";
+import { usageByModel } from "./usage/sums.ts";
 
 export interface Foundations {
   settings: Settings;
@@ -255,6 +256,7 @@ export async function startApp({ settings, log, db, database, identity, runtime 
   );
 
   await ensureBuiltInProject(db);
+  await providers.reprice(await usageByModel(db));
   const stopBudgets = await budgets.watch();
   await git.start();
   pulls.start();
@@ -288,6 +290,7 @@ export async function startApp({ settings, log, db, database, identity, runtime 
       await Promise.all([pulls.close(), forges.close()]);
       await stopReconciler();
       stopBudgets();
+      await providers.close();
       gate.close();
       links.close();
       await tally.close();

@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { LimitOverrides, LimitSource, ModelLimits } from "./model-limits.ts";
 import { Done, route } from "./route.ts";
+import { SourcedPrice } from "./usage.ts";
 
 export const SCRIPTED_PROVIDER = "scripted";
 
@@ -15,28 +17,85 @@ export const Provider = z.object({
   kind: z.enum([...ProviderKind.options, SCRIPTED_PROVIDER]),
   baseUrl: z.string().nullable(),
   hasKey: z.boolean(),
+  headers: z.array(z.string()).describe("The names of its extra headers"),
   models: z.array(z.string()),
   defaultModel: z.string(),
+  limits: ModelLimits.describe("Of the default model"),
+  checked: z.boolean().describe("The default model has answered a real request"),
+  warnings: z.array(z.string()).describe("Why an agent may fail with the default model"),
 });
 export type Provider = z.infer<typeof Provider>;
+
+export const ConnectedProvider = Provider.extend({
+  passedOver: z
+    .array(z.object({ model: z.string(), why: z.string() }))
+    .describe("Better defaults that were tried first, and refused"),
+});
+export type ConnectedProvider = z.infer<typeof ConnectedProvider>;
+
+const ModelName = z
+  .string({ error: "Give the model's name" })
+  .trim()
+  .min(1, "Give the model's name")
+  .max(200, "A model's name has at most 200 characters");
 
 export const NewProvider = z.object({
   name: z.string().trim().min(1).max(60).optional().describe("By default, the kind"),
   kind: ProviderKind,
   baseUrl: z.string().trim().max(2000).optional(),
   key: z.string().trim().max(8000).optional(),
-  defaultModel: z.string().trim().min(1).max(200).optional(),
+  headers: z
+    .string({ error: 'Give one text, with lines of "Name: value"' })
+    .max(16_000, "The headers may have at most 16,000 characters")
+    .optional()
+    .describe('Lines of "Name: value", stored like a key. Left out, those stored for the same address are kept'),
+  defaultModel: ModelName.optional(),
+  check: z.boolean().optional().describe("False skips the request to the model"),
 });
 export type NewProvider = z.infer<typeof NewProvider>;
+
+export const ModelDetails = z.object({
+  provider: z.string(),
+  model: z.string(),
+  isDefault: z.boolean(),
+  limits: ModelLimits,
+  sources: z.record(ModelLimits.keyof(), LimitSource.nullable()),
+  automatic: ModelLimits.describe("What the limits would be with no overrides"),
+  overrides: LimitOverrides,
+  price: SourcedPrice.nullable(),
+  warnings: z.array(z.string()),
+});
+export type ModelDetails = z.infer<typeof ModelDetails>;
+
+export const ModelChange = LimitOverrides.extend({
+  model: ModelName,
+  makeDefault: z.boolean().optional(),
+  check: z.boolean().optional().describe("False skips the request that tries a new default, or an unlisted name"),
+});
+export type ModelChange = z.infer<typeof ModelChange>;
 
 export const providerApi = {
   list: route({ method: "GET", path: "/providers", summary: "List model providers", response: z.array(Provider) }),
   connect: route({
     method: "POST",
     path: "/providers",
-    summary: "Check a provider's key and store it, replacing a provider of the same name",
+    summary: "Try a provider with one small request and store it, replacing a provider of the same name",
     body: NewProvider,
-    response: Provider,
+    response: ConnectedProvider,
+  }),
+  showModel: route({
+    method: "GET",
+    path: "/providers/:provider/model",
+    summary: "Show a model's limits and price, and where each came from",
+    query: z.object({ model: ModelName.optional().describe("By default, the provider's default") }),
+    response: ModelDetails,
+  }),
+  setModel: route({
+    method: "PATCH",
+    path: "/providers/:provider/model",
+    summary: "Override a model's limits, or make it the default. Null makes a limit automatic again",
+    body: ModelChange,
+    response: ModelDetails,
   }),
   remove: route({ method: "DELETE", path: "/providers/:provider", summary: "Forget a provider", response: Done }),
 };

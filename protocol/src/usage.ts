@@ -57,6 +57,11 @@ export const Price = ModelName.extend({
   cacheWrite: Rate.nullable().default(null).describe("Null takes the price of input"),
 });
 export type Price = z.infer<typeof Price>;
+export type Rates = Omit<Price, "provider" | "model">;
+
+/** The price in force: a person's, else the service's, else the catalogue's. */
+export const SourcedPrice = Price.extend({ source: z.enum(["person", "service", "catalogue"]) });
+export type SourcedPrice = z.infer<typeof SourcedPrice>;
 
 export function formatCount(count: number): string {
   return count.toLocaleString("en");
@@ -66,6 +71,11 @@ export function formatCount(count: number): string {
 export function formatCost(dollars: number): string {
   const maximumFractionDigits = dollars < 1 ? 4 : 2;
   return dollars.toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits });
+}
+
+export function describeRates({ input, output, cacheRead, cacheWrite }: Rates): string {
+  const rates = Object.entries({ input, output, "cache read": cacheRead, "cache write": cacheWrite });
+  return rates.flatMap(([name, rate]) => (rate === null ? [] : `${formatCost(rate)} ${name}`)).join(" · ");
 }
 
 export function describeBudget({ tokens, cost }: Budget): string {
@@ -92,18 +102,23 @@ export const usageApi = {
     body: Budget.partial(),
     response: TaskUsage,
   }),
-  prices: route({ method: "GET", path: "/prices", summary: "List the prices of models", response: z.array(Price) }),
+  prices: route({
+    method: "GET",
+    path: "/prices",
+    summary: "List the prices of models",
+    response: z.array(SourcedPrice),
+  }),
   setPrice: route({
     method: "PUT",
     path: "/prices",
     summary: "Set a model's price, in US dollars for a million tokens",
     body: Price,
-    response: Price,
+    response: SourcedPrice,
   }),
   removePrice: route({
     method: "DELETE",
     path: "/prices",
-    summary: "Forget a model's price",
+    summary: "Forget the price that a person set for a model",
     query: ModelName,
     response: Done,
   }),

@@ -3,6 +3,7 @@ import type { Db } from "../db/db.ts";
 import type { Transact } from "../db/transact.ts";
 import { findProject, settingsOf } from "../projects/queries.ts";
 import type { Providers } from "../providers/providers.ts";
+import { windowWarnings } from "../providers/window.ts";
 import { lockTask } from "../sandboxes/store.ts";
 import { choiceOf, modelOf } from "../tasks/choice.ts";
 import { findTask } from "../tasks/queries.ts";
@@ -14,14 +15,15 @@ import { agentNamed, pairUp } from "./choice.ts";
 export interface PairingDependencies {
   db: Db;
   transact: Transact;
-  providers: Pick<Providers, "resolve">;
+  providers: Pick<Providers, "refresh">;
 }
 
 type Model = NonNullable<TaskRow["model"]>;
 
 /**
  * Works out a task's agent and model from the present settings, as its sandbox starts and before each prompt.
- * It records them, which is what the gateways hold the task to, and tells the thread of a change.
+ * It records them, which is what the gateways hold the task to, and tells the thread of a change or of too
+ * small a window.
  */
 export async function pairTask(
   { db, transact, providers }: PairingDependencies,
@@ -30,21 +32,24 @@ export async function pairTask(
   const { projectId, choice } = await findTask(db, taskId);
   const settings = settingsOf(await findProject(db, projectId));
   const chosen = choiceOf(settings, choice);
-  const resolved = await providers.resolve(chosen);
+  const resolved = await providers.refresh(chosen);
   const format = pairUp({ ...settings, ...chosen }, resolved);
   const model = modelOf(resolved);
+  const agent = agentNamed(chosen.agent);
 
   await transact(async (unit) => {
     await lockTask(unit.tx, taskId);
     const before = await findTask(unit.tx, taskId);
     const sameModel = before.model?.provider === model.provider && before.model.name === model.name;
-    if (sameModel && before.agent === chosen.agent) return;
-    await changeTask(unit, taskId, { model, agent: chosen.agent });
+    if (!sameModel || before.agent !== chosen.agent) await changeTask(unit, taskId, { model, agent: chosen.agent });
     if (before.model && !sameModel) {
       await addNotice(unit, taskId, before.model.scripted ? "warning" : "info", describeSwitch(before.model, model));
     }
     if (before.agent && before.agent !== chosen.agent) {
-      await addNotice(unit, taskId, "info", `The agent is now ${agentNamed(chosen.agent).label}.`);
+      await addNotice(unit, taskId, "info", `The agent is now ${agent.label}.`);
+    }
+    for (const { key, text } of windowWarnings(resolved, [agent])) {
+      await addNotice(unit, taskId, "warning", text, key);
     }
   });
 

@@ -35,10 +35,10 @@ const NOTABLE = new Map<Route, ReturnType<typeof on>[1]>([
     `${decision === "deny" ? "Denied" : "Allowed"} the command at ${seq} in the thread${decision === "allow_turn" ? ", and the rest of its turn" : ""}.`,
   ]),
   on(taskApi.remove, () => ["task.delete", "Deleted the task."]),
-  on(providerApi.connect, (_, { name, hasKey }) => [
-    "provider.connect",
-    `Connected the provider "${name}", with ${hasKey ? "a" : "no"} key.`,
-  ]),
+  on(providerApi.connect, (_, { name, hasKey, headers }) => {
+    const extra = headers.length > 0 ? ` and ${count(headers.length, "extra header", "extra headers")}` : "";
+    return ["provider.connect", `Connected the provider "${name}", with ${hasKey ? "a" : "no"} key${extra}.`];
+  }),
   on(providerApi.remove, ({ params }) => ["provider.remove", `Removed the provider "${params.provider}" and its key.`]),
   on(projectApi.create, (_, { id, repositories }) => {
     const held = repositories.filter(({ credential }) => credential !== "none").map(({ name }) => name);

@@ -1,107 +1,126 @@
+import type { ConnectedProvider } from "@deskhand/protocol";
 import { UserError } from "../errors.ts";
-import { parseJson, readUpTo } from "../gateways/egress/body.ts";
-import { describeFault, type Send } from "../gateways/egress/client.ts";
-import { candidateBases } from "./address.ts";
-import { isKeyRefusal, maskKey, quoteComplaint } from "./complaint.ts";
-import type { Kind } from "./kinds.ts";
-import { pickDefault, readModels } from "./models.ts";
+import { type Answer, type Caller, Unreachable } from "./caller.ts";
+import { isListed } from "./listing.ts";
+import { candidatesOf } from "./ranking.ts";
+import {
+  describeRefusal,
+  explainKey,
+  explainListing,
+  explainRefusals,
+  offerModels,
+  type Refusal,
+  refusesAll,
+  refusesKey,
+} from "./refusals.ts";
+import { LOADING_MS } from "./services/service.ts";
+import type { Survey } from "./survey.ts";
+import { type Reply, toolRequests } from "./tool-request.ts";
 
-export interface Candidate {
-  kind: Kind;
-  address: string;
-  key: string | null;
-  model: string | undefined;
+export interface Wish {
+  /** A model that a person chose. It is never swapped. */
+  named: string | undefined;
+  /** The default until now, which is tried first. */
+  before?: string | undefined;
+  /** False makes no request to a model. */
+  check: boolean;
 }
 
-export interface Checked {
+export interface Verdict extends Pick<ConnectedProvider, "passedOver" | "checked"> {
   baseUrl: string;
-  models: string[];
-  defaultModel: string;
+  model: string;
+  warning: string | null;
 }
 
-interface Answer {
-  status: number;
-  body: Buffer;
-  location: string | undefined;
-}
+/** A reasoning model thinks out of the same allowance, before it calls anything. */
+const ROOM_TO_THINK = 2048;
+const NO_SUCH_MODEL = "deskhand-no-such-model";
 
-const TIMEOUT_MS = 15_000;
-const MAX_LISTING_BYTES = 16 * 1024 * 1024;
+/** Chooses the model, and proves it with a real request. It throws what a person should be told. */
+export async function checkModel(caller: Caller, survey: Survey, { named, before, check }: Wish): Promise<Verdict> {
+  const { listing, models, failures } = survey;
+  const lacks = (model: string) => listing !== undefined && listing.length > 0 && !isListed(listing, model);
+  const kept = before !== undefined && !lacks(before) ? [before] : [];
+  const candidates = named ? [named] : [...new Set([...kept, ...candidatesOf(models)])];
+  const [best] = candidates;
+  if (!best) throw explainNoModel(caller, survey);
 
-/** Finds the provider's API, and proves the key against it. */
-export async function checkProvider(send: Send, candidate: Candidate): Promise<Checked> {
-  const { kind, key, model } = candidate;
-  const bases = candidateBases(candidate.address, kind.version);
-  const shown = bases.at(-1) ?? "";
-
-  async function ask(url: string, json?: object): Promise<Answer> {
-    try {
-      const { statusCode, headers, body } = await send(new URL(url), {
-        method: json ? "POST" : "GET",
-        headers: { ...kind.headers(key), ...(json && { "content-type": "application/json" }) },
-        ...(json && { body: JSON.stringify(json) }),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      const { bytes } = await readUpTo(body, MAX_LISTING_BYTES);
-      return { status: statusCode, body: bytes, location: headers.location?.toString() };
-    } catch (error) {
-      const why = maskKey(describeFault(error), key);
-      throw new UserError("provider_unreachable", `The server cannot reach ${shown}: ${why}. Check the address.`);
-    }
+  if (!check) {
+    const refusal = failures.find(refusesKey);
+    if (refusal) throw explainKey(caller, refusal);
+    const warning = lacks(best) ? `${caller.shown} does not list ${best}. ${offerModels(models)}` : null;
+    return { baseUrl: survey.bases[0], model: best, checked: false, warning, passedOver: [] };
   }
 
-  const answers: Answer[] = [];
-  for (const baseUrl of bases) {
-    const answer = await ask(baseUrl + kind.listPath);
-    answers.push(answer);
-    const models = answer.status === 200 ? readModels(parseJson(answer.body)) : undefined;
-    if (!models) continue;
-    const defaultModel = model ?? pickDefault(kind, models);
-    if (!defaultModel) {
-      throw new UserError("provider_has_no_models", `${shown} has no chat model. Add one there, then connect again.`);
-    }
-    if (!kind.baseUrl) {
-      // Some services list their models to anyone. A request with no messages tries the key and costs nothing.
-      const trial = await ask(baseUrl + kind.inferencePath(defaultModel), { model: defaultModel, messages: [] }).catch(
-        () => null,
-      );
-      if (trial?.status === 401) throw explain([trial], shown, key);
-    }
-    return { baseUrl, models: [...new Set([defaultModel, ...models])], defaultModel };
-  }
-
-  // Some services keep no list, but answer for a model that is named.
-  if (model && answers.every(({ status }) => status === 404 || status === 405)) {
-    for (const baseUrl of bases) {
-      const answer = await ask(baseUrl + kind.inferencePath(model), kind.greeting(model));
-      if (answer.status === 200 && parseJson(answer.body)) return { baseUrl, models: [model], defaultModel: model };
+  const refusals: Refusal[] = [];
+  for (const model of candidates) {
+    const { output = Infinity, context = Infinity } = listing?.find(({ id }) => id === model)?.facts ?? {};
+    const tokens = Math.min(ROOM_TO_THINK, output, Math.ceil(context / 2));
+    const answers: Answer[] = [];
+    for (const baseUrl of survey.bases) {
+      const { answer, reply } = await askForTool(caller, baseUrl, model, tokens);
+      if (refusesAll(answer)) throw explainKey(caller, answer);
       answers.push(answer);
+      if (!reply) continue;
+      // llama.cpp, for one, answers to any name. Its answer then proves nothing of a name that it does not list.
+      if (lacks(model) && (await askForTool(caller, baseUrl, NO_SUCH_MODEL, 16)).reply) {
+        const text = `${caller.shown} has no model ${JSON.stringify(model)}, though it answers to any name. ${offerModels(models)}`;
+        throw new UserError("provider_model_refused", text);
+      }
+      const passedOver = refusals.map((each) => ({
+        model: each.model,
+        why: `The service ${describeRefusal(caller, each.answer)}`,
+      }));
+      return { baseUrl, model, checked: true, warning: warnOf(model, reply), passedOver };
     }
+    // Of several bases, the one that is the API speaks JSON, and does not say 404.
+    const spoken = answers.filter(({ json }) => json !== undefined);
+    const answer = spoken.find(({ status }) => status !== 404) ?? spoken[0] ?? (listing && answers[0]);
+    if (answer) refusals.push({ model, answer });
   }
-  throw explain(answers, shown, key);
+  const [first, ...rest] = refusals;
+  if (first) throw explainRefusals(caller, [first, ...rest], lacks(first.model) ? models : []);
+  const error = explainListing(caller, failures);
+  if (error.code !== "provider_not_an_api") throw error;
+  throw new UserError(error.code, `${caller.shown} answers, but not as a model's API. Check the address.`);
 }
 
-function explain(answers: Answer[], address: string, key: string | null): UserError {
-  const refusal = answers.find(({ status, body }) => isKeyRefusal(status, body) || (status === 403 && parseJson(body)));
-  if (refusal && !key) return new UserError("provider_key_refused", `${address} needs a key. Enter one.`);
-  if (refusal) {
-    const text = `${address} refused the key (${refusal.status}). Check that it is whole and still valid.`;
-    return new UserError("provider_key_refused", text + quoteComplaint(refusal.body, key));
+function explainNoModel(caller: Caller, { azure, listing, failures }: Survey): UserError {
+  if (azure && !failures.some(refusesKey)) {
+    return new UserError("provider_needs_model", "Azure knows a model by its deployment. Give that name as the model.");
   }
-  const failure = answers.find(
-    ({ status, body }) => status === 429 || status >= 500 || (status === 400 && parseJson(body)),
-  );
-  if (failure) {
-    const text = `${address} answered ${failure.status}, so the key could not be checked.`;
-    return new UserError("provider_failed", text + (quoteComplaint(failure.body, key) || " Try again in a moment."));
-  }
-  const location = answers.find(({ status }) => status >= 300 && status < 400)?.location;
-  if (location) {
-    const target = maskKey(location, key).slice(0, 200);
-    return new UserError("provider_redirects", `${address} redirects to ${target}. Give the API's own address.`);
-  }
+  if (!listing) return explainListing(caller, failures);
   return new UserError(
-    "provider_not_an_api",
-    `${address} answers, but not with a list of models. Check that it is the API's address; if the service keeps no list, name the model.`,
+    "provider_has_no_models",
+    `${caller.shown} has no chat model. Add one there, then connect again.`,
   );
+}
+
+async function askForTool(
+  caller: Caller,
+  baseUrl: string,
+  model: string,
+  tokens: number,
+): Promise<{ answer: Answer; reply: Reply | undefined }> {
+  const { format, inferencePath } = caller.kind;
+  const request = toolRequests[format];
+  const ask = (json: object) =>
+    caller.ask(baseUrl + inferencePath(model), { json, timeoutMs: LOADING_MS }).catch((error: unknown) => {
+      if (!(error instanceof Unreachable && error.timedOut)) throw error;
+      const text = `${model} at ${caller.shown} did not answer within ${LOADING_MS / 60_000} minutes. Try again once it has loaded, or connect without the check (--no-check).`;
+      throw new UserError("provider_too_slow", text);
+    });
+  const body = request.body(model, tokens);
+  let answer = await ask(body);
+  // OpenAI's reasoning models refuse the older name, which is the only one that many other services know.
+  if (format === "openai-chat" && answer.status === 400 && answer.body.includes("max_completion_tokens")) {
+    answer = await ask({ ...body, max_tokens: undefined, max_completion_tokens: tokens });
+  }
+  return { answer, reply: answer.status === 200 ? request.reply.safeParse(answer.json).data : undefined };
+}
+
+function warnOf(model: string, { calledTool, cut }: Reply): string | null {
+  if (calledTool) return null;
+  const how = cut ? "reached its limit of length" : "answered";
+  return `${model} ${how} without calling the tool that it was asked to call. An agent works only through tools, so its tasks may get nothing done.`;
 }

@@ -10,19 +10,29 @@ const Complaint = z.union([
   Message,
 ]);
 
-/** Hides a key as a provider may echo it: plain, escaped, or with its middle starred out. */
-export function maskKey(text: string, key: string | null): string {
-  if (!key) return text;
-  const escaped = JSON.stringify(key).slice(1, -1);
-  const spellings = [escaped.replaceAll("/", "\\/"), escaped, encodeURIComponent(key), key];
-  // A stand-in such as "x" is no secret, and is part of many words.
-  const masked = key.length < 4 ? text : spellings.reduce((rest, spelling) => rest.replaceAll(spelling, MASK), text);
+/** A key, or a provider's key and the values of its headers. */
+type Secrets = string | null | readonly string[];
+
+/** Hides secrets as a provider may echo them: plain, escaped, or with the middle starred out. */
+export function maskKey(text: string, secrets: Secrets): string {
+  const all = [secrets ?? []].flat();
+  if (all.length === 0) return text;
+  const spellings = all
+    // A stand-in such as "x" is no secret, and is part of many words.
+    .filter((secret) => secret.length >= 4)
+    .flatMap((secret) => {
+      const escaped = JSON.stringify(secret).slice(1, -1);
+      return [escaped.replaceAll("/", "\\/"), escaped, encodeURIComponent(secret), secret];
+    })
+    // One secret may be part of another.
+    .toSorted((a, b) => b.length - a.length);
+  const masked = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, MASK), text);
   return masked.replace(/[\w-]{1,40}\*{3,}[\w-]{0,40}/g, MASK);
 }
 
 /** What a provider said of its failure, as a sentence to append, or nothing. */
-export function quoteComplaint(body: Buffer, key: string | null): string {
-  const said = maskKey(Complaint.safeParse(parseJson(body)).data ?? "", key)
+export function quoteComplaint(body: Buffer, secrets: Secrets): string {
+  const said = maskKey(Complaint.safeParse(parseJson(body)).data ?? "", secrets)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
   return said && ` It said: “${[...said].slice(0, 300).join("")}”`;

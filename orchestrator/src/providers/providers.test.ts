@@ -1,11 +1,12 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import type { NewProvider } from "@deskhand/protocol";
+import type { ServerResponse } from "node:http";
+import { type NewProvider, UNKNOWN_LIMITS } from "@deskhand/protocol";
 import { beforeEach, expect, test } from "vitest";
 import { sendJson } from "../gateways/testing/loopback.ts";
 import { createWorld, noProxy, serve } from "../gateways/testing/world.ts";
-import { candidateBases } from "./address.ts";
+import { readAddress } from "./address.ts";
 import { createProviders } from "./providers.ts";
 import { providers as table } from "./tables.ts";
+import { listing, refusal, reply, standIn } from "./testing/stand-in.ts";
 
 const world = await createWorld();
 const providers = createProviders({ ...world, settings: { proxy: noProxy } });
@@ -13,15 +14,7 @@ const KEY = "sk-right-0123456789";
 
 beforeEach(async () => void (await world.db.delete(table)));
 
-const listing = (...ids: string[]) => ({ data: ids.map((id, created) => ({ id, created })) });
-
-const keyed =
-  (...models: string[]) =>
-  ({ url, headers }: IncomingMessage, response: ServerResponse) => {
-    const given = headers["x-api-key"] ?? headers.authorization?.replace("Bearer ", "");
-    if (given !== KEY) return sendJson(response, 401, { error: { message: `Incorrect key: ${given}` } });
-    return url?.startsWith("/v1/models") ? sendJson(response, 200, listing(...models)) : sendJson(response, 400, {});
-  };
+const keyed = (...models: string[]) => standIn({ key: KEY, listing: listing(...models) });
 
 const compatible = (baseUrl: string, more: Partial<NewProvider> = {}) =>
   providers.connect({ kind: "openai-compatible", baseUrl, ...more });
@@ -37,26 +30,28 @@ test("with nothing connected, tasks use the scripted model", async () => {
 });
 
 test.each([
-  ["anthropic", "anthropic", ["claude-sonnet-1", "claude-sonnet-2", "claude-haiku-3"], "claude-sonnet-2"],
-  ["openai", "openai-responses", ["gpt-4.1", "gpt-5", "gpt-5-mini", "text-embedding-9"], "gpt-5"],
+  ["anthropic", "anthropic", ["claude-sonnet-81", "claude-sonnet-82", "claude-haiku-83"], "claude-sonnet-82"],
+  ["openai", "openai-responses", ["gpt-84.1", "gpt-85", "gpt-85-mini", "text-embedding-9"], "gpt-85"],
   ["openai-compatible", "openai-chat", ["llama3", "nomic-embed-text"], "llama3"],
 ] as const)("%s connects, picks a default, and keeps its key sealed", async (kind, format, models, model) => {
-  const { url } = await serve(keyed(...models));
+  const { url } = await keyed(...models);
   const provider = await providers.connect({ kind, baseUrl: url, key: KEY });
   expect(provider).toMatchObject({ name: kind, hasKey: true, baseUrl: `${url}/v1`, defaultModel: model });
   expect(provider.models.join()).not.toContain("embed");
-  expect(await providers.resolve({ provider: null, model: null })).toMatchObject({
+  expect(await providers.resolve({ provider: null, model: null })).toEqual({
     provider: kind,
     model,
     format,
     scripted: false,
+    limits: UNKNOWN_LIMITS,
+    truncates: false,
   });
   expect(JSON.stringify([await world.db.select().from(table), await providers.list()])).not.toContain(KEY);
   expect((await providers.access(kind)).key).toBe(KEY);
 });
 
 test("Ollama needs no key, and the first provider stays the default when it is connected again", async () => {
-  const { url, seen } = await serve((_, response) => sendJson(response, 200, listing("qwen3-coder", "gemma")));
+  const { url, seen } = await standIn({ listing: listing("qwen3-coder", "gemma") });
   expect(await compatible(`${url}/v1/`, { name: "z" })).toMatchObject({ hasKey: false, defaultModel: "qwen3-coder" });
   await compatible(url, { name: "a" });
   await compatible(url, { name: "z", defaultModel: "gemma" });
@@ -67,7 +62,7 @@ test("Ollama needs no key, and the first provider stays the default when it is c
 });
 
 test("a wrong key is refused without being repeated, and the working one stays", async () => {
-  const { url } = await serve(keyed("m"));
+  const { url } = await keyed("m");
   await compatible(url, { key: KEY });
   await expect(compatible(url, { key: "sk-wrong-key" })).rejects.toThrow(
     /refused the key \(401\).*Incorrect key: \[key\]/,
@@ -78,16 +73,12 @@ test("a wrong key is refused without being repeated, and the working one stays",
 });
 
 test("a wrong key is noticed where the list of models is public", async () => {
-  const { url } = await serve((request, response) =>
-    request.method === "GET" ? sendJson(response, 200, listing("m")) : keyed()(request, response),
-  );
+  const { url } = await standIn({ listing: listing("m"), model: () => refusal(401, "No such user") });
   await expect(compatible(url, { key: "sk-wrong-key" })).rejects.toThrow(/refused the key/);
 });
 
 test("a service with no list connects once its model is named", async () => {
-  const { url } = await serve((request, response) =>
-    sendJson(response, request.url === "/chat/completions" ? 200 : 404, {}),
-  );
+  const { url } = await standIn({ model: (asked) => (asked.path === "/chat/completions" ? reply(asked) : undefined) });
   await expect(compatible(url)).rejects.toThrow(/name the model/);
   expect(await compatible(url, { defaultModel: "m" })).toMatchObject({ baseUrl: url, models: ["m"] });
 });
@@ -106,7 +97,7 @@ test.each<[RegExp, (response: ServerResponse) => unknown]>([
 });
 
 test("a wrong address says what is wrong with it", async () => {
-  const { url, close } = await serve(keyed());
+  const { url, close } = await keyed();
   await expect(compatible(url.replace("http", "https"))).rejects.toThrow(/does not speak HTTPS/);
   await close();
   await expect(compatible(url)).rejects.toThrow(/nothing is listening/);
@@ -119,11 +110,11 @@ test.each([
   ["llm.example/api/v1/chat/completions", ["https://llm.example/api/v1"]],
   ["https://llm.example/v1beta/openai/", ["https://llm.example/v1beta/openai"]],
 ])("%s is looked for at %j", (given, bases) => {
-  expect(candidateBases(given)).toEqual(bases);
+  expect(readAddress(given).bases).toEqual(bases);
 });
 
 test("the check goes through the server's proxy", async () => {
-  const proxy = await serve((_, response) => sendJson(response, 200, listing("m")));
+  const proxy = await standIn({ listing: listing("m") });
   const proxied = createProviders({ ...world, settings: { proxy: { ...noProxy, http: proxy.url } } });
   await proxied.connect({ kind: "openai-compatible", baseUrl: "http://llm.invalid" });
   expect(proxy.seen[0]?.url).toBe("http://llm.invalid/v1/models");
@@ -135,14 +126,13 @@ test("Gemini lists its models in its own way, and refuses a key with 400", async
     supportedGenerationMethods: [method],
   });
   const models = [model("gemini-2.5-pro"), model("gemini-3-flash"), model("gemini-3-pro"), model("aqa", "other")];
-  const { url } = await serve(({ headers }, response) =>
-    headers["x-goog-api-key"] === KEY
-      ? sendJson(response, 200, { models })
-      : sendJson(response, 400, { error: { message: "Not valid", details: [{ reason: "API_KEY_INVALID" }] } }),
-  );
+  const { url } = await standIn({ listing: { models } });
   expect(await providers.connect({ kind: "gemini", baseUrl: url, key: KEY })).toMatchObject({
     baseUrl: `${url}/v1beta`,
     models: ["gemini-3-pro", "gemini-3-flash", "gemini-2.5-pro"],
   });
-  await expect(providers.connect({ kind: "gemini", baseUrl: url, key: "wrong" })).rejects.toThrow(/refused the key/);
+  const strict = await serve((_, response) =>
+    sendJson(response, 400, { error: { message: "Not valid", details: [{ reason: "API_KEY_INVALID" }] } }),
+  );
+  await expect(providers.connect({ kind: "gemini", baseUrl: strict.url, key: KEY })).rejects.toThrow(/refused the key/);
 });

@@ -1,73 +1,87 @@
 import {
-  type ModelFormat,
-  type ModelLimits,
+  type ConnectedProvider,
+  type ModelChange,
+  type ModelDetails,
   type NewProvider,
   type Provider,
   SCRIPTED_PROVIDER,
-  UNKNOWN_LIMITS,
 } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../db/db.ts";
 import { notFound, UserError } from "../errors.ts";
 import type { Bus } from "../events/bus.ts";
 import { createClient } from "../gateways/egress/client.ts";
+import type { Log } from "../log.ts";
 import { SCRIPTED_MODEL } from "../scripted/model.ts";
 import type { Vault } from "../secrets/vault.ts";
 import type { Settings } from "../settings.ts";
-import { checkProvider } from "./check.ts";
+import { dropUnusedPrices, keepFoundPrice, type Priced } from "../usage/found-prices.ts";
+import { changeModel } from "./change-model.ts";
+import { connectProvider } from "./connect.ts";
+import { headersOf, openCredentials, secretsOf } from "./credentials.ts";
 import { kinds } from "./kinds.ts";
-import { type ProviderRow, providers } from "./tables.ts";
+import { type KnownModel, knownModel, type ModelChoice } from "./known.ts";
+import { createRefresher } from "./refresh.ts";
+import { type ProviderRow, providerModels, providers } from "./tables.ts";
+import { modelView, providerView } from "./views.ts";
 
-export interface ModelChoice {
-  provider: string;
-  model: string;
-  format: ModelFormat;
-  scripted: boolean;
-  limits: ModelLimits;
-  /** The service drops what does not fit its window, and says nothing. */
-  truncates: boolean;
-}
+export type { ModelChoice };
 
-/** How to call a provider. It holds the key in the clear, so it is for the model gateway alone. */
+/** How to call a provider. It holds secrets in the clear, so it is for the model gateway alone. */
 export interface ProviderAccess {
   baseUrl: string;
   key: string | null;
+  /** Those of its kind, the key among them, and the extra ones. Their names are in lower case. */
   headers: Record<string, string>;
+  /** The key and the values of the extra headers, to be masked in what comes back. */
+  secrets: string[];
+}
+
+/** A null provider is the first one connected, or else the scripted model. A null model is its default. */
+interface Wanted {
+  provider: string | null;
+  model: string | null;
 }
 
 export interface Providers {
   /** In the order of connection, with the scripted model last. */
   list(): Promise<Provider[]>;
-  connect(input: NewProvider): Promise<Provider>;
+  connect(input: NewProvider, signal?: AbortSignal): Promise<ConnectedProvider>;
   remove(name: string): Promise<void>;
-  /** A null provider is the first one connected, or else the scripted model. */
-  resolve(wanted: { provider: string | null; model: string | null }): Promise<ModelChoice>;
+  /** From what is stored, with no call to the provider. */
+  resolve(wanted: Wanted): Promise<ModelChoice>;
+  /** For a model that is about to be used: asks the provider again where that is worthwhile, and records the price. */
+  refresh(wanted: Wanted): Promise<KnownModel>;
   access(name: string): Promise<ProviderAccess>;
+  showModel(provider: string, model?: string): Promise<ModelDetails>;
+  setModel(provider: string, change: ModelChange, signal?: AbortSignal): Promise<ModelDetails>;
+  /** Records the service's or the catalogue's price for these models, and for each provider's default. */
+  reprice(models: Priced[]): Promise<void>;
+  close(): Promise<void>;
 }
 
 interface Dependencies {
   db: Db;
   bus: Bus;
   vault: Vault;
+  log: Log;
   settings: Pick<Settings, "proxy">;
 }
 
-const scripted: Provider = {
-  name: SCRIPTED_PROVIDER,
-  kind: SCRIPTED_PROVIDER,
-  baseUrl: null,
-  hasKey: false,
-  models: [SCRIPTED_MODEL],
-  defaultModel: SCRIPTED_MODEL,
-};
-
-export function createProviders({ db, bus, vault, settings }: Dependencies): Providers {
-  const send = createClient(settings.proxy);
+export function createProviders({ db, bus, vault, log, settings }: Dependencies): Providers {
+  const reach = { db, vault, send: createClient(settings.proxy) };
   const rows = () => db.select().from(providers).orderBy(providers.createdAt, providers.name);
-  const changed = () => bus.publish({ type: "changed", topic: "providers", id: null });
+  const changed = (topic: "providers" | "prices" | "usage" = "providers") =>
+    bus.publish({ type: "changed", topic, id: null });
+  const refresher = createRefresher({ ...reach, log, changed });
+
+  async function stored(name: string): Promise<ProviderRow | undefined> {
+    const [row] = await db.select().from(providers).where(eq(providers.name, name));
+    return row;
+  }
 
   async function find(name: string): Promise<ProviderRow> {
-    const [row] = await db.select().from(providers).where(eq(providers.name, name));
+    const row = await stored(name);
     if (row) return row;
     throw new UserError(
       "provider_not_connected",
@@ -75,65 +89,96 @@ export function createProviders({ db, bus, vault, settings }: Dependencies): Pro
     );
   }
 
-  return {
-    list: async () => [...(await rows()).map(present), scripted],
+  /** No row is the scripted provider. */
+  async function choose({ provider, model }: Wanted): Promise<[ProviderRow | undefined, string]> {
+    const row =
+      provider === null ? (await rows())[0] : provider === SCRIPTED_PROVIDER ? undefined : await find(provider);
+    return [row, row ? (model ?? row.defaultModel) : SCRIPTED_MODEL];
+  }
 
-    async connect(input) {
-      const name = input.name ?? input.kind;
-      const kind = kinds[input.kind];
-      const address = input.baseUrl || kind.baseUrl;
-      const key = input.key?.replace(/^Bearer\s+/i, "") || null;
-      refuseBuiltIn(name);
-      if (!address) throw new UserError("bad_provider_address", "Give the address, such as http://localhost:11434.");
-      if (!key && !input.baseUrl) throw new UserError("bad_provider_key", "This provider needs a key. Enter one.");
-      if (key && !/^[!-~]+$/.test(key)) {
-        throw new UserError("bad_provider_key", "The key has a space or an unusual character in it. Copy it again.");
+  async function chooseAfresh(wanted: Wanted, load: boolean): ReturnType<typeof choose> {
+    const [row, model] = await choose(wanted);
+    if (row) await refresher.refresh(row, model, load);
+    return choose(wanted);
+  }
+
+  async function keepPrice(known: KnownModel): Promise<void> {
+    if (!(await keepFoundPrice(db, known, known.price))) return;
+    changed("prices");
+    changed("usage");
+  }
+
+  async function reprice(models: Priced[]): Promise<void> {
+    for (const row of await rows()) {
+      await keepPrice(await knownModel(db, row, row.defaultModel));
+      for (const { model } of models.filter(({ provider }) => provider === row.name)) {
+        const known = await knownModel(db, row, model);
+        // What was spent keeps its price when the provider no longer knows the model.
+        if (known.price) await keepPrice(known);
       }
-      const checked = await checkProvider(send, { kind, address, key, model: input.defaultModel });
-      const fields = { ...checked, kind: input.kind, key: key && vault.seal(key) };
-      await db
-        .insert(providers)
-        .values({ name, ...fields })
-        .onConflictDoUpdate({ target: providers.name, set: fields });
+    }
+  }
+
+  return {
+    list: async () => Promise.all([...(await rows()), undefined].map((row) => providerView(db, row))),
+
+    async connect(input, signal) {
+      const name = input.name ?? input.kind;
+      refuseBuiltIn(name);
+      const { passedOver } = await connectProvider(reach, { ...input, name }, await stored(name), signal);
+      await reprice([]);
       changed();
-      return present({ name, ...fields });
+      return { ...(await providerView(db, await find(name))), passedOver };
     },
 
     async remove(name) {
       refuseBuiltIn(name);
-      const removed = await db.delete(providers).where(eq(providers.name, name)).returning({ name: providers.name });
-      if (removed.length === 0) throw notFound("provider", name);
+      await db.transaction(async (tx) => {
+        const removed = await tx.delete(providers).where(eq(providers.name, name)).returning({ name: providers.name });
+        if (removed.length === 0) throw notFound("provider", name);
+        await tx.delete(providerModels).where(eq(providerModels.provider, name));
+        await dropUnusedPrices(tx, name);
+      });
       changed();
+      changed("prices");
     },
 
-    async resolve({ provider, model }) {
-      const row =
-        provider === null ? (await rows())[0] : provider === SCRIPTED_PROVIDER ? undefined : await find(provider);
-      const known = { limits: UNKNOWN_LIMITS, truncates: false };
-      if (!row)
-        return { ...known, provider: SCRIPTED_PROVIDER, model: SCRIPTED_MODEL, format: "openai-chat", scripted: true };
-      return {
-        ...known,
-        provider: row.name,
-        model: model ?? row.defaultModel,
-        format: kinds[row.kind].format,
-        scripted: false,
-      };
+    async resolve(wanted) {
+      const { provider, model, format, scripted, limits, truncates } = await knownModel(db, ...(await choose(wanted)));
+      return { provider, model, format, scripted, limits, truncates };
+    },
+
+    async refresh(wanted) {
+      const known = await knownModel(db, ...(await chooseAfresh(wanted, true)));
+      await keepPrice(known);
+      return known;
     },
 
     async access(name) {
       const row = await find(name);
-      const key = row.key && vault.open(row.key);
-      return { baseUrl: row.baseUrl, key, headers: kinds[row.kind].headers(key) };
+      const credentials = openCredentials(vault, row);
+      const headers = headersOf(kinds[row.kind], credentials);
+      return { baseUrl: row.baseUrl, key: credentials.key, headers, secrets: secretsOf(credentials) };
     },
+
+    showModel: async (provider, model) =>
+      modelView(db, ...(await chooseAfresh({ provider, model: model ?? null }, false))),
+
+    async setModel(provider, change, signal) {
+      const wanted = { provider, model: change.model };
+      const [row] = await chooseAfresh(wanted, false);
+      await changeModel(reach, row, change, signal);
+      await reprice([]);
+      changed();
+      return modelView(db, ...(await chooseAfresh(wanted, false)));
+    },
+
+    reprice,
+    close: refresher.close,
   };
 }
 
 function refuseBuiltIn(name: string): void {
   if (name.toLowerCase() !== SCRIPTED_PROVIDER) return;
   throw new UserError("provider_built_in", "The scripted model is built in, and cannot be replaced or removed.");
-}
-
-function present({ name, kind, baseUrl, key, models, defaultModel }: Omit<ProviderRow, "createdAt">): Provider {
-  return { name, kind, baseUrl, hasKey: key !== null, models, defaultModel };
 }

@@ -5,7 +5,9 @@ import type { Providers } from "./providers.ts";
 export function providerRoutes(providers: Providers): Handler[] {
   return [
     handle(providerApi.list, () => providers.list()),
-    handle(providerApi.connect, ({ body }) => providers.connect(body)),
+    handle(providerApi.connect, ({ body, signal }) => providers.connect(body, signal)),
+    handle(providerApi.showModel, ({ params, query }) => providers.showModel(params.provider, query.model)),
+    handle(providerApi.setModel, ({ params, body, signal }) => providers.setModel(params.provider, body, signal)),
     handle(providerApi.remove, async ({ params }) => {
       await providers.remove(params.provider);
       return { ok: true as const };

@@ -1,25 +1,28 @@
-import type { Price } from "@deskhand/protocol";
-import { and, eq } from "drizzle-orm";
+import type { Price, SourcedPrice } from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
 import type { Db } from "../db/db.ts";
-import { notFound } from "../errors.ts";
+import { notFound, UserError } from "../errors.ts";
 import type { Bus } from "../events/bus.ts";
 import type { Providers } from "../providers/providers.ts";
+import { findPrice, priceOf } from "./found-prices.ts";
 import { prices, spending } from "./tables.ts";
 
 export interface Prices {
-  list(): Promise<Price[]>;
-  set(price: Price): Promise<Price>;
+  list(): Promise<SourcedPrice[]>;
+  set(price: Price): Promise<SourcedPrice>;
+  /** The service's or the catalogue's price, if there is one, then holds again. */
   remove(of: Pick<Price, "provider" | "model">): Promise<void>;
 }
 
-export function createPrices(db: Db, bus: Bus, providers: Pick<Providers, "resolve">): Prices {
+export function createPrices(db: Db, bus: Bus, providers: Pick<Providers, "resolve" | "reprice">): Prices {
   function changed(): void {
     for (const topic of ["prices", "usage"] as const) bus.publish({ type: "changed", topic, id: null });
   }
   return {
     list: () => db.select().from(prices).orderBy(prices.provider, prices.model),
 
-    async set(price) {
+    async set(given) {
+      const price = { ...given, source: "person" as const };
       // A misspelt provider is refused, but one that was used and then removed can still be priced.
       const [used] = await db.select().from(spending).where(eq(spending.provider, price.provider)).limit(1);
       if (!used) await providers.resolve(price);
@@ -31,10 +34,15 @@ export function createPrices(db: Db, bus: Bus, providers: Pick<Providers, "resol
       return price;
     },
 
-    async remove({ provider, model }) {
-      const named = and(eq(prices.provider, provider), eq(prices.model, model));
-      const removed = await db.delete(prices).where(named).returning();
-      if (removed.length === 0) throw notFound("price", `${provider} ${model}`);
+    async remove(of) {
+      const price = await findPrice(db, of);
+      if (!price) throw notFound("price", `${of.provider} ${of.model}`);
+      if (price.source !== "person") {
+        const text = `The price of ${of.model} comes from the ${price.source}, so it cannot be removed. Set your own to replace it.`;
+        throw new UserError("price_not_set", text);
+      }
+      await db.delete(prices).where(priceOf(of));
+      await providers.reprice([of]);
       changed();
     },
   };

@@ -1,3 +1,4 @@
+import type { SourcedPrice } from "@deskhand/protocol";
 import {
   bigint,
   bigserial,
@@ -38,7 +39,7 @@ export const spending = pgTable(
   (table) => [unique().on(table.taskId, table.turn, table.provider, table.model), index().on(table.projectId)],
 );
 
-/** US dollars for a million tokens. A price outlives its provider, as what was spent does. */
+/** The prices in force, in US dollars for a million tokens. A price outlives its provider, as what was spent does. */
 export const prices = pgTable(
   "prices",
   {
@@ -48,6 +49,7 @@ export const prices = pgTable(
     output: doublePrecision("output").notNull(),
     cacheRead: doublePrecision("cache_read"),
     cacheWrite: doublePrecision("cache_write"),
+    source: text("source").$type<SourcedPrice["source"]>().notNull().default("person"),
   },
   (table) => [primaryKey({ columns: [table.provider, table.model] })],
 );

@@ -5,6 +5,8 @@ import {
   formatCount,
   type Price,
   type ProjectUsage,
+  type SourcedPrice,
+  sourceLabels,
   type TaskUsage,
   type Usage,
   usageApi,
@@ -98,12 +100,13 @@ function describeProjectUsage({ usage, models, tasks }: ProjectUsage): string {
   return `${usageTable("MODEL", [...byModel, ["All", usage]])}\n\n${usageTable("TASK", byTask)}`;
 }
 
-function describePrices(prices: Price[]): string {
+function describePrices(prices: SourcedPrice[]): string {
   if (prices.length === 0) return 'No prices. Set one with "deskhand price set PROVIDER MODEL --input N --output N".';
-  const row = ({ provider, model, input, cacheRead, cacheWrite, output }: Price) => [
+  const row = ({ provider, model, input, cacheRead, cacheWrite, output, source }: SourcedPrice) => [
     provider,
     model,
     ...[input, cacheRead ?? input, cacheWrite ?? input, output].map(formatCost),
+    sourceLabels[source],
   ];
-  return table([["PROVIDER", "MODEL", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT"], ...prices.map(row)]);
+  return table([["PROVIDER", "MODEL", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "SOURCE"], ...prices.map(row)]);
 }

@@ -4,6 +4,7 @@ import type { Db } from "../../db/db.ts";
 import { createTransact } from "../../db/transact.ts";
 import { createBus } from "../../events/bus.ts";
 import { newId } from "../../ids.ts";
+import { createLog } from "../../log.ts";
 import { projects, repositories } from "../../projects/tables.ts";
 import { createProviders } from "../../providers/providers.ts";
 import { lockTask } from "../../sandboxes/store.ts";
@@ -25,7 +26,8 @@ export function createRig(db: Db) {
   const views = createTaskViews({ db, maxRestarts: 3, pushesOf: async () => new Map() });
   const git = { refresh: async () => {}, highestTaskNumber: async () => 0, workingBranch: async () => "feature/" };
   const settings = readSettings({});
-  const providers = createProviders({ db, bus, vault: createVault(randomBytes(32)), settings });
+  const vault = createVault(randomBytes(32));
+  const providers = createProviders({ db, bus, vault, log: createLog("silent"), settings });
   const workflow = createWorkflow({
     db,
     transact,
