@@ -16,9 +16,8 @@ import type { EntryRow } from "../threads/tables.ts";
 import { isPaused } from "../usage/limits.ts";
 import { decideTurn, type TurnStep } from "./decide.ts";
 import { inWords } from "./durations.ts";
+import { promptFor } from "./going-on.ts";
 import { DESK_KEY_PREFIX } from "./journal.ts";
-import { nudgeOf } from "./nudges.ts";
-import { writePrompt } from "./prompt.ts";
 import { lastTurn } from "./queries.ts";
 import { abandonTurn, beginTurn, changeTurn, endTurn, resumeTurn } from "./store.ts";
 import type { TurnRow } from "./tables.ts";
@@ -69,7 +68,7 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     if (prompted.get(link) === turn.promptId) return true;
     const agent = await pairTask(dependencies, turn.taskId).catch((error) => fail(turn, error));
     if (!agent) return false;
-    await link.call("prompt", { promptId: turn.promptId, agent, ...(await writePrompt(db, turn)), ...nudgeOf(turn) });
+    await link.call("prompt", { promptId: turn.promptId, agent, ...(await promptFor(db, turn, agent.name)) });
     prompted.set(link, turn.promptId);
     return true;
   }

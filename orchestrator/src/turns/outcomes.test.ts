@@ -153,6 +153,24 @@ test("after an outage the task wakes and tries again by itself, as often as is s
   expect((await task.play("Error", down)).needs.text).toContain("1 of 2");
 });
 
+test("an agent that forgets a prompt which got no reply is given it again, and no other agent is", async () => {
+  const [forgetful, other] = [await start(), await start()];
+  await forgetful.choose({ provider: "scripted", agent: "gemini-cli" });
+  for (const task of [forgetful, other]) {
+    await task.play("Error", down);
+    await retryTurn(rig, task.id);
+    await task.play("Error", refused);
+    await task.say("Use tabs");
+    await task.play("Done", { state: "stop" });
+    await task.say("Thanks");
+    await task.begin();
+  }
+  const told = ({ prompts }) =>
+    prompts.map(({ text }) => text.match(/Fix the totals|Carry on|Use tabs|Thanks/g).join());
+  expect(told(forgetful)).toEqual(["Fix the totals", "Fix the totals", "Fix the totals,Use tabs", "Thanks"]);
+  expect(told(other)).toEqual(["Fix the totals", "Carry on", "Use tabs", "Thanks"]);
+});
+
 test.each(["interrupt", "sleep", "stop", "cancel"])("%s calls off the next try", async (action) => {
   const task = await start([3600]);
   await task.play("Error", down);

@@ -11,6 +11,8 @@ import { type Nudge, type TurnRow, turns } from "./tables.ts";
 /** Starts the key of the message with which a task tries again by itself. */
 export const RETRY_KEY = "retry:";
 
+const isRetry = ({ key }: EntryRow): boolean => key.startsWith(`deskhand:${RETRY_KEY}`);
+
 // These expect the transaction to hold the task's lock.
 
 export async function changeTurn(unit: Unit, turn: TurnRow, change: Partial<TurnRow>): Promise<void> {
@@ -28,7 +30,7 @@ export async function beginTurn(
   // A turn that was cut short before it started has not told the agent of its restart.
   const restarted =
     previous !== undefined && (previous.attempt !== start.attempt || (previous.restarted && !previous.started));
-  const retried = previous && messages.every(({ key }) => key === `deskhand:${RETRY_KEY}${previous.id}`);
+  const retried = previous && messages.every(isRetry);
   const counts = { number: (previous?.number ?? 0) + 1, retries: retried ? previous.retries + 1 : 0 };
   const { lastSeq: afterSeq } = await findTask(unit.tx, start.taskId);
   if (previous?.retryAt) await changeTurn(unit, previous, { retryAt: null });

@@ -31,6 +31,8 @@ export const turns = pgTable(
     silent: boolean("silent").notNull().default(false),
     /** What the model gateway last saw under the present prompt. */
     lastRequest: jsonb("last_request").$type<Sighted>(),
+    /** The model has given a whole reply in it. */
+    answered: boolean("answered").notNull().default(false),
     /** Each time that it was told to go on. */
     nudges: jsonb("nudges").$type<Nudge[]>().notNull().default([]),
     /** The present prompt is the last of those, and not the turn's messages. */

@@ -39,11 +39,12 @@ export function createWitness(transact: Transact): Witness {
       const turn = await lastTurn(unit.tx, taskId);
       if (turn?.state !== "open" || turn.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
       const retryAt = sighted.state === "failing" ? new Date(sighted.notBefore) : null;
+      const answered = turn.answered || (!sighted.side && ["calls", "stop", "length"].includes(sighted.state));
       // Waiting for the provider is no silence of the agent's.
       const waiting = retryAt && { activeAt: retryAt, silent: false };
       await unit.tx
         .update(turns)
-        .set({ lastRequest: sighted, retryAt, ...waiting })
+        .set({ lastRequest: sighted, answered, retryAt, ...waiting })
         .where(eq(turns.id, turn.id));
       if (retryAt || turn.retryAt) unit.publish({ type: "task", taskId });
     });

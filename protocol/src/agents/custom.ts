@@ -5,6 +5,7 @@ export const custom: AgentDescriptor = {
   name: "custom",
   label: "Custom ACP command",
   runtime: "custom",
+  forgetsUnanswered: true,
   formats: ["openai-chat", "anthropic", "openai-responses", "gemini"],
   packages: {},
   // Nothing is known of the program, so only a window that suits no coding agent gets a warning.

@@ -8,6 +8,8 @@ export interface AgentDescriptor {
   runtime: string;
   /** The wire formats that it speaks. The scripted model is asked in the first. */
   formats: readonly [ModelFormat, ...ModelFormat[]];
+  /** It may take a prompt out of its conversation again when the first request for it fails. */
+  forgetsUnanswered?: boolean;
   /** npm packages at exact versions, the agent's own first. With none, there is nothing to install. */
   packages: Record<string, string>;
   /** The least window, in tokens, that holds its first request and leaves room to work. */

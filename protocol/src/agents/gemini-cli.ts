@@ -4,6 +4,7 @@ export const geminiCli: AgentDescriptor = {
   name: "gemini-cli",
   label: "Gemini CLI",
   runtime: "gemini_cli",
+  forgetsUnanswered: true,
   formats: ["gemini"],
   packages: { "@google/gemini-cli": "0.72.0" },
   smallestWindow: 32_000,

@@ -31,10 +31,9 @@ const IMAGE_LEFT_OUT = "An image could not be shown to the model, which was give
  * the agent sees only a slow reply. A reply that has begun cannot be sent again: the agent must ask anew, and is paced.
  */
 export async function deliver(delivery: Delivery): Promise<void> {
-  const { response, signal, outage, images, see } = delivery;
+  const { response, signal, outage, see } = delivery;
   const onBegun = async () => (outage.since() === undefined ? undefined : see({ state: "asked" }));
   if (outage.since() === undefined && !outage.isHopeless()) await see({ state: "asked" });
-  if (images.anyLeftOut()) await delivery.tell("info", IMAGE_LEFT_OUT, "image");
 
   while (!outage.isHopeless()) {
     if (outage.msToWait() > 0) {
@@ -65,7 +64,8 @@ async function weigh(delivery: Delivery, label: string, result: Result): Promise
   const since = outage.since();
   outage.succeed();
   images.remember();
-  if (images.anyLeftOut()) await tell("info", IMAGE_LEFT_OUT, "image");
+  // Every later request lacks the same images, so the thread hears only of a new one.
+  if (images.leftOut() > 0) await tell("info", IMAGE_LEFT_OUT, `image:${images.leftOut()}`);
   if (since !== undefined) {
     await tell("info", `${label} was failing for ${inWords(Date.now() - since)}, and now answers.`, `outage:${since}`);
   }

@@ -30,8 +30,7 @@ export function mendCalls({ json }: Inference): void {
 
 /** The images of one request. */
 export interface Images {
-  /** Some are left out. */
-  anyLeftOut(): boolean;
+  leftOut(): number;
   /** Leaves out the rest. False when there are none. */
   leaveOut(): boolean;
   /** From now on, leaves those out at once: an image stays in the conversation, and so would be refused for ever. */
@@ -52,7 +51,7 @@ export function createImageFilter(): (key: string, inference: Inference, limits:
     }
     let tried = false;
     return {
-      anyLeftOut: () => shown.length < all.length,
+      leftOut: () => all.length - shown.length,
       leaveOut() {
         if (shown.length === 0) return false;
         for (const picture of shown) picture.replace();

@@ -87,6 +87,20 @@ test("a key that the provider echoes is masked, in a reply and in an error", asy
   });
 });
 
+test("extra headers are sent, and masked when echoed, but a reply keeps an address that a header also holds", async () => {
+  const headers = { "x-secret": "token-0123456789", "http-referer": "https://shop.example/app" };
+  const echo = { message: Object.values(headers).join(" ") };
+  const statuses = [200, 403];
+  const { ask, provider } = await taskWith(
+    (_, response) => sendJson(response, statuses.shift(), echo),
+    "openai-compatible",
+    { headers },
+  );
+  expect(await (await ask(turn("Hi", "m1", false))).json()).toEqual({ message: "[key] https://shop.example/app" });
+  expect(await (await ask()).json()).toEqual({ message: "[key] [key]" });
+  expect(provider.seen[0]?.headers).toMatchObject(headers);
+});
+
 test("a redirect is neither followed nor passed on", async () => {
   const elsewhere = await serve((_, response) => response.end());
   const { ask, seen } = await taskWith((_, response) => response.writeHead(307, { location: elsewhere.url }).end());

@@ -99,7 +99,7 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
         guard: window === null ? undefined : guardOf(`${pair}:${lane}:${window}`, inference.json, window),
         findUpstream: () => findUpstream(providers, send, model.provider),
         openTally: (onEvent) => (inference.counts ? undefined : openTally(dependencies, account, inference, onEvent)),
-        tell: (level, text, key) => reporter.restate(taskId, level, text, `model:${number}:${key}`).catch(unrecorded),
+        tell: (level, text, key) => reporter.restate(taskId, level, text, `model:${key}`).catch(unrecorded),
       });
     } catch (error) {
       // Agents also ask for what is no inference, such as a list of models, and do without it.

@@ -36,7 +36,7 @@ export interface Try {
 /** Sends the request once, and streams a good reply to the agent. It leaves the response open. */
 export async function relay(attempt: Try): Promise<Result> {
   const { upstream, inference, response, signal, guard } = attempt;
-  const { key } = upstream;
+  const { secrets, tokens } = upstream;
   const reader = createEndingReader(inference.format);
   const tally = attempt.openTally(reader.take);
   let told: Result | undefined;
@@ -50,7 +50,7 @@ export async function relay(attempt: Try): Promise<Result> {
     return input + cacheRead + cacheWrite;
   }
   function resultOf(ending: Ending): Result {
-    if (ending.kind === "error") return { fault: readEvent(ending.error, key) };
+    if (ending.kind === "error") return { fault: readEvent(ending.error, secrets) };
     const fault = guard?.after(promptTokens());
     if (fault) return { fault };
     // In the Responses format, llama.cpp and Ollama call a reply complete that has used all the tokens it was allowed.
@@ -68,16 +68,16 @@ export async function relay(attempt: Try): Promise<Result> {
     if (error instanceof UserError) throw error;
     // A provider charges for a reply that it began, even if no one waited for it, but not for a refusal.
     if (signal.aborted) await tally?.close();
-    return tell({ fault: { kind: "unreachable", why: maskKey(describeFault(error), key) } });
+    return tell({ fault: { kind: "unreachable", why: maskKey(describeFault(error), secrets) } });
   }
-  if (answer.status >= 300) return tell({ fault: await readStatus(answer, key) });
+  if (answer.status >= 300) return tell({ fault: await readStatus(answer, secrets) });
 
   await attempt.onBegun();
-  const contentType = maskKey(String(answer.headers["content-type"] ?? "application/json"), key);
+  const contentType = maskKey(String(answer.headers["content-type"] ?? "application/json"), secrets);
   response.writeHead(answer.status, { "content-type": contentType, "cache-control": "no-store" }).flushHeaders();
   let whole = !inference.streamed;
   try {
-    for await (const chunk of maskStream(answer.body, key)) {
+    for await (const chunk of tokens.reduce<AsyncIterable<Buffer>>(maskStream, answer.body)) {
       tally?.feed(chunk);
       const ending = reader.ending();
       if (ending) {
@@ -97,18 +97,18 @@ export async function relay(attempt: Try): Promise<Result> {
   return told ?? tell(ending ? resultOf(ending) : { fault: { kind: "cut" } });
 }
 
-function readEvent(error: unknown, key: string | null): Complaint {
+function readEvent(error: unknown, secrets: string[]): Complaint {
   const bytes = Buffer.from(JSON.stringify({ error })).subarray(0, MAX_ERROR_BYTES);
   const code = Number(at(error, "code"));
   const status = code >= 400 && code < 600 ? code : undefined;
-  return { kind: "event", status, ...wordsOf(bytes, key), retryAfter: undefined };
+  return { kind: "event", status, ...wordsOf(bytes, secrets), retryAfter: undefined };
 }
 
-async function readStatus({ status, headers, body }: ModelAnswer, key: string | null): Promise<Complaint> {
+async function readStatus({ status, headers, body }: ModelAnswer, secrets: string[]): Promise<Complaint> {
   const { bytes } = await readUpTo(body, MAX_ERROR_BYTES).catch(() => ({ bytes: Buffer.alloc(0) }));
-  return { kind: "status", status, ...wordsOf(bytes, key), retryAfter: headers["retry-after"]?.toString() };
+  return { kind: "status", status, ...wordsOf(bytes, secrets), retryAfter: headers["retry-after"]?.toString() };
 }
 
-function wordsOf(bytes: Buffer, key: string | null): Pick<Complaint, "body" | "quote"> {
-  return { body: maskKey(bytes.toString(), key), quote: quoteComplaint(bytes, key) };
+function wordsOf(bytes: Buffer, secrets: string[]): Pick<Complaint, "body" | "quote"> {
+  return { body: maskKey(bytes.toString(), secrets), quote: quoteComplaint(bytes, secrets) };
 }

@@ -8,13 +8,19 @@ import { type Inference, serialize } from "./request.ts";
 export interface Upstream {
   /** How the thread names it, at the start of a sentence. */
   label: string;
-  key: string | null;
+  /** Its key and the values of its headers, none of which an error may repeat. */
+  secrets: string[];
+  /** Those that are masked in a reply too. A header may hold a plain name or address, which a model writes in earnest. */
+  tokens: string[];
   ask(inference: Inference, signal: AbortSignal): Promise<ModelAnswer>;
 }
 
+const TOKEN = /^(?=.*\d)[\w.~+/=-]+$/;
+
 const scripted: Upstream = {
   label: "The scripted model",
-  key: null,
+  secrets: [],
+  tokens: [],
   ask: async ({ path, json }, signal) => askScriptedModel(path, serialize(json), signal),
 };
 
@@ -23,7 +29,8 @@ export async function findUpstream(providers: Providers, send: Send, name: strin
   const access = await providers.access(name);
   return {
     label: `The model provider ${JSON.stringify(name)}`,
-    key: access.key,
+    secrets: access.secrets,
+    tokens: access.secrets.filter((secret) => secret === access.key || TOKEN.test(secret)),
     async ask({ path, headers, json }, signal) {
       const body = serialize(json);
       const url = new URL(access.baseUrl + path.slice("/v1".length));

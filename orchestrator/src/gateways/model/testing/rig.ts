@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { frameMessage, frameStage, type ModelLimits, type ProviderKind } from "@deskhand/protocol";
 import { createTransact } from "../../../db/transact.ts";
 import { newId } from "../../../ids.ts";
+import { sealCredentials } from "../../../providers/credentials.ts";
 import { createProviders, type Providers } from "../../../providers/providers.ts";
 import { providers as table } from "../../../providers/tables.ts";
 import { turns } from "../../../turns/tables.ts";
@@ -22,6 +23,7 @@ interface Options {
   patienceSeconds?: number;
   limits?: Partial<ModelLimits>;
   truncates?: boolean;
+  headers?: Record<string, string>;
 }
 
 /** The model gateway on a real database, for tasks that are in the middle of a turn. */
@@ -60,7 +62,8 @@ export async function createGatewayRig() {
     const provider = await serve(answer);
     const name = newId();
     const row = { name, kind, baseUrl: `${provider.url}/api`, key: world.vault.seal(KEY), defaultModel: "m" };
-    await world.db.insert(table).values({ ...row, models: [] });
+    const { headers } = sealCredentials(world.vault, { key: null, headers: options.headers ?? {} });
+    await world.db.insert(table).values({ ...row, headers, models: [] });
     return { provider, name, ...(await taskOn(name, options)) };
   }
 
