@@ -63,6 +63,7 @@ import { createProjects } from "./projects/create-projects.ts";
 import { projectRoutes } from "./projects/routes.ts";
 import { createProviders } from "./providers/providers.ts";
 import { providerRoutes } from "./providers/routes.ts";
+import { startProviderTrials } from "./providers/trial/trials.ts";
 import { createClock } from "./reconciler/clock.ts";
 import { startReconciler } from "./reconciler/reconciler.ts";
 import { startRetention } from "./retention/retention.ts";
@@ -197,6 +198,8 @@ export async function startApp({ settings, log, db, database, identity, runtime 
   const fork = createFork({ db, links, checkpoints, plans, workflow });
   const reach = createReach(db, links, watch, workflow);
 
+  const providerTrials = await startProviderTrials({ ...common, workflow, providers, links, drain });
+
   const access = await startAccess({ ...common, identity });
   const { guard } = access;
   const callerOf = createCallers(transact);
@@ -210,6 +213,7 @@ export async function startApp({ settings, log, db, database, identity, runtime 
     ...demoRoutes(createDemo({ settings, projects, workflow, git })),
     ...agents.routes,
     ...providerRoutes(providers),
+    ...providerTrials.routes,
     ...usageRoutes(db, budgets, createPrices(db, bus, providers)),
     ...projectRoutes(projects, startup),
     ...secretRoutes(secrets),

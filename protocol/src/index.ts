@@ -15,6 +15,7 @@ export * from "./network.ts";
 export * from "./permissions.ts";
 export * from "./projects.ts";
 export * from "./prompts.ts";
+export * from "./provider-trials.ts";
 export * from "./providers.ts";
 export * from "./pull-requests.ts";
 export * from "./reviews.ts";

@@ -93,7 +93,7 @@ export const Task = z.object({
   title: z.string(),
   stage: Stage,
   skipPlan: z.boolean(),
-  trial: z.boolean().describe("A test of the startup script: a sandbox with no turns, shown on no board"),
+  trial: z.boolean().describe("A test of the startup script or of a provider, shown on no board"),
   branch: z.string().nullable(),
   waitsFor: z.array(z.string()),
   waiting: z.string().nullable().describe("Why it has not moved to its next stage"),

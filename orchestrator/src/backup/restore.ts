@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { sql } from "drizzle-orm";
+import { ne, sql } from "drizzle-orm";
 import { createDb, type Db } from "../db/db.ts";
 import { migrate } from "../db/migrate.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
 import { stopServer } from "../postgres/server.ts";
+import { TRIAL_PROJECT } from "../projects/built-in.ts";
 import { projects, repositories } from "../projects/tables.ts";
 import { forgetSandboxes } from "../sandboxes/forget.ts";
 import { findProcess } from "../setup/host/processes.ts";
@@ -97,7 +98,7 @@ async function load(database: Database, dump: string, oldHome: string, home: str
       .update(repositories)
       .set({ url: sql`${home}::text || substr(${repositories.url}, length(${oldHome}::text) + 1)` })
       .where(sql`starts_with(${repositories.url}, ${`${oldHome}/`})`);
-    return { projects: await db.$count(projects), tasks: await db.$count(tasks) };
+    return { projects: await db.$count(projects, ne(projects.id, TRIAL_PROJECT.id)), tasks: await db.$count(tasks) };
   } catch (error) {
     // There were none before, so these are all the backup's.
     for (const table of await ownTables(db)) await db.execute(sql.raw(`drop table if exists ${table} cascade`));

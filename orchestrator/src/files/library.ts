@@ -35,6 +35,7 @@ export async function searchLibrary(
     .where(
       and(
         sql`${files.output}`,
+        eq(tasks.trial, false),
         project === undefined ? undefined : eq(files.storeId, (await findProject(db, project)).id),
         after === undefined ? undefined : olderThan(after),
         ...words.map((word) => sql`strpos(${folded(searched)}, ${folded(word)}) > 0`),

@@ -1,5 +1,5 @@
-import { BUILT_IN_PROJECT, type Project, type ProjectSettings } from "@deskhand/protocol";
-import { eq, ne } from "drizzle-orm";
+import type { Project, ProjectSettings } from "@deskhand/protocol";
+import { eq, notInArray } from "drizzle-orm";
 import { pairUp } from "../agents/choice.ts";
 import type { Db } from "../db/db.ts";
 import { UserError } from "../errors.ts";
@@ -12,7 +12,7 @@ import type { StartupScripts } from "../startup/startup.ts";
 import { lockProject } from "../tasks/store.ts";
 import { tasks } from "../tasks/tables.ts";
 import type { Workflow } from "../tasks/workflow.ts";
-import { guardBuiltIn } from "./built-in.ts";
+import { BUILT_IN_IDS, guardBuiltIn } from "./built-in.ts";
 import { nameFault, refuse, settingsFault } from "./checks.ts";
 import { type Draft, emptyDraft, findRepository, withChange, withoutRepository, withRepository } from "./draft.ts";
 import type { Projects } from "./projects.ts";
@@ -86,7 +86,9 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
     show,
     list: async () =>
       Promise.all(
-        (await db.select().from(projects).where(ne(projects.id, BUILT_IN_PROJECT.id)).orderBy(projects.name)).map(view),
+        (await db.select().from(projects).where(notInArray(projects.id, BUILT_IN_IDS)).orderBy(projects.name)).map(
+          view,
+        ),
       ),
 
     create: ({ name, repositories, settings }) =>

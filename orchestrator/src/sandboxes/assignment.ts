@@ -3,7 +3,7 @@ import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../agents/pairing.ts";
 import type { Git } from "../git/git.ts";
 import { findProject, repositoriesOf, settingsOf } from "../projects/queries.ts";
-import { findTask } from "../tasks/queries.ts";
+import { findTask, testsStartup } from "../tasks/queries.ts";
 import { addNotice } from "../threads/entries.ts";
 import { lockTask } from "./store.ts";
 import type { SandboxRow } from "./tables.ts";
@@ -33,7 +33,7 @@ export async function prepareAssignment(
   const settings = settingsOf(await findProject(db, task.projectId));
   const repositories = await repositoriesOf(db, task.projectId);
   const { script, source } = await startup.read(task.projectId);
-  const agent = task.trial ? null : await pairTask(dependencies, task.id);
+  const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
 
   await transact(async (unit) => {
     await lockTask(unit.tx, task.id);

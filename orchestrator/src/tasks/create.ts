@@ -96,7 +96,7 @@ export async function createTask(
   });
 }
 
-/** A trial has the number 0, so a project has one at most. */
+/** A trial of the startup script has the number 0, so a project has one at most. */
 export async function createTrial(unit: Unit, projectId: string): Promise<string> {
   const title = "Startup script test";
   const id = await insert(unit, { projectId, number: 0, title, stage: "implementing", skipPlan: true, trial: true });

@@ -8,3 +8,8 @@ export async function findTask(db: Db, id: string): Promise<TaskRow> {
   if (!task) throw notFound("task", id);
   return task;
 }
+
+/** Such a trial has no agent. The other kind, a provider's test, is numbered as any task is. */
+export function testsStartup({ trial, number }: Pick<TaskRow, "trial" | "number">): boolean {
+  return trial && number === 0;
+}

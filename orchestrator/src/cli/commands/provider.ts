@@ -19,6 +19,7 @@ import type { Context } from "../context.ts";
 import { readSecret } from "../credential.ts";
 import { confirm, readText } from "../input.ts";
 import { table } from "../output.ts";
+import { addProviderTest } from "./provider-test.ts";
 
 interface AddOptions {
   name?: string;
@@ -52,7 +53,8 @@ function yesOrNo(text: string): boolean | typeof AUTO {
   return text === "yes";
 }
 
-export function addProvider(program: Command, { output, server }: Context): void {
+export function addProvider(program: Command, context: Context): void {
+  const { output, server } = context;
   const provider = program.command("provider").description("Connect model providers");
 
   function tell<T extends { warnings: string[] }>(result: T, describe: (result: T) => string): void {
@@ -119,6 +121,8 @@ export function addProvider(program: Command, { output, server }: Context): void
       const body = { ...overrides, model, check, makeDefault: options.default ?? given.length === 0 };
       tell(await server().call(providerApi.setModel, { provider: name, body }), describeModel);
     });
+
+  addProviderTest(provider, context);
 
   provider
     .command("remove <name>")
