@@ -12,6 +12,14 @@ export type ModelFormat = z.infer<typeof ModelFormat>;
 export const ProviderKind = z.enum(["anthropic", "openai", "gemini", "openai-compatible"]);
 export type ProviderKind = z.infer<typeof ProviderKind>;
 
+export const formatOfKind: Record<ProviderKind, ModelFormat> = {
+  anthropic: "anthropic",
+  // OpenAI serves its coding models, and reasoning together with tools, only through Responses.
+  openai: "openai-responses",
+  gemini: "gemini",
+  "openai-compatible": "openai-chat",
+};
+
 export const Provider = z.object({
   name: z.string(),
   kind: z.enum([...ProviderKind.options, SCRIPTED_PROVIDER]),

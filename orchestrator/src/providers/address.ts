@@ -32,7 +32,7 @@ export function readAddress(given: string, version = "v1"): Address {
     AZURE.test(url.hostname) || url.searchParams.has("api-version") || path.includes("/openai/deployments/");
   if (azure && !/\/anthropic(\/|$)/.test(path)) {
     // The portal shows dated routes. Every resource also serves `/openai/v1`, which takes no `api-version`.
-    const prefix = path.replace(/\/(openai|api\/projects|v1)(\/.*)?$/, "");
+    const prefix = path.replace(/\/(openai|models|api\/projects|v1)(\/.*)?$/, "");
     const deployment = /\/deployments\/([\w.-]+)/.exec(path)?.[1];
     return { bases: [`${url.origin}${prefix}/openai/v1`], azure, ...(deployment && { deployment }) };
   }

@@ -1,4 +1,4 @@
-import type { ModelFormat, ProviderKind } from "@deskhand/protocol";
+import { formatOfKind, type ModelFormat, type ProviderKind } from "@deskhand/protocol";
 import { geminiPath } from "./wire.ts";
 
 export interface Kind {
@@ -16,22 +16,21 @@ const bearer = (key: string | null): Record<string, string> => (key ? { authoriz
 
 export const kinds: Record<ProviderKind, Kind> = {
   anthropic: {
-    format: "anthropic",
+    format: formatOfKind.anthropic,
     baseUrl: "https://api.anthropic.com/v1",
     listPath: "/models?limit=1000",
     inferencePath: () => "/messages",
     headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
   },
   openai: {
-    // OpenAI serves its coding models, and reasoning together with tools, only through Responses.
-    format: "openai-responses",
+    format: formatOfKind.openai,
     baseUrl: "https://api.openai.com/v1",
     listPath: "/models",
     inferencePath: () => "/responses",
     headers: bearer,
   },
   gemini: {
-    format: "gemini",
+    format: formatOfKind.gemini,
     baseUrl: "https://generativelanguage.googleapis.com/v1beta",
     version: "v1beta",
     listPath: "/models?pageSize=1000",
@@ -39,7 +38,7 @@ export const kinds: Record<ProviderKind, Kind> = {
     headers: (key): Record<string, string> => (key ? { "x-goog-api-key": key } : {}),
   },
   "openai-compatible": {
-    format: "openai-chat",
+    format: formatOfKind["openai-compatible"],
     listPath: "/models",
     inferencePath: () => "/chat/completions",
     headers: bearer,

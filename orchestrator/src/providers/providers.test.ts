@@ -6,7 +6,8 @@ import { createWorld, noProxy, serve } from "../gateways/testing/world.ts";
 import { readAddress } from "./address.ts";
 import { createProviders } from "./providers.ts";
 import { providers as table } from "./tables.ts";
-import { listing, refusal, reply, standIn } from "./testing/stand-in.ts";
+import { listing, refusal, reply } from "./testing/service.ts";
+import { standIn } from "./testing/stand-in.ts";
 
 const world = await createWorld();
 const providers = createProviders({ ...world, settings: { proxy: noProxy } });

@@ -35,17 +35,28 @@ interface SegmentedProps<Value> {
   value: Value;
   options: readonly { value: Value; label: ReactNode }[];
   onChange: (value: Value) => void;
+  /** For more choices than one line holds. */
+  wrap?: boolean;
 }
 
 /** One choice among a few, for what has no URL. */
-export function Segmented<Value extends string>({ label, value, options, onChange }: SegmentedProps<Value>): ReactNode {
+export function Segmented<Value extends string>({
+  label,
+  value,
+  options,
+  onChange,
+  wrap,
+}: SegmentedProps<Value>): ReactNode {
   return (
     <ToggleGroup.Root
       type="single"
       aria-label={label}
       value={value}
       onValueChange={(next) => next && onChange(next as Value)}
-      className="inline-flex w-fit shrink-0 rounded-md border bg-subtle p-0.5"
+      className={clsx(
+        "rounded-md border bg-subtle p-0.5",
+        wrap ? "flex flex-wrap gap-y-0.5" : "inline-flex w-fit shrink-0",
+      )}
     >
       {options.map((option) => (
         <ToggleGroup.Item

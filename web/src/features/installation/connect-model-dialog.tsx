@@ -1,95 +1,96 @@
-import { type ProviderKind, providerApi } from "@deskhand/protocol";
-import { type ChangeEvent, type FormEvent, type ReactNode, useState } from "react";
-import { useCall, useProviders } from "../../data/index.ts";
-import {
-  Button,
-  Dialog,
-  DialogFooter,
-  type DialogState,
-  ErrorText,
-  Field,
-  Input,
-  Segmented,
-  toast,
-} from "../../ui/index.ts";
+import type { ConnectedProvider, Provider, ProviderKind } from "@deskhand/protocol";
+import { type ReactNode, useState } from "react";
+import { Banner, Button, Dialog, DialogFooter, type DialogState, Segmented, toast } from "../../ui/index.ts";
+import { ConnectForm, type Draft } from "./connect-form.tsx";
+import { type Preset, presets } from "./presets.ts";
+import { Warnings } from "./warnings.tsx";
 
-export const providerKinds = [
-  { value: "anthropic", label: "Anthropic" },
-  { value: "openai", label: "OpenAI" },
-  { value: "gemini", label: "Gemini" },
-  { value: "openai-compatible", label: "OpenAI-compatible" },
-] as const;
+const ABOUT = "The key is checked, then stored encrypted. It never enters a sandbox.";
 
-const empty = { baseUrl: "", key: "", defaultModel: "", name: "" };
+const announce = ({ name, defaultModel, checked }: Provider) =>
+  `${checked ? "Connected" : "Stored"} ${name}, with ${defaultModel}`;
+
+/** The dialog closes on a plain success, and stays to show anything else. */
+function useOutcome({ open, onOpenChange }: DialogState) {
+  const [connected, setConnected] = useState<ConnectedProvider>();
+  function close(): void {
+    setConnected(undefined);
+    onOpenChange(false);
+  }
+  function onConnected(provider: ConnectedProvider): void {
+    if (provider.warnings.length + provider.passedOver.length > 0) {
+      setConnected(provider);
+    } else {
+      toast.success(`${announce(provider)}.`);
+      close();
+    }
+  }
+  const outcome = connected && (
+    <Dialog open={open} onOpenChange={close} title={announce(connected)}>
+      <div className="space-y-2">
+        {connected.passedOver.map(({ model, why }) => (
+          <Banner key={model}>
+            Passed over {model}. {why}
+          </Banner>
+        ))}
+        <Warnings warnings={connected.warnings} />
+      </div>
+      <DialogFooter>
+        <Button autoFocus variant="primary" onClick={close}>
+          Done
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+  return { outcome, onConnected };
+}
 
 export function ConnectModelDialog(state: DialogState): ReactNode {
-  const [kind, setKind] = useState<ProviderKind>("anthropic");
-  // One draft for each kind, so that a key typed for one provider is never sent to another.
-  const [drafts, setDrafts] = useState<Partial<Record<ProviderKind, typeof empty>>>({});
-  const draft = drafts[kind] ?? empty;
-  const compatible = kind === "openai-compatible";
-  const replaced = useProviders().data?.find(({ name }) => name === (draft.name.trim() || kind));
-  const connect = useCall(providerApi.connect, {
-    onSuccess: ({ name, defaultModel }) => {
-      setDrafts({});
-      state.onOpenChange(false);
-      toast.success(`Connected ${name}, with ${defaultModel}.`);
-    },
-  });
-
-  const bind = (field: keyof typeof empty) => ({
-    value: draft[field],
-    spellCheck: false,
-    autoComplete: "off",
-    onChange: ({ target }: ChangeEvent<HTMLInputElement>) =>
-      setDrafts({ ...drafts, [kind]: { ...draft, [field]: target.value } }),
-  });
-
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    const given = Object.entries(draft).filter(([, value]) => value.trim() !== "");
-    connect.mutate({ body: { kind, ...Object.fromEntries(given) } });
-  }
-
+  const [chosen, setChosen] = useState(presets[0].value);
+  const preset = presets.find(({ value }) => value === chosen) ?? presets[0];
+  // One draft for each service, so that a key typed for one is never sent to another.
+  const [drafts, setDrafts] = useState<Record<string, Draft>>({});
+  const { outcome, onConnected } = useOutcome(state);
   return (
-    <Dialog
-      {...state}
-      title="Connect a model"
-      description="The key is checked, then stored encrypted. It never enters a sandbox."
-    >
-      <form onSubmit={submit} className="space-y-4">
-        <Segmented
-          label="Provider"
-          value={kind}
-          options={providerKinds}
-          onChange={(next) => {
-            setKind(next);
-            connect.reset();
-          }}
-        />
-        {compatible && (
-          <Field label="Address" hint="As the Deskhand server reaches it: Ollama, vLLM, OpenRouter and the like.">
-            <Input required placeholder="http://localhost:11434/v1" {...bind("baseUrl")} />
-          </Field>
-        )}
-        <Field label="API key" hint={compatible && "Leave it empty if the server asks for none."}>
-          <Input required={!compatible} type="password" {...bind("key")} />
-        </Field>
-        <div className="grid grid-cols-2 gap-3">
-          <Field label="Default model">
-            <Input placeholder="Chosen for you" {...bind("defaultModel")} />
-          </Field>
-          <Field label="Name" hint={replaced && `Replaces ${replaced.name}.`}>
-            <Input placeholder={kind} maxLength={60} {...bind("name")} />
-          </Field>
+    outcome ?? (
+      <Dialog {...state} title="Connect a model" description={ABOUT}>
+        <div className="space-y-4">
+          <Segmented wrap label="Provider" value={chosen} options={presets} onChange={setChosen} />
+          <ConnectForm
+            key={chosen}
+            preset={preset}
+            draft={drafts[chosen] ?? {}}
+            onDraft={(draft) => setDrafts({ ...drafts, [chosen]: draft })}
+            onConnected={(provider) => {
+              setDrafts({});
+              onConnected(provider);
+            }}
+          />
         </div>
-        <ErrorText error={connect.error} />
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={connect.isPending}>
-            Check and connect
-          </Button>
-        </DialogFooter>
-      </form>
-    </Dialog>
+      </Dialog>
+    )
+  );
+}
+
+type ReconnectProps = DialogState & { provider: Provider; kind: ProviderKind };
+
+/** The same form for a provider that is connected: for a new key, address or headers. */
+export function ReconnectDialog({ provider, kind, ...state }: ReconnectProps): ReactNode {
+  const [draft, setDraft] = useState<Draft>({});
+  const { outcome, onConnected } = useOutcome(state);
+  const preset: Preset = {
+    value: provider.name,
+    label: provider.name,
+    kind,
+    address: { start: provider.baseUrl ?? "" },
+    addressHint: "As the Deskhand server reaches it.",
+    needsKey: provider.hasKey,
+  };
+  return (
+    outcome ?? (
+      <Dialog {...state} title={`Connect ${provider.name} again`} description={ABOUT}>
+        <ConnectForm preset={preset} draft={draft} onDraft={setDraft} onConnected={onConnected} />
+      </Dialog>
+    )
   );
 }

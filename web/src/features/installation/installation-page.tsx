@@ -80,7 +80,11 @@ export function InstallationPage(): ReactNode {
           >
             <ProviderList />
           </Section>
-          <Section title="Prices" about="In US dollars for a million tokens." action={<AddPriceButton />}>
+          <Section
+            title="Prices"
+            about="In US dollars for a million tokens. Yours win over those that Deskhand finds."
+            action={<AddPriceButton />}
+          >
             <PriceList />
           </Section>
           <Section

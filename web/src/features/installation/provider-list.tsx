@@ -1,29 +1,65 @@
-import { type Provider, providerApi } from "@deskhand/protocol";
-import { Trash2 } from "lucide-react";
+import { formatCount, type Provider, providerApi } from "@deskhand/protocol";
+import { KeyRound, SlidersHorizontal, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useProviders } from "../../data/index.ts";
 import { Badge, ConfirmDialog, ErrorState, IconButton, Loading } from "../../ui/index.ts";
+import { ReconnectDialog } from "./connect-model-dialog.tsx";
+import { LimitsDialog } from "./limits-dialog.tsx";
+import { Warnings } from "./warnings.tsx";
+
+function Standing({ provider: { kind, checked, warnings } }: { provider: Provider }): ReactNode {
+  if (kind === "scripted") return <Badge>Built in</Badge>;
+  if (warnings.length > 0) return <Badge tone="warning">May not work</Badge>;
+  return checked ? <Badge tone="success">Connected</Badge> : <Badge>Not checked</Badge>;
+}
 
 function ProviderRow({ provider }: { provider: Provider }): ReactNode {
-  const [removing, setRemoving] = useState(false);
-  const scripted = provider.kind === "scripted";
+  const [dialog, setDialog] = useState<"limits" | "reconnect" | "remove">();
+  const close = () => setDialog(undefined);
+  const { name, kind, defaultModel, baseUrl, limits, warnings } = provider;
+  const window = limits.context && `${formatCount(limits.context)} tokens`;
   return (
-    <li className="flex items-center gap-3 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{provider.name}</p>
-        <p className="truncate text-xs text-muted">
-          {scripted
-            ? "Follows the steps in a message. No key, no cost."
-            : [provider.defaultModel, provider.baseUrl].filter(Boolean).join(" · ")}
-        </p>
+    <li className="space-y-2 px-4 py-2.5">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+        <div className="min-w-0 flex-1 basis-56">
+          <p className="flex items-center gap-2 font-medium">
+            <span className="truncate">{name}</span>
+            <Standing provider={provider} />
+          </p>
+          <p className="text-xs text-muted wrap-anywhere">
+            {kind === "scripted"
+              ? "Follows the steps in a message. No key, no cost."
+              : [defaultModel, window, baseUrl].filter(Boolean).join(" · ")}
+          </p>
+        </div>
+        <div className="flex items-center gap-1">
+          <IconButton
+            icon={SlidersHorizontal}
+            label={`Models and limits of ${name}`}
+            onClick={() => setDialog("limits")}
+          />
+          {kind !== "scripted" && (
+            <>
+              <IconButton
+                icon={KeyRound}
+                label={`Replace the key or address of ${name}`}
+                onClick={() => setDialog("reconnect")}
+              />
+              <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog("remove")} />
+            </>
+          )}
+        </div>
       </div>
-      <Badge tone={scripted ? "neutral" : "success"}>{scripted ? "Built in" : "Connected"}</Badge>
-      {!scripted && <IconButton icon={Trash2} label={`Remove ${provider.name}`} onClick={() => setRemoving(true)} />}
+      <Warnings warnings={warnings} />
+      {dialog === "limits" && <LimitsDialog provider={provider} onClose={close} />}
+      {dialog === "reconnect" && kind !== "scripted" && (
+        <ReconnectDialog open onOpenChange={close} provider={provider} kind={kind} />
+      )}
       <ConfirmDialog
-        open={removing}
-        onOpenChange={setRemoving}
+        open={dialog === "remove"}
+        onOpenChange={close}
         title={`Remove ${provider.name}?`}
-        description="Its key is forgotten. Tasks that use it cannot reach their model until you connect it again."
+        description="Its key and the limits that you set are forgotten. Tasks that use it cannot reach their model until you connect it again."
         confirmLabel="Remove provider"
         onConfirm={() => api.call(providerApi.remove, { provider: provider.name })}
       />

@@ -1,4 +1,4 @@
-import { formatCost, type Price, usageApi } from "@deskhand/protocol";
+import { describeRates, type SourcedPrice, sourceLabels, usageApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -18,11 +18,10 @@ export function AddPriceButton(): ReactNode {
   );
 }
 
-function PriceRow({ price }: { price: Price }): ReactNode {
+function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
   const [editing, setEditing] = useState(false);
   const remove = useCall(usageApi.removePrice, { onError: toast.error });
-  const { provider, model, input, output, cacheRead, cacheWrite } = price;
-  const rates = Object.entries({ input, output, "cache read": cacheRead, "cache write": cacheWrite });
+  const { provider, model, source } = price;
   return (
     <li className="flex items-center gap-1 px-4 py-2.5">
       <div className="min-w-0 flex-1">
@@ -30,15 +29,17 @@ function PriceRow({ price }: { price: Price }): ReactNode {
           {model} <span className="ml-1 font-normal text-muted">{provider}</span>
         </p>
         <p className="text-xs text-muted">
-          {rates.flatMap(([name, rate]) => (rate === null ? [] : `${formatCost(rate)} ${name}`)).join(" · ")}
+          {describeRates(price)}, {sourceLabels[source]}
         </p>
       </div>
       <IconButton icon={Pencil} label={`Change the price of ${model}`} onClick={() => setEditing(true)} />
-      <IconButton
-        icon={Trash2}
-        label={`Remove the price of ${model}`}
-        onClick={() => remove.mutate({ query: { provider, model } })}
-      />
+      {source === "person" && (
+        <IconButton
+          icon={Trash2}
+          label={`Remove the price of ${model}`}
+          onClick={() => remove.mutate({ query: { provider, model } })}
+        />
+      )}
       {editing && <PriceDialog price={price} onClose={() => setEditing(false)} />}
     </li>
   );

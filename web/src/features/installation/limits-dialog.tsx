@@ -1,0 +1,66 @@
+import { type Provider, providerApi } from "@deskhand/protocol";
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { api } from "../../data/index.ts";
+import { Dialog, ErrorState, Field, Input, Loading, Select } from "../../ui/index.ts";
+import { LimitsForm } from "./limits-form.tsx";
+
+const ANOTHER = "";
+
+function ModelLimits({
+  provider,
+  model,
+  onSaved,
+}: {
+  provider: string;
+  model: string;
+  onSaved: () => void;
+}): ReactNode {
+  const { data, error, refetch } = useQuery({
+    queryKey: ["providers", provider, model],
+    queryFn: () => api.call(providerApi.showModel, { provider, query: { model } }),
+    // A server of one's own may have been restarted with another window.
+    gcTime: 0,
+  });
+  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  return <LimitsForm details={data} onSaved={onSaved} />;
+}
+
+export function LimitsDialog({ provider, onClose }: { provider: Provider; onClose: () => void }): ReactNode {
+  const [chosen, setChosen] = useState(provider.defaultModel);
+  const [typed, setTyped] = useState("");
+  const model = chosen === ANOTHER ? typed : chosen;
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title={`Models of ${provider.name}`}
+      description="Each agent is told these limits. What you set wins over the service and the catalogue."
+    >
+      <div className="space-y-4">
+        <Field label="Model">
+          <Select value={chosen} onChange={({ target }) => setChosen(target.value)}>
+            {provider.models.map((name) => (
+              <option key={name} value={name}>
+                {name === provider.defaultModel ? `${name} (default)` : name}
+              </option>
+            ))}
+            {provider.kind !== "scripted" && <option value={ANOTHER}>Another…</option>}
+          </Select>
+        </Field>
+        {chosen === ANOTHER && (
+          <Field label="Its name" hint="Press Enter to look it up.">
+            <Input
+              spellCheck={false}
+              maxLength={200}
+              defaultValue={typed}
+              onBlur={({ target }) => setTyped(target.value.trim())}
+              onKeyDown={({ key, currentTarget }) => key === "Enter" && setTyped(currentTarget.value.trim())}
+            />
+          </Field>
+        )}
+        {model && <ModelLimits key={model} provider={provider.name} model={model} onSaved={onClose} />}
+      </div>
+    </Dialog>
+  );
+}
