@@ -42,6 +42,7 @@ test("a model is connected, checked and given limits, on the page and with the C
     await page.getByLabel("Extra headers").fill("Host: elsewhere");
     await page.getByRole("button", { name: "Check and connect" }).click();
     await expect(dialog.getByRole("alert")).toContainText("Line 1 of the headers sets host");
+    await expect(dialog.getByRole("alert")).toBeInViewport();
     await shoot("connect");
     await page.getByLabel("Extra headers").fill("X-Team: blue-secret");
     await page.getByRole("button", { name: "Check and connect" }).click();

@@ -1,7 +1,7 @@
 import type { Rates } from "@deskhand/protocol";
 import { calcPrice, findProvider, type ModelPrice, type Provider } from "@pydantic/genai-prices";
 import { MODEL_CONFIGS } from "llm-zoo";
-import type { Facts } from "./facts.ts";
+import { type Facts, undated } from "./facts.ts";
 
 // Both catalogues are data inside their packages, and neither is asked to update itself.
 // genai-prices has prices and windows by seller. llm-zoo has output limits and abilities by model.
@@ -19,8 +19,6 @@ const bareName = (model: string) =>
     .toLowerCase()
     .replace(/^((openrouter|anthropic|openai|azure|azure_ai|bedrock|vertex_ai|gemini|google|models)\/)+/, "")
     .replace(/^([a-z-]+\.)?anthropic\.(.*?)(-v\d(:\d)?)?$/, "$2");
-
-const undated = (name: string) => name.replace(/-\d{4}-?\d\d-?\d\d$/, "");
 
 function sellerAt(baseUrl: string): Provider | undefined {
   return findProvider({ providerApiUrl: baseUrl });

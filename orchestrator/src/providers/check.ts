@@ -1,7 +1,7 @@
 import type { ConnectedProvider } from "@deskhand/protocol";
 import { UserError } from "../errors.ts";
 import { type Answer, type Caller, Unreachable } from "./caller.ts";
-import { isListed } from "./listing.ts";
+import { lacks } from "./listing.ts";
 import { candidatesOf } from "./ranking.ts";
 import {
   describeRefusal,
@@ -39,8 +39,7 @@ const NO_SUCH_MODEL = "deskhand-no-such-model";
 /** Chooses the model, and proves it with a real request. It throws what a person should be told. */
 export async function checkModel(caller: Caller, survey: Survey, { named, before, check }: Wish): Promise<Verdict> {
   const { listing, models, failures } = survey;
-  const lacks = (model: string) => listing !== undefined && listing.length > 0 && !isListed(listing, model);
-  const kept = before !== undefined && !lacks(before) ? [before] : [];
+  const kept = before !== undefined && !lacks(listing, before) ? [before] : [];
   const candidates = named ? [named] : [...new Set([...kept, ...candidatesOf(models)])];
   const [best] = candidates;
   if (!best) throw explainNoModel(caller, survey);
@@ -48,7 +47,7 @@ export async function checkModel(caller: Caller, survey: Survey, { named, before
   if (!check) {
     const refusal = failures.find(refusesKey);
     if (refusal) throw explainKey(caller, refusal);
-    const warning = lacks(best) ? `${caller.shown} does not list ${best}. ${offerModels(models)}` : null;
+    const warning = lacks(listing, best) ? `${caller.shown} does not list ${best}. ${offerModels(models)}` : null;
     return { baseUrl: survey.bases[0], model: best, checked: false, warning, passedOver: [] };
   }
 
@@ -63,7 +62,7 @@ export async function checkModel(caller: Caller, survey: Survey, { named, before
       answers.push(answer);
       if (!reply) continue;
       // llama.cpp, for one, answers to any name. Its answer then proves nothing of a name that it does not list.
-      if (lacks(model) && (await askForTool(caller, baseUrl, NO_SUCH_MODEL, 16)).reply) {
+      if (lacks(listing, model) && (await askForTool(caller, baseUrl, NO_SUCH_MODEL, 16)).reply) {
         const text = `${caller.shown} has no model ${JSON.stringify(model)}, though it answers to any name. ${offerModels(models)}`;
         throw new UserError("provider_model_refused", text);
       }
@@ -79,7 +78,7 @@ export async function checkModel(caller: Caller, survey: Survey, { named, before
     if (answer) refusals.push({ model, answer });
   }
   const [first, ...rest] = refusals;
-  if (first) throw explainRefusals(caller, [first, ...rest], lacks(first.model) ? models : []);
+  if (first) throw explainRefusals(caller, [first, ...rest], lacks(listing, first.model) ? models : []);
   const error = explainListing(caller, failures);
   if (error.code !== "provider_not_an_api") throw error;
   throw new UserError(error.code, `${caller.shown} answers, but not as a model's API. Check the address.`);

@@ -35,3 +35,8 @@ export function perMillion(dollars: Partial<Record<keyof Rates, number | undefin
 export function modelKey(model: string): string {
   return model.replace(/^models\/(?=gem)/, "").replace(/:latest$/, "");
 }
+
+/** A snapshot's name without its date. */
+export function undated(model: string): string {
+  return model.replace(/-\d{4}-?\d\d-?\d\d$/, "");
+}

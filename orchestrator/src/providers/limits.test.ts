@@ -246,6 +246,16 @@ test("a provider that an earlier release stored is asked when it is first used",
   expect(await resolve()).toMatchObject({ limits: { context: 4096 }, truncates: true });
 });
 
+test("showing the default model notices a raised window, and a warning goes once its cause has", async () => {
+  const { behaviour, restart } = ollama("other");
+  const { connected } = await connect(behaviour, { defaultModel: "qwen3", check: false });
+  expect(connected.warnings).toEqual([expect.stringMatching(/does not list qwen3/)]);
+  behaviour.listing = listing("other", "qwen3");
+  restart(131_072);
+  expect(await providers.showModel("p")).toMatchObject({ limits: { context: 131_072 }, warnings: [] });
+  expect((await providers.showModel("p", "other")).limits.context).toBeNull();
+});
+
 test("a person's limit wins for its own model, until it is made automatic again", async () => {
   await connect({ listing: listing("claude-sonnet-4-5", "claude-haiku-4-5") }, { kind: "anthropic" });
   const model = "claude-haiku-4-5";

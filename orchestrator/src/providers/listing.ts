@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Count, type Facts, Flag, maybe, modelKey, perMillion, Words } from "./facts.ts";
+import { Count, type Facts, Flag, maybe, modelKey, perMillion, undated, Words } from "./facts.ts";
 
 export interface Listed {
   id: string;
@@ -103,14 +103,13 @@ export function isForChat({ id }: Listed): boolean {
   return !NOT_FOR_CHAT.test(id) && !id.includes("*");
 }
 
-/** Whether the listing vouches for a name: as it is, as an alias, without its date, or by a pattern such as `openai/*`. */
-export function isListed(listing: Listed[], model: string): boolean {
+/** There is a listing, and it has this name neither as it is, as an alias, with a date, nor by a pattern such as `openai/*`. */
+export function lacks(listing: Listed[] | undefined, model: string): boolean {
   const key = modelKey(model);
-  return listing.some(
-    ({ id, aliases }) =>
-      modelKey(id) === key ||
-      aliases?.includes(model) ||
-      id.replace(/-\d{4}-?\d\d-?\d\d$/, "") === key ||
-      (id.endsWith("*") && model.startsWith(id.slice(0, -1))),
-  );
+  const vouches = ({ id, aliases }: Listed) =>
+    modelKey(id) === key ||
+    aliases?.includes(model) ||
+    undated(id) === key ||
+    (id.endsWith("*") && model.startsWith(id.slice(0, -1)));
+  return listing !== undefined && listing.length > 0 && !listing.some(vouches);
 }

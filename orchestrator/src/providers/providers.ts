@@ -96,9 +96,11 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
     return [row, row ? (model ?? row.defaultModel) : SCRIPTED_MODEL];
   }
 
-  async function chooseAfresh(wanted: Wanted, load: boolean): ReturnType<typeof choose> {
+  /** Looking through a provider's other models does not load them, which could push out one that is at work. */
+  async function chooseAfresh(wanted: Wanted, load: "always" | "the default" | "never"): ReturnType<typeof choose> {
     const [row, model] = await choose(wanted);
-    if (row) await refresher.refresh(row, model, load);
+    const loads = load === "always" || (load === "the default" && model === row?.defaultModel);
+    if (row) await refresher.refresh(row, model, loads);
     return choose(wanted);
   }
 
@@ -149,7 +151,7 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
     },
 
     async refresh(wanted) {
-      const known = await knownModel(db, ...(await chooseAfresh(wanted, true)));
+      const known = await knownModel(db, ...(await chooseAfresh(wanted, "always")));
       await keepPrice(known);
       return known;
     },
@@ -162,15 +164,15 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
     },
 
     showModel: async (provider, model) =>
-      modelView(db, ...(await chooseAfresh({ provider, model: model ?? null }, false))),
+      modelView(db, ...(await chooseAfresh({ provider, model: model ?? null }, "the default"))),
 
     async setModel(provider, change, signal) {
       const wanted = { provider, model: change.model };
-      const [row] = await chooseAfresh(wanted, false);
+      const [row] = await chooseAfresh(wanted, "never");
       await changeModel(reach, row, change, signal);
       await reprice([]);
       changed();
-      return modelView(db, ...(await chooseAfresh(wanted, false)));
+      return modelView(db, ...(await chooseAfresh(wanted, "never")));
     },
 
     reprice,

@@ -1,9 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
 import { UserError } from "../errors.ts";
 import type { Log } from "../log.ts";
 import { addressOf, callerFor, type Reach } from "./connect.ts";
-import { keepReported } from "./known.ts";
+import { keepReported, knownModel } from "./known.ts";
+import { lacks } from "./listing.ts";
 import { describeModel, recogniseService, serviceNamed } from "./services/services.ts";
 import { surveyAddress } from "./survey.ts";
 import { type ProviderRow, providers } from "./tables.ts";
@@ -29,8 +31,7 @@ export function createRefresher({ log, changed, ...reach }: Reach & { log: Log; 
       const asking =
         underWay.get(key) ??
         askAgain(reach, row, { model, load, signal: closing.signal })
-          // A page that shows a model asks for it again at each change, so only a task's asking announces one.
-          .then(() => (load ? changed() : undefined))
+          .then((isNews) => void (isNews && changed()))
           .catch((err: unknown) => {
             // The task's own request will meet the same fault, and explain it.
             if (!(err instanceof UserError)) log.warn({ provider: row.name, err }, "A model's limits were not stored");
@@ -51,29 +52,41 @@ function isWorthAsking({ service, askedAt }: ProviderRow): boolean {
   return serviceNamed(service) !== undefined || askedAt === null || Date.now() - askedAt.getTime() > HOSTED_FRESH_MS;
 }
 
-/** Asks a stored provider again what it has, and what it says of one model. It throws if it cannot be reached. */
+/** Asks a stored provider again what it has, and what it says of one model. True if that differs from before. */
 async function askAgain(
   reach: Reach,
   row: ProviderRow,
   { model, load, signal }: { model: string; load: boolean; signal: AbortSignal },
-): Promise<void> {
+): Promise<boolean> {
   const { name, baseUrl } = row;
   const caller = callerFor(reach, row, TIMEOUT_MS, signal);
   const { listing, models, failures } = await surveyAddress(caller, addressOf(row));
   // A server that is still starting, or a proxy before one that is down, has told nothing.
-  if (failures.some(({ status }) => status >= 500)) return;
+  if (failures.some(({ status }) => status >= 500)) return false;
   const service = serviceNamed(row.service) ? row.service : await recogniseService(caller, baseUrl, listing ?? []);
   const facts = await describeModel(caller, { service, baseUrl }, model, load);
-  if (signal.aborted) return;
+  if (signal.aborted) return false;
 
-  await reach.db.transaction(async (tx) => {
+  return reach.db.transaction(async (tx) => {
     // The provider may have been removed or replaced meanwhile.
     const unchanged = and(eq(providers.name, name), eq(providers.baseUrl, baseUrl));
-    const [now] = await tx.select().from(providers).where(unchanged).for("update");
-    if (!now) return;
-    const offered = models.length > 0 ? [...new Set([now.defaultModel, ...models])] : now.models;
-    await tx.update(providers).set({ service, askedAt: new Date(), models: offered }).where(unchanged);
+    const [before] = await tx.select().from(providers).where(unchanged).for("update");
+    if (!before) return false;
+    const { reported } = await knownModel(tx, before, model);
+    // One that was stored with no check may have been down then, or without its model.
+    const isMended = !before.checked && !lacks(listing, before.defaultModel);
+    const now = {
+      ...before,
+      service,
+      models: models.length > 0 ? [...new Set([before.defaultModel, ...models])] : before.models,
+      warning: isMended ? null : before.warning,
+    };
+    await tx
+      .update(providers)
+      .set({ service, models: now.models, warning: now.warning, askedAt: new Date() })
+      .where(unchanged);
     await keepReported(tx, name, listing ?? []);
     await keepReported(tx, name, [{ id: model, facts }]);
+    return !isDeepStrictEqual([before, reported], [now, (await knownModel(tx, now, model)).reported]);
   });
 }

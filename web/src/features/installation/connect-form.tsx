@@ -29,6 +29,12 @@ export function ConnectForm({ preset, draft, onDraft, onConnected }: Props): Rea
   const asking = useRef<AbortController | null>(null);
   useEffect(() => () => asking.current?.abort(), []);
 
+  // The form can be taller than the window, and Enter sends it from any field.
+  const end = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (connect.status !== "idle") end.current?.scrollIntoView({ block: "nearest" });
+  }, [connect.status]);
+
   const values: Draft = { baseUrl: "start" in address ? address.start : "", kind: preset.kind, ...draft };
   const name = values.name?.trim() || preset.value;
   const replaced: Provider | undefined = useProviders().data?.find((provider) => provider.name === name);
@@ -102,17 +108,19 @@ export function ConnectForm({ preset, draft, onDraft, onConnected }: Props): Rea
           />
         </div>
       </details>
-      <ErrorText error={connect.error} />
-      <DialogFooter>
-        {connect.isPending && check && (
-          <p role="status" className="mr-auto text-xs text-muted">
-            Asking the model. One that must load can take minutes.
-          </p>
-        )}
-        <Button type="submit" variant="primary" busy={connect.isPending}>
-          {check ? "Check and connect" : "Connect"}
-        </Button>
-      </DialogFooter>
+      <div ref={end} className="scroll-mb-5">
+        <ErrorText error={connect.error} />
+        <DialogFooter>
+          {connect.isPending && check && (
+            <p role="status" className="mr-auto text-xs text-muted">
+              Asking the model. One that must load can take minutes.
+            </p>
+          )}
+          <Button type="submit" variant="primary" busy={connect.isPending}>
+            {check ? "Check and connect" : "Connect"}
+          </Button>
+        </DialogFooter>
+      </div>
     </form>
   );
 }
