@@ -1,6 +1,6 @@
 import type { Rates } from "@deskhand/protocol";
 import { calcPrice, findProvider, type ModelPrice, type Provider } from "@pydantic/genai-prices";
-import { MODEL_CONFIGS } from "llm-zoo";
+import { MODEL_CONFIGS, type ModelConfig } from "llm-zoo";
 import { type Facts, undated } from "./facts.ts";
 
 // Both catalogues are data inside their packages, and neither is asked to update itself.
@@ -36,15 +36,14 @@ export function lookUp(baseUrl: string, model: string): Facts {
   if (!providerId) return {};
   const priceAt = (timestamp: Date) => calcPrice({}, seller ? model : name, { providerId, timestamp });
   const sold = priceAt(new Date());
-  // It lists a model once with thinking and once without.
-  const entries = Object.values(MODEL_CONFIGS).filter(
-    ({ fullName }) => undated(fullName.toLowerCase()) === undated(name),
-  );
+  const entries = entriesFor(name);
   const [entry] = entries;
   // Some sellers charge less at some hours. The dearest hour is the one by which a budget holds.
-  const hours = Array.isArray(sold?.model.prices)
-    ? Array.from({ length: 24 }, (_, hour) => priceAt(new Date(new Date().setUTCHours(hour, 45))))
-    : [sold];
+  const prices = sold?.model.prices;
+  const hours =
+    Array.isArray(prices) && prices.some(({ constraint }) => constraint?.type === "time_of_date")
+      ? Array.from({ length: 24 }, (_, hour) => priceAt(new Date(new Date().setUTCHours(hour, 45))))
+      : [sold];
   return {
     context: sold?.model.context_window ?? entry?.contextWindow,
     output: entry?.maxOutputTokens,
@@ -54,6 +53,15 @@ export function lookUp(baseUrl: string, model: string): Facts {
       .flatMap((hour) => (hour && ratesOf(hour.model_price)) ?? [])
       .toSorted((a, b) => b.output - a.output)[0],
   };
+}
+
+/** llm-zoo lists a model once with thinking and once without. A point release that it lacks goes by its major version. */
+function entriesFor(name: string): ModelConfig[] {
+  const named = (wanted: string) =>
+    Object.values(MODEL_CONFIGS).filter(({ fullName }) => undated(fullName.toLowerCase()) === wanted);
+  const exact = named(undated(name));
+  const isPointRelease = exact.length === 0 && MAKERS.some(([pattern]) => pattern.test(name));
+  return isPointRelease ? named(undated(name).replace(/(-\d+)[.-]\d(?=-|$)/, "$1")) : exact;
 }
 
 function ratesOf(price: ModelPrice): Rates | undefined {

@@ -10,14 +10,10 @@ const Complaint = z.union([
   Message,
 ]);
 
-/** A key, or a provider's key and the values of its headers. */
-type Secrets = string | null | readonly string[];
-
 /** Hides secrets as a provider may echo them: plain, escaped, or with the middle starred out. */
-export function maskKey(text: string, secrets: Secrets): string {
-  const all = [secrets ?? []].flat();
-  if (all.length === 0) return text;
-  const spellings = all
+export function maskKey(text: string, secrets: readonly string[]): string {
+  if (secrets.length === 0) return text;
+  const spellings = secrets
     // A stand-in such as "x" is no secret, and is part of many words.
     .filter((secret) => secret.length >= 4)
     .flatMap((secret) => {
@@ -31,14 +27,14 @@ export function maskKey(text: string, secrets: Secrets): string {
 }
 
 /** What a provider said of its failure, as a sentence to append, or nothing. */
-export function quoteComplaint(body: Buffer, secrets: Secrets): string {
+export function quoteComplaint(body: Buffer, secrets: readonly string[]): string {
   const said = maskKey(Complaint.safeParse(parseJson(body)).data ?? "", secrets)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
   return said && ` It said: “${[...said].slice(0, 300).join("")}”`;
 }
 
-/** Gemini answers a wrong key with 400, and gives the reason in the error's details. */
+/** Gemini answers a wrong key with 400. So does a LiteLLM with no database, where it would look the key up. */
 export function isKeyRefusal(status: number, body: string | Buffer): boolean {
-  return status === 401 || (status === 400 && body.includes("API_KEY_INVALID"));
+  return status === 401 || (status === 400 && (body.includes("API_KEY_INVALID") || body.includes("no_db_connection")));
 }

@@ -4,6 +4,8 @@ import * as z from "zod";
 /** What a service or the catalogue says of a model. What it does not say is undefined. */
 export interface Facts {
   context?: number | undefined;
+  /** The most that a local server could make the window. */
+  trained?: number | undefined;
   output?: number | undefined;
   images?: boolean | undefined;
   reasoning?: boolean | undefined;

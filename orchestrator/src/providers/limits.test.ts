@@ -200,6 +200,7 @@ test("the catalogue knows a model by who sells it, and an open model at an unkno
   expect(lookUp("https://proxy.example/v1", "openai/gpt-4o")).toMatchObject({ output: 16_384, price: { input: 2.5 } });
   expect(lookUp("https://api.deepseek.com/v1", "deepseek-v4-pro").images).toBe(false);
   expect(lookUp("https://api.deepseek.com/v1", "deepseek-chat").price?.output).toBe(1.1);
+  expect(lookUp("https://api.openai.com/v1", "gpt-6.9-sol")).toMatchObject({ output: 128_000, price: undefined });
   for (const model of ["gpt-oss-120b", "deepseek-v4-pro", "hosted_vllm/gpt-4o"]) {
     expect(lookUp("http://gpu.example:8000/v1", model)).toEqual({});
   }
@@ -233,6 +234,14 @@ test("Ollama's window is the one in use, warns once, and holds from the next mes
   await providers.setModel("p", { model: "gpt-4o", context: null });
   await close();
   expect((await task.pair()).limits.context).toBe(65_536);
+});
+
+test("a warning says when the model itself cannot take a larger window", async () => {
+  const { connected } = await connect({
+    listing: { data: [{ id: "small.gguf", meta: { n_ctx_train: 8192 } }] },
+    routes: { "/props": () => ({ default_generation_settings: { n_ctx: 4096 } }) },
+  });
+  expect(connected.warnings).toEqual([expect.stringMatching(/--ctx-size \d+.*trained for only 8,192/)]);
 });
 
 test("a provider that an earlier release stored is asked when it is first used", async () => {

@@ -42,6 +42,7 @@ const Entry = z
     max_model_len: Count,
     // llama.cpp
     aliases: Words,
+    meta: maybe(z.object({ n_ctx_train: Count })),
   })
   .transform(
     ({ id, created, capabilities, top_provider: top, supported_parameters: takes, pricing, ...model }): Listed => ({
@@ -52,6 +53,7 @@ const Entry = z
       aliases: model.aliases ?? [],
       facts: {
         context: model.max_model_len ?? model.max_input_tokens ?? top?.context_length ?? model.context_length,
+        trained: model.meta?.n_ctx_train,
         output: model.max_tokens ?? top?.max_completion_tokens,
         images: capabilities?.image_input ?? model.architecture?.input_modalities?.includes("image"),
         reasoning: capabilities?.thinking ?? takes?.includes("reasoning"),

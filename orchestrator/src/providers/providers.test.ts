@@ -87,6 +87,7 @@ test("a service with no list connects once its model is named", async () => {
 test.each<[RegExp, (response: ServerResponse) => unknown]>([
   [/not with a list of models/, (response) => response.end("<html>Welcome</html>")],
   [/has no chat model/, (response) => sendJson(response, 200, { data: null })],
+  [/refused the key \(400\)/, (response) => sendJson(response, 400, { error: { type: "no_db_connection" } })],
   [/answered 503/, (response) => sendJson(response, 503, {})],
   [/redirects to \/login/, (response) => response.writeHead(302, { location: "/login" }).end()],
   [/closed the connection/, (response) => response.destroy()],

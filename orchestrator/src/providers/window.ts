@@ -33,12 +33,18 @@ export function windowWarnings(known: KnownModel, agents: readonly Agent[]): Win
   const cramped = agents.filter(({ smallestWindow }) => smallestWindow > context);
   if (cramped.length > 0) {
     const needs = both.format(cramped.map((agent) => `${agent.label} (${formatCount(agent.smallestWindow)} or more)`));
-    const enough = 2 ** Math.ceil(Math.log2(Math.max(...cramped.map(({ smallestWindow }) => smallestWindow))));
+    const needed = Math.max(...cramped.map(({ smallestWindow }) => smallestWindow));
+    const { trained = Infinity } = reported;
+    const enough = Math.min(2 ** Math.ceil(Math.log2(needed)), Math.max(trained, needed));
+    const ceiling =
+      trained < needed
+        ? ` This model was trained for only ${formatCount(trained)}, so that takes another model too.`
+        : "";
     const remedy =
       sources.context === "person"
         ? `You set that figure. To raise it, run: ${command} ${enough}`
         : service?.raise
-          ? `To raise it, ${service.raise(enough)}. The model itself must support that many.`
+          ? `To raise it, ${service.raise(enough)}.${ceiling}`
           : `Choose a model with a larger one or, if this one takes more, run: ${command} ${enough}`;
     const text = `The window of ${model} is ${formatCount(context)} tokens, which is too small for ${needs}. ${remedy}`;
     warnings.push(warning(`small for ${needs}`, text));

@@ -15,7 +15,7 @@ export const ollama: Service = {
   local: true,
   truncates: true,
   raise: (tokens) =>
-    `restart Ollama with OLLAMA_CONTEXT_LENGTH=${tokens}, or set "PARAMETER num_ctx ${tokens}" in the model's Modelfile`,
+    `restart Ollama with OLLAMA_CONTEXT_LENGTH=${tokens}, or set "PARAMETER num_ctx ${tokens}" in the model's Modelfile, which wins`,
   recognise: async ({ caller, root }) => Loaded.safeParse(await caller.peek(`${root}/api/ps`)).success,
 
   async describe({ caller, root }, model, load) {
@@ -32,6 +32,6 @@ export const ollama: Service = {
     const loaded = Loaded.safeParse(await caller.peek(`${root}/api/ps`)).data?.models;
     const inUse = loaded?.find(({ name }) => modelKey(name).toLowerCase() === modelKey(model).toLowerCase());
     const own = Count.parse(Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1]));
-    return { ...abilities, context: inUse?.context_length ?? (own && Math.min(own, trained ?? own)) };
+    return { ...abilities, trained, context: inUse?.context_length ?? (own && Math.min(own, trained ?? own)) };
   },
 };
