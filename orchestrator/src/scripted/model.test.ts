@@ -110,3 +110,22 @@ test.each(["id", "signature"])(
     expect(JSON.parse(await reply("countTokens")).totalTokens).toBeGreaterThan(0);
   },
 );
+
+test("where Codex offers only a tool that runs programs, a command becomes one, and a title runs nothing", async () => {
+  const tools = [{ type: "namespace", name: "functions", tools: [{ type: "custom", name: "exec" }] }];
+  const input = [
+    { type: "additional_tools", role: "developer", tools },
+    { role: "user", content: frameMessage({ id: "m1", text: '$ echo "hi"' }) },
+  ];
+  const answer = async (request: object) => {
+    const body = Buffer.from(JSON.stringify({ model: "scripted", input, ...request }));
+    return JSON.parse(await text(askScriptedModel("/v1/responses", body, new AbortController().signal).body)).output[0];
+  };
+
+  const call = await answer({});
+  expect(call).toMatchObject({ type: "custom_tool_call", namespace: "functions", name: "exec" });
+  expect(call.input).toContain(`tools.exec_command({ cmd: ${JSON.stringify('echo "hi"')}`);
+  const result = { type: "custom_tool_call_output", call_id: call.call_id, output: "Process exited with code 3\n" };
+  expect((await answer({ input: [...input, call, result] })).content[0].text).toContain("exit code 3");
+  expect(await answer({ text: { format: { type: "json_schema" } } })).toMatchObject({ type: "message" });
+});

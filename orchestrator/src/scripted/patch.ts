@@ -6,11 +6,11 @@ const marked = (mark: string, text: string) =>
     .split("\n")
     .map((line) => mark + line);
 
-/** A write or an edit as Codex takes it: a command, which it recognises as a patch. It replaces only whole lines. */
-export function patchCommand(action: Extract<Action, { path: string }>): string {
+/** A write or an edit as Codex takes it. It replaces only whole lines. */
+export function patchOf(action: Extract<Action, { path: string }>): string {
   const change =
     action.kind === "write"
       ? [`*** Add File: ${action.path}`, ...marked("+", action.content)]
       : [`*** Update File: ${action.path}`, "@@", ...marked("-", action.before), ...marked("+", action.after)];
-  return ["apply_patch <<'END'", "*** Begin Patch", ...change, "*** End Patch", "END"].join("\n");
+  return ["*** Begin Patch", ...change, "*** End Patch"].join("\n");
 }

@@ -9,16 +9,17 @@ const EXIT_STATUS = /(?:^|\n)\[?exit (?:code|status):? ([1-9]\d*)\]?\s*$/i;
 /** Claude Code's, Codex's, Gemini CLI's and Qwen Code's words for a call that has no result. */
 const CUT_OFF = [
   /^\[(Request interrupted|Tool result missing|Tool (call|use) interrupted)/,
-  /^(aborted$|(Wall time: .*\n)?aborted by user|write_stdin failed: Unknown process)/,
+  /^(aborted$|(Wall time: .*\n)?aborted by user|write_stdin failed: Unknown process|Script terminated)/,
   /^(Response was lost or interrupted|The tool execution result was lost)/,
   /^(Tool execution result was not recorded|The tool had already completed; its output was discarded)/,
   /^The user doesn't want to proceed.*this call was stopped while running/s,
 ];
 /** The same agents, in that order, on a command that failed. */
 const OTHER_EXIT_STATUS = /^Exit code ([1-9]\d*)\n|^Process exited with code ([1-9]\d*)$|^Exit Code: ([1-9]\d*)$/m;
-const STILL_RUNNING = /^Chunk ID: .*\nWall time: .*\nProcess running with session ID (\d+)\n/;
+const STILL_RUNNING =
+  /^(?:Chunk ID: .*\nWall time: .*\nProcess running with session|Script running with cell) ID (\d+)\n/;
 const TOOL_ERROR =
-  /^(Error\b|MCP error|Could not|Found multiple|No changes to apply|Unable to|File .*not found|E[A-Z]+:)/;
+  /^(Error\b|MCP error|Script failed|Could not|Found multiple|No changes to apply|Unable to|File .*not found|E[A-Z]+:)/;
 
 export function wasInterrupted(action: Action, result: string): boolean {
   if (CUT_OFF.some((words) => words.test(result))) return true;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { programFor } from "./code-mode.ts";
 import type { Conversation, Tool, ToolCall } from "./conversation.ts";
-import { patchCommand } from "./patch.ts";
+import { patchOf } from "./patch.ts";
 import type { Action } from "./steps.ts";
 
 export type ToolUse = Action | { kind: "read"; path: string } | { kind: "wait"; session: number };
@@ -13,7 +14,7 @@ const DIRECTORY = /(?:working directory: |working in the directory: |<cwd>|works
 /** What agents call each tool. */
 const names = {
   shell: ["bash", "shell", "run_shell_command", "exec_command"],
-  wait: ["write_stdin"],
+  wait: ["write_stdin", "wait"],
   read: ["read", "read_file"],
   write: ["write", "write_file"],
   edit: ["edit", "replace"],
@@ -40,7 +41,7 @@ function spellings(
   tool: Tool,
   conversation: Conversation,
 ): Record<string, unknown> {
-  if (use.kind === "wait") return { session_id: use.session, yield_time_ms: YIELD_MS };
+  if (use.kind === "wait") return { session_id: use.session, cell_id: `${use.session}`, yield_time_ms: YIELD_MS };
   if (use.kind === "shell") {
     return {
       command: use.command,
@@ -67,12 +68,17 @@ function spellings(
 /** Undefined when the agent offers no such tool. */
 export function callFor(id: string, use: ToolUse, conversation: Conversation): ToolCall | undefined {
   const tool = findTool(conversation.tools, use);
+  const runsPrograms = conversation.tools.some(({ name }) => name === "exec");
+  if (!tool && runsPrograms && (use.kind === "shell" || use.kind === "write" || use.kind === "edit")) {
+    const action = use.kind === "shell" ? use : { ...use, path: absolute(use.path, conversation) };
+    return { id, name: "exec", input: { input: programFor(action) } };
+  }
   if (
     !tool &&
     (use.kind === "write" || use.kind === "edit") &&
     conversation.tools.some(({ name }) => name === "exec_command")
   ) {
-    const command = patchCommand({ ...use, path: absolute(use.path, conversation) });
+    const command = `apply_patch <<'END'\n${patchOf({ ...use, path: absolute(use.path, conversation) })}\nEND`;
     return callFor(id, { kind: "shell", command }, conversation);
   }
   if (!tool) return undefined;

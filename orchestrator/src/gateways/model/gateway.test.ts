@@ -130,6 +130,10 @@ test("Codex's tools count as work where they are an item of the conversation, an
   await (await ask(added({ type: "custom", name: "exec" }), "/v1/responses", { headers })).text();
   expect([provider.seen[0]?.headers, seen.at(-1)]).toMatchObject([headers, { state: "stop", side: false }]);
 
+  const title = { ...added({ type: "custom", name: "exec" }), text: { format: { type: "json_schema" } } };
+  await (await ask(title, "/v1/responses")).text();
+  expect(seen.at(-1)).toMatchObject({ state: "stop", side: true });
+
   expect((await ask(added({ type: "web_search" }), "/v1/responses")).status).toBe(400);
   expect(seen.at(-1)).toMatchObject({ state: "refused", text: expect.stringContaining("web_search") });
 });

@@ -70,8 +70,13 @@ export async function readInference(request: IncomingMessage, model: string): Pr
     format: route.format,
     counts: route.counts,
     streamed: streamed && !route.counts,
-    lane: !route.counts && offersTools(body) ? "work" : "side",
+    lane: !route.counts && offersTools(body) && !asksForJson(body) ? "work" : "side",
   };
+}
+
+/** Codex asks for a title in this way, alongside its work and with all its tools on offer. */
+function asksForJson({ text }: Record<string, unknown>): boolean {
+  return at(at(text, "format"), "type") === "json_schema";
 }
 
 /** With its current models, Codex gives its tools as an item of the conversation. */

@@ -3,56 +3,70 @@ import * as z from "zod";
 import type { ToolCall, Turn } from "../conversation.ts";
 import { add, Content, countTokens, namedEvent, Parameters, type Said, type WireFormat } from "./format.ts";
 
-const Item = z
-  .object({
-    type: z.string().optional(),
-    role: z.enum(["system", "developer", "user", "assistant"]).default("assistant"),
-    content: Content,
-    call_id: z.string().default(""),
-    output: Content,
-  })
-  .transform(({ type, role, content, call_id: callId, output }): Turn => {
-    if (type === "function_call_output") return { role: "result", callId, text: output };
-    return { role: role === "developer" ? "system" : role, text: content };
-  });
+const Inner = z.object({ type: z.string().optional(), name: z.string().default(""), parameters: Parameters });
+const Tools = z
+  .array(Inner.extend({ tools: z.array(Inner).optional() }))
+  .nullish()
+  .transform((tools) => tools ?? []);
 
-const Tool = z.object({ name: z.string().default(""), parameters: Parameters });
+const Item = z.object({
+  type: z.string().optional(),
+  role: z.enum(["system", "developer", "user", "assistant"]).default("assistant"),
+  content: Content,
+  call_id: z.string().default(""),
+  output: Content,
+  /** With its current models, Codex gives its tools as an item. */
+  tools: Tools,
+});
+
+function turnOf({ type, role, content, call_id: callId, output }: z.infer<typeof Item>): Turn {
+  if (type === "function_call_output" || type === "custom_tool_call_output")
+    return { role: "result", callId, text: output };
+  return { role: role === "developer" ? "system" : role, text: content };
+}
 
 const Request = z.object({
   model: z.string(),
   instructions: Content,
-  input: z.union([z.string().transform((text): Turn[] => [{ role: "user", text }]), z.array(Item)]),
-  tools: z.array(Tool.extend({ tools: z.array(Tool).optional() })).nullish(),
+  input: z.union([z.string().transform((content) => [Item.parse({ role: "user", content })]), z.array(Item)]),
+  tools: Tools,
+  text: z.object({ format: z.object({ type: z.string() }).nullish() }).nullish(),
   stream: z.boolean().nullish(),
 });
 
+type Offered = z.infer<typeof Inner> & { wire: object };
+
+/** A namespace holds tools of its own, and a call names both. `functions` is the one for tools that have none. */
+function unpack(outer: z.infer<typeof Tools>[number]): Offered[] {
+  const prefix = outer.name === "functions" ? "" : `${outer.name}__`;
+  return (
+    outer.tools?.map((tool) => ({
+      ...tool,
+      name: prefix + tool.name,
+      wire: { namespace: outer.name, name: tool.name },
+    })) ?? [{ ...outer, wire: { name: outer.name } }]
+  );
+}
+
 export const openaiResponses: WireFormat = {
   read(body) {
-    const { model, instructions, input, tools, stream } = Request.parse(body);
-    const turns: Turn[] = [{ role: "system", text: instructions }, ...input];
-    // A namespace holds tools of its own, and a call names both.
-    const offered = (tools ?? []).flatMap(
-      (outer): (z.infer<typeof Tool> & { wire: object })[] =>
-        outer.tools?.map((tool) => ({
-          ...tool,
-          name: `${outer.name}__${tool.name}`,
-          wire: { namespace: outer.name, name: tool.name },
-        })) ?? [{ ...outer, wire: { name: outer.name } }],
-    );
+    const { model, instructions, input, tools, text, stream } = Request.parse(body);
+    const turns: Turn[] = [{ role: "system", text: instructions }, ...input.map(turnOf)];
+    // Codex asks for a title in JSON, with all its tools on offer.
+    const offered =
+      text?.format?.type === "json_schema" ? [] : [...tools, ...input.flatMap((item) => item.tools)].flatMap(unpack);
     const id = randomUUID();
     const head = { id: `resp_${id}`, object: "response", created_at: Math.floor(Date.now() / 1000), model };
     const part = (text: string) => ({ type: "output_text", text, annotations: [] });
     const message = { id: `msg_${id}`, type: "message", role: "assistant" };
     const textItem = (text: string) => ({ ...message, status: "completed", content: [part(text)] });
     const callItem = ({ id: call_id, name, input }: ToolCall) => {
-      return {
-        id: `fc_${id}`,
-        type: "function_call",
-        status: "completed",
-        call_id,
-        ...(offered.find((tool) => tool.name === name)?.wire ?? { name }),
-        arguments: JSON.stringify(input),
-      };
+      const tool = offered.find((one) => one.name === name);
+      const common = { status: "completed", call_id, ...(tool?.wire ?? { name }) };
+      // A custom tool takes one text, which a step gives as `input`.
+      return tool?.type === "custom"
+        ? { id: `ctc_${id}`, type: "custom_tool_call", ...common, input: `${input.input}` }
+        : { id: `fc_${id}`, type: "function_call", ...common, arguments: JSON.stringify(input) };
     };
     function whole(said: Said) {
       const { input, output } = countTokens(turns, said);
@@ -90,8 +104,12 @@ export const openaiResponses: WireFormat = {
         if (said.text) yield event("output_item.done", { output_index: 0, item: textItem(said.text) });
         if (said.call) {
           const [output_index, item] = [said.text ? 1 : 0, callItem(said.call)] as const;
-          yield event("output_item.added", { output_index, item: { ...item, status: "in_progress", arguments: "" } });
-          yield event("function_call_arguments.delta", { output_index, item_id: item.id, delta: item.arguments });
+          const [type, field, delta] =
+            "input" in item
+              ? ["custom_tool_call_input", "input", item.input]
+              : ["function_call_arguments", "arguments", item.arguments];
+          yield event("output_item.added", { output_index, item: { ...item, status: "in_progress", [field]: "" } });
+          yield event(`${type}.delta`, { output_index, item_id: item.id, delta });
           yield event("output_item.done", { output_index, item });
         }
         const response = whole(said);
