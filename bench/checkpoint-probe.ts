@@ -8,7 +8,12 @@ import { createCheckpointer } from "../desktop-image/src/checkpoints/checkpointe
 
 const { assignment, file, rounds } = JSON.parse(process.argv[2] ?? "");
 const stateFolders = [".local/state/deskhand/agent"];
-const checkpointer = createCheckpointer({ assignment, home: homedir(), stateFolders, emit: console.error });
+const checkpointer = createCheckpointer({
+  assignment,
+  home: homedir(),
+  stateFolders: () => stateFolders,
+  emit: console.error,
+});
 
 /** Timed by the shell, so that the baseline does not pay for Node's starting it. */
 function timeStatus(): number {

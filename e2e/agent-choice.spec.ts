@@ -19,7 +19,7 @@ export OPENCODE_PURE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_CONFIG_CONTENT='
     "models": {"'$DESKHAND_MODEL'": {}}
   }}
 }'
-touch ~/own-agent-ran
+env | grep ^DESKHAND_MODEL_ > ~/own-agent-ran
 exec opencode acp
 `;
 
@@ -104,6 +104,9 @@ test(
       await page.getByRole("button", { name: "Allow all this turn" }).click();
       await task.settled();
       expect(await task.sh("ls ? ~/own-agent-ran | sort")).toBe("/home/agent/own-agent-ran\na\nb\nc\nd\n");
+      expect(await task.sh("cut -d= -f1 ~/own-agent-ran | sort | xargs")).toMatch(
+        /_CONTEXT .*_EFFORT .*_IMAGES .*_OUTPUT .*_REASONING/,
+      );
     });
 
     await test.step("the next turn asks again, and a message takes the place of an answer", async () => {

@@ -1,28 +1,14 @@
-import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { agents, CUSTOM_AGENT, type Entry, permissionApi, projectApi } from "@deskhand/protocol";
+import { setTimeout } from "node:timers/promises";
+import { type Entry, permissionApi, projectApi } from "@deskhand/protocol";
 import { outwardUrl } from "@deskhand/protocol/link";
+import { calls, realAgents, said, showPicture, since, turn } from "./testing/agents.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import type { TestTask } from "./testing/task.ts";
 
 /** `npm test` runs these. */
 const QUICK = ["opencode", "codex"];
-
-/** A teal PNG of 3×2. */
-const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAMAAAACCAIAAAASFvFNAAAAD0lEQVR4nGNgaGiAIjgLADkUBgEQX91EAAAAAElFTkSuQmCC";
-
-/** Sends a message, and gives what the thread gained by the end of its turn. */
-async function turn(task: TestTask, ...steps: string[]): Promise<Entry[]> {
-  return since(task, await task.say(steps.join("\n")));
-}
-
-async function since(task: TestTask, start: Pick<Entry, "seq">): Promise<Entry[]> {
-  await task.settled();
-  return (await task.thread()).filter(({ seq }) => seq > start.seq);
-}
-
-const calls = (entries: Entry[]) => entries.flatMap((entry) => (entry.kind === "tool" ? [entry.tool] : []));
-const said = (entries: Entry[]) => entries.flatMap(({ kind, text }) => (kind === "reply" ? [text] : [])).join("\n");
 
 /** A command that lasts until it is ended, and leaves a mark once it has really begun. */
 async function startLongCommand(task: TestTask, mark: string, ...then: string[]): Promise<Entry> {
@@ -34,11 +20,18 @@ async function startLongCommand(task: TestTask, mark: string, ...then: string[])
 
 const sleepEnded = (task: TestTask) => task.sh("timeout 60 sh -c 'while pgrep -fx \"sleep 600\"; do sleep 0.1; done'");
 
-for (const { name, label } of agents.filter((agent) => agent.name !== CUSTOM_AGENT)) {
-  test(`${label} conforms`, { tag: QUICK.includes(name) ? [] : ["@long"] }, async ({ deskhand }) => {
+const runs = realAgents.flatMap((agent) => [
+  { ...agent, model: undefined, title: `${agent.label} conforms`, tag: QUICK.includes(agent.name) ? [] : ["@long"] },
+  { ...agent, model: agent.models[0], title: `${agent.label} conforms as ${agent.models[0]}`, tag: ["@long"] },
+]);
+
+for (const { name, format, model, title, tag } of runs) {
+  test(title, { tag }, async ({ deskhand, connectProvider }) => {
     // A first run also installs the agent.
     test.slow();
-    const project = await deskhand.addProject();
+    const project = await deskhand.addProject({
+      settings: { provider: model ? (await connectProvider(format, model)).name : "scripted" },
+    });
     const first = ["$ echo $((6 * 7)) | tee answer", "$ echo oops; exit 3", "$ setsid -f sleep 700 &> /dev/null"];
     const task = await deskhand.startTask(first.join("\n"), { project, agent: name });
 
@@ -83,10 +76,7 @@ for (const { name, label } of agents.filter((agent) => agent.name !== CUSTOM_AGE
     });
 
     await test.step("image attachment", async () => {
-      const picture = join(deskhand.folder, "picture.png");
-      writeFileSync(picture, Buffer.from(PICTURE, "base64"));
-      const message = await deskhand.json("task", "say", task.id, "@look", "--attach", picture);
-      expect(said(await since(task, message))).toContain("a PNG of 3×2.");
+      expect(said(await showPicture(task))).toContain("a PNG of 3×2.");
     });
 
     await test.step("interruption", async () => {
@@ -133,7 +123,7 @@ for (const { name, label } of agents.filter((agent) => agent.name !== CUSTOM_AGE
 
     await test.step("permission", async () => {
       // With a model that it does not know, Codex edits by a command.
-      const edit = name === "codex" ? [] : ['@edit notes.txt "three" "four"'];
+      const edit = name === "codex" && !model ? [] : ['@edit notes.txt "three" "four"'];
       const steps = [...edit, "@tool startup_status {}", "$ touch allowed", "$ touch denied"];
       const message = await task.say(steps.join("\n"));
       const answer = async (command: string, decision: "allow" | "deny") => {
@@ -158,6 +148,30 @@ for (const { name, label } of agents.filter((agent) => agent.name !== CUSTOM_AGE
       );
       expect(troubles.map(({ text }) => text).filter((text) => !text.includes("SIGKILL"))).toEqual([]);
     });
+  });
+}
+
+/** From the instant at which the agent has a prompt until it is well under way. */
+const HEAD_STARTS_MS = [0, 20, 50, 100, 200, 350, 480, 520, 700, 1000];
+
+for (const { name, label } of realAgents) {
+  test(`${label} runs every message that follows an interrupt, under load`, { tag: "@long" }, async ({ deskhand }) => {
+    test.slow();
+    const task = await deskhand.startTask("@hang", { agent: name });
+    await task.running();
+    // The agent gives way to these, as it does to a build.
+    await task.sh("for each in 1 2; do setsid -f sha256sum /dev/zero &> /dev/null; done");
+    const rounds = [...HEAD_STARTS_MS, ...HEAD_STARTS_MS];
+    for (const [round, headStart] of rounds.entries()) {
+      const { seq } = round === 0 ? { seq: 1 } : await task.say(round % 2 ? "$ sleep 600" : "@hang");
+      await task.entry((entry) => entry.seq === seq && entry.kind === "message" && entry.delivery === "delivered");
+      // This waits for nothing: it chooses where in the turn the interrupt lands.
+      await setTimeout(headStart);
+      await task.act("interrupt");
+      expect(said(await turn(task, `$ echo ${round} >> log`)), `Round ${round}`).toContain("Ran 1 step");
+    }
+    expect(await task.sh("cat log")).toBe(rounds.map((_, round) => `${round}\n`).join(""));
+    expect((await task.show()).sandbox.attempt).toBe(1);
   });
 }
 

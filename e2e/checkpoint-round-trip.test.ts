@@ -38,7 +38,14 @@ async function startSandbox(task: TestTask, of = project, options: Partial<Check
   const notices: string[] = [];
   const emit: CheckpointerOptions["emit"] = (event) => event.type === "notice" && notices.push(event.text);
   const assignment = { ...task, repositories: of.repositories, author, files: [] } as unknown as Assignment;
-  const base = { assignment, home, emit, stateFolders: [".local/share/agent"], storeUrl: task.storeUrl, ...options };
+  const base = {
+    assignment,
+    home,
+    emit,
+    stateFolders: () => [".local/share/agent"],
+    storeUrl: task.storeUrl,
+    ...options,
+  };
   const checkpointer = createCheckpointer(base);
   const workspace = createWorkspace({ assignment, home, emit, gitUrl: task.gitUrl });
   await workspace.prepare(checkpointer.restore);
@@ -329,7 +336,7 @@ test("a volume whose restore failed cannot replace the checkpoint", async () => 
   const home = await world.newFolder();
   await expect(startSandbox(task, project, { home })).rejects.toThrow();
   const assignment = { ...task, repositories: project.repositories };
-  const broken = createCheckpointer({ assignment, home, stateFolders: [], emit() {}, storeUrl: task.storeUrl });
+  const broken = createCheckpointer({ assignment, home, stateFolders: () => [], emit() {}, storeUrl: task.storeUrl });
   await expect(broken.save()).rejects.toThrow("has not been restored");
   expect(await store.latest()).toEqual(saved);
 

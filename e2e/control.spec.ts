@@ -184,7 +184,7 @@ test("a person takes control and uses the terminal, in the page @long", async ({
       expect((await task.show()).working).toBe(true);
       await page.keyboard.press("Shift+Escape");
       await expect(view.entry(/^Went on$/)).toBeVisible(SOON);
-      await expect(view.entry('"~/repos/shop/Notes.txt" (added)')).toBeVisible(SOON);
+      await expect(view.entry('"/home/agent/repos/shop/Notes.txt" (added)')).toBeVisible(SOON);
     });
 
     await test.step("on plain HTTP, in a smaller window, another takes over", async () => {

@@ -1,6 +1,7 @@
-import { BUILT_IN_PROJECT, projectApi, taskApi, threadApi } from "@deskhand/protocol";
+import { BUILT_IN_PROJECT, type ModelFormat, projectApi, providerApi, taskApi, threadApi } from "@deskhand/protocol";
 import { test as base, type TestInfo } from "@playwright/test";
 import { watchPolicy } from "./policy.ts";
+import { serveProvider, type TestProvider } from "./provider.ts";
 import { TestServer } from "./server.ts";
 
 export { expect } from "@playwright/test";
@@ -10,6 +11,8 @@ interface Fixtures {
   deskhand: TestServer;
   /** Starts a server for this test alone: for other settings, a first run, or killing it. */
   startServer(env?: Record<string, string>): Promise<TestServer>;
+  /** Connects a provider on loopback to the shared server, for the length of this test. */
+  connectProvider(format: ModelFormat, ...models: [string, ...string[]]): Promise<TestProvider & { name: string }>;
 }
 
 export const test = base.extend<Fixtures, { shared: TestServer }>({
@@ -36,6 +39,20 @@ export const test = base.extend<Fixtures, { shared: TestServer }>({
       await shared.api.call(taskApi.remove, { task: id });
     for (const { id } of await shared.api.call(projectApi.list, {}))
       await shared.api.call(projectApi.remove, { project: id });
+  },
+
+  async connectProvider({ shared }, use) {
+    const providers: (TestProvider & { name: string })[] = [];
+    await use(async (format, ...models) => {
+      const provider = Object.assign(await serveProvider(...models), { name: `loopback-${providers.length + 1}` });
+      await provider.connect(shared, provider.name, format);
+      providers.push(provider);
+      return provider;
+    });
+    for (const { name, close } of providers) {
+      await shared.api.call(providerApi.remove, { provider: name });
+      await close();
+    }
   },
 
   // biome-ignore lint/correctness/noEmptyPattern: as above.

@@ -13,6 +13,7 @@ const HookInput = z.object({ tool_input: z.object({ command: z.string() }) });
  */
 export async function serveGate(
   permits: (command: string, withdrawn: AbortSignal) => Promise<boolean>,
+  until: AbortSignal,
 ): Promise<string> {
   const path = `/${randomUUID()}`;
   const server = createServer((request, response) => {
@@ -23,7 +24,7 @@ export async function serveGate(
       .then((body) => permits(HookInput.parse(body).tool_input.command, gone.signal))
       .catch(() => false)
       .then((allowed) => response.writeHead(allowed ? 204 : 403).end());
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
+  }).listen({ port: 0, host: "127.0.0.1", signal: until });
+  await once(server, "listening", { signal: until });
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
 }

@@ -1,19 +1,24 @@
 import type { StopReason } from "@agentclientprotocol/sdk";
-import type { DeskEvent } from "@deskhand/protocol/link";
+import { UNKNOWN_LIMITS } from "@deskhand/protocol";
+import type { AssignedAgent, DeskEvent } from "@deskhand/protocol/link";
 import { expect, test } from "vitest";
 import { type Deferred, deferred } from "../waiting.ts";
+import type { Image } from "./images.ts";
 import { createTurns, type TurnDependencies } from "./turns.ts";
+
+const AGENT: AssignedAgent = { name: "opencode", model: "coder", format: "openai-chat", limits: UNKNOWN_LIMITS };
 
 function start(overrides: Partial<TurnDependencies> = {}) {
   const events: (DeskEvent | "settled")[] = [];
-  const prompts: ({ text: string } & Deferred<StopReason>)[] = [];
+  const prompts: ({ text: string; images?: Image[] } & Deferred<StopReason>)[] = [];
   const link = { cuts: 0, back: deferred() };
   const conversation = {
     isNew: () => prompts.length === 0,
+    unsaidRules: () => "",
     isConnected: () => true,
-    prompt(text: string) {
+    prompt(text: string, _: unknown, images?: Image[]) {
       const answer = deferred<StopReason>();
-      prompts.push({ text, ...answer });
+      prompts.push({ text, images, ...answer });
       return answer.promise;
     },
     cancel: () => prompts.at(-1)?.resolve("cancelled"),
@@ -37,7 +42,8 @@ function start(overrides: Partial<TurnDependencies> = {}) {
     giveUp() {},
     ...overrides,
   });
-  const send = (promptId: string) => turns.prompt({ promptId, preamble: "Hello.", text: promptId });
+  const send = (promptId: string, agent = AGENT) =>
+    turns.prompt({ promptId, agent, rules: "", preamble: "Hello.", text: promptId });
   const received = async (count: number) => {
     await expect.poll(() => prompts.length).toBe(count);
     return prompts[count - 1] as (typeof prompts)[number];
@@ -79,6 +85,27 @@ test("a failed model call fails the turn, with the provider's reason", async () 
   send("one");
   (await received(1)).reject(new Error("Internal error: 401 invalid key"));
   expect(await ended()).toMatchObject({ outcome: "failed", reason: "401 invalid key" });
+});
+
+test.each(["max_tokens", "max_turn_requests"] as const)("a turn that stops at %s is cut short", async (reason) => {
+  const { send, received, ended } = start();
+  send("one");
+  (await received(1)).resolve(reason);
+  expect(await ended()).toMatchObject({ outcome: "cut_short" });
+});
+
+test("an image becomes a note for a model that takes none, and the thread is told", async () => {
+  const picture = { mimeType: "image/png", data: "AAAA" };
+  const { send, received, events } = start({ readImages: async () => [picture] });
+  send("one", { ...AGENT, limits: { ...UNKNOWN_LIMITS, images: false } });
+  send("two");
+  const first = await received(1);
+  expect(first).toMatchObject({ images: [], text: expect.stringContaining("cannot see the attached images") });
+  first.resolve("end_turn");
+  expect(await received(2)).toMatchObject({ images: [picture], text: "<note>Mind this.</note>\n\ntwo" });
+  expect(events.filter((event) => event !== "settled" && event.type === "notice")).toMatchObject([
+    { text: expect.stringContaining("coder takes no images") },
+  ]);
 });
 
 test("a turn broken by a cut link is continued when the link is back, three times at most", async () => {

@@ -8,6 +8,7 @@ import type { Emit, LinkWatch } from "../worker/keeper.ts";
 import { complaintOf } from "./complaint.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Image } from "./images.ts";
+import type { Setup } from "./run.ts";
 import type { ShownCall } from "./tool-call.ts";
 import { createTranscript } from "./transcript.ts";
 
@@ -20,7 +21,7 @@ export interface TurnDependencies {
   emit: Emit;
   link: LinkWatch;
   /** Resolves when the agent may be given a prompt. */
-  conversation(): Promise<Conversation>;
+  conversation(setup: Setup): Promise<Conversation>;
   /** What the agent should know before the prompt's own text. */
   notes(): Promise<string[]>;
   /** Puts attachments in place, and returns notes on those that it could not. */
@@ -49,13 +50,15 @@ const LINK_WAIT_MS = 60 * 60_000;
 const CANCEL_AGAIN_MS = 500;
 const CANCEL_DEADLINE_MS = 30_000;
 const CONTINUE = "The connection to the model was cut, and is back. Go on from where you were.";
+const NO_IMAGES =
+  "You cannot see the attached images, because this model takes none. Say so if they matter to the work.";
 const INTERRUPTED: Ending = { outcome: "interrupted", reason: null };
 
 const endings: Record<StopReason, Ending> = {
   end_turn: { outcome: "completed", reason: null },
   cancelled: INTERRUPTED,
-  max_tokens: { outcome: "failed", reason: "The model's reply reached its limit of tokens." },
-  max_turn_requests: { outcome: "failed", reason: "The agent reached its limit of model calls for one turn." },
+  max_tokens: { outcome: "cut_short", reason: "The model's reply reached its limit of tokens." },
+  max_turn_requests: { outcome: "cut_short", reason: "The agent reached its limit of model calls for one turn." },
   refusal: { outcome: "failed", reason: "The model refused to go on." },
 };
 
@@ -97,16 +100,28 @@ export function createTurns(dependencies: TurnDependencies): Turns {
     }
   }
 
-  async function converse({ promptId, preamble, text, inputs }: Prompt, cancelled: AbortSignal): Promise<Ending> {
-    const conversation = await within(dependencies.conversation(), { signal: cancelled });
+  async function imagesFor({ agent, inputs = [] }: Prompt): Promise<Image[]> {
+    const images = (await dependencies.readImages?.(inputs)) ?? [];
+    if (images.length === 0 || agent.limits.images !== false) return images;
+    unsaidNotes.push(NO_IMAGES);
+    const text = `${agent.model} takes no images, so the agent has the attached ones only as files.`;
+    emit({ type: "notice", level: "warning", text: bounded(text, 8000) });
+    return [];
+  }
+
+  async function converse(prompt: Prompt, cancelled: AbortSignal): Promise<Ending> {
+    const { promptId, agent, rules, preamble, text, inputs } = prompt;
+    const conversation = await within(dependencies.conversation({ choice: agent, rules }), { signal: cancelled });
     if (!conversation) return INTERRUPTED;
     if (inputs?.length)
       unsaidNotes.push(...((await within(dependencies.fetchInputs(inputs), { signal: cancelled })) ?? []));
-    const images = (await dependencies.readImages?.(inputs ?? [])) ?? [];
+    const images = await imagesFor(prompt);
     unsaidNotes.push(...(await dependencies.notes()));
     if (cancelled.aborted) return INTERRUPTED;
     const notes = unsaidNotes.splice(0).map((note) => `<note>${note}</note>`);
-    let words = [conversation.isNew() ? preamble : "", ...notes, text].filter(Boolean).join("\n\n");
+    let words = [conversation.unsaidRules(), conversation.isNew() ? preamble : "", ...notes, text]
+      .filter(Boolean)
+      .join("\n\n");
 
     emit({ type: "turn_started", promptId });
     for (let continued = 0; ; continued += 1) {

@@ -27,7 +27,7 @@ export interface CheckpointerOptions {
   assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
   home: string;
   /** The agent's own state, relative to `home`. */
-  stateFolders: readonly string[];
+  stateFolders(): string[];
   emit: (event: DeskEvent) => unknown;
   storeUrl?: string;
   limits?: CheckpointLimits;
@@ -50,7 +50,7 @@ interface Stored {
 export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   const { assignment, home, emit, limits = checkpointLimits, intervalMs = INTERVAL_MS } = options;
   const store = createStore(options.storeUrl ?? outwardUrl("store"));
-  const capture = createCapture({ assignment, home, limits, stateFolders: [...options.stateFolders] });
+  const capture = createCapture({ assignment, home, limits, stateFolders: options.stateFolders });
   const warn = (text: string) => void emit({ type: "notice", level: "warning", text: text.slice(0, 8000) });
 
   /** Until then, the volume lacks what the last checkpoint has, and must not replace it. */

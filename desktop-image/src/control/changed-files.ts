@@ -33,13 +33,13 @@ export async function noteFiles(
     async function look(path: string): Promise<void> {
       const writtenAt = (await lstat(join(home, path)).catch(ignore))?.ctimeMs ?? 0;
       if (writtenAt <= knownUntil(join(home, path))) return;
-      if (!before.has(path)) changed.push({ path: `~/${path}`, change: "added" });
-      else if (writtenAt > since) changed.push({ path: `~/${path}`, change: "changed" });
+      if (!before.has(path)) changed.push({ path: `${home}/${path}`, change: "added" });
+      else if (writtenAt > since) changed.push({ path: `${home}/${path}`, change: "changed" });
     }
     for (let at = 0; at < now.length; at += STATS_AT_ONCE)
       await Promise.all(now.slice(at, at + STATS_AT_ONCE).map(look));
     const kept = new Set(now);
-    for (const path of before) if (!kept.has(path)) changed.push({ path: `~/${path}`, change: "deleted" });
+    for (const path of before) if (!kept.has(path)) changed.push({ path: `${home}/${path}`, change: "deleted" });
     return changed.sort((a, b) => (a.path < b.path ? -1 : 1));
   };
 }

@@ -31,7 +31,7 @@ export function createFiles(options: Folders & { patterns: string[]; link: LinkW
       const notes: string[] = [];
       for (const input of inputs) {
         await acrossOutages(link, () => fetch(input)).catch((error) =>
-          notes.push(`The attachment ${JSON.stringify(input.path)} is not in ~/inputs. ${reasonOf(error)}`),
+          notes.push(`The attachment ${JSON.stringify(input.path)} is not in ${home}/inputs. ${reasonOf(error)}`),
         );
       }
       if (notes.length > 0) emit({ type: "notice", level: "warning", text: bounded(notes.join("\n"), 8000) });

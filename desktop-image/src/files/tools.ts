@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import type { StoredFile } from "@deskhand/protocol";
-import { Located } from "@deskhand/protocol/link";
+import { AGENT_HOME, Located } from "@deskhand/protocol/link";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
 import type { Say } from "../tools/tools.ts";
@@ -62,7 +62,8 @@ export function addFileTools(server: McpServer, { store, sync, fetch }: Files, s
   server.registerTool(
     "read_file",
     {
-      description: "Read a range of a stored text file. It does not read this sandbox's own files.",
+      description:
+        "Read a range of a stored text file, which list_files shows. For a file in this sandbox, use your own file tools instead.",
       inputSchema: {
         scope,
         path,
@@ -74,14 +75,14 @@ export function addFileTools(server: McpServer, { store, sync, fetch }: Files, s
   );
   server.registerTool(
     "download_to_sandbox",
-    { description: "Copy a stored file or folder into ~/inputs.", inputSchema: { scope, path } },
+    { description: `Copy a stored file or folder into ${AGENT_HOME}/inputs.`, inputSchema: { scope, path } },
     (asked, request) => say(download(asked), request),
   );
   server.registerTool(
     "save_output",
     {
-      description: "Hand a finished file or folder to the person now. All in ~/outputs is, when your turn ends.",
-      inputSchema: { path: z.string().min(1).describe("In this sandbox") },
+      description: `Hand a finished file or folder to the person now. All in ${AGENT_HOME}/outputs is handed over when your turn ends.`,
+      inputSchema: { path: z.string().min(1).describe("An absolute path in this sandbox") },
     },
     (asked, request) => say(save(asked.path), request),
   );

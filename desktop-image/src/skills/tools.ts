@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { json, text } from "node:stream/consumers";
 import {
+  AGENT_HOME,
   describeSkills,
   outwardUrl,
   ScriptCall,
@@ -81,7 +82,7 @@ export function addSkillTools(server: McpServer, scripts: Scripts, say: Say): vo
   server.registerTool(
     "use_skill",
     {
-      description: "Read a skill's instructions, and get a fresh copy of its files in ~/skills.",
+      description: `Read a skill's instructions, and get a fresh copy of its files in ${AGENT_HOME}/skills.`,
       inputSchema: { skill: ScriptCall.shape.skill },
     },
     ({ skill }, call) =>

@@ -1,7 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CUSTOM_AGENT } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
 import { createAgent } from "../agent/agent.ts";
 import { createFollower } from "../agent/follow.ts";
@@ -58,9 +57,11 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   const questions = createQuestions(emit);
   const scripts = createScripts();
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
-  const agent = assignment.agent && createAgent({ choice: assignment.agent, home, questions, link, emit });
+  const agent =
+    assignment.agent &&
+    createAgent({ choice: assignment.agent, rules: assignment.rules ?? "" }, { home, questions, link, emit });
   const workspace = createWorkspace({ assignment, home, emit });
-  const checkpointer = createCheckpointer({ assignment, home, stateFolders: agent?.stateFolders ?? [], emit });
+  const checkpointer = createCheckpointer({ assignment, home, stateFolders: () => agent?.stateFolders() ?? [], emit });
   const patterns = assignment.syncPatterns ?? [];
   const files = createFiles({ home, directory: workspace.directory, patterns, link, emit });
   const saving = createSaving({ workspace, checkpointer, sync: files.sync, link, emit });
@@ -97,12 +98,11 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
     }
     // On a small machine the two starts slow each other, and a person is waiting to see the desktop.
     const firstFrameSent = shown.then(() => sleep(FIRST_FRAME_MS));
-    // A project's own agent may be what its startup script installs.
-    const installed = assignment.agent?.name === CUSTOM_AGENT && hold;
-    void Promise.all([within(firstFrameSent, { ms: EDITOR_HEAD_START_MS }), installed]).then(() =>
+    void within(firstFrameSent, { ms: EDITOR_HEAD_START_MS }).then(() =>
       agent?.start({
         directory,
         environment,
+        startedUp: hold,
         toolsUrl: serveTools({ files, browser, questions, scripts, startup, relayed }),
       }),
     );
@@ -122,7 +122,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
     createTurns({
       emit,
       link,
-      conversation: () => agent.conversation.finally(() => hold),
+      conversation: (setup) => agent.conversation(setup).finally(() => hold),
       notes: async () => [...(await workspace.beforeTurn()), ...startup.news()],
       onCall(key, call) {
         control.onCall(call.tool);

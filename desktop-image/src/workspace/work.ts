@@ -26,14 +26,14 @@ export async function catchUp(checkout: Checkout, branch: string | null): Promis
   const notes =
     isOnBranch || checkout.isMidway()
       ? []
-      : [`${nameOf(checkout)} is not on ${branch}, the only branch that is pushed and reviewed.`];
+      : [`${checkout.folder} is not on ${branch}, the only branch that is pushed and reviewed.`];
   if (!origin || (local && ((await checkout.contains(local, origin)) || (await onceHad(checkout, branch, origin))))) {
     return notes;
   }
   if (isOnBranch && !checkout.isMidway() && (await checkout.attempt(["merge", "--quiet", "--ff-only", origin]))) {
-    return [`Someone else added commits to ${branch}. They are now in ${nameOf(checkout)}.`];
+    return [`Someone else added commits to ${branch}. They are now in ${checkout.folder}.`];
   }
-  const advice = `Take them in with \`git pull --no-rebase origin ${branch}\` in ${nameOf(checkout)}; they are never overwritten.`;
+  const advice = `Take them in with \`git pull --no-rebase origin ${branch}\` in ${checkout.folder}; they are never overwritten.`;
   return [...notes, `Someone else added commits to ${branch}. ${advice}`];
 }
 

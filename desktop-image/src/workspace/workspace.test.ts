@@ -184,7 +184,7 @@ test("someone else's commits are taken in, or the agent is told to", async () =>
   agent("git fetch");
   await workspace.publish();
   expect(served(`log -1 --format=%an ${BRANCH}`)).toBe("Pat");
-  expect(await workspace.beforeTurn()).toEqual([expect.stringContaining("They are now in ~/repos/shop")]);
+  expect(await workspace.beforeTurn()).toEqual([expect.stringMatching(/They are now in \/.*\/repos\/shop/)]);
 
   person(BRANCH, "echo > more");
   agent(commit("b"));

@@ -136,7 +136,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
       oneAtATime(async () => {
         const tolerant = (checkout: Checkout, work: () => Promise<string[]>) =>
           unlessBroken(checkout, [], work).catch(() => [
-            `~/${relative(home, checkout.folder)} could not be fetched just now, so it may be out of date.`,
+            `${checkout.folder} could not be fetched just now, so it may be out of date.`,
           ]);
         const notes = await Promise.all([
           ...repositories.map(({ checkout, baseBranch }) =>
@@ -157,7 +157,11 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
         editedPlanFiles.clear();
         return [
           ...notes.flat(),
-          ...(edited ? [`A person edited the plan (${edited}). Read it again before you go on.`] : []),
+          ...(edited
+            ? [
+                `A person edited the plan (${edited}) in ${join(home, "specs", planFolder ?? "")}. Read it again before you go on.`,
+              ]
+            : []),
         ];
       }),
 

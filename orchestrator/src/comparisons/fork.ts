@@ -1,4 +1,5 @@
 import type { AgentChoice, Task, Variant } from "@deskhand/protocol";
+import { AGENT_HOME } from "@deskhand/protocol/link";
 import { and, eq, isNotNull, sql } from "drizzle-orm";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Db } from "../db/db.ts";
@@ -120,7 +121,7 @@ async function descend(unit: Unit, sourceId: string, fork: TaskRow, approach: st
   }
   const text = [
     `This task is a fork of #${source.number}, in a sandbox of its own. It has the same files, and no program is running.`,
-    fork.branch && `Your branch is now ${fork.branch}, and your plan folder is ~/specs/${fork.planFolder}.`,
+    fork.branch && `Your branch is now ${fork.branch}, and your plan folder is ${AGENT_HOME}/specs/${fork.planFolder}.`,
   ];
   await addMessage(unit, fork.id, { author: "deskhand", mode: "redirect", text: text.filter(Boolean).join(" ") });
   await aim(unit, { ...fork, skipPlan: !planning }, "start");

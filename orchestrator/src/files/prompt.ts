@@ -1,5 +1,5 @@
 import type { ThreadFile } from "@deskhand/protocol";
-import type { Input } from "@deskhand/protocol/link";
+import { AGENT_HOME, type Input } from "@deskhand/protocol/link";
 import type { Detail } from "../threads/tables.ts";
 import { INPUTS } from "./attach.ts";
 import { relativeTo } from "./paths.ts";
@@ -20,9 +20,10 @@ export function describeAttachments(detail: Detail): string {
   const attached = attachedTo(detail);
   if (attached.length === 0) return "";
   const lines = attached.slice(0, MAX_NAMED).map(({ path, kind, size }) => {
-    const shown = JSON.stringify(`~/${path}`).replaceAll("<", "\\u003c");
+    const shown = JSON.stringify(`${AGENT_HOME}/${path}`).replaceAll("<", "\\u003c");
     return `- ${shown} (${kind === "folder" ? "a folder" : describeBytes(size)})`;
   });
-  const more = attached.length > MAX_NAMED ? [`and ${attached.length - MAX_NAMED} more in ~/${INPUTS}.`] : [];
+  const more =
+    attached.length > MAX_NAMED ? [`and ${attached.length - MAX_NAMED} more in ${AGENT_HOME}/${INPUTS}.`] : [];
   return ["Attached to that message:", ...lines, ...more].join("\n");
 }

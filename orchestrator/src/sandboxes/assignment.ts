@@ -5,6 +5,7 @@ import type { Git } from "../git/git.ts";
 import { findProject, repositoriesOf, settingsOf } from "../projects/queries.ts";
 import { findTask, testsStartup } from "../tasks/queries.ts";
 import { addNotice } from "../threads/entries.ts";
+import { briefingOf } from "../turns/rules.ts";
 import { lockTask } from "./store.ts";
 import type { SandboxRow } from "./tables.ts";
 
@@ -57,6 +58,7 @@ export async function prepareAssignment(
     author: await author(),
     repositories: repositories.map(({ name, url, baseBranch, primary }) => ({ name, url, baseBranch, primary })),
     agent,
+    rules: (await briefingOf(db, task, settings)).rules,
     startup: source === "none" ? null : { script, holdSeconds: settings.startupHoldSeconds },
     registries: await registries.read(),
   });

@@ -3,14 +3,13 @@ import type { CallInput } from "@deskhand/protocol/link";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../db/db.ts";
 import { describeAttachments, inputsOf } from "../files/prompt.ts";
-import { findProject, repositoriesOf, settingsOf } from "../projects/queries.ts";
+import { findProject, settingsOf } from "../projects/queries.ts";
 import { describeSecrets } from "../secrets/prompt.ts";
-import { introduceSkills } from "../skills/queries.ts";
 import { findTask } from "../tasks/queries.ts";
 import { pageOf } from "../threads/pages.ts";
 import { type EntryRow, entries } from "../threads/tables.ts";
+import { briefingOf } from "./rules.ts";
 import { type TurnRow, turns } from "./tables.ts";
-import { builtIn, fillPrompt } from "./templates.ts";
 
 const DIGEST_ENTRIES = 150;
 const DIGEST_LENGTH = 30_000;
@@ -18,41 +17,25 @@ const DIGEST_LENGTH = 30_000;
 /** The text of a turn's prompt, and the preamble for an agent that does not remember the turns before it. */
 export async function writePrompt(db: Db, turn: TurnRow): Promise<Omit<CallInput<"prompt">, "promptId" | "agent">> {
   const task = await findTask(db, turn.taskId);
-  const { guidelines, description, technologies, prompts } = settingsOf(await findProject(db, task.projectId));
-  const repositories = await repositoriesOf(db, task.projectId);
+  const settings = settingsOf(await findProject(db, task.projectId));
+  const { rules, fill } = await briefingOf(db, task, settings);
   const messages = await db.select().from(entries).where(eq(entries.turnId, turn.id)).orderBy(entries.seq);
   const [previous] = await db
     .select({ stage: turns.stage, started: turns.started })
     .from(turns)
     .where(and(eq(turns.taskId, task.id), eq(turns.number, turn.number - 1)));
 
-  const values = {
-    title: task.title,
-    toolchain: builtIn("toolchain").trim(),
-    project: [description, technologies.join(", ")].filter(Boolean).join("\n"),
-    repositories:
-      repositories.map(({ name, baseBranch }) => `- ~/repos/${name} (base branch ${baseBranch})`).join("\n") ||
-      "None: work in ~/scratch.",
-    branch: task.branch ?? "none",
-    planFolder: `~/specs/${task.planFolder}`,
-    plan: task.skipPlan ? "This task has no plan." : `The approved plan is in ~/specs/${task.planFolder}.`,
-  };
-  const isGeneral = task.branch === null;
-  const instructions = !isGeneral && fillPrompt(turn.stage, prompts, values);
+  const instructions = task.branch !== null && fill(turn.stage);
   const knowsStage = previous?.stage === turn.stage && previous.started;
   const history = turn.number > 1 || turn.restarted || task.forkOf ? await digestOf(db, task.id, messages) : "";
   return {
     inputs: messages.flatMap(({ detail }) => inputsOf(detail)),
-    preamble: paragraphs(
-      fillPrompt(isGeneral ? "general" : "context", prompts, values),
-      await introduceSkills(db, task.projectId),
-      history,
-      knowsStage && instructions,
-    ),
+    rules,
+    preamble: paragraphs(history, knowsStage && instructions),
     text: paragraphs(
-      turn.restarted && fillPrompt("interrupted", prompts, values),
+      turn.restarted && fill("interrupted"),
       !knowsStage && instructions,
-      guidelines && `Project guidelines:\n${guidelines}`,
+      settings.guidelines && `Project guidelines:\n${settings.guidelines}`,
       await describeSecrets(db, task.id),
       ...messages.map(present),
       frameStage(turn.stage),

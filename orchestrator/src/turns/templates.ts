@@ -4,7 +4,7 @@ import { type ProjectSettings, promptApi, StagePrompt } from "@deskhand/protocol
 import { assets } from "../assets.ts";
 import { type Handler, handle } from "../http/handler.ts";
 
-export function builtIn(name: StagePrompt | "toolchain"): string {
+export function builtIn(name: StagePrompt | "messages" | "toolchain"): string {
   return readFileSync(join(assets.prompts, `${name}.md`), "utf8");
 }
 

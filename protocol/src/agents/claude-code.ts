@@ -1,4 +1,6 @@
+import type { ModelLimits } from "../model-limits.ts";
 import { type AgentDescriptor, NODE, TOOL_PATIENCE_MS } from "./descriptor.ts";
+import { effortIn, MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 
 export const claudeCode: AgentDescriptor = {
   name: "claude-code",
@@ -6,10 +8,11 @@ export const claudeCode: AgentDescriptor = {
   runtime: "claude_code",
   formats: ["anthropic"],
   packages: { "@agentclientprotocol/claude-agent-acp": "0.101.0" },
-  smallestWindow: 48_000,
+  smallestWindow: 64_000,
   stateFolders: [".claude/projects"],
+  looksLikeFailure: ({ text }) => text.startsWith("API Error: "),
 
-  launch: ({ modules, model, asks, hostedTools }) => ({
+  launch: ({ modules, model, rules, asks, hostedTools }) => ({
     command: [NODE, `${modules}/@agentclientprotocol/claude-agent-acp/dist/index.js`],
     env: {
       ANTHROPIC_AUTH_TOKEN: model.key,
@@ -24,8 +27,15 @@ export const claudeCode: AgentDescriptor = {
       MCP_TIMEOUT: "120000",
       MCP_CONNECT_TIMEOUT_MS: "120000",
       MCP_TOOL_TIMEOUT: `${TOOL_PATIENCE_MS}`,
+      API_TIMEOUT_MS: `${MODEL_PATIENCE_MS}`,
+      CLAUDE_STREAM_IDLE_TIMEOUT_MS: `${MODEL_PATIENCE_MS}`,
+      // These two cannot be raised far enough: one stops at 30 minutes, and the other is Bun's own five.
+      CLAUDE_ENABLE_BYTE_WATCHDOG: "0",
+      API_FORCE_IDLE_TIMEOUT: "0",
+      ...describeLimits(model.limits),
     },
     sessionMeta: {
+      systemPrompt: { append: rules },
       claudeCode: {
         options: {
           promptSuggestions: false,
@@ -45,3 +55,15 @@ export const claudeCode: AgentDescriptor = {
     mode: asks ? "default" : "bypassPermissions",
   }),
 };
+
+function describeLimits(limits: ModelLimits): Record<string, string> {
+  const { context, output, reasoning } = limits;
+  const effort = effortIn("anthropic", limits);
+  return {
+    // The first is read for a model that it does not know, and the second for one that it does.
+    ...(context && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: `${context}`, CLAUDE_CODE_AUTO_COMPACT_WINDOW: `${context}` }),
+    ...((context || output) && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: `${replyTokens(limits)}` }),
+    ...(reasoning === false && { CLAUDE_CODE_DISABLE_THINKING: "1", CLAUDE_CODE_EFFORT_LEVEL: "unset" }),
+    ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }),
+  };
+}

@@ -10,6 +10,7 @@ export const custom: AgentDescriptor = {
   packages: {},
   // Nothing is known of the program, so only a window that suits no coding agent gets a warning.
   smallestWindow: 8_000,
+  needsRulesInPrompt: true,
 
   launch: ({ command, model, stateFolder, asks }) => ({
     command: ["/bin/bash", "-c", command],
@@ -18,6 +19,9 @@ export const custom: AgentDescriptor = {
       DESKHAND_MODEL: model.name,
       DESKHAND_MODEL_FORMAT: model.format,
       DESKHAND_MODEL_URL: model.baseUrl,
+      ...Object.fromEntries(
+        Object.entries(model.limits).map(([name, value]) => [`DESKHAND_MODEL_${name.toUpperCase()}`, `${value ?? ""}`]),
+      ),
       DESKHAND_PERMISSIONS: asks ? "ask" : "free",
       ANTHROPIC_API_KEY: model.key,
       ANTHROPIC_BASE_URL: model.baseUrl,

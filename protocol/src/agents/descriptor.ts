@@ -1,3 +1,4 @@
+import type { ModelLimits } from "../model-limits.ts";
 import type { ModelFormat } from "../providers.ts";
 
 /** All that differs from one ACP agent to the next. It is plain data, so the server, the pages and `desk` share it. */
@@ -18,6 +19,12 @@ export interface AgentDescriptor {
   stateFolders?: string[];
   /** A cancelled turn leaves its commands running, so `desk` has to end them. */
   leavesCommands?: boolean;
+  /** For an agent that ends a failed turn with the error as a reply: whether a piece of text may be such an error. */
+  looksLikeFailure?(piece: { text: string; messageId: string | undefined }): boolean;
+  /** Its words for a request that it lost before acting on it, which can safely be made again. */
+  lostRequest?: string;
+  /** No way is known to add to its system instructions, so the standing rules go in its first prompt. */
+  needsRulesInPrompt?: boolean;
   launch(setting: AgentSetting): Launch;
 }
 
@@ -34,7 +41,9 @@ export interface AgentSetting {
   shell: string;
   /** The repository's AGENTS.md, or else its CLAUDE.md. */
   guidance: string | undefined;
-  model: { name: string; format: ModelFormat; baseUrl: string; key: string };
+  model: { name: string; format: ModelFormat; baseUrl: string; key: string; limits: ModelLimits };
+  /** The standing rules, for its system instructions, which compaction keeps. */
+  rules: string;
   /** The MCP server `desk`, over HTTP. */
   toolsUrl: string;
   /** It may use tools that the provider runs, such as a web search. Otherwise the gateway refuses any offer of one. */
@@ -66,3 +75,8 @@ export interface Launch {
 export const NODE = "/usr/local/bin/node";
 /** `ask_person` may wait for hours. This is about as long as a timer can run. */
 export const TOOL_PATIENCE_MS = 2_000_000_000;
+
+/** Gemini CLI and Qwen Code take a word that starts with `@` in their instructions for a file to include. */
+export function withoutIncludes(text: string): string {
+  return text.replace(/(?<=^|\s)@/g, "\\@");
+}

@@ -1,4 +1,10 @@
-import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS } from "./descriptor.ts";
+import type { ModelLimits } from "../model-limits.ts";
+import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS, withoutIncludes } from "./descriptor.ts";
+import { effortIn, MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
+
+const RULES_FILE = "DESKHAND.md";
+/** It has no setting for the window, and takes this for nearly every model's. */
+const ASSUMED_WINDOW = 1_048_576;
 
 export const geminiCli: AgentDescriptor = {
   name: "gemini-cli",
@@ -19,13 +25,19 @@ export const geminiCli: AgentDescriptor = {
       `--model=${setting.model.name}`,
       `--approval-mode=${setting.asks ? "default" : "yolo"}`,
     ],
-    env: { GEMINI_CLI_NO_RELAUNCH: "1", GEMINI_CLI_TRUST_WORKSPACE: "true" },
+    env: {
+      GEMINI_CLI_NO_RELAUNCH: "1",
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
+      GEMINI_API_HEADERS_TIMEOUT_MS: `${MODEL_PATIENCE_MS}`,
+    },
     files: {
       [`${setting.home}/.gemini/settings.json`]: JSON.stringify(configure(setting)),
+      [`${setting.home}/.gemini/${RULES_FILE}`]: withoutIncludes(setting.rules),
       [`${shimFolder(setting)}/bash`]: `#!/bin/sh\nPATH=\${PATH#*:} exec ${setting.shell} "$@"\n`,
     },
     authenticate: {
-      methodId: "gateway",
+      // Signed in as `gateway`, it takes a preview model for an older one.
+      methodId: "gemini-api-key",
       _meta: { "api-key": setting.model.key, gateway: { baseUrl: setting.model.baseUrl } },
     },
     hasTools: true,
@@ -35,7 +47,7 @@ export const geminiCli: AgentDescriptor = {
 /** It runs the `bash` on its PATH, and never reports a command's status. Ours does, and commands get the usual PATH. */
 const shimFolder = ({ home }: AgentSetting) => `${home}/.gemini/shell`;
 
-function configure({ workFolders, toolsUrl, asks, hostedTools }: AgentSetting): object {
+function configure({ model, workFolders, toolsUrl, asks, hostedTools }: AgentSetting): object {
   return {
     general: {
       enableAutoUpdate: false,
@@ -45,7 +57,7 @@ function configure({ workFolders, toolsUrl, asks, hostedTools }: AgentSetting): 
     },
     privacy: { usageStatisticsEnabled: false },
     context: {
-      fileName: ["GEMINI.md", "AGENTS.md"],
+      fileName: ["GEMINI.md", "AGENTS.md", RULES_FILE],
       // Its file tools reach no others.
       includeDirectories: workFolders,
     },
@@ -55,5 +67,24 @@ function configure({ workFolders, toolsUrl, asks, hostedTools }: AgentSetting): 
       shell: { enableInteractiveShell: false, inactivityTimeout: 3600 },
     },
     mcpServers: { desk: { httpUrl: toolsUrl, timeout: TOOL_PATIENCE_MS, trust: true } },
+    ...describeLimits(model.limits),
+  };
+}
+
+function describeLimits(limits: ModelLimits): object {
+  const { context, output, reasoning } = limits;
+  const effort = effortIn("gemini", limits);
+  const generateContentConfig = {
+    ...((context || output) && { maxOutputTokens: replyTokens(limits) }),
+    ...(reasoning === false && { thinkingConfig: null }),
+    // A request may not hold both a level and a budget.
+    ...(effort && { thinkingConfig: { thinkingLevel: effort.toUpperCase(), thinkingBudget: null } }),
+  };
+  return {
+    // By itself it compacts at half of the window that it assumes.
+    ...(context && {
+      model: { compressionThreshold: Math.min(0.5, (context - replyTokens(limits)) / ASSUMED_WINDOW) },
+    }),
+    modelConfigs: { customOverrides: [{ match: { model: "chat-base" }, modelConfig: { generateContentConfig } }] },
   };
 }

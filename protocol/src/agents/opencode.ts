@@ -1,5 +1,6 @@
 import type { ModelFormat } from "../providers.ts";
 import type { AgentDescriptor, AgentSetting } from "./descriptor.ts";
+import { effortIn, MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 
 /** Each of these is built into OpenCode. */
 const providerPackages: Record<ModelFormat, string> = {
@@ -8,6 +9,17 @@ const providerPackages: Record<ModelFormat, string> = {
   "openai-responses": "@ai-sdk/openai",
   gemini: "@ai-sdk/google",
 };
+
+/** How each of them asks for an effort. */
+const efforts: Record<ModelFormat, (effort: string) => object> = {
+  anthropic: (effort) => ({ effort, thinking: { type: "adaptive" } }),
+  "openai-chat": (reasoningEffort) => ({ reasoningEffort }),
+  "openai-responses": (reasoningEffort) => ({ reasoningEffort }),
+  gemini: (thinkingLevel) => ({ thinkingConfig: { includeThoughts: true, thinkingLevel } }),
+};
+
+const USUAL_WINDOW = 128_000;
+const USUAL_REPLY = 16_000;
 
 const switches = [
   "OPENCODE_PURE",
@@ -30,6 +42,9 @@ export const opencode: AgentDescriptor = {
   formats: ["openai-chat", "anthropic", "openai-responses", "gemini"],
   packages: {},
   smallestWindow: 24_000,
+  // It passes each request to a server of its own, over connections that the server closes after six idle seconds.
+  // On a busy machine, one is now and then closed just as it is used.
+  lostRequest: "OpenCode service failure",
 
   launch: (setting) => ({
     command: ["/usr/local/bin/opencode", "acp"],
@@ -37,15 +52,28 @@ export const opencode: AgentDescriptor = {
       ...Object.fromEntries(switches.map((name) => [name, "1"])),
       OPENCODE_CONFIG_CONTENT: JSON.stringify(configure(setting)),
       OPENCODE_DB: `${setting.stateFolder}/opencode.db`,
+      // Otherwise it asks for 32,000 at most.
+      OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: `${limitOf(setting).output}`,
     },
     files: {
+      [rulesFile(setting)]: setting.rules,
       [`${setting.home}/.config/opencode/node_modules/.keep`]: "",
       [`${setting.home}/.config/opencode/package-lock.json`]: JSON.stringify(PLUGIN_LOCK),
     },
   }),
 };
 
-function configure({ model, shell, guidance, asks }: AgentSetting): object {
+const rulesFile = ({ home }: AgentSetting) => `${home}/.config/opencode/deskhand.md`;
+
+function limitOf({ model: { limits } }: AgentSetting): { context: number; output: number } {
+  const context = limits.context ?? USUAL_WINDOW;
+  return { context, output: replyTokens({ ...limits, context }, USUAL_REPLY) };
+}
+
+function configure(setting: AgentSetting): object {
+  const { model, shell, guidance, asks } = setting;
+  const { images, reasoning } = model.limits;
+  const effort = effortIn(model.format, model.limits);
   const id = `deskhand/${model.name}`;
   return {
     model: id,
@@ -54,13 +82,21 @@ function configure({ model, shell, guidance, asks }: AgentSetting): object {
     provider: {
       deskhand: {
         npm: providerPackages[model.format],
-        options: { baseURL: `${model.baseUrl}/v1`, apiKey: model.key },
+        options: {
+          baseURL: `${model.baseUrl}/v1`,
+          apiKey: model.key,
+          headerTimeout: MODEL_PATIENCE_MS,
+          chunkTimeout: MODEL_PATIENCE_MS,
+        },
         models: {
           [model.name]: {
             tool_call: true,
-            attachment: true,
-            modalities: { input: ["text", "image"], output: ["text"] },
-            limit: { context: 128_000, output: 16_000 },
+            attachment: images !== false,
+            modalities: { input: images === false ? ["text"] : ["text", "image"], output: ["text"] },
+            limit: limitOf(setting),
+            reasoning: reasoning ?? effort !== null,
+            // With no variant of this name it takes its first, which thinks the least.
+            variants: { default: effort ? efforts[model.format](effort) : {} },
           },
         },
       },
@@ -69,7 +105,7 @@ function configure({ model, shell, guidance, asks }: AgentSetting): object {
     // A subagent's requests never reach the client, so it would wait for ever.
     permission: { "*": "allow", question: "deny", ...(asks && { bash: "ask", task: "deny" }) },
     // Switching off a repository's settings also hides its guidance, which is wanted.
-    instructions: guidance ? [guidance] : [],
+    instructions: [rulesFile(setting), ...(guidance ? [guidance] : [])],
     agent: { title: { disable: true } },
     share: "disabled",
     snapshot: false,

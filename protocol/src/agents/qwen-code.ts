@@ -1,4 +1,5 @@
-import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS } from "./descriptor.ts";
+import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS, withoutIncludes } from "./descriptor.ts";
+import { MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 
 export const qwenCode: AgentDescriptor = {
   name: "qwen-code",
@@ -7,7 +8,7 @@ export const qwenCode: AgentDescriptor = {
   forgetsUnanswered: true,
   formats: ["openai-chat"],
   packages: { "@qwen-code/qwen-code": "0.24.4" },
-  smallestWindow: 40_000,
+  smallestWindow: 64_000,
   stateFolders: [".qwen/projects"],
 
   launch: (setting) => ({
@@ -17,22 +18,40 @@ export const qwenCode: AgentDescriptor = {
       // Otherwise the first turn may begin before it has our tools.
       QWEN_CODE_LEGACY_MCP_BLOCKING: "1",
       QWEN_CODE_NO_RELAUNCH: "1",
+      QWEN_STREAM_MAX_LIFETIME_MS: `${MODEL_PATIENCE_MS}`,
+      ...((setting.model.limits.context || setting.model.limits.output) && {
+        QWEN_CODE_MAX_OUTPUT_TOKENS: `${replyTokens(setting.model.limits)}`,
+      }),
       OPENAI_API_KEY: setting.model.key,
       OPENAI_BASE_URL: `${setting.model.baseUrl}/v1`,
       OPENAI_MODEL: setting.model.name,
     },
-    files: { [`${setting.home}/.qwen/settings.json`]: JSON.stringify(configure(setting)) },
+    files: {
+      [`${setting.home}/.qwen/settings.json`]: JSON.stringify(configure(setting)),
+      [`${setting.home}/.qwen/QWEN.md`]: withoutIncludes(setting.rules),
+    },
     hasTools: true,
     mode: setting.asks ? "default" : "yolo",
   }),
 };
 
 function configure({ model, toolsUrl, asks }: AgentSetting): object {
+  const { context, images, effort } = model.limits;
   return {
     general: { enableAutoUpdate: false, preventSystemSleep: false, gitCoAuthor: { commit: false, pr: false } },
     privacy: { usageStatisticsEnabled: false },
     security: { auth: { selectedType: "openai" } },
-    model: { name: model.name, generationConfig: { modalities: { image: true } } },
+    model: {
+      name: model.name,
+      generationConfig: {
+        timeout: MODEL_PATIENCE_MS,
+        streamIdleTimeoutMs: MODEL_PATIENCE_MS,
+        modalities: { image: images !== false },
+        ...(context && { contextWindowSize: context }),
+        // Its own setting for this sends a field that few services read.
+        ...(effort && { extra_body: { reasoning_effort: effort } }),
+      },
+    },
     permissions: { ask: asks ? ["Bash"] : [] },
     // Tools are offered outright, not through a search. Deskhand has its own plans, branches and questions.
     tools: {

@@ -31,6 +31,8 @@ export const Assignment = z.object({
   planFolder: z.string().nullable(),
   /** Null starts no agent. */
   agent: AssignedAgent.nullable(),
+  /** What the agent must keep to for the whole task. */
+  rules: z.string().optional(),
   variables: z.array(Variable),
   relayedTools: z.array(RelayedTool).optional(),
   files: z.array(ProjectFile),
@@ -72,9 +74,17 @@ export const calls = {
   /**
    * Returns at once, and ignores an id that it has seen. `turn_started` and exactly one `turn_ended` follow.
    * `preamble` goes before the text only when the agent's conversation is new.
+   * If `agent` or `rules` differ from what the agent program was started with, it is first started anew.
    */
   prompt: {
-    input: z.object({ promptId: z.string(), agent: AssignedAgent, preamble: z.string(), text: z.string(), inputs }),
+    input: z.object({
+      promptId: z.string(),
+      agent: AssignedAgent,
+      rules: z.string(),
+      preamble: z.string(),
+      text: z.string(),
+      inputs,
+    }),
     output: Nothing,
   },
   /** Ends that prompt's turn, if it is still open, and leaves background servers running. */

@@ -3,6 +3,7 @@ export * from "./calls.ts";
 export * from "./checkpoints.ts";
 export * from "./files.ts";
 export * from "./frames.ts";
+export * from "./home.ts";
 export * from "./integrations.ts";
 export * from "./journal.ts";
 export * from "./lines.ts";

@@ -14,7 +14,7 @@ import { type Found, namesIn, walk } from "./walk.ts";
 export interface CaptureOptions {
   assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
   home: string;
-  stateFolders: string[];
+  stateFolders(): string[];
   limits: CheckpointLimits;
 }
 
@@ -93,7 +93,7 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
     const [trees, plan, state, folders] = await allOf([
       allOf(attached.map(({ scanner, path, name }) => scanTree(scanner, path, name))),
       scanPlan(),
-      walk(home, stateFolders.map(bytesOf)),
+      walk(home, stateFolders().map(bytesOf)),
       walk(home, [...FOLDERS, ...strays]),
     ]);
     const scanned = trees.flat();

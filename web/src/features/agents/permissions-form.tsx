@@ -8,7 +8,7 @@ export function PermissionsForm({ project }: { project: Project }): ReactNode {
     <SettingsForm
       project={project}
       title="Permissions"
-      description="A sandbox that is awake keeps its setting until it next starts."
+      description="A change holds from each task's next message."
       saved={{ asks: project.settings.permissions === "ask" }}
       toChange={({ asks }) => ({ settings: { permissions: asks ? "ask" : "free" } })}
     >
