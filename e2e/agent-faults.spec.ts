@@ -123,7 +123,7 @@ for (const agent of real) {
       expect(provider.asked.at(-1)?.body).toContain("pelican");
     });
 
-    expect(await textsOf(task, "reply")).not.toMatch(/as scripted|deskhand_gateway|stopped asking/);
+    expect(await textsOf(task, "reply")).not.toMatch(/as scripted|deskhand_gateway|stopped asking|Wrong key/);
   });
 }
 
@@ -147,9 +147,12 @@ test("every agent outlasts two minutes of 429, with four more requests beside it
     const provider = await newProvider();
     const { start } = await startOn(server, provider, agent, "$ echo once >> count\n@say Through.");
     let until: number | undefined;
+    let refusals = 0;
     provider.meddle = (_, response) => {
       until ??= Date.now() + 120_000;
-      if (Date.now() < until) response.writeHead(429, { "retry-after": "10" }).end("{}");
+      if (Date.now() >= until) return;
+      refusals++;
+      response.writeHead(429, { "retry-after": "10" }).end("{}");
     };
     const task = await start();
     await expect.poll(async () => (await task.show()).retry?.reason, { timeout: 600_000 }).toContain("429");
@@ -161,8 +164,8 @@ test("every agent outlasts two minutes of 429, with four more requests beside it
     expect(await task.settled(), agent.label).toMatchObject({ outcome: "completed", summary: "Through.", retry: null });
     expect(await task.sh("cat count")).toBe("once\n");
     expect(await textsOf(task, "notice"), agent.label).toMatch(/was failing for \d+ \w+, and now answers/);
-    // Five requests that each wait as they are asked make 60 tries in that time.
-    expect(provider.asked.length).toBeLessThan(75);
+    // Five requests that each wait as they are asked make 60 tries in that time, and the agent may have one on the side.
+    expect(refusals, agent.label).toBeLessThanOrEqual(72);
   }
   await Promise.all(real.map(outlast));
 });

@@ -181,3 +181,9 @@ test("a reply reaches its limit of length as often as the script says, and then 
   expect(prompt("Go on")).toMatchObject({ move: overlong, said: [expect.stringContaining("Part 2")] });
   expect(prompt("Go on").commands).toEqual(["echo after"]);
 });
+
+test("of prompts that an agent has merged into one, only the last is followed", () => {
+  const earlier = `${message("@fail 500", "m1")}\n${frameStage("implementing")}`;
+  const { commands } = agent().prompt(`${earlier}\n${message("$ echo a", "m2")}\n${message("$ echo b", "m3")}`);
+  expect(commands).toEqual(["echo a", "echo b"]);
+});

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type PersonMessage, readMessages, readStage } from "@deskhand/protocol";
+import { frameMessage, type PersonMessage, readMessages, readStage } from "@deskhand/protocol";
 import type { Conversation, Ending, Move, Speech, Turn } from "./conversation.ts";
 import {
   closingReply,
@@ -101,10 +101,24 @@ function progressOf(
 
 /** The messages of the newest turn that has any, and the turns since the first of them was first sent. */
 function newestMessages(turns: Turn[]): { messages: PersonMessage[]; since: Turn[] } {
-  const framed = turns.map((turn) => (turn.role === "user" ? readMessages(turn.text) : []));
+  const framed = turns.map((turn) => (turn.role === "user" ? lastPromptOf(turn.text) : []));
   const messages = framed.findLast((found) => found.length > 0) ?? [];
   const first = framed.findIndex((found) => found.some(({ id }) => id === messages[0]?.id));
   return { messages, since: turns.slice(first + 1) };
+}
+
+/** An agent may merge prompts that got no reply into one text. Each ends with its stage, outside any message's frame. */
+function lastPromptOf(text: string): PersonMessage[] {
+  let prompt: PersonMessage[] = [];
+  let end = 0;
+  for (const message of readMessages(text)) {
+    const frame = frameMessage(message);
+    const start = text.indexOf(frame, end);
+    if (readStage(text.slice(end, start))) prompt = [];
+    prompt.push(message);
+    end = start + frame.length;
+  }
+  return prompt;
 }
 
 function phaseOf(turns: Turn[]): Phase {

@@ -10,7 +10,7 @@ export const claudeCode: AgentDescriptor = {
   packages: { "@agentclientprotocol/claude-agent-acp": "0.101.0" },
   smallestWindow: 64_000,
   stateFolders: [".claude/projects"],
-  looksLikeFailure: ({ text }) => text.startsWith("API Error: "),
+  looksLikeFailure: ({ text }) => /^(Failed to authenticate\. )?API Error: /.test(text),
 
   launch: ({ modules, model, rules, asks, hostedTools }) => ({
     command: [NODE, `${modules}/@agentclientprotocol/claude-agent-acp/dist/index.js`],

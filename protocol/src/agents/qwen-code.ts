@@ -5,7 +5,6 @@ export const qwenCode: AgentDescriptor = {
   name: "qwen-code",
   label: "Qwen Code",
   runtime: "qwen_code",
-  forgetsUnanswered: true,
   formats: ["openai-chat"],
   packages: { "@qwen-code/qwen-code": "0.24.4" },
   smallestWindow: 64_000,
