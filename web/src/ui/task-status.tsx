@@ -55,7 +55,7 @@ export function activityOf({ sandbox, needs, working, control, outcome, retry }:
   if (sandbox.state === "queued") return { label: "Queued", tone: "neutral" };
   if (sandbox.state === "starting") return { label: "Starting", tone: "accent" };
   if (control?.paused) return { label: "Paused", tone: "warning" };
-  if (retry) return { label: "Waiting for the model", tone: "warning" };
+  if (retry) return { label: "Retrying", tone: "warning" };
   if (needs) return { label: "Needs you", tone: "warning" };
   // A view-only link is not told of needs.
   if (sandbox.state !== "stopped" && (outcome === "failed" || outcome === "cut_short")) return plainStatuses[outcome];
