@@ -229,3 +229,16 @@ test("a new key that may not use the model that a person named is refused, and t
   await expect(connect(service, { key: "sk-new" })).rejects.toThrow(/refused the model "qwen2"/);
   expect((await providers.access("p")).key).toBe(KEY);
 });
+
+test("the default until now gives way when it is retired, and not when it is only busy", async () => {
+  let trouble: Said | undefined;
+  const service = await standIn({
+    listing: listing("qwen2", "qwen3"),
+    model: ({ model }) => (model === "qwen3" ? trouble : undefined),
+  });
+  await connect(service);
+  trouble = refusal(529, "Overloaded");
+  await expect(connect(service)).rejects.toThrow(/"qwen3" \(529\). Try again/);
+  trouble = refusal(404, "Retired");
+  expect(await connect(service)).toMatchObject({ defaultModel: "qwen2", passedOver: [{ model: "qwen3" }] });
+});

@@ -75,7 +75,10 @@ export async function checkModel(caller: Caller, survey: Survey, { named, before
     // Of several bases, the one that is the API speaks JSON, and does not say 404.
     const spoken = answers.filter(({ json }) => json !== undefined);
     const answer = spoken.find(({ status }) => status !== 404) ?? spoken[0] ?? (listing && answers[0]);
-    if (answer) refusals.push({ model, answer });
+    if (!answer) continue;
+    refusals.push({ model, answer });
+    // A busy moment is no reason to move every project to another model.
+    if (model === before && (answer.status === 429 || answer.status >= 500)) break;
   }
   const [first, ...rest] = refusals;
   if (first) throw explainRefusals(caller, [first, ...rest], lacks(listing, first.model) ? models : []);
