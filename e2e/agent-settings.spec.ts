@@ -9,7 +9,7 @@ import type { Asked, TestProvider } from "./testing/provider.ts";
 const RULE = "on a Linux desktop of your own";
 /** Agents' settings files would take parts of this for a file to include, a variable or the end of a string. */
 const DESCRIPTION = `See @README.md, $HOME, {env:HOME} and '''"""\x7f.`;
-const LIMITS = { context: 120_000, output: 9000, reasoning: true, effort: "medium" } as const;
+const LIMITS = { context: 120_000, output: 30_000, reasoning: true, effort: "medium" } as const;
 
 interface Part {
   role?: string;
@@ -26,9 +26,9 @@ interface Body {
 }
 
 const limitsAsSent: Record<ModelFormat, object> = {
-  anthropic: { max_tokens: 9000, output_config: { effort: "medium" } },
-  gemini: { generationConfig: { maxOutputTokens: 9000, thinkingConfig: { thinkingLevel: "MEDIUM" } } },
-  "openai-chat": { max_tokens: 9000, reasoning_effort: "medium" },
+  anthropic: { max_tokens: 30_000, output_config: { effort: "medium" } },
+  gemini: { generationConfig: { maxOutputTokens: 30_000, thinkingConfig: { thinkingLevel: "MEDIUM" } } },
+  "openai-chat": { max_tokens: 30_000, reasoning_effort: "medium" },
   // Codex has no setting for the length of a reply.
   "openai-responses": { reasoning: { effort: "medium" } },
 };
@@ -97,11 +97,11 @@ for (const { name, label, format, models } of realAgents) {
     });
 
     await test.step("it compacts within the window, and still has the rules", async () => {
-      // Each adds 15,000 tokens as the scripted model counts them, so the eighth would pass the window.
+      // Each adds 15,000 tokens as the scripted model counts them, so an eighth would pass the window.
       const filler = (round: number) => `Filler ${round}. ${"and so on ".repeat(6000)}`;
       let round = 0;
       do await turn(task, filler(++round), `@say Heard ${round}.`);
-      while (round < 8 && lastWork(provider).body.includes("Heard 1."));
+      while (round < 7 && lastWork(provider).body.includes("Heard 1."));
       await turn(task, "@say Still here.");
       expect(lastWork(provider).body).not.toContain("Filler 1.");
       expect(instructionsOf(lastWork(provider))).toContain(RULE);

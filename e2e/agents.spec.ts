@@ -159,8 +159,8 @@ for (const { name, label } of realAgents) {
     test.slow();
     const task = await deskhand.startTask("@hang", { agent: name });
     await task.running();
-    // The agent gives way to these, as it does to a build.
-    await task.sh("for each in 1 2; do setsid -f sha256sum /dev/zero &> /dev/null; done");
+    // These compete with the agent, as its own build would.
+    await task.sh("for each in 1 2; do setsid -f nice -n 10 sha256sum /dev/zero &> /dev/null; done");
     const rounds = [...HEAD_STARTS_MS, ...HEAD_STARTS_MS];
     for (const [round, headStart] of rounds.entries()) {
       const { seq } = round === 0 ? { seq: 1 } : await task.say(round % 2 ? "$ sleep 600" : "@hang");
