@@ -1,37 +1,17 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { chown, copyFile, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "@playwright/test";
 import { serveLoopback } from "../../orchestrator/src/gateways/testing/loopback.ts";
-import { readSettings } from "../../orchestrator/src/settings.ts";
-import { isRoot, run } from "../../orchestrator/src/setup/host/command.ts";
-import { withLock } from "../../orchestrator/src/setup/host/lock.ts";
-import { ensureMicromamba } from "../../orchestrator/src/setup/micromamba.ts";
+import { isRoot } from "../../orchestrator/src/setup/host/command.ts";
+import { ensurePackage } from "./conda.ts";
 
 const VERSION = "1.25";
 const PASSWORD = "a-test-password";
 const NOBODY = 65_534;
-
-/** Installs Gitea from conda-forge into the cache if it is missing, and returns the program. */
-async function ensureGitea(): Promise<string> {
-  const { cache } = readSettings(process.env);
-  const folder = join(cache, "programs", `gitea-${VERSION}`);
-  await withLock(folder, async () => {
-    if (existsSync(join(folder, ".complete"))) return;
-    await rm(folder, { recursive: true, force: true });
-    await run([
-      await ensureMicromamba(cache),
-      ...["create", "--yes", "--quiet", "--root-prefix", join(cache, "mamba"), "--prefix", folder, "--no-deps"],
-      ...["--override-channels", "--channel", "conda-forge", `gitea=${VERSION}`],
-    ]);
-    await writeFile(join(folder, ".complete"), "");
-  });
-  return join(folder, "bin", "gitea");
-}
 
 const configOf = (folder: string, port: number, user: string) => `RUN_USER = ${user}
 WORK_PATH = ${folder}
@@ -67,7 +47,7 @@ export async function startGitea<Name extends string>(names: Name[]) {
   const folder = await mkdtemp(join(tmpdir(), "deskhand-gitea-"));
   // Gitea refuses to run as root, and another user may not be able to reach the cache.
   const program = join(folder, "gitea");
-  await copyFile(await ensureGitea(), program);
+  await copyFile(join(await ensurePackage("gitea", VERSION, { more: ["--no-deps"] }), "gitea"), program);
   const { port, url, close } = await serveLoopback(() => {});
   await close();
   const user = isRoot() ? "nobody" : userInfo().username;

@@ -90,5 +90,6 @@ export const SCRIPTED_TRIAL_NOTE = "The model is scripted: this tests the sandbo
 export function describeTrialSpending({ seconds, usage, scripted }: ProviderTrial): string {
   const spent = `${seconds.toFixed(1)} s, ${formatCount(usage.total)} tokens`;
   if (usage.cost !== null) return `${spent}, ${formatCost(usage.cost)}`;
-  return `${spent}, ${scripted || usage.total === 0 ? "no cost" : "cost unknown (the model has no price)"}`;
+  if (usage.total === 0) return spent;
+  return `${spent}, ${scripted ? "no cost" : "cost unknown (the model has no price)"}`;
 }

@@ -41,7 +41,7 @@ export function createReporting({ subject, line, timeoutSeconds, startedAt }: Te
       ...{ state, steps, seconds, usage },
       activity: state === "running" ? activityOf(evidence) : null,
       warnings: warningsOf(evidence),
-      reply: task.summary && cut(task.summary, 1000),
+      reply: task.summary && cut(task.summary, 500),
     };
   };
 }

@@ -95,7 +95,7 @@ function reworded(reason: string): string {
 /** What the test waits for, as a sentence. */
 export function activityOf({ task, entries }: Evidence): string {
   const { state, reason } = task.sandbox;
-  if (state !== "running") return reason?.replace(/[.…]*$/, ".") ?? "Starting a sandbox.";
+  if (state !== "running") return reason?.replace(/[.…]*$/, ".") ?? "Starting the sandbox.";
   if (task.retry) return `Waiting to ask the provider again. ${task.retry.reason}`;
   if (entries.some((entry) => entry.kind === "message" && entry.delivery === "pending")) return "Starting the agent.";
   const running = entries.some((entry) => entry.kind === "tool" && entry.tool.status === "running");

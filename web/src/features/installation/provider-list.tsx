@@ -5,6 +5,7 @@ import { api, useProviders } from "../../data/index.ts";
 import { Badge, ConfirmDialog, ErrorState, IconButton, Loading } from "../../ui/index.ts";
 import { ReconnectDialog } from "./connect-model-dialog.tsx";
 import { LimitsDialog } from "./limits-dialog.tsx";
+import { ProviderTrialButton } from "./provider-trial.tsx";
 import { Warnings } from "./warnings.tsx";
 
 function Standing({ provider: { kind, checked, warnings } }: { provider: Provider }): ReactNode {
@@ -33,6 +34,7 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
           </p>
         </div>
         <div className="flex items-center gap-1">
+          <ProviderTrialButton provider={provider} />
           <IconButton
             icon={SlidersHorizontal}
             label={`Models and limits of ${name}`}
