@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: ["{protocol,orchestrator,desktop-image,web,scripts,bench,e2e}/**/*.test.{ts,tsx}"],
     exclude: ["**/node_modules/**", "**/dist/**", "web/.next/**", "web/out/**"],
-    globalSetup: "orchestrator/src/postgres/testing/global-setup.ts",
+    globalSetup: "orchestrator/src/host/postgres/testing/global-setup.ts",
     // Most tests wait for other processes, so the default of one less than the cores leaves a small machine idle.
     maxWorkers: "100%",
     // These only bound a hang. Tests use real git and Postgres, often on a busy machine.

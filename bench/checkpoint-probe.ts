@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import { createCheckpointer } from "../desktop-image/src/checkpoints/checkpointer.ts";
+import { createCheckpointer } from "../desktop-image/src/worker/checkpoints/checkpointer.ts";
 
 const { assignment, file, rounds } = JSON.parse(process.argv[2] ?? "");
 const stateFolders = [".local/state/deskhand/agent"];

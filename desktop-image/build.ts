@@ -23,7 +23,7 @@ const options: BuildOptions = {
 };
 
 const results = await Promise.all([
-  build({ ...options, entryPoints: { keeper: "src/keeper/main.ts", docker: "src/docker/main.ts" } }),
+  build({ ...options, entryPoints: { keeper: "src/keeper/main.ts", docker: "src/worker/docker/main.ts" } }),
   // In chunks, so that the display starts before the rest is parsed, and the browser's driver only when it is used.
   build({
     ...options,

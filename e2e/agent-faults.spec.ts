@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type AgentDescriptor, agents, CUSTOM_AGENT, type ModelFormat } from "@deskhand/protocol";
 import { outwardUrl } from "@deskhand/protocol/link";
-import { sendJson } from "../orchestrator/src/gateways/testing/loopback.ts";
+import { sendJson } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { test as base, expect } from "./testing/fixtures.ts";
 import { serveProvider, type TestProvider } from "./testing/provider.ts";
 import type { TestServer } from "./testing/server.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { startHttpHost } from "../orchestrator/src/git/testing/http-host.ts";
+import { startHttpHost } from "../orchestrator/src/services/git/testing/http-host.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { TestTask } from "./testing/task.ts";
 

@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { type Assignment, checkpointLimits } from "@deskhand/protocol/link";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { type CheckpointerOptions, createCheckpointer } from "../desktop-image/src/checkpoints/checkpointer.ts";
-import { createWorkspace } from "../desktop-image/src/workspace/workspace.ts";
-import { createChanges } from "../orchestrator/src/changes/changes.ts";
-import { recordingWorkflow } from "../orchestrator/src/changes/testing/workflow.ts";
+import { type CheckpointerOptions, createCheckpointer } from "../desktop-image/src/worker/checkpoints/checkpointer.ts";
+import { createWorkspace } from "../desktop-image/src/worker/workspace/workspace.ts";
+import { createChanges } from "../orchestrator/src/features/changes/changes.ts";
+import { recordingWorkflow } from "../orchestrator/src/features/changes/testing/workflow.ts";
 import {
   author,
   createWorld,
@@ -18,7 +18,7 @@ import {
   type TestProject,
   type TestTask,
   type World,
-} from "../orchestrator/src/checkpoints/testing/world.ts";
+} from "../orchestrator/src/services/checkpoints/testing/world.ts";
 
 let world: World;
 let project: TestProject;

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { readSettings } from "../orchestrator/src/settings.ts";
-import { createThrowawayEngine } from "../orchestrator/src/setup/testing/throwaway-engine.ts";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
+import { createThrowawayEngine } from "../orchestrator/src/host/setup/testing/throwaway-engine.ts";
 import { faults } from "./testing/faults.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { TestServer } from "./testing/server.ts";

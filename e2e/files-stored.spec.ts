@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { BUILT_IN_PROJECT, fileApi, pathOf, projectApi, scopes, taskApi, threadApi } from "@deskhand/protocol";
-import { type S3Server, startS3Server } from "../orchestrator/src/storage/testing/s3-server.ts";
+import { type S3Server, startS3Server } from "../orchestrator/src/base/bucket/testing/s3-server.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import type { TestServer } from "./testing/server.ts";
 

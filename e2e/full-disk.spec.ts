@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "../orchestrator/src/setup/host/command.ts";
-import { asRoot } from "../orchestrator/src/setup/host/privileges.ts";
+import { run } from "../orchestrator/src/host/programs/command.ts";
+import { asRoot } from "../orchestrator/src/host/programs/privileges.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { TestServer } from "./testing/server.ts";
 

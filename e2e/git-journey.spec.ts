@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { projectApi } from "@deskhand/protocol";
-import { startHttpHost } from "../orchestrator/src/git/testing/http-host.ts";
-import { largeFilePath, makeUpstream } from "../orchestrator/src/git/testing/upstream.ts";
+import { startHttpHost } from "../orchestrator/src/services/git/testing/http-host.ts";
+import { largeFilePath, makeUpstream } from "../orchestrator/src/services/git/testing/upstream.ts";
 import { expect, test } from "./testing/fixtures.ts";
 
 test("a private repository with a submodule and large files, whose token expires while the agent works @long", async ({

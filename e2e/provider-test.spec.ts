@@ -1,5 +1,5 @@
 import { type ProviderTrial, projectApi, runProviderTrial, taskApi, usageApi } from "@deskhand/protocol";
-import { sendJson } from "../orchestrator/src/gateways/testing/loopback.ts";
+import { sendJson } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { serveProvider } from "./testing/provider.ts";

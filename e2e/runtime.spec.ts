@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { expect as baseExpect, test } from "@playwright/test";
-import { createDockerRuntime } from "../orchestrator/src/runtime/docker/docker-runtime.ts";
-import { candidateSubnet } from "../orchestrator/src/runtime/docker/subnets.ts";
-import { createRig, type Rig, smallSandbox } from "../orchestrator/src/runtime/testing/rig.ts";
-import { readSettings } from "../orchestrator/src/settings.ts";
-import { ensureEngine } from "../orchestrator/src/setup/engine.ts";
-import { createThrowawayEngine } from "../orchestrator/src/setup/testing/throwaway-engine.ts";
+import { createDockerRuntime } from "../orchestrator/src/host/runtime/docker/docker-runtime.ts";
+import { candidateSubnet } from "../orchestrator/src/host/runtime/docker/subnets.ts";
+import { createRig, type Rig, smallSandbox } from "../orchestrator/src/host/runtime/testing/rig.ts";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
+import { ensureEngine } from "../orchestrator/src/host/setup/engine.ts";
+import { createThrowawayEngine } from "../orchestrator/src/host/setup/testing/throwaway-engine.ts";
 import { runtimeContract } from "./testing/runtime-contract.ts";
 
 const expect = baseExpect.configure({ timeout: 60_000 });

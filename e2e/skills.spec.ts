@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { auditApi, skillApi } from "@deskhand/protocol";
-import { serveLoopback } from "../orchestrator/src/gateways/testing/loopback.ts";
+import { serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 

@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installPackages, missingPackages } from "../orchestrator/src/setup/system-packages.ts";
+import { installPackages, missingPackages } from "../orchestrator/src/host/programs/system-packages.ts";
 import { CHECKOUT } from "./testing/command.ts";
 import { expect, test } from "./testing/fixtures.ts";
 

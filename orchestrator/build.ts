@@ -5,7 +5,7 @@ import manifest from "../package.json" with { type: "json" };
 
 const { metafile } = await build({
   absWorkingDir: import.meta.dirname,
-  entryPoints: { cli: "src/cli/main.ts" },
+  entryPoints: { cli: "src/app/cli/main.ts" },
   outdir: "dist",
   bundle: true,
   // The server is its own chunk, so that the other commands start without loading it.

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { installPackages, missingPackages } from "../orchestrator/src/setup/system-packages.ts";
+import { installPackages, missingPackages } from "../orchestrator/src/host/programs/system-packages.ts";
 import { attempt, typescript } from "./run.js";
 import { onTestBed } from "./test-bed.ts";
 

@@ -1,7 +1,7 @@
 // Builds what is out of date in the desktop image. `--base` stops after the heavy part.
-import { messageOf } from "../orchestrator/src/errors.ts";
-import { readSettings } from "../orchestrator/src/settings.ts";
-import { prepare, prepareBase } from "../orchestrator/src/setup/prepare.ts";
+import { messageOf } from "../orchestrator/src/base/errors.ts";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
+import { prepare, prepareBase } from "../orchestrator/src/host/setup/prepare.ts";
 
 try {
   const options = { ...readSettings(process.env), report: console.error };

@@ -36,7 +36,7 @@ const scripts = {
     const image = ["--include", "desktop-image/dist/**", "--include", "desktop-image/recipe/**"];
     await Promise.all([
       run(["turbo", "watch", "build"]),
-      run(["tsx", "watch", "--clear-screen=false", ...image, "orchestrator/src/cli/main.ts", "serve", ...args]),
+      run(["tsx", "watch", "--clear-screen=false", ...image, "orchestrator/src/app/cli/main.ts", "serve", ...args]),
     ]);
   },
   async build() {

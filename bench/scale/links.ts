@@ -3,7 +3,7 @@ import { createServer } from "node:http2";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { projectApi, taskApi } from "@deskhand/protocol";
-import { serverPid } from "../../orchestrator/src/postgres/server.ts";
+import { serverPid } from "../../orchestrator/src/host/postgres/server.ts";
 import { type Benchmark, compare, percentile } from "../results.ts";
 import { memoryMb, watchCpu, withDescendants } from "../stream/processes.ts";
 import { type Activity, playDesk, STEP_MS } from "./desk.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import type { Runtime } from "../../orchestrator/src/runtime/runtime.ts";
+import type { Runtime } from "../../orchestrator/src/host/runtime/runtime.ts";
 
 /** Sandboxes that are only entries in a map. Each link is a real connection, to the desks that listen on a socket. */
 export function simulatedRuntime(desks: string): Runtime {

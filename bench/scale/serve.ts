@@ -1,14 +1,14 @@
 // The real orchestrator, on its own Postgres, with the simulated runtime in place of an engine.
 import { join } from "node:path";
-import { startApp } from "../../orchestrator/src/app.ts";
-import { createDb } from "../../orchestrator/src/db/db.ts";
-import { migrate } from "../../orchestrator/src/db/migrate.ts";
-import { createPool } from "../../orchestrator/src/db/pool.ts";
-import { listen } from "../../orchestrator/src/http/listener.ts";
-import { loadIdentity, makeHome } from "../../orchestrator/src/installation/home.ts";
-import { createLog } from "../../orchestrator/src/log.ts";
-import { startEmbeddedPostgres } from "../../orchestrator/src/postgres/embedded.ts";
-import { readSettings } from "../../orchestrator/src/settings.ts";
+import { startApp } from "../../orchestrator/src/app/server/app.ts";
+import { createDb } from "../../orchestrator/src/base/db/db.ts";
+import { migrate } from "../../orchestrator/src/base/db/migrate.ts";
+import { createPool } from "../../orchestrator/src/base/db/pool.ts";
+import { listen } from "../../orchestrator/src/api/http/listener.ts";
+import { loadIdentity, makeHome } from "../../orchestrator/src/base/installation/home.ts";
+import { createLog } from "../../orchestrator/src/base/log.ts";
+import { startEmbeddedPostgres } from "../../orchestrator/src/host/postgres/embedded.ts";
+import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
 import { simulatedRuntime } from "./runtime.ts";
 
 const settings = readSettings(process.env);

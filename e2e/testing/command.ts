@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { toolEnvironment } from "../../orchestrator/src/setup/host/command.ts";
+import { toolEnvironment } from "../../orchestrator/src/host/programs/command.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
 

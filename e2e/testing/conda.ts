@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readSettings } from "../../orchestrator/src/settings.ts";
-import { run } from "../../orchestrator/src/setup/host/command.ts";
-import { withLock } from "../../orchestrator/src/setup/host/lock.ts";
-import { ensureMicromamba } from "../../orchestrator/src/setup/micromamba.ts";
+import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
+import { run } from "../../orchestrator/src/host/programs/command.ts";
+import { withLock } from "../../orchestrator/src/host/programs/lock.ts";
+import { ensureMicromamba } from "../../orchestrator/src/host/programs/micromamba.ts";
 
 interface Extras {
   /** More packages, or flags, for micromamba. */

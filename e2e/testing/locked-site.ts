@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
-import { makeAuthority } from "../../orchestrator/src/secrets/certificates.ts";
-import { serveHttps } from "../../orchestrator/src/secrets/testing/https-host.ts";
+import { makeAuthority } from "../../orchestrator/src/services/secrets/certificates.ts";
+import { serveHttps } from "../../orchestrator/src/services/secrets/testing/https-host.ts";
 
 export const LARGE_BYTES = 20_000_000;
 

@@ -1,7 +1,7 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { expect as baseExpect, test } from "@playwright/test";
-import { type ContractRig, smallSandbox } from "../../orchestrator/src/runtime/testing/rig.ts";
+import { type ContractRig, smallSandbox } from "../../orchestrator/src/host/runtime/testing/rig.ts";
 
 const expect = baseExpect.configure({ timeout: 60_000 });
 const MEMORY_LIMIT = "cat /sys/fs/cgroup/{memory.max,memory/memory.limit_in_bytes} 2> /dev/null";

@@ -6,7 +6,7 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { serveLoopback } from "../../orchestrator/src/gateways/testing/loopback.ts";
+import { serveLoopback } from "../../orchestrator/src/services/web/testing/loopback.ts";
 import { test as base } from "./fixtures.ts";
 
 export interface Sites {

@@ -7,9 +7,9 @@ import {
 } from "node:http2";
 import { createServer as createSocketServer, type Server } from "node:net";
 import { type Assignment, LINK_VERSION, readAhead, streams } from "@deskhand/protocol/link";
-import { ignore, reasonOf } from "../failures.ts";
-import { accept, dial, readBody, reply, send, sessionOptions, widen } from "../streams.ts";
-import { poll } from "../waiting.ts";
+import { ignore, reasonOf } from "../shared/failures.ts";
+import { accept, dial, readBody, reply, send, sessionOptions, widen } from "../shared/streams.ts";
+import { poll } from "../shared/waiting.ts";
 import type { Journal } from "./journal.ts";
 import type { Outward } from "./outward.ts";
 import { splice } from "./splice.ts";

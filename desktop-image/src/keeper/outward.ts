@@ -1,8 +1,8 @@
 import type { ServerHttp2Stream } from "node:http2";
 import type { Socket } from "node:net";
 import type { Announcement, OutwardService } from "@deskhand/protocol/link";
-import { ignore } from "../failures.ts";
-import { accept, reply } from "../streams.ts";
+import { ignore } from "../shared/failures.ts";
+import { accept, reply } from "../shared/streams.ts";
 import { splice } from "./splice.ts";
 
 export interface Outward {

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { ServerHttp2Stream } from "node:http2";
-import { ignore, logFailure } from "../failures.ts";
-import { accept, reply } from "../streams.ts";
+import { ignore, logFailure } from "../shared/failures.ts";
+import { accept, reply } from "../shared/streams.ts";
 
 /** The users that the image's last layer makes. */
 const USERS = Array.from({ length: 8 }, (_, index) => `skill${index + 1}`);

@@ -1,6 +1,6 @@
 import { constants, type Http2Stream } from "node:http2";
 import type { Socket } from "node:net";
-import { ignore } from "../failures.ts";
+import { ignore } from "../shared/failures.ts";
 
 /** Carries bytes both ways. Each direction ends by itself, and a break on one side breaks the other. */
 export function splice(stream: Http2Stream, socket: Socket): void {

@@ -10,8 +10,8 @@ import {
 import { createServer, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { readAhead } from "@deskhand/protocol/link";
-import { ignore } from "../failures.ts";
-import { isOpen, reply, sessionOptions, widen } from "../streams.ts";
+import { ignore } from "../shared/failures.ts";
+import { isOpen, reply, sessionOptions, widen } from "../shared/streams.ts";
 
 /** Takes the first connection and removes the socket, so that no later process can pose as the worker. */
 export async function acceptWorker(path: string): Promise<ClientHttp2Session> {

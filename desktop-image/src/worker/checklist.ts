@@ -1,10 +1,10 @@
 import { watchFile } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { decodeText, parseChecklist } from "@deskhand/protocol";
-import { ignore } from "../failures.ts";
-import { bounded } from "../text/plain.ts";
-import { createQueue } from "../waiting.ts";
-import type { Emit } from "./keeper.ts";
+import { ignore } from "../shared/failures.ts";
+import { bounded } from "../shared/plain-text.ts";
+import { createQueue } from "../shared/waiting.ts";
+import type { Emit } from "./link/keeper.ts";
 
 const MAX_BYTES = 1024 * 1024;
 const EVERY_MS = 500;

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Emit } from "./keeper.ts";
+import type { Emit } from "./link/keeper.ts";
 
 const FIRST_AFTER_MS = 10_000;
 const AT_MOST_EVERY_MS = 60_000;

@@ -1,10 +1,10 @@
-import type { Checkpointer } from "../checkpoints/checkpointer.ts";
-import { reasonOf } from "../failures.ts";
-import type { Sync } from "../files/sync.ts";
-import { bounded } from "../text/plain.ts";
-import { within } from "../waiting.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Emit, LinkWatch } from "./keeper.ts";
+import type { Checkpointer } from "./checkpoints/checkpointer.ts";
+import { reasonOf } from "../shared/failures.ts";
+import type { Sync } from "./files/sync.ts";
+import { bounded } from "../shared/plain-text.ts";
+import { within } from "../shared/waiting.ts";
+import type { Workspace } from "./workspace/workspace.ts";
+import type { Emit, LinkWatch } from "./link/keeper.ts";
 
 export interface Saving {
   /** At the end of a turn: waits out a cut link, and turns a lasting failure into a notice. */

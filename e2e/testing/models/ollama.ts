@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { run } from "../../../orchestrator/src/setup/host/command.ts";
+import { run } from "../../../orchestrator/src/host/programs/command.ts";
 import { ensurePackage } from "../conda.ts";
 import { type Daemon, startDaemon } from "./daemon.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { copyFile, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { readSettings } from "../../../orchestrator/src/settings.ts";
-import { run, toolEnvironment } from "../../../orchestrator/src/setup/host/command.ts";
-import { withLock } from "../../../orchestrator/src/setup/host/lock.ts";
+import { readSettings } from "../../../orchestrator/src/base/settings/settings.ts";
+import { run, toolEnvironment } from "../../../orchestrator/src/host/programs/command.ts";
+import { withLock } from "../../../orchestrator/src/host/programs/lock.ts";
 import { ensurePackage } from "../conda.ts";
 import { startOllama } from "./ollama.ts";
 

@@ -1,5 +1,5 @@
-import type { ModelLimits } from "../model-limits.ts";
-import type { ModelFormat } from "../providers.ts";
+import type { ModelLimits } from "../api/model-limits.ts";
+import type { ModelFormat } from "../api/providers.ts";
 
 /** All that differs from one ACP agent to the next. It is plain data, so the server, the pages and `desk` share it. */
 export interface AgentDescriptor {

@@ -1,4 +1,4 @@
-import type { ModelLimits } from "../model-limits.ts";
+import type { ModelLimits } from "../api/model-limits.ts";
 import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS, withoutIncludes } from "./descriptor.ts";
 import { effortIn, MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 

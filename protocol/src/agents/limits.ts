@@ -1,5 +1,5 @@
-import type { ModelLimits } from "../model-limits.ts";
-import type { ModelFormat } from "../providers.ts";
+import type { ModelLimits } from "../api/model-limits.ts";
+import type { ModelFormat } from "../api/providers.ts";
 
 /** The gateway holds a request in silence while it retries, and decides when to give up. An agent must outwait it. */
 export const MODEL_PATIENCE_MS = 48 * 60 * 60_000;

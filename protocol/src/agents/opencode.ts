@@ -1,4 +1,4 @@
-import type { ModelFormat } from "../providers.ts";
+import type { ModelFormat } from "../api/providers.ts";
 import type { AgentDescriptor, AgentSetting } from "./descriptor.ts";
 import { effortIn, MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 

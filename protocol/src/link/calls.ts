@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Author } from "../installation.ts";
-import { ModelLimits } from "../model-limits.ts";
-import { ProjectFile, ProjectSettings, Variable } from "../projects.ts";
-import { ModelFormat } from "../providers.ts";
+import { Author } from "../api/installation.ts";
+import { ModelLimits } from "../api/model-limits.ts";
+import { ProjectFile, ProjectSettings, Variable } from "../api/projects.ts";
+import { ModelFormat } from "../api/providers.ts";
 import { fileCalls, Input } from "./files.ts";
 import { RelayedTool } from "./integrations.ts";
 

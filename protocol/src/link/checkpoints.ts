@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Commit } from "../route.ts";
+import { Commit } from "../api/route.ts";
 
 /**
  * The `store` service's paths for checkpoints. A checkpoint is a manifest that names chunks by their SHA-256,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SessionFile, SessionPage, Synced, Transferred } from "../files.ts";
+import { SessionFile, SessionPage, Synced, Transferred } from "../api/files.ts";
 
 const Path = z.string().max(8192);
 

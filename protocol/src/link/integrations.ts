@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { IntegrationName } from "../integrations.ts";
+import { IntegrationName } from "../api/integrations.ts";
 
 /** A tool of one of the project's integrations, as the agent is offered it. */
 export const RelayedTool = z.object({

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Checklist, StartupRun, TurnOutcome } from "../tasks.ts";
-import { MAX_TOOL_OUTPUT, NoticeLevel, ToolCall } from "../threads.ts";
+import { Checklist, StartupRun, TurnOutcome } from "../api/tasks.ts";
+import { MAX_TOOL_OUTPUT, NoticeLevel, ToolCall } from "../api/threads.ts";
 
 /** Names an entry of the thread, so that later events can change it. Unique across attempts and journals. */
 const Key = z.string().min(1).max(300);

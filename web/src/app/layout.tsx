@@ -2,7 +2,7 @@ import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./theme.css";
 import type { ReactNode } from "react";
-import { applyThemeBeforePaint } from "../theme/before-paint.ts";
+import { applyThemeBeforePaint } from "../ui/theme/before-paint.ts";
 
 /** Zod would try `new Function` as its first schema is built, which the content security policy forbids and reports. */
 const ZOD_WITHOUT_EVAL = "globalThis.__zod_globalConfig = { jitless: true };";

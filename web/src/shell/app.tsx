@@ -1,8 +1,8 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { DataProvider } from "../data/index.ts";
 import { UploadsProvider } from "../features/files/uploads/provider.tsx";
-import { paths } from "../navigation/index.ts";
-import { useApplyTheme } from "../theme/theme.ts";
+import { paths } from "../ui/navigation/index.ts";
+import { useApplyTheme } from "../ui/theme/theme.ts";
 import { Loading, Toaster } from "../ui/index.ts";
 import { Shell } from "./shell.tsx";
 import { SignedOut } from "./signed-out.tsx";

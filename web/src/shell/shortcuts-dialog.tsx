@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { modifierKey } from "../keyboard/use-shortcuts.ts";
+import { modifierKey } from "../ui/use-shortcuts.ts";
 import { Dialog, type DialogState, Kbd } from "../ui/index.ts";
 
 export function ShortcutsDialog(state: DialogState): ReactNode {

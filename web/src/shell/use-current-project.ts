@@ -1,5 +1,5 @@
 import { useTask } from "../data/index.ts";
-import type { Place } from "../navigation/index.ts";
+import type { Place } from "../ui/navigation/index.ts";
 
 /** The id of the project that the page is about, if any. */
 export function useCurrentProject(place: Place): string | undefined {

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
-import { plainOutput } from "../format/terminal.ts";
+import { plainOutput } from "../data/format/terminal.ts";
 
 /** What a program printed. It shows its end, where the news is, until the reader scrolls away. */
 export function Output({ label, text, className }: { label: string; text: string; className?: string }): ReactNode {

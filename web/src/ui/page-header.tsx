@@ -1,6 +1,6 @@
 import { PanelLeft } from "lucide-react";
 import { createContext, type ReactNode, use, useEffect } from "react";
-import { Link } from "../navigation/link.tsx";
+import { Link } from "./navigation/link.tsx";
 import { IconButton } from "./button.tsx";
 
 export const ToggleSidebar = createContext<() => void>(() => {});

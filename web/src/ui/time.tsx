@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
-import { formatAge } from "../format/format.ts";
+import { formatAge } from "../data/format/format.ts";
 
 export function useNow(everyMs: number): number {
   const [now, setNow] = useState(Date.now);

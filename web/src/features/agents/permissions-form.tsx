@@ -1,7 +1,7 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { Switch } from "../../ui/index.ts";
-import { SettingsForm } from "../settings/settings-form.tsx";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 export function PermissionsForm({ project }: { project: Project }): ReactNode {
   return (

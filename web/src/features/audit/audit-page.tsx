@@ -3,7 +3,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../navigation/index.ts";
+import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { Button, Empty, ErrorState, ErrorText, Input, Loading, PageHeader } from "../../ui/index.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 

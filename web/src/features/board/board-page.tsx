@@ -2,7 +2,7 @@ import { BOARD_CARDS, type Project, type Task } from "@deskhand/protocol";
 import { Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useProject } from "../../data/index.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../navigation/index.ts";
+import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { Banner, Button, buttonClass, Empty, ErrorState, Input, Kbd, Loading, PageHeader } from "../../ui/index.ts";
 import { Column } from "./column.tsx";
 import { CANCELLED, COLUMNS, cardsOf, matches } from "./columns.ts";

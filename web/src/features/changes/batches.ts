@@ -1,4 +1,4 @@
-import type { FileRef } from "./rows.ts";
+import type { FileRef } from "../diff/rows.ts";
 
 const MAX_FILES = 30;
 const MAX_LINES = 3000;

@@ -4,14 +4,14 @@ import { Download, FileDiff, ListTree } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
 import { api, keys, useStored } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
-import { setSearchParam, useSearchParam } from "../../navigation/index.ts";
+import { plural } from "../../data/format/format.ts";
+import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
 import { ReviewActions } from "./review-actions.tsx";
-import { fileRefs } from "./rows.ts";
+import { fileRefs } from "../diff/rows.ts";
 import { usePatches } from "./use-patches.ts";
 
 const StoredLayout = z.enum(["unified", "split"]);

@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Plus } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { CodeLine, tints } from "./code-line.tsx";
-import type { DiffLine as Line, Side } from "./patch.ts";
-import { type Cell, type FileRef, placeOf } from "./rows.ts";
+import { CodeLine, tints } from "../diff/code-line.tsx";
+import type { DiffLine as Line, Side } from "../diff/patch.ts";
+import { type Cell, type FileRef, placeOf } from "../diff/rows.ts";
 
 export type OnComment = (file: FileRef, line: Line) => void;
 
@@ -19,7 +19,7 @@ interface Props {
 function useHighlighter(path: string) {
   return useQuery({
     queryKey: ["highlighter", path],
-    queryFn: async () => (await import("./highlight.ts")).highlighterFor(path),
+    queryFn: async () => (await import("../diff/highlight.ts")).highlighterFor(path),
   }).data;
 }
 

@@ -10,7 +10,7 @@ import {
 } from "react";
 import { DiffRow, estimateHeight, type RowActions } from "./diff-row.tsx";
 import { FileHeader } from "./file-header.tsx";
-import type { FileRef, Row } from "./rows.ts";
+import type { FileRef, Row } from "../diff/rows.ts";
 
 interface Props extends RowActions {
   label: string;

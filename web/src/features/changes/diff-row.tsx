@@ -6,7 +6,7 @@ import { DraftCard } from "../comments/draft-card.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
 import { DiffLine, type OnComment } from "./diff-line.tsx";
 import { FileHeader } from "./file-header.tsx";
-import type { LineDraft, Row } from "./rows.ts";
+import type { LineDraft, Row } from "../diff/rows.ts";
 
 export interface RowActions {
   drafts: Drafts<LineDraft>;

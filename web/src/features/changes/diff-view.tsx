@@ -5,7 +5,7 @@ import type { Drafts } from "../comments/use-drafts.ts";
 import type { OnComment } from "./diff-line.tsx";
 import { DiffList } from "./diff-list.tsx";
 import { FileList } from "./file-list.tsx";
-import { type FileRef, type Layout, type LineDraft, layOut, MAX_QUOTE, placeOf } from "./rows.ts";
+import { type FileRef, type Layout, type LineDraft, layOut, MAX_QUOTE, placeOf } from "../diff/rows.ts";
 import type { Patches } from "./use-patches.ts";
 
 interface Props {

@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useEffect, useRef } from "react";
 import { Counts, pathLabel, statuses } from "./file-header.tsx";
-import type { FileRef } from "./rows.ts";
+import type { FileRef } from "../diff/rows.ts";
 
 interface Props {
   files: FileRef[];

@@ -9,7 +9,7 @@ import {
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall, useStored } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
+import { plural } from "../../data/format/format.ts";
 import { Banner, Button, Dialog, DialogFooter, ErrorText, Segmented, toast } from "../../ui/index.ts";
 
 interface Props {

@@ -2,8 +2,8 @@ import { changeApi } from "@deskhand/protocol";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { api } from "../../data/index.ts";
 import { nextBatch } from "./batches.ts";
-import { type Patch, parsePatch } from "./patch.ts";
-import type { FileRef } from "./rows.ts";
+import { type Patch, parsePatch } from "../diff/patch.ts";
+import type { FileRef } from "../diff/rows.ts";
 
 interface Loaded {
   version: string;

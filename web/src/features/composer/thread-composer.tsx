@@ -3,7 +3,7 @@ import { ArrowUp, ListEnd, Square } from "lucide-react";
 import type { ReactNode, Ref } from "react";
 import { useCall } from "../../data/index.ts";
 import { Button, IconButton, toast } from "../../ui/index.ts";
-import { AttachButton, AttachmentList } from "../files/attachments/attachment-controls.tsx";
+import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { GrowingField } from "./growing-field.tsx";
 import { UnsentList } from "./unsent-list.tsx";
 import { promptFor, useComposer } from "./use-composer.ts";

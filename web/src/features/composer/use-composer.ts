@@ -2,7 +2,7 @@ import type { MessageMode, Task } from "@deskhand/protocol";
 import type { ComponentProps, KeyboardEvent } from "react";
 import * as z from "zod";
 import { useStored } from "../../data/index.ts";
-import { type Attachments, drafts, useAttachments } from "../files/attachments/use-attachments.ts";
+import { type Attachments, drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { type Outbox, type Outgoing, useOutbox } from "./use-outbox.ts";
 
 const Draft = z.string();

@@ -2,7 +2,7 @@ import { MessageMode, threadApi } from "@deskhand/protocol";
 import { useIsMutating, useMutation, useQueryClient } from "@tanstack/react-query";
 import * as z from "zod";
 import { api, messageOf, randomKey, useStored } from "../../data/index.ts";
-import { Attached } from "../files/attachments/use-attachments.ts";
+import { Attached } from "../attachments/use-attachments.ts";
 
 const Outgoing = z.object({
   key: z.string(),

@@ -1,5 +1,5 @@
 import type RFB from "@novnc/novnc";
-import { modifierKey } from "../../keyboard/use-shortcuts.ts";
+import { modifierKey } from "../../ui/use-shortcuts.ts";
 import { ALT, CONTROL, commandOf, keysymsOf, type Modifiers, modifiersOf, SHIFT } from "./keys.ts";
 
 interface Handlers {

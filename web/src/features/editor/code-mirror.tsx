@@ -1,4 +1,4 @@
-import "./code.css";
+import "../diff/code.css";
 import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, placeholder as showPlaceholder } from "@codemirror/view";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Banner, Button } from "../../ui/index.ts";
-import { TextChanges } from "../changes/text-changes.tsx";
+import { TextChanges } from "../diff/text-changes.tsx";
 import type { FileDraft } from "./use-file-draft.ts";
 
 /** Both versions of a file that changed under a draft. */

@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Ellipsis } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
-import { formatBytes, withVisibleControls } from "../../format/format.ts";
+import { formatBytes, withVisibleControls } from "../../data/format/format.ts";
 import { ErrorState, IconButton, Loading, Menu } from "../../ui/index.ts";
 import { FileIcon } from "../preview/file-icon.tsx";
 import { type DropHandlers, STORED_PATH, useDrop } from "./uploads/use-drop.ts";

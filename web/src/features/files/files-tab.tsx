@@ -1,7 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { Hourglass, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { useSearchParam } from "../../navigation/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Banner, Button, IconButton } from "../../ui/index.ts";
 import { SessionPanel } from "./session-panel.tsx";
 import { StoredPanel } from "./stored-panel.tsx";

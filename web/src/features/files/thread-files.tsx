@@ -1,7 +1,7 @@
 import type { ThreadFile } from "@deskhand/protocol";
 import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formatBytes } from "../../format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { Button, buttonClass } from "../../ui/index.ts";
 import { FileIcon } from "../preview/file-icon.tsx";
 import { formatOf } from "../preview/formats.ts";

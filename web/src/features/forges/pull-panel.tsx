@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { ChevronDown, RefreshCw, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
+import { plural } from "../../data/format/format.ts";
 import { Banner, Button, IconButton, toast } from "../../ui/index.ts";
 import { OpenPullButton } from "./open-pull-dialog.tsx";
 import { checkLooks, OutLink, PullStanding } from "./pull-badges.tsx";

@@ -3,7 +3,7 @@ import { Ellipsis, KeyRound, LogIn, Pencil, RefreshCw, Trash2 } from "lucide-rea
 import { type ReactNode, useState } from "react";
 import { api, useCall } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, IconButton, Menu, MenuItem, Switch, toast } from "../../ui/index.ts";
-import { Item } from "../settings/items.tsx";
+import { Item } from "../settings-form/items.tsx";
 import { IntegrationDialog } from "./integration-dialog.tsx";
 
 interface Props {

@@ -4,8 +4,8 @@ import { Plug, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
-import { Card } from "../settings/card.tsx";
-import { Items } from "../settings/items.tsx";
+import { Card } from "../settings-form/card.tsx";
+import { Items } from "../settings-form/items.tsx";
 import { IntegrationDialog } from "./integration-dialog.tsx";
 import { IntegrationRow } from "./integration-row.tsx";
 

@@ -1,13 +1,13 @@
 import type { StoredFile } from "@deskhand/protocol";
 import { Paperclip } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formatBytes } from "../../format/format.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../navigation/index.ts";
+import { formatBytes } from "../../data/format/format.ts";
+import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { IconButton, PageHeader, TimeAgo } from "../../ui/index.ts";
 import { DownloadIcon, Thumbnail } from "../files/thread-files.tsx";
 import { StoredPreview } from "../preview/stored-preview.tsx";
 import { AttachDialog } from "./attach-dialog.tsx";
-import { LibraryList, LibrarySearch } from "./library-list.tsx";
+import { LibraryList, LibrarySearch } from "../library-picker/library-list.tsx";
 
 export function LibraryPage(): ReactNode {
   const search = useSearchParam("search") ?? "";

@@ -3,11 +3,11 @@ import { useQuery } from "@tanstack/react-query";
 import { Check, GitMerge, Play, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, keys, useCall } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
-import { Link, paths } from "../../navigation/index.ts";
+import { plural } from "../../data/format/format.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { Button, buttonClass, ErrorText, Output } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
-import { PermissionNeed } from "../agents/permission.tsx";
+import { PermissionNeed } from "../thread/permission.tsx";
 import { Counts } from "../changes/file-header.tsx";
 import { MergeDialog } from "../changes/merge-dialog.tsx";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
@@ -17,7 +17,7 @@ import { PushBanner } from "../task/push-banner.tsx";
 import { LongText } from "../thread/long-text.tsx";
 import { BudgetNeed } from "../usage/budget-need.tsx";
 import { Blocked } from "./blocked.tsx";
-import { ReplyField } from "./reply-field.tsx";
+import { ReplyField } from "../composer/reply-field.tsx";
 
 interface Props {
   task: Task;

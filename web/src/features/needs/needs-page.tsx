@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { useNeeds, useProject } from "../../data/index.ts";
-import { Link, paths, tabFor } from "../../navigation/index.ts";
+import { Link, paths, tabFor } from "../../ui/navigation/index.ts";
 import { Badge, Button, Empty, ErrorState, Loading, PageHeader, Switch, TimeAgo } from "../../ui/index.ts";
 import { answers } from "./answers.tsx";
 import { kinds } from "./kinds.ts";

@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { useEffect, useRef } from "react";
 import * as z from "zod";
 import { useStored } from "../../data/index.ts";
-import { navigate, paths } from "../../navigation/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { kinds } from "./kinds.ts";
 
 const Flag = z.boolean();

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Fragment, type ReactNode } from "react";
 import { api, keys } from "../../data/index.ts";
 import { ErrorText, Switch } from "../../ui/index.ts";
-import { SettingsForm } from "../settings/settings-form.tsx";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 import { modes } from "./modes.ts";
 
 function Preset(): ReactNode {

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, keys, useProject } from "../../data/index.ts";
-import { Link, paths } from "../../navigation/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { buttonClass, Empty, ErrorState, Loading } from "../../ui/index.ts";
 import { cell, figure, HostRow } from "./host-row.tsx";
 import { modes } from "./modes.ts";

@@ -3,7 +3,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Check, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, keys, useCall } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
+import { plural } from "../../data/format/format.ts";
 import { Button, ConfirmDialog, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";

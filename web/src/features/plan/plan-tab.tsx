@@ -4,7 +4,7 @@ import { ClipboardList } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
 import { api, keys } from "../../data/index.ts";
-import { setSearchParam, useSearchParam } from "../../navigation/index.ts";
+import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { Button, Empty, ErrorState, Loading, Segmented } from "../../ui/index.ts";
 import { Progress } from "../board/progress.tsx";
 import { DraftCard } from "../comments/draft-card.tsx";

@@ -1,4 +1,4 @@
-import "../editor/code.css";
+import "../diff/code.css";
 import { LanguageDescription } from "@codemirror/language";
 import { languages } from "@codemirror/language-data";
 import { EditorState, StateEffect } from "@codemirror/state";

@@ -1,6 +1,6 @@
 import { Download, FileQuestionMark, Folder } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatBytes } from "../../format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { type ButtonLook, buttonClass, Empty } from "../../ui/index.ts";
 import { extensionOf } from "./formats.ts";
 import type { Subject } from "./subject.ts";

@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { lazy, type ReactNode, Suspense } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import { formatBytes } from "../../format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { ErrorState, IconButton, Loading, Modal } from "../../ui/index.ts";
 import { Details, DownloadLink } from "./details.tsx";
 import { FileIcon } from "./file-icon.tsx";

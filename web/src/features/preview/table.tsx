@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useMemo, useRef, useState } from "react";
-import { withVisibleControls } from "../../format/format.ts";
+import { withVisibleControls } from "../../data/format/format.ts";
 import { Banner, Empty } from "../../ui/index.ts";
 
 const ROW_HEIGHT = 28;

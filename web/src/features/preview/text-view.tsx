@@ -1,6 +1,6 @@
 import { normalizeText } from "@deskhand/protocol";
 import { lazy, type ReactNode, useMemo, useState } from "react";
-import { formatBytes } from "../../format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { Button, ErrorState, Loading, Segmented } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
 import { CsvView } from "./csv-view.tsx";

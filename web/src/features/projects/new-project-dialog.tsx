@@ -3,8 +3,8 @@ import { useQueryClient } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { keys, randomKey, useCall } from "../../data/index.ts";
-import { navigate, paths } from "../../navigation/index.ts";
-import { useOpenOverlay } from "../../shell/overlay.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
+import { useOpenOverlay } from "../../ui/overlay.ts";
 import {
   Button,
   Dialog,

@@ -4,8 +4,8 @@ import { Lock, LockKeyhole, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, Empty, ErrorState, IconButton, Loading } from "../../ui/index.ts";
-import { Card } from "../settings/card.tsx";
-import { Item, Items } from "../settings/items.tsx";
+import { Card } from "../settings-form/card.tsx";
+import { Item, Items } from "../settings-form/items.tsx";
 import { SecretDialog } from "./secret-dialog.tsx";
 
 function Stored({ project, secret }: { project: Project; secret: Secret }): ReactNode {

@@ -2,7 +2,7 @@ import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { useInstallation } from "../../data/index.ts";
 import { Field, Select } from "../../ui/index.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const hints = {
   nested: "The agent has a rootless Docker daemon of its own. It may make user namespaces and mounts for that.",

@@ -2,8 +2,8 @@ import type { Project, ProjectSettings } from "@deskhand/protocol";
 import { Eye, Plus, Trash2 } from "lucide-react";
 import type { ClipboardEvent, ReactNode } from "react";
 import { Badge, Button, IconButton, Input, Textarea } from "../../ui/index.ts";
-import { readVariables } from "./fields.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { readVariables } from "../settings-form/fields.ts";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const readable = (
   <Badge tone="warning">

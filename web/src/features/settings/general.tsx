@@ -1,11 +1,11 @@
 import { type Project, projectApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { navigate, paths } from "../../navigation/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Textarea } from "../../ui/index.ts";
-import { Card } from "./card.tsx";
-import { splitList } from "./fields.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { Card } from "../settings-form/card.tsx";
+import { splitList } from "../settings-form/fields.ts";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const CONSEQUENCES =
   "Its tasks, threads, sandboxes, and all work that has not reached upstream, are deleted for good. Upstream repositories are left as they are.";

@@ -2,8 +2,8 @@ import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { Field, Textarea } from "../../ui/index.ts";
 import { AccessSettings } from "../network/access-settings.tsx";
-import { splitList } from "./fields.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { splitList } from "../settings-form/fields.ts";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 export function Network({ project }: { project: Project }): ReactNode {
   return (

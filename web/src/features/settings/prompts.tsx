@@ -4,7 +4,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
 import { Badge, Button, ErrorState, Field, Loading, Textarea } from "../../ui/index.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const purposes: Record<StagePrompt, { title: string; when: string }> = {
   context: { title: "Context", when: "Introduces the task and its sandbox" },

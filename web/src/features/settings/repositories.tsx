@@ -3,8 +3,8 @@ import { Ellipsis, FolderGit2, GitBranch, KeyRound, Plus, Star, Trash2 } from "l
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
-import { Card } from "./card.tsx";
-import { Item, Items } from "./items.tsx";
+import { Card } from "../settings-form/card.tsx";
+import { Item, Items } from "../settings-form/items.tsx";
 import { RepositoryDialog } from "./repository-dialog.tsx";
 
 function Attached({ project, repository }: { project: Project; repository: Repository }): ReactNode {

@@ -4,7 +4,7 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select, Textarea } from "../../ui/index.ts";
 import { RepositoryPicker } from "../forges/repository-picker.tsx";
-import { useShowSaved } from "./use-show-saved.ts";
+import { useShowSaved } from "../settings-form/use-show-saved.ts";
 
 type Access = "keep" | Repository["credential"];
 

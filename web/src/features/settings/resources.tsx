@@ -1,7 +1,7 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { Field, Input, Select } from "../../ui/index.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const RESOLUTIONS = ["1280×800", "1600×1000", "1920×1080", "2560×1440", "3840×2160"];
 

@@ -14,7 +14,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useProject } from "../../data/index.ts";
-import { paths } from "../../navigation/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { Empty, ErrorState, Loading, PageHeader, Tabs } from "../../ui/index.ts";
 import { Integrations } from "../integrations/integrations.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
@@ -26,7 +26,7 @@ import { General } from "./general.tsx";
 import { Network } from "./network.tsx";
 import { Repositories } from "./repositories.tsx";
 import { Resources } from "./resources.tsx";
-import { FirstTurn, StartupScript } from "./startup/startup-script.tsx";
+import { FirstTurn, StartupScript } from "../startup/startup-script.tsx";
 import { StoredFiles } from "./stored-files.tsx";
 import { Workflow } from "./workflow.tsx";
 import { Yaml } from "./yaml.tsx";

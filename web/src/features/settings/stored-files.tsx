@@ -1,8 +1,8 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { Field, Input, Textarea } from "../../ui/index.ts";
-import { splitList } from "./fields.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { splitList } from "../settings-form/fields.ts";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 export function StoredFiles({ project }: { project: Project }): ReactNode {
   const { syncPatterns, filesQuotaMb } = project.settings;

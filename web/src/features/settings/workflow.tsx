@@ -1,8 +1,8 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { Field, Input, Switch } from "../../ui/index.ts";
-import { limitOf } from "./fields.ts";
-import { SettingsForm } from "./settings-form.tsx";
+import { limitOf } from "../settings-form/fields.ts";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const limits = [
   { key: "planning", label: "Planning" },

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { api, keys } from "../../data/index.ts";
 import { Button, buttonClass, ErrorState, Loading } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
-import { Card } from "./card.tsx";
+import { Card } from "../settings-form/card.tsx";
 import { ImportYamlDialog } from "./import-yaml-dialog.tsx";
 
 export function Yaml({ project }: { project: Project }): ReactNode {

@@ -3,7 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderUp, KeyRound, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, keys } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
+import { plural } from "../../data/format/format.ts";
 import { Badge, Button, ConfirmDialog, ErrorState, IconButton, Loading, toast } from "../../ui/index.ts";
 import { choose } from "../files/uploads/picked.ts";
 import { SkillDialog } from "./skill-dialog.tsx";

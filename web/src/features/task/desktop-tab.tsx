@@ -3,12 +3,12 @@ import { clsx } from "clsx";
 import { Keyboard, Minimize2 } from "lucide-react";
 import { type CSSProperties, type ReactNode, useRef } from "react";
 import { useProject } from "../../data/index.ts";
-import { useShortcuts } from "../../keyboard/use-shortcuts.ts";
-import { useMaximized } from "../../navigation/index.ts";
+import { useShortcuts } from "../../ui/use-shortcuts.ts";
+import { useMaximized } from "../../ui/navigation/index.ts";
 import { Activity, Button } from "../../ui/index.ts";
 import { ControlBar } from "../control/control-bar.tsx";
 import { type Control, useControl } from "../control/use-control.ts";
-import { SteerableScreen } from "../screen/steerable-screen.tsx";
+import { SteerableScreen } from "../steerable-screen/steerable-screen.tsx";
 
 function Caption({ task, control }: { task: Task; control: Control }): ReactNode {
   return (

@@ -2,7 +2,7 @@ import { startupApi, type Task } from "@deskhand/protocol";
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Link, paths } from "../../navigation/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { Banner, Button, buttonClass, Output, toast } from "../../ui/index.ts";
 
 export function StartupBanner({ task }: { task: Task }): ReactNode {

@@ -12,8 +12,8 @@ import {
   SquareTerminal,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatBytes } from "../../format/format.ts";
-import { paths, type TaskTab, useMaximized } from "../../navigation/index.ts";
+import { formatBytes } from "../../data/format/format.ts";
+import { paths, type TaskTab, useMaximized } from "../../ui/navigation/index.ts";
 import { IconButton, Tabs } from "../../ui/index.ts";
 
 export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {

@@ -3,12 +3,12 @@ import { useMutation } from "@tanstack/react-query";
 import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Share2, Sun, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { navigate, paths } from "../../navigation/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
 import { ShareDialog } from "../access/share-dialog.tsx";
 import { ComparisonLink } from "../compare/comparison-link.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
-import { comparisonPath } from "../wall/address.ts";
+import { comparisonPath } from "../wall-layout/address.ts";
 import { actionsFor, type TaskAction } from "./actions.ts";
 import { RenameDialog } from "./rename-dialog.tsx";
 

@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { type CSSProperties, type ReactNode, useRef } from "react";
 import * as z from "zod";
 import { useStored } from "../../data/index.ts";
-import { useShortcuts } from "../../keyboard/use-shortcuts.ts";
+import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { Activity, Badge, ResizeHandle } from "../../ui/index.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { Thread } from "../thread/thread.tsx";

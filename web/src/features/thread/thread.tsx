@@ -6,7 +6,7 @@ import { messageOf } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
 import { Banner, Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
 import { BudgetCard } from "../usage/budget-need.tsx";
-import { inert } from "../view/inert.ts";
+import { inert } from "./inert.ts";
 import { EntryView } from "./entry-view.tsx";
 import { useReadingPlace } from "./use-reading-place.ts";
 import { useThread } from "./use-thread.ts";

@@ -1,7 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatWait } from "../../format/format.ts";
+import { formatWait } from "../../data/format/format.ts";
 import { Spinner, useNow } from "../../ui/index.ts";
 
 const line = "flex items-center gap-2 py-1 text-xs text-muted";

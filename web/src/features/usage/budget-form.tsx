@@ -2,7 +2,7 @@ import { type Task, type TaskUsage, usageApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
 import { Button, ErrorText, Field, Input } from "../../ui/index.ts";
-import { limitOf } from "../settings/fields.ts";
+import { limitOf } from "../settings-form/fields.ts";
 
 /** Twice what is used, rounded up to two figures. */
 function roomAbove(used: number): number {

@@ -2,7 +2,7 @@ import { type Price, usageApi } from "@deskhand/protocol";
 import { type ChangeEvent, type FormEvent, type ReactNode, useId, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select } from "../../ui/index.ts";
-import { limitOf } from "../settings/fields.ts";
+import { limitOf } from "../settings-form/fields.ts";
 
 const RATES = [
   { key: "input", label: "Input", required: true },

@@ -1,10 +1,10 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { Link, paths } from "../../navigation/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { ErrorState, Field, Input, Loading } from "../../ui/index.ts";
-import { Card } from "../settings/card.tsx";
-import { limitOf } from "../settings/fields.ts";
-import { SettingsForm } from "../settings/settings-form.tsx";
+import { Card } from "../settings-form/card.tsx";
+import { limitOf } from "../settings-form/fields.ts";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 import { useProjectUsage } from "./queries.ts";
 import { UsageTable } from "./usage-table.tsx";
 

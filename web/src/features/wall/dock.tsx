@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTask } from "../../data/index.ts";
 import { Activity, IconButton } from "../../ui/index.ts";
-import { type Change, type Layout, shownIn } from "./layout.ts";
+import { type Change, type Layout, shownIn } from "../wall-layout/layout.ts";
 import { focusPanel } from "./panel.tsx";
 
 function Chip({ id, onPick, onRemove }: { id: string; onPick(): void; onRemove(): void }): ReactNode {

@@ -2,12 +2,12 @@ import type { Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Ellipsis, ExternalLink, GitFork, type LucideIcon, Maximize2, Minimize2, Minus, X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
-import { Link, navigate, paths, tabFor } from "../../navigation/index.ts";
+import { Link, navigate, paths, tabFor } from "../../ui/navigation/index.ts";
 import { Activity, activityOf, Badge, Menu, MenuItem, MenuSeparator, stages } from "../../ui/index.ts";
 import { Progress } from "../board/progress.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
 import { KeepButton } from "../compare/keep-button.tsx";
-import { type Change, VIEWS, type View } from "./layout.ts";
+import { type Change, VIEWS, type View } from "../wall-layout/layout.ts";
 import { views } from "./views.ts";
 
 /** The type of a dragged panel's data, which is its task's id. */

@@ -2,7 +2,7 @@ import { type KeyboardEvent, type ReactNode, type RefObject, useLayoutEffect, us
 import { Divider } from "./divider.tsx";
 import { bestColumns, GAP, type Size, sharesFor, snugSize } from "./grid.ts";
 import { commandFor } from "./keys.ts";
-import { type Change, type Layout, shownIn } from "./layout.ts";
+import { type Change, type Layout, shownIn } from "../wall-layout/layout.ts";
 import { focusPanel, TaskPanel } from "./panel.tsx";
 
 /** Narrower than this, panels stand in one column that scrolls. */

@@ -18,7 +18,7 @@ import { Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { Screen } from "../screen/screen.tsx";
-import type { Change, View } from "./layout.ts";
+import type { Change, View } from "../wall-layout/layout.ts";
 import { DRAGGED, PanelFooter, PanelHeader } from "./panel-bars.tsx";
 
 const Thread = lazy(async () => ({ default: (await import("../thread/thread.tsx")).Thread }));

@@ -1,9 +1,9 @@
 import { useCallback, useEffect, useMemo, useRef } from "react";
 import * as z from "zod";
 import { useStored } from "../../data/index.ts";
-import { navigate, paths, useSearch } from "../../navigation/index.ts";
-import { queryOf, readQuery } from "./address.ts";
-import { type Change, changed, type Layout, layoutOf } from "./layout.ts";
+import { navigate, paths, useSearch } from "../../ui/navigation/index.ts";
+import { queryOf, readQuery } from "../wall-layout/address.ts";
+import { type Change, changed, type Layout, layoutOf } from "../wall-layout/layout.ts";
 
 const Query = z.string();
 

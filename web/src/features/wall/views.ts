@@ -1,5 +1,5 @@
 import { FileDiff, type LucideIcon, MessagesSquare, Monitor, PanelTop } from "lucide-react";
-import type { View } from "./layout.ts";
+import type { View } from "../wall-layout/layout.ts";
 
 export const views: Record<View, { label: string; icon: LucideIcon }> = {
   desktop: { label: "Desktop", icon: Monitor },

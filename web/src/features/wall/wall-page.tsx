@@ -2,9 +2,9 @@ import { installationApi, plainStatus, type Task } from "@deskhand/protocol";
 import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, Split } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall, useProjects, useTasks } from "../../data/index.ts";
-import { plural } from "../../format/format.ts";
-import { useShortcuts } from "../../keyboard/use-shortcuts.ts";
-import { navigate, paths } from "../../navigation/index.ts";
+import { plural } from "../../data/format/format.ts";
+import { useShortcuts } from "../../ui/use-shortcuts.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import {
   Button,
   Empty,
@@ -18,9 +18,9 @@ import {
 } from "../../ui/index.ts";
 import { CompareDialog } from "../compare/compare-dialog.tsx";
 import { AddPanelDialog } from "./add-panel.tsx";
-import { queryOf } from "./address.ts";
+import { queryOf } from "../wall-layout/address.ts";
 import { Dock } from "./dock.tsx";
-import { layoutOf, MAX_PANELS, shownIn, VIEWS } from "./layout.ts";
+import { layoutOf, MAX_PANELS, shownIn, VIEWS } from "../wall-layout/layout.ts";
 import { focusPanel } from "./panel.tsx";
 import { PanelGrid } from "./panel-grid.tsx";
 import { useLayout, type WallState } from "./use-layout.ts";

@@ -1,0 +1,63 @@
+import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { get, type IncomingMessage } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { type AgentDescriptor, packagesOf } from "@deskhand/protocol";
+import { outwardUrl } from "@deskhand/protocol/link";
+import { ignore } from "../../shared/failures.ts";
+import { throughOutage } from "../../shared/waiting.ts";
+
+/** On the home volume, so it outlasts sleep and restarts, and in no folder that a checkpoint takes. */
+const FOLDER = ".cache/deskhand/agent";
+
+/** Gives the agent's `node_modules`, fetching it from the server unless this volume has it. */
+export async function fetchPackages(agent: AgentDescriptor, home: string): Promise<string> {
+  const packages = packagesOf(agent);
+  const root = join(home, FOLDER);
+  const modules = join(
+    root,
+    createHash("sha256").update(packages.join(" ")).digest("hex").slice(0, 12),
+    "node_modules",
+  );
+  if (packages.length === 0 || existsSync(modules)) return modules;
+
+  // Whatever is there is another agent, another version or half of a transfer.
+  await rm(root, { recursive: true, force: true });
+  const draft = `${modules}.arriving`;
+  await mkdir(draft, { recursive: true });
+  const isOutage = (error: unknown) => error instanceof Error && error.cause === 503;
+  await unpack(await throughOutage(() => ask(agent), isOutage), draft);
+  await rename(draft, modules);
+  return modules;
+}
+
+async function ask({ name }: AgentDescriptor): Promise<IncomingMessage> {
+  const request = get(`${outwardUrl("agent")}/${name}/${process.arch}`, { agent: false });
+  // A reset in mid-transfer is told to the request too. Unheard, it would end `desk`.
+  request.on("error", ignore);
+  const [response] = (await once(request, "response")) as [IncomingMessage];
+  if (response.statusCode !== 200) throw new Error((await text(response)).trim(), { cause: response.statusCode });
+  return response;
+}
+
+async function unpack(archive: IncomingMessage, folder: string): Promise<void> {
+  // `--ignore-zeros` makes it read to the very end, so that its input is not closed under the last write.
+  const tar = spawn("/usr/bin/tar", ["--extract", "--ignore-zeros", "--blocking-factor=512", "--read-full-records"], {
+    cwd: folder,
+  });
+  const [sent, complaint] = await Promise.allSettled([
+    pipeline(archive, tar.stdin),
+    text(tar.stderr),
+    once(tar, "close"),
+  ]);
+  if (tar.exitCode !== 0)
+    throw new Error(
+      `Its files could not be unpacked. ${complaint.status === "fulfilled" ? complaint.value.trim() : ""}`,
+    );
+  if (sent.status === "rejected") throw sent.reason;
+}

@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  type Assignment,
+  type CheckpointLimits,
+  checkpointLimits,
+  chunksOf,
+  type DeskEvent,
+  type Manifest,
+  outwardUrl,
+} from "@deskhand/protocol/link";
+import { readState } from "../workspace/volume.ts";
+import { createCapture } from "./capture/capture.ts";
+import { textOf } from "./common/paths.ts";
+import { restoreManifest } from "./restore/restore.ts";
+import { createStore, Incomplete, isDropped } from "./common/store.ts";
+
+export interface Checkpointer {
+  /** Applies the last checkpoint, if there is one, to fresh clones. */
+  restore(): Promise<void>;
+  /** Resolves once all that is in the sandbox now is durable outside it. */
+  save(): Promise<void>;
+  /** Saves whatever changes, until the returned function is called. */
+  watch(): () => void;
+}
+
+export interface CheckpointerOptions {
+  assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
+  home: string;
+  /** The agent's own state, relative to `home`. */
+  stateFolders(): string[];
+  emit: (event: DeskEvent) => unknown;
+  storeUrl?: string;
+  limits?: CheckpointLimits;
+  intervalMs?: number;
+}
+
+/** Leaves room for the save itself within the 30 s that are promised. */
+const INTERVAL_MS = 20_000;
+/** One failure is usually a link that is on its way back. */
+const FAILURES_BEFORE_NOTICE = 3;
+const TRIES = 3;
+const MAX_REMEMBERED_OMISSIONS = 200;
+const MAX_NAMED_OMISSIONS = 10;
+
+interface Stored {
+  manifest: Manifest | null;
+  chunks: Set<string>;
+}
+
+export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
+  const { assignment, home, emit, limits = checkpointLimits, intervalMs = INTERVAL_MS } = options;
+  const store = createStore(options.storeUrl ?? outwardUrl("store"));
+  const capture = createCapture({ assignment, home, limits, stateFolders: options.stateFolders });
+  const warn = (text: string) => void emit({ type: "notice", level: "warning", text: text.slice(0, 8000) });
+
+  /** Until then, the volume lacks what the last checkpoint has, and must not replace it. */
+  let isRestored = false;
+  /** What the store holds; undefined while that is unknown. */
+  let stored: Stored | undefined;
+  const disowned = new Set<string>();
+  let running: Promise<void> = Promise.resolve();
+  let next: Promise<void> | undefined;
+
+  async function saveOnce(resend: boolean): Promise<void> {
+    const before = stored ?? describe(await store.latest());
+    stored = undefined;
+    const upload = store.upload(resend ? new Set() : before.chunks);
+    try {
+      const captured = await capture(upload, before.manifest, disowned);
+      const told = before.manifest?.omitted ?? [];
+      const fresh = [...captured.omitted].filter(([path]) => !told.includes(path));
+      const omitted = [...told, ...fresh.map(([path]) => path)].slice(0, MAX_REMEMBERED_OMISSIONS);
+      const manifest = { ...captured.manifest, omitted };
+      if (!resend && isDeepStrictEqual(manifest, before.manifest)) {
+        upload.abort();
+        stored = before;
+        return;
+      }
+      await upload.commit(JSON.stringify(manifest));
+      stored = describe(manifest);
+      if (omitted.length > told.length) warn(omissionNotice(fresh));
+    } catch (error) {
+      upload.abort();
+      throw error;
+    }
+  }
+
+  async function saveNow(): Promise<void> {
+    // The workspace records its state only after a restore, perhaps in an earlier start of this volume.
+    isRestored ||= (await readState(home)) !== null;
+    if (!isRestored) throw new Error("The last checkpoint has not been restored here yet.");
+    let resend = false;
+    for (let tried = 1; ; tried++) {
+      try {
+        return await saveOnce(resend);
+      } catch (error) {
+        if (tried === TRIES || !(error instanceof Incomplete || isDropped(error))) throw error;
+        if (!(error instanceof Incomplete)) continue;
+        for (const commit of error.lacking.commits) disowned.add(commit);
+        resend = error.lacking.chunks > 0;
+      }
+    }
+  }
+
+  function oneAtATime(work: () => Promise<void>): Promise<void> {
+    running = running.then(work, work);
+    return running;
+  }
+
+  /** A save under way may have passed a file already, so callers share the one that follows it. */
+  function save(): Promise<void> {
+    next ??= oneAtATime(() => {
+      next = undefined;
+      return saveNow();
+    });
+    return next;
+  }
+
+  return {
+    save,
+
+    restore: () =>
+      oneAtATime(async () => {
+        isRestored = false;
+        const manifest = await store.latest();
+        if (manifest) {
+          emit({ type: "progress", step: "Restoring the last checkpoint" });
+          await restoreManifest(manifest, { store, assignment, home, warn });
+        }
+        stored = describe(manifest);
+        isRestored = true;
+      }),
+
+    watch() {
+      let failures = 0;
+      const timer = setInterval(() => {
+        if (next) return;
+        save().then(
+          () => {
+            failures = 0;
+          },
+          (error: Error) => {
+            if (++failures === FAILURES_BEFORE_NOTICE) warn(`Checkpoints are not being saved: ${error.message}`);
+          },
+        );
+      }, intervalMs).unref();
+      return () => clearInterval(timer);
+    },
+  };
+}
+
+function describe(manifest: Manifest | null): Stored {
+  return { manifest, chunks: manifest ? chunksOf(manifest) : new Set() };
+}
+
+function omissionNotice(omitted: [path: string, reason: string][]): string {
+  const named = omitted.slice(0, MAX_NAMED_OMISSIONS).map(([path, reason]) => `~/${textOf(path)} (${reason})`);
+  const more = omitted.length > named.length ? `, and ${omitted.length - named.length} more` : "";
+  return `Left out of checkpoints, and so lost if the sandbox is destroyed: ${named.join(", ")}${more}.`;
+}

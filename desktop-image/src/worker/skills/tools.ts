@@ -1,0 +1,116 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { request } from "node:http";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join } from "node:path";
+import { json, text } from "node:stream/consumers";
+import {
+  AGENT_HOME,
+  describeSkills,
+  outwardUrl,
+  ScriptCall,
+  type ScriptResult,
+  type SkillCopy,
+  type SkillEntry,
+  skillRequests,
+} from "@deskhand/protocol/link";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import * as z from "zod";
+import { bounded } from "../../shared/plain-text.ts";
+import type { Say } from "../tools/tools.ts";
+import { createQueue } from "../../shared/waiting.ts";
+import type { Scripts } from "./scripts.ts";
+
+const MAX_SHOWN = 30_000;
+const MAX_LISTED_FILES = 100;
+const oneAtATime = createQueue();
+
+function ask<Reply>(name: keyof typeof skillRequests, body: object, signal: AbortSignal): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    request(`${outwardUrl("skills")}${skillRequests[name]}`, { method: "POST", agent: false, signal }, (response) => {
+      if (response.statusCode === 200) resolve(json(response) as Promise<Reply>);
+      else text(response).then((words) => reject(new Error(words.trim())), reject);
+    })
+      .on("error", reject)
+      .end(JSON.stringify(body));
+  });
+}
+
+async function copyIn({ name, files, secrets }: SkillCopy): Promise<string> {
+  const folder = join(homedir(), "skills", name);
+  await rm(folder, { recursive: true, force: true });
+  for (const { path, base64, executable } of files) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), Buffer.from(base64, "base64"), { mode: executable ? 0o755 : 0o644 });
+  }
+  const others = files.map(({ path }) => path).filter((path) => path !== "SKILL.md");
+  const more = others.length > MAX_LISTED_FILES ? ", and more" : "";
+  return [
+    `The skill is now in ${folder}. Paths in its instructions start there.`,
+    others.length > 0 && `Its other files: ${others.slice(0, MAX_LISTED_FILES).join(", ")}${more}.`,
+    secrets.length > 0 && `Its scripts get ${secrets.join(", ")} only when you run them with run_skill_script.`,
+    `\n${Buffer.from(files.find(({ path }) => path === "SKILL.md")?.base64 ?? "", "base64")}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+async function present({ code, stdout, stderr }: ScriptResult, saveTo: string | undefined): Promise<string> {
+  const output = Buffer.from(stdout, "base64");
+  if (saveTo) {
+    await mkdir(dirname(saveTo), { recursive: true });
+    await writeFile(saveTo, output);
+  }
+  return [
+    saveTo ? `${output.length} bytes of output are in ${saveTo}.` : bounded(output.toString().trimEnd(), MAX_SHOWN),
+    stderr && `[standard error]\n${bounded(stderr.trimEnd(), MAX_SHOWN)}`,
+    `[exit code ${code}]`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+export function addSkillTools(server: McpServer, scripts: Scripts, say: Say): void {
+  server.registerTool(
+    "list_skills",
+    { description: "List this project's skills: instructions and scripts for particular kinds of work." },
+    (call) =>
+      say(
+        ask<SkillEntry[]>("list", {}, call.signal).then((all) => describeSkills(all) || "This project has no skills."),
+        call,
+      ),
+  );
+  server.registerTool(
+    "use_skill",
+    {
+      description: `Read a skill's instructions, and get a fresh copy of its files in ${AGENT_HOME}/skills.`,
+      inputSchema: { skill: ScriptCall.shape.skill },
+    },
+    ({ skill }, call) =>
+      say(
+        ask<SkillCopy>("copy", { skill }, call.signal).then((copy) => oneAtATime(() => copyIn(copy))),
+        call,
+      ),
+  );
+  server.registerTool(
+    "run_skill_script",
+    {
+      description:
+        "Run a skill's script with the skill's secrets. It runs as another user, from the stored skill and not from your copy. It can read your files by absolute path, but not write them.",
+      inputSchema: {
+        ...ScriptCall.shape,
+        save_to: z
+          .string()
+          .refine(isAbsolute, "Give an absolute path")
+          .optional()
+          .describe("A file to write its standard output to, instead of showing it"),
+      },
+    },
+    ({ save_to, ...asked }, call) =>
+      say(
+        ask<ScriptResult>("run", asked, AbortSignal.any([call.signal, scripts.signal()])).then((result) =>
+          present(result, save_to),
+        ),
+        call,
+      ),
+  );
+}

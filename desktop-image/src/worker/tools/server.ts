@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { ignore, logFailure } from "../../shared/failures.ts";
+import type { ToolDependencies } from "./tools.ts";
+
+/** Serves the tools over MCP on loopback, and gives their address. */
+export async function serveTools(dependencies: ToolDependencies): Promise<string> {
+  // A page in Firefox can reach loopback too, but cannot guess this.
+  const path = `/${randomUUID()}`;
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    // Loaded at the agent's first request, by when the desktop is up.
+    const [{ createTools }, { StreamableHTTPServerTransport }] = await Promise.all([
+      import("./tools.ts"),
+      import("@modelcontextprotocol/sdk/server/streamableHttp.js"),
+    ]);
+    const tools = createTools(dependencies);
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    response.on("close", () => tools.close().catch(ignore));
+    await tools.connect(transport);
+    await transport.handleRequest(request, response);
+  }
+
+  const server = createServer((request, response) => {
+    if (request.url !== path) response.writeHead(404).end();
+    else if (request.method !== "POST") response.writeHead(405, { allow: "POST" }).end();
+    else {
+      handle(request, response).catch((error) => {
+        logFailure("A tool's request failed")(error);
+        response.destroy();
+      });
+    }
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
+}

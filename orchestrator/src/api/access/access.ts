@@ -1,0 +1,53 @@
+import { hostname } from "node:os";
+import { record } from "../../work/audit/record.ts";
+import type { Db } from "../../base/db/db.ts";
+import type { Transact } from "../../base/db/transact.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Handler } from "../../base/routes/handler.ts";
+import type { Identity } from "../../base/installation/home.ts";
+import type { Log } from "../../base/log.ts";
+import type { Vault } from "../../base/vault.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { createFailureCounter, MAX_FAILURES } from "./failures.ts";
+import { createGuard, type Guard } from "./guard.ts";
+import { openKeyring } from "./keyring.ts";
+import { accessRoutes } from "./routes.ts";
+import { createShares } from "./shares.ts";
+import { createTokens } from "./tokens.ts";
+
+interface Dependencies {
+  db: Db;
+  transact: Transact;
+  bus: Bus;
+  log: Log;
+  vault: Vault;
+  settings: Pick<Settings, "bind" | "url" | "proxyHops">;
+  identity: Pick<Identity, "token" | "installationId">;
+}
+
+export interface AccessControl {
+  guard: Guard;
+  routes: Handler[];
+  close(): void;
+}
+
+export async function startAccess(dependencies: Dependencies): Promise<AccessControl> {
+  const { db, transact, bus, log, vault, settings, identity } = dependencies;
+  const keyring = await openKeyring(db, bus);
+  const countFailure = createFailureCounter((address) => {
+    log.warn({ address }, "Too many sign-ins failed");
+    const text = `Failed to sign in more than ${MAX_FAILURES} times in a minute.`;
+    transact((unit) => record(unit, { kind: "stranger", name: "Unknown", address }, "session.refuse", text)).catch(
+      (err) => log.warn({ err }, "Failed sign-ins could not be put in the audit log"),
+    );
+  });
+  const names = settings.bind === "127.0.0.1" ? [] : [hostname().toLowerCase(), `${hostname().toLowerCase()}.local`];
+  const addresses = { publicUrl: settings.url, names };
+  const guard = createGuard({ vault, keyring, countFailure, ...identity, addresses, proxyHops: settings.proxyHops });
+  const stores = { db, transact, keyring };
+  return {
+    guard,
+    routes: accessRoutes(guard, createTokens(stores), createShares(stores), settings.url),
+    close: keyring.close,
+  };
+}

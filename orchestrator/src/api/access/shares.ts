@@ -1,0 +1,76 @@
+import type { Actor, Share } from "@deskhand/protocol";
+import { and, eq, gt } from "drizzle-orm";
+import { record } from "../../work/audit/record.ts";
+import type { Db } from "../../base/db/db.ts";
+import type { Transact } from "../../base/db/transact.ts";
+import { notFound, UserError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+import { hashOf, type Keyring, newSecret } from "./keyring.ts";
+import { type ShareRow, shares, tokens } from "./tables.ts";
+
+/** View-only links. */
+export interface Shares {
+  list(taskId?: string): Promise<Share[]>;
+  create(actor: Actor, taskId: string, seconds: number): Promise<Share & { code: string }>;
+  revoke(actor: Actor, id: string): Promise<void>;
+}
+
+const present = ({ id, taskId, createdBy, createdAt, expiresAt, usedAt }: ShareRow, taskTitle: string): Share => ({
+  ...{ id, taskId, taskTitle, createdBy },
+  createdAt: createdAt.toISOString(),
+  expiresAt: expiresAt.toISOString(),
+  usedAt: usedAt?.toISOString() ?? null,
+});
+
+/** The named token behind a request. The lock keeps it from being revoked until the link can go with it. */
+async function tokenOf(tx: Db, { kind, name }: Actor) {
+  if (kind !== "token") return undefined;
+  const [token] = await tx.select().from(tokens).where(eq(tokens.name, name)).for("key share");
+  if (!token) throw new UserError("signed_out", "The token was revoked.", { status: 401 });
+  return token;
+}
+
+export function createShares({ db, transact, keyring }: { db: Db; transact: Transact; keyring: Keyring }): Shares {
+  return {
+    async list(taskId) {
+      const rows = await db
+        .select({ share: shares, title: tasks.title })
+        .from(shares)
+        .innerJoin(tasks, eq(tasks.id, shares.taskId))
+        .where(and(gt(shares.expiresAt, new Date()), taskId === undefined ? undefined : eq(shares.taskId, taskId)))
+        .orderBy(shares.createdAt);
+      return rows.map(({ share, title }) => present(share, title));
+    },
+
+    create: (actor, taskId, seconds) =>
+      transact(async (unit) => {
+        const { title } = await findTask(unit.tx, taskId);
+        const token = await tokenOf(unit.tx, actor);
+        const code = newSecret("dhv");
+        const expiresAt = new Date(Math.min(Date.now() + seconds * 1000, token?.expiresAt?.getTime() ?? Infinity));
+        const row: ShareRow = {
+          ...{ id: newId(), hash: hashOf(code), taskId, expiresAt },
+          ...{ createdBy: actor.name, tokenId: token?.id ?? null, createdAt: new Date(), usedAt: null },
+        };
+        await unit.tx.insert(shares).values(row);
+        const text = `Made the view-only link ${row.id}, until ${expiresAt.toISOString().slice(0, 16).replace("T", " ")} UTC.`;
+        await record(unit, actor, "share.create", text, { task: taskId });
+        // Under the token's lock. Should the commit fail, nobody learns the code.
+        keyring.add({ kind: "share", ...row });
+        unit.publish({ type: "changed", topic: "access", id: null });
+        return { ...present(row, title), code };
+      }),
+
+    async revoke(actor, id) {
+      await transact(async (unit) => {
+        const [row] = await unit.tx.delete(shares).where(eq(shares.id, id)).returning();
+        if (!row) throw notFound("link", id);
+        keyring.remove(id, "The link was revoked.");
+        await record(unit, actor, "share.revoke", `Revoked the view-only link ${id}.`, { task: row.taskId });
+        unit.publish({ type: "changed", topic: "access", id: null });
+      });
+    },
+  };
+}

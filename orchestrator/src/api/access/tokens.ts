@@ -1,0 +1,68 @@
+import type { Actor, NewToken, Token } from "@deskhand/protocol";
+import { and, eq, gt, isNull, lte, or } from "drizzle-orm";
+import { record } from "../../work/audit/record.ts";
+import type { Db } from "../../base/db/db.ts";
+import type { Transact } from "../../base/db/transact.ts";
+import { conflict, notFound } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
+import { hashOf, type Keyring, newSecret } from "./keyring.ts";
+import { type TokenRow, tokens } from "./tables.ts";
+
+export interface Tokens {
+  list(): Promise<Token[]>;
+  create(actor: Actor, input: NewToken): Promise<Token & { secret: string }>;
+  revoke(actor: Actor, idOrName: string): Promise<void>;
+}
+
+const present = ({ id, name, scope, createdAt, expiresAt, usedAt }: TokenRow): Token => ({
+  ...{ id, name, scope },
+  createdAt: createdAt.toISOString(),
+  expiresAt: expiresAt?.toISOString() ?? null,
+  usedAt: usedAt?.toISOString() ?? null,
+});
+
+export function createTokens({ db, transact, keyring }: { db: Db; transact: Transact; keyring: Keyring }): Tokens {
+  return {
+    async list() {
+      const inForce = or(isNull(tokens.expiresAt), gt(tokens.expiresAt, new Date()));
+      return (await db.select().from(tokens).where(inForce).orderBy(tokens.createdAt)).map(present);
+    },
+
+    async create(actor, { name, scope, seconds }) {
+      const secret = newSecret("dh");
+      const expiresAt = seconds === undefined ? null : new Date(Date.now() + seconds * 1000);
+      const row = await transact(async (unit) => {
+        await unit.tx.delete(tokens).where(and(eq(tokens.name, name), lte(tokens.expiresAt, new Date())));
+        const [made] = await unit.tx
+          .insert(tokens)
+          .values({ id: newId(), hash: hashOf(secret), name, scope, expiresAt })
+          .onConflictDoNothing()
+          .returning();
+        if (!made)
+          throw conflict("name_taken", `There is a token "${name}" already. Revoke it, or choose another name.`);
+        const reach = scope === "full" ? "full access" : "access to metrics";
+        await record(unit, actor, "token.create", `Made the token "${name}", with ${reach}.`);
+        unit.publish({ type: "changed", topic: "access", id: null });
+        return made;
+      });
+      keyring.add({ kind: "token", ...row });
+      return { ...present(row), secret };
+    },
+
+    async revoke(actor, idOrName) {
+      const found = await db
+        .select()
+        .from(tokens)
+        .where(or(eq(tokens.id, idOrName), eq(tokens.name, idOrName)));
+      const token = found.find(({ id }) => id === idOrName) ?? found[0];
+      if (!token) throw notFound("token", idOrName);
+      await transact(async (unit) => {
+        await unit.tx.delete(tokens).where(eq(tokens.id, token.id));
+        // Before the commit, so that one whose answer is lost cannot leave the token in force.
+        keyring.remove(token.id, "The token was revoked.");
+        await record(unit, actor, "token.revoke", `Revoked the token "${token.name}".`);
+        unit.publish({ type: "changed", topic: "access", id: null });
+      });
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { type Actor, API_PREFIX, type Failure, type Socket } from "@deskhand/protocol";
+import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
+import type { Guard } from "../access/guard.ts";
+import { UserError } from "../../base/errors.ts";
+import type { Health } from "../installation/health.ts";
+import type { Log } from "../../base/log.ts";
+import type { Metrics } from "../metrics/metrics.ts";
+import type { Drain } from "../../base/routes/drain.ts";
+import { explain, invalidInput } from "./failure.ts";
+import { addGate, taskIdOf } from "./gate.ts";
+import type { Caller, Handler } from "../../base/routes/handler.ts";
+import { describeApi } from "./openapi.ts";
+import { servePages } from "./pages.ts";
+
+interface Dependencies {
+  log: Log;
+  guard: Guard;
+  callerOf(actor: Actor): Caller;
+  handlers: Handler[];
+  /** For the API's description. */
+  sockets(): Socket[];
+  version: string;
+  home: string;
+  health: Health;
+  drain: Drain;
+  metrics: Pick<Metrics, "contentType" | "read" | "answered">;
+}
+
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+/** Anyone may send these. */
+const MAX_PUBLIC_BODY_BYTES = 1024 * 1024;
+
+export async function createHttp(
+  dependencies: Dependencies,
+): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
+  const { log, guard, callerOf, handlers, sockets, version, home, health, drain, metrics } = dependencies;
+  const server = fastify({ bodyLimit: MAX_BODY_BYTES, routerOptions: { maxParamLength: 2000 } });
+
+  server.setErrorHandler(async (error, request, reply) => {
+    const known = await explain(error, home);
+    if (!known)
+      log.error({ err: error, route: request.routeOptions.url, taskId: taskIdOf(request) }, "A request failed");
+    const { status, code, message, details } =
+      known ?? new UserError("internal", "Deskhand failed to answer. The server's log has the cause.", { status: 500 });
+    if (details instanceof Object && "retryAfter" in details) reply.header("retry-after", details.retryAfter);
+    return reply
+      .status(status)
+      .type("application/json")
+      .send({ error: { code, message, details } } satisfies Failure);
+  });
+  server.addHook("onRequest", async (_request, reply) => {
+    reply.headers({ "x-content-type-options": "nosniff", "x-frame-options": "DENY", "referrer-policy": "no-referrer" });
+  });
+  server.addHook("onResponse", async (request, { statusCode: status, elapsedTime: ms }) => {
+    // The pattern, since a path or a query can hold a secret.
+    const { method, routeOptions } = request;
+    const route = routeOptions.url ?? "/*";
+    metrics.answered({ method, route, status }, ms / 1000);
+    log.debug({ method, route, status, ms: Math.round(ms), taskId: taskIdOf(request) }, "A request was answered");
+  });
+  // Before the gate: the pages are the same for everyone, and hold no data.
+  await servePages(server);
+  const actorOf = addGate(server, guard, drain);
+
+  const probes = { "/livez": async () => null, "/readyz": health.ready, "/healthz": health.healthy };
+  for (const [path, probe] of Object.entries(probes)) {
+    server.get(path, { config: { access: "probe" } }, async (_request, reply) => {
+      const problem = await probe();
+      return reply.status(problem ? 503 : 200).send(problem ? { ok: false, problem } : { ok: true });
+    });
+  }
+  server.get("/metrics", { config: { access: "metrics" } }, async (_request, reply) => {
+    const text = await metrics.read();
+    return reply.type(metrics.contentType).send(text);
+  });
+  server.get<{ Querystring: { code?: unknown } }>(
+    "/sign-in",
+    { config: { access: "public" } },
+    async ({ raw, query }, reply) => {
+      const { cookie, actor } = guard.signIn(raw, String(query.code));
+      // With the database down or the disk full, the pages are how the owner finds out.
+      await callerOf(actor)
+        .audit("session.start", "Signed in.")
+        .catch((err) => log.warn({ err, address: actor.address }, "A sign-in could not be put in the audit log"));
+      return reply.header("set-cookie", cookie).redirect("/");
+    },
+  );
+  const routes = handlers.map(({ route }) => route);
+  server.get(`${API_PREFIX}/openapi.json`, { config: { access: "owner" } }, async () =>
+    describeApi(routes, sockets(), version),
+  );
+
+  const whoCalled = (request: FastifyRequest) => callerOf(actorOf(request));
+  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, whoCalled, handler);
+  await server.register(async (raw) => {
+    // Whatever type it claims, the body is left unread for the handler.
+    raw.removeAllContentTypeParsers();
+    raw.addContentTypeParser("*", (_request, _body, done) => done(null));
+    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, whoCalled, handler);
+  });
+  await server.ready();
+  return server.routing;
+}
+
+function register(
+  server: FastifyInstance,
+  whoCalled: (request: FastifyRequest) => Caller,
+  { route, run }: Handler,
+): void {
+  server.route({
+    method: route.method,
+    url: API_PREFIX + route.path,
+    config: { access: route.access },
+    bodyLimit: route.access === "public" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES,
+    async handler(request: FastifyRequest, reply: FastifyReply) {
+      const gone = new AbortController();
+      reply.raw.once("close", () => gone.abort());
+      reply.header("cache-control", "no-store");
+      if (typeof route.response === "string") reply.type(route.response.replace(/^text\/\w+$/, "$&; charset=utf-8"));
+      const input = { ...parse(route, request), params: request.params, signal: gone.signal, request, reply };
+      return run({ ...input, ...whoCalled(request) } as Parameters<typeof run>[0]);
+    },
+  });
+}
+
+function parse({ query, body }: Handler["route"], request: FastifyRequest): { query: unknown; body: unknown } {
+  try {
+    return { query: query?.parse(request.query), body: body?.parse(request.body ?? {}) };
+  } catch (error) {
+    throw invalidInput(error);
+  }
+}

@@ -1,0 +1,51 @@
+import { startupApi, type Task, taskApi } from "@deskhand/protocol";
+import type { Db } from "../../base/db/db.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import { type Handler, handle } from "../../base/routes/handler.ts";
+import type { Links } from "../../engine/links/links.ts";
+import { findProject } from "../../work/projects/queries.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import type { TaskViews } from "./views.ts";
+import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
+import type { Workflow } from "../../work/tasks/workflow.ts";
+
+interface Dependencies {
+  db: Db;
+  workflow: Workflow;
+  views: TaskViews;
+  watch: WatchTask;
+  links: Pick<Links, "get">;
+  git: Pick<Git, "retryPushes">;
+}
+
+const ACTIONS = ["start", "interrupt", "sleep", "stop", "cancel", "resume"] as const;
+
+export function taskRoutes({ db, workflow, views, watch, links, git }: Dependencies): Handler[] {
+  const idOf = async (project: string) => (await findProject(db, project)).id;
+  // A running sandbox with no link may be dead, with the restart not yet recorded.
+  const isOver = ({ id, sandbox, settled, needs }: Task) =>
+    (settled || needs !== null) && (sandbox.state !== "running" || links.get(id) !== undefined);
+  return [
+    handle(taskApi.list, async ({ query: { project, ...filter } }) =>
+      views.list({ ...filter, projectId: project === undefined ? undefined : await idOf(project) }),
+    ),
+    handle(taskApi.needs, () => views.needs()),
+    handle(taskApi.create, async ({ params, body }) => workflow.create(await idOf(params.project), body)),
+    handle(taskApi.show, ({ params }) => views.show(params.task)),
+    handle(taskApi.update, ({ params, body }) => workflow.update(params.task, body)),
+    handle(taskApi.remove, async ({ params }) => {
+      await workflow.remove(params.task);
+      return { ok: true as const };
+    }),
+    handle(taskApi.wait, async ({ params, query, signal }) => {
+      const task = await watch(params.task, isOver, orAfter(signal, query.seconds * 1000));
+      return { timedOut: !isOver(task), task };
+    }),
+    ...ACTIONS.map((action) => handle(taskApi[action], ({ params }) => workflow[action](params.task))),
+    handle(taskApi.retryPush, async ({ params }) => {
+      await git.retryPushes({ taskId: (await findTask(db, params.task)).id });
+      return views.show(params.task);
+    }),
+    handle(startupApi.trial, async ({ params }) => workflow.trial(await idOf(params.project))),
+  ];
+}

@@ -1,0 +1,140 @@
+import type { Push, Stage, Task } from "@deskhand/protocol";
+import { and, desc, eq, inArray, lt, type SQL, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { notFound } from "../../base/errors.ts";
+import { pullRequestsOf } from "../../features/forges/view.ts";
+import { askedHosts } from "../../services/web/network/queries.ts";
+import { queueOf } from "../../engine/capacity/capacity.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { hasWork } from "../../work/turns/queries.ts";
+import { turns } from "../../work/turns/tables.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { isSettled, needOf, outcomeOf, retryOf, type Situation } from "./status.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+
+/** Tasks as the API shows them. */
+export interface TaskViews {
+  show(taskId: string): Promise<Task>;
+  /** Leaves out those that are gone. */
+  some(taskIds: string[]): Promise<Task[]>;
+  /** Those that wait for a person, in any project. */
+  needs(): Promise<Task[]>;
+  list(filter: { projectId?: string; stage?: Stage; before?: string; limit: number }): Promise<Task[]>;
+}
+
+interface Dependencies {
+  db: Db;
+  maxRestarts: number;
+  pushesOf(taskIds: string[]): Promise<Map<string, Push[]>>;
+  controlOf?(taskId: string): Task["control"];
+}
+
+const MAX_UNDER_WAY = 5000;
+
+const stranded = sql<boolean>`(${tasks.stage} = 'backlog' and ${tasks.nextStage} is not null and exists (
+  select 1 from dependencies d join tasks awaited on awaited.id = d.waits_for
+  where d.task_id = ${tasks.id} and awaited.stage = 'cancelled' and awaited.next_stage is null))`;
+
+/** Spares `needOf` the finished tasks, which pile up. One with no repository finishes without leaving its stage. */
+const mayNeed = and(
+  eq(tasks.trial, false),
+  inArray(tasks.stage, ["backlog", "planning", "plan_review", "implementing", "code_review"]),
+  sql`(${tasks.stage} <> 'backlog' or ${stranded})`,
+  sql`(${tasks.branch} is not null or ${sandboxes.state} not in ('sleeping', 'stopped')
+    or ${sandboxes.reason} is not null or ${turns.outcome} is distinct from 'completed'
+    or ${askedHosts(tasks.id)} is not null)`,
+);
+
+export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Dependencies): TaskViews {
+  // Each is looked up for one task, under its table's own name. Given plain joins, Postgres reads both tables whole.
+  const itsSandbox = db.select().from(sandboxes).where(eq(sandboxes.taskId, tasks.id)).limit(1).as("sandboxes");
+  const itsLastTurn = db
+    .select()
+    .from(turns)
+    .where(eq(turns.taskId, tasks.id))
+    .orderBy(desc(turns.number))
+    .limit(1)
+    .as("turns");
+
+  async function select(where: SQL | undefined, limit: number): Promise<Task[]> {
+    // One statement, so that the stage, the turn and the sandbox are of the same instant.
+    const rows = await db
+      .select({
+        task: tasks,
+        sandbox: sandboxes,
+        turn: turns,
+        busy: hasWork(tasks.id),
+        pullRequests: pullRequestsOf(tasks.id),
+        question: sql<string | null>`(select e.text from entries e
+          where e.task_id = ${tasks.id} and e.open and e.detail->>'kind' = 'question' order by e.seq limit 1)`,
+        permission: sql<string | null>`(select e.text from entries e where e.task_id = ${tasks.id} and e.open
+          and e.detail->>'kind' = 'permission' and e.detail->>'decision' is null order by e.seq limit 1)`,
+        answering: sql<boolean>`exists (select 1 from entries e
+          where e.task_id = ${tasks.id} and e.open and e.turn_id is null and e.detail->>'mode' = 'redirect')`,
+        pause: sql<string | null>`(select b.pause from budgets b where b.task_id = ${tasks.id})`,
+        asked: askedHosts(tasks.id),
+        stranded,
+        waitsFor: sql<string[]>`array(select d.waits_for from dependencies d where d.task_id = ${tasks.id})`,
+      })
+      .from(tasks)
+      .innerJoinLateral(itsSandbox, sql`true`)
+      .leftJoinLateral(itsLastTurn, sql`true`)
+      .where(where)
+      .orderBy(desc(tasks.serial))
+      .limit(limit);
+    if (rows.length === 0) return [];
+    // Read second: a turn's pushes are recorded before its end, so a task is never seen as settled too soon.
+    const pushes = await pushesOf(rows.map(({ task }) => task.id));
+    const queue = rows.some(({ sandbox }) => sandbox.state === "queued") ? await queueOf(db) : [];
+    return rows.map((row) => present({ ...row, pushes: pushes.get(row.task.id) ?? [] }, row.waitsFor, queue));
+  }
+
+  function present(situation: Situation, waitsFor: string[], queue: string[]): Task {
+    const { task, sandbox, turn, pushes } = situation;
+    const { id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist } =
+      task;
+    const { state, attempt, restarts, runtimeId, reason, lastLog, diskBytes, startup } = sandbox;
+    const outcome = outcomeOf(situation);
+    return {
+      ...{ id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist },
+      comparison: task.comparisonId === null ? null : { id: task.comparisonId, label: task.approach ?? title },
+      agent: task.agent,
+      waitsFor,
+      pushes,
+      pullRequests: situation.pullRequests,
+      sandbox: {
+        ...{ state, attempt, restarts, maxRestarts, runtimeId, reason, lastLog, diskBytes, startup },
+        restartAt: sandbox.restartAt?.toISOString() ?? null,
+        queuePlace: queue.indexOf(id) + 1 || null,
+      },
+      working: turn?.state === "open" && sandbox.wanted === "running",
+      settled: isSettled(situation),
+      outcome,
+      summary: outcome && (turn?.summary ?? null),
+      retry: retryOf(situation),
+      needs: needOf(situation),
+      control: controlOf?.(id) ?? null,
+      createdAt: task.createdAt.toISOString(),
+      updatedAt: task.updatedAt.toISOString(),
+    };
+  }
+
+  return {
+    async show(taskId) {
+      const [task] = await select(eq(tasks.id, taskId), 1);
+      if (!task) throw notFound("task", taskId);
+      return task;
+    },
+    some: (taskIds) => select(inArray(tasks.id, taskIds), taskIds.length),
+    needs: async () => (await select(mayNeed, MAX_UNDER_WAY)).filter(({ needs }) => needs),
+    async list({ projectId, stage, before, limit }) {
+      const conditions = [
+        eq(tasks.trial, false),
+        projectId === undefined ? undefined : eq(tasks.projectId, projectId),
+        stage === undefined ? undefined : eq(tasks.stage, stage),
+        before === undefined ? undefined : lt(tasks.serial, (await findTask(db, before)).serial),
+      ];
+      return select(and(...conditions), limit);
+    },
+  };
+}

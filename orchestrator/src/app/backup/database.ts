@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import pg from "pg";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
+import { ensurePostgresPrograms } from "../../host/postgres/programs.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { run } from "../../host/programs/command.ts";
+import type { Report } from "../../host/programs/progress.ts";
+
+export type Place = Pick<Settings, "home" | "cache" | "databaseUrl">;
+
+export interface Database {
+  pool: pg.Pool;
+  run(program: "pg_dump" | "pg_restore", args: string[]): Promise<void>;
+}
+
+/** Uses `DATABASE_URL`, or the embedded Postgres: the running server's, or one that is started for the purpose. */
+export async function withDatabase<T>(
+  { home, cache, databaseUrl }: Place,
+  report: Report,
+  work: (database: Database) => Promise<T>,
+): Promise<T> {
+  const programs = await ensurePostgresPrograms(cache, report);
+  const embedded = databaseUrl ? undefined : await startEmbeddedPostgres({ home, cache, report });
+  const pool = new pg.Pool(embedded?.config ?? { connectionString: databaseUrl, connectionTimeoutMillis: 15_000 });
+  // A lost connection fails the next query, which is where it is reported.
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  try {
+    await pool.query("select").catch((error) => {
+      throw new UserError("database_unreachable", `The database does not answer: ${messageOf(error)}.`);
+    });
+    const { address, env } = embedded ? fromConfig(embedded.config) : fromUrl(databaseUrl ?? "");
+    return await work({
+      pool,
+      async run(program, args) {
+        await run([join(programs, "bin", program), "--no-password", `--dbname=${address}`, ...args], { env });
+      },
+    });
+  } finally {
+    await pool.end();
+    await embedded?.stop();
+  }
+}
+
+interface Login {
+  address: string;
+  env: NodeJS.ProcessEnv;
+}
+
+function fromConfig({ host, port, user, database = "" }: pg.PoolConfig): Login {
+  return { address: database, env: { PGHOST: host, PGPORT: String(port), PGUSER: user } };
+}
+
+/** The password travels in the environment, because other users can read a command's arguments. */
+function fromUrl(url: string): Login {
+  const { password } = new pg.Client({ connectionString: url });
+  const address = url.replace(/^(\w+:\/\/[^:/@]*):[^/]*@/, "$1@").replace(/(?<=[?&])password=[^&]*&?/, "");
+  return { address: address.replace(/[?&]$/, ""), env: password ? { PGPASSWORD: password } : {} };
+}

@@ -1,0 +1,58 @@
+import { type Forge, ForgeKind, forgeApi } from "@deskhand/protocol";
+import { Argument, type Command } from "commander";
+import type { Context } from "../console/context.ts";
+import { readSecret } from "../../client/credential.ts";
+import { confirm } from "../../client/input.ts";
+import { table } from "../console/output.ts";
+
+export function addForge(program: Command, { output, server }: Context): void {
+  const forge = program.command("forge").description("Connect GitHub, GitLab, Gitea or Forgejo");
+
+  forge
+    .command("add")
+    .description(forgeApi.connect.summary)
+    .addArgument(new Argument("<kind>").choices([...ForgeKind.options, "forgejo"]))
+    .argument("[url]", "its address; by default, github.com or gitlab.com")
+    .requiredOption("--token-file <file>", "the access token; - reads standard input")
+    .action(async (kind: ForgeKind | "forgejo", url: string | undefined, { tokenFile }: { tokenFile: string }) => {
+      const body = { kind: kind === "forgejo" ? "gitea" : kind, url, token: await readSecret(tokenFile) } as const;
+      const added = await server().call(forgeApi.connect, { body });
+      output.result(added, () => `Connected ${added.name} as ${added.account}.`);
+    });
+
+  forge
+    .command("list")
+    .description(forgeApi.list.summary)
+    .action(async () => output.result(await server().call(forgeApi.list, {}), describeForges));
+
+  forge
+    .command("repos <name> [search]")
+    .description(forgeApi.repositories.summary)
+    .action(async (name: string, search = "") => {
+      const { repositories, more } = await server().call(forgeApi.repositories, { forge: name });
+      const found = repositories.filter(({ path }) => path.toLowerCase().includes(search.toLowerCase()));
+      if (more) output.warn("The forge has more repositories than are listed. Any of them can be added by its URL.");
+      output.result(found, () =>
+        found.length === 0
+          ? "No repositories."
+          : table([["REPOSITORY", "GIT URL"], ...found.map(({ path, url }) => [path, url])]),
+      );
+    });
+
+  forge
+    .command("remove <name>")
+    .description(forgeApi.remove.summary)
+    .option("--yes", "do not ask")
+    .action(async (name: string, options: { yes?: boolean }) => {
+      await confirm(`forget ${name} and its token`, options);
+      output.result(await server().call(forgeApi.remove, { forge: name }), () => `Removed ${name}.`);
+    });
+}
+
+function describeForges(forges: Forge[]): string {
+  if (forges.length === 0) return 'No forges. Connect one with "deskhand forge add KIND [URL] --token-file FILE".';
+  const stateOf = ({ problem, restUntil }: Forge) =>
+    problem ? "token refused" : restUntil ? `rate limited until ${restUntil}` : "connected";
+  const rows = forges.map((forge) => [forge.name, forge.kind, forge.account, stateOf(forge)]);
+  return table([["NAME", "KIND", "ACCOUNT", "STATE"], ...rows]);
+}

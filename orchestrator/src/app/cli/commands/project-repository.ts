@@ -1,0 +1,48 @@
+import { projectApi } from "@deskhand/protocol";
+import { type Command, Option } from "commander";
+import { resolveUrl } from "../../../work/projects/urls.ts";
+import type { Context } from "../console/context.ts";
+import { type CredentialOptions, readCredential, withCredentialOptions } from "../../client/credential.ts";
+import { describeProject } from "../console/describe.ts";
+import { confirm } from "../../client/input.ts";
+
+interface RepositoryOptions extends CredentialOptions {
+  branch?: string;
+  primary?: true;
+  forgetCredential?: true;
+}
+
+export function addRepository(parent: Command, { output, server }: Context): void {
+  const repo = parent.command("repo").description("Attach, change and detach a project's repositories");
+  const withOptions = (command: Command) =>
+    withCredentialOptions(command)
+      .option("--branch <name>", "the base branch")
+      .option("--primary", "make it the primary repository");
+
+  withOptions(repo.command("add <project> <git-url>"))
+    .description(projectApi.addRepository.summary)
+    .action(async (project: string, given: string, options: RepositoryOptions) => {
+      const url = resolveUrl(given, server().local ? process.cwd() : undefined);
+      const credential = await readCredential(options);
+      const body = { url, baseBranch: options.branch, primary: options.primary, credential };
+      output.result(await server().call(projectApi.addRepository, { project, body }), describeProject);
+    });
+
+  withOptions(repo.command("set <project> <repository>"))
+    .description(projectApi.updateRepository.summary)
+    .addOption(new Option("--forget-credential", "remove its token or key").conflicts(["tokenFile", "sshKeyFile"]))
+    .action(async (project: string, repository: string, options: RepositoryOptions) => {
+      const credential = options.forgetCredential ? null : await readCredential(options);
+      const body = { baseBranch: options.branch, primary: options.primary, credential };
+      output.result(await server().call(projectApi.updateRepository, { project, repository, body }), describeProject);
+    });
+
+  repo
+    .command("remove <project> <repository>")
+    .description(projectApi.removeRepository.summary)
+    .option("--yes", "do not ask")
+    .action(async (project: string, repository: string, options: { yes?: boolean }) => {
+      await confirm(`detach ${repository} from "${project}", and delete its mirror and credential`, options);
+      output.result(await server().call(projectApi.removeRepository, { project, repository }), describeProject);
+    });
+}

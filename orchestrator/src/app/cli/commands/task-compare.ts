@@ -1,0 +1,85 @@
+import { type AgentChoice, comparisonApi, type Task, type Variant } from "@deskhand/protocol";
+import type { Command } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import type { Context } from "../console/context.ts";
+import { describeTask } from "../console/describe.ts";
+import { allowDashText, collect, textArgument } from "../../client/input.ts";
+import { table } from "../console/output.ts";
+
+type Lists = { [Name in keyof Variant]?: string[] };
+
+/** The nth value of each option goes to the nth approach, and an option that is given once goes to all. */
+export function variantsOf(lists: Lists): Variant[] {
+  const count = Math.max(0, ...Object.values(lists).map((values) => values?.length ?? 0));
+  if (count < 2) {
+    throw new UserError(
+      "one_approach",
+      "Give --hint, --agent, --provider or --model once for each approach, at least twice.",
+    );
+  }
+  for (const [name, values] of Object.entries(lists)) {
+    if (!values || values.length === 1 || values.length === count) continue;
+    const message = `There are ${count} approaches and ${values.length} of --${name}. Give it once for all, or once for each ("" for none).`;
+    throw new UserError("uneven_approaches", message);
+  }
+  return Array.from({ length: count }, (_, index) =>
+    Object.fromEntries(
+      Object.entries(lists).map(([name, values]) => [name, (values?.[index] ?? values?.[0]) || undefined]),
+    ),
+  );
+}
+
+export function withChoice(command: Command, otherwise: string): Command {
+  return command
+    .option("--agent <name>", `the agent program; by default, ${otherwise}`)
+    .option("--provider <name>", `the model's provider; by default, ${otherwise}`)
+    .option("--model <name>", `the model; by default, ${otherwise}`);
+}
+
+export function wallUrl({ settings, server }: Context, tasks: Task[], mark = ""): string {
+  const panels = tasks.map(({ id }) => id + mark).join(",");
+  return `${settings().url ?? server().url}/projects/${tasks[0]?.projectId}/wall?panels=${panels}`;
+}
+
+export function addCompare(task: Command, context: Context): void {
+  const { output, server, args } = context;
+
+  allowDashText(task.command("compare"), args)
+    .description(comparisonApi.start.summary)
+    .argument("<project>")
+    .argument("<text>", "the text, or - to read standard input")
+    .option("--hint <text>", "told to one approach only (repeatable)", collect)
+    .option("--agent <name>", "one approach's agent (repeatable)", collect)
+    .option("--provider <name>", "one approach's provider (repeatable)", collect)
+    .option("--model <name>", "one approach's model (repeatable)", collect)
+    .option("--no-plan", "go straight to the implementation")
+    .option("--title <title>", "by default, the start of the text")
+    .action(
+      async (project: string, text: string, { plan, title, ...lists }: Lists & { plan: boolean; title?: string }) => {
+        const body = { variants: variantsOf(lists), prompt: await textArgument(text), title, skipPlan: !plan };
+        output.result(await server().call(comparisonApi.start, { project, body }), (tasks) => {
+          const rows = tasks.map(({ id, stage, comparison }) => [id, stage, comparison?.label ?? ""]);
+          const url = `${wallUrl(context, tasks, ":both")}&columns=${Math.min(tasks.length, 4)}`;
+          return `${table([["ID", "STAGE", "APPROACH"], ...rows])}\n\nSide by side: ${url}\nKeep one:     deskhand task keep ID`;
+        });
+      },
+    );
+
+  withChoice(allowDashText(task.command("fork"), args), "the same")
+    .description(comparisonApi.fork.summary)
+    .argument("<id>")
+    .argument("[text]", "what the fork should do differently, or - to read standard input")
+    .action(async (id: string, text: string | undefined, choice: AgentChoice) => {
+      const body = { ...choice, hint: text && (await textArgument(text)) };
+      output.result(await server().call(comparisonApi.fork, { task: id, body }), describeTask);
+    });
+
+  task
+    .command("keep <id>")
+    .description(comparisonApi.keep.summary)
+    .action(async (id: string) => {
+      output.result(await server().call(comparisonApi.keep, { task: id }), ({ kept, cancelled }) =>
+        table([["Kept", kept.id, kept.title], ...cancelled.map((other) => ["Cancelled", other.id, other.title])]),
+      );
+    });
+}

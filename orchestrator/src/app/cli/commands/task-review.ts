@@ -1,0 +1,50 @@
+import { changeApi, type Plan, planApi } from "@deskhand/protocol";
+import type { Command } from "commander";
+import type { Context } from "../console/context.ts";
+import { describeTask } from "../console/describe.ts";
+import { passOn } from "../console/output.ts";
+
+export function addReview(task: Command, { output, server }: Context): void {
+  task
+    .command("plan <id>")
+    .description("Print the plan")
+    .action(async (id: string) => output.result(await server().call(planApi.show, { task: id }), describePlan));
+
+  task
+    .command("approve <id>")
+    .description("Approve the plan, and start the implementation")
+    .option("--commit <commit>", "the plan's commit that was read; by default, the newest")
+    .action(async (id: string, body: { commit?: string }) => {
+      output.result(await server().call(planApi.approve, { task: id, body }), describeTask);
+    });
+
+  task
+    .command("diff <id>")
+    .description("Print what the task changed, uncommitted work included")
+    .option("--since-review", "only what changed since the last review")
+    .action(async (id: string, { sinceReview }: { sinceReview?: boolean }) => {
+      const input = { task: id, query: { since: sinceReview ? "review" : "base" } } as const;
+      const { body } = await server().fetch(changeApi.diff, input);
+      if (output.isJson()) {
+        const diff = await new Response(body).text();
+        return output.result({ ...(await server().call(changeApi.list, input)), diff }, () => diff);
+      }
+      const write = passOn(process.stdout);
+      for await (const chunk of body ?? []) await write(chunk);
+    });
+
+  task
+    .command("merge <id>")
+    .description("Merge the working branch into the base branch upstream")
+    .option("--squash", "as one commit")
+    .action(async (id: string, { squash }: { squash?: boolean }) => {
+      const body = { method: squash ? "squash" : "merge" } as const;
+      output.result(await server().call(changeApi.merge, { task: id, body }), describeTask);
+    });
+}
+
+function describePlan({ files, folder, commit }: Plan): string {
+  if (files.length === 0) return "The task has no plan.";
+  const texts = files.map(({ name, text }) => `==> ${name} <==\n${text.trimEnd()}`);
+  return [`${folder} at ${commit}`, ...texts].join("\n\n");
+}

@@ -1,0 +1,156 @@
+import { randomUUID } from "node:crypto";
+import {
+  type AgentChoice,
+  describeLostPushes,
+  describeUnfinished,
+  projectApi,
+  Stage,
+  type Task,
+  taskApi,
+  threadApi,
+} from "@deskhand/protocol";
+import { type Command, Option } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import type { Context } from "../console/context.ts";
+import { describeEntry, describeSandbox, describeTask, describeTasks } from "../console/describe.ts";
+import { allowDashText, collect, confirm, parseSeconds, textArgument } from "../../client/input.ts";
+import { allTasks, threadAfter } from "../console/pages.ts";
+import { stageAttachments } from "../console/transfer.ts";
+import { waitForTask } from "../console/wait.ts";
+import { addPermissions } from "./agent.ts";
+import { addCompare, withChoice } from "./task-compare.ts";
+import { addPull } from "./task-pull.ts";
+import { addReview } from "./task-review.ts";
+import { addSandbox } from "./task-sandbox.ts";
+
+interface NewOptions extends AgentChoice {
+  plan: boolean;
+  backlog?: boolean;
+  after?: string[];
+  title?: string;
+  attach?: string[];
+}
+
+const TEXT = "the text, or - to read standard input";
+const ATTACH = "a file or folder to put in ~/inputs first (repeatable)";
+
+export function addTask(program: Command, context: Context): void {
+  const { output, server, args } = context;
+  const task = program.command("task").description("Start, watch, steer and merge tasks");
+  const print = (found: Task) => output.result(found, describeTask);
+
+  withChoice(allowDashText(task.command("new"), args), "the project's")
+    .description("Add a task to a project, and start it")
+    .argument("<project>")
+    .argument("<text>", TEXT)
+    .option("--no-plan", "go straight to the implementation")
+    .option("--backlog", "leave it in the backlog")
+    .option("--after <id>", "wait for another task to be merged (repeatable)", collect)
+    .option("--title <title>", "by default, the start of the text")
+    .option("--attach <path>", ATTACH, collect)
+    .action(
+      async (
+        project: string,
+        text: string,
+        { plan, backlog, after, title, attach, agent, provider, model }: NewOptions,
+      ) => {
+        const body = { prompt: await textArgument(text), title, skipPlan: !plan, start: !backlog, waitsFor: after };
+        const attachments = await stageAttachments(context, attach);
+        print(await server().call(taskApi.create, { project, body: { ...body, attachments, agent, provider, model } }));
+      },
+    );
+
+  task
+    .command("list")
+    .description("List tasks, newest first")
+    .option("--project <name>", "only this project's")
+    .addOption(new Option("--stage <stage>", "only those in this stage").choices(Stage.options))
+    .action(async (filter: { project?: string; stage?: Stage }) => {
+      const [tasks, projects] = await Promise.all([allTasks(server(), filter), server().call(projectApi.list, {})]);
+      output.result(tasks, () => describeTasks(tasks, projects));
+    });
+
+  task
+    .command("show <id>")
+    .description(taskApi.show.summary)
+    .action(async (id: string) => print(await server().call(taskApi.show, { task: id })));
+
+  task
+    .command("thread <id>")
+    .description("Print the whole thread")
+    .action(async (id: string) => {
+      const entries = [];
+      for await (const entry of threadAfter(server(), id, 0)) entries.push(entry);
+      output.result(entries, (all) => all.map(describeEntry).join("\n\n"));
+    });
+
+  allowDashText(task.command("say"), args)
+    .description("Redirect the agent, or answer its question")
+    .argument("<id>")
+    .argument("<text>", TEXT)
+    .option("--queue", "deliver it after the turn under way")
+    .option("--attach <path>", ATTACH, collect)
+    .action(async (id: string, text: string, { queue, attach }: { queue?: boolean; attach?: string[] }) => {
+      const attachments = await stageAttachments(context, attach);
+      const body = { text: await textArgument(text), mode: queue ? "queue" : "redirect", key: randomUUID() } as const;
+      output.result(await server().call(threadApi.say, { task: id, body: { ...body, attachments } }), () =>
+        queue ? "Queued." : "Sent.",
+      );
+    });
+
+  task
+    .command("wait <id>")
+    .description("Wait until the work has settled or a person is needed")
+    .option("--timeout <seconds>", "fail after this long", parseSeconds)
+    .option("--strict", "also wait while it is to try again by itself, and fail unless its last turn completed")
+    .action(async (id: string, { timeout, strict }: { timeout?: number; strict?: boolean }) => {
+      const found = await waitForTask(context, id, { timeoutSeconds: timeout, throughRetries: strict });
+      print(found);
+      if (!strict || found.outcome === "completed") return;
+      const why = [describeUnfinished(found) ?? "The agent has not finished.", found.needs?.text];
+      throw new UserError("not_completed", why.filter(Boolean).join(" "));
+    });
+
+  addSandbox(task, context);
+  addPermissions(task, context);
+  addReview(task, context);
+  addPull(task, context);
+  addCompare(task, context);
+
+  const actions = { ...taskApi, push: taskApi.retryPush };
+  for (const name of ["start", "interrupt", "resume", "push"] as const) {
+    task
+      .command(`${name} <id>`)
+      .description(actions[name].summary)
+      .action(async (id: string) => print(await server().call(actions[name], { task: id })));
+  }
+
+  for (const name of ["sleep", "stop", "cancel"] as const) {
+    task
+      .command(`${name} <id>`)
+      .description(taskApi[name].summary)
+      .action(async (id: string) => {
+        await server().call(taskApi[name], { task: id });
+        const rests = name === "sleep" ? ["none", "stopped", "sleeping"] : ["none", "stopped"];
+        const until = ({ sandbox }: Task) => rests.includes(sandbox.state);
+        const after = await waitForTask(context, id, { everySeconds: 1, until });
+        if (!until(after)) {
+          throw new UserError(
+            "not_stopped",
+            `The sandbox is still ${describeSandbox(after.sandbox)}. ${after.needs?.text ?? ""}`,
+          );
+        }
+        print(after);
+      });
+  }
+
+  task
+    .command("delete <id>")
+    .description(taskApi.remove.summary)
+    .option("--yes", "do not ask")
+    .action(async (id: string, options: { yes?: boolean }) => {
+      const lost = describeLostPushes((await server().call(taskApi.show, { task: id })).pushes);
+      await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, lost);
+      output.result(await server().call(taskApi.remove, { task: id }), () => `Deleted task ${id}.`);
+    });
+}

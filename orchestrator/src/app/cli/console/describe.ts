@@ -1,0 +1,147 @@
+import {
+  BUILT_IN_PROJECT,
+  describeBudget,
+  type Entry,
+  type Project,
+  type ProjectDetail,
+  type PullRequest,
+  permissionState,
+  pullName,
+  type Sandbox,
+  sumUpChecks,
+  type Task,
+  toolOutput,
+} from "@deskhand/protocol";
+import { decided } from "../commands/net.ts";
+import { fields, table } from "./output.ts";
+
+export function describeSandbox({ state, restarts, maxRestarts, queuePlace, reason }: Sandbox): string {
+  const restart = state === "restarting" ? `, restart ${restarts} of ${maxRestarts}` : "";
+  const place = queuePlace === null ? "" : `, place ${queuePlace}`;
+  return `${state}${restart}${place}${reason ? ` (${reason})` : ""}`;
+}
+
+export function describeTask(task: Task): string {
+  const { checklist, model, sandbox, retry, summary } = task;
+  const standing = fields([
+    ["Task", task.id],
+    ["Title", task.title],
+    ["Stage", task.stage],
+    ["Waiting", task.waiting],
+    ["Branch", task.branch],
+    ["Approach", task.comparison?.label],
+    ["Agent", task.agent],
+    ["Model", model && (model.scripted ? "scripted model" : `${model.name} (${model.provider})`)],
+    ["Sandbox", describeSandbox(sandbox)],
+    ["Startup", sandbox.startup?.state],
+    ["Working", task.working ? (task.latestAction ?? "yes") : null],
+    ["Checklist", checklist && `${checklist.done} of ${checklist.total} done`],
+    ...task.pushes.map((push): [string, string] => ["Push", `${push.repository}: ${push.reason ?? push.state}`]),
+    ...task.pullRequests.flatMap(describePull),
+    ["Outcome", task.outcome?.replace("_", " ")],
+    ["Next try", retry && `${new Date(retry.at).toLocaleString()}${task.needs ? "" : `. ${retry.reason}`}`],
+    ["Needs you", task.needs?.text],
+  ]);
+  return summary ? `${standing}\n\nThe agent's closing message\n${indented(summary)}` : standing;
+}
+
+function describePull(pull: PullRequest): [string, string | null][] {
+  const { state, url, checks, review, conflict, problem } = pull;
+  const notes = [sumUpChecks(checks)?.text, review !== "none" && review.replace("_", " "), conflict && "conflicts"];
+  const standing = [state, ...(state === "open" ? notes : [])].filter(Boolean).join(", ");
+  return [
+    ["Pull request", `${pullName(pull)}: ${standing}${url ? ` (${url})` : ""}`],
+    ["Problem", pull.stuck ? null : problem],
+  ];
+}
+
+export function describeTasks(tasks: Task[], projects: Project[]): string {
+  if (tasks.length === 0) return 'No tasks. Add one with "deskhand task new PROJECT TEXT".';
+  const names = new Map([BUILT_IN_PROJECT, ...projects].map(({ id, name }) => [id, name]));
+  const row = (task: Task) => [task.id, names.get(task.projectId) ?? "", task.stage, task.sandbox.state, task.title];
+  return table([["ID", "PROJECT", "STAGE", "SANDBOX", "TITLE"], ...tasks.map(row)]);
+}
+
+/** The body is indented, so that no text from a sandbox can pass for another entry. */
+export function describeEntry(entry: Entry): string {
+  const [label, body] = labelled(entry);
+  return `${label}\n${indented(body)}`;
+}
+
+const indented = (text: string) => text.trimEnd().replace(/^/gm, "  ");
+
+function labelled(entry: Entry): [string, string] {
+  switch (entry.kind) {
+    case "message": {
+      const author = entry.author === "person" ? "You" : "Deskhand";
+      return [entry.delivery === "pending" ? `${author} (not delivered yet)` : author, entry.text];
+    }
+    case "reply":
+      return ["Agent", entry.text];
+    case "thought":
+      return ["Agent (thinking)", entry.text];
+    case "tool": {
+      const { kind, status, title } = entry.tool;
+      return [`Tool (${status})`, `${kind === "execute" ? "$ " : ""}${title}\n${toolOutput(entry)}`];
+    }
+    case "question":
+      return ["Question", [entry.text, ...entry.options.map((option) => `- ${option}`)].join("\n")];
+    case "web":
+      return [
+        "Web access",
+        entry.hosts.map(({ host, decision }) => `${host}: ${decision ? decided[decision] : "waiting"}`).join("\n"),
+      ];
+    case "permission":
+      return [`Permission ${entry.seq} (${permissionState(entry)})`, `$ ${entry.text}`];
+    case "output":
+      return ["Output", entry.text];
+    case "notice":
+      return [entry.level === "info" ? "Notice" : `Notice (${entry.level})`, entry.text];
+  }
+}
+
+export function describeProjects(projects: Project[]): string {
+  if (projects.length === 0) return 'No projects. Add one with "deskhand project add NAME GIT_URL".';
+  const row = ({ name, repositories }: Project) => [name, repositories.map((each) => each.name).join(", ") || "none"];
+  return table([["NAME", "REPOSITORIES"], ...projects.map(row)]);
+}
+
+const startupSources = { branch: "from the helix-specs branch", yaml: "from the project's YAML", none: "none" };
+
+export function describeProject(project: Project | ProjectDetail): string {
+  const { settings } = project;
+  const limits = Object.entries(settings.wipLimits).filter(([, limit]) => limit !== null);
+  const repositories = project.repositories.flatMap((repository): [string, string | null][] => {
+    const { name, url, baseBranch, primary, credential, problem } = repository;
+    const notes = [baseBranch, primary && "primary", credential !== "none" && credential].filter(Boolean);
+    return [
+      ["Repository", `${name}: ${url} (${notes.join(", ")})`],
+      ["Problem", problem],
+    ];
+  });
+  const { cpus, memoryMb, resolution, idleMinutes } = settings;
+  return fields([
+    ["Project", project.name],
+    ["Description", settings.description],
+    ...repositories,
+    ["Agent", settings.agent],
+    ["Command", settings.agentCommand],
+    ["Permission", settings.permissions === "ask" ? "asked before each command" : null],
+    ["Provider", settings.provider ?? "the first that is connected, else scripted"],
+    ["Model", settings.model],
+    ["Hosted tools", settings.hostedTools ? "allowed" : null],
+    ["Task budget", describeBudget({ tokens: settings.budgetTokens, cost: settings.budgetCost })],
+    [
+      "Sandbox",
+      `${cpus} CPUs, ${memoryMb} MB, ${resolution.width}x${resolution.height}, sleeps after ${idleMinutes} min`,
+    ],
+    ["Profile", settings.profile],
+    ["Limits", limits.map(([stage, limit]) => `${stage} ${limit}`).join(", ")],
+    ["Backlog", settings.autoStart ? "starts by itself" : null],
+    ["Variables", settings.variables.map(({ name }) => name).join(", ")],
+    ["Files", settings.files.map(({ path }) => path).join(", ")],
+    ["Network", `${settings.networkMode}, ${settings.allowRegistries ? "with" : "without"} the registries`],
+    ["Hosts", settings.allowedHosts.join(", ")],
+    ["Startup", "startup" in project ? startupSources[project.startup.source] : null],
+  ]);
+}

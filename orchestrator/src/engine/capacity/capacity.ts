@@ -1,0 +1,101 @@
+import { and, eq, gt, inArray, lt, not, or, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { freeMb } from "../../base/installation/disk.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { hasWork } from "../../work/turns/queries.ts";
+import { AWAKE } from "../../work/sandboxes/states.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+
+/** What an awake sandbox with its agent and a browser comes to, and what is left for the rest of the machine. */
+const SANDBOX_MB = 1536;
+const RESERVED_MB = 1024;
+/** A sandbox that has only just woken, or finished a turn, is not put to sleep under someone's eyes. */
+const GRACE_MS = 5000;
+const AGENT_START_MS = 10_000;
+
+export function defaultMaxAwake(engineMemoryMb: number): number {
+  return Math.max(1, Math.floor((engineMemoryMb - RESERVED_MB) / SANDBOX_MB));
+}
+
+export interface Capacity {
+  readonly maxAwake: number;
+  /** Why this queued sandbox may not start yet. */
+  noRoom(taskId: string): Promise<string | null>;
+  /** The idle sandboxes that should sleep so that queued ones can start. */
+  inTheWay(): Promise<string[]>;
+  /** How many places are free, and whether no sandbox is on its way up, whose start a spare would slow. */
+  spareRoom(): Promise<{ places: number; quiet: boolean }>;
+  /** Holds a place until the transaction ends. */
+  claim(tx: Db): Promise<boolean>;
+  /** Marks someone as at the controls, until the returned function is called. */
+  hold(taskId: string): () => void;
+  held(taskId: string): boolean;
+}
+
+/** The queued tasks, first in line first. */
+export async function queueOf(db: Db): Promise<string[]> {
+  const queued = await db
+    .select({ taskId: sandboxes.taskId })
+    .from(sandboxes)
+    .where(eq(sandboxes.state, "queued"))
+    .orderBy(sandboxes.since, sandboxes.taskId);
+  return queued.map(({ taskId }) => taskId);
+}
+
+export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFreeMb">, maxAwake: number): Capacity {
+  const holds = new Map<string, number>();
+  const awake = inArray(sandboxes.state, AWAKE);
+  const free = async (on: Db) => maxAwake - (await on.$count(sandboxes, awake));
+
+  async function lowDisk(): Promise<string | null> {
+    if ((await freeMb(settings.home)) >= settings.minFreeMb) return null;
+    return `Less than ${settings.minFreeMb} MB of disk space is free. Free some, or delete old tasks.`;
+  }
+
+  return {
+    maxAwake,
+    async noRoom(taskId) {
+      const ahead = (await queueOf(db)).indexOf(taskId);
+      const full = `Waiting for room: at most ${maxAwake} ${maxAwake === 1 ? "sandbox is" : "sandboxes are"} awake at once.`;
+      return (await lowDisk()) ?? (ahead < (await free(db)) ? null : full);
+    },
+    async inTheWay() {
+      const queued = (await queueOf(db)).length;
+      if (queued === 0 || (await lowDisk())) return [];
+      const ending = or(not(eq(sandboxes.wanted, "running")), eq(sandboxes.phase, "saving"));
+      const missing = queued - (await free(db)) - (await db.$count(sandboxes, and(awake, ending)));
+      const idle = await db
+        .select({ taskId: sandboxes.taskId })
+        .from(sandboxes)
+        .where(
+          and(
+            eq(sandboxes.state, "running"),
+            eq(sandboxes.wanted, "running"),
+            lt(sandboxes.activeAt, new Date(Date.now() - GRACE_MS)),
+            not(hasWork(sandboxes.taskId)),
+          ),
+        )
+        .orderBy(sandboxes.activeAt);
+      const unheld = idle.map(({ taskId }) => taskId).filter((taskId) => !holds.has(taskId));
+      return unheld.slice(0, Math.max(0, missing));
+    },
+    async spareRoom() {
+      const recent = gt(sandboxes.since, new Date(Date.now() - AGENT_START_MS));
+      const rising = await db.$count(sandboxes, and(awake, or(not(eq(sandboxes.state, "running")), recent)));
+      return { places: (await lowDisk()) ? 0 : await free(db), quiet: rising === 0 };
+    },
+    async claim(tx) {
+      await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand:capacity'))`);
+      return (await free(tx)) > 0;
+    },
+    hold(taskId) {
+      holds.set(taskId, (holds.get(taskId) ?? 0) + 1);
+      return () => {
+        const left = (holds.get(taskId) ?? 1) - 1;
+        if (left > 0) holds.set(taskId, left);
+        else holds.delete(taskId);
+      };
+    },
+    held: (taskId) => holds.has(taskId),
+  };
+}

@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LINK_VERSION } from "@deskhand/protocol/link";
+import type { Db } from "../../base/db/db.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Log } from "../../base/log.ts";
+import type { Runtime } from "../../host/runtime/runtime.ts";
+import { takeEpoch } from "../../work/sandboxes/epoch.ts";
+import { type Link, openLink } from "../../work/sandboxes/link.ts";
+import type { Caller } from "../../base/outward.ts";
+import { type OutwardServers, serveOutward } from "./outward-streams.ts";
+
+export type LinkStatus =
+  /** `silentMs` counts only time spent trying, so a suspended host or a stopped orchestrator adds none. */
+  { kind: "down"; silentMs: number } | { kind: "outdated" } | { kind: "up"; attempt: number | null };
+
+export interface Links {
+  status(taskId: string): LinkStatus;
+  get(taskId: string): Link | undefined;
+  connect(task: { taskId: string; projectId: string }, sandboxId: string): Promise<void>;
+  assigned(taskId: string, attempt: number): void;
+  /** Closes the link, and forgets how long the sandbox has been silent. */
+  drop(taskId: string): void;
+  close(): void;
+}
+
+interface Dependencies {
+  db: Db;
+  bus: Bus;
+  log: Log;
+  runtime: Pick<Runtime, "openLink">;
+  heartbeatMs: number;
+  outward: OutwardServers;
+  followJournal(link: Link, caller: Caller, journalId: string): Promise<void>;
+}
+
+/** What a failed try counts for at least: the pause before the next one. */
+const RETRY_MS = 1000;
+
+export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, followJournal }: Dependencies): Links {
+  const known = new Map<string, { status: LinkStatus; link?: Link }>();
+  const status = (taskId: string): LinkStatus => known.get(taskId)?.status ?? { kind: "down", silentMs: 0 };
+
+  function drop(taskId: string): void {
+    const link = known.get(taskId)?.link;
+    known.delete(taskId);
+    link?.close();
+  }
+
+  async function greet(taskId: string, sandboxId: string) {
+    const began = performance.now();
+    let link: Link | undefined;
+    try {
+      link = openLink(await runtime.openLink(sandboxId));
+      const hello = await link.call("hello", {}, heartbeatMs);
+      if (hello.version === LINK_VERSION) await link.call("heartbeat", {}, heartbeatMs);
+      return { link, hello };
+    } catch (error) {
+      link?.close();
+      const before = status(taskId);
+      const spent = Math.min(Math.max(performance.now() - began, RETRY_MS), heartbeatMs);
+      known.set(taskId, { status: { kind: "down", silentMs: (before.kind === "down" ? before.silentMs : 0) + spent } });
+      throw new Error("The sandbox is not answering", { cause: error });
+    }
+  }
+
+  async function beat(link: Link, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      await sleep(heartbeatMs, undefined, { signal });
+      await link.call("heartbeat", {}, 2 * heartbeatMs);
+    }
+  }
+
+  /** A link lasts as long as all of its duties do. The next link picks each of them up where it stopped. */
+  async function keep(link: Link, caller: Caller, journalId: string): Promise<void> {
+    const { taskId } = caller;
+    const over = new AbortController();
+    const duties = [
+      followJournal(link, caller, journalId),
+      serveOutward(link, caller, outward),
+      beat(link, over.signal),
+    ];
+    await Promise.race([link.closed, ...duties]).catch((error) =>
+      log.info({ taskId, cause: messageOf(error) }, "A link ended"),
+    );
+    over.abort();
+    link.close();
+    if (known.get(taskId)?.link !== link) return;
+    known.delete(taskId);
+    bus.publish({ type: "task", taskId });
+  }
+
+  return {
+    status,
+    drop,
+    get: (taskId) => known.get(taskId)?.link,
+    async connect(task, sandboxId) {
+      const epoch = await takeEpoch(db, task.taskId);
+      const { link, hello } = await greet(task.taskId, sandboxId);
+      drop(task.taskId);
+      if (hello.version !== LINK_VERSION) {
+        link.close();
+        known.set(task.taskId, { status: { kind: "outdated" } });
+        return;
+      }
+      known.set(task.taskId, { link, status: { kind: "up", attempt: hello.attempt } });
+      void keep(link, { ...task, epoch }, hello.journalId);
+      bus.publish({ type: "task", taskId: task.taskId });
+    },
+    assigned(taskId, attempt) {
+      const entry = known.get(taskId);
+      if (entry?.link) entry.status = { kind: "up", attempt };
+    },
+    close() {
+      for (const taskId of [...known.keys()]) drop(taskId);
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import type { Author, Startup } from "@deskhand/protocol";
+import type { Assignment } from "@deskhand/protocol/link";
+import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import { findTask, testsStartup } from "../../work/tasks/queries.ts";
+import { addNotice } from "../../work/threads/entries.ts";
+import { briefingOf } from "../turns/rules.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
+import type { SandboxRow } from "../../work/sandboxes/tables.ts";
+
+export interface AssignmentDependencies extends PairingDependencies {
+  git: Pick<Git, "refresh">;
+  startup: { read(projectId: string): Promise<Startup> };
+  registries: { read(): Promise<Assignment["registries"]> };
+  author(): Promise<Author>;
+  /** Adds the placeholders of the project's secrets, and the tools of its integrations. */
+  equip(task: { id: string; projectId: string }, assignment: Assignment): Promise<Assignment>;
+}
+
+/** The fetch that was made for a task's number serves its first start too, if that follows at once. */
+const FRESH_MS = 5000;
+
+/** Gathers what a sandbox needs to know for this attempt. */
+export async function prepareAssignment(
+  dependencies: AssignmentDependencies,
+  sandbox: SandboxRow,
+): Promise<Assignment> {
+  const { db, transact, git, startup, registries, author } = dependencies;
+  const task = await findTask(db, sandbox.taskId);
+  // A fork's branch begins where its source's did, and the mirror serves it so only after a later fetch.
+  const justMade = sandbox.attempt === 1 && !task.forkOf && Date.now() - task.createdAt.getTime() < FRESH_MS;
+  await git.refresh(task.projectId, { since: justMade ? task.createdAt : sandbox.since });
+  const settings = settingsOf(await findProject(db, task.projectId));
+  const repositories = await repositoriesOf(db, task.projectId);
+  const { script, source } = await startup.read(task.projectId);
+  const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
+
+  await transact(async (unit) => {
+    await lockTask(unit.tx, task.id);
+    for (const { name, problem } of repositories) {
+      if (problem === null) continue;
+      const text = `${name} may be out of date. ${problem}`;
+      await addNotice(unit, task.id, "warning", text, `fetch-${name}-${sandbox.attempt}`);
+    }
+  });
+
+  return dependencies.equip(task, {
+    taskId: task.id,
+    attempt: sandbox.attempt,
+    title: task.title,
+    branch: task.branch,
+    planFolder: task.planFolder,
+    resolution: settings.resolution,
+    variables: settings.variables,
+    files: settings.files,
+    syncPatterns: settings.syncPatterns,
+    author: await author(),
+    repositories: repositories.map(({ name, url, baseBranch, primary }) => ({ name, url, baseBranch, primary })),
+    agent,
+    rules: (await briefingOf(db, task, settings)).rules,
+    startup: source === "none" ? null : { script, holdSeconds: settings.startupHoldSeconds },
+    registries: await registries.read(),
+  });
+}

@@ -1,0 +1,66 @@
+import type { Link } from "../../work/sandboxes/link.ts";
+import type { Links } from "../links/links.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import type { Runtime } from "../../host/runtime/runtime.ts";
+import type { Frames } from "../../features/screens/frames.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { type AssignmentDependencies, prepareAssignment } from "./assignment.ts";
+import type { Effect } from "../../work/sandboxes/decide.ts";
+import type { SandboxWorld } from "./reconcile.ts";
+import type { SandboxRow } from "../../work/sandboxes/tables.ts";
+
+interface Dependencies extends AssignmentDependencies {
+  runtime: Runtime;
+  links: Links;
+  frames: Frames;
+}
+
+export const MAX_PROCESSES = 4096;
+const SAVE_TIMEOUT_MS = 10 * 60_000;
+
+export function createEffects(dependencies: Dependencies): SandboxWorld["perform"] {
+  const { db, runtime, links, frames } = dependencies;
+
+  function linkOf(taskId: string): Link {
+    const link = links.get(taskId);
+    if (!link) throw new Error("The link to the sandbox is down");
+    return link;
+  }
+
+  /** The link goes first, so that nothing more is taken from a sandbox that is being ended. */
+  const unlinked = (end: (id: string) => Promise<void>) => (id: string, sandbox: SandboxRow) => {
+    links.drop(sandbox.taskId);
+    return end(id);
+  };
+
+  const effects: Record<Effect, (id: string, sandbox: SandboxRow) => Promise<void>> = {
+    async launch(id, { taskId }) {
+      links.drop(taskId);
+      const { cpus, memoryMb, profile } = settingsOf(await findProject(db, (await findTask(db, taskId)).projectId));
+      await runtime.create({ id, cpus, memoryMb, pids: MAX_PROCESSES, strict: profile === "strict" });
+      await runtime.start(id);
+    },
+    async connect(id, { taskId }) {
+      await links.connect({ taskId, projectId: (await findTask(db, taskId)).projectId }, id);
+    },
+    async assign(_id, sandbox) {
+      const link = linkOf(sandbox.taskId);
+      await link.call("assign", await prepareAssignment(dependencies, sandbox));
+      links.assigned(sandbox.taskId, sandbox.attempt);
+    },
+    async save(_id, { taskId, attempt }) {
+      const link = linkOf(taskId);
+      // A final save ends the agent, so a late job must not make one in a later attempt.
+      const status = links.status(taskId);
+      if (status.kind !== "up" || status.attempt !== attempt) throw new Error("The sandbox has restarted");
+      await Promise.all([frames.keep(taskId, link), link.call("save", { final: true }, SAVE_TIMEOUT_MS)]);
+    },
+    stop: unlinked((id) => runtime.stop(id)),
+    removeContainer: unlinked((id) => runtime.removeContainer(id)),
+    destroy: unlinked((id) => runtime.remove(id)),
+  };
+
+  return async (effect, sandbox) => {
+    if (sandbox.id !== null) await effects[effect](sandbox.id, sandbox);
+  };
+}

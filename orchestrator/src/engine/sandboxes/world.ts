@@ -1,0 +1,99 @@
+import { eq } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { storable } from "../../base/db/text.ts";
+import type { Transact } from "../../base/db/transact.ts";
+import { newId } from "../../base/ids.ts";
+import type { Links } from "../links/links.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { projects } from "../../work/projects/tables.ts";
+import type { Clock } from "../../base/clock.ts";
+import type { Observation, Runtime } from "../../host/runtime/runtime.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+import { addNotice } from "../../work/threads/entries.ts";
+import { hasWork } from "../../work/turns/queries.ts";
+import { type Capacity, queueOf } from "../capacity/capacity.ts";
+import type { SandboxWorld } from "./reconcile.ts";
+import type { Spares } from "../capacity/spares.ts";
+import { changeSandbox, lockTask } from "../../work/sandboxes/store.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+
+interface Dependencies {
+  db: Db;
+  transact: Transact;
+  settings: Pick<Settings, "restartDelays" | "heartbeatSeconds">;
+  runtime: Runtime;
+  links: Links;
+  capacity: Capacity;
+  clock: Clock;
+  spares: Pick<Spares, "take">;
+  perform: SandboxWorld["perform"];
+}
+
+const NOTHING: Observation = { kind: "absent", hasVolume: false };
+
+/** A spare runs under the host's own profile, and a container's profile cannot be changed. */
+async function suitsSpare(db: Db, taskId: string): Promise<boolean> {
+  return settingsOf(await findProject(db, (await findTask(db, taskId)).projectId)).profile !== "strict";
+}
+
+/** The reconciler's view of the real world: Postgres, the runtime and the links. */
+export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
+  const { db, transact, settings, runtime, links, capacity, clock, spares, perform } = dependencies;
+  return {
+    perform,
+
+    async observe(taskId) {
+      const [row] = await db
+        .select({ sandbox: sandboxes, settings: projects.settings, busy: hasWork(sandboxes.taskId) })
+        .from(sandboxes)
+        .innerJoin(tasks, eq(tasks.id, sandboxes.taskId))
+        .innerJoin(projects, eq(projects.id, tasks.projectId))
+        .where(eq(sandboxes.taskId, taskId));
+      if (!row) {
+        links.drop(taskId);
+        return null;
+      }
+      const { sandbox } = row;
+      const seen = sandbox.id === null ? NOTHING : await runtime.observe(sandbox.id);
+      if (seen.kind === "unknown") clock.lookedAway();
+      if (seen.kind !== "running" && links.status(taskId).kind !== "up") links.drop(taskId);
+      const { idleMinutes, diskMb } = settingsOf(row);
+      const idle = sandbox.state === "running" && !row.busy && !capacity.held(taskId);
+      const facts = {
+        seen,
+        idle,
+        link: links.status(taskId),
+        noRoom: sandbox.state === "queued" ? await capacity.noRoom(taskId) : null,
+        inTheWay: idle && (await capacity.inTheWay()).includes(taskId),
+        now: new Date(),
+        watchingSince: clock.watchingSince(),
+        freshId: newId(),
+        policy: {
+          restartDelays: settings.restartDelays,
+          silenceLimitMs: 3000 * settings.heartbeatSeconds,
+          idleMs: idleMinutes * 60_000,
+          diskBytes: diskMb * 2 ** 20,
+        },
+      };
+      return { sandbox, facts };
+    },
+
+    async record(seen, { change, notice, withLog }) {
+      const log = withLog && seen.id !== null ? await runtime.logs(seen.id, 40).catch(() => "") : "";
+      await transact(async (unit) => {
+        const sandbox = await lockTask(unit.tx, seen.taskId);
+        if (sandbox.version !== seen.version) return;
+        if (sandbox.state === "queued" && change.state === "starting" && !(await capacity.claim(unit.tx))) return;
+        const wantsSpare = sandbox.id === null && change.id && (await suitsSpare(unit.tx, seen.taskId));
+        const spare = wantsSpare ? spares.take() : undefined;
+        const lastLog = storable(log.slice(-8000));
+        await changeSandbox(unit, sandbox, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });
+        if (notice) await addNotice(unit, seen.taskId, notice.level, notice.text);
+        // Places in the queue have changed, or one has come free.
+        if (change.state) for (const taskId of await queueOf(unit.tx)) unit.publish({ type: "task", taskId });
+      });
+    },
+  };
+}

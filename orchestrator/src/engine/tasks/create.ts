@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AgentChoice, type NewTask } from "@deskhand/protocol";
+import { eq, max } from "drizzle-orm";
+import { pairUp } from "../../services/agents/choice.ts";
+import type { Db } from "../../base/db/db.ts";
+import { storable } from "../../base/db/text.ts";
+import type { Transact, Unit } from "../../base/db/transact.ts";
+import { addTaskFolder } from "../../services/files/tree.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import { newId } from "../../base/ids.ts";
+import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import type { Providers } from "../../services/models/providers/providers.ts";
+import type { Spares } from "../capacity/spares.ts";
+import { want } from "../../work/sandboxes/store.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { addMessage } from "../../work/threads/entries.ts";
+import { advance, aim } from "../../work/board/board.ts";
+import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
+import { setDependencies } from "../../work/tasks/dependencies.ts";
+import { namesOf, titleOf } from "../../work/tasks/naming.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { lockProject } from "../../work/tasks/store.ts";
+import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
+
+export interface CreationDependencies {
+  db: Db;
+  transact: Transact;
+  git: Pick<Git, "refresh" | "highestTaskNumber" | "workingBranch">;
+  providers: Pick<Providers, "resolve">;
+  spares: Pick<Spares, "expect">;
+}
+
+/** For a task that is made from, or along with, others. */
+export interface Origin {
+  id?: string;
+  /** Runs in the transaction that makes the task, before its first message. */
+  prepare(unit: Unit, task: TaskRow): Promise<void>;
+}
+
+/** A slow upstream delays the sandbox, which waits for the fetch, but not the answer to the request. */
+const FETCH_WAIT_MS = 10_000;
+
+export async function createTask(
+  { db, transact, git, providers, spares }: CreationDependencies,
+  projectId: string,
+  input: NewTask,
+  origin?: Origin,
+): Promise<string> {
+  const askedAt = new Date();
+  const choice = AgentChoice.parse(input);
+  const settings = settingsOf(await findProject(db, projectId));
+  const chosen = choiceOf(settings, choice);
+  const resolved = await providers.resolve(chosen);
+  pairUp({ ...settings, ...chosen }, resolved);
+  const model = modelOf(resolved);
+  if (input.start && input.waitsFor.length === 0 && settings.profile !== "strict") spares.expect();
+  const hasRepository = (await repositoriesOf(db, projectId)).length > 0;
+  await Promise.race([git.refresh(projectId, { since: askedAt }), sleep(FETCH_WAIT_MS, null, { ref: false })]);
+  // Git is asked before the transaction, which must not hold one connection while it waits for another.
+  const [taken, prefix] = await Promise.all([git.highestTaskNumber(projectId), git.workingBranch(projectId, "")]);
+
+  return transact(async (unit) => {
+    await lockProject(unit.tx, projectId);
+    const [ours] = await unit.tx
+      .select({ number: max(tasks.number) })
+      .from(tasks)
+      .where(eq(tasks.projectId, projectId));
+    const number = Math.max(taken, ours?.number ?? 0) + 1;
+    const title = storable(input.title ?? titleOf(input.prompt));
+    const { branchName, planFolder } = namesOf(number, title);
+    const id = await insert(unit, {
+      id: origin?.id,
+      projectId,
+      number,
+      title,
+      choice,
+      agent: chosen.agent,
+      model,
+      createdAt: askedAt,
+      // A plan needs a repository to live in.
+      skipPlan: input.skipPlan || !hasRepository,
+      ...(hasRepository ? { branch: prefix + branchName, planFolder } : {}),
+    });
+    await setDependencies(unit.tx, projectId, id, input.waitsFor);
+    await origin?.prepare(unit, await findTask(unit.tx, id));
+    await addMessage(unit, id, {
+      author: "person",
+      mode: "redirect",
+      text: input.prompt,
+      attachments: input.attachments,
+    });
+    if (input.start) await aim(unit, await findTask(unit.tx, id), "start");
+    await advance(unit, projectId);
+    await addTaskFolder(unit, projectId, id);
+    return id;
+  });
+}
+
+/** A trial of the startup script has the number 0, so a project has one at most. */
+export async function createTrial(unit: Unit, projectId: string): Promise<string> {
+  const title = "Startup script test";
+  const id = await insert(unit, { projectId, number: 0, title, stage: "implementing", skipPlan: true, trial: true });
+  await want(unit, id, "running");
+  return id;
+}
+
+async function insert({ tx }: Unit, task: Omit<typeof tasks.$inferInsert, "id"> & { id?: string }): Promise<string> {
+  const id = task.id ?? newId();
+  await tx.insert(tasks).values({ ...task, id });
+  await tx.insert(sandboxes).values({ taskId: id });
+  return id;
+}

@@ -1,0 +1,48 @@
+import type { Task } from "@deskhand/protocol";
+import type { Bus } from "../../base/events/bus.ts";
+import type { TaskViews } from "../../api/tasks/views.ts";
+
+/** Resolves with the task once `test` holds, or as it is when the signal aborts. */
+export type WatchTask = (
+  taskId: string,
+  test: (task: Task) => boolean | Promise<boolean>,
+  signal: AbortSignal,
+) => Promise<Task>;
+
+export function createTaskWatch(bus: Bus, views: TaskViews): WatchTask {
+  return async (taskId, test, signal) => {
+    let wake = () => {};
+    const onAbort = () => wake();
+    const unsubscribe = bus.subscribe((change) => {
+      if ((change.type === "task" || change.type === "task_deleted") && change.taskId === taskId) wake();
+    });
+    signal.addEventListener("abort", onAbort);
+    try {
+      for (;;) {
+        // Made before the read, so that a change during the read is not missed.
+        const changed = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        const task = await views.show(taskId);
+        if ((await test(task)) || signal.aborted) return task;
+        await changed;
+      }
+    } finally {
+      unsubscribe();
+      signal.removeEventListener("abort", onAbort);
+    }
+  };
+}
+
+/** `AbortSignal.any` with a timeout can be collected before it fires on Node 20, so the timer is held here. */
+export function orAfter(signal: AbortSignal, ms: number): AbortSignal {
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), ms).unref();
+  const abort = () => {
+    clearTimeout(timer);
+    controller.abort();
+  };
+  if (signal.aborted) abort();
+  else signal.addEventListener("abort", abort, { once: true });
+  return controller.signal;
+}

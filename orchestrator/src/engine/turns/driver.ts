@@ -1,0 +1,115 @@
+import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
+import type { Seats } from "../../features/control/seats.ts";
+import type { Db } from "../../base/db/db.ts";
+import type { Unit } from "../../base/db/transact.ts";
+import { UserError } from "../../base/errors.ts";
+import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
+import type { Links } from "../links/links.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import type { Clock } from "../../base/clock.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { workOf } from "../../work/tasks/stages.ts";
+import { addNotice, openEntries } from "../../work/threads/entries.ts";
+import type { EntryRow } from "../../work/threads/tables.ts";
+import { isPaused } from "../../services/models/usage/limits.ts";
+import { decideTurn, type TurnStep } from "../../work/turns/decide.ts";
+import { inWords } from "../../work/turns/durations.ts";
+import { promptFor } from "./going-on.ts";
+import { DESK_KEY_PREFIX } from "./journal.ts";
+import { lastTurn } from "../../work/turns/queries.ts";
+import { abandonTurn, beginTurn, changeTurn, endTurn, resumeTurn } from "../../work/turns/store.ts";
+import type { TurnRow } from "../../work/turns/tables.ts";
+
+interface Dependencies extends PairingDependencies {
+  links: Links;
+  clock: Clock;
+  seats: Pick<Seats, "controlOf">;
+  silenceMs: number;
+}
+
+/** Returns a function that hands a task's messages to its agent, and says how soon to look again. */
+export function createTurnDriver(dependencies: Dependencies): (taskId: string) => Promise<number | undefined> {
+  const { db, transact, links, clock, seats, silenceMs } = dependencies;
+  // Calls are safe to repeat, but a prompt is costly to write: each link is sent it once.
+  const prompted = new WeakMap<Link, string>();
+
+  /** Takes the step if it is only a record, and returns it if it is a call. */
+  async function recordOrReturn(unit: Unit, taskId: string): Promise<{ call?: TurnStep; againInMs?: number }> {
+    const { state, phase, wanted, crash, attempt } = await lockTask(unit.tx, taskId);
+    const stage = workOf((await findTask(unit.tx, taskId)).stage);
+    if (!stage || state !== "running" || phase !== "ready" || wanted !== "running" || crash !== null) return {};
+    const turn = await lastTurn(unit.tx, taskId);
+    const open = await openEntries(unit.tx, taskId);
+    const step = decideTurn(turn, open, attempt);
+    if (step.do === "begin" && (await isPaused(unit.tx, taskId))) return {};
+    if (step.do === "begin") await beginTurn(unit, { taskId, stage, attempt }, turn, step.messages);
+    else if (step.do === "resume") await resumeTurn(unit, step.turn, attempt);
+    else if (step.do === "abandon") await abandonTurn(unit, step.turn);
+    else return { call: step, againInMs: await watchSilence(unit, turn, open) };
+    return {};
+  }
+
+  async function watchSilence(unit: Unit, turn: TurnRow | undefined, open: EntryRow[]): Promise<number | undefined> {
+    const isAsking = open.some(({ detail }) => detail.kind === "question" || detail.kind === "permission");
+    if (turn?.state !== "open" || turn.silent || isAsking) return undefined;
+    const allowedMs = silenceMs + (turn.started ? 0 : await holdMsOf(unit.tx, turn.taskId));
+    const left = allowedMs - (Date.now() - Math.max(turn.activeAt.getTime(), clock.watchingSince().getTime()));
+    if (left > 0) return left;
+    await changeTurn(unit, turn, { silent: true });
+    const text = `The agent has been silent for ${inWords(silenceMs)}. Wait, redirect it or interrupt it.`;
+    await addNotice(unit, turn.taskId, "warning", text);
+    return undefined;
+  }
+
+  /** False when the turn has failed instead, because the settings now name an agent or a model that cannot be had. */
+  async function prompt(link: Link, turn: TurnRow): Promise<boolean> {
+    if (prompted.get(link) === turn.promptId) return true;
+    const agent = await pairTask(dependencies, turn.taskId).catch((error) => fail(turn, error));
+    if (!agent) return false;
+    await link.call("prompt", { promptId: turn.promptId, agent, ...(await promptFor(db, turn, agent.name)) });
+    prompted.set(link, turn.promptId);
+    return true;
+  }
+
+  async function fail({ taskId, promptId }: TurnRow, error: unknown): Promise<undefined> {
+    if (!(error instanceof UserError)) throw error;
+    await transact(async (unit) => {
+      await lockTask(unit.tx, taskId);
+      const turn = await lastTurn(unit.tx, taskId);
+      // With `started`, an earlier link took the prompt, and the agent will end it.
+      if (turn?.state !== "open" || turn.promptId !== promptId || turn.started) return;
+      await endTurn(unit, turn, { outcome: "failed", reason: error.message, changed: false });
+    });
+  }
+
+  return async (taskId) => {
+    const link = links.get(taskId);
+    // A paused agent can neither take a message nor speak, so messages wait and its silence is not counted.
+    if (!link || seats.controlOf(taskId)?.paused) return undefined;
+    const { call, againInMs } = await transact((unit) => recordOrReturn(unit, taskId));
+    // `desk` ends only a turn that it knows of, so one that is to be cancelled is prompted first.
+    if ((call?.do === "prompt" || call?.do === "cancel") && !call.turn.started && !(await prompt(link, call.turn))) {
+      return undefined;
+    }
+    if (call?.do === "cancel") await link.call("cancel", { promptId: call.turn.promptId });
+    if (call?.do === "permit") {
+      const { key, id } = call.request;
+      await link.call("answer", { key: key.slice(DESK_KEY_PREFIX.length), messageId: id, text: call.decision });
+    }
+    if (call?.do === "answer") {
+      const key = call.question.key.slice(DESK_KEY_PREFIX.length);
+      const { id, detail } = call.message;
+      const text = [call.message.text, describeAttachments(detail)].filter(Boolean).join("\n\n");
+      await link.call("answer", { key, messageId: id, text, inputs: inputsOf(detail) });
+    }
+    return againInMs;
+  };
+}
+
+/** How long the startup script may keep a prompt from the agent. That is no silence of the agent's. */
+async function holdMsOf(db: Db, taskId: string): Promise<number> {
+  const { projectId } = await findTask(db, taskId);
+  return settingsOf(await findProject(db, projectId)).startupHoldSeconds * 1000;
+}

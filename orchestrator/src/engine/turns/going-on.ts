@@ -1,0 +1,54 @@
+import { cut, findAgent, frameStage } from "@deskhand/protocol";
+import { and, desc, eq, lt } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { writePrompt } from "./prompt.ts";
+import { type Nudge, type TurnRow, turns } from "../../work/turns/tables.ts";
+
+type Prompt = Awaited<ReturnType<typeof writePrompt>>;
+
+const nudges: Record<Nudge, string> = {
+  length:
+    "Your last reply was cut off at its limit of length. Go on from where it stopped, without repeating it. If it was a call of a tool, make it again in smaller parts.",
+  unfinished: "Your last reply did not arrive whole. Go on from where you were.",
+  outage: "The model provider failed for a moment. Go on from where you were.",
+};
+
+const MAX_LOST_TURNS = 20;
+/** A prompt that was refused for its size must not be refused again with every later one. */
+const MAX_QUOTED = 20_000;
+
+/** A turn's prompt, given what went wrong before it: only a word to go on, or with the prompts that the agent has lost. */
+export async function promptFor(db: Db, turn: TurnRow, agentName: string): Promise<Prompt> {
+  const own = await writePrompt(db, turn);
+  const forgets = findAgent(agentName)?.forgetsUnanswered && !turn.answered;
+  const nudge = turn.nudging && turn.nudges.at(-1);
+  if (nudge && !forgets)
+    return { ...own, text: `From Deskhand:\n${nudges[nudge]}\n\n${frameStage(turn.stage)}`, inputs: [] };
+  if (!forgets) return own;
+
+  const lost: Prompt[] = [];
+  for (const earlier of await unansweredBefore(db, turn)) lost.push(await writePrompt(db, earlier));
+  const inputs = [...lost, own].flatMap((prompt) => prompt.inputs ?? []);
+  // To try again is to send the same prompt again.
+  const { text } = (turn.retries > 0 && lost.pop()) || own;
+  const quoted = lost.map(
+    (prompt) =>
+      `This was sent to you earlier, and never reached the model: ${JSON.stringify(cut(prompt.text, MAX_QUOTED))}`,
+  );
+  return { ...own, inputs, text: [...quoted, text].join("\n\n") };
+}
+
+/** The turns just before this one that failed with no reply from the model, oldest first, and without their retries. */
+async function unansweredBefore(db: Db, { taskId, number }: TurnRow): Promise<TurnRow[]> {
+  const earlier = await db
+    .select()
+    .from(turns)
+    .where(and(eq(turns.taskId, taskId), lt(turns.number, number)))
+    .orderBy(desc(turns.number))
+    .limit(MAX_LOST_TURNS);
+  const heard = earlier.findIndex(({ outcome, answered }) => answered || outcome !== "failed");
+  return earlier
+    .slice(0, heard < 0 ? undefined : heard)
+    .filter(({ started, retries }) => started && retries === 0)
+    .reverse();
+}

@@ -1,0 +1,144 @@
+import { type DeskEvent, JournalLine, lineBatches, streams } from "@deskhand/protocol/link";
+import { eq } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { storableStrings } from "../../base/db/text.ts";
+import type { Transact, Unit } from "../../base/db/transact.ts";
+import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
+import type { Caller } from "../../base/outward.ts";
+import type { Log } from "../../base/log.ts";
+import { sandboxChangeOf } from "../../work/sandboxes/reports.ts";
+import { changeSandbox, findSandbox } from "../../work/sandboxes/store.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { changeTask } from "../../work/tasks/store.ts";
+import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../work/threads/entries.ts";
+import { lastTurn } from "../../work/turns/queries.ts";
+import { changeTurn, cutOff, endTurn, markMessage, nudgeTurn, startTurn } from "../../work/turns/store.ts";
+import { turns } from "../../work/turns/tables.ts";
+import { judge } from "../../work/turns/verdict.ts";
+
+/** Keeps a sandbox from naming an entry that it did not write. */
+export const DESK_KEY_PREFIX = "desk:";
+const MAX_REPLY = 200_000;
+const CUT_NOTE = "\n\n[… the rest of this reply is cut …]";
+
+interface Dependencies {
+  db: Db;
+  transact: Transact;
+  log: Log;
+  settings: Pick<Settings, "modelRetryDelays">;
+}
+
+/** Stores a sandbox's events from where the last link left off, each exactly once, until the link closes. */
+export async function followJournal(
+  { db, transact, log, settings }: Dependencies,
+  link: Link,
+  caller: Caller,
+  journalId: string,
+): Promise<void> {
+  const { taskId } = caller;
+  const retryDelaysMs = settings.modelRetryDelays.map((seconds) => seconds * 1000);
+  const stored = await findSandbox(db, taskId);
+  let after = stored.journalId === journalId ? stored.journalNumber : 0;
+  const query = new URLSearchParams({ id: journalId, after: String(after) });
+  for await (const batch of lineBatches(link.stream(`${streams.journal}?${query}`))) {
+    const lines = batch.map(parseLine).filter((line) => line !== undefined);
+    if (lines.length < batch.length) log.warn({ taskId }, "A sandbox sent a malformed event, which is left out");
+    await transact(async (unit) => {
+      await assertCurrent(unit.tx, caller);
+      for (const line of lines) {
+        if (line.number <= after) continue;
+        after = line.number;
+        await apply(unit, taskId, line, retryDelaysMs);
+      }
+      await unit.tx.update(sandboxes).set({ journalId, journalNumber: after }).where(eq(sandboxes.taskId, taskId));
+    });
+  }
+}
+
+function parseLine(text: string): JournalLine | undefined {
+  try {
+    return JournalLine.parse(JSON.parse(text, storableStrings));
+  } catch {
+    return undefined;
+  }
+}
+
+async function apply(
+  unit: Unit,
+  taskId: string,
+  { attempt, event }: JournalLine,
+  retryDelaysMs: number[],
+): Promise<void> {
+  switch (event.type) {
+    case "text":
+    case "tool":
+    case "question":
+    case "permission":
+    case "answered":
+      return applyToThread(unit, taskId, event);
+    case "notice":
+      return addNotice(unit, taskId, event.level, event.text);
+    case "checklist":
+      unit.publish({ type: "changed", topic: "plan", id: taskId });
+      return changeTask(unit, taskId, { checklist: event.checklist, checklistText: event.text });
+    case "turn_started":
+    case "turn_ended": {
+      const turn = await lastTurn(unit.tx, taskId);
+      if (turn?.state !== "open" || turn.promptId !== event.promptId) return;
+      if (event.type === "turn_started") return startTurn(unit, turn);
+      const verdict = judge({ outcome: event.outcome, reason: event.reason }, turn, retryDelaysMs, Date.now());
+      if ("nudge" in verdict) await nudgeTurn(unit, turn, verdict.nudge);
+      else await endTurn(unit, turn, { ...verdict, changed: event.changed });
+    }
+  }
+  const sandbox = await findSandbox(unit.tx, taskId);
+  const change = attempt === sandbox.attempt ? sandboxChangeOf(sandbox, event, new Date()) : null;
+  if (!change) return;
+  await changeSandbox(unit, sandbox, change);
+  if (event.type === "startup" && event.run.state === "failed") {
+    const status = event.run.exitCode === null ? "" : ` with status ${event.run.exitCode}`;
+    await addNotice(unit, taskId, "error", `The startup script failed${status}.`);
+  }
+}
+
+async function applyToThread(unit: Unit, taskId: string, event: Extract<DeskEvent, { key: string }>): Promise<void> {
+  const turn = await lastTurn(unit.tx, taskId);
+  const inTurn = turn?.state === "open";
+  if (turn?.silent) await changeTurn(unit, turn, { silent: false });
+  if (inTurn) await unit.tx.update(turns).set({ activeAt: new Date() }).where(eq(turns.id, turn.id));
+
+  const key = DESK_KEY_PREFIX + event.key;
+  const row = await findEntry(unit.tx, taskId, key);
+  if (event.type === "text") {
+    if (!row) return void (await addEntry(unit, taskId, key, event.delta, { kind: event.kind }));
+    if (row.text.length > MAX_REPLY) return;
+    const text = row.text + event.delta;
+    return changeEntry(unit, row, { text: text.length > MAX_REPLY ? text + CUT_NOTE : text });
+  }
+  if (event.type === "tool") {
+    // Outside a turn, nothing would ever close it.
+    const status = event.tool.status === "running" && !inTurn ? "interrupted" : event.tool.status;
+    const entry = {
+      text: `${event.tool.title}\n${event.output}`,
+      detail: { kind: "tool" as const, tool: { ...event.tool, status } },
+    };
+    if (row) await changeEntry(unit, row, entry);
+    else await addEntry(unit, taskId, key, entry.text, entry.detail);
+    if (row?.detail.kind === "tool" && row.detail.tool.title === event.tool.title) return;
+    return changeTask(unit, taskId, { latestAction: [...event.tool.title].slice(0, 200).join("") });
+  }
+  unit.publish({ type: "task", taskId });
+  if (event.type === "question") {
+    if (!row) await addEntry(unit, taskId, key, event.text, { kind: "question", options: event.options, open: inTurn });
+    return;
+  }
+  if (event.type === "permission") {
+    if (!row) await addEntry(unit, taskId, key, event.text, { kind: "permission", decision: null, open: inTurn });
+    return;
+  }
+  if (row) await cutOff(unit, row);
+  const message = (await openEntries(unit.tx, taskId)).find(({ id }) => id === event.messageId);
+  if (message) await markMessage(unit, message, { delivery: "delivered" });
+}

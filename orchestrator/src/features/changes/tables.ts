@@ -1,0 +1,31 @@
+import { pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { repositories } from "../../work/projects/tables.ts";
+import { taskReference } from "../../work/tasks/tables.ts";
+
+const repositoryReference = () =>
+  text("repository_id")
+    .notNull()
+    .references(() => repositories.id, { onDelete: "cascade" });
+
+/** The new side of the diff that the last batch of line comments was about. */
+export const codeReviews = pgTable(
+  "code_reviews",
+  { taskId: taskReference(), repositoryId: repositoryReference(), commit: text("commit").notNull() },
+  (table) => [primaryKey({ columns: [table.taskId, table.repositoryId] })],
+);
+
+/** Written before the push, so only the base branch can say whether it landed. */
+export const merges = pgTable(
+  "merges",
+  {
+    taskId: taskReference(),
+    repositoryId: repositoryReference(),
+    /** The working branch's commit that was taken. */
+    head: text("head").notNull(),
+    /** Where it left the base branch, which can no longer be worked out once it is merged. */
+    fork: text("fork"),
+    /** What the base branch is moved to. */
+    commit: text("commit").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.repositoryId] })],
+);

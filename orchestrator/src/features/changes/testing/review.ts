@@ -1,0 +1,46 @@
+import { text } from "node:stream/consumers";
+import type { SavedRepository } from "@deskhand/protocol/link";
+import { author, manifestOf, savedFile, savedRepository, type World } from "../../../services/checkpoints/testing/world.ts";
+import { createChanges } from "../changes.ts";
+import type { Since } from "../sides.ts";
+import { recordingWorkflow } from "./workflow.ts";
+
+export const COMMIT = "git add -A; git commit -qm Work; git push -q origin HEAD";
+
+/** A new project with one task, whose agent has cloned it. */
+export async function startReview(world: World, scripts: Record<string, string> = { app: "seq 9 > a" }) {
+  const project = await world.addProject(scripts);
+  const task = await project.addTask();
+  for (const name of Object.keys(scripts)) await task.work(name, "true");
+  const workflow = recordingWorkflow(world.db);
+  const changes = createChanges({ ...world, workflow, author: async () => author });
+
+  async function listed(since: Since = "base") {
+    const [first] = (await changes.list(task.id, since)).repositories;
+    if (!first) throw new Error("No repository is listed");
+    return first;
+  }
+
+  return {
+    ...{ project, task, workflow, changes, listed },
+    /** An uncommitted one has a star. */
+    paths: async (since?: Since) =>
+      (await listed(since)).files.map((file) => file.path + (file.uncommitted ? "*" : "")),
+    diff: async (since: Since = "base") => text(await changes.diff(task.id, since)),
+    /** Stores a checkpoint of `app` at the agent's commit, with these files uncommitted. */
+    async checkpoint(files: Record<string, string>, parts: Partial<SavedRepository> = {}) {
+      const head = await task.work("app", "git rev-parse HEAD");
+      const saved = Object.entries(files).map(([path, content]) => savedFile(path, content));
+      const repository = savedRepository("app", {
+        head,
+        pushed: head,
+        bases: [head],
+        branch: task.branch,
+        files: saved,
+        ...parts,
+      });
+      const response = await task.put(manifestOf({ repositories: [repository] }), Object.values(files));
+      if (!response.ok) throw new Error(await response.text());
+    },
+  };
+}

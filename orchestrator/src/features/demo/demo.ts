@@ -1,0 +1,67 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Project, SCRIPTED_PROVIDER, type Task } from "@deskhand/protocol";
+import pLimit from "p-limit";
+import { assets } from "../../base/assets.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import type { Projects } from "../projects/editing/projects.ts";
+import { readManifest } from "../projects/yaml/read.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Workflow } from "../../work/tasks/workflow.ts";
+import { demoTask } from "./script.ts";
+import { BASE_BRANCH, prepareUpstream } from "./upstream.ts";
+import { wallTasks } from "./wall-script.ts";
+
+export interface Demo {
+  /** Starts a new task each time, making whatever it needs. */
+  start(): Promise<Task>;
+  /** The same for several tasks, which stop at different stages. */
+  fillWall(): Promise<Task[]>;
+}
+
+interface Dependencies {
+  settings: Pick<Settings, "home">;
+  projects: Pick<Projects, "list" | "create">;
+  workflow: Pick<Workflow, "create">;
+  git: Pick<Git, "refresh">;
+}
+
+export function createDemo({ settings, projects, workflow, git }: Dependencies): Demo {
+  const oneAtATime = pLimit(1);
+  const upstream = join(settings.home, "demo", "fair-share.git");
+
+  // A demo must cost nothing, so a project that has been given a real model is its owner's from then on.
+  const isDemo = ({ repositories, settings }: Project) =>
+    settings.provider === SCRIPTED_PROVIDER && repositories.some(({ url, primary }) => primary && url === upstream);
+
+  async function createProject(taken: string[]): Promise<Project> {
+    let name = "demo";
+    for (let number = 2; taken.includes(name); number++) name = `demo-${number}`;
+    const example = readManifest(await readFile(join(assets.example, "project.yaml"), "utf8"));
+    const { description, guidelines, technologies } = example.settings;
+    return projects.create({
+      name,
+      repositories: [{ url: upstream, baseBranch: BASE_BRANCH }],
+      settings: { description, guidelines, technologies, provider: SCRIPTED_PROVIDER },
+    });
+  }
+
+  async function prepare(): Promise<Project> {
+    await prepareUpstream(upstream);
+    const all = await projects.list();
+    const existing = all.find(isDemo);
+    if (existing) await git.refresh(existing.id);
+    return existing ?? createProject(all.map(({ name }) => name));
+  }
+
+  return {
+    start: () => oneAtATime(async () => workflow.create((await prepare()).id, demoTask)),
+    fillWall: () =>
+      oneAtATime(async () => {
+        const { id } = await prepare();
+        const tasks: Task[] = [];
+        for (const task of wallTasks) tasks.push(await workflow.create(id, task));
+        return tasks;
+      }),
+  };
+}

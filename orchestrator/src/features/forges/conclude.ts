@@ -1,0 +1,33 @@
+import { eq } from "drizzle-orm";
+import { openObjects } from "../changes/objects.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { workOf } from "../../work/tasks/stages.ts";
+import { createReporter } from "../../work/threads/reporter.ts";
+import { pullRequests } from "../../services/forges/tables.ts";
+import type { Context } from "./context.ts";
+import { unmergedWork } from "./work.ts";
+
+/** Moves a task to done once its pull requests are all merged, and no other repository has work left. */
+export async function conclude(context: Context, taskId: string): Promise<void> {
+  const { db, bus, git, transact, workflow } = context;
+  const { repositoryId, state, head } = pullRequests;
+  const rows = await db.select({ repositoryId, state, head }).from(pullRequests).where(eq(pullRequests.taskId, taskId));
+  if (rows.length === 0 || rows.some(({ state }) => state !== "merged")) return;
+  const task = await findTask(db, taskId);
+  if (workOf(task.stage) !== "implementing") return;
+
+  // Tasks that wait for this one start from the base branch, which must have the merge by then.
+  await git.refresh(task.projectId);
+  const left = await unmergedWork(context, task);
+  if (left.some(({ repository }) => !rows.some(({ repositoryId }) => repositoryId === repository.id))) return;
+
+  for (const { repository, head } of left) {
+    const merged = rows.find(({ repositoryId }) => repositoryId === repository.id)?.head;
+    const objects = openObjects(git, repository.id);
+    if (!merged || !(await git.resolve(repository, merged)) || (await objects.contains(merged, head))) continue;
+    const text = `${task.branch} of ${repository.name} has commits after the one that was merged. They stay on that branch.`;
+    await createReporter(transact).notice(taskId, "warning", text, `pull-left:${repository.id}`);
+  }
+  await workflow.merged(taskId);
+  bus.publish({ type: "changed", topic: "changes", id: taskId });
+}

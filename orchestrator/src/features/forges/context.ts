@@ -1,0 +1,62 @@
+import type { Author } from "@deskhand/protocol";
+import { and, eq, type SQL } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import type { Transact, Unit } from "../../base/db/transact.ts";
+import { UserError } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import type { Log } from "../../base/log.ts";
+import type { RepositoryRow } from "../../work/projects/tables.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { lockProject } from "../../work/tasks/store.ts";
+import type { TaskRow } from "../../work/tasks/tables.ts";
+import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Forges } from "../../services/forges/forges.ts";
+import { type PullRow, pullRequests } from "../../services/forges/tables.ts";
+
+/** What the parts of this folder share. */
+export interface Context {
+  db: Db;
+  bus: Bus;
+  log: Log;
+  transact: Transact;
+  settings: Pick<Settings, "forgePollSeconds" | "forgeRounds">;
+  git: Git;
+  forges: Pick<Forges, "locate" | "ask">;
+  workflow: Pick<Workflow, "show" | "assertMergeable" | "merged">;
+  author(): Promise<Author>;
+  closing: AbortSignal;
+}
+
+/** One pull request, with what it belongs to. */
+export interface Subject {
+  task: TaskRow;
+  repository: RepositoryRow;
+  row: PullRow;
+}
+
+export const isPull = ({ taskId, repositoryId }: Pick<PullRow, "taskId" | "repositoryId">): SQL | undefined =>
+  and(eq(pullRequests.taskId, taskId), eq(pullRequests.repositoryId, repositoryId));
+
+export function placeOf({ forges }: Context, { name, url }: RepositoryRow): { forge: string; path: string } {
+  const found = forges.locate(url);
+  if (found) return { forge: found.forge.name, path: found.path };
+  throw new UserError("forge_not_connected", `${name} is on no connected forge. Connect one in Settings → Forges.`);
+}
+
+/** Changes the row, and does whatever must happen with that or not at all. */
+export function changePull(
+  { transact }: Context,
+  { task, row }: Subject,
+  change: Partial<PullRow>,
+  along?: (unit: Unit) => Promise<void>,
+): Promise<void> {
+  return transact(async (unit) => {
+    await lockProject(unit.tx, task.projectId);
+    await lockTask(unit.tx, task.id);
+    await unit.tx.update(pullRequests).set(change).where(isPull(row));
+    await along?.(unit);
+    unit.publish({ type: "task", taskId: task.id });
+  });
+}

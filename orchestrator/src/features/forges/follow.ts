@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from "node:util";
+import { DESKHAND, record } from "../../work/audit/record.ts";
+import { merges } from "../changes/tables.ts";
+import type { Unit } from "../../base/db/transact.ts";
+import { workRef } from "../../services/git/context/git.ts";
+import { want } from "../../work/sandboxes/store.ts";
+import { advance, aim } from "../../work/board/board.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { addMessage, addNotice } from "../../work/threads/entries.ts";
+import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
+import { type PullRow, pullRequests } from "../../services/forges/tables.ts";
+import { oneLine } from "./untrusted.ts";
+import { type Context, changePull, isPull, placeOf, type Subject } from "./context.ts";
+import { decide, oneRound, writeFeedback } from "./feedback.ts";
+import { observe } from "./observe.ts";
+
+/** Asks the forge about one pull request, records what it says, and passes feedback to the agent. Safe to repeat. */
+export async function follow(context: Context, subject: Subject, released: boolean): Promise<void> {
+  const { repository, row } = subject;
+  const { forge, path } = placeOf(context, repository);
+  const replies = { before: row.replies, now: {} };
+  async function look(client: ForgeClient): Promise<void> {
+    const pull = await client.pull(path, row.number ?? 0);
+    if (pull.state === "open") await followOpen(context, subject, { client, path, pull }, released);
+    else if (pull.state !== row.state) await recordEnd(context, subject, pull);
+  }
+  await context.forges.ask(forge, look, replies);
+  if (isDeepStrictEqual(replies.now, replies.before)) return;
+  await context.db.update(pullRequests).set({ replies: replies.now }).where(isPull(row));
+}
+
+async function followOpen(
+  context: Context,
+  subject: Subject,
+  source: Parameters<typeof observe>[2],
+  released: boolean,
+): Promise<void> {
+  const { task, repository, row } = subject;
+  const { pull } = source;
+  const name = `${repository.name}#${pull.number}`;
+  // Read first: a task that had settled before the forge was asked has no push that the answers could miss.
+  const standing = await context.workflow.show(task.id);
+  const { shown, feedback: fresh, unmended, ignored, unknown } = await observe(context, subject, source);
+  // Nothing more would come of it, and the task would wait for ever with no one told.
+  const repeated = fresh.length === 0 && standing.settled;
+  const feedback = repeated ? unmended : fresh;
+  const step = decide(feedback, {
+    task: standing,
+    rounds: row.rounds,
+    maxRounds: context.settings.forgeRounds,
+    released,
+    repeated,
+  });
+  const sent = step.do === "send" ? oneRound(feedback) : [];
+  const text = step.do === "send" ? await writeFeedback(name, sent) : null;
+
+  const change: Partial<PullRow> = {
+    ...shown,
+    state: "open",
+    url: pull.url,
+    head: pull.head,
+    fork: pull.head === row.head ? row.fork : await forkOf(context, subject),
+    handled: [...new Set([...row.handled, ...ignored, ...sent.map(({ key }) => key)])],
+    rounds: (released ? 0 : row.rounds) + (text === null ? 0 : 1),
+    held: step.do === "hold" ? step.reason : null,
+  };
+  const same = Object.entries(change).every(([key, value]) => isDeepStrictEqual(value, row[key as keyof PullRow]));
+  if (same && unknown.length === 0) return;
+
+  await changePull(context, subject, change, async (unit) => {
+    if (row.state === "closed") await addNotice(unit, task.id, "info", `The pull request ${name} was reopened.`);
+    for (const login of unknown) {
+      const notice = `Comments by ${login} on ${name} do not go to the agent: the forge will not tell this token whether they have write access. Make its account an administrator of the repository.`;
+      await addNotice(unit, task.id, "warning", notice, `pull-access:${repository.id}:${login}`);
+    }
+    if (text !== null) await handOver(unit, task.id, text);
+  });
+}
+
+/** In the transaction that marks the feedback as handled, so that it goes exactly once. */
+async function handOver(unit: Unit, taskId: string, text: string): Promise<void> {
+  const task = await findTask(unit.tx, taskId);
+  // Refuses, and so undoes all, if the task has been finished or cancelled meanwhile.
+  await aim(unit, task, "message");
+  await addMessage(unit, taskId, { author: "deskhand", mode: "queue", text });
+  await want(unit, taskId, "running");
+  await advance(unit, task.projectId);
+}
+
+async function forkOf({ git }: Context, { task, repository, row }: Subject): Promise<string | null> {
+  const head = await git.resolve(repository, workRef(task.branch ?? ""));
+  const fork = head && (await git.forkPoint(repository, head));
+  return fork === head ? row.fork : fork;
+}
+
+function recordEnd(context: Context, subject: Subject, pull: Pull): Promise<void> {
+  const { task, repository, row } = subject;
+  const name = `${repository.name}#${pull.number}`;
+  // Gitea forgets the head of a branch that has been deleted.
+  const head = pull.head || row.head;
+  return changePull(context, subject, { state: pull.state, head, conflict: false, held: null }, async (unit) => {
+    if (pull.state === "closed") {
+      return addNotice(unit, task.id, "warning", `The pull request ${name} was closed without being merged.`);
+    }
+    const elsewhere = pull.base !== repository.baseBranch;
+    const text = elsewhere
+      ? `The pull request ${name} was merged into ${oneLine(pull.base, 200)}. Later tasks start from ${repository.baseBranch}, without this work.`
+      : `The pull request ${name} was merged on the forge.`;
+    await addNotice(unit, task.id, elsewhere ? "warning" : "info", text);
+    await record(unit, DESKHAND, "merge.done", `${text} ${pull.url}`, { task: task.id });
+    if (head === null) return;
+    // This is what lets the Changes tab go on showing the work.
+    const merge = { head, fork: row.fork, commit: pull.mergeCommit ?? head };
+    await unit.tx
+      .insert(merges)
+      .values({ taskId: task.id, repositoryId: repository.id, ...merge })
+      .onConflictDoUpdate({ target: [merges.taskId, merges.repositoryId], set: merge });
+  });
+}

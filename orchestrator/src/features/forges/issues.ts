@@ -1,0 +1,75 @@
+import { type Issue, issueUrlOf, MAX_MESSAGE_LENGTH } from "@deskhand/protocol";
+import { UserError } from "../../base/errors.ts";
+import type { Workflow } from "../../work/tasks/workflow.ts";
+import { issueOn } from "../../services/forges/clients/address.ts";
+import type { Forges } from "../../services/forges/forges.ts";
+import { taskIssues } from "../../services/forges/tables.ts";
+import { oneLine, quote, UNTRUSTED } from "./untrusted.ts";
+
+export interface Issues {
+  show(url: string): Promise<Issue>;
+  /** As the workflow's own, but a prompt that begins with the address of an issue on a connected forge brings it in. */
+  create: Workflow["create"];
+}
+
+const MAX_ISSUE_LENGTH = 70_000;
+
+export function createIssues(forges: Pick<Forges, "list" | "ask">, workflow: Pick<Workflow, "create">): Issues {
+  function locate(url: string) {
+    return forges.list().flatMap((forge) => {
+      const found = issueOn(forge, url);
+      return found ? [{ forge: forge.name, ...found }] : [];
+    })[0];
+  }
+  const read = ({ forge, path, number }: { forge: string; path: string; number: number }) =>
+    forges.ask(forge, (client) => client.issue(path, number));
+
+  return {
+    async show(url) {
+      if (issueUrlOf(url) !== url) {
+        throw new UserError(
+          "bad_issue_url",
+          "That is not an issue's address, such as https://host/team/shop/issues/12.",
+        );
+      }
+      const place = locate(url);
+      if (!place) {
+        const host = URL.parse(url)?.host ?? "its host";
+        throw new UserError(
+          "forge_not_connected",
+          `That issue is on no connected forge. Connect ${host} in Settings → Forges.`,
+        );
+      }
+      const { title, open } = await read(place);
+      return { url: place.url, number: place.number, title: oneLine(title, 200), open };
+    },
+
+    async create(projectId, input, origin) {
+      const url = issueUrlOf(input.prompt);
+      const place = url && locate(url);
+      if (!place) return workflow.create(projectId, input, origin);
+
+      const { title, text, author } = await read(place);
+      const own = input.prompt.trimStart().slice(url.length).trim();
+      // A page hides HTML comments, so whoever chose this issue has not read them.
+      const visible = text.replace(/<!--[\s\S]*?(-->|$)/g, "");
+      const prompt = [
+        `Resolve the issue ${place.url}`,
+        UNTRUSTED,
+        quote(`**${title}**, by ${author}\n\n${visible}`, MAX_ISSUE_LENGTH),
+        ...(own ? [own] : []),
+      ].join("\n\n");
+      if (prompt.length > MAX_MESSAGE_LENGTH) {
+        throw new UserError("message_too_long", "With the issue, the message is over 1,000,000 characters.");
+      }
+      const named = { ...input, prompt, title: input.title ?? (oneLine(title, 200) || `Issue ${place.number}`) };
+      return workflow.create(projectId, named, {
+        ...origin,
+        async prepare(unit, task) {
+          await origin?.prepare(unit, task);
+          await unit.tx.insert(taskIssues).values({ taskId: task.id, ...place });
+        },
+      });
+    },
+  };
+}

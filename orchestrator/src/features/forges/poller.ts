@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { eq, lte } from "drizzle-orm";
+import { repositories } from "../../work/projects/tables.ts";
+import { pullRequests } from "../../services/forges/tables.ts";
+import type { Context } from "./context.ts";
+import type { PullKey } from "./look.ts";
+
+const MAX_TICK_MS = 2000;
+const MAX_DUE = 1000;
+
+/**
+ * Looks at the pull requests that are due, until the server closes. When each is due is in Postgres, so a restart
+ * loses nothing. A forge gets one request at a time, as GitHub asks, and a slow one holds up no other.
+ */
+export async function poll(context: Context, look: (key: PullKey) => Promise<unknown>): Promise<void> {
+  const { db, log, forges, settings, closing } = context;
+  const busy = new Map<string, Promise<unknown>>();
+  const warn = (err: unknown) => closing.aborted || log.warn({ err }, "Could not look at pull requests");
+
+  async function inTurn(keys: PullKey[]): Promise<void> {
+    for (const key of keys) if (!closing.aborted) await look(key).catch(warn);
+  }
+
+  async function tick(): Promise<void> {
+    const due = await db
+      .select({ taskId: pullRequests.taskId, repositoryId: pullRequests.repositoryId, url: repositories.url })
+      .from(pullRequests)
+      .innerJoin(repositories, eq(repositories.id, pullRequests.repositoryId))
+      .where(lte(pullRequests.lookAt, new Date()))
+      .orderBy(pullRequests.lookAt)
+      .limit(MAX_DUE);
+    const placed = due.map((key) => ({ ...key, forge: forges.locate(key.url)?.forge.name ?? "" }));
+    for (const name of new Set(placed.map(({ forge }) => forge))) {
+      if (busy.has(name)) continue;
+      const work = inTurn(placed.filter(({ forge }) => forge === name));
+      busy.set(
+        name,
+        work.finally(() => busy.delete(name)),
+      );
+    }
+  }
+
+  while (!closing.aborted) {
+    await tick().catch(warn);
+    await sleep(Math.min(MAX_TICK_MS, settings.forgePollSeconds * 1000), null, { signal: closing }).catch(() => {});
+  }
+  await Promise.all(busy.values());
+}

@@ -1,0 +1,171 @@
+import type { NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
+import { describeUnfinished } from "@deskhand/protocol";
+import { and, eq, isNotNull } from "drizzle-orm";
+import type { Freshener } from "../changes/fresh.ts";
+import { storable } from "../../base/db/text.ts";
+import { conflict } from "../../base/errors.ts";
+import { createLocks } from "../../base/locks.ts";
+import type { Plans } from "../plans/plans.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import type { TaskRow } from "../../work/tasks/tables.ts";
+import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
+import { pageOf } from "../../work/threads/pages.ts";
+import type { Reporter } from "../../work/threads/reporter.ts";
+import { mayPass } from "../../services/forges/clients/errors.ts";
+import { type PullRow, pullRequests, taskIssues } from "../../services/forges/tables.ts";
+import { type Context, isPull, placeOf } from "./context.ts";
+import { describeWork, withIssue } from "./description.ts";
+import { look } from "./look.ts";
+import { poll } from "./poller.ts";
+import { unmergedWork } from "./work.ts";
+
+export interface Pulls {
+  draft(taskId: string): Promise<PullDraft>;
+  /** Safe to repeat. What a forge cannot take for now is left `opening`, and tried again. */
+  open(taskId: string, input: NewPullRequests): Promise<Task>;
+  refresh(taskId: string): Promise<Task>;
+  release(taskId: string): Promise<Task>;
+  /** Looks again soon at those that had a problem, as after a new token. */
+  retry(): Promise<void>;
+  start(): void;
+  close(): Promise<void>;
+}
+
+export interface PullsDependencies extends Omit<Context, "closing"> {
+  plans: Pick<Plans, "read">;
+  fresh: Pick<Freshener, "save">;
+  reporter: Pick<Reporter, "notice">;
+  watch: WatchTask;
+}
+
+const PUSH_WAIT_MS = 30_000;
+const THREAD_ENTRIES = 1000;
+
+export function createPulls(dependencies: PullsDependencies): Pulls {
+  const { db, bus, git, forges, workflow, plans, fresh, reporter, watch } = dependencies;
+  const closer = new AbortController();
+  const context: Context = { ...dependencies, closing: closer.signal };
+  const withTask = createLocks();
+  const rowsOf = (taskId: string) => db.select().from(pullRequests).where(eq(pullRequests.taskId, taskId));
+  let polling: Promise<void> | undefined;
+
+  async function describe({ id }: TaskRow): Promise<string> {
+    const work = describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
+    const unfinished = describeUnfinished(await workflow.show(id));
+    return unfinished ? `> **${unfinished}**\n\n${work}` : work;
+  }
+
+  /** A forge can only offer a branch that it has. */
+  async function waitForPushes({ id, branch }: TaskRow): Promise<void> {
+    const ours = ({ pushes }: Task) => pushes.filter((push) => push.branch === branch);
+    const isOver = (task: Task) => ours(task).every(({ state }) => state !== "pending");
+    const [push] = ours(await watch(id, isOver, orAfter(closer.signal, PUSH_WAIT_MS)));
+    if (!push) return;
+    const why = push.reason ?? "Try again in a moment.";
+    throw conflict("not_pushed", `${push.branch} has not reached ${push.repository} upstream. ${why}`);
+  }
+
+  async function open(taskId: string, input: NewPullRequests): Promise<void> {
+    await workflow.assertMergeable(taskId);
+    const task = await findTask(db, taskId);
+    await fresh.save(taskId);
+    await waitForPushes(task);
+    await git.refresh(task.projectId);
+    const earlier = await rowsOf(taskId);
+    const work = await unmergedWork(context, task);
+    const [first] = work;
+    if (!first && earlier.length > 0) return;
+    if (!first) {
+      const remedy = "Ask the agent to commit its work, or cancel the task.";
+      throw conflict("nothing_committed", `This task's branch has no commits that its base branch lacks. ${remedy}`);
+    }
+    const offered = work.filter(({ repository }) => forges.locate(repository.url));
+    if (offered.length === 0) placeOf(context, first.repository);
+
+    const title = storable(input.title ?? task.title);
+    const description = storable(input.description ?? (await describe(task)));
+    const [issue] = await db.select().from(taskIssues).where(eq(taskIssues.taskId, taskId));
+    const wanted = offered.flatMap(({ repository, head, fork }) => {
+      const before = earlier.find(({ repositoryId }) => repositoryId === repository.id);
+      if (before?.state === "open" || (before?.state === "merged" && before.head === head)) return [];
+      const text = withIssue(description, issue, placeOf(context, repository));
+      const key = { taskId, repositoryId: repository.id };
+      const state = "opening" as const;
+      return [{ before, row: { ...key, state, title, description: text, head, fork, number: before?.number ?? null } }];
+    });
+    // All at once, so that after a crash the rest are opened too.
+    await db.transaction(async (tx) => {
+      for (const { row } of wanted) {
+        await tx.delete(pullRequests).where(isPull(row));
+        await tx.insert(pullRequests).values({ ...row, lookAt: new Date() });
+      }
+    });
+    bus.publish({ type: "task", taskId });
+
+    for (const { repository } of work.filter((each) => !offered.includes(each))) {
+      const text = `${repository.name} is on no connected forge, so it gets no pull request. Merge the task here once the others are merged.`;
+      await reporter.notice(taskId, "warning", text, `pull-skipped:${repository.id}`);
+    }
+    const refusals: Error[] = [];
+    for (const { row, before } of wanted) {
+      const failure = await look(context, row);
+      if (failure && !mayPass(failure) && (await withdraw(row, before))) refusals.push(failure);
+    }
+    if (refusals[0]) throw refusals[0];
+  }
+
+  /** Takes back a wish that the forge refused. False if the pull request was made after all. */
+  async function withdraw(key: Pick<PullRow, "taskId" | "repositoryId">, before: PullRow | undefined) {
+    const withdrawn = await db.transaction(async (tx) => {
+      const stillOpening = and(isPull(key), eq(pullRequests.state, "opening"));
+      const gone = await tx.delete(pullRequests).where(stillOpening).returning({ taskId: pullRequests.taskId });
+      if (gone.length > 0 && before && before.state !== "opening") await tx.insert(pullRequests).values(before);
+      return gone.length > 0;
+    });
+    bus.publish({ type: "task", taskId: key.taskId });
+    return withdrawn;
+  }
+
+  async function lookNow(taskId: string, released: boolean): Promise<void> {
+    const rows = await rowsOf((await findTask(db, taskId)).id);
+    if (rows.length === 0) throw conflict("no_pull_request", "This task has no pull request. Open one first.");
+    const failures = [];
+    for (const row of rows) failures.push(await look(context, row, { released }));
+    const failure = failures.find(Boolean);
+    if (failure) throw failure;
+  }
+
+  async function act(taskId: string, work: () => Promise<void>): Promise<Task> {
+    await withTask(taskId, work);
+    return workflow.show(taskId);
+  }
+
+  return {
+    open: (taskId, input) => act(taskId, () => open(taskId, input)),
+    refresh: (taskId) => act(taskId, () => lookNow(taskId, false)),
+    release: (taskId) => act(taskId, () => lookNow(taskId, true)),
+
+    async draft(taskId) {
+      const task = await findTask(db, taskId);
+      const repositories = (await unmergedWork(context, task)).map(({ repository: { name, baseBranch, url } }) => ({
+        name,
+        baseBranch,
+        forge: forges.locate(url)?.forge.name ?? null,
+      }));
+      return { title: task.title, description: await describe(task), repositories };
+    },
+
+    async retry() {
+      await db.update(pullRequests).set({ lookAt: new Date(), failures: 0 }).where(isNotNull(pullRequests.problem));
+    },
+
+    start() {
+      polling = poll(context, (key) => withTask(key.taskId, () => look(context, key)));
+    },
+
+    async close() {
+      closer.abort();
+      await polling;
+    },
+  };
+}

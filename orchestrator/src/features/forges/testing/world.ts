@@ -1,0 +1,155 @@
+import { randomBytes } from "node:crypto";
+import { chmod, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { eq } from "drizzle-orm";
+import type { Db } from "../../../base/db/db.ts";
+import { createGit } from "../../../services/git/create-git.ts";
+import { branchKey } from "../../../services/git/pushes/rows.ts";
+import { branches } from "../../../services/git/core/tables.ts";
+import { startHttpHost } from "../../../services/git/testing/http-host.ts";
+import { makeUpstream, plainGit } from "../../../services/git/testing/upstream.ts";
+import { newId } from "../../../base/ids.ts";
+import { createLog } from "../../../base/log.ts";
+import { createPlans } from "../../plans/plans.ts";
+import { projects, repositories } from "../../../work/projects/tables.ts";
+import { sandboxes } from "../../../work/sandboxes/tables.ts";
+import { createVault } from "../../../base/vault.ts";
+import { readSettings } from "../../../base/settings/settings.ts";
+import { createRig } from "../../../work/tasks/testing/rig.ts";
+import { createTaskWatch } from "../../../engine/tasks/watch.ts";
+import { pageOf } from "../../../work/threads/pages.ts";
+import { createReporter } from "../../../work/threads/reporter.ts";
+import { createForges } from "../../../services/forges/forges.ts";
+import { createIssues } from "../issues.ts";
+import { createPulls } from "../pulls.ts";
+import { forges as forgeRows } from "../../../services/forges/tables.ts";
+import { startFake } from "../../../services/forges/testing/fake.ts";
+import { github } from "../../../services/forges/testing/fake-github.ts";
+import { gitlab } from "../../../services/forges/testing/fake-gitlab.ts";
+
+export const dialects = { github, gitlab };
+
+export type World = Awaited<ReturnType<typeof createWorld>>;
+
+/** A project on a connected forge, with real git and the real workflow. The test plays the agent. */
+export async function createWorld(db: Db, kind: keyof typeof dialects, names = ["shop"]) {
+  const folder = await mkdtemp(join(tmpdir(), "deskhand-forges-"));
+  await chmod(folder, 0o755);
+  const host = await startHttpHost(join(folder, "hosted"), { isPublic: false });
+  const fake = await startFake(dialects[kind], host.authority);
+  const { contents } = fake;
+  const bare = (path: string) => join(folder, "hosted", `${path}.git`);
+  host.token = contents.token;
+  contents.repositories = names.map((name) => `team/${name}`);
+  contents.headOf = async (path, branch) =>
+    (await plainGit(bare(path), ["rev-parse", branch]).catch(() => null))?.trim() ?? null;
+
+  const rig = createRig(db);
+  const { bus, transact, workflow } = rig;
+  const settings = readSettings({
+    DESKHAND_HOME: folder,
+    DESKHAND_FORGE_POLL_SECONDS: "0.1",
+    DESKHAND_FORGE_ROUNDS: "2",
+  });
+  const common = {
+    ...{ db, bus, transact, settings, workflow },
+    log: createLog("warn"),
+    vault: createVault(randomBytes(32)),
+    reporter: createReporter(transact),
+    author: async () => ({ name: "Deskhand Test", email: "test@example.com" }),
+  };
+  const git = createGit({
+    ...common,
+    env: { HOME: folder, GIT_CONFIG_NOSYSTEM: "1" },
+    credentialFor: (address) => server.forges.credentialFor(address),
+  });
+  async function launch() {
+    const forges = await createForges(common);
+    const more = { plans: createPlans({ ...common, git }), watch: createTaskWatch(bus, rig.views) };
+    const pulls = createPulls({ ...common, ...more, git, forges, fresh: { save: async () => {} } });
+    return { forges, pulls, issues: createIssues(forges, workflow) };
+  }
+  let server: Awaited<ReturnType<typeof launch>> = await launch();
+  await server.forges.connect({ kind, url: fake.url, token: contents.token });
+
+  const projectId = newId();
+  await db.insert(projects).values({ id: projectId, name: projectId });
+  const places = new Map<string, { id: string; upstream: Awaited<ReturnType<typeof makeUpstream>> }>();
+  for (const name of names) {
+    const id = newId();
+    places.set(name, { id, upstream: await makeUpstream(bare(`team/${name}`)) });
+    const found = await git.attach({ id, url: `${fake.url}/team/${name}.git` });
+    await db.insert(repositories).values({ id, projectId, name, ...found, primary: name === names[0] });
+  }
+  function place(name = "shop") {
+    const found = places.get(name);
+    if (!found) throw new Error(`There is no repository ${name}`);
+    return found;
+  }
+
+  async function addTask(prompt = "Fix the totals") {
+    const created = await server.issues.create(projectId, { prompt, skipPlan: true, start: true, waitsFor: [] });
+    const { id } = created;
+    const branch = created.branch ?? "";
+    const thread = async () => (await pageOf(db, id, { limit: 200 })).entries;
+    const setSandbox = (state: "running" | "stopped") =>
+      db
+        .update(sandboxes)
+        .set({ state, wanted: state, phase: state === "running" ? "ready" : null })
+        .where(eq(sandboxes.taskId, id));
+    return {
+      id,
+      branch,
+      thread,
+      setSandbox,
+      show: () => workflow.show(id),
+      refresh: () => server.pulls.refresh(id),
+      open: () => server.pulls.open(id, {}),
+      feedback: async () =>
+        (await thread()).flatMap((entry) =>
+          entry.kind === "message" && entry.author === "deskhand" ? [entry.text] : [],
+        ),
+      /** A turn that commits nothing. */
+      idle: () => rig.playTurn(id),
+      /** A turn that commits these files, which reach the mirror and upstream. Returns the commit. */
+      async work(files: Record<string, string>, name = "shop"): Promise<string> {
+        const { id: repositoryId, upstream } = place(name);
+        if ((await contents.headOf(`team/${name}`, branch)) === null)
+          await plainGit(upstream.path, ["branch", branch, "main"]);
+        const commit = await upstream.commit(branch, files);
+        const pushed = { commit, sent: [commit] };
+        await db
+          .insert(branches)
+          .values({ taskId: id, repositoryId, name: branch, ...pushed })
+          .onConflictDoUpdate({ target: branchKey, set: pushed });
+        await git.refresh(projectId);
+        await setSandbox("running");
+        await rig.playTurn(id);
+        return commit;
+      },
+    };
+  }
+
+  const stop = () => Promise.all([server.pulls.close(), server.forges.close()]);
+  return {
+    ...{ fake, contents, workflow, addTask, host },
+    upstream: (name?: string) => place(name).upstream,
+    get server() {
+      return server;
+    },
+    /** Forgets all that is not in the database, and starts polling. */
+    async restart() {
+      await stop();
+      server = await launch();
+      server.pulls.start();
+    },
+    async close() {
+      await stop();
+      await Promise.all([git.close(), fake.close(), host.close()]);
+      await db.delete(projects).where(eq(projects.id, projectId));
+      await db.delete(forgeRows);
+      await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}

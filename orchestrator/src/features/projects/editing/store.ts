@@ -1,0 +1,123 @@
+import type { Credential } from "@deskhand/protocol";
+import { eq, inArray } from "drizzle-orm";
+import pLimit from "p-limit";
+import type { Db } from "../../../base/db/db.ts";
+import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
+import type { Bus } from "../../../base/events/bus.ts";
+import type { Git } from "../../../services/git/context/git.ts";
+import type { Vault } from "../../../base/vault.ts";
+import { lockProject } from "../../../work/tasks/store.ts";
+import { guardBuiltIn } from "../../../work/projects/built-in.ts";
+import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
+import { repositoriesOf } from "../../../work/projects/queries.ts";
+import { detachedBy, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
+import { type ProjectRow, projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
+
+const UNIQUE_VIOLATION = "23505";
+const MIRRORS_AT_ONCE = 4;
+
+/** Turns upstream's refusal of one repository into the error to throw. */
+export type Blame = (repository: DraftRepository, error: unknown) => unknown;
+
+export interface Store {
+  load(project: ProjectRow): Promise<Draft>;
+  /** Makes `after` true in the mirrors and the database, or changes neither. The caller holds the project's lock. */
+  save(before: Draft | undefined, after: Draft, blame?: Blame): Promise<void>;
+}
+
+export function nameTaken(name: string): UserError {
+  return conflict("project_exists", `There is a project named ${JSON.stringify(name)} already. Choose another name.`);
+}
+
+export function createStore({ db, bus, git, vault }: { db: Db; bus: Bus; git: Git; vault: Vault }): Store {
+  const sealed = (credential: Credential | null | undefined) =>
+    credential !== undefined && {
+      credentialKind: credential?.kind ?? ("none" as const),
+      credential: credential && vault.seal(JSON.stringify(credential)),
+    };
+
+  /** Mirrors a new repository or tries a change to a known one, and returns its base branch. */
+  async function reachUpstream(repository: DraftRepository, row: RepositoryRow | undefined): Promise<string> {
+    const { id, url, credential } = repository;
+    if (!row) {
+      const wanted = { id, url, baseBranch: repository.baseBranch, credential: credential ?? undefined };
+      return (await git.attach(wanted)).baseBranch;
+    }
+    const baseBranch = repository.baseBranch === row.baseBranch ? undefined : repository.baseBranch;
+    // A credential can be forgotten even where upstream then refuses.
+    if (baseBranch || credential) await git.verify(row, { baseBranch, credential });
+    return baseBranch ?? row.baseBranch;
+  }
+
+  async function reachAll(draft: Draft, rows: Map<string, RepositoryRow>, blame: Blame) {
+    const limit = pLimit(MIRRORS_AT_ONCE);
+    const failures: unknown[] = [];
+    const reach = async (repository: DraftRepository) => {
+      try {
+        if (failures.length > 0) return [];
+        return [{ ...repository, baseBranch: await reachUpstream(repository, rows.get(repository.id)) }];
+      } catch (error) {
+        failures.push(blame(repository, error));
+        return [];
+      }
+    };
+    // Every clone is waited for, so that none can outlive the cleaning up after a failure.
+    const reached = await Promise.all(draft.repositories.map((repository) => limit(reach, repository)));
+    if (failures.length > 0) throw failures[0];
+    return reached.flat();
+  }
+
+  async function write(before: Draft | undefined, after: Draft, reached: (DraftRepository & { baseBranch: string })[]) {
+    const { repositories: _, ...project } = after;
+    const detached = detachedBy(before, after).map(({ id }) => id);
+    await db.transaction(async (tx) => {
+      if (before) {
+        // No task may start between the check and the change.
+        await lockProject(tx, project.id);
+        await refuseStrandedTasks(tx, before, after);
+        await tx.update(projects).set(project).where(eq(projects.id, project.id));
+        await tx.delete(repositories).where(inArray(repositories.id, detached));
+      } else await tx.insert(projects).values(project);
+      const now = Date.now();
+      for (const [index, { credential, ...repository }] of reached.entries()) {
+        const values = { ...repository, ...sealed(credential), ...(credential && { problem: null }) };
+        await tx
+          .insert(repositories)
+          // The time of creation is also what keeps them in the order given.
+          .values({ ...values, projectId: project.id, createdAt: new Date(now + index) })
+          .onConflictDoUpdate({ target: repositories.id, set: values });
+      }
+    });
+  }
+
+  return {
+    async load({ id, name, settings, yamlStartup }) {
+      const rows = await repositoriesOf(db, id);
+      const drafts = rows.map(({ id, name, url, baseBranch, primary }) => ({ id, name, url, baseBranch, primary }));
+      return { id, name, settings, yamlStartup, repositories: drafts };
+    },
+
+    async save(before, after, blame = (_, error) => error) {
+      guardBuiltIn(after.id, after);
+      await refuseStrandedTasks(db, before, after);
+      await refuseStrandedPushes(db, git, before, after);
+      const rows = new Map((await repositoriesOf(db, after.id)).map((row) => [row.id, row]));
+      try {
+        await write(before, after, await reachAll(after, rows, blame));
+      } catch (error) {
+        // A commit whose answer was lost may have happened, so only mirrors that are known to have no row go.
+        const kept = new Set((await repositoriesOf(db, after.id)).map(({ id }) => id));
+        await Promise.all(after.repositories.filter(({ id }) => !kept.has(id)).map(({ id }) => git.detach(id)));
+        throw codeOf(error) === UNIQUE_VIOLATION ? nameTaken(after.name) : error;
+      }
+      bus.publish({ type: "changed", topic: "projects", id: after.id });
+      if (before?.yamlStartup !== after.yamlStartup || primaryOf(before)?.id !== primaryOf(after)?.id) {
+        bus.publish({ type: "changed", topic: "startup", id: after.id });
+      }
+      for (const { id } of detachedBy(before, after)) await git.detach(id);
+      for (const { id, credential } of after.repositories) {
+        if (rows.has(id) && credential !== undefined) await git.retryPushes({ repositoryId: id });
+      }
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { NewProject, type NewTask, type Task } from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
+import { test as base } from "vitest";
+import type * as z from "zod";
+import { createDb } from "../../../base/db/db.ts";
+import { type Change, createBus } from "../../../base/events/bus.ts";
+import { createGit } from "../../../services/git/create-git.ts";
+import { newId } from "../../../base/ids.ts";
+import { createLog } from "../../../base/log.ts";
+import { createTestDatabase } from "../../../host/postgres/testing/database.ts";
+import { createProviders } from "../../../services/models/providers/providers.ts";
+import { createVault } from "../../../base/vault.ts";
+import { readSettings } from "../../../base/settings/settings.ts";
+import { createStartup } from "../../startup/startup.ts";
+import { tasks } from "../../../work/tasks/tables.ts";
+import { createProjects } from "../create-projects.ts";
+
+type Files = Record<string, string | Buffer>;
+
+function git(folder: string, ...args: string[]): string {
+  const identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.test"];
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
+  return execFileSync("git", [...identity, ...args], { cwd: folder, env, encoding: "utf8", stdio: "pipe" }).trim();
+}
+
+/** A bare repository, and a colleague who pushes to it. */
+function makeUpstream(url: string, files: Files) {
+  mkdirSync(url, { recursive: true });
+  git(url, "init", "--bare", "--initial-branch=main");
+  function push(branch: string, written: Files): void {
+    const clone = mkdtempSync(`${url}-clone-`);
+    git(clone, "init", `--initial-branch=${branch}`);
+    if (git(url, "branch", "--list", branch)) git(clone, "pull", url, branch);
+    for (const [path, content] of Object.entries(written)) {
+      mkdirSync(dirname(join(clone, path)), { recursive: true });
+      writeFileSync(join(clone, path), content);
+    }
+    git(clone, "add", ".");
+    git(clone, "commit", "-m", "Change by hand");
+    git(clone, "push", url, branch);
+  }
+  push("main", files);
+  return { url, push, git: (...args: string[]) => git(url, ...args) };
+}
+
+async function makeWorld() {
+  const folder = mkdtempSync(join(tmpdir(), "deskhand-projects-"));
+  const settings = readSettings({ DESKHAND_HOME: join(folder, "home") });
+  const database = await createTestDatabase();
+  const shared = { db: createDb(database.pool), bus: createBus(), vault: createVault(randomBytes(32)), settings };
+  const { db } = shared;
+  const published: Change[] = [];
+  shared.bus.subscribe((change) => published.push(change));
+  const mirrors = createGit({
+    ...shared,
+    log: createLog("silent"),
+    reporter: { notice: async () => {}, tellAgent: async () => {} },
+    author: async () => ({ name: "Deskhand", email: "deskhand@example.test" }),
+    env: { PATH: process.env.PATH, HOME: folder },
+  });
+  let number = 0;
+  // Tasks are only rows here. The journeys cover them with sandboxes.
+  const workflow = {
+    async create(projectId: string, { title = "", skipPlan, start }: Omit<NewTask, "waitsFor" | "prompt">) {
+      const stage = start ? "implementing" : "backlog";
+      const id = newId();
+      await db.insert(tasks).values({ id, projectId, number: ++number, title, skipPlan, stage });
+      return { id } as Task;
+    },
+    async remove(id: string) {
+      await db.delete(tasks).where(eq(tasks.id, id));
+    },
+  };
+  const startup = createStartup({ ...shared, git: mirrors });
+  const projects = createProjects({ ...shared, git: mirrors, providers: createProviders(shared), workflow, startup });
+  mkdirSync(join(settings.home, "mirrors"), { recursive: true });
+  return {
+    git: mirrors,
+    ...{ folder, db, projects, startup, workflow, published },
+    add: (input: z.input<typeof NewProject>) => projects.create(NewProject.parse(input)),
+    upstream: (name: string, files: Files = { "README.md": name }) => makeUpstream(join(folder, name), files),
+    mirrors: () => readdirSync(join(settings.home, "mirrors")).filter((name) => name.endsWith(".git")),
+    async close() {
+      await mirrors.close();
+      await database.close();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export const test = base.extend<{ world: Awaited<ReturnType<typeof makeWorld>> }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+  world: async ({}, use) => {
+    const world = await makeWorld();
+    await use(world);
+    await world.close();
+  },
+});

@@ -1,0 +1,86 @@
+import { expect } from "vitest";
+import { tasks } from "../../../work/tasks/tables.ts";
+import { test } from "../testing/world.ts";
+
+const YAML = `apiVersion: helix.ml/v1alpha1
+kind: Project
+metadata:
+  name: shop
+spec:
+  guidelines: Test first.
+  startup:
+    script: npm ci
+  tasks:
+    - title: Add a cart
+    - title: Add a search
+  sandbox:
+    variables: {MODE: dev}
+  repositories:
+    - url: ./app.git
+`;
+
+test("a dry run makes nothing, an apply makes it all, and a second changes nothing", async ({ world }) => {
+  world.upstream("app.git");
+  const apply = (dryRun = false) => world.projects.apply({ yaml: YAML, dryRun, folder: world.folder });
+  const planned = await apply(true);
+  expect([planned.projectId, await world.projects.list(), world.mirrors()]).toEqual([null, [], []]);
+
+  const [first, second] = await Promise.all([apply(), apply()]);
+  expect(first).toMatchObject({ created: true, changes: planned.changes, warnings: [] });
+  expect(second).toMatchObject({ created: false, changes: [], warnings: [] });
+  expect(await world.startup.read("shop")).toMatchObject({ source: "yaml", script: "npm ci" });
+  expect(await world.db.select().from(tasks)).toMatchObject([
+    { title: "Add a cart", stage: "backlog" },
+    { title: "Add a search", stage: "backlog" },
+  ]);
+
+  await world.db.delete(tasks);
+  expect((await apply()).changes).toEqual([]);
+  expect(await world.db.select().from(tasks)).toEqual([]);
+});
+
+test("a repository that cannot be reached is named by its line, and nothing is applied", async ({ world }) => {
+  for (const name of ["app.git", "docs.git"]) world.upstream(name);
+  const apply = (yaml: string) => world.projects.apply({ yaml, dryRun: false, folder: world.folder });
+  await apply(YAML);
+  const before = await world.projects.show("shop");
+  await expect(
+    apply(`${YAML.replace("Test first.", "Hurry.")}    - url: ./docs.git\n    - url: ./gone.git`),
+  ).rejects.toMatchObject({
+    code: "invalid_yaml",
+    details: [{ line: 17, key: "spec.repositories[2].url" }],
+  });
+  expect(await world.projects.show("shop")).toEqual(before);
+  expect(world.mirrors()).toHaveLength(1);
+});
+
+test("what is not acted on here is warned about, with what is used instead", async ({ world }) => {
+  world.upstream("app.git").push("helix-specs", { ".helix/startup.sh": "make\n" });
+  await world.add({ name: "shop", repositories: [{ url: world.upstream("docs.git").url }] });
+  const yaml = `${YAML}      primary: true\n  agent: {provider: anthropic, model: claude-x}`;
+  const { warnings } = await world.projects.apply({ yaml, dryRun: false, folder: world.folder });
+  expect(warnings.map(({ key, message }) => `${key}: ${message}`)).toEqual([
+    expect.stringMatching(/^spec.repositories: docs .* stays attached/),
+    expect.stringMatching(/^spec.startup: .* helix-specs is used instead/),
+    expect.stringMatching(/^spec.agent.provider: .*"anthropic".* scripted model is used instead/),
+  ]);
+  expect((await world.projects.show("shop")).settings).toMatchObject({ provider: null, model: null });
+});
+
+test("an export holds no secret and applies to the same project, whose secrets outlive an apply", async ({ world }) => {
+  world.upstream("app.git");
+  const secrets = { variables: [{ name: "KEY", value: "hunter2" }], files: [{ path: ".env", content: "hunter2" }] };
+  await world.add({ name: "shop", settings: secrets });
+  await world.projects.apply({ yaml: YAML, dryRun: false, folder: world.folder });
+  const { settings, repositories } = await world.projects.show("shop");
+  expect(settings.variables.map(({ name }) => name)).toEqual(["KEY", "MODE"]);
+
+  const yaml = await world.projects.exportYaml("shop");
+  expect(yaml).not.toContain("hunter2");
+  expect(await world.projects.apply({ yaml, dryRun: false })).toMatchObject({ changes: [], warnings: [] });
+  await world.projects.apply({ yaml: yaml.replace("name: shop", "name: copy"), dryRun: false });
+  expect(await world.projects.show("copy")).toMatchObject({
+    settings: { ...settings, variables: [], files: [] },
+    repositories: repositories.map(({ id: _, ...same }) => same),
+  });
+});

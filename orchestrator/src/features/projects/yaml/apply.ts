@@ -1,0 +1,96 @@
+import { type Applied, type ProjectYaml, SPECS_BRANCH, STARTUP_PATH, type YamlRemark } from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
+import { UserError } from "../../../base/errors.ts";
+import { tasks } from "../../../work/tasks/tables.ts";
+import type { ProjectsDependencies } from "../create-projects.ts";
+import type { Blame, Store } from "../editing/store.ts";
+import { refuseStrandedTasks } from "../editing/stranding.ts";
+import { type ProjectRow, projects } from "../../../work/projects/tables.ts";
+import { resolveUrl } from "../../../work/projects/urls.ts";
+import type { Manifest, ManifestTask } from "./manifest.ts";
+import { planApply, tasksToAdd } from "./plan.ts";
+import { byLine, invalidYaml } from "./remarks.ts";
+
+type Dependencies = ProjectsDependencies & { store: Store };
+
+export async function applyManifest(
+  dependencies: Dependencies,
+  given: Manifest,
+  row: ProjectRow | undefined,
+  { dryRun, folder }: Omit<ProjectYaml, "yaml">,
+): Promise<Applied> {
+  const { db, store } = dependencies;
+  const repositories = given.repositories?.map((each) => ({ ...each, url: resolveUrl(each.url, folder) }));
+  const manifest = await withoutMissingProvider(dependencies, { ...given, repositories }, row);
+  const before = row && (await store.load(row));
+  const { after, changes, warnings, places } = planApply(manifest, before);
+  const unrecorded = tasksToAdd(manifest.tasks, row?.yamlTasks ?? []);
+  const fresh = row ? await withoutExisting(dependencies, row, manifest.tasks, unrecorded) : unrecorded;
+
+  const blame: Blame = ({ id }, error) => {
+    const place = places.get(id);
+    return place && error instanceof UserError ? invalidYaml([{ ...place, message: error.message }]) : error;
+  };
+  if (dryRun) await refuseStrandedTasks(db, before, after);
+  else {
+    if (changes.length > 0) await store.save(before, after, blame);
+    for (const task of fresh) await dependencies.workflow.create(after.id, { ...task, start: false, waitsFor: [] });
+    const yamlTasks = [...(row?.yamlTasks ?? []), ...unrecorded.map(({ title }) => title)];
+    if (unrecorded.length > 0) await db.update(projects).set({ yamlTasks }).where(eq(projects.id, after.id));
+  }
+
+  const projectId = row || !dryRun ? after.id : null;
+  const overruled = projectId ? await overruledScript(dependencies, manifest, projectId) : [];
+  return {
+    name: manifest.name,
+    projectId,
+    created: !row,
+    changes: [...changes, ...fresh.map(({ title }) => `Add the task ${JSON.stringify(title)} to the backlog`)],
+    warnings: byLine([...manifest.warnings, ...warnings, ...overruled]),
+  };
+}
+
+/** A task that is there already, added by hand or by an apply that was cut short, is not added again. */
+async function withoutExisting(
+  { db }: Dependencies,
+  project: ProjectRow,
+  wanted: ManifestTask[],
+  unrecorded: ManifestTask[],
+): Promise<ManifestTask[]> {
+  if (unrecorded.length === 0) return [];
+  const existing = await db.select({ title: tasks.title }).from(tasks).where(eq(tasks.projectId, project.id));
+  const titles = existing.map(({ title }) => title);
+  const missing = new Set(tasksToAdd(wanted, titles));
+  return unrecorded.filter((task) => missing.has(task));
+}
+
+/** A file from another installation may name a provider that is not connected here. Its model goes with it. */
+async function withoutMissingProvider(
+  { providers }: Dependencies,
+  manifest: Manifest,
+  row: ProjectRow | undefined,
+): Promise<Manifest> {
+  const { provider, model, ...settings } = manifest.settings;
+  const place = manifest.places.provider;
+  if (!provider || !place) return manifest;
+  const connected = await providers.list();
+  const found =
+    connected.find(({ name }) => name === provider) ??
+    connected.find(({ name }) => name.toLowerCase() === provider.toLowerCase());
+  if (found) return { ...manifest, settings: { ...manifest.settings, provider: found.name } };
+
+  const kept = connected.some(({ name }) => name === row?.settings.provider) ? row?.settings : undefined;
+  const used = await providers.resolve({ provider: kept?.provider ?? null, model: kept?.model ?? null });
+  const wanted = `The provider ${JSON.stringify(provider)} is not connected here`;
+  const instead = used.scripted ? "the scripted model" : `${used.model} from ${used.provider}`;
+  const message = `${wanted}: ${instead} is used instead${model ? ` of agent.model ${model}` : ""}. Connect it, and apply again.`;
+  return { ...manifest, settings, warnings: [...manifest.warnings, { ...place, message }] };
+}
+
+async function overruledScript({ startup }: Dependencies, manifest: Manifest, id: string): Promise<YamlRemark[]> {
+  const place = manifest.places.startup;
+  if (!place || manifest.startup === null) return [];
+  const { source, script } = await startup.read(id);
+  if (source !== "branch" || script.trim() === manifest.startup.trim()) return [];
+  return [{ ...place, message: `This script does not run: ${STARTUP_PATH} on ${SPECS_BRANCH} is used instead.` }];
+}

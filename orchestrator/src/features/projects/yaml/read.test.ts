@@ -1,0 +1,233 @@
+import { decodeText, defaultProjectSettings, ProjectSettings, type YamlRemark } from "@deskhand/protocol";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { UserError } from "../../../base/errors.ts";
+import { nameFault } from "../editing/checks.ts";
+import { settingsOf } from "../../../work/projects/queries.ts";
+import { planApply, tasksToAdd } from "./plan.ts";
+import { readManifest } from "./read.ts";
+import { writeManifest } from "./write.ts";
+
+const HEAD = "apiVersion: helix.ml/v1alpha1\nkind: Project\nmetadata:\n  name: shop\nspec:\n";
+
+/** The first line of `spec` is line 6. */
+const read = (spec: string) => readManifest(HEAD + spec.replace(/^/gm, "  "));
+
+function errorsOf(work: () => unknown): YamlRemark[] {
+  try {
+    work();
+  } catch (error) {
+    if (error instanceof UserError && error.code === "invalid_yaml") return error.details as YamlRemark[];
+    throw error;
+  }
+  return [];
+}
+
+const HELIX = `${HEAD}  description: Café orders
+  technologies: [Go, 1.10]
+  guidelines: |
+    Test first.
+  repositories:
+    - url: https://git.example/acme/web.git
+      branch: trunk
+    - url: https://git.example/acme/api.git
+      default_branch: 2.0
+      primary: true
+  startup:
+    install: npm ci
+    start: npm run dev
+  auto_start_backlog_tasks: true
+  kanban:
+    wip_limits: {planning: 3, implementation: 0}
+  tasks:
+    - title: Add a cart
+      description: With a total.
+  agent:
+    name: Shop assistant
+    runtime: claude_code
+    provider: anthropic
+    model: claude-x
+    credentials: subscription
+    tools: {web_search: true}
+    display: {resolution: 1080p, fps: 60}
+`;
+
+describe("a file written for Helix", () => {
+  test("is read unchanged", () => {
+    expect(readManifest(HELIX)).toMatchObject({
+      name: "shop",
+      settings: {
+        description: "Café orders",
+        technologies: ["Go", "1.10"],
+        guidelines: "Test first.\n",
+        autoStart: true,
+        wipLimits: { planning: 3, implementation: null },
+        agent: "claude-code",
+        provider: "anthropic",
+        model: "claude-x",
+        resolution: { width: 1920, height: 1080 },
+      },
+      repositories: [
+        { baseBranch: "trunk", primary: false },
+        { baseBranch: "2.0", primary: true },
+      ],
+      startup: "#!/usr/bin/env bash\nset -e\nnpm ci\nnpm run dev\n",
+      tasks: [{ title: "Add a cart", prompt: "Add a cart\n\nWith a total.", skipPlan: false }],
+    });
+  });
+
+  test("has each key that is not acted on named, with what is used instead", () => {
+    const { warnings } = readManifest(HELIX);
+    expect(warnings.map(({ line, key }) => `${line} ${key}`)).toEqual([
+      "26 spec.agent.name",
+      "30 spec.agent.credentials",
+      "31 spec.agent.tools",
+      "32 spec.agent.display.fps",
+    ]);
+    const [, runtime] = readManifest(HELIX.replace("claude_code", "goose_code")).warnings;
+    expect(runtime?.message).toMatch(/"goose_code".*OpenCode.*instead/);
+  });
+
+  test.each([
+    ["codex_cli", "codex"],
+    ["gemini_cli", "gemini-cli"],
+    ["qwen_code", "qwen-code"],
+  ])("with the runtime %s chooses %s", (runtime, agent) => {
+    expect(readManifest(HELIX.replace("claude_code", runtime)).settings.agent).toBe(agent);
+  });
+
+  test.each([
+    ["a byte order mark", Buffer.from(`\uFEFF${HELIX}`)],
+    ["CRLF", Buffer.from(HELIX.replaceAll("\n", "\r\n"))],
+    ["CR", Buffer.from(HELIX.replaceAll("\n", "\r"))],
+    ["UTF-16LE", Buffer.from(`\uFEFF${HELIX}`, "utf16le")],
+    ["UTF-16BE and no mark", Buffer.from(HELIX, "utf16le").swap16()],
+    ["Windows-1252", Buffer.from(HELIX, "latin1")],
+    ["no-break spaces", Buffer.from(HELIX.replace(/^ {2}(?=\w)/gm, "\u00A0\u00A0"))],
+    ["tabs throughout", Buffer.from(HELIX.replace(/^( {2})+/gm, (spaces) => "\t".repeat(spaces.length / 2)))],
+    ["curly quotes", Buffer.from(HELIX.replace("shop", "“shop”").replace("trunk", "‘trunk’"))],
+    ["yes, and quoted numbers", Buffer.from(HELIX.replaceAll(": true", ": Yes").replace("3", '"3"'))],
+    ["an empty document after it", Buffer.from(`${HELIX}---\n`)],
+  ])("reads the same with %s", (_, bytes) => {
+    expect(readManifest(decodeText(bytes))).toEqual(readManifest(HELIX));
+  });
+});
+
+test("a file copied with its Markdown fence is read", () => {
+  expect(readManifest(`\`\`\`yaml\n${HEAD}  description: x\n\`\`\`\n`).settings).toEqual({ description: "x" });
+});
+
+test("every error is reported, by line and key", () => {
+  const spec = "sandbox:\n  cpus: many\n  memory_mb: 4,096\n  files:\n    ../x: y\nauto_start_backlog_tasks: maybe";
+  expect(errorsOf(() => read(spec)).map(({ line, key }) => `${line} ${key}`)).toEqual([
+    "7 spec.sandbox.cpus",
+    "8 spec.sandbox.memory_mb",
+    "10 spec.sandbox.files.../x",
+    "11 spec.auto_start_backlog_tasks",
+  ]);
+});
+
+test.each([
+  ["", /empty/],
+  ["just some text", /key: value/],
+  [HEAD.replace("Project", "Agent"), /Expected Project/],
+  [HEAD.replace("shop", ""), /needs a name/],
+  [`${HEAD}\tdescription: x`, /tab/],
+  [`${HEAD}  description: a\n  description: b`, /twice/],
+  [`${HEAD}---\n${HEAD}`, /second document/],
+  [`${HEAD}repository: {url: /a}`, /belongs under "spec"/],
+  [`${HEAD}  repository: {url: /a}\n  repositories: [{url: /b}]`, /not both/],
+  [`${HEAD}  repositories: [{url: /a, primary: true}, {url: /b, primary: true}]`, /Only one/],
+  [`${HEAD}  repository: {url: /a, branch: x, default_branch: y}`, /another branch/],
+  [`${HEAD}  description: *.js`, /names no anchor/],
+  [`${HEAD}  description: "a\\0b"`, /binary/],
+])("%j is refused with its cause", (text, cause) => {
+  expect(errorsOf(() => readManifest(text))[0]?.message).toMatch(cause);
+});
+
+test("a misspelt key and a text cut short by # are pointed out", () => {
+  const { warnings } = read("repository: {url: /a, defaultBranch: dev}\ndescription: Fix bug #12");
+  expect(warnings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('Did you mean "default_branch"?'),
+    expect.stringContaining("starts a comment"),
+  ]);
+});
+
+test("anchors and merges work, and cannot blow a small file up", () => {
+  const { repositories } = read("repositories:\n- &first {url: /a, branch: dev}\n- {<<: *first, url: /b}");
+  expect(repositories?.[1]).toMatchObject({ url: "/b", baseBranch: "dev" });
+  const bomb = `guidelines: &big ${"x".repeat(90_000)}\ntasks:\n${"- {title: t, description: *big}\n".repeat(900)}`;
+  expect(errorsOf(() => read(bomb))[0]?.message).toMatch(/too large/);
+});
+
+test("a title that is listed twice stands for two tasks", () => {
+  const { tasks } = read("tasks: [a, b, a]");
+  expect(tasksToAdd(tasks, ["a", "c"]).map(({ title }) => title)).toEqual(["b", "a"]);
+});
+
+describe("properties", () => {
+  const run = { seed: 7, numRuns: 300 };
+  const pieces = [
+    "a",
+    "é",
+    "😀",
+    " ",
+    "\n",
+    "\t",
+    "\r",
+    "\u00A0",
+    "#1",
+    ": ",
+    "- ",
+    "“",
+    "”",
+    "'",
+    '"',
+    "null",
+    "~",
+    "|",
+  ];
+  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(""));
+  const word = text.map((each) => each.trim()).filter((each) => each !== "" && !nameFault(each));
+  const limit = fc.option(fc.integer({ min: 1, max: 1000 }));
+  const chosen = fc.record({
+    description: text,
+    guidelines: text,
+    technologies: fc.array(word, { maxLength: 3 }),
+    provider: fc.option(word),
+    model: fc.option(word),
+    cpus: fc.double({ min: 0.25, max: 256, noNaN: true }),
+    autoStart: fc.boolean(),
+    wipLimits: fc.record({ planning: limit, implementation: limit, review: limit }),
+    prompts: fc.record({ planning: word }, { requiredKeys: [] }),
+  });
+
+  test("an export gives the same project back, without a warning, and a second apply changes nothing", () => {
+    const startup = fc.option(text.filter((each) => each.trim() !== ""));
+    fc.assert(
+      fc.property(word, chosen, startup, (name, some, script) => {
+        const settings = ProjectSettings.parse({ ...defaultProjectSettings, ...some });
+        const manifest = readManifest(writeManifest({ name, repositories: [], settings }, script));
+        const { after } = planApply(manifest, undefined);
+        expect([after.name, settingsOf(after), after.yamlStartup]).toEqual([name, settings, script]);
+        expect(manifest.warnings).toEqual([]);
+        expect(planApply(manifest, after).changes).toEqual([]);
+      }),
+      run,
+    );
+  });
+
+  test("a mangled file is read, or refused with a line, and never crashes the reader", () => {
+    const junk = fc.constantFrom(...pieces, "[", "{", "&a ", "*a", "!!int ", "? ", "<<: ", "---\n", "\0");
+    const edit = fc.tuple(fc.nat(HELIX.length), fc.nat(12), junk);
+    fc.assert(
+      fc.property(fc.array(edit, { minLength: 1, maxLength: 4 }), (edits) => {
+        const mangled = edits.reduce((all, [at, cut, put]) => all.slice(0, at) + put + all.slice(at + cut), HELIX);
+        for (const { line } of errorsOf(() => planApply(readManifest(mangled), undefined))) {
+          expect(line).toBeGreaterThan(0);
+        }
+      }),
+      { ...run, numRuns: 1000 },
+    );
+  });
+});

@@ -1,0 +1,59 @@
+import { eq } from "drizzle-orm";
+import { afterAll, expect, test } from "vitest";
+import { DESKHAND, record } from "../../work/audit/record.ts";
+import { auditEntries } from "../../work/audit/tables.ts";
+import { createDb } from "../../base/db/db.ts";
+import { createLog } from "../../base/log.ts";
+import { createTestDatabase } from "../../host/postgres/testing/database.ts";
+import { findSandbox } from "../../work/sandboxes/store.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { readSettings } from "../../base/settings/settings.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+import { createRig } from "../../work/tasks/testing/rig.ts";
+import { applyRetention } from "./retention.ts";
+
+const database = await createTestDatabase();
+const rig = createRig(createDb(database.pool));
+afterAll(() => database.close());
+
+test("nothing is removed unless a setting asks, and then only what is old and has ended", async () => {
+  const project = await rig.addProject();
+  const add = (title, more) => rig.add(project, { title, start: false, ...more });
+  const [old, awaited, unpushed, asleep] = [
+    await add("old"),
+    await add("awaited"),
+    await add("unpushed"),
+    await add("asleep"),
+  ];
+  await add("waiting", { waitsFor: [awaited.id] });
+  for (const { id } of [old, awaited, unpushed]) await rig.workflow.cancel(id);
+  await rig.db.update(sandboxes).set({ state: "sleeping", wanted: "sleeping" }).where(eq(sandboxes.taskId, asleep.id));
+  await rig.transact((unit) => record(unit, DESKHAND, "test.early", "Long ago."));
+
+  const show = async (id) => ({
+    ...(await rig.workflow.show(id)),
+    ...(id === unpushed.id && { pushes: [{ state: "refused" }] }),
+  });
+  async function after(days, env) {
+    const given = { ...rig, workflow: { ...rig.workflow, show }, log: createLog("warn"), settings: readSettings(env) };
+    await applyRetention(given, new Date(Date.now() + days * 86_400_000));
+    return {
+      tasks: (await rig.db.select().from(tasks).orderBy(tasks.serial)).map(({ title }) => title),
+      sandbox: (await findSandbox(rig.db, asleep.id)).wanted,
+      audit: (await rig.db.select().from(auditEntries)).map(({ action, where }) => [action, where]),
+    };
+  }
+  const all = {
+    tasks: ["old", "awaited", "unpushed", "asleep", "waiting"],
+    sandbox: "sleeping",
+    audit: [["test.early", null]],
+  };
+  const month = { DESKHAND_KEEP_AUDIT_DAYS: "30", DESKHAND_KEEP_TASKS_DAYS: "30", DESKHAND_KEEP_ASLEEP_DAYS: "30" };
+  expect(await after(9999, {})).toEqual(all);
+  expect(await after(29, month)).toEqual(all);
+  expect(await after(31, month)).toEqual({
+    tasks: all.tasks.slice(1),
+    sandbox: "stopped",
+    audit: [["task.delete", `${project} #1 old`]],
+  });
+});

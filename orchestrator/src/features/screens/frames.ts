@@ -1,0 +1,38 @@
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { streams } from "@deskhand/protocol/link";
+import { type Link, readAll } from "../../work/sandboxes/link.ts";
+
+const MAX_BYTES = 32 * 1024 * 1024;
+const TIMEOUT_MS = 20_000;
+
+/** Each task's last frame, shown while its sandbox is not running. */
+export interface Frames {
+  /** Never throws: a sandbox goes to sleep with or without a picture. */
+  keep(taskId: string, link: Link): Promise<void>;
+  last(taskId: string): Promise<Buffer | null>;
+  remove(taskId: string): Promise<void>;
+}
+
+export async function takeScreenshot(link: Link): Promise<Buffer> {
+  const stream = link.stream(streams.screenshot).end();
+  const timer = setTimeout(() => stream.destroy(new Error("The screenshot took too long")), TIMEOUT_MS);
+  const png = await readAll(stream, MAX_BYTES).finally(() => clearTimeout(timer));
+  if (png.toString("latin1", 1, 4) !== "PNG") throw new Error("The sandbox sent no picture");
+  return png;
+}
+
+export function createFrames(home: string): Frames {
+  const folder = join(home, "frames");
+  const pathOf = (taskId: string) => join(folder, `${taskId}.png`);
+  async function write(taskId: string, link: Link): Promise<void> {
+    await mkdir(folder, { recursive: true });
+    await writeFile(`${pathOf(taskId)}.new`, await takeScreenshot(link));
+    await rename(`${pathOf(taskId)}.new`, pathOf(taskId));
+  }
+  return {
+    keep: (taskId, link) => write(taskId, link).catch(() => {}),
+    last: (taskId) => readFile(pathOf(taskId)).catch(() => null),
+    remove: (taskId) => rm(pathOf(taskId), { force: true }),
+  };
+}

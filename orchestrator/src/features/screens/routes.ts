@@ -1,0 +1,50 @@
+import { sockets, taskApi } from "@deskhand/protocol";
+import { streams } from "@deskhand/protocol/link";
+import type { Seats } from "../control/seats.ts";
+import { conflict, messageOf, UserError } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { bridge, closing } from "../../base/routes/bridge.ts";
+import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
+import type { Reach } from "../../engine/sandboxes/reach.ts";
+import { type Frames, takeScreenshot } from "./frames.ts";
+import { createViewer } from "./viewer.ts";
+
+export function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
+  return handleSocket(sockets.screen, async (peer, { task }, _query, { actor }) => {
+    const link = await reach(task, closing(peer));
+    const stream = link.stream(streams.screen);
+    const viewer = createViewer(
+      (bytes) => stream.writable && stream.write(bytes),
+      (key) => actor.kind !== "viewer" && seats.holds(task, key),
+    );
+    const unsubscribe = bus.subscribe((change) => change.type === "task" && change.taskId === task && viewer.recheck());
+    await bridge(peer, stream, viewer.receive);
+    unsubscribe();
+    viewer.close();
+  });
+}
+
+export function screenRoutes(reach: Reach, frames: Frames): Handler[] {
+  const underWay = new WeakMap<Link, Promise<Buffer>>();
+  /** Each picture is work for the sandbox, so however often view-only links ask, one is taken at a time. */
+  function takeShared(link: Link): Promise<Buffer> {
+    const picture = underWay.get(link) ?? takeScreenshot(link).finally(() => underWay.delete(link));
+    underWay.set(link, picture);
+    return picture;
+  }
+  return [
+    handle(taskApi.screenshot, async ({ params, signal, actor }) => {
+      const take = actor.kind === "viewer" ? takeShared : takeScreenshot;
+      try {
+        return await take(await reach(params.task, signal)).catch((error) => {
+          throw conflict("no_picture", `The desktop could not be pictured (${messageOf(error)}). Try again.`);
+        });
+      } catch (error) {
+        const last = error instanceof UserError && error.code === "not_running" ? await frames.last(params.task) : null;
+        if (last) return last;
+        throw error;
+      }
+    }),
+  ];
+}

@@ -1,0 +1,29 @@
+import { sockets } from "@deskhand/protocol";
+import { streams } from "@deskhand/protocol/link";
+import { bridge, closing } from "../../base/routes/bridge.ts";
+import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import type { Capacity } from "../../engine/capacity/capacity.ts";
+import type { Reach } from "../../engine/sandboxes/reach.ts";
+
+/** A terminal in use keeps its sandbox awake, and a forgotten one does not. */
+const IN_USE_MS = 10 * 60_000;
+
+export function terminalSocket(reach: Reach, capacity: Capacity): SocketHandler {
+  return handleSocket(sockets.terminal, async (peer, { task }, _query, { audit }) => {
+    const link = await reach(task, closing(peer));
+    await audit("terminal.open", "Opened the terminal.", { task });
+    let unhold: (() => void) | undefined;
+    function letGo(): void {
+      unhold?.();
+      unhold = undefined;
+    }
+    const unused = setTimeout(letGo, IN_USE_MS);
+    await bridge(peer, link.stream(streams.terminal), (bytes) => {
+      unhold ??= capacity.hold(task);
+      unused.refresh();
+      return bytes;
+    });
+    clearTimeout(unused);
+    letGo();
+  });
+}

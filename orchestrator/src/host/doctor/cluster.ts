@@ -1,0 +1,60 @@
+import { messageOf } from "../../base/errors.ts";
+import { type Check, failing, passing } from "./check.ts";
+import { identify } from "../runtime/docker/names.ts";
+import { answer, type Cluster, connect } from "../runtime/kubernetes/client.ts";
+import { requireDenyAll } from "../runtime/kubernetes/policy.ts";
+import { NO_DEVICES } from "../runtime/kubernetes/profile.ts";
+import { RIGHTS } from "../runtime/kubernetes/rights.ts";
+import type { KubernetesSettings } from "../../base/settings/kubernetes.ts";
+
+export async function checkCluster(settings: KubernetesSettings): Promise<{ host: string | null; checks: Check[] }> {
+  let cluster: Cluster;
+  try {
+    cluster = connect(settings);
+  } catch (error) {
+    return { host: null, checks: [explain("cluster", error)] };
+  }
+  const { server: host, namespace } = cluster;
+  let missing: string[];
+  try {
+    missing = await missingRights(cluster);
+  } catch (error) {
+    const detail = `The cluster at ${host} cannot be asked (${messageOf(error)})`;
+    return { host, checks: [failing("cluster", detail, "Check its address and the credentials.")] };
+  }
+  const checks = [
+    passing("cluster", `Kubernetes at ${host}, with the image ${settings.image}`),
+    missing.length === 0
+      ? passing("rights", `Deskhand may run sandboxes in the namespace ${namespace}`)
+      : failing("rights", `In ${namespace}, Deskhand may not ${missing.join(", ")}`, "Apply deploy/kubernetes."),
+    await checkPolicy(cluster, settings),
+    passing("profile", settings.devices.length > 0 ? "Probed at each start" : `strict. ${NO_DEVICES}`),
+  ];
+  return { host, checks };
+}
+
+async function missingRights({ authorization, namespace }: Cluster): Promise<string[]> {
+  const needs = RIGHTS.flatMap(({ apiGroups: [group], resources: [path = ""], verbs }) =>
+    verbs.map(async (verb) => {
+      const [resource, subresource] = path.split("/");
+      const body = { spec: { resourceAttributes: { namespace, group, resource, subresource, verb } } };
+      const { status } = await answer(authorization.createSelfSubjectAccessReview({ body }));
+      return status?.allowed ? [] : [`${verb} ${path}`];
+    }),
+  );
+  return (await Promise.all(needs)).flat();
+}
+
+function checkPolicy(cluster: Cluster, { checkNetwork }: KubernetesSettings): Promise<Check> {
+  const enforcement = checkNetwork ? "Each pod checks that it is enforced" : "Nothing checks that it is enforced";
+  return requireDenyAll(cluster, identify("any", "any").labels).then(
+    () => passing("network policy", `It denies everything. ${enforcement}`),
+    (error) => explain("network policy", error),
+  );
+}
+
+/** These messages are a cause, then a remedy. */
+function explain(name: string, error: unknown): Check {
+  const [cause = "", ...remedy] = messageOf(error).split(/(?<=\.) /);
+  return failing(name, cause, remedy.join(" ") || "Apply deploy/kubernetes.");
+}

@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { EnvHttpProxyAgent, fetch } from "undici";
+import { messageOf, UserError } from "../../base/errors.ts";
+import { findProgram } from "./command.ts";
+
+const RELEASE = "https://github.com/mamba-org/micromamba-releases/releases/latest/download";
+const PLATFORMS: Record<string, string> = {
+  "linux-x64": "linux-64",
+  "linux-arm64": "linux-aarch64",
+  "darwin-x64": "osx-64",
+  "darwin-arm64": "osx-arm64",
+};
+
+/** The path of micromamba, which installs programs from conda-forge: the one on PATH, or else its makers' release. */
+export async function ensureMicromamba(cache: string): Promise<string> {
+  const path = findProgram("micromamba") ?? join(cache, "programs", "micromamba");
+  if (existsSync(path)) return path;
+  try {
+    const program = await downloadRelease();
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(`${path}.${process.pid}`, program, { mode: 0o755 });
+    await rename(`${path}.${process.pid}`, path);
+    return path;
+  } catch (error) {
+    throw new UserError(
+      "micromamba_missing",
+      `micromamba is not on PATH and could not be downloaded (${messageOf(error)}). Install it and start again.`,
+    );
+  }
+}
+
+async function downloadRelease(): Promise<Buffer> {
+  const platform = PLATFORMS[`${process.platform}-${process.arch}`];
+  if (!platform) throw new Error(`there is no release for ${process.platform} on ${process.arch}`);
+  const address = `${RELEASE}/micromamba-${platform}`;
+  const [program, checksum] = await Promise.all([download(address), download(`${address}.sha256`)]);
+  if (!checksum.toString().startsWith(createHash("sha256").update(program).digest("hex"))) {
+    throw new Error("its checksum did not match");
+  }
+  return program;
+}
+
+async function download(address: string): Promise<Buffer> {
+  const response = await fetch(address, { dispatcher: new EnvHttpProxyAgent(), signal: AbortSignal.timeout(300_000) });
+  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
+  return Buffer.from(await response.arrayBuffer());
+}

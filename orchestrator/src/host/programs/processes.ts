@@ -1,0 +1,37 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { codeOf } from "../../base/errors.ts";
+
+export interface LiveProcess {
+  name: string;
+  /** Tells this process from a later one that is given the same pid. */
+  started: string;
+}
+
+/** Undefined when the process is gone, or is a zombie. */
+export function findProcess(pid: number): LiveProcess | undefined {
+  if (!Number.isInteger(pid) || pid <= 0) return undefined;
+  if (process.platform !== "linux") {
+    const { stdout } = spawnSync("ps", ["-o", "lstart=,comm=", "-p", String(pid)], { encoding: "utf8" });
+    return stdout.trim() ? { started: stdout.slice(0, 24), name: basename(stdout.slice(24).trim()) } : undefined;
+  }
+  const [, name, rest] = /^\d+ \((.*)\) (.*)/s.exec(readIfPresent(`/proc/${pid}/stat`) ?? "") ?? [];
+  const fields = rest?.split(" ") ?? [];
+  return name === undefined || fields[0] === "Z" ? undefined : { name, started: fields[19] ?? "" };
+}
+
+/** The pid on a file's first line, if that process still runs the named program. */
+export function livePid(pidFile: string, name: string): number | undefined {
+  const pid = Number.parseInt(readIfPresent(pidFile) ?? "", 10);
+  return findProcess(pid)?.name === name ? pid : undefined;
+}
+
+export function readIfPresent(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return undefined;
+    throw error;
+  }
+}

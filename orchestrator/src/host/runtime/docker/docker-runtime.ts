@@ -1,0 +1,71 @@
+import type Docker from "dockerode";
+import { messageOf } from "../../../base/errors.ts";
+import type { Runtime } from "../runtime.ts";
+import { type Clients, connect, type EngineAddress, unless } from "./client.ts";
+import { chosenStrict } from "./confinement.ts";
+import { limitsFor, type Make } from "./container-options.ts";
+import { EngineInfo } from "./engine-info.ts";
+import { watchEvents } from "./events.ts";
+import { createSandbox, removeContainer, removeSandbox, startContainer } from "./lifecycle.ts";
+import { openLink } from "./link.ts";
+import { listSandboxes } from "./listing.ts";
+import { readLogs } from "./logs.ts";
+import { type Identity, identify } from "./names.ts";
+import { observe } from "./observe.ts";
+
+export interface DockerRuntimeOptions extends Make {
+  engine: EngineAddress;
+  installationId: string;
+}
+
+export function createDockerRuntime({ engine, installationId, image, profile, host }: DockerRuntimeOptions): Runtime {
+  let connected: Clients | undefined;
+  let engineCpus: number | undefined;
+  const changing = new Map<string, Promise<unknown>>();
+
+  const clients = async (): Promise<Clients> => (connected ??= await connect(engine));
+  const api = async (): Promise<Docker> => (await clients()).docker;
+  const nameOf = (id: string): string => identify(installationId, id).name;
+  const list: Runtime["list"] = async () => listSandboxes(await api(), installationId);
+  const capacity: Runtime["capacity"] = async () => {
+    const { cpus, memoryMb } = EngineInfo.parse(await (await api()).info());
+    return { cpus, memoryMb };
+  };
+
+  /** Changes to one sandbox take turns, so that a removal cannot run through the middle of a creation. */
+  async function change(id: string, work: (docker: Docker, identity: Identity) => Promise<unknown>): Promise<void> {
+    const begin = async (): Promise<unknown> => work(await api(), identify(installationId, id));
+    const turn = changing.get(id)?.then(begin, begin) ?? begin();
+    changing.set(id, turn);
+    await turn.finally(() => changing.get(id) === turn && changing.delete(id));
+  }
+
+  return {
+    profile,
+    list,
+    capacity,
+    async observe(id) {
+      try {
+        return await observe(await api(), nameOf(id), { image, profile, host });
+      } catch (error) {
+        // The engine may come back as another version, or with other CPUs.
+        connected = engineCpus = undefined;
+        return { kind: "unknown", reason: `The Docker engine is not answering (${messageOf(error)})` };
+      }
+    },
+    create: (spec) =>
+      change(spec.id, async (docker, identity) => {
+        engineCpus ??= (await capacity()).cpus;
+        const limits = limitsFor(spec, engineCpus);
+        await createSandbox(docker, identity, { image, profile: spec.strict ? chosenStrict : profile, host, limits });
+      }),
+    start: (id) => change(id, startContainer),
+    stop: (id) => change(id, (docker, { name }) => unless([304, 404], docker.getContainer(name).stop())),
+    removeContainer: (id) => change(id, removeContainer),
+    remove: (id) => change(id, removeSandbox),
+    openLink: async (id) => openLink(await clients(), nameOf(id)),
+    logs: async (id, lines) => readLogs((await api()).getContainer(nameOf(id)), lines),
+    watch: (onChange) =>
+      watchEvents({ clients, installationId, onChange, listIds: async () => (await list()).map(({ id }) => id) }),
+  };
+}

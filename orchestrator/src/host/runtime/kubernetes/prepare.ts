@@ -1,0 +1,16 @@
+import type { Report } from "../../programs/progress.ts";
+import type { OpenRuntime } from "../../setup/choose-runtime.ts";
+import { connect } from "./client.ts";
+import { createKubernetesRuntime } from "./kubernetes-runtime.ts";
+import { chooseProfile } from "./profile.ts";
+import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
+
+/** A cluster that is away does not stop the server: health and each task say so until it is back. */
+export async function prepareCluster(settings: KubernetesSettings, report: Report): Promise<OpenRuntime> {
+  const cluster = connect(settings);
+  const profile = await chooseProfile(cluster, settings, report);
+  return {
+    runtimeFor: (installationId) => createKubernetesRuntime(cluster, { ...settings, profile }, installationId),
+    release: async () => {},
+  };
+}

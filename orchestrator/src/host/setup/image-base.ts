@@ -1,0 +1,75 @@
+import { cp, readdir, rename } from "node:fs/promises";
+import { join } from "node:path";
+import { UserError } from "../../base/errors.ts";
+import type { Images } from "../runtime/docker/images.ts";
+import type { Engine } from "./engine.ts";
+import { run } from "../programs/command.ts";
+import { bootstrapPrograms, bootstrapSystem, missingBootstrapPackages } from "./image-bootstrap.ts";
+import { archive, withWorkFolder } from "./image-context.ts";
+import type { BasePlan } from "./image-plan.ts";
+import { type Report, step } from "../programs/progress.ts";
+import { hasApt, installPackages } from "../programs/system-packages.ts";
+
+/** What `system/Dockerfile` starts from. */
+const DEBIAN_IMAGE = "debian:trixie-slim";
+
+export interface BaseBuild {
+  engine: Engine;
+  images: Images;
+  plan: BasePlan;
+  recipe: string;
+  cache: string;
+  report: Report;
+}
+
+/** Builds the stages that are missing, side by side, and joins them. Call with the base image's lock held. */
+export async function buildBase(build: BaseBuild): Promise<void> {
+  const { images, plan, recipe, cache, report } = build;
+  const [hasSystem, hasPrograms] = await Promise.all([images.has(plan.system), images.has(plan.programs)]);
+  const fromRegistry = hasSystem && hasPrograms ? false : await chooseWay(build);
+
+  const stage = (name: "system" | "programs", note: Report): Promise<void> => {
+    const tag = plan[name];
+    if (fromRegistry)
+      return images.build({ tag, context: archive(join(recipe, name)), online: true, onProgress: note });
+    return name === "system" ? bootstrapSystem(build, tag, note) : bootstrapPrograms(build, tag);
+  };
+
+  await withWorkFolder(cache, "base", async (context) => {
+    // Every stage runs to its end, so that one failure does not waste the others' work.
+    const results = await Promise.allSettled([
+      hasSystem || step(report, "Building the desktop's Debian system", (note) => stage("system", note)),
+      hasPrograms || step(report, "Fetching Zed and Node", (note) => stage("programs", note)),
+      step(report, "Fetching OpenCode", () => fetchOpencode(plan.opencode, context)),
+    ]);
+    for (const result of results) if (result.status === "rejected") throw result.reason;
+
+    await cp(join(recipe, "base"), context, { recursive: true });
+    const args = { SYSTEM: plan.system, PROGRAMS: plan.programs };
+    await step(report, "Assembling the desktop image", (onProgress) =>
+      images.build({ tag: plan.base, context: archive(context), args, onProgress }),
+    );
+  });
+}
+
+/** Returns whether to build from a registry's images. If not, it readies this host to do the work. */
+async function chooseWay({ engine, images, plan, report }: BaseBuild): Promise<boolean> {
+  const refusal = engine.isPrivate
+    ? "the private engine has no network"
+    : await step(report, "Looking for a container registry", () => images.tryPull(DEBIAN_IMAGE));
+  if (refusal === null) return true;
+  if (!hasApt() || plan.architecture !== (process.arch === "x64" ? "amd64" : process.arch)) {
+    throw new UserError(
+      "registry_unreachable",
+      `The engine cannot pull ${DEBIAN_IMAGE} (${refusal}). Give it a registry, or run Deskhand on Debian or Ubuntu, where it needs none.`,
+    );
+  }
+  await installPackages(missingBootstrapPackages(), report);
+  return false;
+}
+
+/** Through npm, so that this machine's registry settings apply. */
+async function fetchOpencode(spec: string, folder: string): Promise<void> {
+  await run(["npm", "pack", "--loglevel=error", "--pack-destination", folder, spec]);
+  for (const name of await readdir(folder)) await rename(join(folder, name), join(folder, "opencode.tgz"));
+}

@@ -1,0 +1,84 @@
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { UserError } from "../../base/errors.ts";
+import { confinementFor, type HostConfinement } from "../runtime/docker/confinement.ts";
+import type { EngineInfo } from "../runtime/docker/engine-info.ts";
+import { hasAppArmorProfile, probeNested } from "../runtime/docker/probe.ts";
+import type { Profile } from "../runtime/runtime.ts";
+import type { Engine } from "./engine.ts";
+import { withLock } from "../programs/lock.ts";
+import { readIfPresent } from "../programs/processes.ts";
+import { shortHash } from "../programs/run-folder.ts";
+import { remedyFor } from "./profile-remedy.ts";
+import { type Report, step } from "../programs/progress.ts";
+
+/** A refusal is tried again after this long: the owner may have mended the host. */
+const REFUSAL_KEPT_MS = 60 * 60 * 1000;
+
+const Probe = z.object({ failure: z.string().nullable(), at: z.number() });
+type Probe = z.infer<typeof Probe>;
+
+export interface ProfileOptions {
+  engine: Engine;
+  info: EngineInfo;
+  base: string;
+  image: string;
+  cache: string;
+  ociRuntime?: string;
+  report: Report;
+  /** Probes even if there is a result, and keeps the new one. */
+  afresh?: boolean;
+}
+
+export function checkOciRuntime({ runtimes }: EngineInfo, wanted: string | undefined): void {
+  if (wanted === undefined || runtimes.includes(wanted)) return;
+  throw new UserError(
+    "unknown_oci_runtime",
+    `The engine has no OCI runtime named ${wanted}, only ${runtimes.join(", ")}. Add it under "runtimes" in the engine's daemon.json, or change DESKHAND_OCI_RUNTIME.`,
+  );
+}
+
+/** `nested` where a probe shows that it works; otherwise `strict`, with the reason and the remedy. */
+export async function chooseProfile(options: ProfileOptions): Promise<{ profile: Profile; host: HostConfinement }> {
+  const { engine, info, image, ociRuntime, report, afresh } = options;
+  // Asked at each start, because a profile that was loaded by hand is gone after a reboot.
+  const host = { ociRuntime, appArmor: info.hasAppArmor && (await hasAppArmorProfile(engine, image)) };
+  const file = fileFor(options, host);
+  const kept = (): Probe | undefined => {
+    const probe = afresh ? undefined : readProbe(file);
+    return probe?.failure && Date.now() - probe.at > REFUSAL_KEPT_MS ? undefined : probe;
+  };
+  const probe = async (): Promise<Probe> => {
+    const failure = await step(report, "Trying Docker inside a sandbox", () => probeNested(engine, image, host));
+    const result = { failure, at: Date.now() };
+    // Where `doctor` may not write the cache, its finding still stands.
+    await keep(file, result).catch(() => {});
+    return result;
+  };
+  const { failure } = afresh ? await probe() : (kept() ?? (await withLock(file, async () => kept() ?? probe())));
+  if (failure === null) return { host, profile: { name: "nested", reason: null } };
+  const reason = `Rootless Docker does not run on this host: ${failure.slice(-300)}`;
+  return { host, profile: { name: "strict", reason, remedy: remedyFor(failure, host, info.hasAppArmor) } };
+}
+
+async function keep(file: string, probe: Probe): Promise<void> {
+  const draft = `${file}.${process.pid}`;
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(draft, JSON.stringify(probe));
+  await rename(draft, file);
+}
+
+function readProbe(file: string): Probe | undefined {
+  try {
+    return Probe.parse(JSON.parse(readIfPresent(file) ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Named after all that a probe's result depends on. */
+function fileFor({ cache, info, base }: ProfileOptions, host: HostConfinement): string {
+  const inputs = [info.id, info.version, info.kernel, info.securityOptions, base, confinementFor("nested", host)];
+  return join(cache, "probes", `${shortHash(JSON.stringify(inputs))}.json`);
+}

@@ -1,0 +1,67 @@
+import { agentApi, agents, findAgent, packagesOf, permissionApi } from "@deskhand/protocol";
+import type { Db } from "../../base/db/db.ts";
+import type { Transact } from "../../base/db/transact.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { type Handler, handle } from "../../base/routes/handler.ts";
+import type { OutwardHandler } from "../../base/outward.ts";
+import type { Log } from "../../base/log.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { agentNamed } from "./choice.ts";
+import { createInstaller } from "./installer.ts";
+import { createAgentService } from "./outward.ts";
+import { decidePermission, openPermission } from "./permissions.ts";
+
+export interface Agents {
+  routes: Handler[];
+  outward: OutwardHandler;
+  close(): Promise<void>;
+}
+
+interface Dependencies {
+  db: Db;
+  transact: Transact;
+  bus: Bus;
+  log: Log;
+  settings: Pick<Settings, "cache">;
+}
+
+export function createAgents({ db, transact, bus, log, settings }: Dependencies): Agents {
+  const installer = createInstaller({ cache: settings.cache, bus });
+
+  async function install(name: string): Promise<void> {
+    const agent = findAgent(name);
+    if (agent && packagesOf(agent).length > 0) await installer.ensure(agent);
+  }
+
+  // A head start only: the project may be gone, a failure shows in the agent's status, and a sandbox asks again.
+  const unsubscribe = bus.subscribe((change) => {
+    if (change.type !== "changed" || change.topic !== "projects" || !change.id) return;
+    findProject(db, change.id)
+      .then((project) => install(settingsOf(project).agent))
+      .catch((err) => log.debug({ err }, "A project's agent was not installed ahead"));
+  });
+
+  return {
+    outward: createAgentService({ db, installer, transact, log }),
+    routes: [
+      handle(agentApi.list, () => Promise.all(agents.map(installer.status))),
+      handle(agentApi.install, async ({ params }) => {
+        await install(params.agent);
+        return installer.status(agentNamed(params.agent));
+      }),
+      handle(permissionApi.open, async ({ params }) => ({
+        request: await openPermission(db, (await findTask(db, params.task)).id),
+      })),
+      handle(permissionApi.decide, async ({ params, body }) => {
+        const { id } = await findTask(db, params.task);
+        return transact((unit) => decidePermission(unit, id, body));
+      }),
+    ],
+    close() {
+      unsubscribe();
+      return installer.close();
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import { open } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { type NoticeLevel, packagesOf } from "@deskhand/protocol";
+import { Architecture } from "@deskhand/protocol/link";
+import type { Db } from "../../base/db/db.ts";
+import type { Transact } from "../../base/db/transact.ts";
+import { notFound } from "../../base/errors.ts";
+import { describeBytes } from "../files/quota.ts";
+import type { OutwardHandler } from "../../base/outward.ts";
+import type { Log } from "../../base/log.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { addEntry, changeEntry, findEntry } from "../../work/threads/entries.ts";
+import { agentNamed } from "./choice.ts";
+import type { Installer } from "./installer.ts";
+
+interface Dependencies {
+  db: Db;
+  installer: Installer;
+  transact: Transact;
+  log: Log;
+}
+
+/** `GET /<agent>/<architecture>` gives a sandbox its own agent's `node_modules` as a tar file, installing it if need be. */
+export function createAgentService({ db, installer, transact, log }: Dependencies): OutwardHandler {
+  /** One notice, rewritten as the work goes on. */
+  function noticeFor(taskId: string, key: string): (level: NoticeLevel, text: string) => Promise<void> {
+    let last = Promise.resolve();
+    return (level, text) => {
+      const detail = { kind: "notice", level } as const;
+      const write = () =>
+        transact(async (unit) => {
+          await lockTask(unit.tx, taskId);
+          const row = await findEntry(unit.tx, taskId, key);
+          if (row) await changeEntry(unit, row, { text, detail });
+          else await addEntry(unit, taskId, key, text, detail);
+        });
+      last = last.then(write).catch((err) => log.warn({ err, taskId }, "An agent's progress was not recorded"));
+      return last;
+    };
+  }
+
+  return {
+    async request({ taskId }, request, response) {
+      const [, name = "", processor = ""] = (request.url ?? "").split("/");
+      const agent = agentNamed(name);
+      const architecture = Architecture.safeParse(processor).data;
+      const [own] = packagesOf(agent);
+      const assigned = (await findTask(db, taskId)).agent === name;
+      if (!architecture || !own || !assigned) throw notFound("package", `${name}/${processor}`);
+
+      const tell = noticeFor(taskId, `notice:install-${name}`);
+      let waited = false;
+      const path = await installer
+        .ensure(agent, architecture, (bytes) => {
+          waited = true;
+          const fetched = bytes > 0 ? `: ${describeBytes(bytes)} so far` : "";
+          void tell("info", `Installing ${agent.label} on the server${fetched}. Later tasks will not wait for this.`);
+        })
+        .catch(async (error) => {
+          await tell("error", `${agent.label} could not be installed.`);
+          throw error;
+        });
+      if (waited) await tell("info", `Installed ${agent.label} (${own}).`);
+
+      const file = await open(path);
+      try {
+        response.writeHead(200, { "content-type": "application/x-tar", "content-length": (await file.stat()).size });
+        await pipeline(file.createReadStream({ highWaterMark: 1 << 20 }), response);
+      } finally {
+        await file.close();
+      }
+    },
+  };
+}

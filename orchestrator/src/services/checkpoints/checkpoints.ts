@@ -1,0 +1,259 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join } from "node:path";
+import {
+  CHECKPOINT_INCOMPLETE,
+  ChunkHash,
+  checkpointLimits,
+  checkpointPaths,
+  chunksOf,
+  type Lacking,
+  type Manifest,
+} from "@deskhand/protocol/link";
+import { inArray, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { codeOf, notFound, UserError } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import type { Caller, OutwardHandler } from "../../base/outward.ts";
+import { createLocks } from "../../base/locks.ts";
+import type { Log } from "../../base/log.ts";
+import { repositoriesOf } from "../../work/projects/queries.ts";
+import { repositories } from "../../work/projects/tables.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+import { type Contents, contentsIn } from "./contents.ts";
+import { diskShelves } from "./disk-shelves.ts";
+import { ALL_TASK_REFS, deleteRefs, type Mirrors, pin, taskOfRef, unpinExcept } from "./pins.ts";
+import { receive, tooLarge } from "./receive.ts";
+import type { Shelves } from "./shelf.ts";
+import { createStore, type Store } from "./store.ts";
+
+export interface Checkpoints {
+  /** Serves the paths under `/checkpoints` of the `store` service. */
+  outward: OutwardHandler;
+  /** For reading a task's checkpoint. */
+  storeOf(taskId: string): Pick<Store, "latest" | "readChunk">;
+  /** The local folder where the Changes tab keeps the commits that it makes of checkpoints. */
+  snapshotsOf(taskId: string): string;
+  /** Call it after the task's row is gone or its link is closed. */
+  remove(taskId: string): Promise<void>;
+  /** Removes the checkpoints of every other task that no longer exists. */
+  sweep(liveTaskIds: Iterable<string>): Promise<void>;
+  sizeOf(taskId: string): Promise<number>;
+  /** Gives a task of the same project, which need not exist yet, the other's newest checkpoint. */
+  copy(fromTask: string, toTask: string): Promise<void>;
+  /** Follows the newest checkpoint with a changed one. It asks nothing of the database. */
+  rewrite(taskId: string, change: (manifest: Manifest, contents: Contents) => Promise<Manifest>): Promise<void>;
+}
+
+export interface CheckpointsOptions {
+  db: Db;
+  bus: Bus;
+  log: Log;
+  settings: Pick<Settings, "home">;
+  git: Mirrors;
+  shelves: Shelves;
+  /** What one task's store may hold: the checkpoints that are kept, and one on its way. */
+  maxStoreBytes?: number;
+}
+
+const PRUNE_AFTER = { saves: 10, bytes: 64 * 1024 * 1024 };
+const MAX_REMEMBERED_TASKS = 1000;
+
+/** What saves the next upload some work. It can always be dropped. */
+interface Memory {
+  used: number;
+  sincePrune: { saves: number; bytes: number };
+  /** `<repository> <commit>`. */
+  pinned: Set<string>;
+}
+
+export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
+  const { db, bus, log, git, shelves } = options;
+  const { maxStoreBytes = 3 * (checkpointLimits.totalBytes + checkpointLimits.packBytes) } = options;
+  const root = join(options.settings.home, "checkpoints");
+  /** With object storage, this still has the snapshots. */
+  const local = diskShelves(root);
+  const withLock = createLocks();
+  const uploads = new Map<string, IncomingMessage>();
+  const memories = new Map<string, Memory>();
+
+  function checked(taskId: string): string {
+    if (!/^[\w-]+$/.test(taskId)) throw notFound("task", taskId);
+    return taskId;
+  }
+  const storeOf = (taskId: string) => createStore(shelves, checked(taskId));
+
+  /** Returns the commits that a mirror lacks. */
+  async function pinBases({ taskId, projectId }: Omit<Caller, "epoch">, manifest: Manifest, pinned: Set<string>) {
+    const wanted = manifest.repositories.filter(
+      ({ name, bases }) => name !== null && bases.some((base) => !pinned.has(`${name} ${base}`)),
+    );
+    const missing: string[] = [];
+    for (const repository of wanted.length > 0 ? await repositoriesOf(db, projectId) : []) {
+      const bases = wanted.find(({ name }) => name === repository.name)?.bases ?? [];
+      const lacking = await pin(git, repository.id, taskId, bases);
+      missing.push(...lacking);
+      if (lacking.length === 0) for (const base of bases) pinned.add(`${repository.name} ${base}`);
+    }
+    return missing;
+  }
+
+  async function prune({ taskId, projectId }: Caller): Promise<void> {
+    const pinned = memories.get(taskId)?.pinned ?? new Set<string>();
+    memories.delete(taskId);
+    const store = storeOf(taskId);
+    const saved = (await store.prune()).flatMap((manifest) => manifest.repositories);
+    const needed = new Set(saved.flatMap(({ name, bases }) => bases.map((base) => `${name} ${base}`)));
+    if ([...pinned].some((entry) => !needed.has(entry))) {
+      const kept = saved.flatMap(({ bases }) => bases);
+      for (const { id } of await repositoriesOf(db, projectId)) await unpinExcept(git, id, taskId, kept);
+    }
+    remember(taskId, await store.size(), new Set([...pinned].filter((entry) => needed.has(entry))));
+  }
+
+  function remember(taskId: string, used: number, pinned = new Set<string>()): Memory {
+    const memory = { used, pinned, sincePrune: { saves: 0, bytes: 0 } };
+    if (memories.size >= MAX_REMEMBERED_TASKS) memories.clear();
+    memories.set(taskId, memory);
+    return memory;
+  }
+
+  async function accept(caller: Caller, request: IncomingMessage): Promise<Lacking | null> {
+    const store = storeOf(caller.taskId);
+    await store.open();
+    const memory = memories.get(caller.taskId) ?? remember(caller.taskId, await store.size());
+    memory.sincePrune.saves++;
+    // A refusal must not destroy the request, or its reason would never arrive.
+    const { manifest, json } = await receive(store, request.iterator({ destroyOnReturn: false }), (bytes) => {
+      memory.used += bytes;
+      memory.sincePrune.bytes += bytes;
+      if (memory.used > maxStoreBytes) throw tooLarge("The task's store is full");
+    });
+
+    const [present, commits] = await Promise.all([store.chunks(), pinBases(caller, manifest, memory.pinned)]);
+    const chunks = [...chunksOf(manifest)].filter((hash) => !present.has(hash)).length;
+    if (chunks > 0 || commits.length > 0) return { chunks, commits };
+
+    const commit = await store.stage(json);
+    await db.transaction(async (tx) => {
+      // The transaction only holds the lock, so there is nothing in it to wait for the disk for.
+      await tx.execute(sql`set local synchronous_commit = off`);
+      await assertCurrent(tx, caller);
+      await commit();
+    });
+    bus.publish({ type: "changed", topic: "changes", id: caller.taskId });
+    return null;
+  }
+
+  async function save(caller: Caller, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { taskId } = caller;
+    await assertCurrent(db, caller);
+    // A sandbox sends one at a time, so an earlier upload that is still open has been abandoned.
+    const earlier = uploads.get(taskId);
+    if (earlier && !earlier.complete) earlier.destroy();
+    uploads.set(taskId, request);
+    let isDue = true;
+    try {
+      const lacking = await withLock(taskId, () => accept(caller, request));
+      const since = memories.get(taskId)?.sincePrune;
+      isDue = !since || since.saves >= PRUNE_AFTER.saves || since.bytes >= PRUNE_AFTER.bytes;
+      if (lacking) sendJson(response, CHECKPOINT_INCOMPLETE, lacking);
+      else response.writeHead(204).end();
+    } catch (error) {
+      // The sandbox gave up on it, and is not listening.
+      if (request.destroyed && !request.complete) return;
+      request.resume();
+      if (!isDiskFull(error)) throw error;
+      const message = `The server's disk is full, so the checkpoint was not saved. Free some space under ${root}.`;
+      throw new UserError("disk_full", message, { status: 507 });
+    } finally {
+      if (uploads.get(taskId) === request) uploads.delete(taskId);
+      if (isDue) {
+        withLock(taskId, () => prune(caller)).catch((err) => log.warn({ err, taskId }, "Could not prune checkpoints"));
+      }
+    }
+  }
+
+  async function chunkOf(taskId: string, hash: string): Promise<Buffer> {
+    if (!ChunkHash.safeParse(hash).success) throw notFound("chunk", hash.slice(0, 100));
+    return storeOf(taskId).readChunk(hash);
+  }
+
+  async function removeAll(taskIds: Set<string>): Promise<void> {
+    if (taskIds.size === 0) return;
+    for (const { id } of await db.select({ id: repositories.id }).from(repositories)) {
+      await deleteRefs(git, id, ALL_TASK_REFS, (ref) => taskIds.has(taskOfRef(ref))).catch((err) =>
+        log.warn({ err, repositoryId: id }, "Could not release a removed task's commits"),
+      );
+    }
+    for (const taskId of taskIds) {
+      uploads.get(taskId)?.destroy();
+      for (const place of [shelves, local]) await withLock(taskId, () => place.of(checked(taskId)).removeAll());
+      memories.delete(taskId);
+    }
+  }
+
+  return {
+    storeOf,
+    snapshotsOf: (taskId) => join(root, checked(taskId), "snapshots"),
+    sizeOf: (taskId) => storeOf(taskId).size(),
+    remove: (taskId) => removeAll(new Set([taskId])),
+
+    async sweep(liveTaskIds) {
+      const live = new Set(liveTaskIds);
+      const found = [...(await shelves.taskIds()), ...(await local.taskIds())];
+      const others = found.filter((name) => /^[\w-]+$/.test(name) && !live.has(name));
+      // A task may have been made since the list was.
+      const newer =
+        others.length === 0 ? [] : await db.select({ id: tasks.id }).from(tasks).where(inArray(tasks.id, others));
+      await removeAll(new Set(others.filter((name) => !newer.some(({ id }) => id === name))));
+    },
+
+    async copy(fromTask, toTask) {
+      const { projectId } = await findTask(db, fromTask);
+      const [first = "", second = ""] = [fromTask, toTask].sort();
+      if (first === second) return;
+      await withLock(first, () =>
+        withLock(second, async () => {
+          const manifest = await storeOf(fromTask).latest();
+          if (manifest) await pinBases({ taskId: toTask, projectId }, manifest, new Set());
+          await storeOf(toTask).copyFrom(fromTask);
+          memories.delete(toTask);
+        }),
+      );
+      bus.publish({ type: "changed", topic: "changes", id: toTask });
+    },
+
+    rewrite: (taskId, change) =>
+      withLock(taskId, async () => {
+        const store = storeOf(taskId);
+        const manifest = await store.latest();
+        if (!manifest) return;
+        const commit = await store.stage(Buffer.from(JSON.stringify(await change(manifest, contentsIn(store)))));
+        await commit();
+      }),
+
+    outward: {
+      async request(caller, request, response) {
+        const { method, url = "" } = request;
+        if (method === "PUT" && url === checkpointPaths.latest) return save(caller, request, response);
+        if (method === "GET" && url === checkpointPaths.latest) {
+          const manifest = await storeOf(caller.taskId).latest();
+          return manifest ? sendJson(response, 200, manifest) : void response.writeHead(204).end();
+        }
+        if (method !== "GET" || !url.startsWith(checkpointPaths.chunks)) throw notFound("path", url.slice(0, 200));
+        response.end(await chunkOf(caller.taskId, url.slice(checkpointPaths.chunks.length)));
+      },
+    },
+  };
+}
+
+function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+function isDiskFull(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT"].includes(codeOf(error) ?? "") || /No space left on device/.test(String(error));
+}

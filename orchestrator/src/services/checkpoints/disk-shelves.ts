@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { link, mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { syncFolder } from "../../base/durable.ts";
+import { codeOf } from "../../base/errors.ts";
+import { CHUNKS, type Shelf, type Shelves } from "./shelf.ts";
+
+export function diskShelves(root: string): Shelves {
+  return { of: (taskId) => diskShelf(root, taskId), taskIds: () => namesIn(root) };
+}
+
+/** A file gets its name only once its bytes are on disk. */
+function diskShelf(root: string, taskId: string): Shelf {
+  const folder = join(root, taskId);
+  const chunkFolder = join(folder, CHUNKS);
+  const incoming = join(folder, "incoming");
+
+  async function writeAside(data: Buffer): Promise<string> {
+    const path = join(incoming, randomUUID());
+    const file = await open(path, "wx", 0o600);
+    try {
+      await file.writeFile(data);
+      await file.datasync();
+    } finally {
+      await file.close();
+    }
+    return path;
+  }
+
+  return {
+    async open() {
+      const made = await mkdir(chunkFolder, { recursive: true, mode: 0o700 });
+      await mkdir(incoming, { recursive: true });
+      if (made !== undefined) await Promise.all([folder, root, dirname(root)].map(syncFolder));
+    },
+
+    chunks: () => namesIn(chunkFolder),
+    names: () => namesIn(folder),
+    read: (path) => readFile(join(folder, path)).catch(unlessAbsent),
+    put: async (path, data) => rename(await writeAside(data), join(folder, path)),
+
+    async stage(path, data) {
+      const [draft] = await Promise.all([writeAside(data), syncFolder(chunkFolder)]);
+      return async () => {
+        await rename(draft, join(folder, path));
+        await syncFolder(folder);
+      };
+    },
+
+    borrow: (path, fromTask) => link(join(root, fromTask, path), join(folder, path)),
+    remove: (path) => rm(join(folder, path)),
+
+    async tidy() {
+      for (const name of await namesIn(incoming)) await rm(join(incoming, name), { force: true });
+    },
+
+    removeAll: () => rm(folder, { recursive: true, force: true }),
+    size: () => sizeUnder(folder),
+  };
+}
+
+const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? null : Promise.reject(error));
+
+export const namesIn = async (folder: string): Promise<string[]> => (await readdir(folder).catch(unlessAbsent)) ?? [];
+
+async function sizeUnder(path: string): Promise<number> {
+  const found = await stat(path).catch(unlessAbsent);
+  if (!found?.isDirectory()) return (found?.blocks ?? 0) * 512;
+  const sizes = await Promise.all((await namesIn(path)).map((name) => sizeUnder(join(path, name))));
+  return sizes.reduce((sum, size) => sum + size, 0);
+}

@@ -1,0 +1,78 @@
+import { and, eq, lt, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Log } from "../../base/log.ts";
+import type { Contents } from "./contents.ts";
+import { UPLOADS } from "./scopes.ts";
+import { files, fileVersions } from "./tables.ts";
+import { lockFiles } from "./tree.ts";
+
+const HOUR_MS = 3_600_000;
+const UPLOAD_LIFE_MS = 24 * HOUR_MS;
+/** Deletes come in bursts, and one pass serves them all. */
+const SETTLE_MS = 1000;
+
+/** Removes expired uploads, and the contents that no version names. */
+export async function collect(db: Db, contents: Contents, now = new Date()): Promise<void> {
+  await db.transaction(async (tx) => {
+    await lockFiles(tx);
+    const expired = lt(files.updatedAt, new Date(now.getTime() - UPLOAD_LIFE_MS));
+    await tx.delete(files).where(and(eq(files.storeId, UPLOADS.storeId), expired));
+  });
+  for await (const hashes of contents.list()) {
+    const suspects = await unnamed(db, hashes);
+    if (suspects.length === 0) continue;
+    await db.transaction(async (tx) => {
+      await lockFiles(tx);
+      for (const hash of await unnamed(tx, suspects)) await contents.remove(hash);
+    });
+  }
+}
+
+async function unnamed(db: Db, hashes: string[]): Promise<string[]> {
+  if (hashes.length === 0) return [];
+  const named = await db
+    .selectDistinct({ hash: fileVersions.hash })
+    .from(fileVersions)
+    .where(sql`${fileVersions.hash} = any(${sql.param(hashes)}::text[])`);
+  const kept = new Set(named.map(({ hash }) => hash));
+  return hashes.filter((hash) => !kept.has(hash));
+}
+
+export interface Collector {
+  soon(): void;
+  close(): Promise<void>;
+}
+
+/** Collects at the start, every hour, and soon after anything is deleted. */
+export function startCollector(dependencies: { db: Db; bus: Bus; log: Log; contents: Contents }): Collector {
+  const { db, bus, log, contents } = dependencies;
+  let last = Promise.resolve();
+  let waiting: NodeJS.Timeout | undefined;
+
+  function pass(): Promise<void> {
+    waiting = undefined;
+    return collect(db, contents).catch((err) => log.warn({ err }, "Deleted files were not cleared away"));
+  }
+
+  function soon(): void {
+    waiting ??= setTimeout(() => {
+      last = last.then(pass);
+    }, SETTLE_MS);
+  }
+
+  const hourly = setInterval(soon, HOUR_MS);
+  const unsubscribe = bus.subscribe((change) => {
+    if (change.type === "task_deleted" || (change.type === "changed" && change.topic === "projects")) soon();
+  });
+  soon();
+  return {
+    soon,
+    close() {
+      unsubscribe();
+      clearInterval(hourly);
+      clearTimeout(waiting);
+      return last;
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { fileApi } from "@deskhand/protocol";
+import type { Db } from "../../base/db/db.ts";
+import { type Handler, handle } from "../../base/routes/handler.ts";
+import { type Exchange, sendFile, sendZip } from "./download.ts";
+import { searchLibrary } from "./library.ts";
+import { nameOf, readPath } from "./paths.ts";
+import { findAt, findFile, pageOf } from "./queries.ts";
+import { uploadOf } from "./receive.ts";
+import { findScope } from "./scopes.ts";
+import type { StoredFiles, Top } from "./stored.ts";
+import { viewOf, viewsOf } from "./view.ts";
+
+export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
+  function zip(exchange: Exchange, top: Top) {
+    const name = nameOf(top.path) || "files";
+    return sendZip(exchange, name, () => stored.items(top, name));
+  }
+
+  return [
+    handle(fileApi.list, async ({ params, query }) => {
+      const scope = await findScope(db, params.scope);
+      const { rows, ...page } = await pageOf(db, scope, query);
+      return { entries: await viewsOf(db, rows, scope), ...page };
+    }),
+    handle(fileApi.find, async ({ params, query }) => {
+      const scope = await findScope(db, params.scope);
+      return viewOf(db, await findAt(db, scope, query.path), scope);
+    }),
+    handle(fileApi.put, async ({ params, query, request }) => {
+      const scope = await findScope(db, params.scope);
+      return viewOf(db, await stored.put(scope, query.path, uploadOf(request.raw)), scope);
+    }),
+    handle(fileApi.remove, async ({ params, query }) => {
+      await stored.remove(await findScope(db, params.scope), query.path, query.recursive);
+      return { ok: true as const };
+    }),
+    handle(fileApi.makeFolder, async ({ params, body }) => {
+      const scope = await findScope(db, params.scope);
+      return viewOf(db, await stored.makeFolder(scope, body.path), scope);
+    }),
+    handle(fileApi.move, async ({ params, body }) => {
+      const from = await findScope(db, params.scope);
+      const to = body.toScope === undefined ? from : await findScope(db, body.toScope);
+      return viewOf(db, await stored.move(from, body.from, to, body.to), to);
+    }),
+    handle(fileApi.zip, async ({ params, query, ...exchange }) => {
+      const scope = await findScope(db, params.scope);
+      const root = { storeId: scope.storeId, path: scope.root, hash: null, size: 0, updatedAt: new Date() };
+      return zip(exchange, readPath(query.path) === "" ? root : await findAt(db, scope, query.path));
+    }),
+    handle(fileApi.limits, async ({ params }) => stored.limits(await findScope(db, params.scope))),
+    handle(fileApi.stage, async ({ query, request }) =>
+      viewOf(db, await stored.stage(query.path, uploadOf(request.raw))),
+    ),
+    handle(fileApi.show, async ({ params }) => viewOf(db, await findFile(db, params.file))),
+    handle(fileApi.content, async ({ params, query, ...exchange }) => {
+      const row = await findFile(db, params.file);
+      if (!row.isFile) return zip(exchange, row);
+      const { hash, size } = await stored.contentOf(row.id, query.version ?? row.version);
+      const name = nameOf(row.path);
+      return sendFile(exchange, { name, size, tag: hash, read: (span) => stored.read(hash, span) }, query.download);
+    }),
+    handle(fileApi.versions, ({ params, query }) => stored.versions(params.file, query)),
+    handle(fileApi.restore, async ({ params, body }) => viewOf(db, await stored.restore(params.file, body.version))),
+    handle(fileApi.library, ({ query }) => searchLibrary(db, query)),
+  ];
+}

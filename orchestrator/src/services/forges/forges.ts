@@ -1,0 +1,167 @@
+import { setMaxListeners } from "node:events";
+import type { Credential, Forge, ForgeRepository, NewForge } from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { storable } from "../../base/db/text.ts";
+import { notFound, UserError } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { createClient } from "../../base/egress/client.ts";
+import { parseRepositoryUrl, type RepositoryUrl } from "../git/context/git.ts";
+import { createLocks } from "../../base/locks.ts";
+import type { Vault } from "../../base/vault.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { apiOriginOf, forgeUrlOf, pathOn } from "./clients/address.ts";
+import type { ForgeClient } from "./clients/client.ts";
+import { ForgeError } from "./clients/errors.ts";
+import { createTransport, type TransportOptions } from "./clients/transport.ts";
+import { type ForgeRow, forges } from "./tables.ts";
+
+export interface Forges {
+  list(): Forge[];
+  connect(input: NewForge): Promise<Forge>;
+  remove(name: string): Promise<void>;
+  repositories(name: string): Promise<{ repositories: ForgeRepository[]; more: boolean }>;
+  /** The forge that has a repository, and its path there. */
+  locate(repositoryUrl: string): { forge: Forge; path: string } | null;
+  /** What git uses for a repository that has no credential of its own. */
+  credentialFor(address: RepositoryUrl): Credential | undefined;
+  ask<T>(name: string, work: (client: ForgeClient) => Promise<T>, replies?: TransportOptions["replies"]): Promise<T>;
+  /** Cuts off the requests under way. */
+  close(): void;
+}
+
+interface Dependencies {
+  db: Db;
+  bus: Bus;
+  vault: Vault;
+  settings: Pick<Settings, "proxy">;
+}
+
+// Loaded on first use: the two libraries are large.
+const clients = {
+  github: () => import("./clients/github.ts"),
+  gitlab: () => import("./clients/gitlab.ts"),
+  gitea: () => import("./clients/gitea.ts"),
+};
+
+export async function createForges({ db, bus, vault, settings }: Dependencies): Promise<Forges> {
+  const send = createClient(settings.proxy);
+  const closer = new AbortController();
+  setMaxListeners(0, closer.signal);
+  // Git asks for a credential without waiting, so the few rows are also held here. Only this file writes them.
+  const read = () => db.select().from(forges).orderBy(forges.createdAt, forges.name);
+  let rows = await read();
+  const withLock = createLocks();
+
+  async function changed(): Promise<void> {
+    // One at a time, or a slow earlier read could bring back a token that was removed.
+    await withLock("rows", async () => {
+      rows = await read();
+    });
+    bus.publish({ type: "changed", topic: "forges", id: null });
+  }
+
+  function find(name: string): ForgeRow {
+    const row = rows.find((each) => each.name === name);
+    if (!row) throw notFound("forge", name);
+    return row;
+  }
+
+  async function note({ name, token }: ForgeRow, change: Partial<ForgeRow>): Promise<void> {
+    // What was said of a token does not hold for the one that has replaced it.
+    if (!rows.some((row) => row.name === name && row.token === token)) return;
+    await db.update(forges).set(change).where(eq(forges.name, name));
+    await changed();
+  }
+
+  async function clientOf(
+    forge: Pick<ForgeRow, "name" | "kind" | "url">,
+    options: Pick<TransportOptions, "token" | "rest" | "replies">,
+  ): Promise<ForgeClient> {
+    const own = { send, origin: apiOriginOf(forge), host: forge.name, signal: closer.signal };
+    const transport = createTransport({ ...options, ...own });
+    return (await clients[forge.kind]()).createClient({ url: forge.url, token: options.token }, transport);
+  }
+
+  const ask: Forges["ask"] = async (name, work, replies) => {
+    const row = find(name);
+    const rest = { until: () => find(name).restUntil, begin: (restUntil: Date) => note(row, { restUntil }) };
+    try {
+      const result = await work(await clientOf(row, { token: vault.open(row.token), rest, replies }));
+      if (row.problem) await note(row, { problem: null });
+      return result;
+    } catch (error) {
+      const refused = error instanceof ForgeError && error.fault === "token_refused";
+      if (refused && !row.problem) await note(row, { problem: error.message });
+      throw error;
+    }
+  };
+
+  function locate(address: RepositoryUrl): { row: ForgeRow; path: string } | undefined {
+    return rows.flatMap((row) => {
+      const path = pathOn(row, address);
+      return path ? [{ row, path }] : [];
+    })[0];
+  }
+
+  return {
+    ask,
+    list: () => rows.map(present),
+    close: () => closer.abort(),
+
+    async connect({ kind, token, ...input }) {
+      const url = forgeUrlOf({ kind, ...input });
+      const name = new URL(url).host;
+      if (!/^[!-~]{8,}$/.test(token)) {
+        throw new UserError("bad_forge_token", "The token is too short, or has a space or an unusual character in it.");
+      }
+      const client = await clientOf({ name, kind, url }, { token, rest: { until: () => null, begin: async () => {} } });
+      const fields = { kind, url, account: await accountOf(client, url), token: vault.seal(token) };
+      await db
+        .insert(forges)
+        .values({ name, ...fields })
+        .onConflictDoUpdate({ target: forges.name, set: { ...fields, problem: null, restUntil: null } });
+      await changed();
+      return present(find(name));
+    },
+
+    async remove(name) {
+      await db.delete(forges).where(eq(forges.name, find(name).name));
+      await changed();
+    },
+
+    async repositories(name) {
+      const { repositories, more } = await ask(name, (client) => client.repositories());
+      // The clone URL that a forge states is wrong where it is reached by another name, and would get no token.
+      const { url } = find(name);
+      return { repositories: repositories.map((each) => ({ ...each, url: `${url}/${each.path}.git` })), more };
+    },
+
+    locate(repositoryUrl) {
+      const found = locate(parseRepositoryUrl(repositoryUrl));
+      return found ? { forge: present(found.row), path: found.path } : null;
+    },
+
+    credentialFor(address) {
+      const row = address.kind === "http" ? locate(address)?.row : undefined;
+      return row && { kind: "token", token: vault.open(row.token), username: row.account };
+    },
+  };
+}
+
+async function accountOf(client: ForgeClient, url: string): Promise<string> {
+  const notThat = new UserError("bad_forge_address", `${url} is not that kind of forge. Check the kind and address.`);
+  const account: unknown = await client.account().catch((error: unknown) => {
+    if (error instanceof ForgeError && error.fault === "token_refused") {
+      throw new ForgeError("token_refused", `${url} refused the token. Check that it is whole and has not expired.`);
+    }
+    throw error instanceof ForgeError && error.fault !== "missing" ? error : notThat;
+  });
+  if (typeof account !== "string" || account === "") throw notThat;
+  return storable(account);
+}
+
+function present({ name, kind, url, account, problem, restUntil }: ForgeRow): Forge {
+  const resting = restUntil !== null && restUntil.getTime() > Date.now();
+  return { name, kind, url, account, problem, restUntil: resting ? restUntil.toISOString() : null };
+}

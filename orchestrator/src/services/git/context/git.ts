@@ -1,0 +1,78 @@
+import type { Credential, Push } from "@deskhand/protocol";
+import type { OutwardHandler } from "../../../base/outward.ts";
+import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import type { GitStream, RunOptions, StreamOptions } from "../core/run.ts";
+
+export { SPECS_BRANCH, SPECS_REF, upstreamRef, workRef } from "../core/refs.ts";
+export { GitError, type GitStream, type RunOptions, type StreamOptions } from "../core/run.ts";
+export { parseRepositoryUrl, type RepositoryUrl } from "../upstream/url.ts";
+
+/** `reason` is a sentence for a person, with the remedy. */
+export type PushResult =
+  | { kind: "ok" }
+  /** The branch has commits that the pushed one lacks. The mirror has them by now. */
+  | { kind: "moved"; reason: string }
+  /** A protected branch, a hook, or a checkout with changes. */
+  | { kind: "refused"; reason: string }
+  | { kind: "needs_credential"; reason: string }
+  | { kind: "unreachable"; reason: string };
+
+export interface SpecsChange {
+  /** By path from the branch's root. Null deletes. A `.sh` file is made executable. */
+  files: Record<string, string | null>;
+  message: string;
+  /** Sees the branch's head, freshly fetched, and throws to refuse. It may read, but not fetch or push. */
+  check?: (head: string | null) => void | Promise<void>;
+  /** With a task, a commit that upstream does not take is kept as one of that task's pushes, instead of failing. */
+  taskId?: string;
+}
+
+export interface Git {
+  /** Mirrors a repository before its row exists. A failure is a `UserError`, and leaves nothing behind. */
+  attach(input: {
+    id: string;
+    url: string;
+    credential?: Credential | undefined;
+    baseBranch?: string | undefined;
+  }): Promise<{ url: string; baseBranch: string }>;
+  /** Tries a change of credential (null for none) or base branch upstream, and fetches a new base. Throws a `UserError`. */
+  verify(
+    repository: RepositoryRow,
+    change: { credential?: Credential | null | undefined; baseBranch?: string | undefined },
+  ): Promise<void>;
+  detach(id: string): Promise<void>;
+
+  /** Fetches the project's repositories, unless a fetch began after `since`. A failure goes to their `problem`. */
+  refresh(projectId: string, options?: { since?: Date }): Promise<void>;
+  /** Among plan folders and working branches; 0 with none. */
+  highestTaskNumber(projectId: string): Promise<number>;
+  /** `feature/<name>`; or `feature-<name>` where a branch called `feature` makes that impossible. */
+  workingBranch(projectId: string, name: string): Promise<string>;
+
+  mirrorPath(repositoryId: string): string;
+  /** Standard output, untrimmed. Any exit status but 0 is a `GitError`. */
+  run(folder: string, args: string[], options?: RunOptions): Promise<string>;
+  /** For bytes, and for input or output of any size. */
+  stream(folder: string, args: string[], options?: StreamOptions): GitStream;
+  /** The commit that a ref names in the mirror, or null. */
+  resolve(repository: Pick<RepositoryRow, "id">, commitOrRef: string): Promise<string | null>;
+  /** Null when the commit, or a regular file at that path, is missing. Over 8 MB is a `UserError`. */
+  readFile(repository: Pick<RepositoryRow, "id">, commitOrRef: string, path: string): Promise<string | null>;
+  /** Where a commit left the base branch, even one since force-pushed. Null when they share no history. */
+  forkPoint(repository: Pick<RepositoryRow, "id" | "baseBranch">, commit: string): Promise<string | null>;
+
+  /** Commits to `helix-specs` and pushes. Returns the new head, which is the old one if nothing changed. */
+  commitSpecs(repository: RepositoryRow, change: SpecsChange): Promise<string>;
+  /** Fast-forwards or creates a branch upstream, at a commit that is in the mirror. */
+  pushUpstream(repository: RepositoryRow, commit: string, branch: string): Promise<PushResult>;
+
+  /** What sandboxes clone from and push to. */
+  outward: OutwardHandler;
+  /** A task with nothing outstanding has no entry. */
+  pushesOf(taskIds: string[]): Promise<Map<string, Push[]>>;
+  retryPushes(which: { taskId: string } | { repositoryId: string }): Promise<void>;
+
+  /** Clears what a killed orchestrator left, then fetches and pushes in the background. */
+  start(): Promise<void>;
+  close(): Promise<void>;
+}

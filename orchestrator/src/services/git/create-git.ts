@@ -1,0 +1,175 @@
+import { lookup } from "node:dns/promises";
+import { setMaxListeners } from "node:events";
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type Author, Credential } from "@deskhand/protocol";
+import { and, eq } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Log } from "../../base/log.ts";
+import { atMost } from "../../base/patience.ts";
+import { repositoriesOf } from "../../work/projects/queries.ts";
+import type { RepositoryRow } from "../../work/projects/tables.ts";
+import type { Vault } from "../../base/vault.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Reporter } from "../../work/threads/reporter.ts";
+import type { Context } from "./context/context.ts";
+import type { Git } from "./context/git.ts";
+import { baseBranchOf, fetchBranches, makeMirror, survey } from "./mirror/attach.ts";
+import { createFetcher } from "./mirror/fetcher.ts";
+import { forkPoint, highestNumber, readFile } from "./mirror/history.ts";
+import { type Mirror, openMirror } from "./core/mirror.ts";
+import { keepFresh, recover } from "./rounds.ts";
+import { settle } from "./mirror/settle.ts";
+import { commitSpecs, pushUpstream } from "./pushes/direct.ts";
+import { createPusher } from "./pushes/pusher.ts";
+import { pushesOf } from "./pushes/rows.ts";
+import { servedRef, upstreamRef } from "./core/refs.ts";
+import { runGit, streamGit } from "./core/run.ts";
+import { createService } from "./service/service.ts";
+import { branches } from "./core/tables.ts";
+import { createUpstream } from "./upstream/upstream.ts";
+import { parseRepositoryUrl, type RepositoryUrl } from "./upstream/url.ts";
+import { createWeb } from "./upstream/web.ts";
+
+export interface GitDependencies {
+  db: Db;
+  bus: Bus;
+  log: Log;
+  vault: Vault;
+  settings: Pick<Settings, "home" | "fetchSeconds" | "privateHosts" | "proxy">;
+  reporter: Reporter;
+  author: () => Promise<Author>;
+  /** For a repository with no credential of its own: its forge's token. */
+  credentialFor?(address: RepositoryUrl): Credential | undefined;
+  /** Where the server user's own git and SSH set-up is found. */
+  env?: NodeJS.ProcessEnv;
+  /** Before each new try at an upstream that is not answering. */
+  retryDelaysMs?: number[];
+}
+
+/** A task starts from what the mirror has rather than wait longer. The fetch goes on. */
+const PATIENCE_MS = 20_000;
+const PATIENCE_WHEN_FAILING_MS = 5000;
+
+export function createGit(dependencies: GitDependencies): Git {
+  const { db, log, vault, settings, env = process.env } = dependencies;
+  const root = join(settings.home, "mirrors");
+  const scratch = join(root, ".tmp");
+  const mirrors = new Map<string, Mirror>();
+  const running = new Set<Promise<unknown>>();
+  const closer = new AbortController();
+  const closing = closer.signal;
+  setMaxListeners(0, closing);
+
+  const inScratch: Context["inScratch"] = async (work) => {
+    await mkdir(scratch, { recursive: true, mode: 0o700 });
+    const folder = await mkdtemp(`${scratch}/`);
+    try {
+      return await work(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  };
+  const remoteAt = (url: string, own: Credential | undefined) => {
+    const address = parseRepositoryUrl(url);
+    return { address, credential: own ?? address.credential ?? dependencies.credentialFor?.(address) };
+  };
+  const mirrorPath = (id: string) => join(root, `${id}.git`);
+  const surroundings = { env, proxy: settings.proxy, knownHosts: join(settings.home, "known_hosts") };
+  const context: Context = {
+    ...dependencies,
+    closing,
+    inScratch,
+    upstream: createUpstream(surroundings, { inScratch, closing }),
+    web: createWeb(settings, (host) => lookup(host, { all: true }), closing),
+    mirror(id) {
+      const mirror = mirrors.get(id) ?? openMirror(mirrorPath(id));
+      mirrors.set(id, mirror);
+      return mirror;
+    },
+    remoteOf: ({ url, credential }) =>
+      remoteAt(url, credential === null ? undefined : Credential.parse(JSON.parse(vault.open(credential)))),
+    background(what, work) {
+      const watched = work
+        .catch((err: unknown) => closing.aborted || log.warn({ err }, `A background ${what} failed`))
+        .finally(() => running.delete(watched));
+      running.add(watched);
+    },
+  };
+  const pusher = createPusher(context, dependencies.retryDelaysMs ?? [1000, 3000, 10_000, 30_000]);
+  // Upstream answers again, so what was given up for its silence can go.
+  const fetcher = createFetcher(context, ({ id }) =>
+    pusher.retry(and(eq(branches.repositoryId, id), eq(branches.unreachable, true))),
+  );
+  const mirrorsOf = async (projectId: string) =>
+    (await repositoriesOf(db, projectId)).map(({ id }) => context.mirror(id));
+
+  return {
+    async attach({ id, url, credential, baseBranch }) {
+      const remote = remoteAt(url, credential);
+      return { url: remote.address.url, baseBranch: await makeMirror(context, id, remote, baseBranch) };
+    },
+    async verify(repository, { credential, baseBranch }) {
+      const mirror = context.mirror(repository.id);
+      const remote =
+        credential === undefined ? context.remoteOf(repository) : remoteAt(repository.url, credential ?? undefined);
+      const found = await survey(context, remote);
+      if (baseBranch === undefined) return;
+      const base = await baseBranchOf(mirror.path, remote, found, baseBranch);
+      await mirror.talking(() => fetchBranches(context, mirror.path, remote, upstreamRef("")));
+      await mirror.run(["symbolic-ref", "HEAD", servedRef(base)]);
+      await settle(context, repository);
+    },
+    async detach(id) {
+      await rm(mirrorPath(id), { recursive: true, force: true, maxRetries: 5 });
+      mirrors.delete(id);
+      fetcher.forget(id);
+    },
+
+    async refresh(projectId, { since = new Date() } = {}) {
+      try {
+        const wait = ({ id, problem }: RepositoryRow) =>
+          atMost(problem ? PATIENCE_WHEN_FAILING_MS : PATIENCE_MS, fetcher.fetch(id, since.getTime()));
+        await Promise.all((await repositoriesOf(db, projectId)).map(wait));
+      } catch (err) {
+        log.warn({ err }, "Could not refresh a project");
+      }
+    },
+    async highestTaskNumber(projectId) {
+      return Math.max(0, ...(await Promise.all((await mirrorsOf(projectId)).map(highestNumber))));
+    },
+    async workingBranch(projectId, name) {
+      const blockers = (await mirrorsOf(projectId)).map((mirror) => mirror.resolve(upstreamRef("feature")));
+      return (await Promise.all(blockers)).some(Boolean) ? `feature-${name}` : `feature/${name}`;
+    },
+
+    mirrorPath,
+    run: runGit,
+    stream: streamGit,
+    resolve: ({ id }, commitOrRef) => context.mirror(id).resolve(commitOrRef),
+    readFile: ({ id }, commitOrRef, path) => readFile(context.mirror(id), commitOrRef, path),
+    forkPoint: ({ id, baseBranch }, commit) => forkPoint(context.mirror(id), baseBranch, commit),
+    commitSpecs: (repository, change) => commitSpecs(context, pusher, repository, change),
+    pushUpstream: (repository, commit, branch) => pushUpstream(context, repository, commit, branch),
+
+    outward: createService(context, pusher),
+    pushesOf: (taskIds) => pushesOf(db, taskIds),
+    retryPushes: (which) =>
+      pusher.retry(
+        "taskId" in which ? eq(branches.taskId, which.taskId) : eq(branches.repositoryId, which.repositoryId),
+      ),
+
+    async start() {
+      await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+      await recover(context, root);
+      await pusher.sweep();
+      context.background("round", keepFresh(context, fetcher, pusher, settings.fetchSeconds * 1000));
+    },
+    async close() {
+      closer.abort();
+      while (running.size > 0) await Promise.all(running);
+      await context.web.close();
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import { eq } from "drizzle-orm";
+import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import { tasks } from "../../../work/tasks/tables.ts";
+import type { Context } from "../context/context.ts";
+import { theirHead } from "./their-head.ts";
+import { FORMER_BASES, SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef, workRef } from "../core/refs.ts";
+import { type BranchRow, branches } from "../core/tables.ts";
+import { joinSpecs } from "./commits.ts";
+import type { Mirror } from "../core/mirror.ts";
+
+type Refs = Map<string, string>;
+
+const MAX_FORMER_BASES = 200;
+
+export function settle(context: Context, repository: RepositoryRow): Promise<void> {
+  return context.mirror(repository.id).serving(() => settleHeld(context, repository));
+}
+
+/**
+ * Derives the served and working refs from upstream's refs and the `branches` rows. Nothing else writes them,
+ * so running this again mends whatever a kill interrupted. The caller holds `serving`.
+ */
+export async function settleHeld(context: Context, repository: RepositoryRow): Promise<void> {
+  const mirror = context.mirror(repository.id);
+  // Rows before refs: the pusher writes them the other way round, so a landed push is never missed in both.
+  const rows = await context.db
+    .select({ branch: branches, stage: tasks.stage })
+    .from(branches)
+    .innerJoin(tasks, eq(tasks.id, branches.taskId))
+    .where(eq(branches.repositoryId, repository.id));
+  const now = await mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES);
+
+  const wanted: Refs = await formerBases(mirror, now, repository.baseBranch);
+  for (const [ref, id] of now) {
+    if (ref.startsWith(upstreamRef(""))) wanted.set(servedRef(ref.slice(upstreamRef("").length)), id);
+  }
+  const plans: string[] = [];
+  for (const { branch, stage } of rows) {
+    if (branch.name !== SPECS_BRANCH) await placeWork(mirror, now, wanted, branch, stage === "done");
+    else if (branch.state && branch.commit) plans.push(branch.commit);
+  }
+  if (plans.length > 0) serve(wanted, SPECS_REF, await specsHead(context, mirror, now, plans));
+
+  const changes = [...new Set([...now.keys(), ...wanted.keys()])]
+    .filter((ref) => !ref.startsWith(upstreamRef("")) && now.get(ref) !== wanted.get(ref))
+    .map((ref): [string, string | null] => [ref, wanted.get(ref) ?? null]);
+  await mirror.setRefs(changes);
+
+  const moved = new Set(changes.map(([ref]) => ref));
+  const specsMoved = moved.has(SPECS_REF) && repository.primary;
+  const baseMoved = moved.has(servedRef(repository.baseBranch));
+  if (specsMoved || (baseMoved && repository.primary)) {
+    context.bus.publish({ type: "changed", topic: "startup", id: repository.projectId });
+  }
+  for (const { branch, stage } of rows) {
+    const id = branch.taskId;
+    if (branch.name === SPECS_BRANCH) {
+      if (specsMoved && stage !== "done") context.bus.publish({ type: "changed", topic: "plan", id });
+    } else if (moved.has(workRef(branch.name))) context.bus.publish({ type: "changed", topic: "changes", id });
+  }
+}
+
+async function placeWork(mirror: Mirror, now: Refs, wanted: Refs, branch: BranchRow, done: boolean): Promise<void> {
+  const { name, commit } = branch;
+  const upstream = now.get(upstreamRef(name)) ?? null;
+  if (done && !branch.state) {
+    if (commit) wanted.set(workRef(name), now.get(workRef(name)) ?? commit);
+    return;
+  }
+  if (!commit) {
+    // Served before its first push, so that a plain `git pull` finds it.
+    if (!upstream && branch.start) serve(wanted, servedRef(name), branch.start);
+    return;
+  }
+  const theirs = await theirHead(mirror, branch, upstream);
+  if (!upstream || !theirs || (await mirror.contains(commit, theirs))) {
+    wanted.set(workRef(name), commit);
+    serve(wanted, servedRef(name), commit);
+  } else {
+    // Upstream's head stays served, for the agent to pull.
+    wanted.set(workRef(name), (await mirror.contains(upstream, commit)) ? upstream : commit);
+  }
+}
+
+/** Git cannot hold both `feature` and `feature/x`, and a task needs its own branch more than the other. */
+function serve(wanted: Refs, ref: string, id: string): void {
+  if (!wanted.has(ref)) {
+    for (const other of wanted.keys()) {
+      if (ref.startsWith(`${other}/`) || other.startsWith(`${ref}/`)) wanted.delete(other);
+    }
+  }
+  wanted.set(ref, id);
+}
+
+async function specsHead(context: Context, mirror: Mirror, now: Refs, plans: string[]): Promise<string> {
+  // What was served comes first: it has the earlier merges, and sandboxes have built on it.
+  const parts = [now.get(upstreamRef(SPECS_BRANCH)), now.get(SPECS_REF), ...plans];
+  let head = "";
+  for (const part of new Set(parts)) {
+    if (part) head = head ? await joinSpecs(context, mirror, head, part) : part;
+  }
+  return head;
+}
+
+async function formerBases(mirror: Mirror, now: Refs, baseBranch: string): Promise<Refs> {
+  const kept = [...now].filter(([ref]) => ref.startsWith(FORMER_BASES));
+  const was = now.get(servedRef(baseBranch));
+  const is = now.get(upstreamRef(baseBranch));
+  if (was && !(is && (await mirror.contains(is, was)))) kept.push([`${FORMER_BASES}${Date.now()}`, was]);
+  return new Map(kept.slice(-MAX_FORMER_BASES));
+}

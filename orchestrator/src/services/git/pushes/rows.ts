@@ -1,0 +1,50 @@
+import type { Push } from "@deskhand/protocol";
+import { and, eq, inArray, isNotNull, type SQL } from "drizzle-orm";
+import type { Db } from "../../../base/db/db.ts";
+import { repositories } from "../../../work/projects/tables.ts";
+import { type BranchRow, branches } from "../core/tables.ts";
+
+export type BranchKey = Pick<BranchRow, "taskId" | "repositoryId" | "name">;
+
+export const branchKey = [branches.taskId, branches.repositoryId, branches.name];
+
+export const PENDING = { state: "pending", reason: null, unreachable: false, tries: 0, retryAt: null } as const;
+
+export function isBranch({ taskId, repositoryId, name }: BranchKey): SQL | undefined {
+  return and(eq(branches.taskId, taskId), eq(branches.repositoryId, repositoryId), eq(branches.name, name));
+}
+
+export async function findBranch(db: Db, key: BranchKey): Promise<BranchRow | undefined> {
+  const [row] = await db.select().from(branches).where(isBranch(key));
+  return row;
+}
+
+/** The commit's objects must be durable in the mirror by now. From here on, the push survives a kill. */
+export async function recordPush(db: Db, key: BranchKey, commit: string): Promise<void> {
+  await db
+    .insert(branches)
+    .values({ ...key, commit, ...PENDING })
+    .onConflictDoUpdate({ target: branchKey, set: { commit, ...PENDING } });
+}
+
+export async function pushesOf(db: Db, taskIds: string[]): Promise<Map<string, Push[]>> {
+  const pushes = new Map<string, Push[]>();
+  if (taskIds.length === 0) return pushes;
+  const rows = await db
+    .select({
+      taskId: branches.taskId,
+      repositoryId: branches.repositoryId,
+      repository: repositories.name,
+      branch: branches.name,
+      state: branches.state,
+      reason: branches.reason,
+    })
+    .from(branches)
+    .innerJoin(repositories, eq(repositories.id, branches.repositoryId))
+    .where(and(inArray(branches.taskId, taskIds), isNotNull(branches.state)))
+    .orderBy(repositories.name, branches.name);
+  for (const { taskId, state, ...push } of rows) {
+    if (state) pushes.set(taskId, [...(pushes.get(taskId) ?? []), { ...push, state }]);
+  }
+  return pushes;
+}

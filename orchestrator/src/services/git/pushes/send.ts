@@ -1,0 +1,90 @@
+import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import type { Context } from "../context/context.ts";
+import { uploadLargeFiles } from "../lfs/upload.ts";
+import { fetchHeld } from "../mirror/fetcher.ts";
+import { forkPoint } from "../mirror/history.ts";
+import { settle } from "../mirror/settle.ts";
+import { SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
+import { type BranchRow, branches } from "../core/tables.ts";
+import { UpstreamError } from "../upstream/failures.ts";
+import { isBranch } from "./rows.ts";
+import { takeInAdvice, theirHead } from "../mirror/their-head.ts";
+
+// Everything here needs `talking` held, and fails with an `UpstreamError`.
+
+const MAX_RACES = 5;
+const REMEMBERED_HEADS = 20;
+
+/** With `replacing`, it may rewrite the branch, but only from exactly that head (null: no branch). */
+export async function pushHeld(
+  context: Context,
+  repository: RepositoryRow,
+  { commit, branch, replacing }: { commit: string; branch: string; replacing?: string | null },
+): Promise<void> {
+  const mirror = context.mirror(repository.id);
+  await uploadLargeFiles(context, repository, commit);
+  const lease = replacing === undefined ? [] : [`--force-with-lease=${servedRef(branch)}:${replacing ?? ""}`];
+  await context.upstream.git(mirror.path, context.remoteOf(repository), {
+    command: "push",
+    flags: ["--porcelain", ...lease],
+    rest: [`${commit}:${servedRef(branch)}`],
+  });
+  await mirror.setRefs([[upstreamRef(branch), commit]]);
+}
+
+/** Runs `attempt` again, after a fetch, each time that someone else got there first. */
+export async function despiteRaces<T>(
+  context: Context,
+  repository: RepositoryRow,
+  attempt: (fetched: boolean) => Promise<T>,
+): Promise<T> {
+  for (let races = 0; ; races++) {
+    try {
+      return await attempt(races > 0);
+    } catch (error) {
+      if (!(error instanceof UpstreamError && error.kind === "moved") || races === MAX_RACES) throw error;
+      await fetchHeld(context, repository);
+    }
+  }
+}
+
+/** Gets a task's commit upstream. */
+export function deliver(context: Context, repository: RepositoryRow, row: BranchRow, commit: string): Promise<void> {
+  return despiteRaces(context, repository, (fetched) =>
+    row.name === SPECS_BRANCH
+      ? deliverPlan(context, repository, commit)
+      : deliverWork(context, repository, row, commit, fetched),
+  );
+}
+
+async function deliverPlan(context: Context, repository: RepositoryRow, commit: string): Promise<void> {
+  const mirror = context.mirror(repository.id);
+  const upstream = await mirror.resolve(upstreamRef(SPECS_BRANCH));
+  if (upstream && (await mirror.contains(upstream, commit))) return;
+  await settle(context, repository);
+  await pushHeld(context, repository, { commit: (await mirror.resolve(SPECS_REF)) ?? commit, branch: SPECS_BRANCH });
+}
+
+async function deliverWork(
+  context: Context,
+  repository: RepositoryRow,
+  row: BranchRow,
+  commit: string,
+  fetched: boolean,
+): Promise<void> {
+  const mirror = context.mirror(repository.id);
+  const upstream = await mirror.resolve(upstreamRef(row.name));
+  if (upstream === commit) return;
+  if (!upstream && (await forkPoint(mirror, repository.baseBranch, commit)) === commit) return;
+
+  const theirs = await theirHead(mirror, row, upstream);
+  if (theirs && !(await mirror.contains(commit, theirs))) {
+    if (await mirror.contains(theirs, commit)) return;
+    throw new UpstreamError(fetched ? "refused" : "moved", "branch_moved", takeInAdvice(row.name));
+  }
+  // Written first, so that a push that lands just as the orchestrator dies is still known as the task's own.
+  const older = row.sent.filter((id) => id !== commit && id !== upstream).slice(-REMEMBERED_HEADS);
+  const sent = [...older, ...row.sent.filter((id) => id === upstream), commit];
+  await context.db.update(branches).set({ sent, theirs }).where(isBranch(row));
+  await pushHeld(context, repository, { commit, branch: row.name, replacing: upstream });
+}

@@ -1,0 +1,60 @@
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import pLimit from "p-limit";
+import { repositories } from "../../work/projects/tables.ts";
+import type { Context } from "./context/context.ts";
+import type { Pusher } from "./pushes/pusher.ts";
+import { workRef } from "./core/refs.ts";
+import type { Fetcher } from "./mirror/fetcher.ts";
+import { openMirror } from "./core/mirror.ts";
+import { settle } from "./mirror/settle.ts";
+import { clearLeftovers, repack } from "./mirror/upkeep.ts";
+
+/** Finishes or removes what a killed orchestrator left in the mirrors. One bad mirror does not stop the others. */
+export async function recover(context: Context, root: string): Promise<void> {
+  await mkdir(root, { recursive: true, mode: 0o700 });
+  const names = (await readdir(root)).filter((name) => name.endsWith(".git"));
+  const rows = await context.db.select().from(repositories);
+  const recoverOne = async (name: string) => {
+    const path = join(root, name);
+    const repository = rows.find(({ id }) => `${id}.git` === name);
+    if (repository) {
+      await clearLeftovers(path);
+      await settle(context, repository);
+    } else if ((await openMirror(path).refs(workRef(""))).size === 0) {
+      // One that holds work stays: the server may only have been started on the wrong database.
+      await rm(path, { recursive: true, force: true });
+    }
+  };
+  const limit = pLimit(4);
+  const warn = (mirror: string) => (err: unknown) => context.log.warn({ err, mirror }, "Could not recover a mirror");
+  await Promise.all(names.map((name) => limit(recoverOne, name).catch(warn(name))));
+}
+
+/** Until the server closes: fetches each repository, repacks it when due, and wakes forgotten pushes. */
+export async function keepFresh(context: Context, fetcher: Fetcher, pusher: Pusher, everyMs: number): Promise<void> {
+  const fetching = pLimit(4);
+  const packing = pLimit(1);
+  const toFetch = new Set<string>();
+  const toPack = new Set<string>();
+  const once = (waiting: Set<string>, id: string, what: string, work: () => Promise<void>) => {
+    if (waiting.has(id)) return;
+    waiting.add(id);
+    context.background(
+      what,
+      work().finally(() => waiting.delete(id)),
+    );
+  };
+  const round = async () => {
+    await pusher.sweep();
+    for (const { id } of await context.db.select({ id: repositories.id }).from(repositories)) {
+      once(toFetch, id, "fetch", () => fetching(() => fetcher.fetch(id, Date.now() - everyMs / 2)));
+      once(toPack, id, "repack", () => packing(() => repack(context, context.mirror(id))));
+    }
+  };
+  for (;;) {
+    await delay(everyMs, undefined, { signal: context.closing });
+    context.background("round", round());
+  }
+}

@@ -1,0 +1,61 @@
+import type { Credential } from "@deskhand/protocol";
+import type { Context } from "../context/context.ts";
+import { collect, GitError, streamGit } from "../core/run.ts";
+import { type Access, accessTo, programFor, type Surroundings } from "./access.ts";
+import { explain } from "./failures.ts";
+import type { RepositoryUrl } from "./url.ts";
+
+export interface Remote {
+  address: RepositoryUrl;
+  credential: Credential | undefined;
+  /** Set for an address that a repository's files gave: no login is used, and this config keeps git to that host. */
+  confinement?: Access["config"];
+}
+
+interface Line {
+  command: "fetch" | "push" | "ls-remote" | "clone";
+  flags: string[];
+  rest: string[];
+  config?: Access["config"];
+  timeoutMs?: number;
+}
+
+export interface Upstream {
+  /** Runs `git <command> <flags> <url> <rest>`. A failure is an `UpstreamError`. */
+  git(folder: string, remote: Remote, line: Line): Promise<string>;
+  withAccess<T>(remote: Remote, work: (access: Access, folder: string) => Promise<T>): Promise<T>;
+}
+
+const TRANSFER_TIMEOUT_MS = 60 * 60_000;
+
+export function createUpstream(
+  surroundings: Surroundings,
+  { inScratch, closing }: Pick<Context, "inScratch" | "closing">,
+): Upstream {
+  const withAccess: Upstream["withAccess"] = (remote, work) =>
+    inScratch(async (folder) => {
+      const { address, credential, confinement } = remote;
+      if (address.kind === "path") return work({ config: [], env: { GIT_ALLOW_PROTOCOL: "file" } }, folder);
+      const ownLogin = !credential && !confinement;
+      const { config, env } = await accessTo(address, { credential, ownLogin, folder }, surroundings);
+      return work({ config: [...config, ...(confinement ?? [])], env }, folder);
+    });
+
+  return {
+    withAccess,
+    git: (folder, remote, { command, flags, rest, config = [], timeoutMs = TRANSFER_TIMEOUT_MS }) =>
+      withAccess(remote, async (access) => {
+        const { kind, url } = remote.address;
+        const service = command === "push" ? "receive-pack" : "upload-pack";
+        const program = kind === "path" ? [`--${service}=${await programFor(url, service)}`] : [];
+        const args = [command, ...flags, ...program, "--", url, ...rest];
+        const options = { env: access.env, config: [...access.config, ...config], timeoutMs, signal: closing };
+        try {
+          return (await collect(streamGit(folder, args, options))).toString();
+        } catch (error) {
+          if (!(error instanceof GitError)) throw error;
+          throw explain(remote, `${error.stderr}\n${error.stdout}`, surroundings.knownHosts);
+        }
+      }),
+  };
+}

@@ -1,0 +1,27 @@
+import { systemNetwork } from "../web/gateway/network.ts";
+import type { Log } from "../../base/log.ts";
+import type { Reporter } from "../../work/threads/reporter.ts";
+import { createIntegrations, type Integrations } from "./integrations.ts";
+import { createRelay, type Relay } from "./relay.ts";
+import { createSignIn, type SignIn } from "./sign-in.ts";
+import { createStore, type StoreDependencies } from "./store.ts";
+
+type Dependencies = Omit<StoreDependencies, "network"> &
+  Partial<Pick<StoreDependencies, "network">> & { reporter: Pick<Reporter, "notice">; log: Log };
+
+export interface IntegrationService extends Integrations {
+  signIn: SignIn;
+  relay: Relay;
+  close(): Promise<void>;
+}
+
+export function createIntegrationService(dependencies: Dependencies): IntegrationService {
+  const { db } = dependencies;
+  const store = createStore({ network: systemNetwork, ...dependencies });
+  return {
+    ...createIntegrations(db, store),
+    signIn: createSignIn(db, store),
+    relay: createRelay(store, dependencies),
+    close: store.close,
+  };
+}

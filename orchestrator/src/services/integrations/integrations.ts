@@ -1,0 +1,99 @@
+import { type Integration, IntegrationName, type NewIntegration } from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { notFound, UserError } from "../../base/errors.ts";
+import { destinationOf } from "../../base/egress/address.ts";
+import { newId } from "../../base/ids.ts";
+import { createLocks } from "../../base/locks.ts";
+import { findProject } from "../../work/projects/queries.ts";
+import type { Held } from "./held.ts";
+import type { Store } from "./store.ts";
+import { integrations, toolsOf } from "./tables.ts";
+
+/** `project` is a project's id or name. */
+export interface Integrations {
+  list(project: string): Promise<Integration[]>;
+  /** Nothing is stored unless the server lists its tools. With OAuth that has to wait for the sign-in. */
+  connect(project: string, name: string, input: NewIntegration): Promise<Integration>;
+  check(project: string, name: string): Promise<Integration>;
+  setTool(project: string, name: string, tool: { name: string; enabled: boolean }): Promise<Integration>;
+  remove(project: string, name: string): Promise<void>;
+}
+
+const MAX_INTEGRATIONS = 30;
+
+function readAddress(text: string): string {
+  const url = URL.parse(text);
+  if (!url || !destinationOf(url)) {
+    throw new UserError("bad_address", "Give the MCP server's whole address, such as https://mcp.example.com/mcp.");
+  }
+  if (url.username || url.password) {
+    throw new UserError("bad_address", "The address is shown in settings, so give its password as a token instead.");
+  }
+  url.hash = "";
+  return url.href;
+}
+
+function readAccess(access: NewIntegration["access"]): Held {
+  if (access.kind === "oauth" && access.clientSecret && !access.clientId) {
+    throw new UserError("client_needed", "A client secret goes with a client id.");
+  }
+  return {
+    access:
+      access.kind === "token" && !access.header
+        ? { ...access, token: access.token.replace(/^Bearer\s+/i, "") }
+        : access,
+  };
+}
+
+export function createIntegrations(db: Db, store: Store): Integrations {
+  const withLock = createLocks();
+
+  return {
+    list: async (project) => (await store.all((await findProject(db, project)).id)).map(store.present),
+
+    async connect(project, name, input) {
+      const { id: projectId } = await findProject(db, project);
+      const fault = IntegrationName.safeParse(name).error?.issues[0]?.message;
+      if (fault) throw new UserError("bad_integration_name", `${fault}.`);
+      const url = readAddress(input.url);
+      const held = readAccess(input.access);
+      await store.refuseRepositoryToken(held);
+      const others = (await store.all(projectId)).filter((row) => row.name !== name);
+      if (others.length >= MAX_INTEGRATIONS) {
+        throw new UserError("too_many_integrations", `A project may have ${MAX_INTEGRATIONS} integrations.`);
+      }
+      const holder = { read: async () => held, change: async () => held };
+      const tools = held.access.kind === "oauth" ? null : await (await store.remotes()).listTools({ url, holder });
+      const fields = {
+        id: newId(),
+        url,
+        credential: store.keeper.seal(held),
+        tools: JSON.stringify(tools ?? []),
+        problem: null,
+        checkedAt: tools && new Date(),
+      };
+      await db
+        .insert(integrations)
+        .values({ projectId, name, ...fields })
+        .onConflictDoUpdate({ target: [integrations.projectId, integrations.name], set: fields });
+      store.changed();
+      return store.present(await store.find(projectId, name));
+    },
+
+    check: async (project, name) => store.present(await store.check(await store.find(project, name))),
+
+    setTool: (project, name, tool) =>
+      withLock(name, async () => {
+        const row = await store.find(project, name);
+        if (!toolsOf(row).some((known) => known.name === tool.name)) throw notFound("tool", tool.name);
+        const others = row.withheld.filter((withheld) => withheld !== tool.name);
+        return store.present(await store.update(row, { withheld: tool.enabled ? others : [...others, tool.name] }));
+      }),
+
+    async remove(project, name) {
+      await db.delete(integrations).where(eq(integrations.id, (await store.find(project, name)).id));
+      store.changed();
+    },
+  };
+}

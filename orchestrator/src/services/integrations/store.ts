@@ -1,0 +1,92 @@
+import type { Integration } from "@deskhand/protocol";
+import { and, eq } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { notFound, UserError } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { findProject } from "../../work/projects/queries.ts";
+import { readRepositoryTokens, SKIPS_PUSH_RULES } from "../secrets/repository-credentials.ts";
+import type { Vault } from "../../base/vault.ts";
+import type { Egress } from "./fetch.ts";
+import { type Held, isSignedOut } from "./held.ts";
+import { createKeeper } from "./keeper.ts";
+import type { Remotes, Target } from "./remote.ts";
+import { type IntegrationRow, integrations, toolsOf } from "./tables.ts";
+
+export interface StoreDependencies extends Egress {
+  db: Db;
+  bus: Bus;
+  vault: Vault;
+}
+export type Store = ReturnType<typeof createStore>;
+
+/** What the owner's side and the sandboxes' side of integrations share. */
+export function createStore(dependencies: StoreDependencies) {
+  const { db, bus, vault } = dependencies;
+  const keeper = createKeeper(dependencies);
+  let loaded: Promise<Remotes> | undefined;
+  const remotes = () => {
+    loaded ??= import("./remote.ts").then(({ createRemotes }) => createRemotes(dependencies));
+    return loaded;
+  };
+  const changed = () => bus.publish({ type: "changed", topic: "integrations", id: null });
+  const targetOf = ({ id, url }: IntegrationRow): Target => ({ url, holder: keeper.holderOf(id) });
+
+  async function update(row: IntegrationRow, fields: Partial<IntegrationRow>): Promise<IntegrationRow> {
+    const [updated] = await db.update(integrations).set(fields).where(eq(integrations.id, row.id)).returning();
+    changed();
+    return updated ?? row;
+  }
+
+  return {
+    keeper,
+    remotes,
+    changed,
+    targetOf,
+    update,
+    all: (projectId: string) =>
+      db.select().from(integrations).where(eq(integrations.projectId, projectId)).orderBy(integrations.name),
+
+    async find(project: string, name: string): Promise<IntegrationRow> {
+      const { id } = await findProject(db, project);
+      const named = and(eq(integrations.projectId, id), eq(integrations.name, name));
+      const [row] = await db.select().from(integrations).where(named);
+      if (!row) throw notFound("integration", name);
+      return row;
+    },
+
+    /** Lists the tools again. If that fails, the known ones stay, and the problem is recorded. */
+    async check(row: IntegrationRow): Promise<IntegrationRow> {
+      try {
+        const tools = JSON.stringify(await (await remotes()).listTools(targetOf(row)));
+        return await update(row, { tools, problem: null, checkedAt: new Date() });
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        return update(row, { problem: error.message });
+      }
+    },
+
+    async refuseRepositoryToken({ access }: Held): Promise<void> {
+      if (access.kind !== "token" || !(await readRepositoryTokens(db, vault))(access.token)) return;
+      throw new UserError("repository_credential", SKIPS_PUSH_RULES);
+    },
+
+    present(row: IntegrationRow): Integration {
+      const held = keeper.open(row.credential);
+      return {
+        name: row.name,
+        url: row.url,
+        access: held.access.kind,
+        signedOut: isSignedOut(held),
+        problem: row.problem,
+        tools: toolsOf(row).map(({ name, description }) => ({
+          name,
+          description,
+          enabled: !row.withheld.includes(name),
+        })),
+        checkedAt: row.checkedAt?.toISOString() ?? null,
+      };
+    },
+
+    close: async () => (await loaded)?.close(),
+  };
+}

@@ -1,0 +1,34 @@
+import { jsonb, pgTable, text, unique } from "drizzle-orm/pg-core";
+import { moment } from "../../base/db/columns.ts";
+import { projects } from "../../work/projects/tables.ts";
+
+export interface StoredTool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  annotations?: Record<string, unknown>;
+}
+
+export const integrations = pgTable(
+  "integrations",
+  {
+    /** New whenever the address or the access is replaced, so that nothing under way touches the new one. */
+    id: text("id").primaryKey(),
+    projectId: text("project_id")
+      .notNull()
+      .references(() => projects.id, { onDelete: "cascade" }),
+    name: text("name").notNull(),
+    url: text("url").notNull(),
+    /** A `Held` as JSON, sealed by the vault. */
+    credential: text("credential").notNull(),
+    /** JSON as text: `jsonb` would reorder a schema's properties, and refuse some strings. */
+    tools: text("tools").notNull().default("[]"),
+    withheld: jsonb("withheld").$type<string[]>().notNull().default([]),
+    problem: text("problem"),
+    checkedAt: moment("checked_at"),
+  },
+  (table) => [unique().on(table.projectId, table.name)],
+);
+export type IntegrationRow = typeof integrations.$inferSelect;
+
+export const toolsOf = (row: Pick<IntegrationRow, "tools">): StoredTool[] => JSON.parse(row.tools);

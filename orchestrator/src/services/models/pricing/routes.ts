@@ -1,0 +1,25 @@
+import { describeBudget, usageApi } from "@deskhand/protocol";
+import type { Db } from "../../../base/db/db.ts";
+import { type Handler, handle } from "../../../base/routes/handler.ts";
+import type { Budgets } from "../usage/budgets.ts";
+import type { Prices } from "./prices.ts";
+import { projectUsage, taskUsage } from "../usage/reports.ts";
+
+export function usageRoutes(db: Db, budgets: Budgets, prices: Prices): Handler[] {
+  return [
+    handle(usageApi.task, ({ params }) => taskUsage(db, params.task)),
+    handle(usageApi.project, ({ params }) => projectUsage(db, params.project)),
+    handle(usageApi.setBudget, async ({ params, body, audit }) => {
+      await budgets.set(params.task, body);
+      const report = await taskUsage(db, params.task);
+      await audit("budget.set", `Set the task's budget to ${describeBudget(report.budget)}.`, { task: params.task });
+      return report;
+    }),
+    handle(usageApi.prices, () => prices.list()),
+    handle(usageApi.setPrice, ({ body }) => prices.set(body)),
+    handle(usageApi.removePrice, async ({ query }) => {
+      await prices.remove(query);
+      return { ok: true as const };
+    }),
+  ];
+}

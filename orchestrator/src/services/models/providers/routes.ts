@@ -1,0 +1,16 @@
+import { providerApi } from "@deskhand/protocol";
+import { type Handler, handle } from "../../../base/routes/handler.ts";
+import type { Providers } from "./providers.ts";
+
+export function providerRoutes(providers: Providers): Handler[] {
+  return [
+    handle(providerApi.list, () => providers.list()),
+    handle(providerApi.connect, ({ body, signal }) => providers.connect(body, signal)),
+    handle(providerApi.showModel, ({ params, query }) => providers.showModel(params.provider, query.model)),
+    handle(providerApi.setModel, ({ params, body, signal }) => providers.setModel(params.provider, body, signal)),
+    handle(providerApi.remove, async ({ params }) => {
+      await providers.remove(params.provider);
+      return { ok: true as const };
+    }),
+  ];
+}

@@ -1,0 +1,67 @@
+import { createReadStream, createWriteStream } from "node:fs";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { codeOf, UserError } from "../../base/errors.ts";
+import type { Bucket } from "../../base/bucket/bucket.ts";
+import { inParallel } from "../../base/bucket/in-parallel.ts";
+
+const FOLDERS = ["files", "checkpoints"];
+/** Each of these is written once, so its name says what it holds. */
+const KEY = /^(files\/[0-9a-f]{2}\/[0-9a-f]{64}|checkpoints\/[\w-]+\/(chunks\/[0-9a-f]{64}|\d+\.json))$/;
+const MAX_PASSES = 50;
+
+export const isInBucket = (path: string): boolean => FOLDERS.includes(path.split("/")[0] ?? "");
+
+/** Moves the data folder's stored files and checkpoints to the bucket. If it is cut off, it can be run again. */
+export async function moveUp(home: string, bucket: Bucket): Promise<void> {
+  for (const folder of FOLDERS) {
+    const names = await readdir(join(home, folder), { recursive: true }).catch((error) =>
+      codeOf(error) === "ENOENT" ? [] : Promise.reject(error),
+    );
+    const keys = names.map((name) => `${folder}/${name}`).filter((key) => KEY.test(key));
+    await inParallel(keys, async (key) => {
+      const path = join(home, key);
+      await bucket.upload(key, createReadStream(path), (await stat(path)).size);
+      await rm(path);
+    });
+  }
+}
+
+/**
+ * Each call of the result brings a folder, laid out as a data folder is, up to the bucket as it was at the moment of
+ * `mark`: the listings before and after it are the same.
+ */
+export function bucketCopier<T>(bucket: Bucket, to: string, mark: () => Promise<T>): () => Promise<T> {
+  const copied = new Set<string>();
+  return () => copyDown(bucket, to, copied, mark);
+}
+
+async function copyDown<T>(bucket: Bucket, to: string, copied: Set<string>, mark: () => Promise<T>): Promise<T> {
+  let moment: { value: T } | undefined;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const listed = await keysIn(bucket);
+    const fresh = [...listed].filter((key) => !copied.has(key));
+    const gone = [...copied].filter((key) => !listed.has(key));
+    if (moment && fresh.length + gone.length === 0) return moment.value;
+    for (const key of gone) await rm(join(to, key)).then(() => copied.delete(key));
+    await inParallel(fresh, async (key) => {
+      const source = await bucket.get(key);
+      if (!source) return;
+      await mkdir(dirname(join(to, key)), { recursive: true, mode: 0o700 });
+      await pipeline(source, createWriteStream(join(to, key), { mode: 0o600 }));
+      copied.add(key);
+    });
+    moment = { value: await mark() };
+  }
+  throw new UserError("backup_unsettled", `${bucket.address} never held still. Try again, or stop the server first.`);
+}
+
+async function keysIn(bucket: Bucket): Promise<Set<string>> {
+  const keys: string[] = [];
+  for (const folder of FOLDERS) {
+    for await (const { objects } of bucket.list(folder, "deep"))
+      keys.push(...objects.map(({ name }) => `${folder}/${name}`));
+  }
+  return new Set(keys.filter((key) => KEY.test(key)));
+}

@@ -1,0 +1,192 @@
+import type { Socket } from "node:net";
+import type { Duplex, Writable } from "node:stream";
+import { UserError } from "../../../base/errors.ts";
+import type { Caller, OutwardHandler } from "../../../base/outward.ts";
+import type { Log } from "../../../base/log.ts";
+import type { Gate } from "../network/gate.ts";
+import type { Tally } from "../network/tally.ts";
+import type { Settings } from "../../../base/settings/settings.ts";
+import type { Reporter } from "../../../work/threads/reporter.ts";
+import { createPlaces, RecentMap } from "../../../base/bounds.ts";
+import { authorityOf, type Destination, destinationOf, readAuthority } from "../../../base/egress/address.ts";
+import { describeFault } from "../../../base/egress/client.ts";
+import { proxyFor } from "../../../base/egress/proxy.ts";
+import type { Rules } from "../network/allowlist.ts";
+import { forward } from "./forward.ts";
+import type { Interceptor } from "./interceptor.ts";
+import { type Network, systemNetwork } from "./network.ts";
+import { Refusal } from "../network/refusal.ts";
+import { findRoute, openHop, openTunnel, type Route, secure } from "./route.ts";
+import { carryTunnel } from "./tunnel.ts";
+
+interface Dependencies {
+  gate: Pick<Gate, "through">;
+  tally: Pick<Tally, "count">;
+  reporter: Pick<Reporter, "notice">;
+  settings: Pick<Settings, "proxy">;
+  log: Log;
+  network?: Network;
+  interceptor?: Interceptor;
+}
+
+/** One request or tunnel of a sandbox. */
+interface Visit {
+  destination: Destination;
+  secure: boolean;
+  /** The sandbox's end. When it closes, so does the far end. */
+  client: Writable;
+  open(route: Route, signal: AbortSignal): Promise<Socket>;
+  carry(socket: Socket, route: Route): Promise<void>;
+}
+
+export const MAX_CONNECTIONS = 128;
+const MAX_NOTICES = 20;
+const CONNECT_TIMEOUT_MS = 30_000;
+const IDLE_TIMEOUT_MS = 10 * 60_000;
+
+/** The HTTP proxy through which a sandbox reaches the hosts that the gate lets it. */
+export function createWebGateway(dependencies: Dependencies): Required<OutwardHandler> {
+  const { gate, tally, reporter, settings, log, interceptor, network = systemNetwork } = dependencies;
+  const takePlace = createPlaces(MAX_CONNECTIONS);
+  const reported = new RecentMap<Set<string>>(1000);
+
+  async function report(taskId: string, { code, host, message }: Refusal): Promise<void> {
+    const keys = reported.get(taskId) ?? new Set();
+    const key = `web:${code}:${host}`;
+    if (keys.has(key) || keys.size >= MAX_NOTICES) return;
+    reported.set(taskId, keys.add(key));
+    const text = keys.size < MAX_NOTICES ? message : `${message} Further refusals will not be listed here.`;
+    await reporter.notice(taskId, "warning", text, key).catch((err: unknown) => {
+      keys.delete(key);
+      log.warn({ err, taskId }, "Could not report a refused host");
+    });
+  }
+
+  async function travel(taskId: string, visit: Visit, rules: Rules, revoked: AbortSignal): Promise<void> {
+    const { destination, client } = visit;
+    const stop = new AbortController();
+    const timer = setTimeout(() => stop.abort(), CONNECT_TIMEOUT_MS);
+    let socket: Socket | undefined;
+    const leave = () => {
+      stop.abort();
+      socket?.destroy();
+    };
+    client.once("close", leave);
+    revoked.addEventListener("abort", () => {
+      // Until something has been carried, the sandbox can still be told why.
+      if (socket) client.destroy();
+      leave();
+    });
+    try {
+      const route = await findRoute(network, rules, destination, proxyFor(settings.proxy, destination, visit.secure));
+      if (client.destroyed) return;
+      socket = await visit.open(route, stop.signal);
+      revoked.throwIfAborted();
+      clearTimeout(timer);
+      tally.count(taskId, destination, { connections: 1 });
+      socket.setTimeout(IDLE_TIMEOUT_MS, leave);
+      await visit.carry(socket, route);
+    } catch (error) {
+      revoked.throwIfAborted();
+      if (error instanceof UserError) throw error;
+      const why = stop.signal.aborted ? "it did not answer in time" : describeFault(error);
+      throw new UserError("unreachable", `Deskhand cannot reach ${authorityOf(destination)}: ${why}.`, { status: 502 });
+    } finally {
+      clearTimeout(timer);
+      if (socket) tally.count(taskId, destination, { sentBytes: socket.bytesWritten, receivedBytes: socket.bytesRead });
+      leave();
+    }
+  }
+
+  async function go(taskId: string, visit: Visit, rules: Rules, revoked: AbortSignal): Promise<void> {
+    const release = takePlace(taskId);
+    if (!release) {
+      throw new UserError("busy", `A sandbox may have ${MAX_CONNECTIONS} connections open at once.`, { status: 503 });
+    }
+    await travel(taskId, visit, rules, revoked).finally(release);
+  }
+
+  /** Returns what to tell the sandbox, if the visit failed. */
+  async function serve(caller: Caller, visit: Visit): Promise<UserError | undefined> {
+    const { taskId } = caller;
+    const { destination, client } = visit;
+    const gone = new AbortController();
+    // A program that gives up on a tunnel closes only its own half.
+    for (const event of ["end", "close"]) client.once(event, () => gone.abort());
+    try {
+      await gate.through(caller, destination, gone.signal, (rules, revoked) => go(taskId, visit, rules, revoked));
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      if (error instanceof Refusal && error.code !== "unanswered") {
+        tally.count(taskId, destination, { refusals: 1, lastRefusal: error.message });
+        // The person who denied or revoked a host knows of it already.
+        if (error.code !== "denied" && error.code !== "revoked") await report(taskId, error);
+      }
+      return error;
+    }
+  }
+
+  return {
+    async request(caller, request, response) {
+      const url = URL.parse(request.url ?? "");
+      const destination = url && destinationOf(url);
+      const tls = url?.protocol === "https:";
+      const failure = !destination
+        ? new UserError("bad_request", "This is Deskhand's web proxy. Ask it for a whole http or https address.")
+        : await serve(caller, {
+            destination,
+            secure: tls,
+            client: response,
+            open: async (route, signal) =>
+              tls
+                ? secure(await openTunnel(network, route, signal), destination.host, signal)
+                : openHop(network, route, signal),
+            async carry(socket, route) {
+              if (await interceptor?.request({ caller, route, socket }, url, request, response)) return;
+              await forward({ url, socket, proxy: tls ? undefined : route.proxy }, request, response);
+            },
+          });
+      if (!failure) return;
+      if (response.headersSent) return void response.destroy();
+      response.writeHead(failure.status, reasonOf(failure), { "content-type": "text/plain; charset=utf-8" });
+      response.end(`${failure.message}\n`);
+    },
+
+    async connect(caller, request, client, head) {
+      // The HTTP server has let go of this socket, and a reset by the sandbox is no fault of ours.
+      client.on("error", () => {});
+      const { host, port } = readAuthority(request.url ?? "") ?? {};
+      const failure =
+        !host || !port
+          ? new UserError("bad_request", "CONNECT needs a host and a port.")
+          : await serve(caller, {
+              destination: { host, port },
+              secure: true,
+              client,
+              open: (route, signal) => openTunnel(network, route, signal),
+              async carry(socket, route) {
+                if (await interceptor?.tunnel({ caller, route, socket }, client, head)) return;
+                await carryTunnel({ host, port }, client, head, socket);
+              },
+            });
+      if (failure && client.writable) refuseTunnel(client, failure);
+    },
+  };
+}
+
+function refuseTunnel(client: Duplex, failure: UserError): void {
+  const body = `${failure.message}\n`;
+  const head = [
+    `HTTP/1.1 ${failure.status} ${reasonOf(failure)}`,
+    "Content-Type: text/plain; charset=utf-8",
+    `Content-Length: ${Buffer.byteLength(body)}`,
+    "Connection: close",
+  ];
+  client.resume().end(`${head.join("\r\n")}\r\n\r\n${body}`);
+}
+
+/** Most programs show only the status line of a proxy's refusal. */
+function reasonOf({ message }: UserError): string {
+  return message.replace(/[^ -~]/g, " ");
+}

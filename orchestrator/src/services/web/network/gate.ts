@@ -1,0 +1,176 @@
+import { and, eq, isNotNull } from "drizzle-orm";
+import type { Db } from "../../../base/db/db.ts";
+import type { Transact, Unit } from "../../../base/db/transact.ts";
+import { UserError } from "../../../base/errors.ts";
+import type { Bus } from "../../../base/events/bus.ts";
+import type { Destination } from "../../../base/egress/address.ts";
+import type { Registries } from "./registries.ts";
+import { assertCurrent } from "../../../work/sandboxes/epoch.ts";
+import type { Caller } from "../../../base/outward.ts";
+import { createLocks } from "../../../base/locks.ts";
+import type { Log } from "../../../base/log.ts";
+import { findProject, settingsOf } from "../../../work/projects/queries.ts";
+import { lockTask } from "../../../work/sandboxes/store.ts";
+import type { Settings } from "../../../base/settings/settings.ts";
+import { findTask } from "../../../work/tasks/queries.ts";
+import { lockProject } from "../../../work/tasks/store.ts";
+import { tasks } from "../../../work/tasks/tables.ts";
+import { announce, ask } from "./cards.ts";
+import { judge, type Policy } from "./policy.ts";
+import { isHost } from "./queries.ts";
+import { settlePending } from "./settle.ts";
+import { webHosts } from "./tables.ts";
+import { Visitor, Visitors } from "./visitors.ts";
+
+/** Decides on a sandbox's requests before anything is looked up or sent, and holds those that wait for a person. */
+export interface Gate {
+  /**
+   * Runs `work` once the destination is allowed, or throws a `Refusal`. `gone` says that the program has given up.
+   * The signal given to `work` aborts when the destination is no longer allowed.
+   */
+  through(
+    caller: Caller,
+    destination: Destination,
+    gone: AbortSignal,
+    work: (policy: Policy, revoked: AbortSignal) => Promise<void>,
+  ): Promise<void>;
+  /** Makes a change, and then brings the task's cards, held requests and open connections into line with its policy. */
+  review(taskId: string, change?: (unit: Unit) => Promise<void>): Promise<void>;
+  policyOf(task: Pick<Caller, "taskId" | "projectId">): Promise<Policy>;
+  close(): void;
+}
+
+interface Dependencies {
+  db: Db;
+  transact: Transact;
+  bus: Bus;
+  log: Log;
+  registries: Pick<Registries, "destinations">;
+  settings: Pick<Settings, "privateHosts">;
+  holdMs?: number;
+}
+
+export const MAX_HELD = 96;
+const MAX_VISITORS = 400;
+const HOLD_MS = 5 * 60_000;
+
+export async function startGate(dependencies: Dependencies): Promise<Gate> {
+  const { db, transact, bus, log, registries, settings, holdMs = HOLD_MS } = dependencies;
+  const visitors = new Visitors();
+  // One thing at a time for each task, so that no request slips between a decision and its effects.
+  const withTask = createLocks();
+  const isHeld = (taskId: string, host: string) => visitors.held(taskId).some((other) => other.host === host);
+  let closed = false;
+
+  async function readPolicy(from: Db, taskId: string, projectId: string, found: Destination[]): Promise<Policy> {
+    const { networkMode, allowRegistries, allowedHosts } = settingsOf(await findProject(from, projectId));
+    const decisions = await from
+      .select({ host: webHosts.host, decision: webHosts.decision })
+      .from(webHosts)
+      .where(and(eq(webHosts.taskId, taskId), isNotNull(webHosts.decision)));
+    const { privateHosts } = settings;
+    return { networkMode, allowRegistries, allowedHosts, decisions, privateHosts, registries: found };
+  }
+
+  const policyOf: Gate["policyOf"] = async ({ taskId, projectId }) =>
+    readPolicy(db, taskId, projectId, await registries.destinations());
+
+  async function arrive(caller: Caller, visitor: Visitor): Promise<void> {
+    const { taskId, host, destination } = visitor;
+    const policy = await policyOf(caller);
+    if (judge(policy, destination).do === "hold") {
+      if (!isHeld(taskId, host)) {
+        await transact(async (unit) => {
+          await assertCurrent(unit.tx, caller);
+          await ask(unit, taskId, destination);
+        });
+      }
+      visitor.state = "held";
+      if (visitors.held(taskId).length > MAX_HELD) visitor.refuse("unanswered");
+    } else visitor.follow(policy);
+  }
+
+  async function noteGivenUp({ taskId, host }: Visitor): Promise<void> {
+    if (closed || isHeld(taskId, host)) return;
+    await transact(async (unit) => {
+      const row = and(isHost(taskId, host), eq(webHosts.held, true));
+      if ((await unit.tx.update(webHosts).set({ held: false }).where(row).returning()).length > 0)
+        announce(unit, taskId);
+    });
+  }
+
+  const review: Gate["review"] = (taskId, change) =>
+    withTask(taskId, async () => {
+      const { projectId } = await findTask(db, taskId);
+      const found = await registries.destinations();
+      const policy = await transact(async (unit) => {
+        await lockProject(unit.tx, projectId);
+        await lockTask(unit.tx, taskId);
+        await change?.(unit);
+        const policy = await readPolicy(unit.tx, taskId, projectId, found);
+        await settlePending(unit, taskId, policy, (host) => isHeld(taskId, host));
+        unit.publish({ type: "changed", topic: "network", id: taskId });
+        return policy;
+      });
+      for (const visitor of visitors.of(taskId)) if (visitor.state !== "new") visitor.follow(policy);
+    });
+
+  /** The tasks of one project, or of all. */
+  async function reviewAll(projectId?: string): Promise<void> {
+    const visiting = projectId ? visitors.tasksOf(projectId) : [];
+    const asking = await db
+      .selectDistinct({ id: tasks.id })
+      .from(webHosts)
+      .innerJoin(tasks, eq(tasks.id, webHosts.taskId))
+      .where(and(isNotNull(webHosts.card), projectId ? eq(tasks.projectId, projectId) : undefined));
+    for (const taskId of new Set([...visiting, ...asking.map(({ id }) => id)])) {
+      await review(taskId).catch((error: unknown) => {
+        // It is not known what the task may still do, so nothing of its stays open.
+        for (const visitor of visitors.of(taskId)) if (visitor.state === "passed") visitor.refuse("revoked");
+        warn(error);
+      });
+    }
+  }
+
+  function warn(err: unknown): void {
+    // A `UserError` here says that the task has been deleted.
+    if (!closed && !(err instanceof UserError)) log.warn({ err }, "Could not bring web access up to date");
+  }
+
+  // No connection outlives the server, and it may have ended between a change of settings and its effects.
+  await db.update(webHosts).set({ held: false }).where(eq(webHosts.held, true));
+  void reviewAll().catch(warn);
+  const unsubscribe = bus.subscribe((change) => {
+    if (change.type === "changed" && change.topic === "projects" && change.id) void reviewAll(change.id).catch(warn);
+  });
+
+  return {
+    review,
+    policyOf,
+    async through(caller, destination, gone, work) {
+      const { taskId, projectId } = caller;
+      if (visitors.of(taskId).length >= MAX_VISITORS) {
+        throw new UserError("busy", "The sandbox is making too many requests at once.", { status: 503 });
+      }
+      const visitor = new Visitor(taskId, projectId, destination);
+      const giveUp = () => visitor.state !== "passed" && visitor.refuse("unanswered");
+      const timer = setTimeout(giveUp, holdMs);
+      gone.addEventListener("abort", giveUp);
+      visitors.add(visitor);
+      try {
+        await withTask(taskId, () => arrive(caller, visitor));
+        const policy = await visitor.decided;
+        visitor.refused.throwIfAborted();
+        if (policy) await work(policy, visitor.refused);
+      } finally {
+        clearTimeout(timer);
+        visitors.delete(visitor);
+        if (visitor.state === "held") void withTask(taskId, () => noteGivenUp(visitor)).catch(warn);
+      }
+    },
+    close() {
+      closed = true;
+      unsubscribe();
+    },
+  };
+}

@@ -1,0 +1,124 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { RegistryPreset } from "@deskhand/protocol";
+import type { Assignment } from "@deskhand/protocol/link";
+import * as z from "zod";
+import type { Log } from "../../../base/log.ts";
+import { type Destination, destinationOf } from "../../../base/egress/address.ts";
+import { labelOf } from "./allowlist.ts";
+import { findDebian, readAptSources, readIfThere } from "../../../host/programs/apt.ts";
+import { extraCertificates } from "./certificates.ts";
+import { type Pip, readPip } from "./pip.ts";
+
+/** Where the server's own npm, pip and apt get packages. No credential of theirs is ever kept. */
+export interface Registries {
+  /** What a sandbox needs to use the same ones. */
+  read(): Promise<Assignment["registries"]>;
+  destinations(): Promise<Destination[]>;
+  /** The same, by tool. */
+  preset(): Promise<RegistryPreset>;
+}
+
+interface Dependencies {
+  /** The server's environment, which npm reads its own settings from. */
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  etc?: string;
+}
+
+interface Found {
+  registries: Assignment["registries"];
+  byTool: Record<"npm" | "pip" | "apt", Destination[]>;
+}
+
+const FRESH_MS = 5 * 60_000;
+
+/** Starts reading at once, and later refreshes behind its callers, so that no task waits for npm. */
+export function createRegistries({ env, log, etc = "/etc" }: Dependencies): Registries {
+  let npm: Record<string, unknown> = {};
+  async function load(): Promise<Found> {
+    const pip = readPip(env, etc);
+    try {
+      npm = await readNpmConfig(env);
+      if (!npm.registry) log.warn("npm hides its registry's address, as it holds a secret, so sandboxes cannot use it");
+    } catch (error) {
+      // npm's own output may quote its settings, so only the kind of failure is logged.
+      const code = error instanceof Error && "code" in error ? error.code : "unreadable";
+      log.warn({ code }, "`npm config list` failed, so sandboxes may be unable to install npm packages");
+    }
+    return gather(npm, await pip, env, etc);
+  }
+
+  let found = load();
+  let loadedAt = Date.now();
+  function current(): Promise<Found> {
+    if (Date.now() - loadedAt > FRESH_MS) {
+      loadedAt = Date.now();
+      void load().then((fresh) => {
+        found = Promise.resolve(fresh);
+      });
+    }
+    return found;
+  }
+  return {
+    read: async () => (await current()).registries,
+    destinations: async () => Object.values((await current()).byTool).flat(),
+    preset: async () =>
+      Object.entries((await current()).byTool).map(([name, found]) => ({
+        kind: "package",
+        name,
+        hosts: [...new Set(found.map(labelOf))],
+      })),
+  };
+}
+
+async function readNpmConfig(env: NodeJS.ProcessEnv): Promise<Record<string, unknown>> {
+  const args = ["config", "list", "--json", "--no-update-notifier", "--logs-max=0"];
+  const { stdout } = await promisify(execFile)("npm", args, { env, cwd: "/", timeout: 60_000 });
+  return z.record(z.string(), z.unknown()).parse(JSON.parse(stdout));
+}
+
+async function gather(npm: Record<string, unknown>, pip: Pip, env: NodeJS.ProcessEnv, etc: string): Promise<Found> {
+  const scopes = Object.entries(npm).flatMap(([name, value]) => {
+    const scope = /^(@[\w.-]+):registry$/.exec(name)?.[1];
+    const url = withoutCredentials(value);
+    return scope && url ? [[scope, url] as const] : [];
+  });
+  const sources = await readAptSources(etc);
+  const debian = await findDebian(etc, sources);
+  const files = [env.NODE_EXTRA_CA_CERTS, npm.cafile, pip.cert].filter((file) => typeof file === "string");
+  const inline = [npm.ca].flat().filter((pem) => typeof pem === "string");
+  const index = withoutCredentials(pip.index);
+  const extra = pip.extraIndexes.flatMap((url) => withoutCredentials(url) ?? []).join(" ");
+  return {
+    registries: {
+      npm: withoutCredentials(npm.registry),
+      npmScopes: Object.fromEntries(scopes),
+      pip: {
+        ...(index && { PIP_INDEX_URL: index, UV_DEFAULT_INDEX: index }),
+        ...(extra && { PIP_EXTRA_INDEX_URL: extra, UV_INDEX: extra }),
+        ...(pip.trustedHosts && { PIP_TRUSTED_HOST: pip.trustedHosts }),
+      },
+      apt: withoutCredentials(debian.main),
+      aptSecurity: withoutCredentials(debian.security),
+      certificates: extraCertificates([...(await Promise.all(files.map(readIfThere))), ...inline]),
+    },
+    byTool: {
+      npm: destinationsOf([npm.registry, ...scopes.map(([, url]) => url)]),
+      pip: destinationsOf([pip.index, ...pip.extraIndexes, ...pip.defaults]),
+      apt: destinationsOf(sources.map(({ uri }) => uri)),
+    },
+  };
+}
+
+function destinationsOf(urls: unknown[]): Destination[] {
+  return urls.flatMap((text) => {
+    const url = withoutCredentials(text);
+    return (url && destinationOf(new URL(url))) || [];
+  });
+}
+
+function withoutCredentials(text: unknown): string | null {
+  const url = typeof text === "string" ? URL.parse(text) : null;
+  return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname : null;
+}

@@ -1,0 +1,28 @@
+import { defaultProjectSettings, type ProjectSettings } from "@deskhand/protocol";
+import { desc, eq, or } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { notFound } from "../../base/errors.ts";
+import { type ProjectRow, projects, type RepositoryRow, repositories } from "./tables.ts";
+
+export async function findProject(db: Db, idOrName: string): Promise<ProjectRow> {
+  const found = await db
+    .select()
+    .from(projects)
+    .where(or(eq(projects.id, idOrName), eq(projects.name, idOrName)));
+  const project = found.find(({ id }) => id === idOrName) ?? found[0];
+  if (!project) throw notFound("project", idOrName);
+  return project;
+}
+
+export function settingsOf(project: Pick<ProjectRow, "settings">): ProjectSettings {
+  return { ...defaultProjectSettings, ...project.settings };
+}
+
+/** The primary one comes first. */
+export async function repositoriesOf(db: Db, projectId: string): Promise<RepositoryRow[]> {
+  return db
+    .select()
+    .from(repositories)
+    .where(eq(repositories.projectId, projectId))
+    .orderBy(desc(repositories.primary), repositories.createdAt, repositories.name);
+}

@@ -1,0 +1,37 @@
+import type { ProjectSettings } from "@deskhand/protocol";
+import { boolean, jsonb, pgTable, text, unique } from "drizzle-orm/pg-core";
+import { createdAt } from "../../base/db/columns.ts";
+
+export const projects = pgTable("projects", {
+  id: text("id").primaryKey(),
+  name: text("name").notNull().unique(),
+  /** Only what was chosen. Read it through `settingsOf`. */
+  settings: jsonb("settings").$type<Partial<ProjectSettings>>().notNull().default({}),
+  /** The startup script from the project's YAML, used while the branch has none. */
+  yamlStartup: text("yaml_startup"),
+  /** The titles of the tasks that its YAML has added, so that none is added again. */
+  yamlTasks: jsonb("yaml_tasks").$type<string[]>().notNull().default([]),
+  createdAt: createdAt(),
+});
+export type ProjectRow = typeof projects.$inferSelect;
+
+export const repositories = pgTable(
+  "repositories",
+  {
+    id: text("id").primaryKey(),
+    projectId: text("project_id")
+      .notNull()
+      .references(() => projects.id, { onDelete: "cascade" }),
+    name: text("name").notNull(),
+    url: text("url").notNull(),
+    baseBranch: text("base_branch").notNull(),
+    primary: boolean("is_primary").notNull(),
+    credentialKind: text("credential_kind").$type<"none" | "token" | "ssh">().notNull().default("none"),
+    /** A `Credential` as JSON, sealed by the vault. */
+    credential: text("credential"),
+    problem: text("problem"),
+    createdAt: createdAt(),
+  },
+  (table) => [unique().on(table.projectId, table.name)],
+);
+export type RepositoryRow = typeof repositories.$inferSelect;

@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import { decide } from "./decide.ts";
+import { NEW_SANDBOX } from "../../engine/sandboxes/testing/simulation.ts";
+
+const MINUTE = 60_000;
+const running = {
+  ...NEW_SANDBOX,
+  id: "box",
+  wanted: "running",
+  state: "running",
+  phase: "ready",
+  attempt: 1,
+  runtimeId: "c",
+  saved: false,
+};
+const exited = {
+  kind: "exited",
+  runtimeId: "c",
+  outdated: false,
+  exitCode: 137,
+  outOfMemory: false,
+  engineRestarted: false,
+};
+
+function facts(changes = {}) {
+  return {
+    seen: { kind: "running", runtimeId: "c", outdated: false },
+    link: { kind: "up", attempt: 1 },
+    now: new Date(0),
+    watchingSince: new Date(0),
+    noRoom: null,
+    idle: false,
+    inTheWay: false,
+    freshId: "fresh",
+    policy: { restartDelays: [2, 8, 30], silenceLimitMs: 30_000, idleMs: 30 * MINUTE, diskBytes: 2 ** 30 },
+    ...changes,
+  };
+}
+
+test("each crash waits its own delay, and the fourth fails", () => {
+  const steps = [0, 1, 2, 3].map((restarts) => decide({ ...running, restarts }, facts({ seen: exited })).change);
+  expect(steps.map(({ state, restartAt }) => [state, restartAt?.getTime()])).toEqual([
+    ["restarting", 2000],
+    ["restarting", 8000],
+    ["restarting", 30_000],
+    ["failed", undefined],
+  ]);
+});
+
+test("ten healthy minutes reset the count, but ten suspended ones do not", () => {
+  const now = new Date(10 * MINUTE);
+  expect(decide({ ...running, restarts: 2 }, facts({ now })).change).toEqual({ restarts: 0 });
+  expect(decide({ ...running, restarts: 2 }, facts({ now, watchingSince: now })).change).toBeUndefined();
+});
+
+test("a suspended host does not run out a start's deadline", () => {
+  const starting = { ...running, state: "starting", phase: "launched" };
+  const now = new Date(600 * MINUTE);
+  expect(decide(starting, facts({ now })).change.state).toBe("restarting");
+  expect(decide(starting, facts({ now, watchingSince: now }))).toEqual({});
+});
+
+test("going down with the engine is no crash", () => {
+  const { change } = decide(running, facts({ seen: { ...exited, engineRestarted: true } }));
+  expect(change).toMatchObject({ state: "starting", attempt: 2 });
+  expect(change.restarts).toBeUndefined();
+});
+
+test("an engine that does not answer leads to no effect, in any phase", () => {
+  for (const phase of ["launching", "launched", "ready", "saving", "closing", "destroying", null]) {
+    expect(decide({ ...running, phase }, facts({ seen: { kind: "unknown", reason: "down" } })).do).toBeUndefined();
+  }
+});
+
+test("a container with an older desk is replaced on the same volume", () => {
+  const step = decide(
+    running,
+    facts({ link: { kind: "outdated" }, seen: { kind: "running", runtimeId: "c", outdated: true } }),
+  );
+  expect(step).toMatchObject({ do: "removeContainer", change: { id: "box", phase: "launching" } });
+});
+
+test("a refused save fails the stop and keeps the volume", () => {
+  const step = decide({ ...running, wanted: "stopped", phase: "saving" }, facts());
+  expect(step.refused("The disk is full.").change).toMatchObject({
+    state: "failed",
+    wanted: "sleeping",
+    phase: "closing",
+  });
+});
+
+test("a sleeping sandbox does not go on blaming an engine that is back", () => {
+  const asleep = { ...running, wanted: "sleeping", state: "sleeping", phase: null };
+  const { change } = decide(asleep, facts({ seen: { kind: "unknown", reason: "refused" } }));
+  expect(decide({ ...asleep, ...change }, facts({ seen: exited }))).toEqual({ change: { reason: null } });
+});
+
+test("a sandbox that waits for a place says why, and is started again only after half an hour", () => {
+  const starting = { ...running, state: "starting", phase: "launched", since: new Date(0) };
+  const seen = { kind: "running", runtimeId: "c", outdated: false, waiting: "Waiting for a node" };
+  const at = (minutes) => facts({ seen, link: { kind: "down", silentMs: 0 }, now: new Date(minutes * MINUTE) });
+  expect(decide(starting, at(29))).toEqual({ change: { reason: "Waiting for a node" }, againInMs: 2000 });
+  expect(decide({ ...starting, reason: seen.waiting }, at(31)).change).toMatchObject({
+    state: "restarting",
+    reason: expect.stringContaining("Waiting for a node"),
+  });
+});

@@ -1,0 +1,26 @@
+import { and, eq, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { conflict, notFound } from "../../base/errors.ts";
+import { sandboxes } from "./tables.ts";
+import type { Caller } from "../../base/outward.ts";
+
+/** Makes every earlier link of the task stale. */
+export async function takeEpoch(db: Db, taskId: string): Promise<number> {
+  const [row] = await db
+    .update(sandboxes)
+    .set({ epoch: sql`${sandboxes.epoch} + 1` })
+    .where(eq(sandboxes.taskId, taskId))
+    .returning({ epoch: sandboxes.epoch });
+  if (!row) throw notFound("task", taskId);
+  return row.epoch;
+}
+
+/** Refuses a stale link. In a transaction, it also keeps a newer link out until the commit. */
+export async function assertCurrent(db: Db, { taskId, epoch }: Caller): Promise<void> {
+  const [row] = await db
+    .select({ epoch: sandboxes.epoch })
+    .from(sandboxes)
+    .where(and(eq(sandboxes.taskId, taskId), eq(sandboxes.epoch, epoch)))
+    .for("no key update");
+  if (!row) throw conflict("stale_link", "A newer link to this sandbox has taken over.");
+}

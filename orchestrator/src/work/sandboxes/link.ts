@@ -1,0 +1,86 @@
+import { type ClientHttp2Stream, connect } from "node:http2";
+import type { Duplex, Readable } from "node:stream";
+import {
+  type CallInput,
+  type CallName,
+  type CallOutput,
+  calls,
+  MAX_LINE_BYTES,
+  readAhead,
+} from "@deskhand/protocol/link";
+import * as z from "zod";
+import { UserError } from "../../base/errors.ts";
+
+/** One connection to a sandbox's `desk`. What comes over it is untrusted. */
+export interface Link {
+  /** Throws a `UserError` when `desk` refuses, and any other error when the outcome is unknown. */
+  call<Name extends CallName>(name: Name, input: CallInput<Name>, timeoutMs?: number): Promise<CallOutput<Name>>;
+  /** Bytes both ways. The caller may write at once; a refusal destroys the stream. */
+  stream(path: string): Duplex;
+  readonly closed: Promise<void>;
+  close(): void;
+}
+
+const Refusal = z.object({ message: z.string().transform((text) => text.slice(0, 2000)) });
+
+export function openLink(carrier: Duplex): Link {
+  const pipe = readAhead(carrier);
+  const session = connect("http://desk", {
+    createConnection: () => pipe,
+    settings: { initialWindowSize: 1024 * 1024, enablePush: false },
+    maxSessionMemory: 64,
+  });
+  session.once("connect", () => session.destroyed || session.setLocalWindowSize(16 * 1024 * 1024));
+
+  const closed = new Promise<void>((resolve) => {
+    // Every failure of the session or the pipe means the same thing: this link is over.
+    for (const end of [session, pipe]) end.on("error", () => resolve()).on("close", () => resolve());
+    session.on("goaway", () => resolve());
+  });
+  const close = () => {
+    session.destroy();
+    pipe.destroy();
+  };
+  void closed.then(close);
+
+  const request = (path: string, signal?: AbortSignal): ClientHttp2Stream =>
+    session.request({ ":method": "POST", ":path": path }, { signal }).on("error", () => {});
+
+  return {
+    closed,
+    close,
+    stream(path) {
+      const stream = request(path);
+      stream.once("response", ({ ":status": status }) => {
+        if (status !== 200) stream.destroy(new Error(`The sandbox answered ${status} to ${path.split("?")[0]}`));
+      });
+      return stream;
+    },
+    async call<Name extends CallName>(name: Name, input: CallInput<Name>, timeoutMs = 30_000) {
+      const stream = request(`/calls/${name}`, AbortSignal.timeout(timeoutMs));
+      let status: number | undefined;
+      stream.once("response", (headers) => {
+        status = headers[":status"];
+      });
+      stream.end(JSON.stringify(input));
+      const body = await readAll(stream, MAX_LINE_BYTES);
+      if (status === undefined) throw new Error("The link closed before the sandbox answered");
+      const reply: unknown = JSON.parse(body.toString());
+      if (status === 200) return calls[name].output.parse(reply) as CallOutput<Name>;
+      const { message } = Refusal.parse(reply);
+      // These two statuses mean that the part of `desk` that does the work could not be reached.
+      throw status === 502 || status === 503 ? new Error(message) : new UserError("desk_refused", message);
+    },
+  };
+}
+
+export async function readAll(stream: Readable, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > limit) throw new Error(`The sandbox sent more than ${limit} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

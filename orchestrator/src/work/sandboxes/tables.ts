@@ -1,0 +1,51 @@
+import type { SandboxState, StartupRun } from "@deskhand/protocol";
+import { sql } from "drizzle-orm";
+import { bigint, boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { moment } from "../../base/db/columns.ts";
+import { taskReference } from "../tasks/tables.ts";
+
+export type Wanted = "running" | "sleeping" | "stopped";
+
+/** The first three lead to a running sandbox. The last three end one, and once begun they are seen through. */
+export type Phase = "launching" | "launched" | "ready" | "saving" | "closing" | "destroying";
+
+/** Something may have to be done for it. A sweep uses the very words of the index, so it reads no finished task. */
+export const RESTLESS = sql`(wanted = 'running' or phase is not null
+  or state not in ('none', 'sleeping', 'stopped', 'failed') or (wanted = 'stopped' and id is not null))`;
+
+export const sandboxes = pgTable(
+  "sandboxes",
+  {
+    taskId: taskReference().primaryKey(),
+    /** What the runtime knows it by. Null while it has no container, volume or subnet. */
+    id: text("id").unique(),
+    /** Rises with each change that a decision rests on, so that a step decided on an older row is refused. */
+    version: integer("version").notNull().default(0),
+    wanted: text("wanted").$type<Wanted>().notNull().default("stopped"),
+    state: text("state").$type<SandboxState>().notNull().default("none"),
+    phase: text("phase").$type<Phase>(),
+    reason: text("reason"),
+    attempt: integer("attempt").notNull().default(0),
+    restarts: integer("restarts").notNull().default(0),
+    runtimeId: text("runtime_id"),
+    /** The volume holds no work that the last checkpoint lacks. */
+    saved: boolean("saved").notNull().default(true),
+    /** What `desk` reported as the end of this attempt. */
+    crash: text("crash"),
+    lastLog: text("last_log"),
+    /** When it entered its state or phase. */
+    since: moment("since").notNull().defaultNow(),
+    restartAt: moment("restart_at"),
+    activeAt: moment("active_at").notNull().defaultNow(),
+    epoch: integer("epoch").notNull().default(0),
+    journalId: text("journal_id"),
+    journalNumber: bigint("journal_number", { mode: "number" }).notNull().default(0),
+    startup: jsonb("startup").$type<StartupRun>(),
+    diskBytes: bigint("disk_bytes", { mode: "number" }),
+  },
+  (table) => [
+    index().on(table.state, table.wanted),
+    index("sandboxes_restless_index").on(table.taskId).where(RESTLESS),
+  ],
+);
+export type SandboxRow = typeof sandboxes.$inferSelect;

@@ -1,0 +1,71 @@
+import type { AgentChoice, Checklist, Stage } from "@deskhand/protocol";
+import { sql } from "drizzle-orm";
+import { bigserial, boolean, index, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import { createdAt, moment } from "../../base/db/columns.ts";
+import { projects } from "../projects/tables.ts";
+
+export const tasks = pgTable(
+  "tasks",
+  {
+    id: text("id").primaryKey(),
+    /** The order of creation across projects, for paging. */
+    serial: bigserial("serial", { mode: "number" }).notNull().unique(),
+    projectId: text("project_id")
+      .notNull()
+      .references(() => projects.id, { onDelete: "cascade" }),
+    number: integer("number").notNull(),
+    title: text("title").notNull(),
+    stage: text("stage").$type<Stage>().notNull().default("backlog"),
+    /** The stage that it enters as soon as the project's limits and the tasks it waits for allow. */
+    nextStage: text("next_stage").$type<Stage>(),
+    nextSince: moment("next_since"),
+    waiting: text("waiting"),
+    /** Where a cancelled task resumes. */
+    cancelledFrom: text("cancelled_from").$type<Stage>(),
+    skipPlan: boolean("skip_plan").notNull(),
+    trial: boolean("trial").notNull().default(false),
+    branch: text("branch"),
+    planFolder: text("plan_folder"),
+    approvedCommit: text("approved_commit"),
+    checklist: jsonb("checklist").$type<Checklist>(),
+    /** `tasks.md` as the sandbox last saw it, which during a turn is ahead of the branch. */
+    checklistText: text("checklist_text"),
+    choice: jsonb("choice").$type<AgentChoice>().notNull().default({}),
+    /** What the choice came to at the last start. */
+    agent: text("agent"),
+    model: jsonb("model").$type<{ provider: string; name: string; scripted: boolean }>(),
+    /** Shared by the approaches to one piece of work, until one is kept. */
+    comparisonId: text("comparison_id"),
+    /** What sets it apart from those. */
+    approach: text("approach"),
+    /** The task whose checkpoint and thread it began with, which may be gone. */
+    forkOf: text("fork_of"),
+    latestAction: text("latest_action"),
+    lastSeq: integer("last_seq").notNull().default(0),
+    createdAt: createdAt(),
+    updatedAt: moment("updated_at").notNull().defaultNow(),
+  },
+  (table) => [
+    unique().on(table.projectId, table.number),
+    index().on(table.projectId, table.serial),
+    // With `trial`, a board's counts come from the index alone.
+    index().on(table.projectId, table.stage, table.serial, table.trial),
+    index("tasks_backlog_index").on(table.projectId, table.branch).where(sql`${table.stage} = 'backlog'`),
+    index().on(table.nextStage),
+    index().on(table.stage, table.serial),
+    index().on(table.comparisonId),
+  ],
+);
+export type TaskRow = typeof tasks.$inferSelect;
+
+/** The column by which a row belongs to a task, and goes with it. */
+export const taskReference = (name = "task_id") =>
+  text(name)
+    .notNull()
+    .references(() => tasks.id, { onDelete: "cascade" });
+
+export const dependencies = pgTable(
+  "dependencies",
+  { taskId: taskReference(), waitsFor: taskReference("waits_for") },
+  (table) => [primaryKey({ columns: [table.taskId, table.waitsFor] }), index().on(table.waitsFor)],
+);

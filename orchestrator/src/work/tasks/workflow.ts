@@ -1,0 +1,37 @@
+import type { Entry, NewMessage, NewTask, Task, TaskChange } from "@deskhand/protocol";
+import type { Origin } from "../../engine/tasks/create.ts";
+
+export interface Conflict {
+  repository: string;
+  baseBranch: string;
+  paths: string[];
+  /** Set when the base branch was force-pushed: the task's own commits are those after this one. */
+  rebaseFrom?: string;
+}
+
+/** What can be done to tasks. Stages change only behind this. */
+export interface Workflow {
+  show(taskId: string): Promise<Task>;
+  create(projectId: string, input: NewTask, origin?: Origin): Promise<Task>;
+  update(taskId: string, change: TaskChange): Promise<Task>;
+  /** A sandbox that runs the startup script and nothing else. It replaces the project's last one. */
+  trial(projectId: string): Promise<Task>;
+  start(taskId: string): Promise<Task>;
+  /** A person's message. It wakes the sandbox and, in a review stage, sends the task back to work. */
+  say(taskId: string, message: NewMessage): Promise<Entry>;
+  interrupt(taskId: string): Promise<Task>;
+  sleep(taskId: string): Promise<Task>;
+  stop(taskId: string): Promise<Task>;
+  cancel(taskId: string): Promise<Task>;
+  resume(taskId: string): Promise<Task>;
+  /** Records the approved commit and starts the implementation. A second approval does nothing. */
+  approve(taskId: string, commit: string): Promise<Task>;
+  /** Refuses unless the task could be merged now. */
+  assertMergeable(taskId: string): Promise<void>;
+  /** The work is on the base branch upstream: the task is done, and its sandbox ends. */
+  merged(taskId: string): Promise<Task>;
+  /** Sends the task back to the agent to take in the base branch. */
+  conflicted(taskId: string, conflicts: Conflict[]): Promise<void>;
+  /** Deletes the task and destroys its sandbox. */
+  remove(taskId: string): Promise<void>;
+}

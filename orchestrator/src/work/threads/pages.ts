@@ -1,0 +1,31 @@
+import type { Entry } from "@deskhand/protocol";
+import { and, asc, desc, eq, gt, lt } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { toEntry } from "./entries.ts";
+import { entries } from "./tables.ts";
+
+interface Range {
+  before?: number;
+  after?: number;
+  limit: number;
+}
+
+/** `more` is about the direction of reading: newer entries with `after`, and otherwise older ones. */
+export async function pageOf(db: Db, taskId: string, range: Range): Promise<{ entries: Entry[]; more: boolean }> {
+  const { before, after, limit } = range;
+  const forwards = after !== undefined;
+  const rows = await db
+    .select()
+    .from(entries)
+    .where(
+      and(
+        eq(entries.taskId, taskId),
+        forwards ? gt(entries.seq, after) : undefined,
+        before === undefined ? undefined : lt(entries.seq, before),
+      ),
+    )
+    .orderBy(forwards ? asc(entries.seq) : desc(entries.seq))
+    .limit(limit + 1);
+  const page = rows.slice(0, limit).map(toEntry);
+  return { entries: forwards ? page : page.reverse(), more: rows.length > limit };
+}

@@ -1,0 +1,36 @@
+import type { Entry } from "@deskhand/protocol";
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import { createdAt } from "../../base/db/columns.ts";
+import { taskReference } from "../tasks/tables.ts";
+
+type Own<E> = E extends Entry ? Omit<E, "seq" | "revision" | "text" | "createdAt"> : never;
+/** An entry's kind, with the fields that only that kind has. */
+export type Detail = Own<Entry>;
+
+export const entries = pgTable(
+  "entries",
+  {
+    taskId: taskReference(),
+    seq: integer("seq").notNull(),
+    /** Chosen by the writer, so that writing again changes this entry rather than adding one. */
+    key: text("key").notNull(),
+    /** Names a message in prompts. */
+    id: text("id").notNull(),
+    revision: integer("revision").notNull().default(1),
+    text: text("text").notNull(),
+    detail: jsonb("detail").$type<Detail>().notNull(),
+    /** An undelivered message, a running tool call or an unanswered question. */
+    open: boolean("open").notNull(),
+    /** The turn that carries this message. */
+    turnId: text("turn_id"),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.taskId, table.seq] }),
+    unique().on(table.taskId, table.key),
+    index("entries_open_index").on(table.taskId).where(sql`${table.open}`),
+    index().on(table.turnId).where(sql`${table.turnId} is not null`),
+  ],
+);
+export type EntryRow = typeof entries.$inferSelect;

@@ -1,0 +1,51 @@
+import { eq } from "drizzle-orm";
+import type { Transact } from "../../base/db/transact.ts";
+import { lockTask } from "../sandboxes/store.ts";
+import { lastTurn } from "./queries.ts";
+import { type TurnRow, turns } from "./tables.ts";
+
+/** How a request to the model stands, as the gateway saw it. Each `text` is for a person. */
+export type Sighting =
+  /** `asked`: its reply has not ended. The others are how a whole reply ended. */
+  | { state: "asked" | "calls" | "stop" | "length" }
+  /** `refused` will not pass. `garbled` was the model's own slip, which it may not make again. */
+  | { state: "refused" | "garbled"; text: string }
+  /** A fault that may pass, while the gateway keeps trying and once it has stopped. */
+  | { state: "failing" | "given_up"; text: string; notBefore: number };
+
+/** `side`: the request offered no tools, as one for a title or a summary does. */
+export type Sighted = Sighting & { side: boolean };
+
+export type Witness = (turn: Pick<TurnRow, "taskId" | "promptId">, sighted: Sighted) => Promise<void>;
+
+export function faultOf({ lastRequest }: TurnRow): string | undefined {
+  return lastRequest && "text" in lastRequest ? lastRequest.text : undefined;
+}
+
+/**
+ * The last working request tells how a turn stands. A side request counts only where there has been no other, or
+ * where it fails with the work unfinished, as when the agent could not compact its conversation.
+ */
+export function supersedes(next: Sighted, last: Sighted | null): boolean {
+  if (!next.side || last === null || last.side) return true;
+  return "text" in next && (last.state === "calls" || last.state === "refused");
+}
+
+/** Keeps what the gateway saw with the turn, while that prompt of it is open. */
+export function createWitness(transact: Transact): Witness {
+  return ({ taskId, promptId }, sighted) =>
+    transact(async (unit) => {
+      await lockTask(unit.tx, taskId);
+      const turn = await lastTurn(unit.tx, taskId);
+      if (turn?.state !== "open" || turn.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
+      const retryAt = sighted.state === "failing" ? new Date(sighted.notBefore) : null;
+      const answered = turn.answered || (!sighted.side && ["calls", "stop", "length"].includes(sighted.state));
+      // Waiting for the provider is no silence of the agent's.
+      const waiting = retryAt && { activeAt: retryAt, silent: false };
+      await unit.tx
+        .update(turns)
+        .set({ lastRequest: sighted, answered, retryAt, ...waiting })
+        .where(eq(turns.id, turn.id));
+      if (retryAt || turn.retryAt) unit.publish({ type: "task", taskId });
+    });
+}

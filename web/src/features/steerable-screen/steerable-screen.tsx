@@ -1,0 +1,25 @@
+import type { Task } from "@deskhand/protocol";
+import type { ReactNode, RefObject } from "react";
+import { StreamComposer } from "../composer/stream-composer.tsx";
+import type { Control } from "../control/use-control.ts";
+import { Screen } from "../screen/screen.tsx";
+
+interface Props {
+  task: Task;
+  field: RefObject<HTMLTextAreaElement | null>;
+  focused?: boolean;
+  control?: Control;
+}
+
+/**
+ * A desktop that takes typing: a click on it puts the caret in a text field that lies over the picture.
+ * With control, typing goes to the desktop itself.
+ */
+export function SteerableScreen({ task, field, focused, control }: Props): ReactNode {
+  return (
+    <div className="relative size-full">
+      <Screen {...{ task, focused, control }} onPress={() => field.current?.focus({ preventScroll: true })} />
+      {!control?.key && <StreamComposer task={task} field={field} />}
+    </div>
+  );
+}
