@@ -1,7 +1,7 @@
 import { forgeApi, taskApi } from "@deskhand/protocol";
+import { createClient } from "../orchestrator/src/base/egress/client.ts";
 import { createClient as createGiteaClient } from "../orchestrator/src/services/forges/clients/gitea.ts";
 import { createTransport } from "../orchestrator/src/services/forges/clients/transport.ts";
-import { createClient } from "../orchestrator/src/base/egress/client.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { test as base, expect } from "./testing/fixtures.ts";
 import { failNextJob, type Gitea, startGitea } from "./testing/gitea.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type ProviderKind, projectApi, providerApi } from "@deskhand/protocol";
-import { type Loopback, sendJson, serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { scriptedHandler } from "../orchestrator/src/services/models/scripted/handler.ts";
+import { type Loopback, sendJson, serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { test as base, expect } from "./testing/fixtures.ts";
 import type { TestServer } from "./testing/server.ts";
 import type { TestTask } from "./testing/task.ts";

@@ -6,12 +6,12 @@ import pg from "pg";
 import { createWorkspace } from "../desktop-image/src/worker/workspace/workspace.ts";
 import { createDb, type Db } from "../orchestrator/src/base/db/db.ts";
 import { migrate } from "../orchestrator/src/base/db/migrate.ts";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
+import { ensureServer, stopServer } from "../orchestrator/src/host/postgres/server.ts";
 import { createRig, type Rig, workIn } from "../orchestrator/src/services/git/testing/rig.ts";
 import { startSshHost } from "../orchestrator/src/services/git/testing/ssh-host.ts";
 import { largeFilePath, type TestUpstream } from "../orchestrator/src/services/git/testing/upstream.ts";
-import { ensureServer, stopServer } from "../orchestrator/src/host/postgres/server.ts";
 import type { RepositoryRow } from "../orchestrator/src/work/projects/tables.ts";
-import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 
 // A sandbox's workspace against the orchestrator's git service, in one process: many cases, and no container for each.
 

@@ -2,12 +2,12 @@ import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { Task } from "@deskhand/protocol";
 import { expect, test } from "@playwright/test";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { connect } from "../orchestrator/src/host/runtime/kubernetes/client.ts";
 import { chooseProfile } from "../orchestrator/src/host/runtime/kubernetes/profile.ts";
 import { startCluster, type TestCluster } from "../orchestrator/src/host/runtime/testing/cluster/cluster.ts";
 import { createKubernetesRig, type KubernetesRig } from "../orchestrator/src/host/runtime/testing/kubernetes-rig.ts";
 import { smallSandbox } from "../orchestrator/src/host/runtime/testing/rig.ts";
-import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { runtimeContract } from "./testing/runtime-contract.ts";
 import { TestServer } from "./testing/server.ts";
 

@@ -1,6 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listing, refusal, reply, serveStandIn } from "../orchestrator/src/services/models/providers/testing/service.ts";
+import {
+  listing,
+  refusal,
+  reply,
+  serveStandIn,
+} from "../orchestrator/src/services/models/providers/testing/service.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { expect as baseExpect, test } from "@playwright/test";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { createDockerRuntime } from "../orchestrator/src/host/runtime/docker/docker-runtime.ts";
 import { candidateSubnet } from "../orchestrator/src/host/runtime/docker/subnets.ts";
 import { createRig, type Rig, smallSandbox } from "../orchestrator/src/host/runtime/testing/rig.ts";
-import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { ensureEngine } from "../orchestrator/src/host/setup/engine.ts";
 import { createThrowawayEngine } from "../orchestrator/src/host/setup/testing/throwaway-engine.ts";
 import { runtimeContract } from "./testing/runtime-contract.ts";

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { dirname } from "node:path";
 import { API_PREFIX, projectApi, providerApi, secretApi } from "@deskhand/protocol";
-import { sendJson, serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { startHttpHost } from "../orchestrator/src/services/git/testing/http-host.ts";
 import { startTracker } from "../orchestrator/src/services/integrations/testing/tracker.ts";
 import { scriptedHandler } from "../orchestrator/src/services/models/scripted/handler.ts";
+import { sendJson, serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { LARGE_BYTES, startLockedSite } from "./testing/locked-site.ts";

@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { startEmbeddedPostgres } from "../orchestrator/src/host/postgres/embedded.ts";
-import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { startS3Server } from "../orchestrator/src/base/bucket/testing/s3-server.ts";
+import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
+import { startEmbeddedPostgres } from "../orchestrator/src/host/postgres/embedded.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { TestServer } from "./testing/server.ts";
 import { TestTask } from "./testing/task.ts";

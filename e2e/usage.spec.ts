@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import { projectApi, providerApi, usageApi } from "@deskhand/protocol";
 import { outwardUrl } from "@deskhand/protocol/link";
-import { serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
-import { askScriptedModel } from "../orchestrator/src/services/models/scripted/model.ts";
 import { scriptedHandler } from "../orchestrator/src/services/models/scripted/handler.ts";
+import { askScriptedModel } from "../orchestrator/src/services/models/scripted/model.ts";
+import { serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 

@@ -51,6 +51,7 @@ const scripts = {
   async check() {
     await install();
     await run(["biome", "check", "."]);
+    await run(typescript("scripts/check-layers.ts"));
     await run(["turbo", "run", "typecheck", "--continue"]);
     await run(["tsc"]);
   },

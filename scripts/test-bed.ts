@@ -1,8 +1,8 @@
 import { messageOf } from "../orchestrator/src/base/errors.ts";
-import { ensurePostgresPrograms } from "../orchestrator/src/host/postgres/programs.ts";
 import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
-import { prepare } from "../orchestrator/src/host/setup/prepare.ts";
+import { ensurePostgresPrograms } from "../orchestrator/src/host/postgres/programs.ts";
 import { installPackages, missingPackages } from "../orchestrator/src/host/programs/system-packages.ts";
+import { prepare } from "../orchestrator/src/host/setup/prepare.ts";
 import { Exit } from "./run.js";
 
 /** The programs that tests and benchmarks run, and their Debian packages. */

@@ -1,14 +1,14 @@
 // The real orchestrator, on its own Postgres, with the simulated runtime in place of an engine.
 import { join } from "node:path";
+import { listen } from "../../orchestrator/src/api/http/listener.ts";
 import { startApp } from "../../orchestrator/src/app/server/app.ts";
 import { createDb } from "../../orchestrator/src/base/db/db.ts";
 import { migrate } from "../../orchestrator/src/base/db/migrate.ts";
 import { createPool } from "../../orchestrator/src/base/db/pool.ts";
-import { listen } from "../../orchestrator/src/api/http/listener.ts";
 import { loadIdentity, makeHome } from "../../orchestrator/src/base/installation/home.ts";
 import { createLog } from "../../orchestrator/src/base/log.ts";
-import { startEmbeddedPostgres } from "../../orchestrator/src/host/postgres/embedded.ts";
 import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
+import { startEmbeddedPostgres } from "../../orchestrator/src/host/postgres/embedded.ts";
 import { simulatedRuntime } from "./runtime.ts";
 
 const settings = readSettings(process.env);

@@ -5,8 +5,8 @@ import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "@playwright/test";
-import { serveLoopback } from "../../orchestrator/src/services/web/testing/loopback.ts";
 import { isRoot } from "../../orchestrator/src/host/programs/command.ts";
+import { serveLoopback } from "../../orchestrator/src/services/web/testing/loopback.ts";
 import { ensurePackage } from "./conda.ts";
 
 const VERSION = "1.25";

@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { type ModelFormat, type ProviderKind, providerApi } from "@deskhand/protocol";
-import { serveLoopback } from "../../orchestrator/src/services/web/testing/loopback.ts";
 import { answerAsScripted, listModels } from "../../orchestrator/src/services/models/scripted/handler.ts";
+import { serveLoopback } from "../../orchestrator/src/services/web/testing/loopback.ts";
 import type { TestServer } from "./server.ts";
 
 export const kindFor: Record<ModelFormat, ProviderKind> = {

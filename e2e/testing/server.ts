@@ -14,8 +14,8 @@ import {
   taskApi,
 } from "@deskhand/protocol";
 import { expect, type Page } from "@playwright/test";
-import { createDockerRuntime } from "../../orchestrator/src/host/runtime/docker/docker-runtime.ts";
 import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
+import { createDockerRuntime } from "../../orchestrator/src/host/runtime/docker/docker-runtime.ts";
 import { ensureEngine } from "../../orchestrator/src/host/setup/engine.ts";
 import { TestTask } from "./task.ts";
 import { makeUpstream, type Upstream } from "./upstream.ts";

@@ -1,5 +1,5 @@
-export * from "./api/access.ts";
 export * from "./agents/agents.ts";
+export * from "./api/access.ts";
 export * from "./api/audit.ts";
 export * from "./api/boards.ts";
 export * from "./api/checklist.ts";

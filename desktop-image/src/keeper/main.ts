@@ -6,7 +6,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Assignment, lineBatches, type OutwardService, outwardPorts } from "@deskhand/protocol/link";
 import { logFailure } from "../shared/failures.ts";
-import { APT_MIRRORS, EVENTS_STREAM, LINK_SOCKET, type LinkState, SCREEN_SOCKET, WORKER_SOCKET } from "../shared/places.ts";
+import {
+  APT_MIRRORS,
+  EVENTS_STREAM,
+  LINK_SOCKET,
+  type LinkState,
+  SCREEN_SOCKET,
+  WORKER_SOCKET,
+} from "../shared/places.ts";
 import { openJournal } from "./journal.ts";
 import { createLinkServer } from "./link.ts";
 import { createOutward } from "./outward.ts";

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Assignment } from "@deskhand/protocol/link";
-import type { Environment } from "./desktop/programs.ts";
 import { RUNTIME } from "../shared/places.ts";
+import type { Environment } from "./desktop/programs.ts";
 
 const SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt";
 const AUTHORITIES = `${RUNTIME}/authorities.pem`;

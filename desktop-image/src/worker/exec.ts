@@ -5,10 +5,10 @@ import type { ServerHttp2Stream } from "node:http2";
 import { constants, homedir } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { type ExecExit, ExecRequest, encodeFrame, type Frame, readFrames } from "@deskhand/protocol/link";
-import type { Environment } from "./desktop/programs.ts";
 import { ignore, reasonOf } from "../shared/failures.ts";
 import { DESKTOP_FILES } from "../shared/places.ts";
 import { accept, chunksOf, isOpen, send } from "../shared/streams.ts";
+import type { Environment } from "./desktop/programs.ts";
 
 export interface Place {
   directory: string;

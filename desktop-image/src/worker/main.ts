@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
-import { startDesktop } from "./desktop/desktop.ts";
 import { logFailure } from "../shared/failures.ts";
 import { WORKER_SOCKET } from "../shared/places.ts";
 import { dial } from "../shared/streams.ts";
 import { poll } from "../shared/waiting.ts";
+import { startDesktop } from "./desktop/desktop.ts";
 
 // A fault in one feature should not take the agent's turn down with it.
 process.on("unhandledRejection", logFailure("Unexpected failure"));

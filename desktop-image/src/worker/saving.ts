@@ -1,10 +1,10 @@
-import type { Checkpointer } from "./checkpoints/checkpointer.ts";
 import { reasonOf } from "../shared/failures.ts";
-import type { Sync } from "./files/sync.ts";
 import { bounded } from "../shared/plain-text.ts";
-import { within } from "../shared/waiting.ts";
-import type { Workspace } from "./workspace/workspace.ts";
+import type { Checkpointer } from "./checkpoints/checkpointer.ts";
+import type { Sync } from "./files/sync.ts";
 import type { Emit, LinkWatch } from "./link/keeper.ts";
+import { acrossOutages } from "./link/outages.ts";
+import type { Workspace } from "./workspace/workspace.ts";
 
 export interface Saving {
   /** At the end of a turn: waits out a cut link, and turns a lasting failure into a notice. */
@@ -19,25 +19,6 @@ interface Dependencies {
   sync: Pick<Sync, "outputs">;
   link: LinkWatch;
   emit: Emit;
-}
-
-const MAX_TRIES = 10;
-const LINK_WAIT_MS = 60 * 60_000;
-/** A request can fail a moment before the link is known to be down. */
-const CUT_LAG_MS = 300;
-
-/** Tries again for as long as it is the link that fails. */
-export async function acrossOutages<Value>(link: LinkWatch, work: () => Promise<Value>): Promise<Value> {
-  for (let tried = 1; ; tried += 1) {
-    const wasCut = link.watch();
-    try {
-      return await work();
-    } catch (error) {
-      await new Promise((resolve) => setTimeout(resolve, CUT_LAG_MS));
-      if (!wasCut() || tried === MAX_TRIES) throw error;
-      await within(link.up(), { ms: LINK_WAIT_MS });
-    }
-  }
 }
 
 export function createSaving({ workspace, checkpointer, sync, link, emit }: Dependencies): Saving {

@@ -4,8 +4,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { serveLoopback } from "../../../orchestrator/src/services/web/testing/loopback.ts";
 import { type Command, SYSTEM_PATH } from "../../../orchestrator/src/host/programs/command.ts";
+import { serveLoopback } from "../../../orchestrator/src/services/web/testing/loopback.ts";
 
 /** A server program on loopback, which keeps its port and its folder when it is started again. */
 export interface Daemon {

@@ -1,7 +1,7 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
-// This file runs from `orchestrator/src` in tests and from `orchestrator/dist` when built: the same depth.
-const root = join(import.meta.dirname, "..", "..");
+// This file runs from `orchestrator/src/base` in tests, and from `orchestrator/dist` when built.
+const root = join(import.meta.dirname, basename(import.meta.dirname) === "dist" ? "../.." : "../../..");
 
 /** The files that ship beside the code. */
 export const assets = {

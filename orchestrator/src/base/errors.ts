@@ -1,3 +1,4 @@
+import { ZodError } from "zod";
 /** A failure that a person can mend. The message names the cause and the remedy, and is shown as it is. */
 export class UserError extends Error {
   readonly status: number;
@@ -38,4 +39,12 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   const root = rootError(error);
   return "code" in root && typeof root.code === "string" ? root.code : undefined;
+}
+
+export function invalidInput(error: unknown): unknown {
+  if (!(error instanceof ZodError)) return error;
+  const faults = error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
+  return new UserError("invalid_input", `${faults.join("; ")}.`);
 }

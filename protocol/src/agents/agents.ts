@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { ModelFormat } from "../api/providers.ts";
+import { route } from "../api/route.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { custom } from "./custom.ts";
@@ -6,8 +8,6 @@ import type { AgentDescriptor } from "./descriptor.ts";
 import { geminiCli } from "./gemini-cli.ts";
 import { opencode } from "./opencode.ts";
 import { qwenCode } from "./qwen-code.ts";
-import { ModelFormat } from "../api/providers.ts";
-import { route } from "../api/route.ts";
 
 export type { AgentDescriptor, AgentSetting, Launch } from "./descriptor.ts";
 

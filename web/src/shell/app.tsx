@@ -1,9 +1,9 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { DataProvider } from "../data/index.ts";
 import { UploadsProvider } from "../features/files/uploads/provider.tsx";
+import { Loading, Toaster } from "../ui/index.ts";
 import { paths } from "../ui/navigation/index.ts";
 import { useApplyTheme } from "../ui/theme/theme.ts";
-import { Loading, Toaster } from "../ui/index.ts";
 import { Shell } from "./shell.tsx";
 import { SignedOut } from "./signed-out.tsx";
 

@@ -5,8 +5,8 @@ import { ErrorBoundary, type FallbackProps } from "react-error-boundary";
 import { HomePage } from "../features/home/home-page.tsx";
 import { QuickTasksPage } from "../features/home/quick-tasks-page.tsx";
 import { InstallationPage } from "../features/installation/installation-page.tsx";
-import { Link, type Place, paths } from "../ui/navigation/index.ts";
 import { buttonClass, Empty, ErrorState, Loading, PageHeader } from "../ui/index.ts";
+import { Link, type Place, paths } from "../ui/navigation/index.ts";
 
 const BoardPage = lazy(async () => ({ default: (await import("../features/board/board-page.tsx")).BoardPage }));
 const SettingsPage = lazy(async () => ({

@@ -19,10 +19,10 @@ import {
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useProjects, useTasks } from "../data/index.ts";
-import { navigate, paths } from "../ui/navigation/index.ts";
-import { themes, useTheme } from "../ui/theme/theme.ts";
 import { centredModal, type DialogState, Modal, stages } from "../ui/index.ts";
+import { navigate, paths } from "../ui/navigation/index.ts";
 import { useOpenOverlay } from "../ui/overlay.ts";
+import { themes, useTheme } from "../ui/theme/theme.ts";
 
 interface Choice {
   id?: string;

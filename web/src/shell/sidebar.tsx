@@ -4,11 +4,11 @@ import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } f
 import type { ReactNode } from "react";
 import { useNeeds, useProjects, useTasks } from "../data/index.ts";
 import { ProjectMark } from "../features/projects/project-mark.tsx";
-import { modifierKey } from "../ui/use-shortcuts.ts";
-import { Link, type Place, paths } from "../ui/navigation/index.ts";
 import { Activity, Badge, IconButton, Kbd } from "../ui/index.ts";
 import { Logo } from "../ui/logo.tsx";
+import { Link, type Place, paths } from "../ui/navigation/index.ts";
 import { useOpenOverlay } from "../ui/overlay.ts";
+import { modifierKey } from "../ui/use-shortcuts.ts";
 
 const TASKS_PER_PROJECT = 8;
 const row =

@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { relative, resolve } from "node:path";
 import type { ToolCall } from "@deskhand/protocol";
-import type { Editor } from "../desktop/editor.ts";
-import type { Terminal } from "../desktop/terminal.ts";
 import { ignore } from "../../shared/failures.ts";
 import { bounded, plain, tailOf } from "../../shared/plain-text.ts";
+import type { Editor } from "../desktop/editor.ts";
+import type { Terminal } from "../desktop/terminal.ts";
 import type { ShownCall } from "./tool-call.ts";
 
 type Diff = ToolCall["diffs"][number];

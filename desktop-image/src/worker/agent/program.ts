@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { Readable, Writable } from "node:stream";
-import { freeze } from "../../shared/freeze.ts";
-import type { Environment } from "../desktop/programs.ts";
 import { ignore } from "../../shared/failures.ts";
+import { freeze } from "../../shared/freeze.ts";
 import { plain, tailOf } from "../../shared/plain-text.ts";
 import { within } from "../../shared/waiting.ts";
+import type { Environment } from "../desktop/programs.ts";
 
 export interface Program {
   pid: number | undefined;

@@ -11,8 +11,8 @@ import {
 import { readState } from "../workspace/volume.ts";
 import { createCapture } from "./capture/capture.ts";
 import { textOf } from "./common/paths.ts";
-import { restoreManifest } from "./restore/restore.ts";
 import { createStore, Incomplete, isDropped } from "./common/store.ts";
+import { restoreManifest } from "./restore/restore.ts";
 
 export interface Checkpointer {
   /** Applies the last checkpoint, if there is one, to fresh clones. */

@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import type { Duplex } from "node:stream";
 import { type ControlReport, ControlRequest, MAX_CHANGED_FILES, type ToolCall } from "@deskhand/protocol";
 import { readLines } from "@deskhand/protocol/link";
-import type { Agent } from "../agent/agent.ts";
 import { logFailure } from "../../shared/failures.ts";
 import { chunksOf, send } from "../../shared/streams.ts";
+import type { Agent } from "../agent/agent.ts";
 import { noteFiles } from "./changed-files.ts";
 
 /** A person at the desktop. It lasts as long as its stream, so a lost link never leaves the agent paused. */

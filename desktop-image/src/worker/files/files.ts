@@ -4,7 +4,7 @@ import { type Input, outwardUrl } from "@deskhand/protocol/link";
 import { reasonOf } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
-import { acrossOutages } from "../saving.ts";
+import { acrossOutages } from "../link/outages.ts";
 import type { Folders } from "./disk.ts";
 import { fetchInput } from "./inputs.ts";
 import { createFileStore, type FileStore } from "./store.ts";

@@ -1,9 +1,9 @@
 import type { Browser as Driver, ElementHandle, Page } from "puppeteer-core";
-import type { Firefox } from "../desktop/firefox.ts";
-import { bringForward } from "../desktop/windows.ts";
 import { ignore, reasonOf } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
 import { createQueue, within } from "../../shared/waiting.ts";
+import type { Firefox } from "../desktop/firefox.ts";
+import { bringForward } from "../desktop/windows.ts";
 import { toAddress } from "./address.ts";
 import { outlinePage } from "./outline.ts";
 

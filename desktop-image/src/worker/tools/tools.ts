@@ -3,16 +3,16 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import type { Questions } from "../agent/questions.ts";
 import { ignore } from "../../shared/failures.ts";
-import type { Files } from "../files/files.ts";
-import { addFileTools } from "../files/tools.ts";
-import type { Scripts } from "../skills/scripts.ts";
-import { addSkillTools } from "../skills/tools.ts";
-import type { Startup } from "../startup/startup.ts";
 import { within } from "../../shared/waiting.ts";
+import type { Questions } from "../agent/questions.ts";
+import type { Files } from "../files/files.ts";
+import type { Scripts } from "../skills/scripts.ts";
+import type { Startup } from "../startup/startup.ts";
 import type { Browser } from "./browser.ts";
+import { addFileTools } from "./files.ts";
 import { addRelayedTools } from "./relayed.ts";
+import { addSkillTools } from "./skills.ts";
 
 export interface ToolDependencies {
   files: Files;

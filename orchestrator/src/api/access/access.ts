@@ -1,13 +1,13 @@
 import { hostname } from "node:os";
-import { record } from "../../work/audit/record.ts";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import type { Handler } from "../../base/routes/handler.ts";
 import type { Identity } from "../../base/installation/home.ts";
 import type { Log } from "../../base/log.ts";
-import type { Vault } from "../../base/vault.ts";
+import type { Handler } from "../../base/routes/handler.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import type { Vault } from "../../base/vault.ts";
+import { record } from "../../work/audit/record.ts";
 import { createFailureCounter, MAX_FAILURES } from "./failures.ts";
 import { createGuard, type Guard } from "./guard.ts";
 import { openKeyring } from "./keyring.ts";

@@ -1,10 +1,10 @@
 import type { Actor, Share } from "@deskhand/protocol";
 import { and, eq, gt } from "drizzle-orm";
-import { record } from "../../work/audit/record.ts";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
+import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";

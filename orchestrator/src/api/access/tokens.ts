@@ -1,10 +1,10 @@
 import type { Actor, NewToken, Token } from "@deskhand/protocol";
 import { and, eq, gt, isNull, lte, or } from "drizzle-orm";
-import { record } from "../../work/audit/record.ts";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { conflict, notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
+import { record } from "../../work/audit/record.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
 import { type TokenRow, tokens } from "./tables.ts";
 

@@ -9,8 +9,9 @@ import {
   taskApi,
 } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
+import type { About, Action } from "../../base/routes/audit.ts";
 import type { Handler, Request } from "../../base/routes/handler.ts";
-import { type About, type Action, placeOf } from "../../work/audit/record.ts";
+import { placeOf } from "../../work/audit/record.ts";
 
 type Note = [action: Action, text: string, about?: About];
 type Describe<R extends Route> = (request: Request<R>, result: ResponseOf<R>) => Note | false | undefined;

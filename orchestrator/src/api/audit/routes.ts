@@ -2,8 +2,8 @@ import { auditApi } from "@deskhand/protocol";
 import { and, desc, eq, inArray, lt, or, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
-import { projects } from "../../work/projects/tables.ts";
 import { auditEntries } from "../../work/audit/tables.ts";
+import { projects } from "../../work/projects/tables.ts";
 
 export function auditRoutes(db: Db): Handler[] {
   const ofProject = (idOrName: string) =>

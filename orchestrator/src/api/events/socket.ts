@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClientEvent, type ServerEvent, sockets } from "@deskhand/protocol";
 import type { WebSocket } from "ws";
+import type { Bus } from "../../base/events/bus.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import type { TaskViews } from "../tasks/views.ts";
-import type { Bus } from "../../base/events/bus.ts";
 
 /** A page this far behind is cut off. It reconnects, and loads everything again. */
 const MAX_BUFFERED = 16 * 1024 * 1024;

@@ -1,4 +1,3 @@
-import { ZodError } from "zod";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 import { freeMb } from "../../base/installation/disk.ts";
 
@@ -33,12 +32,4 @@ export async function explain(error: unknown, home: string): Promise<UserError |
     return new UserError("bad_request", `${error.message}.`, { status: Number(error.statusCode) });
   }
   return null;
-}
-
-export function invalidInput(error: unknown): unknown {
-  if (!(error instanceof ZodError)) return error;
-  const faults = error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
-  return new UserError("invalid_input", `${faults.join("; ")}.`);
 }

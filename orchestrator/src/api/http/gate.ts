@@ -1,8 +1,8 @@
 import { ACCESS_RULES, type Access, type Actor } from "@deskhand/protocol";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import type { Guard } from "../access/guard.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Drain } from "../../base/routes/drain.ts";
+import type { Guard } from "../access/guard.ts";
 
 declare module "fastify" {
   interface FastifyContextConfig {

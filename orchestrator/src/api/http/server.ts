@@ -1,15 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { type Actor, API_PREFIX, type Failure, type Socket } from "@deskhand/protocol";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
-import type { Guard } from "../access/guard.ts";
-import { UserError } from "../../base/errors.ts";
-import type { Health } from "../installation/health.ts";
+import { invalidInput, UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
-import type { Metrics } from "../metrics/metrics.ts";
 import type { Drain } from "../../base/routes/drain.ts";
-import { explain, invalidInput } from "./failure.ts";
-import { addGate, taskIdOf } from "./gate.ts";
 import type { Caller, Handler } from "../../base/routes/handler.ts";
+import type { Guard } from "../access/guard.ts";
+import type { Health } from "../installation/health.ts";
+import type { Metrics } from "../metrics/metrics.ts";
+import { explain } from "./failure.ts";
+import { addGate, taskIdOf } from "./gate.ts";
 import { describeApi } from "./openapi.ts";
 import { servePages } from "./pages.ts";
 

@@ -2,12 +2,12 @@ import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { type Actor, API_PREFIX, SOCKET_REFUSED, type Socket } from "@deskhand/protocol";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Guard } from "../access/guard.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
+import type { Caller, SocketHandler } from "../../base/routes/handler.ts";
+import type { Guard } from "../access/guard.ts";
 import type { Metrics } from "../metrics/metrics.ts";
 import { assertRule } from "./gate.ts";
-import type { Caller, SocketHandler } from "../../base/routes/handler.ts";
 
 /** Well under the minute after which many proxies close a quiet connection. */
 const PING_MS = 20_000;

@@ -1,8 +1,8 @@
 import { type Author, type Installation, installationApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
 import { installation } from "../../base/installation/tables.ts";
+import { type Handler, handle } from "../../base/routes/handler.ts";
 
 export function installationRoutes(
   db: Db,

@@ -2,9 +2,9 @@ import { SandboxState, Stage } from "@deskhand/protocol";
 import { count, eq } from "drizzle-orm";
 import { Counter, Gauge, type Registry } from "prom-client";
 import type { Db } from "../../base/db/db.ts";
+import { usageByModel } from "../../services/models/usage/sums.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import { usageByModel } from "../../services/models/usage/sums.ts";
 
 const TOKEN_KINDS = {
   input: "input",

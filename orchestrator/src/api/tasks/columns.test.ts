@@ -2,9 +2,9 @@ import { inArray } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
 import { createDb } from "../../base/db/db.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
-import { countByStage, firstOfEachStage } from "./columns.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
+import { countByStage, firstOfEachStage } from "./columns.ts";
 
 const { pool, close } = await createTestDatabase();
 afterAll(close);

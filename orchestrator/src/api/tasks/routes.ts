@@ -1,13 +1,13 @@
 import { startupApi, type Task, taskApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
-import type { Git } from "../../services/git/context/git.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
 import type { Links } from "../../engine/links/links.ts";
+import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
+import type { Git } from "../../services/git/context/git.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import type { TaskViews } from "./views.ts";
-import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { TaskViews } from "./views.ts";
 
 interface Dependencies {
   db: Db;

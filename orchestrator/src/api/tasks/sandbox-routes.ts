@@ -4,10 +4,10 @@ import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
-import { findTask } from "../../work/tasks/queries.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
 import { markActive } from "../../work/sandboxes/store.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 
 export function sandboxRoutes(db: Db, reach: Reach, startup: { show(project: string): Promise<Startup> }): Handler[] {
   return [

@@ -3,10 +3,10 @@ import { pullNeedOf } from "../../features/forges/view.ts";
 import { type Asked, needOfAsked } from "../../services/web/network/queries.ts";
 import { atRest } from "../../work/sandboxes/states.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
-import type { TurnRow } from "../../work/turns/tables.ts";
-import { faultOf } from "../../work/turns/witness.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import type { TurnRow } from "../../work/turns/tables.ts";
+import { faultOf } from "../../work/turns/witness.ts";
 
 export interface Situation {
   task: TaskRow;

@@ -2,15 +2,15 @@ import type { Push, Stage, Task } from "@deskhand/protocol";
 import { and, desc, eq, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
+import { queueOf } from "../../engine/capacity/capacity.ts";
 import { pullRequestsOf } from "../../features/forges/view.ts";
 import { askedHosts } from "../../services/web/network/queries.ts";
-import { queueOf } from "../../engine/capacity/capacity.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { tasks } from "../../work/tasks/tables.ts";
 import { hasWork } from "../../work/turns/queries.ts";
 import { turns } from "../../work/turns/tables.ts";
-import { findTask } from "../../work/tasks/queries.ts";
 import { isSettled, needOf, outcomeOf, retryOf, type Situation } from "./status.ts";
-import { tasks } from "../../work/tasks/tables.ts";
 
 /** Tasks as the API shows them. */
 export interface TaskViews {

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Bucket } from "../../base/bucket/bucket.ts";
 import { UserError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { findProcess } from "../../host/programs/processes.ts";
 import type { Report } from "../../host/programs/progress.ts";
-import type { Bucket } from "../../base/bucket/bucket.ts";
 import { bucketOf } from "../../services/storage/storage.ts";
 import { bucketCopier, isInBucket } from "../../services/storage/transfer.ts";
 import { FORMAT, layout, type Manifest, pack } from "./archive.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import pg from "pg";
 import { messageOf, UserError } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
 import { ensurePostgresPrograms } from "../../host/postgres/programs.ts";
-import type { Settings } from "../../base/settings/settings.ts";
 import { run } from "../../host/programs/command.ts";
 import type { Report } from "../../host/programs/progress.ts";
 

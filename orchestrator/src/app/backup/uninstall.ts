@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
-import { stopServer } from "../../host/postgres/server.ts";
-import { openForRemoval } from "../../host/setup/choose-runtime.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { stopServer } from "../../host/postgres/server.ts";
 import type { Report } from "../../host/programs/progress.ts";
+import { openForRemoval } from "../../host/setup/choose-runtime.ts";
 import { contentsOf, ID_FILE } from "./home.ts";
 
 export interface Uninstalled {

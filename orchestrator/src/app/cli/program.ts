@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { readSettings } from "../../base/settings/settings.ts";
+import { findServer } from "../client/server.ts";
 import { addAccess } from "./commands/access.ts";
 import { addAgent } from "./commands/agent.ts";
 import { addApply } from "./commands/apply.ts";
@@ -20,7 +21,6 @@ import { addTask } from "./commands/task.ts";
 import { addUsage } from "./commands/usage.ts";
 import type { Context } from "./console/context.ts";
 import { createOutput } from "./console/output.ts";
-import { findServer } from "../client/server.ts";
 
 export function createProgram(args: string[]): Command {
   const program = new Command("deskhand")

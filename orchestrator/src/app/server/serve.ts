@@ -3,20 +3,20 @@ import { rm } from "node:fs/promises";
 import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import type pg from "pg";
-import { startApp } from "./app.ts";
-import { runningServer } from "../client/server.ts";
+import { listen } from "../../api/http/listener.ts";
 import { createDb } from "../../base/db/db.ts";
 import { awaitActiveLock, takeActiveLock } from "../../base/db/lock.ts";
 import { migrate } from "../../base/db/migrate.ts";
 import { createPool } from "../../base/db/pool.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { listen } from "../../api/http/listener.ts";
 import { bannerOf } from "../../base/installation/banner.ts";
 import { loadIdentity, makeHome, writeHomeFile } from "../../base/installation/home.ts";
 import { createLog } from "../../base/log.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
 import { openRuntime } from "../../host/setup/choose-runtime.ts";
-import type { Settings } from "../../base/settings/settings.ts";
+import { runningServer } from "../client/server.ts";
+import { startApp } from "./app.ts";
 
 export interface ServeOptions {
   onReady?(): void;

@@ -11,8 +11,8 @@ import {
 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { messageOf, UserError } from "../errors.ts";
-import type { Span } from "../../services/files/contents.ts";
 import type { BucketSettings } from "../settings/bucket.ts";
+import type { Span } from "./span.ts";
 
 export interface Listing {
   objects: { name: string; size: number }[];

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
-import { createLog } from "../log.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
+import { createLog } from "../log.ts";
 import { createDb } from "./db.ts";
 import { createPool } from "./pool.ts";
 

@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect } from "vitest";
+import { followJournal } from "../../engine/turns/journal.ts";
 import { FLUSH, packet } from "../../services/git/serving/pkt-line.ts";
 import { test } from "../../services/git/testing/fixture.ts";
 import { takeEpoch } from "../../work/sandboxes/epoch.ts";
-import { createLog } from "../log.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
-import { followJournal } from "../../engine/turns/journal.ts";
+import { createLog } from "../log.ts";
 import { damaged, damagedJson, runs } from "./testing/mutate.ts";
 
 test("the git service answers damaged pushes and LFS requests without a fault, and no ref moves", async ({ rig }) => {

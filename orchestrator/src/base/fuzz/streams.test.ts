@@ -8,9 +8,9 @@ import {
 } from "@deskhand/protocol/link";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { FLUSH, packet, readSection } from "../../services/git/serving/pkt-line.ts";
-import { createFrameReader } from "../../host/runtime/docker/frames.ts";
 import { createViewer } from "../../features/screens/viewer.ts";
+import { createFrameReader } from "../../host/runtime/docker/frames.ts";
+import { FLUSH, packet, readSection } from "../../services/git/serving/pkt-line.ts";
 import { damaged, inPieces, outcomeOf, runs } from "./testing/mutate.ts";
 
 const MB = 1024 * 1024;

@@ -4,14 +4,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { addressOf, isOurHost, isOurOrigin } from "../../api/access/origins.ts";
 import { receive } from "../../services/checkpoints/receive.ts";
-import { UserError } from "../errors.ts";
 import { numbered, readNewPath } from "../../services/files/paths.ts";
-import { readAuthority } from "../egress/address.ts";
-import { parseJson } from "../egress/body.ts";
 import { resolveSubmoduleUrl } from "../../services/git/serving/submodule-url.ts";
 import { parseRepositoryUrl } from "../../services/git/upstream/url.ts";
 import { askScriptedModel } from "../../services/models/scripted/model.ts";
 import { readScript } from "../../services/models/scripted/script/steps.ts";
+import { readAuthority } from "../egress/address.ts";
+import { parseJson } from "../egress/body.ts";
+import { UserError } from "../errors.ts";
 import { damaged, damagedJson, outcomeOf, runs } from "./testing/mutate.ts";
 
 const addresses = { publicUrl: "https://desk.example", names: [] };

@@ -3,7 +3,7 @@ import type { Actor, ParamsOf, ResponseOf, Route, Socket } from "@deskhand/proto
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import type * as z from "zod";
-import type { Audit } from "../../work/audit/record.ts";
+import type { Audit } from "./audit.ts";
 
 /** Who sent a request or opened a socket. */
 export interface Caller {

@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { messageOf, UserError } from "../errors.ts";
-import { CLUSTER_MAX_AWAKE, kubernetesSettingsOf, kubernetesVariables } from "./kubernetes.ts";
 import { bucketSettingsOf, bucketVariables } from "./bucket.ts";
+import { CLUSTER_MAX_AWAKE, kubernetesSettingsOf, kubernetesVariables } from "./kubernetes.ts";
 
 const isRoot = process.getuid?.() === 0;
 const defaultHome = isRoot ? "/var/lib/deskhand" : join(homedir(), ".local", "share", "deskhand");

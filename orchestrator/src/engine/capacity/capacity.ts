@@ -2,9 +2,9 @@ import { and, eq, gt, inArray, lt, not, or, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { freeMb } from "../../base/installation/disk.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { hasWork } from "../../work/turns/queries.ts";
 import { AWAKE } from "../../work/sandboxes/states.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { hasWork } from "../../work/turns/queries.ts";
 
 /** What an awake sandbox with its agent and a browser comes to, and what is left for the rest of the machine. */
 const SANDBOX_MB = 1536;
@@ -99,3 +99,5 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
     held: (taskId) => holds.has(taskId),
   };
 }
+
+export const MAX_PROCESSES = 4096;

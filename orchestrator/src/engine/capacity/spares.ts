@@ -3,7 +3,7 @@ import { newId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Capacity } from "./capacity.ts";
-import { MAX_PROCESSES } from "../sandboxes/effects.ts";
+import { MAX_PROCESSES } from "./capacity.ts";
 
 /**
  * Sandboxes that are started ahead, so that a task finds its desktop already up. One is used once, by one task.

@@ -4,15 +4,11 @@ import type { Db } from "../../base/db/db.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
+import type { Caller } from "../../base/outward.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import { takeEpoch } from "../../work/sandboxes/epoch.ts";
-import { type Link, openLink } from "../../work/sandboxes/link.ts";
-import type { Caller } from "../../base/outward.ts";
+import { type Link, type LinkStatus, openLink } from "../../work/sandboxes/link.ts";
 import { type OutwardServers, serveOutward } from "./outward-streams.ts";
-
-export type LinkStatus =
-  /** `silentMs` counts only time spent trying, so a suspended host or a stopped orchestrator adds none. */
-  { kind: "down"; silentMs: number } | { kind: "outdated" } | { kind: "up"; attempt: number | null };
 
 export interface Links {
   status(taskId: string): LinkStatus;

@@ -3,8 +3,8 @@ import type { Duplex } from "node:stream";
 import { Announcement, lineBatches, type OutwardService, streams } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
-import type { Link } from "../../work/sandboxes/link.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
 
 const MAX_CONNECTIONS = 512;
 

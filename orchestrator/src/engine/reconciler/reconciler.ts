@@ -5,8 +5,8 @@ import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import { reconcileSandbox, type SandboxWorld } from "../sandboxes/reconcile.ts";
 import type { Spares } from "../capacity/spares.ts";
+import { reconcileSandbox, type SandboxWorld } from "../sandboxes/reconcile.ts";
 import { startJobQueue } from "./queue.ts";
 import { advanceProject, ownersOf, restlessTasks, sweepSandboxes, sweepTasks } from "./sweep.ts";
 

@@ -3,10 +3,10 @@ import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
-import { projects } from "../../work/projects/tables.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import { RESTLESS, sandboxes } from "../../work/sandboxes/tables.ts";
 import { advance } from "../../work/board/board.ts";
+import { projects } from "../../work/projects/tables.ts";
+import { RESTLESS, sandboxes } from "../../work/sandboxes/tables.ts";
 import { lockProject } from "../../work/tasks/store.ts";
 import { turns } from "../../work/turns/tables.ts";
 

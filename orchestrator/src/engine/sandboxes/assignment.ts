@@ -3,11 +3,11 @@ import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
+import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask, testsStartup } from "../../work/tasks/queries.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { briefingOf } from "../turns/rules.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
-import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 
 export interface AssignmentDependencies extends PairingDependencies {
   git: Pick<Git, "refresh">;

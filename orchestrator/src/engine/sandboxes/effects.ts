@@ -1,21 +1,20 @@
-import type { Link } from "../../work/sandboxes/link.ts";
-import type { Links } from "../links/links.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import type { Frames } from "../../features/screens/frames.ts";
-import { findTask } from "../../work/tasks/queries.ts";
-import { type AssignmentDependencies, prepareAssignment } from "./assignment.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import type { Effect } from "../../work/sandboxes/decide.ts";
-import type { SandboxWorld } from "./reconcile.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { MAX_PROCESSES } from "../capacity/capacity.ts";
+import type { Links } from "../links/links.ts";
+import { type AssignmentDependencies, prepareAssignment } from "./assignment.ts";
+import type { SandboxWorld } from "./reconcile.ts";
 
 interface Dependencies extends AssignmentDependencies {
   runtime: Runtime;
   links: Links;
-  frames: Frames;
+  frames: { keep(taskId: string, link: Link): Promise<void> };
 }
 
-export const MAX_PROCESSES = 4096;
 const SAVE_TIMEOUT_MS = 10 * 60_000;
 
 export function createEffects(dependencies: Dependencies): SandboxWorld["perform"] {

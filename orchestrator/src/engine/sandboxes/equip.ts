@@ -1,7 +1,7 @@
 import type { Relay } from "../../services/integrations/relay.ts";
-import type { AssignmentDependencies } from "./assignment.ts";
 import type { Authority } from "../../services/secrets/authority.ts";
 import type { Secrets } from "../../services/secrets/secrets.ts";
+import type { AssignmentDependencies } from "./assignment.ts";
 
 interface Dependencies {
   secrets: Pick<Secrets, "grant">;

@@ -1,13 +1,13 @@
 import { eq } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
+import { createTaskViews } from "../../api/tasks/views.ts";
 import { createDb } from "../../base/db/db.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
-import { createRig } from "../../work/tasks/testing/rig.ts";
-import { createTaskViews } from "../../api/tasks/views.ts";
-import { createTaskWatch } from "../tasks/watch.ts";
-import { createReach } from "./reach.ts";
 import { findSandbox } from "../../work/sandboxes/store.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { createRig } from "../../work/tasks/testing/rig.ts";
+import { createTaskWatch } from "../tasks/watch.ts";
+import { createReach } from "./reach.ts";
 
 const database = await createTestDatabase();
 const rig = createRig(createDb(database.pool));

@@ -1,23 +1,23 @@
 import { eq } from "drizzle-orm";
+import type { Clock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { newId } from "../../base/ids.ts";
-import type { Links } from "../links/links.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Observation, Runtime } from "../../host/runtime/runtime.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { projects } from "../../work/projects/tables.ts";
-import type { Clock } from "../../base/clock.ts";
-import type { Observation, Runtime } from "../../host/runtime/runtime.ts";
-import type { Settings } from "../../base/settings/settings.ts";
+import { changeSandbox, lockTask } from "../../work/sandboxes/store.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { hasWork } from "../../work/turns/queries.ts";
 import { type Capacity, queueOf } from "../capacity/capacity.ts";
-import type { SandboxWorld } from "./reconcile.ts";
 import type { Spares } from "../capacity/spares.ts";
-import { changeSandbox, lockTask } from "../../work/sandboxes/store.ts";
-import { sandboxes } from "../../work/sandboxes/tables.ts";
+import type { Links } from "../links/links.ts";
+import type { SandboxWorld } from "./reconcile.ts";
 
 interface Dependencies {
   db: Db;

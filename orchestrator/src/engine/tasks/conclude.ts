@@ -1,13 +1,13 @@
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
-import { addNotice, openEntries } from "../../work/threads/entries.ts";
-import { lastTurn } from "../../work/turns/queries.ts";
-import { changeTurn } from "../../work/turns/store.ts";
 import { advance, aim } from "../../work/board/board.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { lockProject } from "../../work/tasks/store.ts";
+import { addNotice, openEntries } from "../../work/threads/entries.ts";
+import { lastTurn } from "../../work/turns/queries.ts";
+import { changeTurn } from "../../work/turns/store.ts";
 
 interface Dependencies {
   db: Db;

@@ -3,27 +3,27 @@ import { and, eq } from "drizzle-orm";
 import { storable } from "../../base/db/text.ts";
 import type { Unit } from "../../base/db/transact.ts";
 import { conflict } from "../../base/errors.ts";
+import { attachFiles } from "../../services/files/attach.ts";
+import { advance, aim } from "../../work/board/board.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { lockTask, want } from "../../work/sandboxes/store.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
+import { setDependencies } from "../../work/tasks/dependencies.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { labelOf, type StageEvent, workOf } from "../../work/tasks/stages.ts";
+import { changeTask, lockProject } from "../../work/tasks/store.ts";
+import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
+import type { Conflict, Workflow } from "../../work/tasks/workflow.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
 import { callOffRetry } from "../../work/turns/retry.ts";
 import { changeTurn } from "../../work/turns/store.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
-import { advance, aim } from "../../work/board/board.ts";
 import { type CreationDependencies, createTask, createTrial } from "./create.ts";
-import { setDependencies } from "../../work/tasks/dependencies.ts";
 import type { Discard } from "./discard.ts";
-import { findTask } from "../../work/tasks/queries.ts";
-import { labelOf, type StageEvent, workOf } from "../../work/tasks/stages.ts";
-import { changeTask, lockProject } from "../../work/tasks/store.ts";
-import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
-import type { TaskViews } from "../../api/tasks/views.ts";
-import type { Conflict, Workflow } from "../../work/tasks/workflow.ts";
 
 interface Dependencies extends CreationDependencies {
-  views: TaskViews;
+  views: Pick<Workflow, "show">;
   discard: Discard;
 }
 
@@ -110,7 +110,11 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     say: (taskId, message) =>
       change(taskId, async (unit, task) => {
         refuseTrial(task);
-        const { entry, added } = await addMessage(unit, taskId, { ...message, author: "person" });
+        const { entry, added } = await addMessage(unit, taskId, {
+          ...message,
+          author: "person",
+          attach: () => attachFiles(unit, taskId, message.attachments),
+        });
         if (added) await rouse(unit, task, "message");
         return entry;
       }),

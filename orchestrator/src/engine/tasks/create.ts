@@ -1,26 +1,28 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentChoice, type NewTask } from "@deskhand/protocol";
 import { eq, max } from "drizzle-orm";
-import { pairUp } from "../../services/agents/choice.ts";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Transact, Unit } from "../../base/db/transact.ts";
+import { newId } from "../../base/ids.ts";
+import { pairUp } from "../../services/agents/choice.ts";
+import { attachFiles } from "../../services/files/attach.ts";
 import { addTaskFolder } from "../../services/files/tree.ts";
 import type { Git } from "../../services/git/context/git.ts";
-import { newId } from "../../base/ids.ts";
-import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
-import type { Spares } from "../capacity/spares.ts";
+import { advance, aim } from "../../work/board/board.ts";
+import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
 import { want } from "../../work/sandboxes/store.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
-import { addMessage } from "../../work/threads/entries.ts";
-import { advance, aim } from "../../work/board/board.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { namesOf, titleOf } from "../../work/tasks/naming.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { lockProject } from "../../work/tasks/store.ts";
-import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+import type { Origin } from "../../work/tasks/workflow.ts";
+import { addMessage } from "../../work/threads/entries.ts";
+import type { Spares } from "../capacity/spares.ts";
 
 export interface CreationDependencies {
   db: Db;
@@ -28,13 +30,6 @@ export interface CreationDependencies {
   git: Pick<Git, "refresh" | "highestTaskNumber" | "workingBranch">;
   providers: Pick<Providers, "resolve">;
   spares: Pick<Spares, "expect">;
-}
-
-/** For a task that is made from, or along with, others. */
-export interface Origin {
-  id?: string;
-  /** Runs in the transaction that makes the task, before its first message. */
-  prepare(unit: Unit, task: TaskRow): Promise<void>;
 }
 
 /** A slow upstream delays the sandbox, which waits for the fetch, but not the answer to the request. */
@@ -87,7 +82,7 @@ export async function createTask(
       author: "person",
       mode: "redirect",
       text: input.prompt,
-      attachments: input.attachments,
+      attach: () => attachFiles(unit, id, input.attachments),
     });
     if (input.start) await aim(unit, await findTask(unit.tx, id), "start");
     await advance(unit, projectId);

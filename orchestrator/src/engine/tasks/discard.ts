@@ -1,7 +1,7 @@
-import type { Links } from "../links/links.ts";
 import type { Log } from "../../base/log.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
+import type { Links } from "../links/links.ts";
 
 interface Dependencies {
   log: Log;

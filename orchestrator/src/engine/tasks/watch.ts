@@ -1,6 +1,6 @@
 import type { Task } from "@deskhand/protocol";
 import type { Bus } from "../../base/events/bus.ts";
-import type { TaskViews } from "../../api/tasks/views.ts";
+import type { Workflow } from "../../work/tasks/workflow.ts";
 
 /** Resolves with the task once `test` holds, or as it is when the signal aborts. */
 export type WatchTask = (
@@ -9,7 +9,7 @@ export type WatchTask = (
   signal: AbortSignal,
 ) => Promise<Task>;
 
-export function createTaskWatch(bus: Bus, views: TaskViews): WatchTask {
+export function createTaskWatch(bus: Bus, views: Pick<Workflow, "show">): WatchTask {
   return async (taskId, test, signal) => {
     let wake = () => {};
     const onAbort = () => wake();

@@ -1,14 +1,14 @@
 import { eq } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
-import { createSeats } from "../../features/control/seats.ts";
 import { createDb } from "../../base/db/db.ts";
 import { createBus } from "../../base/events/bus.ts";
+import { createSeats } from "../../features/control/seats.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../work/threads/pages.ts";
-import { createTurnDriver } from "./driver.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
+import { createTurnDriver } from "./driver.ts";
 
 const database = await createTestDatabase();
 const rig = createRig(createDb(database.pool));

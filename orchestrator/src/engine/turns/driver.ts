@@ -1,31 +1,31 @@
-import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
-import type { Seats } from "../../features/control/seats.ts";
+import type { Task } from "@deskhand/protocol";
+import type { Clock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
 import type { Unit } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
+import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
-import type { Link } from "../../work/sandboxes/link.ts";
-import type { Links } from "../links/links.ts";
+import { isPaused } from "../../services/models/usage/limits.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
-import type { Clock } from "../../base/clock.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
 import { lockTask } from "../../work/sandboxes/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { addNotice, openEntries } from "../../work/threads/entries.ts";
 import type { EntryRow } from "../../work/threads/tables.ts";
-import { isPaused } from "../../services/models/usage/limits.ts";
 import { decideTurn, type TurnStep } from "../../work/turns/decide.ts";
 import { inWords } from "../../work/turns/durations.ts";
-import { promptFor } from "./going-on.ts";
-import { DESK_KEY_PREFIX } from "./journal.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
 import { abandonTurn, beginTurn, changeTurn, endTurn, resumeTurn } from "../../work/turns/store.ts";
 import type { TurnRow } from "../../work/turns/tables.ts";
+import type { Links } from "../links/links.ts";
+import { promptFor } from "./going-on.ts";
+import { DESK_KEY_PREFIX } from "./journal.ts";
 
 interface Dependencies extends PairingDependencies {
   links: Links;
   clock: Clock;
-  seats: Pick<Seats, "controlOf">;
+  seats: { controlOf(taskId: string): Task["control"] };
   silenceMs: number;
 }
 

@@ -1,8 +1,8 @@
 import { cut, findAgent, frameStage } from "@deskhand/protocol";
 import { and, desc, eq, lt } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import { writePrompt } from "./prompt.ts";
 import { type Nudge, type TurnRow, turns } from "../../work/turns/tables.ts";
+import { writePrompt } from "./prompt.ts";
 
 type Prompt = Awaited<ReturnType<typeof writePrompt>>;
 

@@ -1,14 +1,14 @@
 import { Readable } from "node:stream";
 import { afterAll, expect, test } from "vitest";
 import { createDb } from "../../base/db/db.ts";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
 import { createLog } from "../../base/log.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
+import { takeEpoch } from "../../work/sandboxes/epoch.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../work/threads/pages.ts";
+import { lastTurn } from "../../work/turns/queries.ts";
 import { followJournal } from "./journal.ts";
 import { writePrompt } from "./prompt.ts";
-import { lastTurn } from "../../work/turns/queries.ts";
 
 const database = await createTestDatabase();
 const rig = createRig(createDb(database.pool));

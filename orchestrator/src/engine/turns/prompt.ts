@@ -3,13 +3,13 @@ import type { CallInput } from "@deskhand/protocol/link";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { describeSecrets } from "../../services/secrets/prompt.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { type EntryRow, entries } from "../../work/threads/tables.ts";
-import { briefingOf } from "./rules.ts";
 import { type TurnRow, turns } from "../../work/turns/tables.ts";
+import { briefingOf } from "./rules.ts";
 
 const DIGEST_ENTRIES = 150;
 const DIGEST_LENGTH = 30_000;

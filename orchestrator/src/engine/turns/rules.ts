@@ -1,8 +1,8 @@
 import type { ProjectSettings, StagePrompt } from "@deskhand/protocol";
 import { AGENT_HOME } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
 import { introduceSkills } from "../../services/skills/queries.ts";
+import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { builtIn, fillPrompt } from "../../work/turns/templates.ts";
 

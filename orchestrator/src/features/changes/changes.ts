@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import type { ChangedFile, Changes, LineComment, Task } from "@deskhand/protocol";
-import { taskRefs } from "../../services/checkpoints/pins.ts";
 import { conflict, notFound } from "../../base/errors.ts";
-import { code, commentMessage } from "../plans/comments.ts";
+import { taskRefs } from "../../services/checkpoints/pins.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
+import { code, commentMessage } from "../plans/comments.ts";
 import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";

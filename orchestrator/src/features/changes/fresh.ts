@@ -1,5 +1,5 @@
-import type { Links } from "../../engine/links/links.ts";
 import type { Log } from "../../base/log.ts";
+import type { Links } from "../../engine/links/links.ts";
 
 export interface FreshOptions {
   log: Log;

@@ -1,6 +1,12 @@
 import { join } from "node:path";
 import type { Author } from "@deskhand/protocol";
-import { type Git, GitError, type GitStream, type RunOptions, type StreamOptions } from "../../services/git/context/git.ts";
+import {
+  type Git,
+  GitError,
+  type GitStream,
+  type RunOptions,
+  type StreamOptions,
+} from "../../services/git/context/git.ts";
 
 /** A mirror's objects, and perhaps some of one task's own beside them. Refs are never written through it. */
 export interface Objects {

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Manifest } from "@deskhand/protocol/link";
 import { and, eq } from "drizzle-orm";
-import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import type { Db } from "../../base/db/db.ts";
-import { type Git, workRef } from "../../services/git/context/git.ts";
 import { createLocks } from "../../base/locks.ts";
 import type { Log } from "../../base/log.ts";
+import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
+import { type Git, workRef } from "../../services/git/context/git.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";

@@ -5,14 +5,13 @@ import { storable } from "../../base/db/text.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
 import { advance, aim } from "../../work/board/board.ts";
-import type { Origin } from "../../engine/tasks/create.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
 import { titleOf } from "../../work/tasks/naming.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { changeTask, lockProject } from "../../work/tasks/store.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Origin, Workflow } from "../../work/tasks/workflow.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { labelOf } from "./label.ts";
 

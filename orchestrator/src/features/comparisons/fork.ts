@@ -1,23 +1,23 @@
 import type { AgentChoice, Task, Variant } from "@deskhand/protocol";
 import { AGENT_HOME } from "@deskhand/protocol/link";
 import { and, eq, isNotNull, sql } from "drizzle-orm";
-import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Unit } from "../../base/db/transact.ts";
 import { conflict } from "../../base/errors.ts";
-import { branches } from "../../services/git/core/tables.ts";
 import { newId } from "../../base/ids.ts";
 import type { Links } from "../../engine/links/links.ts";
-import type { Plans } from "../plans/plans.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
+import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
+import { branches } from "../../services/git/core/tables.ts";
 import { aim } from "../../work/board/board.ts";
+import { lockTask } from "../../work/sandboxes/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { changeTask } from "../../work/tasks/store.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
+import type { Plans } from "../plans/plans.ts";
 import { handOver } from "./hand-over.ts";
 import { labelOf } from "./label.ts";
 

@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
-import { openObjects } from "../changes/objects.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { createReporter } from "../../work/threads/reporter.ts";
-import { pullRequests } from "../../services/forges/tables.ts";
+import { openObjects } from "../changes/objects.ts";
 import type { Context } from "./context.ts";
+import { pullRequests } from "./tables.ts";
 import { unmergedWork } from "./work.ts";
 
 /** Moves a task to done once its pull requests are all merged, and no other repository has work left. */

@@ -4,16 +4,16 @@ import type { Db } from "../../base/db/db.ts";
 import type { Transact, Unit } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import type { Git } from "../../services/git/context/git.ts";
 import type { Log } from "../../base/log.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Forges } from "../../services/forges/forges.ts";
+import type { Git } from "../../services/git/context/git.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { lockTask } from "../../work/sandboxes/store.ts";
-import type { Settings } from "../../base/settings/settings.ts";
 import { lockProject } from "../../work/tasks/store.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
-import type { Forges } from "../../services/forges/forges.ts";
-import { type PullRow, pullRequests } from "../../services/forges/tables.ts";
+import { type PullRow, pullRequests } from "./tables.ts";
 
 /** What the parts of this folder share. */
 export interface Context {

@@ -1,6 +1,6 @@
-import { addNotice } from "../../work/threads/entries.ts";
 import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { ForgeError } from "../../services/forges/clients/errors.ts";
+import { addNotice } from "../../work/threads/entries.ts";
 import { type Context, changePull, placeOf, type Subject } from "./context.ts";
 
 /** Makes the pull request of a row that is `opening`, unless the forge has it already. Safe to repeat. */

@@ -1,6 +1,6 @@
 import { cut, type Entry, type Plan } from "@deskhand/protocol";
 import { code } from "../plans/comments.ts";
-import type { IssueRow } from "../../services/forges/tables.ts";
+import type { IssueRow } from "./tables.ts";
 import { oneLine } from "./untrusted.ts";
 
 /** Commands that check something, by a word in them. */

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import { DESKHAND, record } from "../../work/audit/record.ts";
-import { merges } from "../changes/tables.ts";
 import type { Unit } from "../../base/db/transact.ts";
+import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { workRef } from "../../services/git/context/git.ts";
-import { want } from "../../work/sandboxes/store.ts";
+import { DESKHAND, record } from "../../work/audit/record.ts";
 import { advance, aim } from "../../work/board/board.ts";
+import { want } from "../../work/sandboxes/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
-import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
-import { type PullRow, pullRequests } from "../../services/forges/tables.ts";
-import { oneLine } from "./untrusted.ts";
+import { merges } from "../changes/tables.ts";
 import { type Context, changePull, isPull, placeOf, type Subject } from "./context.ts";
 import { decide, oneRound, writeFeedback } from "./feedback.ts";
 import { observe } from "./observe.ts";
+import { type PullRow, pullRequests } from "./tables.ts";
+import { oneLine } from "./untrusted.ts";
 
 /** Asks the forge about one pull request, records what it says, and passes feedback to the agent. Safe to repeat. */
 export async function follow(context: Context, subject: Subject, released: boolean): Promise<void> {

@@ -1,9 +1,9 @@
 import { type Issue, issueUrlOf, MAX_MESSAGE_LENGTH } from "@deskhand/protocol";
 import { UserError } from "../../base/errors.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import { issueOn } from "../../services/forges/clients/address.ts";
 import type { Forges } from "../../services/forges/forges.ts";
-import { taskIssues } from "../../services/forges/tables.ts";
+import type { Workflow } from "../../work/tasks/workflow.ts";
+import { taskIssues } from "./tables.ts";
 import { oneLine, quote, UNTRUSTED } from "./untrusted.ts";
 
 export interface Issues {

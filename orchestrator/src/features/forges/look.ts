@@ -1,14 +1,14 @@
 import { eq } from "drizzle-orm";
 import { messageOf, UserError } from "../../base/errors.ts";
+import { mayPass } from "../../services/forges/clients/errors.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import { mayPass } from "../../services/forges/clients/errors.ts";
-import { type PullRow, pullRequests } from "../../services/forges/tables.ts";
 import { conclude } from "./conclude.ts";
 import { type Context, isPull, type Subject } from "./context.ts";
 import { createPull } from "./create.ts";
 import { follow } from "./follow.ts";
+import { type PullRow, pullRequests } from "./tables.ts";
 
 export type PullKey = Pick<PullRow, "taskId" | "repositoryId">;
 

@@ -1,12 +1,12 @@
 import type { Check, PullRequest } from "@deskhand/protocol";
+import { describeConflict } from "../../engine/tasks/create-workflow.ts";
+import type { ForgeClient, Person, Pull } from "../../services/forges/clients/client.ts";
 import { upstreamRef } from "../../services/git/context/git.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
-import { describeConflict } from "../../engine/tasks/create-workflow.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
-import type { ForgeClient, Person, Pull } from "../../services/forges/clients/client.ts";
-import { oneLine } from "./untrusted.ts";
 import type { Context, Subject } from "./context.ts";
 import { type Feedback, reviewOf } from "./feedback.ts";
+import { oneLine } from "./untrusted.ts";
 import { tryMerging } from "./work.ts";
 
 export interface Observation {

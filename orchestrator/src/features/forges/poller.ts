@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq, lte } from "drizzle-orm";
 import { repositories } from "../../work/projects/tables.ts";
-import { pullRequests } from "../../services/forges/tables.ts";
 import type { Context } from "./context.ts";
 import type { PullKey } from "./look.ts";
+import { pullRequests } from "./tables.ts";
 
 const MAX_TICK_MS = 2000;
 const MAX_DUE = 1000;

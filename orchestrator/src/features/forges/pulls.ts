@@ -1,22 +1,22 @@
 import type { NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
 import { describeUnfinished } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
-import type { Freshener } from "../changes/fresh.ts";
 import { storable } from "../../base/db/text.ts";
 import { conflict } from "../../base/errors.ts";
 import { createLocks } from "../../base/locks.ts";
-import type { Plans } from "../plans/plans.ts";
+import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
+import { mayPass } from "../../services/forges/clients/errors.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
-import { mayPass } from "../../services/forges/clients/errors.ts";
-import { type PullRow, pullRequests, taskIssues } from "../../services/forges/tables.ts";
+import type { Freshener } from "../changes/fresh.ts";
+import type { Plans } from "../plans/plans.ts";
 import { type Context, isPull, placeOf } from "./context.ts";
 import { describeWork, withIssue } from "./description.ts";
 import { look } from "./look.ts";
 import { poll } from "./poller.ts";
+import { type PullRow, pullRequests, taskIssues } from "./tables.ts";
 import { unmergedWork } from "./work.ts";
 
 export interface Pulls {

@@ -1,10 +1,10 @@
 import { forgeApi, forgeKinds, pullApi, pullName } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
-import type { Git } from "../../services/git/context/git.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
+import type { Forges } from "../../services/forges/forges.ts";
+import type { Git } from "../../services/git/context/git.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
-import type { Forges } from "../../services/forges/forges.ts";
 import type { Issues } from "./issues.ts";
 import type { Pulls } from "./pulls.ts";
 

@@ -1,9 +1,9 @@
-import { prepareLanding } from "../changes/landing.ts";
-import { openObjects } from "../changes/objects.ts";
 import { upstreamRef, workRef } from "../../services/git/context/git.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import { prepareLanding } from "../changes/landing.ts";
+import { openObjects } from "../changes/objects.ts";
 import type { Context } from "./context.ts";
 
 /** What merging the task's branch would come to, by the mirror. Null if the task has committed nothing there. */

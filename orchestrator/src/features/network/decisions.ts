@@ -2,18 +2,18 @@ import { ProjectSettings, type WebDecision } from "@deskhand/protocol";
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Unit } from "../../base/db/transact.ts";
-import { conflict, UserError } from "../../base/errors.ts";
 import { readAuthority } from "../../base/egress/address.ts";
-import { readAllowedHost, writeAllowedHost } from "../../services/web/network/allowlist.ts";
+import { conflict, UserError } from "../../base/errors.ts";
 import { createLocks } from "../../base/locks.ts";
-import { hostFault } from "../projects/editing/checks.ts";
-import type { Projects } from "../projects/editing/projects.ts";
-import { findTask } from "../../work/tasks/queries.ts";
-import { addNotice } from "../../work/threads/entries.ts";
+import { readAllowedHost, writeAllowedHost } from "../../services/web/network/allowlist.ts";
 import type { Gate } from "../../services/web/network/gate.ts";
 import { judge, type Policy } from "../../services/web/network/policy.ts";
 import { destinationOfRow, pendingOf } from "../../services/web/network/queries.ts";
 import { webHosts } from "../../services/web/network/tables.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { addNotice } from "../../work/threads/entries.ts";
+import { hostFault } from "../projects/editing/checks.ts";
+import type { Projects } from "../projects/editing/projects.ts";
 
 /** What a person says about hosts. Each call returns once the task's connections have felt it. */
 export interface Decisions {

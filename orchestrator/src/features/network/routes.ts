@@ -1,14 +1,14 @@
 import { networkApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
-import type { Registries } from "../../services/web/network/registries.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
-import { findTask } from "../../work/tasks/queries.ts";
-import { type Decisions, describeRevocation } from "./decisions.ts";
 import type { Gate } from "../../services/web/network/gate.ts";
 import { containerRegistries } from "../../services/web/network/preset.ts";
 import { pendingOf } from "../../services/web/network/queries.ts";
+import type { Registries } from "../../services/web/network/registries.ts";
 import type { Tally } from "../../services/web/network/tally.ts";
 import { listHosts } from "../../services/web/network/view.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import { type Decisions, describeRevocation } from "./decisions.ts";
 
 interface Dependencies {
   db: Db;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { recordingWorkflow } from "../changes/testing/workflow.ts";
 import { createWorld, type TestProject, type World } from "../../services/checkpoints/testing/world.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import { recordingWorkflow } from "../changes/testing/workflow.ts";
 import { code, commentMessage } from "./comments.ts";
 import { createPlans } from "./plans.ts";
 

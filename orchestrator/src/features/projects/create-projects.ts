@@ -1,38 +1,29 @@
 import type { Project, ProjectSettings } from "@deskhand/protocol";
 import { eq, notInArray } from "drizzle-orm";
-import { pairUp } from "../../services/agents/choice.ts";
-import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Bus } from "../../base/events/bus.ts";
-import type { Git } from "../../services/git/context/git.ts";
 import { createLocks } from "../../base/locks.ts";
-import type { Providers } from "../../services/models/providers/providers.ts";
-import type { Vault } from "../../base/vault.ts";
-import type { StartupScripts } from "../startup/startup.ts";
+import { pairUp } from "../../services/agents/choice.ts";
+import { BUILT_IN_IDS } from "../../work/projects/built-in.ts";
+import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import { type ProjectRow, projects } from "../../work/projects/tables.ts";
 import { lockProject } from "../../work/tasks/store.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
-import { BUILT_IN_IDS, guardBuiltIn } from "../../work/projects/built-in.ts";
+import { guardBuiltIn } from "./editing/built-in.ts";
 import { nameFault, refuse, settingsFault } from "./editing/checks.ts";
-import { type Draft, emptyDraft, findRepository, withChange, withoutRepository, withRepository } from "./editing/draft.ts";
-import type { Projects } from "./editing/projects.ts";
-import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import {
+  type Draft,
+  emptyDraft,
+  findRepository,
+  withChange,
+  withoutRepository,
+  withRepository,
+} from "./editing/draft.ts";
+import type { Projects, ProjectsDependencies } from "./editing/projects.ts";
 import { createStore, nameTaken } from "./editing/store.ts";
-import { type ProjectRow, projects } from "../../work/projects/tables.ts";
 import { viewOf } from "./editing/view.ts";
 import { applyManifest } from "./yaml/apply.ts";
 import { readManifest } from "./yaml/read.ts";
 import { writeManifest } from "./yaml/write.ts";
-
-export interface ProjectsDependencies {
-  db: Db;
-  bus: Bus;
-  vault: Vault;
-  git: Git;
-  providers: Pick<Providers, "list" | "resolve">;
-  workflow: Pick<Workflow, "create" | "remove">;
-  startup: Pick<StartupScripts, "read">;
-}
 
 export function createProjects(dependencies: ProjectsDependencies): Projects {
   const { db, bus, git, providers, workflow } = dependencies;

@@ -2,11 +2,11 @@ import type { Entry, Task, Usage } from "@deskhand/protocol";
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Links } from "../../engine/links/links.ts";
+import { usageOf } from "../../services/models/usage/sums.ts";
+import { spending } from "../../services/models/usage/tables.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
-import { usageOf } from "../../services/models/usage/sums.ts";
-import { spending } from "../../services/models/usage/tables.ts";
 import { readJobFile } from "./job.ts";
 
 /** What the server itself has seen of a test. */

@@ -1,13 +1,14 @@
 import { eq } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
-import { DESKHAND, record } from "../../work/audit/record.ts";
-import { auditEntries } from "../../work/audit/tables.ts";
+import { forgetExpired } from "../../api/access/expired.ts";
 import { createDb } from "../../base/db/db.ts";
 import { createLog } from "../../base/log.ts";
+import { readSettings } from "../../base/settings/settings.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
+import { DESKHAND, record } from "../../work/audit/record.ts";
+import { auditEntries } from "../../work/audit/tables.ts";
 import { findSandbox } from "../../work/sandboxes/store.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
-import { readSettings } from "../../base/settings/settings.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { applyRetention } from "./retention.ts";
@@ -36,7 +37,10 @@ test("nothing is removed unless a setting asks, and then only what is old and ha
   });
   async function after(days, env) {
     const given = { ...rig, workflow: { ...rig.workflow, show }, log: createLog("warn"), settings: readSettings(env) };
-    await applyRetention(given, new Date(Date.now() + days * 86_400_000));
+    await applyRetention(
+      { ...given, forgetExpired: (now) => forgetExpired(given.db, now) },
+      new Date(Date.now() + days * 86_400_000),
+    );
     return {
       tasks: (await rig.db.select().from(tasks).orderBy(tasks.serial)).map(({ title }) => title),
       sandbox: (await findSandbox(rig.db, asleep.id)).wanted,

@@ -1,13 +1,12 @@
 import { and, eq, inArray, lt, notExists } from "drizzle-orm";
-import { shares, tokens } from "../../api/access/tables.ts";
-import { DESKHAND, placeOf, record } from "../../work/audit/record.ts";
-import { auditEntries } from "../../work/audit/tables.ts";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import type { Log } from "../../base/log.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import { DESKHAND, placeOf, record } from "../../work/audit/record.ts";
+import { auditEntries } from "../../work/audit/tables.ts";
 import { lockTask, want } from "../../work/sandboxes/store.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
-import type { Settings } from "../../base/settings/settings.ts";
 import { dependencies, tasks } from "../../work/tasks/tables.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
 import { addNotice } from "../../work/threads/entries.ts";
@@ -18,6 +17,8 @@ interface Dependencies {
   log: Log;
   settings: Pick<Settings, "keepDays">;
   workflow: Pick<Workflow, "show" | "remove">;
+  /** Deletes the tokens and links that have run out. */
+  forgetExpired(now: Date): Promise<void>;
 }
 
 const HOUR_MS = 3_600_000;
@@ -72,8 +73,7 @@ async function stopSleepers({ db, transact }: Dependencies, days: number, now: D
 export async function applyRetention(given: Dependencies, now = new Date()): Promise<void> {
   const { db, settings } = given;
   const { audit, tasks: endedTasks, asleep } = settings.keepDays;
-  await db.delete(shares).where(lt(shares.expiresAt, now));
-  await db.delete(tokens).where(lt(tokens.expiresAt, now));
+  await given.forgetExpired(now);
   if (audit !== undefined) await db.delete(auditEntries).where(lt(auditEntries.createdAt, daysBefore(now, audit)));
   if (endedTasks !== undefined) await deleteTasks(given, endedTasks, now);
   if (asleep !== undefined) await stopSleepers(given, asleep, now);

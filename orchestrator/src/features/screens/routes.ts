@@ -1,12 +1,12 @@
 import { sockets, taskApi } from "@deskhand/protocol";
 import { streams } from "@deskhand/protocol/link";
-import type { Seats } from "../control/seats.ts";
 import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
-import type { Link } from "../../work/sandboxes/link.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
+import type { Seats } from "../control/seats.ts";
 import { type Frames, takeScreenshot } from "./frames.ts";
 import { createViewer } from "./viewer.ts";
 

@@ -1,18 +1,18 @@
 import { Readable } from "node:stream";
 import { sessionFileApi, sockets, WatchEvent, WatchRequest } from "@deskhand/protocol";
 import { exactly, fileStreams, lineBatches, readBundle } from "@deskhand/protocol/link";
+import type { Span } from "../../base/bucket/span.ts";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import { closing } from "../../base/routes/bridge.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
-import type { Link } from "../../work/sandboxes/link.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
-import type { Span } from "../../services/files/contents.ts";
 import { sendFile, sendZip } from "../../services/files/download.ts";
 import type { Grants } from "../../services/files/grants.ts";
 import { nameOf, quoted } from "../../services/files/paths.ts";
 import { findFile } from "../../services/files/queries.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
 
 interface Dependencies {
   db: Db;

@@ -2,8 +2,8 @@ import { normalizeText, STARTUP_PATH, type Startup, type StartupVersion } from "
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { type Git, SPECS_BRANCH, SPECS_REF, upstreamRef } from "../../services/git/context/git.ts";
 import { atMost } from "../../base/patience.ts";
+import { type Git, SPECS_BRANCH, SPECS_REF, upstreamRef } from "../../services/git/context/git.ts";
 import { findProject, repositoriesOf } from "../../work/projects/queries.ts";
 import type { ProjectRow, RepositoryRow } from "../../work/projects/tables.ts";
 import { changesOfScript, scriptAt } from "./versions.ts";

@@ -1,11 +1,11 @@
 import { messageOf } from "../../base/errors.ts";
-import { type Check, failing, passing } from "./check.ts";
+import type { KubernetesSettings } from "../../base/settings/kubernetes.ts";
 import { identify } from "../runtime/docker/names.ts";
 import { answer, type Cluster, connect } from "../runtime/kubernetes/client.ts";
 import { requireDenyAll } from "../runtime/kubernetes/policy.ts";
 import { NO_DEVICES } from "../runtime/kubernetes/profile.ts";
 import { RIGHTS } from "../runtime/kubernetes/rights.ts";
-import type { KubernetesSettings } from "../../base/settings/kubernetes.ts";
+import { type Check, failing, passing } from "./check.ts";
 
 export async function checkCluster(settings: KubernetesSettings): Promise<{ host: string | null; checks: Check[] }> {
   let cluster: Cluster;

@@ -1,15 +1,15 @@
 import { assets } from "../../base/assets.ts";
 import { messageOf } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { type EngineInfo, inspectEngine } from "../runtime/docker/engine-info.ts";
 import { openImages } from "../runtime/docker/images.ts";
-import type { Settings } from "../../base/settings/settings.ts";
-import { type Check, failing, passing } from "./check.ts";
-import { checkHost } from "./host.ts";
-import { checkProfile } from "./profile.ts";
 import { type Engine, findEngine } from "../setup/engine.ts";
 import { planFor } from "../setup/image.ts";
 import { desktopTag } from "../setup/image-plan.ts";
 import { BUILD_DISK_MB, freeDiskMb, gigabytes, LEAST_MEMORY_MB } from "../setup/resources.ts";
+import { type Check, failing, passing } from "./check.ts";
+import { checkHost } from "./host.ts";
+import { checkProfile } from "./profile.ts";
 
 export interface Diagnosis {
   ok: boolean;

@@ -5,12 +5,12 @@ import { dirname, join } from "node:path";
 import pg from "pg";
 import { assets } from "../../base/assets.ts";
 import { codeOf, messageOf } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { hasPostgresPrograms, POSTGRES_MAJOR } from "../postgres/programs.ts";
 import { serverPid } from "../postgres/server.ts";
-import type { Settings } from "../../base/settings/settings.ts";
-import { type Check, failing, passing } from "./check.ts";
 import { run } from "../programs/command.ts";
 import { freeDiskMb, gigabytes } from "../setup/resources.ts";
+import { type Check, failing, passing } from "./check.ts";
 
 /** The checks that need no engine. */
 export function checkHost(settings: Settings): Promise<Check[]> {

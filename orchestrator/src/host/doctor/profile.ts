@@ -1,8 +1,8 @@
 import { messageOf } from "../../base/errors.ts";
 import { APPARMOR_PROFILE } from "../runtime/docker/confinement.ts";
-import { type Check, failing, passing } from "./check.ts";
 import { checkOciRuntime, chooseProfile, type ProfileOptions } from "../setup/profile.ts";
 import { LOAD_APPARMOR } from "../setup/profile-remedy.ts";
+import { type Check, failing, passing } from "./check.ts";
 
 /** Starts a real container inside a sandbox. `strict` is no failure: tasks run under either profile. */
 export async function checkProfile(options: Omit<ProfileOptions, "report" | "afresh">): Promise<Check[]> {

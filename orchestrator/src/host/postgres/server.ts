@@ -7,8 +7,8 @@ import { isRoot, run, SYSTEM_PATH } from "../programs/command.ts";
 import { eventually, logTail, startDaemon } from "../programs/daemon.ts";
 import { withLock } from "../programs/lock.ts";
 import { findProcess, livePid, readIfPresent } from "../programs/processes.ts";
-import { ensureRunFolder, shortHash } from "../programs/run-folder.ts";
 import type { Report } from "../programs/progress.ts";
+import { ensureRunFolder, shortHash } from "../programs/run-folder.ts";
 import { ensureAccount, type Places, postgresCommand } from "./account.ts";
 import { ensurePostgresPrograms, POSTGRES_MAJOR } from "./programs.ts";
 

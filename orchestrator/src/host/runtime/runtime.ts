@@ -70,3 +70,8 @@ export interface Runtime {
   /** Hints that a sandbox changed. Hints can be lost, so sweep as well. Returns a function that stops watching. */
   watch(onChange: (id: string) => void): () => void;
 }
+
+export interface OpenRuntime {
+  runtimeFor(installationId: string): Runtime;
+  release(): Promise<void>;
+}

@@ -1,18 +1,14 @@
 import type { Settings } from "../../base/settings/settings.ts";
-import { ensureEngine } from "./engine.ts";
-import { prepare } from "./prepare.ts";
 import type { Report } from "../programs/progress.ts";
 import { createDockerRuntime } from "../runtime/docker/docker-runtime.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-
-export interface OpenRuntime {
-  runtimeFor(installationId: string): Runtime;
-  release(): Promise<void>;
-}
+import type { OpenRuntime } from "../runtime/runtime.ts";
+import { ensureEngine } from "./engine.ts";
+import { prepare } from "./prepare.ts";
 
 /** Gets the runtime that the settings name ready for sandboxes. */
 export async function openRuntime(settings: Settings, report: Report): Promise<OpenRuntime> {
-  if (settings.kubernetes) return (await import("../runtime/kubernetes/prepare.ts")).prepareCluster(settings.kubernetes, report);
+  if (settings.kubernetes)
+    return (await import("../runtime/kubernetes/prepare.ts")).prepareCluster(settings.kubernetes, report);
   const { release, ...prepared } = await prepare({ ...settings, report });
   return { runtimeFor: (installationId) => createDockerRuntime({ ...prepared, installationId }), release };
 }

@@ -3,8 +3,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
-import type { EngineAddress } from "../runtime/docker/client.ts";
 import { readIfPresent } from "../programs/processes.ts";
+import type { EngineAddress } from "../runtime/docker/client.ts";
 
 export const SYSTEM_ENGINE = "unix:///var/run/docker.sock";
 

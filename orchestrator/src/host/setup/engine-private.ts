@@ -1,12 +1,12 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { inspectEngine } from "../runtime/docker/engine-info.ts";
 import { run, SYSTEM_PATH } from "../programs/command.ts";
 import { eventually, logTail } from "../programs/daemon.ts";
 import { asRoot } from "../programs/privileges.ts";
 import { findProcess, livePid } from "../programs/processes.ts";
 import { shortHash } from "../programs/run-folder.ts";
+import { inspectEngine } from "../runtime/docker/engine-info.ts";
 
 /** The programs that the private engine needs, and their Debian packages. */
 export const ENGINE_PROGRAMS = { dockerd: "docker.io", iptables: "iptables", ip: "iproute2" };

@@ -1,6 +1,10 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import { liveLeases, takeLease } from "../programs/leases.ts";
+import { withLock } from "../programs/lock.ts";
+import { type Report, step } from "../programs/progress.ts";
+import { hasApt, installPackages, missingPackages } from "../programs/system-packages.ts";
 import type { EngineAddress } from "../runtime/docker/client.ts";
 import { inspectEngine } from "../runtime/docker/engine-info.ts";
 import { chosenEngine, SYSTEM_ENGINE } from "./engine-address.ts";
@@ -13,10 +17,6 @@ import {
   startPrivateEngine,
   stopPrivateEngine,
 } from "./engine-private.ts";
-import { liveLeases, takeLease } from "../programs/leases.ts";
-import { withLock } from "../programs/lock.ts";
-import { type Report, step } from "../programs/progress.ts";
-import { hasApt, installPackages, missingPackages } from "../programs/system-packages.ts";
 
 export interface Engine extends EngineAddress {
   /** Run by Deskhand, in a network namespace with no way out. */

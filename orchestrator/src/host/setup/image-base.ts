@@ -1,14 +1,14 @@
 import { cp, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { run } from "../programs/command.ts";
+import { type Report, step } from "../programs/progress.ts";
+import { hasApt, installPackages } from "../programs/system-packages.ts";
 import type { Images } from "../runtime/docker/images.ts";
 import type { Engine } from "./engine.ts";
-import { run } from "../programs/command.ts";
 import { bootstrapPrograms, bootstrapSystem, missingBootstrapPackages } from "./image-bootstrap.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import type { BasePlan } from "./image-plan.ts";
-import { type Report, step } from "../programs/progress.ts";
-import { hasApt, installPackages } from "../programs/system-packages.ts";
 
 /** What `system/Dockerfile` starts from. */
 const DEBIAN_IMAGE = "debian:trixie-slim";

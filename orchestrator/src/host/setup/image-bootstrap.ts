@@ -1,14 +1,14 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { findDebian, readAptSources } from "../programs/apt.ts";
-import type { Images } from "../runtime/docker/images.ts";
 import { lastLines, run, toolEnvironment } from "../programs/command.ts";
-import { asRoot } from "../programs/privileges.ts";
-import { archive, withWorkFolder } from "./image-context.ts";
-import { readList } from "./image-plan.ts";
 import { ensureMicromamba } from "../programs/micromamba.ts";
+import { asRoot } from "../programs/privileges.ts";
 import type { Report } from "../programs/progress.ts";
 import { missingPackages } from "../programs/system-packages.ts";
+import type { Images } from "../runtime/docker/images.ts";
+import { archive, withWorkFolder } from "./image-context.ts";
+import { readList } from "./image-plan.ts";
 
 /** The way in that needs no registry: the heavy stages are made on this host and imported. */
 export interface Bootstrap {

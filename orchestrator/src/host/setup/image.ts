@@ -2,15 +2,15 @@ import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { type Images, openImages } from "../runtime/docker/images.ts";
-import type { Engine } from "./engine.ts";
 import { liveLeases, takeLease } from "../programs/leases.ts";
 import { withLock } from "../programs/lock.ts";
 import { readIfPresent } from "../programs/processes.ts";
+import { type Report, step } from "../programs/progress.ts";
+import { type Images, openImages } from "../runtime/docker/images.ts";
+import type { Engine } from "./engine.ts";
 import { buildBase } from "./image-base.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import { type BasePlan, desktopTag, type ImageSources, planBase } from "./image-plan.ts";
-import { type Report, step } from "../programs/progress.ts";
 import { checkRoomToBuild } from "./resources.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;

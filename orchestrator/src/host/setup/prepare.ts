@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { assets } from "../../base/assets.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import type { Report } from "../programs/progress.ts";
 import type { HostConfinement } from "../runtime/docker/confinement.ts";
 import { type EngineInfo, inspectEngine } from "../runtime/docker/engine-info.ts";
 import type { Profile } from "../runtime/runtime.ts";
@@ -9,7 +10,6 @@ import { type Engine, type EngineOptions, ensureEngine } from "./engine.ts";
 import { ensureBase, ensureImage, type ImageOptions, planFor } from "./image.ts";
 import type { ImageSources } from "./image-plan.ts";
 import { checkOciRuntime, chooseProfile } from "./profile.ts";
-import type { Report } from "../programs/progress.ts";
 import { checkMemory } from "./resources.ts";
 
 export interface PrepareOptions extends EngineOptions {

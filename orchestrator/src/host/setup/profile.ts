@@ -2,16 +2,16 @@ import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
+import { withLock } from "../programs/lock.ts";
+import { readIfPresent } from "../programs/processes.ts";
+import { type Report, step } from "../programs/progress.ts";
+import { shortHash } from "../programs/run-folder.ts";
 import { confinementFor, type HostConfinement } from "../runtime/docker/confinement.ts";
 import type { EngineInfo } from "../runtime/docker/engine-info.ts";
 import { hasAppArmorProfile, probeNested } from "../runtime/docker/probe.ts";
 import type { Profile } from "../runtime/runtime.ts";
 import type { Engine } from "./engine.ts";
-import { withLock } from "../programs/lock.ts";
-import { readIfPresent } from "../programs/processes.ts";
-import { shortHash } from "../programs/run-folder.ts";
 import { remedyFor } from "./profile-remedy.ts";
-import { type Report, step } from "../programs/progress.ts";
 
 /** A refusal is tried again after this long: the owner may have mended the host. */
 const REFUSAL_KEPT_MS = 60 * 60 * 1000;

@@ -2,11 +2,11 @@ import { agentApi, agents, findAgent, packagesOf, permissionApi } from "@deskhan
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
-import type { OutwardHandler } from "../../base/outward.ts";
 import type { Log } from "../../base/log.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import type { OutwardHandler } from "../../base/outward.ts";
+import { type Handler, handle } from "../../base/routes/handler.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { agentNamed } from "./choice.ts";
 import { createInstaller } from "./installer.ts";

@@ -5,12 +5,12 @@ import { Architecture } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { notFound } from "../../base/errors.ts";
-import { describeBytes } from "../files/quota.ts";
-import type { OutwardHandler } from "../../base/outward.ts";
 import type { Log } from "../../base/log.ts";
+import type { OutwardHandler } from "../../base/outward.ts";
 import { lockTask } from "../../work/sandboxes/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { addEntry, changeEntry, findEntry } from "../../work/threads/entries.ts";
+import { describeBytes } from "../files/quota.ts";
 import { agentNamed } from "./choice.ts";
 import type { Installer } from "./installer.ts";
 

@@ -2,14 +2,14 @@ import type { AssignedAgent } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/db/transact.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
-import type { Providers } from "../models/providers/providers.ts";
-import { windowWarnings } from "../models/providers/window.ts";
 import { lockTask } from "../../work/sandboxes/store.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { changeTask } from "../../work/tasks/store.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
+import type { Providers } from "../models/providers/providers.ts";
+import { windowWarnings } from "../models/providers/window.ts";
 import { agentNamed, pairUp } from "./choice.ts";
 
 export interface PairingDependencies {

@@ -3,8 +3,8 @@ import { request } from "node:http";
 import { checkpointPaths } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
 import { type S3Server, startS3Server } from "../../base/bucket/testing/s3-server.ts";
+import { takeEpoch } from "../../work/sandboxes/epoch.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import {
   createWorld,

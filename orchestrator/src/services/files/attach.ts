@@ -15,7 +15,8 @@ import { threadFileOf } from "./view.ts";
 export const INPUTS = "inputs";
 
 /** Copies files into the task's `inputs`, so that the message keeps them whatever becomes of the originals. */
-export async function attachFiles(unit: Unit, taskId: string, ids: string[]): Promise<ThreadFile[]> {
+export async function attachFiles(unit: Unit, taskId: string, ids: string[] = []): Promise<ThreadFile[]> {
+  if (ids.length === 0) return [];
   const scope = taskScope((await findTask(unit.tx, taskId)).projectId, taskId);
   await lockFiles(unit.tx);
   const attached = new Map<string, ThreadFile>();

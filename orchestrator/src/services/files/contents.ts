@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import type { Span } from "../../base/bucket/span.ts";
 import { UserError } from "../../base/errors.ts";
 
 export interface Content {
@@ -13,11 +14,6 @@ export interface Staged extends Content {
   keep(): Promise<void>;
   /** Does nothing to what was kept. */
   discard(): Promise<void>;
-}
-
-export interface Span {
-  start: number;
-  length: number;
 }
 
 /** Where the bytes of stored files are, by hash. It knows nothing of names. */

@@ -3,8 +3,8 @@ import type { BundleItem } from "@deskhand/protocol/link";
 import contentDisposition from "content-disposition";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import parseRange from "range-parser";
+import type { Span } from "../../base/bucket/span.ts";
 import { UserError } from "../../base/errors.ts";
-import type { Span } from "./contents.ts";
 import { isPassive, isText, mediaTypeOf } from "./media.ts";
 import { zipOf } from "./zip.ts";
 

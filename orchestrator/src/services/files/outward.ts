@@ -11,11 +11,10 @@ import {
 } from "@deskhand/protocol/link";
 import * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
-import { notFound, UserError } from "../../base/errors.ts";
-import { invalidInput } from "../../api/http/failure.ts";
+import { invalidInput, notFound, UserError } from "../../base/errors.ts";
+import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import { assertCurrent } from "../../work/sandboxes/epoch.ts";
 import { readAll } from "../../work/sandboxes/link.ts";
-import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import type { Grants } from "./grants.ts";
 import { knownTo, saveFromSandbox } from "./outputs.ts";
 import { readNewPath, readPath } from "./paths.ts";

@@ -3,13 +3,13 @@ import type { Credential, Forge, ForgeRepository, NewForge } from "@deskhand/pro
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
+import { createClient } from "../../base/egress/client.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { createClient } from "../../base/egress/client.ts";
-import { parseRepositoryUrl, type RepositoryUrl } from "../git/context/git.ts";
 import { createLocks } from "../../base/locks.ts";
-import type { Vault } from "../../base/vault.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import type { Vault } from "../../base/vault.ts";
+import { parseRepositoryUrl, type RepositoryUrl } from "../git/context/git.ts";
 import { apiOriginOf, forgeUrlOf, pathOn } from "./clients/address.ts";
 import type { ForgeClient } from "./clients/client.ts";
 import { ForgeError } from "./clients/errors.ts";

@@ -1,12 +1,12 @@
 import { type Entry, readMessages, type ToolCall } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { describeWork } from "../../features/forges/description.ts";
+import { quote } from "../../features/forges/untrusted.ts";
 import { parseRepositoryUrl } from "../git/context/git.ts";
 import { readScript } from "../models/scripted/script/steps.ts";
 import { forgeUrlOf, githubApiOf, issueOn, pathOn } from "./clients/address.ts";
 import { restAfter } from "./clients/limits.ts";
-import { describeWork } from "../../features/forges/description.ts";
-import { quote } from "../../features/forges/untrusted.ts";
 
 const github = { kind: "github", url: "https://github.com" } as const;
 const gitlab = { kind: "gitlab", url: "https://example.com/lab" } as const;

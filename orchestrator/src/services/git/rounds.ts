@@ -4,12 +4,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context/context.ts";
-import type { Pusher } from "./pushes/pusher.ts";
+import { openMirror } from "./core/mirror.ts";
 import { workRef } from "./core/refs.ts";
 import type { Fetcher } from "./mirror/fetcher.ts";
-import { openMirror } from "./core/mirror.ts";
 import { settle } from "./mirror/settle.ts";
 import { clearLeftovers, repack } from "./mirror/upkeep.ts";
+import type { Pusher } from "./pushes/pusher.ts";
 
 /** Finishes or removes what a killed orchestrator left in the mirrors. One bad mirror does not stop the others. */
 export async function recover(context: Context, root: string): Promise<void> {

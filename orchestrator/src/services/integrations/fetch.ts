@@ -1,12 +1,12 @@
 import { isIP, type LookupFunction } from "node:net";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { Agent, type Dispatcher, ProxyAgent, type RequestInit, fetch as send } from "undici";
-import { UserError } from "../../base/errors.ts";
 import { authorityOf, destinationOf, isPublic } from "../../base/egress/address.ts";
 import { describeFault } from "../../base/egress/client.ts";
 import { proxyFor } from "../../base/egress/proxy.ts";
-import type { Network } from "../web/gateway/network.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import type { Network } from "../web/gateway/network.ts";
 
 export interface Egress {
   settings: Pick<Settings, "proxy" | "privateHosts">;

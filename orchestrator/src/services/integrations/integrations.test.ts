@@ -1,8 +1,8 @@
 import type { IntegrationAccess } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { createWorld, noProxy, recordNotices, serve, serveGateway } from "../web/testing/world.ts";
 import { repositories } from "../../work/projects/tables.ts";
+import { createWorld, noProxy, recordNotices, serve, serveGateway } from "../web/testing/world.ts";
 import { createIntegrationService } from "./create-integrations.ts";
 import { createFetch } from "./fetch.ts";
 import { maskJson } from "./mask.ts";

@@ -1,8 +1,8 @@
 import { type Integration, IntegrationName, type NewIntegration } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import { notFound, UserError } from "../../base/errors.ts";
 import { destinationOf } from "../../base/egress/address.ts";
+import { notFound, UserError } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import { createLocks } from "../../base/locks.ts";
 import { findProject } from "../../work/projects/queries.ts";

@@ -1,9 +1,9 @@
 import { RelayedCall, type RelayedTool } from "@deskhand/protocol/link";
-import { UserError } from "../../base/errors.ts";
 import { createPlaces } from "../../base/bounds.ts";
 import { parseJson, readUpTo } from "../../base/egress/body.ts";
-import type { Caller, OutwardHandler } from "../../base/outward.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
+import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import { atMost } from "../../base/patience.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import { isSignedOut } from "./held.ts";

@@ -1,10 +1,10 @@
-import type { Db } from "../../base/db/db.ts";
 import { RecentMap } from "../../base/bounds.ts";
+import type { Db } from "../../base/db/db.ts";
 import { newId } from "../../base/ids.ts";
 import { createLocks } from "../../base/locks.ts";
+import type { Vault } from "../../base/vault.ts";
 import type { KeyedCertificate } from "./certificates.ts";
 import { authority } from "./tables.ts";
-import type { Vault } from "../../base/vault.ts";
 
 /** The installation's certificate authority. Only its own sandboxes trust it. */
 export interface Authority {

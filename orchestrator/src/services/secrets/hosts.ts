@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
-import { UserError } from "../../base/errors.ts";
 import { authorityOf, type Destination, destinationOf, isPublic } from "../../base/egress/address.ts";
+import { UserError } from "../../base/errors.ts";
 
 /** One spelling for each place that a secret can be sent to, so that places compare as text. */
 export function spellHost(destination: Destination, secure: boolean): string {

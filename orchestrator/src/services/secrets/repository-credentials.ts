@@ -2,9 +2,9 @@ import { Credential } from "@deskhand/protocol";
 import { createMasker } from "@deskhand/protocol/link";
 import { isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import { forges } from "../forges/tables.ts";
-import { repositories } from "../../work/projects/tables.ts";
 import type { Vault } from "../../base/vault.ts";
+import { repositories } from "../../work/projects/tables.ts";
+import { forges } from "../forges/tables.ts";
 
 export const SKIPS_PUSH_RULES =
   "This value is the credential of a repository or a forge, and an agent that could use it would skip the push rules. Make a separate token, with no right to push.";

@@ -5,11 +5,11 @@ import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import { newId } from "../../base/ids.ts";
 import { createLocks } from "../../base/locks.ts";
+import type { Vault } from "../../base/vault.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { readHost } from "./hosts.ts";
 import { readRepositoryTokens, SKIPS_PUSH_RULES } from "./repository-credentials.ts";
 import { type SecretRow, secretGrants, secrets } from "./tables.ts";
-import type { Vault } from "../../base/vault.ts";
 
 /** A secret in the clear, for the web gateway alone. */
 export interface Unlocked {

@@ -1,14 +1,13 @@
 import type { ServerResponse } from "node:http";
 import { MAX_LINE_BYTES, ScriptCall, type SkillCopy, skillRequests, streams } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
-import type { Db } from "../../base/db/db.ts";
-import { notFound, UserError } from "../../base/errors.ts";
 import { createPlaces } from "../../base/bounds.ts";
-import { invalidInput } from "../../api/http/failure.ts";
-import { assertCurrent } from "../../work/sandboxes/epoch.ts";
-import { type Link, readAll } from "../../work/sandboxes/link.ts";
+import type { Db } from "../../base/db/db.ts";
+import { invalidInput, notFound, UserError } from "../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import type { Vault } from "../../base/vault.ts";
+import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import { type Link, readAll } from "../../work/sandboxes/link.ts";
 import { commandFor } from "./command.ts";
 import { findSkill, skillsOf } from "./queries.ts";
 import { runScript } from "./run.ts";

@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { type S3Server, startS3Server } from "../../base/bucket/testing/s3-server.ts";
+import { newId } from "../../base/ids.ts";
+import { readSettings } from "../../base/settings/settings.ts";
 import { createStore } from "../checkpoints/store.ts";
 import { hashOf, manifestOf, savedFile } from "../checkpoints/testing/world.ts";
 import type { Contents } from "../files/contents.ts";
-import { newId } from "../../base/ids.ts";
-import { readSettings } from "../../base/settings/settings.ts";
 import { openStorage } from "./storage.ts";
-import { type S3Server, startS3Server } from "../../base/bucket/testing/s3-server.ts";
 
 let s3: S3Server;
 const root = mkdtempSync(join(tmpdir(), "deskhand-storage-"));

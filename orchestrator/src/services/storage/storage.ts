@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import type { Bucket } from "../../base/bucket/bucket.ts";
+import { UserError } from "../../base/errors.ts";
+import { writeHomeFile } from "../../base/installation/home.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { bucketShelves } from "../checkpoints/bucket-shelves.ts";
 import { diskShelves } from "../checkpoints/disk-shelves.ts";
 import type { Shelves } from "../checkpoints/shelf.ts";
-import { UserError } from "../../base/errors.ts";
 import { bucketContents } from "../files/bucket-contents.ts";
 import type { Contents } from "../files/contents.ts";
 import { openDiskContents } from "../files/disk-contents.ts";
-import { writeHomeFile } from "../../base/installation/home.ts";
-import type { Settings } from "../../base/settings/settings.ts";
-import type { Bucket } from "../../base/bucket/bucket.ts";
 import { moveUp } from "./transfer.ts";
 
 /** In the data folder, once stored files and checkpoints have left it. */

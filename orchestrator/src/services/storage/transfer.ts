@@ -2,9 +2,9 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { codeOf, UserError } from "../../base/errors.ts";
 import type { Bucket } from "../../base/bucket/bucket.ts";
 import { inParallel } from "../../base/bucket/in-parallel.ts";
+import { codeOf, UserError } from "../../base/errors.ts";
 
 const FOLDERS = ["files", "checkpoints"];
 /** Each of these is written once, so its name says what it holds. */

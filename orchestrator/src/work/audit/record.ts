@@ -3,27 +3,13 @@ import { eq, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Unit } from "../../base/db/transact.ts";
+import type { About, Action, Place } from "../../base/routes/audit.ts";
 import { projects } from "../projects/tables.ts";
 import { tasks } from "../tasks/tables.ts";
 import { auditEntries } from "./tables.ts";
 
 /** For what the server does of its own accord. */
 export const DESKHAND: Actor = { kind: "deskhand", name: "Deskhand", address: null };
-
-/** A task's id, or a project's id or name. */
-export interface About {
-  task?: string;
-  project?: string;
-  /** Looked up earlier, for something that is now gone. */
-  place?: Place;
-}
-
-type Place = Pick<typeof auditEntries.$inferInsert, "taskId" | "projectId" | "where">;
-
-export type Action = `${string}.${string}`;
-
-/** Records what the caller of a route or socket did. The text is a sentence, and never holds a secret. */
-export type Audit = (action: Action, text: string, about?: About) => Promise<void>;
 
 const MAX_TEXT = 2000;
 

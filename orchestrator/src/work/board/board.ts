@@ -3,13 +3,13 @@ import { and, count, eq, inArray, isNotNull, isNull, ne } from "drizzle-orm";
 import type { Unit } from "../../base/db/transact.ts";
 import { findProject, repositoriesOf, settingsOf } from "../projects/queries.ts";
 import { lockTask, want } from "../sandboxes/store.ts";
-import { addMessage } from "../threads/entries.ts";
-import { closeThread } from "../turns/store.ts";
 import { namesOf } from "../tasks/naming.ts";
 import { findTask } from "../tasks/queries.ts";
 import { admit, enter, headFor, type StageEvent, workOf } from "../tasks/stages.ts";
 import { changeTask } from "../tasks/store.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
+import { addMessage } from "../threads/entries.ts";
+import { closeThread } from "../turns/store.ts";
 
 // These expect the transaction to hold the project's lock.
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { decide } from "./decide.ts";
 import { NEW_SANDBOX } from "../../engine/sandboxes/testing/simulation.ts";
+import { decide } from "./decide.ts";
 
 const MINUTE = 60_000;
 const running = {

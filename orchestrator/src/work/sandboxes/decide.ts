@@ -1,6 +1,6 @@
 import type { NoticeLevel } from "@deskhand/protocol";
-import type { LinkStatus } from "../../engine/links/links.ts";
 import type { Observation } from "../../host/runtime/runtime.ts";
+import type { LinkStatus } from "./link.ts";
 import type { SandboxChange } from "./states.ts";
 import type { SandboxRow } from "./tables.ts";
 

@@ -1,8 +1,8 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, notFound } from "../../base/errors.ts";
-import { sandboxes } from "./tables.ts";
 import type { Caller } from "../../base/outward.ts";
+import { sandboxes } from "./tables.ts";
 
 /** Makes every earlier link of the task stale. */
 export async function takeEpoch(db: Db, taskId: string): Promise<number> {

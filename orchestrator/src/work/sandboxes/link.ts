@@ -84,3 +84,7 @@ export async function readAll(stream: Readable, limit: number): Promise<Buffer> 
   }
   return Buffer.concat(chunks);
 }
+
+export type LinkStatus =
+  /** `silentMs` counts only time spent trying, so a suspended host or a stopped orchestrator adds none. */
+  { kind: "down"; silentMs: number } | { kind: "outdated" } | { kind: "up"; attempt: number | null };

@@ -1,5 +1,4 @@
 import type { AgentChoice, ProjectSettings } from "@deskhand/protocol";
-import type { ModelChoice } from "../../services/models/providers/providers.ts";
 import type { TaskRow } from "./tables.ts";
 
 /** A task's own choice of agent and model, over its project's. */
@@ -12,6 +11,14 @@ export function choiceOf(
   return { agent: own.agent ?? settings.agent, provider: own.provider ?? settings.provider, model };
 }
 
-export function modelOf({ provider, model, scripted }: ModelChoice): NonNullable<TaskRow["model"]> {
+export function modelOf({
+  provider,
+  model,
+  scripted,
+}: {
+  provider: string;
+  model: string;
+  scripted: boolean;
+}): NonNullable<TaskRow["model"]> {
   return { provider, name: model, scripted };
 }

@@ -1,5 +1,6 @@
 import type { Entry, NewMessage, NewTask, Task, TaskChange } from "@deskhand/protocol";
-import type { Origin } from "../../engine/tasks/create.ts";
+import type { Unit } from "../../base/db/transact.ts";
+import type { TaskRow } from "./tables.ts";
 
 export interface Conflict {
   repository: string;
@@ -34,4 +35,11 @@ export interface Workflow {
   conflicted(taskId: string, conflicts: Conflict[]): Promise<void>;
   /** Deletes the task and destroys its sandbox. */
   remove(taskId: string): Promise<void>;
+}
+
+/** For a task that is made from, or along with, others. */
+export interface Origin {
+  id?: string;
+  /** Runs in the transaction that makes the task, before its first message. */
+  prepare(unit: Unit, task: TaskRow): Promise<void>;
 }

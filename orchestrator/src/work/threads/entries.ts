@@ -1,10 +1,9 @@
-import type { Entry, MessageMode, NoticeLevel } from "@deskhand/protocol";
+import type { Entry, MessageMode, NoticeLevel, ThreadFile } from "@deskhand/protocol";
 import { and, eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Unit } from "../../base/db/transact.ts";
 import { notFound } from "../../base/errors.ts";
-import { attachFiles } from "../../services/files/attach.ts";
 import { newId } from "../../base/ids.ts";
 import { tasks } from "../tasks/tables.ts";
 import { type Detail, type EntryRow, entries } from "./tables.ts";
@@ -104,8 +103,8 @@ interface Message {
   text: string;
   mode: MessageMode;
   key?: string;
-  /** Ids of stored files. */
-  attachments?: string[];
+  /** Copies its files in. It is not called for a message that was there already. */
+  attach?(): Promise<ThreadFile[]>;
 }
 
 /** `added` is false when a message with this key was there already. */
@@ -118,13 +117,14 @@ export async function addMessage(
   const key = `${author}:${message.key ?? newId()}`;
   const earlier = await findEntry(unit.tx, taskId, key);
   if (earlier) return { entry: toEntry(earlier), added: false };
+  const attachments = await message.attach?.();
   const row = await addEntry(unit, taskId, key, text, {
     kind: "message",
     author,
     mode,
     delivery: "pending",
     repeated: false,
-    ...(message.attachments?.length && { attachments: await attachFiles(unit, taskId, message.attachments) }),
+    ...(attachments?.length && { attachments }),
   });
   unit.publish({ type: "task", taskId });
   return { entry: toEntry(row), added: true };

@@ -2,8 +2,8 @@ import { type Share, shareApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, useCall } from "../../data/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
 import { Button, ErrorState, Loading, toast } from "../../ui/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 
 function ShareRow({ share, withTask }: { share: Share; withTask: boolean }): ReactNode {

@@ -1,8 +1,8 @@
 import { agentApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, useCall } from "../../data/index.ts";
 import { formatBytes } from "../../data/format/format.ts";
+import { api, useCall } from "../../data/index.ts";
 import { Button, ErrorText, Spinner } from "../../ui/index.ts";
 
 /** Whether the server has this agent's packages. */

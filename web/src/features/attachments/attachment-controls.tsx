@@ -3,10 +3,10 @@ import { FileUp, FolderUp, Library, Paperclip, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { IconButton, Menu, MenuItem } from "../../ui/index.ts";
-import { LibraryPicker } from "../library-picker/library-picker.tsx";
-import { FileIcon } from "../preview/file-icon.tsx";
 import { choose } from "../files/uploads/picked.ts";
 import { UploadList } from "../files/uploads/upload-list.tsx";
+import { LibraryPicker } from "../library-picker/library-picker.tsx";
+import { FileIcon } from "../preview/file-icon.tsx";
 import type { Attachments } from "./use-attachments.ts";
 
 export function AttachButton({ attachments }: { attachments: Attachments }): ReactNode {

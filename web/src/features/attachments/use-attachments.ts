@@ -1,8 +1,8 @@
 import { fileApi, MAX_ATTACHMENTS, scopes, ThreadFile } from "@deskhand/protocol";
 import type { ClipboardEvent } from "react";
 import * as z from "zod";
-import { useStored } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
+import { useStored } from "../../data/index.ts";
 import { toast } from "../../ui/index.ts";
 import { type Picked, pickedFrom } from "../files/uploads/picked.ts";
 import { useProgress, useUploadQueue } from "../files/uploads/provider.tsx";

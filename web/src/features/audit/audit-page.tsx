@@ -3,8 +3,8 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { Button, Empty, ErrorState, ErrorText, Input, Loading, PageHeader } from "../../ui/index.ts";
+import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 
 function Place({ taskId, projectId, where }: AuditEntry): ReactNode {

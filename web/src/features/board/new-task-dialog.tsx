@@ -2,7 +2,6 @@ import { type AgentChoice, taskApi } from "@deskhand/protocol";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import * as z from "zod";
 import { useCall, useProject, useStored } from "../../data/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
 import {
   Button,
   Dialog,
@@ -14,10 +13,11 @@ import {
   Textarea,
   toast,
 } from "../../ui/index.ts";
-import { ChoiceFields } from "../compare/choice-fields.tsx";
-import { CompareDialog } from "../compare/compare-dialog.tsx";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
+import { ChoiceFields } from "../compare/choice-fields.tsx";
+import { CompareDialog } from "../compare/compare-dialog.tsx";
 import { IssuePreview } from "../forges/issue-preview.tsx";
 import { WaitsFor } from "./waits-for.tsx";
 

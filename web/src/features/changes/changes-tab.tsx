@@ -3,15 +3,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download, FileDiff, ListTree } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
-import { api, keys, useStored } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
-import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { api, keys, useStored } from "../../data/index.ts";
 import { buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
+import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
+import { fileRefs } from "../diff/rows.ts";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
 import { ReviewActions } from "./review-actions.tsx";
-import { fileRefs } from "../diff/rows.ts";
 import { usePatches } from "./use-patches.ts";
 
 const StoredLayout = z.enum(["unified", "split"]);

@@ -8,9 +8,9 @@ import {
   useLayoutEffect,
   useRef,
 } from "react";
+import type { FileRef, Row } from "../diff/rows.ts";
 import { DiffRow, estimateHeight, type RowActions } from "./diff-row.tsx";
 import { FileHeader } from "./file-header.tsx";
-import type { FileRef, Row } from "../diff/rows.ts";
 
 interface Props extends RowActions {
   label: string;

@@ -4,9 +4,9 @@ import { messageOf } from "../../data/index.ts";
 import { Badge, Button, Spinner } from "../../ui/index.ts";
 import { DraftCard } from "../comments/draft-card.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
+import type { LineDraft, Row } from "../diff/rows.ts";
 import { DiffLine, type OnComment } from "./diff-line.tsx";
 import { FileHeader } from "./file-header.tsx";
-import type { LineDraft, Row } from "../diff/rows.ts";
 
 export interface RowActions {
   drafts: Drafts<LineDraft>;

@@ -2,10 +2,10 @@ import { clsx } from "clsx";
 import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { Empty, Input } from "../../ui/index.ts";
 import type { Drafts } from "../comments/use-drafts.ts";
+import { type FileRef, type Layout, type LineDraft, layOut, MAX_QUOTE, placeOf } from "../diff/rows.ts";
 import type { OnComment } from "./diff-line.tsx";
 import { DiffList } from "./diff-list.tsx";
 import { FileList } from "./file-list.tsx";
-import { type FileRef, type Layout, type LineDraft, layOut, MAX_QUOTE, placeOf } from "../diff/rows.ts";
 import type { Patches } from "./use-patches.ts";
 
 interface Props {

@@ -1,12 +1,12 @@
 import type { ChangedFile, RepositoryChanges } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nextBatch } from "./batches.ts";
 import { highlighterFor } from "../diff/highlight.ts";
 import { type Patch, pairLines, parsePatch } from "../diff/patch.ts";
 import { type DiffView, fileRefs, type LineDraft, layOut } from "../diff/rows.ts";
 import { changedWords, cutPieces } from "../diff/spans.ts";
 import { diffTexts } from "../diff/text-diff.ts";
+import { nextBatch } from "./batches.ts";
 
 const seeded = { seed: 7, numRuns: 300 };
 const lines = fc.array(fc.constantFrom("a", "b", "", "-- a", "++ b", "@@ -1 +1 @@", "\\ x", "diff --git a b"));

@@ -1,8 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useEffect, useRef } from "react";
-import { Counts, pathLabel, statuses } from "./file-header.tsx";
 import type { FileRef } from "../diff/rows.ts";
+import { Counts, pathLabel, statuses } from "./file-header.tsx";
 
 interface Props {
   files: FileRef[];

@@ -8,8 +8,8 @@ import {
 } from "@deskhand/protocol";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall, useStored } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
+import { useCall, useStored } from "../../data/index.ts";
 import { Banner, Button, Dialog, DialogFooter, ErrorText, Segmented, toast } from "../../ui/index.ts";
 
 interface Props {

@@ -1,15 +1,15 @@
 import { changeApi, type RepositoryChanges, type Task } from "@deskhand/protocol";
 import { GitMerge, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
+import { useCall } from "../../data/index.ts";
 import { Button, Dialog, Kbd, toast } from "../../ui/index.ts";
 import { DraftCard } from "../comments/draft-card.tsx";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
+import { fileKey, type LineDraft, locate } from "../diff/rows.ts";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
-import { fileKey, type LineDraft, locate } from "../diff/rows.ts";
 import type { Patches } from "./use-patches.ts";
 
 interface Props {

@@ -1,9 +1,9 @@
 import { changeApi } from "@deskhand/protocol";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { api } from "../../data/index.ts";
-import { nextBatch } from "./batches.ts";
 import { type Patch, parsePatch } from "../diff/patch.ts";
 import type { FileRef } from "../diff/rows.ts";
+import { nextBatch } from "./batches.ts";
 
 interface Loaded {
   version: string;

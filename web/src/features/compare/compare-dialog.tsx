@@ -3,8 +3,8 @@ import { Plus, X } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import * as z from "zod";
 import { useCall, useStored } from "../../data/index.ts";
-import { navigate } from "../../ui/navigation/index.ts";
 import { Badge, Button, Dialog, DialogFooter, ErrorText, Field, IconButton, Switch, Textarea } from "../../ui/index.ts";
+import { navigate } from "../../ui/navigation/index.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 

@@ -1,8 +1,8 @@
 import type { Task } from "@deskhand/protocol";
 import { Split } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "../../ui/navigation/index.ts";
 import { buttonClass } from "../../ui/index.ts";
+import { Link } from "../../ui/navigation/index.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { useApproaches } from "./use-approaches.ts";
 

@@ -1,8 +1,8 @@
 import type { Task } from "@deskhand/protocol";
 import { Hourglass, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Banner, Button, IconButton } from "../../ui/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { SessionPanel } from "./session-panel.tsx";
 import { StoredPanel } from "./stored-panel.tsx";
 import { storesOf } from "./stores.ts";

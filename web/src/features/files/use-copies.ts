@@ -1,8 +1,8 @@
 import { type Synced, sessionFileApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, messageOf, randomKey } from "../../data/index.ts";
 import { formatBytes, plural } from "../../data/format/format.ts";
+import { api, messageOf, randomKey } from "../../data/index.ts";
 
 export interface Copy {
   id: string;

@@ -1,8 +1,8 @@
 import { fileApi, type StoredFile } from "@deskhand/protocol";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { api, keys, useCall } from "../../data/index.ts";
 import { formatBytes } from "../../data/format/format.ts";
+import { api, keys, useCall } from "../../data/index.ts";
 import { Badge, Button, Dialog, ErrorText, Loading, TimeAgo } from "../../ui/index.ts";
 import { StoredPreview } from "../preview/stored-preview.tsx";
 

@@ -2,8 +2,8 @@ import { type Check, type PullRequest, pullApi, pullName, type Task } from "@des
 import { clsx } from "clsx";
 import { ChevronDown, RefreshCw, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
+import { useCall } from "../../data/index.ts";
 import { Banner, Button, IconButton, toast } from "../../ui/index.ts";
 import { OpenPullButton } from "./open-pull-dialog.tsx";
 import { checkLooks, OutLink, PullStanding } from "./pull-badges.tsx";

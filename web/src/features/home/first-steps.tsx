@@ -2,9 +2,9 @@ import { installationApi } from "@deskhand/protocol";
 import { Check, FolderGit2, type LucideIcon, Play, Plug } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
+import { Button, ErrorText } from "../../ui/index.ts";
 import { navigate, paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
-import { Button, ErrorText } from "../../ui/index.ts";
 
 function Step({
   icon: Icon,

@@ -1,12 +1,12 @@
 import type { Project, Task } from "@deskhand/protocol";
 import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useProjects, useProviders, useTasks } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
-import { useOpenOverlay } from "../../ui/overlay.ts";
+import { useProjects, useProviders, useTasks } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, PageHeader } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";
+import { Link, paths } from "../../ui/navigation/index.ts";
+import { useOpenOverlay } from "../../ui/overlay.ts";
 import { ProjectMark } from "../projects/project-mark.tsx";
 import { FirstSteps } from "./first-steps.tsx";
 import { TaskBox } from "./task-box.tsx";

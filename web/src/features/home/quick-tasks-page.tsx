@@ -2,8 +2,8 @@ import { BUILT_IN_PROJECT } from "@deskhand/protocol";
 import { Inbox, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTasks } from "../../data/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
 import { buttonClass, Empty, ErrorState, Loading, PageHeader } from "../../ui/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { TaskBox } from "./task-box.tsx";
 import { TaskList } from "./task-list.tsx";
 

@@ -3,11 +3,11 @@ import { ArrowUp, Bot, Globe } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import * as z from "zod";
 import { useCall, useProject, useProviders, useStored } from "../../data/index.ts";
-import { Link, navigate, paths } from "../../ui/navigation/index.ts";
 import { Button, buttonClass, ErrorText } from "../../ui/index.ts";
-import { GrowingField } from "../composer/growing-field.tsx";
+import { Link, navigate, paths } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
+import { GrowingField } from "../composer/growing-field.tsx";
 
 const Draft = z.string();
 

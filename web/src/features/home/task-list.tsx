@@ -1,7 +1,7 @@
 import type { Project, Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { Link, paths, tabFor } from "../../ui/navigation/index.ts";
 import { Activity, StageBadge, TimeAgo } from "../../ui/index.ts";
+import { Link, paths, tabFor } from "../../ui/navigation/index.ts";
 
 export function TaskList({ tasks, projects }: { tasks: Task[]; projects: Project[] }): ReactNode {
   return (

@@ -1,8 +1,8 @@
 import type { StoredFile } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useTasks } from "../../data/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Select } from "../../ui/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 
 /** Puts the file in a draft, so that the person can say what to do with it. */

@@ -2,12 +2,12 @@ import type { StoredFile } from "@deskhand/protocol";
 import { Paperclip } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { IconButton, PageHeader, TimeAgo } from "../../ui/index.ts";
+import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
 import { DownloadIcon, Thumbnail } from "../files/thread-files.tsx";
+import { LibraryList, LibrarySearch } from "../library-picker/library-list.tsx";
 import { StoredPreview } from "../preview/stored-preview.tsx";
 import { AttachDialog } from "./attach-dialog.tsx";
-import { LibraryList, LibrarySearch } from "../library-picker/library-list.tsx";
 
 export function LibraryPage(): ReactNode {
   const search = useSearchParam("search") ?? "";

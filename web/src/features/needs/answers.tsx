@@ -2,22 +2,22 @@ import { changeApi, type Entry, type Need, planApi, type Task, taskApi, threadAp
 import { useQuery } from "@tanstack/react-query";
 import { Check, GitMerge, Play, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, keys, useCall } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
+import { api, keys, useCall } from "../../data/index.ts";
 import { Button, buttonClass, ErrorText, Output } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
-import { PermissionNeed } from "../thread/permission.tsx";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { Counts } from "../changes/file-header.tsx";
 import { MergeDialog } from "../changes/merge-dialog.tsx";
+import { ReplyField } from "../composer/reply-field.tsx";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PendingCards } from "../network/pending-cards.tsx";
 import { PushBanner } from "../task/push-banner.tsx";
 import { LongText } from "../thread/long-text.tsx";
+import { PermissionNeed } from "../thread/permission.tsx";
 import { BudgetNeed } from "../usage/budget-need.tsx";
 import { Blocked } from "./blocked.tsx";
-import { ReplyField } from "../composer/reply-field.tsx";
 
 interface Props {
   task: Task;

@@ -1,7 +1,7 @@
 import { networkApi, type WebHost } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { useCall } from "../../data/index.ts";
 import { formatBytes } from "../../data/format/format.ts";
+import { useCall } from "../../data/index.ts";
 import { Badge, Button, ErrorText, TimeAgo } from "../../ui/index.ts";
 import { standings } from "./standings.ts";
 

@@ -2,8 +2,8 @@ import type { Plan, PlanComment, PlanFile } from "@deskhand/protocol";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
 import { Badge, IconButton } from "../../ui/index.ts";
-import { TextChanges } from "../diff/text-changes.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
+import { TextChanges } from "../diff/text-changes.tsx";
 import { PlanDocument } from "./plan-document.tsx";
 import { PlanEditor, usePlanDraft } from "./plan-editor.tsx";
 

@@ -3,8 +3,6 @@ import { useQueryClient } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { keys, randomKey, useCall } from "../../data/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
-import { useOpenOverlay } from "../../ui/overlay.ts";
 import {
   Button,
   Dialog,
@@ -16,6 +14,8 @@ import {
   Input,
   Select,
 } from "../../ui/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
+import { useOpenOverlay } from "../../ui/overlay.ts";
 import { RepositoryPicker } from "../forges/repository-picker.tsx";
 import { CredentialField } from "./credential-field.tsx";
 import {

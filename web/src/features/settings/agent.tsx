@@ -1,13 +1,13 @@
 import { agents, CUSTOM_AGENT, type Project, SCRIPTED_PROVIDER } from "@deskhand/protocol";
 import { type ReactNode, useId } from "react";
 import { useProviders } from "../../data/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
 import { ErrorText, Field, Input, Select } from "../../ui/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { InstallStatus } from "../agents/install-status.tsx";
 import { PermissionsForm } from "../agents/permissions-form.tsx";
+import { SettingsForm } from "../settings-form/settings-form.tsx";
 import { HostedTools } from "./hosted-tools.tsx";
 import { Prompts } from "./prompts.tsx";
-import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 function providerLabel(name: string): string {
   return name === SCRIPTED_PROVIDER ? "Scripted model" : name;

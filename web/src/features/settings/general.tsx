@@ -1,8 +1,8 @@
 import { type Project, projectApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Textarea } from "../../ui/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { splitList } from "../settings-form/fields.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";

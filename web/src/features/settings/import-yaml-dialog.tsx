@@ -4,8 +4,8 @@ import { clsx } from "clsx";
 import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { keys, useCall } from "../../data/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
 import { Button, Dialog, DialogFooter, type DialogState, ErrorText, toast, tones } from "../../ui/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 
 const MAX_BYTES = 2_000_000;

@@ -1,8 +1,8 @@
 import { BUILT_IN_PROJECT, type Skill, skillApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense } from "react";
-import { api, keys, useCall, useProjects } from "../../data/index.ts";
 import { formatBytes } from "../../data/format/format.ts";
+import { api, keys, useCall, useProjects } from "../../data/index.ts";
 import { Dialog, type DialogState, ErrorText, Loading, Switch } from "../../ui/index.ts";
 import { SkillSecrets } from "./skill-secrets.tsx";
 

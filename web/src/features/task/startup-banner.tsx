@@ -2,8 +2,8 @@ import { startupApi, type Task } from "@deskhand/protocol";
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
 import { Banner, Button, buttonClass, Output, toast } from "../../ui/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 
 export function StartupBanner({ task }: { task: Task }): ReactNode {
   const { startup, state } = task.sandbox;

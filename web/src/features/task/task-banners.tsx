@@ -1,9 +1,9 @@
 import type { Task } from "@deskhand/protocol";
 import { Clock, Globe } from "lucide-react";
 import type { ReactNode } from "react";
+import { Banner, buttonClass } from "../../ui/index.ts";
 import { Link, paths, type TaskTab, tabFor } from "../../ui/navigation/index.ts";
 import { useMedia, WIDE } from "../../ui/theme/use-media.ts";
-import { Banner, buttonClass } from "../../ui/index.ts";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PushBanner } from "./push-banner.tsx";
 import { StartupBanner } from "./startup-banner.tsx";

@@ -13,8 +13,8 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { paths, type TaskTab, useMaximized } from "../../ui/navigation/index.ts";
 import { IconButton, Tabs } from "../../ui/index.ts";
+import { paths, type TaskTab, useMaximized } from "../../ui/navigation/index.ts";
 
 export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
   const [, setMaximized] = useMaximized();

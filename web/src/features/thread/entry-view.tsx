@@ -2,11 +2,11 @@ import type { Entry } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { PermissionEntry } from "./permission.tsx";
 import { OutputCard } from "../files/thread-files.tsx";
 import { WebEntry } from "../network/web-entry.tsx";
 import { LongText, MAX_MARKDOWN } from "./long-text.tsx";
 import { MessageEntry } from "./message-entry.tsx";
+import { PermissionEntry } from "./permission.tsx";
 import { QuestionEntry } from "./question-entry.tsx";
 import { ToolEntry } from "./tool-entry.tsx";
 

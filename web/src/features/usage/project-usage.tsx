@@ -1,7 +1,7 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { Link, paths } from "../../ui/navigation/index.ts";
 import { ErrorState, Field, Input, Loading } from "../../ui/index.ts";
+import { Link, paths } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { limitOf } from "../settings-form/fields.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { queryOf, readQuery } from "./address.ts";
 import { bestColumns, grown, snugSize, sum } from "../wall/grid.ts";
 import { commandFor } from "../wall/keys.ts";
+import { queryOf, readQuery } from "./address.ts";
 import { changed, EMPTY, layoutOf, MAX_PANELS, shownIn, VIEWS } from "./layout.ts";
 
 const seeded = { seed: 5, numRuns: 300 };

@@ -1,5 +1,5 @@
-import { grown } from "./grid.ts";
 import { type Change, type Panel, VIEWS } from "../wall-layout/layout.ts";
+import { grown } from "./grid.ts";
 
 const RESIZE_STEP = 15;
 

@@ -1,8 +1,8 @@
 import { type KeyboardEvent, type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { type Change, type Layout, shownIn } from "../wall-layout/layout.ts";
 import { Divider } from "./divider.tsx";
 import { bestColumns, GAP, type Size, sharesFor, snugSize } from "./grid.ts";
 import { commandFor } from "./keys.ts";
-import { type Change, type Layout, shownIn } from "../wall-layout/layout.ts";
 import { focusPanel, TaskPanel } from "./panel.tsx";
 
 /** Narrower than this, panels stand in one column that scrolls. */

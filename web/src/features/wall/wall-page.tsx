@@ -1,10 +1,8 @@
 import { installationApi, plainStatus, type Task } from "@deskhand/protocol";
 import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, Split } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall, useProjects, useTasks } from "../../data/index.ts";
 import { plural } from "../../data/format/format.ts";
-import { useShortcuts } from "../../ui/use-shortcuts.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { useCall, useProjects, useTasks } from "../../data/index.ts";
 import {
   Button,
   Empty,
@@ -16,11 +14,13 @@ import {
   PageHeader,
   toast,
 } from "../../ui/index.ts";
+import { navigate, paths } from "../../ui/navigation/index.ts";
+import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { CompareDialog } from "../compare/compare-dialog.tsx";
-import { AddPanelDialog } from "./add-panel.tsx";
 import { queryOf } from "../wall-layout/address.ts";
-import { Dock } from "./dock.tsx";
 import { layoutOf, MAX_PANELS, shownIn, VIEWS } from "../wall-layout/layout.ts";
+import { AddPanelDialog } from "./add-panel.tsx";
+import { Dock } from "./dock.tsx";
 import { focusPanel } from "./panel.tsx";
 import { PanelGrid } from "./panel-grid.tsx";
 import { useLayout, type WallState } from "./use-layout.ts";

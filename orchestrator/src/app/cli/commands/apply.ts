@@ -2,8 +2,8 @@ import { dirname, resolve } from "node:path";
 import { ApiError, type Applied, projectApi, YamlRemark } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { describeRemark } from "../../../features/projects/yaml/remarks.ts";
-import type { Context } from "../console/context.ts";
 import { readText } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 
 export function addApply(program: Command, { output, server }: Context): void {
   program

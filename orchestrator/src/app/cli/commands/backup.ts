@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { requireInstallation } from "../../backup/home.ts";
 import { UserError } from "../../../base/errors.ts";
-import type { Context } from "../console/context.ts";
+import { requireInstallation } from "../../backup/home.ts";
 import { confirm } from "../../client/input.ts";
 import { runningServer } from "../../client/server.ts";
+import type { Context } from "../console/context.ts";
 
 const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
 

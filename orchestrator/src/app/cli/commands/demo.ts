@@ -1,12 +1,12 @@
 import { changeApi, type Entry, installationApi, type Task } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
+import { runningServer } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
 import { describeSandbox } from "../console/describe.ts";
 import { oneLine } from "../console/harmless.ts";
 import { table } from "../console/output.ts";
 import { threadAfter } from "../console/pages.ts";
-import { runningServer } from "../../client/server.ts";
 import { waitForTask } from "../console/wait.ts";
 import { wallUrl } from "./task-compare.ts";
 

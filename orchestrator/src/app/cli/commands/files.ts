@@ -4,10 +4,10 @@ import { ApiError, fileApi, type StoredFile, scopes, sessionFileApi, taskApi } f
 import type { Command } from "commander";
 import { joinPath, readPath, relativeTo } from "../../../services/files/paths.ts";
 import { describeBytes } from "../../../services/files/quota.ts";
-import type { Context } from "../console/context.ts";
 import { fileError } from "../../client/input.ts";
-import { table } from "../console/output.ts";
 import { allowLongReplies } from "../../client/server.ts";
+import type { Context } from "../console/context.ts";
+import { table } from "../console/output.ts";
 import { bytesOf, download, listAll, survey } from "../console/transfer.ts";
 
 const counted = (files: number, bytes: number) => `${files} file${files === 1 ? "" : "s"}, ${describeBytes(bytes)}`;

@@ -1,8 +1,8 @@
 import { type Forge, ForgeKind, forgeApi } from "@deskhand/protocol";
 import { Argument, type Command } from "commander";
-import type { Context } from "../console/context.ts";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 import { table } from "../console/output.ts";
 
 export function addForge(program: Command, { output, server }: Context): void {

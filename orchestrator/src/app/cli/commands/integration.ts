@@ -1,9 +1,9 @@
 import { type Integration, type IntegrationAccess, integrationApi } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import type { Context } from "../console/context.ts";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 import { table } from "../console/output.ts";
 
 interface AccessOptions {

@@ -2,9 +2,8 @@ import { networkApi, type PendingHost, type WebHost } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { describeBytes } from "../../../services/files/quota.ts";
 import type { Context } from "../console/context.ts";
+import { decided } from "../console/describe.ts";
 import { table } from "../console/output.ts";
-
-export const decided = { task: "allowed for this task", project: "allowed for the project", deny: "denied" };
 
 function describePending(pending: PendingHost[]): string {
   if (pending.length === 0) return "No host waits for a decision.";

@@ -1,10 +1,10 @@
 import { projectApi } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { resolveUrl } from "../../../work/projects/urls.ts";
-import type { Context } from "../console/context.ts";
 import { type CredentialOptions, readCredential, withCredentialOptions } from "../../client/credential.ts";
-import { describeProject } from "../console/describe.ts";
 import { confirm } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
+import { describeProject } from "../console/describe.ts";
 
 interface RepositoryOptions extends CredentialOptions {
   branch?: string;

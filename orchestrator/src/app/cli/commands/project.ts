@@ -2,11 +2,11 @@ import { CUSTOM_AGENT, describeLostPushes, projectApi } from "@deskhand/protocol
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { isHttp, isPath, resolveUrl } from "../../../work/projects/urls.ts";
+import { type CredentialOptions, readCredential, withCredentialOptions } from "../../client/credential.ts";
+import { confirm } from "../../client/input.ts";
 import { readAssignments, settingKeys } from "../console/assignments.ts";
 import type { Context } from "../console/context.ts";
-import { type CredentialOptions, readCredential, withCredentialOptions } from "../../client/credential.ts";
 import { describeProject, describeProjects } from "../console/describe.ts";
-import { confirm } from "../../client/input.ts";
 import { passOn } from "../console/output.ts";
 import { allTasks } from "../console/pages.ts";
 import { addRepository } from "./project-repository.ts";

@@ -9,9 +9,9 @@ import {
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
+import { parseSeconds } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { oneLine } from "../console/harmless.ts";
-import { parseSeconds } from "../../client/input.ts";
 
 interface Options {
   model?: string;

@@ -15,9 +15,9 @@ import {
 } from "@deskhand/protocol";
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import type { Context } from "../console/context.ts";
 import { readSecret } from "../../client/credential.ts";
 import { confirm, readText } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 import { table } from "../console/output.ts";
 import { addProviderTest } from "./provider-test.ts";
 

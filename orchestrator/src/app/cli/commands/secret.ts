@@ -1,8 +1,8 @@
 import { type Secret, secretApi } from "@deskhand/protocol";
 import type { Command } from "commander";
-import type { Context } from "../console/context.ts";
 import { readSecret } from "../../client/credential.ts";
 import { collect, confirm } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 import { table } from "../console/output.ts";
 
 export function addSecret(program: Command, { output, server }: Context): void {

@@ -1,9 +1,9 @@
 import { BUILT_IN_PROJECT, projectApi, type Skill, skillApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import type { Context } from "../console/context.ts";
 import { readSecret } from "../../client/credential.ts";
 import { collect, confirm } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 import { fields, table } from "../console/output.ts";
 import { readSkillFiles } from "../console/skill-folder.ts";
 

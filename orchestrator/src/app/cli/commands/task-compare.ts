@@ -1,9 +1,9 @@
 import { type AgentChoice, comparisonApi, type Task, type Variant } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
+import { allowDashText, collect, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
-import { allowDashText, collect, textArgument } from "../../client/input.ts";
 import { table } from "../console/output.ts";
 
 type Lists = { [Name in keyof Variant]?: string[] };

@@ -1,8 +1,8 @@
 import { forgeApi, pullApi, taskApi } from "@deskhand/protocol";
 import type { Command } from "commander";
+import { readText, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
-import { readText, textArgument } from "../../client/input.ts";
 
 interface OpenOptions {
   title?: string;

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { taskApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import type { Context } from "../console/context.ts";
 import { fileError } from "../../client/input.ts";
+import type { Context } from "../console/context.ts";
 import { passOn } from "../console/output.ts";
 
 const MAX_JSON_BYTES = 64 * 1024 * 1024;

@@ -11,9 +11,9 @@ import {
 } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
+import { allowDashText, collect, confirm, parseSeconds, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeEntry, describeSandbox, describeTask, describeTasks } from "../console/describe.ts";
-import { allowDashText, collect, confirm, parseSeconds, textArgument } from "../../client/input.ts";
 import { allTasks, threadAfter } from "../console/pages.ts";
 import { stageAttachments } from "../console/transfer.ts";
 import { waitForTask } from "../console/wait.ts";

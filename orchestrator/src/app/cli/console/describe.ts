@@ -12,7 +12,6 @@ import {
   type Task,
   toolOutput,
 } from "@deskhand/protocol";
-import { decided } from "../commands/net.ts";
 import { fields, table } from "./output.ts";
 
 export function describeSandbox({ state, restarts, maxRestarts, queuePlace, reason }: Sandbox): string {
@@ -145,3 +144,5 @@ export function describeProject(project: Project | ProjectDetail): string {
     ["Startup", "startup" in project ? startupSources[project.startup.source] : null],
   ]);
 }
+
+export const decided = { task: "allowed for this task", project: "allowed for the project", deny: "denied" };

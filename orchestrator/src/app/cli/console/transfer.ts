@@ -8,9 +8,9 @@ import { type Bytes, fileApi, MAX_ATTACHMENTS, type StoredFile, scopes } from "@
 import { UserError } from "../../../base/errors.ts";
 import { joinPath } from "../../../services/files/paths.ts";
 import { describeBytes } from "../../../services/files/quota.ts";
-import type { Context } from "./context.ts";
 import { fileError } from "../../client/input.ts";
 import type { Server } from "../../client/server.ts";
+import type { Context } from "./context.ts";
 
 export interface LocalFile {
   local: string;

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Task, taskApi } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
+import { isOutage } from "../../client/server.ts";
 import type { Context } from "./context.ts";
 import { describeSandbox } from "./describe.ts";
-import { isOutage } from "../../client/server.ts";
 
 const RETRY_MS = 500;
 const LOOK_AGAIN_MS = 2000;

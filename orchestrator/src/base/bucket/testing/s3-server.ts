@@ -6,9 +6,9 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { readSettings } from "../../settings/settings.ts";
 import { ensureCondaPrograms } from "../../../host/programs/conda.ts";
 import { eventually } from "../../../host/programs/daemon.ts";
+import { readSettings } from "../../settings/settings.ts";
 import { type Bucket, createBucket } from "../bucket.ts";
 
 export interface S3Server {

@@ -1,13 +1,13 @@
 import type { DeskEvent } from "@deskhand/protocol/link";
 import { UserError } from "../../../base/errors.ts";
-import type { LinkStatus } from "../../links/links.ts";
-import { sweepSandboxes } from "../../reconciler/sweep.ts";
 import type { Observation } from "../../../host/runtime/runtime.ts";
 import type { Effect } from "../../../work/sandboxes/decide.ts";
-import { reconcileSandbox, type SandboxWorld } from "../reconcile.ts";
+import type { LinkStatus } from "../../../work/sandboxes/link.ts";
 import { sandboxChangeOf } from "../../../work/sandboxes/reports.ts";
 import { type SandboxChange, transition } from "../../../work/sandboxes/states.ts";
 import type { SandboxRow, Wanted } from "../../../work/sandboxes/tables.ts";
+import { sweepSandboxes } from "../../reconciler/sweep.ts";
+import { reconcileSandbox, type SandboxWorld } from "../reconcile.ts";
 
 interface Box {
   container: "none" | "running" | "exited";

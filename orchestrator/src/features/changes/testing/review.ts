@@ -1,6 +1,12 @@
 import { text } from "node:stream/consumers";
 import type { SavedRepository } from "@deskhand/protocol/link";
-import { author, manifestOf, savedFile, savedRepository, type World } from "../../../services/checkpoints/testing/world.ts";
+import {
+  author,
+  manifestOf,
+  savedFile,
+  savedRepository,
+  type World,
+} from "../../../services/checkpoints/testing/world.ts";
 import { createChanges } from "../changes.ts";
 import type { Since } from "../sides.ts";
 import { recordingWorkflow } from "./workflow.ts";

@@ -1,7 +1,7 @@
 import type { Credential, NewRepository, ProjectSettings, RepositoryChange } from "@deskhand/protocol";
 import { conflict, notFound, UserError } from "../../../base/errors.ts";
-import { parseRepositoryUrl } from "../../../services/git/upstream/url.ts";
 import { newId } from "../../../base/ids.ts";
+import { parseRepositoryUrl } from "../../../services/git/upstream/url.ts";
 
 const MAX_REPOSITORIES = 30;
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { startHttpHost } from "../../../services/git/testing/http-host.ts";
-import { tasks } from "../../../work/tasks/tables.ts";
 import { repositories } from "../../../work/projects/tables.ts";
+import { tasks } from "../../../work/tasks/tables.ts";
 import { test } from "../testing/world.ts";
 
 test("repositories of the same name get their own folders, and the first is primary", async ({ world }) => {

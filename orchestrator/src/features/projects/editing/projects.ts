@@ -7,6 +7,13 @@ import type {
   ProjectYaml,
   RepositoryChange,
 } from "@deskhand/protocol";
+import type { Db } from "../../../base/db/db.ts";
+import type { Bus } from "../../../base/events/bus.ts";
+import type { Vault } from "../../../base/vault.ts";
+import type { Git } from "../../../services/git/context/git.ts";
+import type { Providers } from "../../../services/models/providers/providers.ts";
+import type { Workflow } from "../../../work/tasks/workflow.ts";
+import type { StartupScripts } from "../../startup/startup.ts";
 
 /** `project` and `repository` are each an id or a name. Every change is whole, or leaves nothing behind. */
 export interface Projects {
@@ -22,4 +29,14 @@ export interface Projects {
   /** Creates or updates the project that the YAML names. Applying the same text again changes nothing. */
   apply(input: ProjectYaml): Promise<Applied>;
   exportYaml(project: string): Promise<string>;
+}
+
+export interface ProjectsDependencies {
+  db: Db;
+  bus: Bus;
+  vault: Vault;
+  git: Git;
+  providers: Pick<Providers, "list" | "resolve">;
+  workflow: Pick<Workflow, "create" | "remove">;
+  startup: Pick<StartupScripts, "read">;
 }

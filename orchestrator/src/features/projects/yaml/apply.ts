@@ -1,12 +1,12 @@
 import { type Applied, type ProjectYaml, SPECS_BRANCH, STARTUP_PATH, type YamlRemark } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
-import { tasks } from "../../../work/tasks/tables.ts";
-import type { ProjectsDependencies } from "../create-projects.ts";
-import type { Blame, Store } from "../editing/store.ts";
-import { refuseStrandedTasks } from "../editing/stranding.ts";
 import { type ProjectRow, projects } from "../../../work/projects/tables.ts";
 import { resolveUrl } from "../../../work/projects/urls.ts";
+import { tasks } from "../../../work/tasks/tables.ts";
+import type { ProjectsDependencies } from "../editing/projects.ts";
+import type { Blame, Store } from "../editing/store.ts";
+import { refuseStrandedTasks } from "../editing/stranding.ts";
 import type { Manifest, ManifestTask } from "./manifest.ts";
 import { planApply, tasksToAdd } from "./plan.ts";
 import { byLine, invalidYaml } from "./remarks.ts";

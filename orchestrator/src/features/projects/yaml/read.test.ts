@@ -2,8 +2,8 @@ import { decodeText, defaultProjectSettings, ProjectSettings, type YamlRemark } 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../../base/errors.ts";
-import { nameFault } from "../editing/checks.ts";
 import { settingsOf } from "../../../work/projects/queries.ts";
+import { nameFault } from "../editing/checks.ts";
 import { planApply, tasksToAdd } from "./plan.ts";
 import { readManifest } from "./read.ts";
 import { writeManifest } from "./write.ts";

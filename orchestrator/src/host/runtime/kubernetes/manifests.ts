@@ -1,8 +1,8 @@
 import type { V1PersistentVolumeClaim, V1Pod, V1ResourceRequirements } from "@kubernetes/client-node";
+import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
 import type { Identity } from "../docker/names.ts";
 import type { Profile, SandboxSpec } from "../runtime.ts";
 import { bootCommand } from "./boot.ts";
-import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
 
 /** What every sandbox of an installation is made from. */
 export type Template = KubernetesSettings & { profile: Profile };

@@ -1,9 +1,9 @@
+import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
 import type { Report } from "../../programs/progress.ts";
-import type { OpenRuntime } from "../../setup/choose-runtime.ts";
+import type { OpenRuntime } from "../runtime.ts";
 import { connect } from "./client.ts";
 import { createKubernetesRuntime } from "./kubernetes-runtime.ts";
 import { chooseProfile } from "./profile.ts";
-import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
 
 /** A cluster that is away does not stop the server: health and each task say so until it is back. */
 export async function prepareCluster(settings: KubernetesSettings, report: Report): Promise<OpenRuntime> {

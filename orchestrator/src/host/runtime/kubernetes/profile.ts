@@ -1,13 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../../base/errors.ts";
 import { newId } from "../../../base/ids.ts";
+import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
 import { type Report, step } from "../../programs/progress.ts";
 import type { Profile } from "../runtime.ts";
 import { answer, type Cluster } from "./client.ts";
 import { removePod } from "./lifecycle.ts";
 import { podFor, type Template } from "./manifests.ts";
 import { observe } from "./observe.ts";
-import type { KubernetesSettings } from "../../../base/settings/kubernetes.ts";
 
 const PROBE_SECONDS = 300;
 export const NO_DEVICES = "The cluster offers no /dev/fuse and /dev/net/tun: DESKHAND_KUBE_DEVICES is not set.";

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { enginePid, privateEngineIn, stopPrivateEngine } from "../engine-private.ts";
 import { run } from "../../programs/command.ts";
 import { eventually } from "../../programs/daemon.ts";
 import { withLock } from "../../programs/lock.ts";
 import { asRoot } from "../../programs/privileges.ts";
 import { findProcess } from "../../programs/processes.ts";
+import { enginePid, privateEngineIn, stopPrivateEngine } from "../engine-private.ts";
 
 /** Layers never change, so hard links copy gigabytes of images in seconds. Containers and volumes stay behind. */
 const COPY_IMAGES = `set -e

@@ -5,11 +5,11 @@ import type { Log } from "../../../base/log.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Reporter } from "../../../work/threads/reporter.ts";
 import type { Mirror } from "../core/mirror.ts";
-import type { Remote, Upstream } from "../upstream/upstream.ts";
+import type { Remote, Scratch, Upstream } from "../upstream/upstream.ts";
 import type { Web } from "../upstream/web.ts";
 
 /** What the parts of this concept share. */
-export interface Context {
+export interface Context extends Scratch {
   db: Db;
   bus: Bus;
   log: Log;
@@ -19,9 +19,6 @@ export interface Context {
   web: Web;
   mirror(repositoryId: string): Mirror;
   remoteOf(repository: RepositoryRow): Remote;
-  /** A new folder on the mirrors' file system, removed when `work` ends. */
-  inScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
   /** Work that nobody waits for, except `close`. A failure is logged. */
   background(what: string, work: Promise<unknown>): void;
-  closing: AbortSignal;
 }

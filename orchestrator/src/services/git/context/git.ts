@@ -2,20 +2,11 @@ import type { Credential, Push } from "@deskhand/protocol";
 import type { OutwardHandler } from "../../../base/outward.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { GitStream, RunOptions, StreamOptions } from "../core/run.ts";
+import type { PushResult } from "../upstream/failures.ts";
 
 export { SPECS_BRANCH, SPECS_REF, upstreamRef, workRef } from "../core/refs.ts";
 export { GitError, type GitStream, type RunOptions, type StreamOptions } from "../core/run.ts";
 export { parseRepositoryUrl, type RepositoryUrl } from "../upstream/url.ts";
-
-/** `reason` is a sentence for a person, with the remedy. */
-export type PushResult =
-  | { kind: "ok" }
-  /** The branch has commits that the pushed one lacks. The mirror has them by now. */
-  | { kind: "moved"; reason: string }
-  /** A protected branch, a hook, or a checkout with changes. */
-  | { kind: "refused"; reason: string }
-  | { kind: "needs_credential"; reason: string }
-  | { kind: "unreachable"; reason: string };
 
 export interface SpecsChange {
   /** By path from the branch's root. Null deletes. A `.sh` file is made executable. */

@@ -1,6 +1,6 @@
 import { UserError } from "../../../base/errors.ts";
-import { FORMER_BASES, SPECS_REF, upstreamRef } from "../core/refs.ts";
 import { type Mirror, mergeBase } from "../core/mirror.ts";
+import { FORMER_BASES, SPECS_REF, upstreamRef } from "../core/refs.ts";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 

@@ -2,11 +2,11 @@ import { eq } from "drizzle-orm";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
-import { theirHead } from "./their-head.ts";
+import type { Mirror } from "../core/mirror.ts";
 import { FORMER_BASES, SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef, workRef } from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
 import { joinSpecs } from "./commits.ts";
-import type { Mirror } from "../core/mirror.ts";
+import { theirHead } from "./their-head.ts";
 
 type Refs = Map<string, string>;
 

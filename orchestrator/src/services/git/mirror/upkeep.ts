@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "../context/context.ts";
-import { collect, streamGit } from "../core/run.ts";
 import type { Mirror } from "../core/mirror.ts";
+import { collect, streamGit } from "../core/run.ts";
 
 const HALF_WRITTEN = /^(tmp_(pack|idx|rev)_|\.tmp-|shallow_|packed-refs\.new$)/;
 

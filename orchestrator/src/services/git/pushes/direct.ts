@@ -1,12 +1,13 @@
 import { UserError } from "../../../base/errors.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
-import type { PushResult, SpecsChange } from "../context/git.ts";
+import type { SpecsChange } from "../context/git.ts";
+import type { Mirror } from "../core/mirror.ts";
+import { SPECS_BRANCH, SPECS_REF, upstreamRef } from "../core/refs.ts";
 import { commitTree, editTree, type TreeEdit } from "../mirror/commits.ts";
 import { fetchHeld } from "../mirror/fetcher.ts";
-import type { Mirror } from "../core/mirror.ts";
 import { settle } from "../mirror/settle.ts";
-import { SPECS_BRANCH, SPECS_REF, upstreamRef } from "../core/refs.ts";
+import type { PushResult } from "../upstream/failures.ts";
 import { UpstreamError } from "../upstream/failures.ts";
 import { failureOf, type Pusher } from "./pusher.ts";
 import { recordPush } from "./rows.ts";

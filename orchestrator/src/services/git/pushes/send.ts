@@ -1,14 +1,14 @@
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
+import { SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
+import { type BranchRow, branches } from "../core/tables.ts";
 import { uploadLargeFiles } from "../lfs/upload.ts";
 import { fetchHeld } from "../mirror/fetcher.ts";
 import { forkPoint } from "../mirror/history.ts";
 import { settle } from "../mirror/settle.ts";
-import { SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
-import { type BranchRow, branches } from "../core/tables.ts";
+import { takeInAdvice, theirHead } from "../mirror/their-head.ts";
 import { UpstreamError } from "../upstream/failures.ts";
 import { isBranch } from "./rows.ts";
-import { takeInAdvice, theirHead } from "../mirror/their-head.ts";
 
 // Everything here needs `talking` held, and fails with an `UpstreamError`.
 

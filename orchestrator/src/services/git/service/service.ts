@@ -1,22 +1,22 @@
 import { isNull } from "drizzle-orm";
 import { messageOf, UserError } from "../../../base/errors.ts";
-import { assertCurrent } from "../../../work/sandboxes/epoch.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import { assertCurrent } from "../../../work/sandboxes/epoch.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
+import { upstreamRef } from "../core/refs.ts";
+import { branches } from "../core/tables.ts";
 import { createLfsRelay } from "../lfs/relay.ts";
 import { settle } from "../mirror/settle.ts";
 import type { Pusher } from "../pushes/pusher.ts";
 import { branchKey, findBranch } from "../pushes/rows.ts";
-import { upstreamRef } from "../core/refs.ts";
-import { branches } from "../core/tables.ts";
-import { parseRepositoryUrl } from "../upstream/url.ts";
 import type { Exchange } from "../serving/exchange.ts";
-import { advertisePush, receivePack } from "./receive-pack.ts";
 import { createSubmodules, type Source } from "../serving/submodules.ts";
+import { parseRepositoryUrl } from "../upstream/url.ts";
+import { advertisePush, receivePack } from "./receive-pack.ts";
 import { uploadPack } from "./upload-pack.ts";
 
 /** `/<name>.git`, then `/modules/<its name in hex>` for each level of submodule, then what is asked of it. */

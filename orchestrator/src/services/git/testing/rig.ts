@@ -11,12 +11,12 @@ import type { Db } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
 import { newId } from "../../../base/ids.ts";
 import { createLog } from "../../../base/log.ts";
+import { createVault } from "../../../base/vault.ts";
 import { projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
-import { createVault } from "../../../base/vault.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
-import { createGit } from "../create-git.ts";
 import { parseRepositoryUrl } from "../context/git.ts";
+import { createGit } from "../create-git.ts";
 import { startHttpHost } from "./http-host.ts";
 import { makeUpstream, plainGit } from "./upstream.ts";
 

@@ -1,5 +1,4 @@
 import { UserError } from "../../../base/errors.ts";
-import type { PushResult } from "../context/git.ts";
 import type { Remote } from "./upstream.ts";
 
 export type FailureKind = Exclude<PushResult["kind"], "ok">;
@@ -110,3 +109,13 @@ function gist(text: string): string {
     .trim()
     .slice(0, 1500);
 }
+
+/** `reason` is a sentence for a person, with the remedy. */
+export type PushResult =
+  | { kind: "ok" }
+  /** The branch has commits that the pushed one lacks. The mirror has them by now. */
+  | { kind: "moved"; reason: string }
+  /** A protected branch, a hook, or a checkout with changes. */
+  | { kind: "refused"; reason: string }
+  | { kind: "needs_credential"; reason: string }
+  | { kind: "unreachable"; reason: string };

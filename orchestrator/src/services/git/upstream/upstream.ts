@@ -1,5 +1,4 @@
 import type { Credential } from "@deskhand/protocol";
-import type { Context } from "../context/context.ts";
 import { collect, GitError, streamGit } from "../core/run.ts";
 import { type Access, accessTo, programFor, type Surroundings } from "./access.ts";
 import { explain } from "./failures.ts";
@@ -20,6 +19,12 @@ interface Line {
   timeoutMs?: number;
 }
 
+export interface Scratch {
+  /** A new folder on the mirrors' file system, removed when `work` ends. */
+  inScratch<T>(work: (folder: string) => Promise<T>): Promise<T>;
+  closing: AbortSignal;
+}
+
 export interface Upstream {
   /** Runs `git <command> <flags> <url> <rest>`. A failure is an `UpstreamError`. */
   git(folder: string, remote: Remote, line: Line): Promise<string>;
@@ -28,10 +33,7 @@ export interface Upstream {
 
 const TRANSFER_TIMEOUT_MS = 60 * 60_000;
 
-export function createUpstream(
-  surroundings: Surroundings,
-  { inScratch, closing }: Pick<Context, "inScratch" | "closing">,
-): Upstream {
+export function createUpstream(surroundings: Surroundings, { inScratch, closing }: Scratch): Upstream {
   const withAccess: Upstream["withAccess"] = (remote, work) =>
     inScratch(async (folder) => {
       const { address, credential, confinement } = remote;

@@ -2,13 +2,7 @@ import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import type { Readable } from "node:stream";
 import { Agent, type Dispatcher, ProxyAgent, request } from "undici";
-import {
-  authorityOf,
-  type Destination,
-  destinationOf,
-  isPublic,
-  readAuthority,
-} from "../../../base/egress/address.ts";
+import { authorityOf, type Destination, destinationOf, isPublic, readAuthority } from "../../../base/egress/address.ts";
 import { describeFault } from "../../../base/egress/client.ts";
 import { proxyFor } from "../../../base/egress/proxy.ts";
 import type { Settings } from "../../../base/settings/settings.ts";

@@ -1,8 +1,8 @@
 import type { ModelLimits } from "@deskhand/protocol";
 import { RecentMap } from "../../../base/bounds.ts";
 import { parseJson } from "../../../base/egress/body.ts";
-import { findPictures, type Picture } from "./images.ts";
 import { at, isObject, listOf } from "../wire/json.ts";
+import { findPictures, type Picture } from "./images.ts";
 import { type Inference, LITE_HEADER } from "./request.ts";
 
 const OUTPUT_KEYS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"];

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
+import { readUpTo } from "../../../base/egress/body.ts";
+import { describeFault } from "../../../base/egress/client.ts";
 import { UserError } from "../../../base/errors.ts";
 import { maskKey, quoteComplaint } from "../providers/asking/complaint.ts";
 import type { ModelAnswer } from "../scripted/model.ts";
 import type { Tally } from "../usage/tally.ts";
-import { readUpTo } from "../../../base/egress/body.ts";
-import { describeFault } from "../../../base/egress/client.ts";
+import { at } from "../wire/json.ts";
 import { createEndingReader, type Ending } from "./ending.ts";
 import type { Complaint, Fault } from "./faults.ts";
-import { at } from "../wire/json.ts";
 import { maskStream } from "./mask.ts";
 import type { Inference } from "./request.ts";
 import type { Upstream } from "./upstream.ts";

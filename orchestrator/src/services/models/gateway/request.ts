@@ -1,10 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import type { ModelFormat } from "@deskhand/protocol";
 import * as z from "zod";
-import { UserError } from "../../../base/errors.ts";
-import { findRoute, geminiPath, ROUTE_NAMES } from "../wire/routes.ts";
 import { parseJson, readUpTo } from "../../../base/egress/body.ts";
+import { UserError } from "../../../base/errors.ts";
 import { at, isObject, listOf, plainKey } from "../wire/json.ts";
+import { findRoute, geminiPath, ROUTE_NAMES } from "../wire/routes.ts";
 
 /** An agent's request, with only what may be passed on. */
 export interface Inference {

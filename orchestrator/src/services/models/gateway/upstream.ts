@@ -1,7 +1,7 @@
 import { SCRIPTED_PROVIDER } from "@deskhand/protocol";
+import type { Send } from "../../../base/egress/client.ts";
 import type { Providers } from "../providers/providers.ts";
 import { askScriptedModel, type ModelAnswer } from "../scripted/model.ts";
-import type { Send } from "../../../base/egress/client.ts";
 import { type Inference, serialize } from "./request.ts";
 
 /** What stands behind the gateway: a real provider, or the scripted model. */

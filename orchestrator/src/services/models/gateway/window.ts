@@ -1,5 +1,5 @@
-import { estimateTokens } from "../usage/meter.ts";
 import { RecentMap } from "../../../base/bounds.ts";
+import { estimateTokens } from "../usage/meter.ts";
 import { errorBody } from "./answers.ts";
 import type { Complaint } from "./faults.ts";
 

@@ -2,8 +2,8 @@ import { describeBudget, usageApi } from "@deskhand/protocol";
 import type { Db } from "../../../base/db/db.ts";
 import { type Handler, handle } from "../../../base/routes/handler.ts";
 import type { Budgets } from "../usage/budgets.ts";
-import type { Prices } from "./prices.ts";
 import { projectUsage, taskUsage } from "../usage/reports.ts";
+import type { Prices } from "./prices.ts";
 
 export function usageRoutes(db: Db, budgets: Budgets, prices: Prices): Handler[] {
   return [

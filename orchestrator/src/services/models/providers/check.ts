@@ -2,7 +2,6 @@ import type { ConnectedProvider } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
 import { type Answer, type Caller, Unreachable } from "./asking/caller.ts";
 import { lacks } from "./asking/listing.ts";
-import { candidatesOf } from "./ranking.ts";
 import {
   describeRefusal,
   explainKey,
@@ -13,6 +12,7 @@ import {
   refusesAll,
   refusesKey,
 } from "./asking/refusals.ts";
+import { candidatesOf } from "./ranking.ts";
 import { LOADING_MS } from "./services/service.ts";
 import type { Survey } from "./survey.ts";
 import { type Reply, toolRequests } from "./tool-request.ts";

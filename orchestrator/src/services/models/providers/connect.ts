@@ -1,14 +1,14 @@
 import type { ConnectedProvider, NewProvider } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
-import { UserError } from "../../../base/errors.ts";
 import type { Send } from "../../../base/egress/client.ts";
+import { UserError } from "../../../base/errors.ts";
 import type { Vault } from "../../../base/vault.ts";
 import { type Address, readAddress } from "./asking/address.ts";
 import { type Caller, createCaller, Unreachable } from "./asking/caller.ts";
-import { checkModel, type Verdict, type Wish } from "./check.ts";
 import { keyHeaders, openCredentials, readHeaders, readKey, sealCredentials } from "./asking/credentials.ts";
 import { kinds } from "./asking/kinds.ts";
+import { checkModel, type Verdict, type Wish } from "./check.ts";
 import { keepReported } from "./known.ts";
 import { describeModel, recogniseService } from "./services/services.ts";
 import { emptySurvey, type Survey, surveyAddress } from "./survey.ts";

@@ -1,10 +1,10 @@
 import { type NewProvider, UNKNOWN_LIMITS } from "@deskhand/protocol";
 import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
-import { pairTask } from "../../agents/pairing.ts";
-import { createWorld, noProxy } from "../../web/testing/world.ts";
 import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../../work/threads/pages.ts";
+import { pairTask } from "../../agents/pairing.ts";
+import { createWorld, noProxy } from "../../web/testing/world.ts";
 import { createPrices } from "../pricing/prices.ts";
 import { taskUsage } from "../usage/reports.ts";
 import { addSpending, usageByModel } from "../usage/sums.ts";

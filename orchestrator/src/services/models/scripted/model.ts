@@ -3,12 +3,12 @@ import type { ModelFormat } from "@deskhand/protocol";
 import * as z from "zod";
 import { hasMoreValues } from "../../../base/json.ts";
 import { findRoute, ROUTE_NAMES } from "../wire/routes.ts";
-import { decide } from "./script/decide.ts";
 import { anthropic } from "./formats/anthropic.ts";
 import { countTokens, hearOut, type WireFormat, type WireRequest } from "./formats/format.ts";
 import { gemini } from "./formats/gemini.ts";
 import { openaiChat } from "./formats/openai-chat.ts";
 import { openaiResponses } from "./formats/openai-responses.ts";
+import { decide } from "./script/decide.ts";
 import { describeImages } from "./script/images.ts";
 import { type Piece, perform } from "./script/perform.ts";
 

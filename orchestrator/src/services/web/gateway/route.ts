@@ -5,8 +5,8 @@ import { connect as connectTls } from "node:tls";
 import { authorityOf, type Destination, destinationOf, isPublic } from "../../../base/egress/address.ts";
 import { proxyHeaders } from "../../../base/egress/proxy.ts";
 import { mayBePrivate, type Rules } from "../network/allowlist.ts";
-import type { Network } from "./network.ts";
 import { Refusal } from "../network/refusal.ts";
+import type { Network } from "./network.ts";
 
 /** The way to an allowed destination: the addresses to dial, which are the proxy's if there is one. */
 export interface Route {

@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Destination } from "../../../base/egress/address.ts";
+import { Refusal } from "../network/refusal.ts";
 import { HANDSHAKE_RECORD } from "./client-hello.ts";
 import { judgeOpening, type Opening } from "./opening.ts";
-import { Refusal } from "../network/refusal.ts";
 import { splice } from "./splice.ts";
 import { carryHttp } from "./tunnelled-http.ts";
 

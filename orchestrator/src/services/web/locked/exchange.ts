@@ -1,10 +1,10 @@
 import { type Agent, type IncomingMessage, type ServerResponse, request as send } from "node:http";
 import { createMasker } from "@deskhand/protocol/link";
+import { type Destination, readAuthority } from "../../../base/egress/address.ts";
+import { describeFault } from "../../../base/egress/client.ts";
 import { UserError } from "../../../base/errors.ts";
 import { spellHost } from "../../secrets/hosts.ts";
 import type { Unlocked } from "../../secrets/secrets.ts";
-import { type Destination, readAuthority } from "../../../base/egress/address.ts";
-import { describeFault } from "../../../base/egress/client.ts";
 import { HOP_BY_HOP, passMasked } from "./reply.ts";
 import { substitute } from "./substitute.ts";
 

@@ -1,12 +1,12 @@
 import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
 import type { Db } from "../../../base/db/db.ts";
+import { isPublic } from "../../../base/egress/address.ts";
 import type { Log } from "../../../base/log.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { Authority } from "../../secrets/authority.ts";
 import { spellHost } from "../../secrets/hosts.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
-import { isPublic } from "../../../base/egress/address.ts";
 import type { Admitted, Interceptor } from "../gateway/interceptor.ts";
 import { exchange, type Far } from "./exchange.ts";
 import { agentOver, createVerifier } from "./far-end.ts";

@@ -3,14 +3,14 @@ import { and, eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import type { Unit } from "../../../base/db/transact.ts";
 import type { Destination } from "../../../base/egress/address.ts";
-import { labelOf } from "./allowlist.ts";
-import { Refusal } from "./refusal.ts";
 import { newId } from "../../../base/ids.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import { addEntry, changeEntry } from "../../../work/threads/entries.ts";
 import { type EntryRow, entries } from "../../../work/threads/tables.ts";
 import { lastTurn } from "../../../work/turns/queries.ts";
+import { labelOf } from "./allowlist.ts";
 import { isHost, pendingOf } from "./queries.ts";
+import { Refusal } from "./refusal.ts";
 import { type WebHostRow, webHosts } from "./tables.ts";
 
 // The writers here expect the transaction to hold the task's lock.

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { createWorld } from "../testing/world.ts";
 import { startSandbox } from "../gateway/testing/sandbox.ts";
+import { createWorld } from "../testing/world.ts";
 import { MAX_PENDING } from "./cards.ts";
 import { MAX_HELD, startGate } from "./gate.ts";
 import { MAX_LISTED } from "./tally.ts";

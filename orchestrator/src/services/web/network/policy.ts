@@ -2,8 +2,8 @@ import { isIP } from "node:net";
 import type { ProjectSettings } from "@deskhand/protocol";
 import { authorityOf, type Destination, isPublic } from "../../../base/egress/address.ts";
 import { covers, isRegistry, isUsualPort, labelOf, mayBePrivate, type Rules } from "./allowlist.ts";
-import type { Why } from "./refusal.ts";
 import { containerRegistries } from "./preset.ts";
+import type { Why } from "./refusal.ts";
 import type { WebHostRow } from "./tables.ts";
 
 /** All that decides where one task may go. */

@@ -1,5 +1,5 @@
-import { UserError } from "../../../base/errors.ts";
 import { authorityOf, type Destination } from "../../../base/egress/address.ts";
+import { UserError } from "../../../base/errors.ts";
 import { labelOf } from "./allowlist.ts";
 
 const sentences = {

@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { createLog } from "../../../base/log.ts";
 import { authorityOf } from "../../../base/egress/address.ts";
+import { createLog } from "../../../base/log.ts";
 import { parsePipConfig } from "./pip.ts";
 import { createRegistries } from "./registries.ts";
 

@@ -3,10 +3,10 @@ import { promisify } from "node:util";
 import type { RegistryPreset } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
 import * as z from "zod";
-import type { Log } from "../../../base/log.ts";
 import { type Destination, destinationOf } from "../../../base/egress/address.ts";
-import { labelOf } from "./allowlist.ts";
+import type { Log } from "../../../base/log.ts";
 import { findDebian, readAptSources, readIfThere } from "../../../host/programs/apt.ts";
+import { labelOf } from "./allowlist.ts";
 import { extraCertificates } from "./certificates.ts";
 import { type Pip, readPip } from "./pip.ts";
 

@@ -1,6 +1,6 @@
 import type { Unit } from "../../../base/db/transact.ts";
-import { lockTask, want } from "../../../work/sandboxes/store.ts";
 import { advance, aim } from "../../../work/board/board.ts";
+import { lockTask, want } from "../../../work/sandboxes/store.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import { workOf } from "../../../work/tasks/stages.ts";
 import { addMessage } from "../../../work/threads/entries.ts";

@@ -1,11 +1,11 @@
 import { and, desc, eq, inArray, isNull, sql } from "drizzle-orm";
 import type { Transact, Unit } from "../../../base/db/transact.ts";
-import { UserError } from "../../../base/errors.ts";
 import type { Destination } from "../../../base/egress/address.ts";
-import { labelOf } from "./allowlist.ts";
+import { UserError } from "../../../base/errors.ts";
 import { createLocks } from "../../../base/locks.ts";
 import type { Log } from "../../../base/log.ts";
 import { lockTask } from "../../../work/sandboxes/store.ts";
+import { labelOf } from "./allowlist.ts";
 import { type WebHostRow, webHosts } from "./tables.ts";
 
 const COUNTS = ["connections", "sentBytes", "receivedBytes", "refusals"] as const;

@@ -1,7 +1,7 @@
 import type { Destination } from "../../../base/egress/address.ts";
 import { labelOf } from "./allowlist.ts";
-import { Refusal, type Why } from "./refusal.ts";
 import { judge, type Policy } from "./policy.ts";
+import { Refusal, type Why } from "./refusal.ts";
 
 /** One request or tunnel, from its arrival at the gate to its end. */
 export class Visitor {

@@ -1,23 +1,23 @@
 import { randomBytes } from "node:crypto";
 import type { ProjectSettings } from "@deskhand/protocol";
+import { createTaskViews } from "../../../api/tasks/views.ts";
 import type { Db } from "../../../base/db/db.ts";
 import { createTransact } from "../../../base/db/transact.ts";
 import { createBus } from "../../../base/events/bus.ts";
 import { newId } from "../../../base/ids.ts";
 import { createLog } from "../../../base/log.ts";
-import { projects, repositories } from "../../projects/tables.ts";
-import { createProviders } from "../../../services/models/providers/providers.ts";
-import { lockTask } from "../../sandboxes/store.ts";
-import { createVault } from "../../../base/vault.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
+import { createVault } from "../../../base/vault.ts";
+import { concludeTurn } from "../../../engine/tasks/conclude.ts";
+import { createWorkflow } from "../../../engine/tasks/create-workflow.ts";
+import { createProviders } from "../../../services/models/providers/providers.ts";
+import { projects, repositories } from "../../projects/tables.ts";
+import { lockTask } from "../../sandboxes/store.ts";
 import { openEntries } from "../../threads/entries.ts";
 import { lastTurn } from "../../turns/queries.ts";
 import { beginTurn, endTurn, startTurn } from "../../turns/store.ts";
-import { concludeTurn } from "../../../engine/tasks/conclude.ts";
-import { createWorkflow } from "../../../engine/tasks/create-workflow.ts";
 import { findTask } from "../queries.ts";
 import { workOf } from "../stages.ts";
-import { createTaskViews } from "../../../api/tasks/views.ts";
 
 /** The workflow on a real database, with no sandboxes: the test plays the agent. */
 export function createRig(db: Db) {

@@ -1,6 +1,6 @@
 import { type FileLimits, failureOf, fileApi, pathOf, StoredFile } from "@deskhand/protocol";
-import { api } from "../../../data/index.ts";
 import { formatBytes } from "../../../data/format/format.ts";
+import { api } from "../../../data/index.ts";
 
 /** A browser hides a refusal that comes while it is still sending, so the limits of anything larger are checked first. */
 const SMALL_BYTES = 256 * 1024;

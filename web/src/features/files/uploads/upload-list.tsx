@@ -1,8 +1,8 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { messageOf } from "../../../data/index.ts";
 import { formatBytes, plural } from "../../../data/format/format.ts";
+import { messageOf } from "../../../data/index.ts";
 import { Banner, Button, IconButton } from "../../../ui/index.ts";
 import { useProgress } from "./provider.tsx";
 import type { UploadQueue } from "./upload-queue.ts";

@@ -2,13 +2,13 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { frameMessage, frameStage, type ModelLimits, type ProviderKind } from "@deskhand/protocol";
 import { createTransact } from "../../../../base/db/transact.ts";
 import { newId } from "../../../../base/ids.ts";
+import { turns } from "../../../../work/turns/tables.ts";
+import type { Sighted } from "../../../../work/turns/witness.ts";
+import { createWorld, noProxy, recordNotices, serve, serveGateway } from "../../../web/testing/world.ts";
 import { sealCredentials } from "../../providers/asking/credentials.ts";
 import { createProviders, type Providers } from "../../providers/providers.ts";
 import { providers as table } from "../../providers/tables.ts";
-import { turns } from "../../../../work/turns/tables.ts";
-import type { Sighted } from "../../../../work/turns/witness.ts";
 import { createBudgets } from "../../usage/budgets.ts";
-import { createWorld, noProxy, recordNotices, serve, serveGateway } from "../../../web/testing/world.ts";
 import { createModelGateway } from "../gateway.ts";
 
 export const KEY = "sk-marker-0123456789/abcdef";

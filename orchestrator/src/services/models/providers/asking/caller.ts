@@ -1,6 +1,6 @@
-import { UserError } from "../../../../base/errors.ts";
 import { parseJson, readUpTo } from "../../../../base/egress/body.ts";
 import { describeFault, type Send } from "../../../../base/egress/client.ts";
+import { UserError } from "../../../../base/errors.ts";
 import { maskKey } from "./complaint.ts";
 import { type Credentials, headersOf, secretsOf } from "./credentials.ts";
 import type { Kind } from "./kinds.ts";

@@ -3,8 +3,8 @@ import type { StoredFile } from "@deskhand/protocol";
 import { AGENT_HOME, Located } from "@deskhand/protocol/link";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
-import type { Say } from "../tools/tools.ts";
-import type { Files } from "./files.ts";
+import type { Files } from "../files/files.ts";
+import type { Say } from "./tools.ts";
 
 const MAX_READ_BYTES = 32_000;
 const scope = Located.shape.scope.default("task").describe("Whose stored files");

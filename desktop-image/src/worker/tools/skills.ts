@@ -16,9 +16,9 @@ import {
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
 import { bounded } from "../../shared/plain-text.ts";
-import type { Say } from "../tools/tools.ts";
 import { createQueue } from "../../shared/waiting.ts";
-import type { Scripts } from "./scripts.ts";
+import type { Scripts } from "../skills/scripts.ts";
+import type { Say } from "./tools.ts";
 
 const MAX_SHOWN = 30_000;
 const MAX_LISTED_FILES = 100;
