@@ -4,7 +4,7 @@ import { posix } from "node:path";
 const LAYERS: Record<string, string[][]> = {
   "orchestrator/src": [["app"], ["api"], ["features"], ["engine"], ["services"], ["work"], ["host"], ["base"]],
   "desktop-image/src": [["keeper", "worker"], ["shared"]],
-  "web/src": [["app"], ["shell"], ["features"], ["ui"], ["data"]],
+  "web/src": [["app"], ["features"], ["ui"], ["data"]],
 };
 
 const RELATIVE_IMPORT = /\b(?:from |import |import\()"(\.[^"]*)"/g;

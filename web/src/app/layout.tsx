@@ -1,8 +1,10 @@
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./theme.css";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
+import { Loading } from "../ui/spinner.tsx";
 import { applyThemeBeforePaint } from "../ui/theme/before-paint.ts";
+import { BrowserOnly } from "./browser-only.tsx";
 
 /** Zod would try `new Function` as its first schema is built, which the content security policy forbids and reports. */
 const ZOD_WITHOUT_EVAL = "globalThis.__zod_globalConfig = { jitless: true };";
@@ -17,7 +19,15 @@ export default function Layout({ children }: { children: ReactNode }): ReactNode
       </head>
       <body>
         <noscript>Deskhand needs JavaScript.</noscript>
-        {children}
+        <Suspense
+          fallback={
+            <div className="h-dvh">
+              <Loading />
+            </div>
+          }
+        >
+          <BrowserOnly>{children}</BrowserOnly>
+        </Suspense>
       </body>
     </html>
   );

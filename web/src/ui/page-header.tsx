@@ -1,7 +1,7 @@
 import { PanelLeft } from "lucide-react";
 import { createContext, type ReactNode, use, useEffect } from "react";
 import { IconButton } from "./button.tsx";
-import { Link } from "./navigation/link.tsx";
+import { Link } from "./navigation/index.ts";
 
 export const ToggleSidebar = createContext<() => void>(() => {});
 

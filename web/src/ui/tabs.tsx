@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
 import { ToggleGroup } from "radix-ui";
 import type { ReactNode } from "react";
-import { Link } from "./navigation/link.tsx";
+import { Link } from "./navigation/index.ts";
 
 export interface Tab {
   href: string;

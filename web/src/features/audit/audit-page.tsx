@@ -1,10 +1,10 @@
 import { type AuditEntry, auditApi, describeActor } from "@deskhand/protocol";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
 import { Button, Empty, ErrorState, ErrorText, Input, Loading, PageHeader } from "../../ui/index.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 
 function Place({ taskId, projectId, where }: AuditEntry): ReactNode {
@@ -61,8 +61,8 @@ function Entries({ entries }: { entries: AuditEntry[] }): ReactNode {
 }
 
 export function AuditPage(): ReactNode {
-  const [typed, setTyped] = useState(useSearchParam("search") ?? "");
-  const search = typed.trim() || undefined;
+  const [typed, setTyped] = useSearchParam("search");
+  const search = typed?.trim() || undefined;
   const log = useInfiniteQuery({
     queryKey: ["audit", search],
     initialPageParam: undefined as number | undefined,
@@ -80,11 +80,8 @@ export function AuditPage(): ReactNode {
             aria-label="Search the audit log"
             placeholder="Search"
             maxLength={200}
-            value={typed}
-            onChange={({ target }) => {
-              setTyped(target.value);
-              setSearchParam("search", target.value || null);
-            }}
+            value={typed ?? ""}
+            onChange={({ target }) => setTyped(target.value)}
           />
         </div>
       </PageHeader>

@@ -3,7 +3,7 @@ import { Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useProject } from "../../data/index.ts";
 import { Banner, Button, buttonClass, Empty, ErrorState, Input, Kbd, Loading, PageHeader } from "../../ui/index.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { Column } from "./column.tsx";
 import { CANCELLED, COLUMNS, cardsOf, matches } from "./columns.ts";
 import { NewTaskDialog } from "./new-task-dialog.tsx";
@@ -20,7 +20,8 @@ interface Props {
 
 function Board({ project, tasks, depth, onDepth }: Props): ReactNode {
   const [search, setSearch] = useState("");
-  const showCancelled = useSearchParam("show") === "cancelled";
+  const [show, setShow] = useSearchParam("show");
+  const showCancelled = show === "cancelled";
   const board = useRef<HTMLDivElement>(null);
   useCardKeys(board);
   const unloaded = useUnloaded(project.id, tasks);
@@ -45,7 +46,7 @@ function Board({ project, tasks, depth, onDepth }: Props): ReactNode {
             variant="ghost"
             size="sm"
             className="ml-auto"
-            onClick={() => setSearchParam("show", showCancelled ? null : "cancelled")}
+            onClick={() => setShow(showCancelled ? null : "cancelled")}
           >
             {showCancelled ? "Hide cancelled" : `Show ${cancelled} cancelled`}
           </Button>

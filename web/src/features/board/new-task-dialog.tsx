@@ -13,7 +13,7 @@ import {
   Textarea,
   toast,
 } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { ChoiceFields } from "../compare/choice-fields.tsx";
@@ -33,6 +33,7 @@ function NewTaskForm({
   onDone: () => void;
   onCompare: () => void;
 }): ReactNode {
+  const navigate = useNavigate();
   const [prompt, setPrompt] = useStored(`new-task:${projectId}`, Prompt, "");
   const [planFirst, setPlanFirst] = useStored("plan-first", PlanFirst, true);
   const [waitsFor, setWaitsFor] = useState<string[]>([]);

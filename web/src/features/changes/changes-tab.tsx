@@ -6,7 +6,7 @@ import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
 import { api, keys, useStored } from "../../data/index.ts";
 import { buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
-import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
 import { fileRefs } from "../diff/rows.ts";
 import { DiffView } from "./diff-view.tsx";
@@ -50,7 +50,8 @@ function NoChanges({
 }
 
 export function ChangesTab({ task }: { task: Task }): ReactNode {
-  const since = useSearchParam("since") === "review" ? "review" : "base";
+  const [asked, setSince] = useSearchParam("since");
+  const since = asked === "review" ? "review" : "base";
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);
@@ -85,7 +86,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
                 label="Changes shown"
                 value={since}
                 options={ranges}
-                onChange={(next) => setSearchParam("since", next === "base" ? null : next)}
+                onChange={(next) => setSince(next === "base" ? null : next)}
               />
             )}
             <Segmented label="Layout" value={layout} options={layouts} onChange={setLayout} />

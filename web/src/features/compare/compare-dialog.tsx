@@ -4,13 +4,14 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import * as z from "zod";
 import { useCall, useStored } from "../../data/index.ts";
 import { Badge, Button, Dialog, DialogFooter, ErrorText, Field, IconButton, Switch, Textarea } from "../../ui/index.ts";
-import { navigate } from "../../ui/navigation/index.ts";
+import { useNavigate } from "../../ui/navigation/index.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
 const Prompt = z.string();
 
 export function CompareDialog({ projectId, onClose }: { projectId: string; onClose(): void }): ReactNode {
+  const navigate = useNavigate();
   // The same draft as a new task's, so that one can become a comparison half-way through writing it.
   const [prompt, setPrompt] = useStored(`new-task:${projectId}`, Prompt, "");
   const [variants, setVariants] = useState<Variant[]>([{}, {}]);

@@ -39,7 +39,7 @@ function CopyBanners({ copies: { shown, start, dismiss } }: { copies: Copies }):
 export function FilesTab({ task }: { task: Task }): ReactNode {
   const copies = useCopies(task.id);
   const stores = storesOf(task);
-  const chosen = useSearchParam("scope");
+  const [chosen] = useSearchParam("scope");
   const store = stores.find(({ value }) => value === chosen) ?? stores[0];
   return (
     <div className="@container flex min-h-0 flex-1 flex-col">

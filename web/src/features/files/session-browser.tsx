@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api, keys } from "../../data/index.ts";
 import { Empty, IconButton, MenuItem } from "../../ui/index.ts";
-import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { PreviewDialog } from "../preview/preview-dialog.tsx";
 import { sessionSubject } from "../preview/subject.ts";
 import { DownloadItem } from "./download-item.tsx";
@@ -31,7 +31,8 @@ function LivePreview({ task, file, onClose }: { task: string; file: SessionFile;
 
 /** The files of an awake sandbox. */
 export function SessionBrowser({ task, copies }: { task: string; copies: Copies }): ReactNode {
-  const folder = useSearchParam("session") ?? HOME;
+  const [asked, setFolder] = useSearchParam("session");
+  const folder = asked ?? HOME;
   const [previewed, setPreviewed] = useState<SessionFile | null>(null);
   const [asking, setAsking] = useState(false);
   const [dotFiles, setDotFiles] = useState(false);
@@ -42,7 +43,7 @@ export function SessionBrowser({ task, copies }: { task: string; copies: Copies 
   // The home folder's dot files are the desktop's own settings, and would bury the work.
   const entries =
     folder === HOME && !dotFiles ? listing.entries?.filter(({ name }) => name[0] !== ".") : listing.entries;
-  const openFolder = (path: string) => setSearchParam("session", path === HOME ? null : path);
+  const openFolder = (path: string) => setFolder(path === HOME ? null : path);
 
   async function goTo(path: string): Promise<void> {
     const file = await api.call(sessionFileApi.show, { task, query: { path } });

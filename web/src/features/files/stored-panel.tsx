@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { formatBytes, plural } from "../../data/format/format.ts";
 import { api, keys, useCall, useTasks } from "../../data/index.ts";
 import { Button, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
-import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { download } from "./download-item.tsx";
 import { FileList } from "./file-list.tsx";
 import { joinPath, nameOf } from "./file-paths.ts";
@@ -51,14 +51,15 @@ function Usage({ scope }: { scope: string }): ReactNode {
 
 export function StoredPanel({ store, stores, copies }: { store: Store; stores: Store[]; copies: Copies }): ReactNode {
   const { scope } = store;
-  const folder = useSearchParam("stored") ?? "";
+  const [asked, openFolder] = useSearchParam("stored");
+  const [, setScope] = useSearchParam("scope");
+  const folder = asked ?? "";
   const [opened, setOpened] = useState<Opened | null>(null);
   const [naming, setNaming] = useState(false);
   const listing = useStoredListing(scope, folder);
   const queue = useUploadQueue("stored");
   const move = useCall(fileApi.move, { onError: toast.error });
 
-  const openFolder = (path: string) => setSearchParam("stored", path || null);
   const uploadTo = (target: string) => (picked: Picked[]) =>
     queue.add(picked.map((each) => jobFor(scope, target, each)));
   const dropInto = (target: string): DropHandlers => ({
@@ -70,7 +71,7 @@ export function StoredPanel({ store, stores, copies }: { store: Store; stores: S
   });
   function showStore(value: Store["value"]): void {
     openFolder("");
-    setSearchParam("scope", value === "task" ? null : value);
+    setScope(value === "task" ? null : value);
   }
 
   const actions = (

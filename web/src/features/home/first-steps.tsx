@@ -3,7 +3,7 @@ import { Check, FolderGit2, type LucideIcon, Play, Plug } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
 import { Button, ErrorText } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 
 function Step({
@@ -32,6 +32,7 @@ function Step({
 }
 
 export function FirstSteps(): ReactNode {
+  const navigate = useNavigate();
   const open = useOpenOverlay();
   const connected = useProviders().data?.find(({ kind }) => kind !== "scripted");
   const demo = useCall(installationApi.demo, { onSuccess: (task) => navigate(paths.task(task.id)) });

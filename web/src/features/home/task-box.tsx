@@ -4,7 +4,7 @@ import type { KeyboardEvent, ReactNode } from "react";
 import * as z from "zod";
 import { useCall, useProject, useProviders, useStored } from "../../data/index.ts";
 import { Button, buttonClass, ErrorText } from "../../ui/index.ts";
-import { Link, navigate, paths } from "../../ui/navigation/index.ts";
+import { Link, paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { GrowingField } from "../composer/growing-field.tsx";
@@ -23,6 +23,7 @@ function useModelName(): string {
 
 /** Starts a task that has no repository. */
 export function TaskBox(): ReactNode {
+  const navigate = useNavigate();
   const [prompt, setPrompt] = useStored("draft:home", Draft, "");
   const attachments = useAttachments(drafts.home);
   const model = useModelName();

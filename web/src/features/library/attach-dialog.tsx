@@ -2,11 +2,12 @@ import type { StoredFile } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useTasks } from "../../data/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Select } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 
 /** Puts the file in a draft, so that the person can say what to do with it. */
 export function AttachDialog({ file, onClose }: { file: StoredFile; onClose: () => void }): ReactNode {
+  const navigate = useNavigate();
   const [taskId, setTaskId] = useState("");
   const { data: tasks = [], error } = useTasks();
   const attachments = useAttachments(taskId ? drafts.message(taskId) : drafts.home);

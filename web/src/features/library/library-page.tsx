@@ -3,14 +3,14 @@ import { Paperclip } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { IconButton, PageHeader, TimeAgo } from "../../ui/index.ts";
-import { Link, paths, setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { DownloadIcon, Thumbnail } from "../files/thread-files.tsx";
 import { LibraryList, LibrarySearch } from "../library-picker/library-list.tsx";
 import { StoredPreview } from "../preview/stored-preview.tsx";
 import { AttachDialog } from "./attach-dialog.tsx";
 
 export function LibraryPage(): ReactNode {
-  const search = useSearchParam("search") ?? "";
+  const [search, setSearch] = useSearchParam("search");
   const [previewed, setPreviewed] = useState<StoredFile | null>(null);
   const [attaching, setAttaching] = useState<StoredFile | null>(null);
   return (
@@ -18,8 +18,8 @@ export function LibraryPage(): ReactNode {
       <PageHeader title="Library" />
       <div className="min-h-0 flex-1 overflow-y-auto">
         <div className="mx-auto max-w-4xl space-y-4 px-4 py-6">
-          <LibrarySearch value={search} onChange={(value) => setSearchParam("search", value || null)} />
-          <LibraryList search={search}>
+          <LibrarySearch value={search ?? ""} onChange={setSearch} />
+          <LibraryList search={search ?? ""}>
             {(file) => (
               <div className="flex min-w-0 flex-1 items-center gap-3 py-1.5 pr-2 pl-3">
                 <Thumbnail file={file} />

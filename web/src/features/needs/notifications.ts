@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { useEffect, useRef } from "react";
 import * as z from "zod";
 import { useStored } from "../../data/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { kinds } from "./kinds.ts";
 
 const Flag = z.boolean();
@@ -23,14 +23,14 @@ export function obstacle(): string | null {
 
 const signatureOf = ({ id, needs }: Task) => `${id} ${needs?.kind} ${needs?.text}`;
 
-function announce({ id, title, needs }: Task): void {
+function announce({ id, title, needs }: Task, onClick: () => void): void {
   if (!needs) return;
   try {
     // The tag lets several open tabs show it once.
     const shown = new Notification(`${kinds[needs.kind].label}: ${title}`, { body: needs.text.slice(0, 300), tag: id });
     shown.onclick = () => {
       focus();
-      navigate(paths.needs);
+      onClick();
       shown.close();
     };
   } catch {
@@ -40,6 +40,7 @@ function announce({ id, title, needs }: Task): void {
 
 /** Announces each need that arises while the person is looking elsewhere. */
 export function useNeedNotifications(tasks: Task[] | undefined): void {
+  const navigate = useNavigate();
   const [notifying] = useNotifying();
   const known = useRef<Set<string>>(null);
   useEffect(() => {
@@ -47,6 +48,7 @@ export function useNeedNotifications(tasks: Task[] | undefined): void {
     const before = known.current;
     known.current = new Set(tasks.map(signatureOf));
     if (!before || !notifying || obstacle() || document.hasFocus()) return;
-    for (const task of tasks.filter((task) => !before.has(signatureOf(task))).slice(0, MOST_AT_ONCE)) announce(task);
-  }, [tasks, notifying]);
+    for (const task of tasks.filter((task) => !before.has(signatureOf(task))).slice(0, MOST_AT_ONCE))
+      announce(task, () => navigate(paths.needs));
+  }, [tasks, notifying, navigate]);
 }

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import * as z from "zod";
 import { api, keys } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, Segmented } from "../../ui/index.ts";
-import { setSearchParam, useSearchParam } from "../../ui/navigation/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Progress } from "../board/progress.tsx";
 import { DraftCard } from "../comments/draft-card.tsx";
 import { useDrafts } from "../comments/use-drafts.ts";
@@ -38,7 +38,8 @@ function NoPlan({ task }: { task: Task }): ReactNode {
 }
 
 export function PlanTab({ task }: { task: Task }): ReactNode {
-  const view = useSearchParam("since") === "review" ? "review" : "plan";
+  const [since, setSince] = useSearchParam("since");
+  const view = since === "review" ? "review" : "plan";
   const drafts = useDrafts(`plan-comments:${task.id}`, PlanDrafts);
   const query = useQuery({ queryKey: keys.plan(task.id), queryFn: () => api.call(planApi.show, { task: task.id }) });
   const plan = query.data;
@@ -71,7 +72,7 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
             label="View"
             value={view}
             options={views}
-            onChange={(next) => setSearchParam("since", next === "plan" ? null : next)}
+            onChange={(next) => setSince(next === "plan" ? null : next)}
           />
         )}
       </div>

@@ -14,7 +14,7 @@ import {
   Input,
   Select,
 } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { RepositoryPicker } from "../forges/repository-picker.tsx";
 import { CredentialField } from "./credential-field.tsx";
@@ -70,6 +70,7 @@ function RepositoryRow({ label, value, onChange, onRemove }: RowProps): ReactNod
 
 /** Stays mounted while closed, so that what was typed outlives a stray Escape. */
 export function NewProjectDialog(state: DialogState): ReactNode {
+  const navigate = useNavigate();
   const queries = useQueryClient();
   const open = useOpenOverlay();
   const [name, setName] = useState<string | null>(null);

@@ -2,7 +2,7 @@ import { type Project, projectApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
 import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Textarea } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { splitList } from "../settings-form/fields.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
@@ -11,6 +11,7 @@ const CONSEQUENCES =
   "Its tasks, threads, sandboxes, and all work that has not reached upstream, are deleted for good. Upstream repositories are left as they are.";
 
 function DeleteDialog({ project, onClose }: { project: Project; onClose: () => void }): ReactNode {
+  const navigate = useNavigate();
   const [typed, setTyped] = useState("");
   const remove = useCall(projectApi.remove, { onSuccess: () => navigate(paths.home) });
   function submit(event: FormEvent): void {

@@ -5,7 +5,7 @@ import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { keys, useCall } from "../../data/index.ts";
 import { Button, Dialog, DialogFooter, type DialogState, ErrorText, toast, tones } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 
 const MAX_BYTES = 2_000_000;
@@ -60,6 +60,7 @@ function Preview({ applied: { name, created, changes } }: { applied: Applied }):
 }
 
 function ImportForm({ onDone }: { onDone: () => void }): ReactNode {
+  const navigate = useNavigate();
   const [yaml, setYaml] = useState("");
   const [reveal, setReveal] = useState<{ line: number }>();
   const picker = useRef<HTMLInputElement>(null);

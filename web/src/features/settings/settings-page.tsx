@@ -15,7 +15,7 @@ import {
 import type { ReactNode } from "react";
 import { useProject } from "../../data/index.ts";
 import { Empty, ErrorState, Loading, PageHeader, Tabs } from "../../ui/index.ts";
-import { paths } from "../../ui/navigation/index.ts";
+import { paths, usePlace } from "../../ui/navigation/index.ts";
 import { Integrations } from "../integrations/integrations.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
 import { FirstTurn, StartupScript } from "../startup/startup-script.tsx";
@@ -67,11 +67,20 @@ const builtInSections = sections.filter(({ id }) =>
   ["agent", "usage", "sandbox", "network", "secrets", "integrations", "files"].includes(id),
 );
 
-export function SettingsPage({ projectId, section: asked }: { projectId: string; section?: string }): ReactNode {
-  const project = useProject(projectId);
+function useSections() {
+  const { projectId, section } = usePlace();
   const offered = projectId === BUILT_IN_PROJECT.id ? builtInSections : sections;
-  const section = asked ?? offered[0]?.id;
+  return { projectId, project: useProject(projectId), offered, section: section || offered[0]?.id };
+}
+
+export function SettingsSection(): ReactNode {
+  const { project, offered, section } = useSections();
   const Section = offered.find(({ id }) => id === section)?.Section;
+  return Section ? project.data && <Section project={project.data} /> : <Empty title="There are no such settings" />;
+}
+
+export function SettingsPage({ children }: { children: ReactNode }): ReactNode {
+  const { projectId, project, offered, section } = useSections();
   const tabs = offered.map(({ id, label, icon }) => ({
     label,
     icon,
@@ -83,19 +92,14 @@ export function SettingsPage({ projectId, section: asked }: { projectId: string;
     if (project.isError) return <ErrorState error={project.error} onRetry={project.refetch} />;
     if (!project.data) return <Loading />;
     return (
-      <div
-        key={`${projectId}/${section}`}
-        className="relative min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]"
-      >
+      <div key={section} className="relative min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
         <div className="mx-auto flex max-w-5xl items-start gap-x-6 gap-y-3 p-3 max-lg:flex-col lg:p-6">
           <Tabs
             label="Project settings"
             tabs={tabs}
             className="shrink-0 flex-wrap lg:sticky lg:top-6 lg:w-40 lg:flex-col lg:items-stretch"
           />
-          <div className="flex w-full min-w-0 flex-col gap-5">
-            {Section ? <Section project={project.data} /> : <Empty title="There are no such settings" />}
-          </div>
+          <div className="flex w-full min-w-0 flex-col gap-5">{children}</div>
         </div>
       </div>
     );

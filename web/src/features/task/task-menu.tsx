@@ -4,7 +4,7 @@ import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Share2, Sun, Tra
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { ShareDialog } from "../access/share-dialog.tsx";
 import { ComparisonLink } from "../compare/comparison-link.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
@@ -23,6 +23,7 @@ const actions = {
 
 /** The likeliest action as a button, and the others in a menu. */
 export function TaskMenu({ task }: { task: Task }): ReactNode {
+  const navigate = useNavigate();
   const [dialog, setDialog] = useState<"rename" | "fork" | "share" | "delete" | null>(null);
   const act = useMutation({
     mutationFn: (action: TaskAction) => api.call(actions[action].route, { task: task.id }),
@@ -32,7 +33,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
 
   async function remove(): Promise<void> {
     await api.call(taskApi.remove, { task: task.id });
-    navigate(paths.project(task.projectId), { replace: true });
+    navigate(paths.project(task.projectId), "replace");
   }
 
   return (

@@ -1,32 +1,26 @@
+"use client";
+
 import { BUILT_IN_PROJECT, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { SearchX } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
-import { ErrorBoundary } from "react-error-boundary";
+import { useSelectedLayoutSegment } from "next/navigation";
+import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
 import { buttonClass, Empty, ErrorState, Loading, PageHeader, StageBadge } from "../../ui/index.ts";
-import { Link, navigate, paths, type TaskTab, useMaximized } from "../../ui/navigation/index.ts";
+import { Link, paths, type TaskTab, useMaximized, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
-import { DesktopTab } from "./desktop-tab.tsx";
 import { TaskBanners } from "./task-banners.tsx";
 import { TaskBar } from "./task-bar.tsx";
 import { TaskMenu } from "./task-menu.tsx";
+import { ShownTask } from "./task-tab.tsx";
 import { ThreadPane } from "./thread-pane.tsx";
 
-const views = {
-  desktop: DesktopTab,
-  terminal: lazy(async () => ({ default: (await import("../terminal/terminal-tab.tsx")).TerminalTab })),
-  files: lazy(async () => ({ default: (await import("../files/files-tab.tsx")).FilesTab })),
-  network: lazy(async () => ({ default: (await import("../network/network-tab.tsx")).NetworkTab })),
-  plan: lazy(async () => ({ default: (await import("../plan/plan-tab.tsx")).PlanTab })),
-  changes: lazy(async () => ({ default: (await import("../changes/changes-tab.tsx")).ChangesTab })),
-};
-
-function TaskView({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
+function TaskView({ task, children }: { task: Task; children: ReactNode }): ReactNode {
+  const navigate = useNavigate();
+  const tab = (useSelectedLayoutSegment() ?? "desktop") as TaskTab;
   const project = useProject(task.projectId).data;
   const onDesktop = tab === "desktop";
   const maximized = useMaximized()[0] && onDesktop;
-  const View = views[tab];
   useShortcuts({
     t: () => navigate(paths.task(task.id, "terminal")),
     1: () => navigate(paths.task(task.id, "desktop")),
@@ -54,14 +48,7 @@ function TaskView({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
         <div className={clsx("flex min-w-0 flex-col", onDesktop && !maximized ? "lg:flex-1" : "min-h-0 flex-1")}>
           {!maximized && <TaskBar task={task} tab={tab} />}
           {!maximized && <TaskBanners task={task} tab={tab} />}
-          <ErrorBoundary
-            key={tab}
-            fallbackRender={({ error }) => <ErrorState error={error} onRetry={() => location.reload()} />}
-          >
-            <Suspense fallback={<Loading />}>
-              <View task={task} />
-            </Suspense>
-          </ErrorBoundary>
+          <ShownTask value={task}>{children}</ShownTask>
         </div>
         {!maximized && <ThreadPane task={task} className={clsx(!onDesktop && "max-lg:hidden")} />}
       </div>
@@ -69,9 +56,9 @@ function TaskView({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
   );
 }
 
-export function TaskPage({ taskId, tab }: { taskId: string; tab: TaskTab }): ReactNode {
-  const { data: task, error, refetch } = useTask(taskId);
-  if (task) return <TaskView task={task} tab={tab} />;
+export function TaskPage({ children }: { children: ReactNode }): ReactNode {
+  const { data: task, error, refetch } = useTask(usePlace().taskId);
+  if (task) return <TaskView task={task}>{children}</TaskView>;
   return (
     <>
       <PageHeader title="Task" />

@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { Ellipsis, ExternalLink, GitFork, type LucideIcon, Maximize2, Minimize2, Minus, X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { Activity, activityOf, Badge, Menu, MenuItem, MenuSeparator, stages } from "../../ui/index.ts";
-import { Link, navigate, paths, tabFor } from "../../ui/navigation/index.ts";
+import { Link, paths, tabFor, useNavigate } from "../../ui/navigation/index.ts";
 import { Progress } from "../board/progress.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
 import { KeepButton } from "../compare/keep-button.tsx";
@@ -39,6 +39,7 @@ interface HeaderProps {
 }
 
 export function PanelHeader({ task, view, maximized, change }: HeaderProps): ReactNode {
+  const navigate = useNavigate();
   const { id } = task;
   const [forking, setForking] = useState(false);
   const toggle = () => change({ do: maximized ? "restore" : "maximize", id });

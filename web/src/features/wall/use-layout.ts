@@ -1,7 +1,7 @@
 import { useCallback, useEffect, useMemo, useRef } from "react";
 import * as z from "zod";
 import { useStored } from "../../data/index.ts";
-import { navigate, paths, useSearch } from "../../ui/navigation/index.ts";
+import { useSearch } from "../../ui/navigation/index.ts";
 import { queryOf, readQuery } from "../wall-layout/address.ts";
 import { type Change, changed, type Layout, layoutOf } from "../wall-layout/layout.ts";
 
@@ -19,7 +19,7 @@ export interface WallState {
 /** The layout in the URL, or else the one that was last arranged here, or else a panel for each of `underWay`. */
 export function useLayout(projectId: string | undefined, underWay: string[]): WallState {
   const [remembered, remember] = useStored(`wall:${projectId ?? "all"}`, Query, "");
-  const search = useSearch();
+  const [search, setSearch] = useSearch();
   const inUrl = useMemo(() => readQuery(search), [search]);
   const chosen = useMemo(() => inUrl ?? readQuery(remembered), [inUrl, remembered]);
   const layout = chosen ?? layoutOf(underWay);
@@ -29,15 +29,15 @@ export function useLayout(projectId: string | undefined, underWay: string[]): Wa
     latest.current = layout;
   });
   useEffect(() => {
-    if (chosen && !inUrl) navigate(paths.wall(projectId, queryOf(chosen)), { replace: true });
-  }, [chosen, inUrl, projectId]);
+    if (chosen && !inUrl) setSearch(queryOf(chosen));
+  }, [chosen, inUrl, setSearch]);
 
   const store = useCallback(
     (query: string) => {
       remember(query);
-      navigate(paths.wall(projectId, query), { replace: true });
+      setSearch(query);
     },
-    [projectId, remember],
+    [remember, setSearch],
   );
   const change = useCallback(
     (what: Change) => {

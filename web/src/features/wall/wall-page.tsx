@@ -14,7 +14,7 @@ import {
   PageHeader,
   toast,
 } from "../../ui/index.ts";
-import { navigate, paths } from "../../ui/navigation/index.ts";
+import { paths, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { CompareDialog } from "../compare/compare-dialog.tsx";
 import { queryOf } from "../wall-layout/address.ts";
@@ -67,6 +67,7 @@ function LayoutMenu({ layout, arranged, change, reset }: WallState): ReactNode {
 }
 
 function DemoButton(): ReactNode {
+  const navigate = useNavigate();
   const demo = useCall(installationApi.demoWall, {
     onError: toast.error,
     onSuccess: (tasks) => navigate(paths.wall(tasks[0]?.projectId, queryOf(layoutOf(tasks.map(({ id }) => id))))),
@@ -79,7 +80,8 @@ function DemoButton(): ReactNode {
 }
 
 /** Several tasks side by side: one project's or, given none, any. */
-export function WallPage({ projectId }: { projectId: string | undefined }): ReactNode {
+export function WallPage(): ReactNode {
+  const projectId = usePlace().projectId || undefined;
   const project = useProjects().data?.find(({ id }) => id === projectId);
   const own = useTasks(projectId);
   const recent = useTasks().data ?? [];

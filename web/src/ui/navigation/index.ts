@@ -1,3 +1,3 @@
-export * from "./history.ts";
-export * from "./link.tsx";
 export * from "./paths.ts";
+export * from "./router.tsx";
+export * from "./search.ts";

@@ -1,7 +1,7 @@
 import { WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { useConnection } from "../data/index.ts";
-import { Banner } from "../ui/index.ts";
+import { useConnection } from "../../../data/index.ts";
+import { Banner } from "../../../ui/index.ts";
 
 export function ConnectionBanner(): ReactNode {
   if (useConnection() !== "lost") return null;

@@ -17,12 +17,12 @@ import {
   SunMoon,
 } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { type ReactNode, useState } from "react";
-import { useProjects, useTasks } from "../data/index.ts";
-import { centredModal, type DialogState, Modal, stages } from "../ui/index.ts";
-import { navigate, paths } from "../ui/navigation/index.ts";
-import { useOpenOverlay } from "../ui/overlay.ts";
-import { themes, useTheme } from "../ui/theme/theme.ts";
+import { type ReactNode, startTransition, useState } from "react";
+import { useProjects, useTasks } from "../../../data/index.ts";
+import { centredModal, type DialogState, Modal, stages } from "../../../ui/index.ts";
+import { paths, useNavigate } from "../../../ui/navigation/index.ts";
+import { useOpenOverlay } from "../../../ui/overlay.ts";
+import { themes, useTheme } from "../../../ui/theme/theme.ts";
 
 interface Choice {
   id?: string;
@@ -35,14 +35,17 @@ interface Choice {
 const PER_GROUP = 12;
 
 function useChoices(projectId: string | undefined): Record<string, Choice[]> {
+  const navigate = useNavigate();
   const open = useOpenOverlay();
   const [, setTheme] = useTheme();
   const projects = useProjects().data ?? [];
   const tasks = useTasks().data ?? [];
-  const newTaskIn = (id: string) => () => {
-    if (id !== projectId) navigate(paths.project(id));
-    open("new-task");
-  };
+  const newTaskIn = (id: string) => () =>
+    // One transition, so that the dialog does not open on the project that is being left.
+    startTransition(() => {
+      if (id !== projectId) navigate(paths.project(id));
+      open("new-task");
+    });
   return {
     Create: [
       ...projects

@@ -1,28 +1,28 @@
 import { clsx } from "clsx";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import * as z from "zod";
-import { useInstallation, useProjects, useStored } from "../data/index.ts";
-import { NeedsProvider } from "../features/needs/needs-provider.tsx";
-import { ToggleSidebar } from "../ui/index.ts";
-import { navigate, paths, placeOf, useMaximized, usePath } from "../ui/navigation/index.ts";
-import { OpenOverlay, type Overlay } from "../ui/overlay.ts";
-import { useMedia, WIDE } from "../ui/theme/use-media.ts";
-import { useShortcuts } from "../ui/use-shortcuts.ts";
+import { useInstallation, useProjects, useStored, useTask } from "../../../data/index.ts";
+import { NeedsProvider } from "../../../features/needs/needs-provider.tsx";
+import { ToggleSidebar } from "../../../ui/index.ts";
+import { paths, useMaximized, useNavigate, usePlace } from "../../../ui/navigation/index.ts";
+import { OpenOverlay, type Overlay } from "../../../ui/overlay.ts";
+import { useMedia, WIDE } from "../../../ui/theme/use-media.ts";
+import { useShortcuts } from "../../../ui/use-shortcuts.ts";
 import { ConnectionBanner } from "./connection-banner.tsx";
 import { Overlays } from "./overlays.tsx";
-import { Pages } from "./pages.tsx";
 import { Sidebar } from "./sidebar.tsx";
-import { useCurrentProject } from "./use-current-project.ts";
 
 const Flag = z.boolean();
 
-export function Shell(): ReactNode {
-  const place = placeOf(usePath());
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const navigate = useNavigate();
+  const place = usePlace();
+  const task = useTask(place.taskId || undefined).data;
   const projects = useProjects().data;
-  const projectId = useCurrentProject(place) ?? (projects?.length === 1 ? projects[0]?.id : undefined);
+  const projectId = place.projectId || task?.projectId || (projects?.length === 1 ? projects[0]?.id : undefined);
   const [overlay, setOverlay] = useState<Overlay | null>(null);
   const [collapsed, setCollapsed] = useStored("sidebar-collapsed", Flag, false);
-  const maximized = useMaximized()[0] && place.page === "task";
+  const maximized = useMaximized()[0] && place.taskId !== "";
   const wide = useMedia(WIDE);
   // Kept in use, since loading it again is how a lost connection is told from an ended sign-in.
   useInstallation();
@@ -45,18 +45,18 @@ export function Shell(): ReactNode {
     <OpenOverlay value={setOverlay}>
       <ToggleSidebar value={toggleSidebar}>
         <div className="flex h-dvh">
-          {docked && <Sidebar place={place} />}
+          {docked && <Sidebar />}
           <main
             className={clsx("relative flex min-w-0 flex-1 flex-col overflow-hidden bg-surface", docked && "border-l")}
           >
             <ConnectionBanner />
             <NeedsProvider>
-              <Pages place={place} />
+              {/* To Next, all tasks are one page, and so are all projects. */}
+              <Fragment key={place.projectId + place.taskId}>{children}</Fragment>
             </NeedsProvider>
           </main>
         </div>
         <Overlays
-          place={place}
           projectId={projectId}
           shown={overlay}
           onClose={(closed) => setOverlay((open) => (open === closed ? null : open))}

@@ -1,14 +1,15 @@
 import type { Task } from "@deskhand/protocol";
 import { BUILT_IN_PROJECT } from "@deskhand/protocol";
 import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } from "lucide-react";
+import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { useNeeds, useProjects, useTasks } from "../data/index.ts";
-import { ProjectMark } from "../features/projects/project-mark.tsx";
-import { Activity, Badge, IconButton, Kbd } from "../ui/index.ts";
-import { Logo } from "../ui/logo.tsx";
-import { Link, type Place, paths } from "../ui/navigation/index.ts";
-import { useOpenOverlay } from "../ui/overlay.ts";
-import { modifierKey } from "../ui/use-shortcuts.ts";
+import { useNeeds, useProjects, useTasks } from "../../../data/index.ts";
+import { ProjectMark } from "../../../features/projects/project-mark.tsx";
+import { Activity, Badge, IconButton, Kbd } from "../../../ui/index.ts";
+import { Logo } from "../../../ui/logo.tsx";
+import { Link, paths, usePlace } from "../../../ui/navigation/index.ts";
+import { useOpenOverlay } from "../../../ui/overlay.ts";
+import { modifierKey } from "../../../ui/use-shortcuts.ts";
 
 const TASKS_PER_PROJECT = 8;
 const row =
@@ -18,14 +19,16 @@ function isUnderWay({ stage }: Task): boolean {
   return stage !== "backlog" && stage !== "done" && stage !== "cancelled";
 }
 
-export function Sidebar({ place, onNavigate }: { place: Place; onNavigate?: () => void }): ReactNode {
+export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode {
+  const path = usePathname();
+  const place = usePlace();
   const open = useOpenOverlay();
   const own = useProjects().data;
   const tasks = useTasks().data?.filter(isUnderWay) ?? [];
   const waiting = useNeeds().data?.length ?? 0;
   const hasQuickTasks = tasks.some(({ projectId }) => projectId === BUILT_IN_PROJECT.id);
   const projects = own && hasQuickTasks ? [...own, BUILT_IN_PROJECT] : own;
-  const item = (href: string, current: boolean) => ({
+  const item = (href: string, current = href === path) => ({
     href,
     className: row,
     onClick: onNavigate,
@@ -43,20 +46,20 @@ export function Sidebar({ place, onNavigate }: { place: Place; onNavigate?: () =
           <span className="mr-auto">Search</span>
           <Kbd>{modifierKey()} K</Kbd>
         </button>
-        <Link {...item(paths.home, place.page === "home")}>
+        <Link {...item(paths.home)}>
           <House aria-hidden className="size-4" />
           Home
         </Link>
-        <Link {...item(paths.needs, place.page === "needs")}>
+        <Link {...item(paths.needs)}>
           <Inbox aria-hidden className="size-4" />
           <span className="mr-auto">Needs you</span>
           {waiting > 0 && <Badge tone="warning">{waiting}</Badge>}
         </Link>
-        <Link {...item(paths.wall(), place.page === "wall" && !place.projectId)}>
+        <Link {...item(paths.wall())}>
           <LayoutGrid aria-hidden className="size-4" />
           Wall
         </Link>
-        <Link {...item(paths.library, place.page === "library")}>
+        <Link {...item(paths.library)}>
           <Library aria-hidden className="size-4" />
           Library
         </Link>
@@ -69,7 +72,7 @@ export function Sidebar({ place, onNavigate }: { place: Place; onNavigate?: () =
         {projects?.length === 0 && <li className="px-2 py-1 text-muted">None yet</li>}
         {projects?.map(({ id, name }) => (
           <li key={id} className="space-y-px">
-            <Link {...item(paths.project(id), "projectId" in place && place.projectId === id)}>
+            <Link {...item(paths.project(id), place.projectId === id)}>
               <ProjectMark name={name} />
               <span className="truncate font-medium text-fg">{name}</span>
             </Link>
@@ -77,11 +80,7 @@ export function Sidebar({ place, onNavigate }: { place: Place; onNavigate?: () =
               .filter(({ projectId }) => projectId === id)
               .slice(0, TASKS_PER_PROJECT)
               .map((task) => (
-                <Link
-                  key={task.id}
-                  title={task.title}
-                  {...item(paths.task(task.id), place.page === "task" && place.taskId === task.id)}
-                >
+                <Link key={task.id} title={task.title} {...item(paths.task(task.id), place.taskId === task.id)}>
                   <span className="flex w-4 shrink-0 justify-center">
                     <Activity task={task} dotOnly />
                   </span>
@@ -92,7 +91,7 @@ export function Sidebar({ place, onNavigate }: { place: Place; onNavigate?: () =
         ))}
       </ul>
       <div className="flex items-center gap-1 p-2">
-        <Link {...item(paths.settings, place.page === "settings")}>
+        <Link {...item(paths.settings)}>
           <Settings aria-hidden className="size-4" />
           Settings
         </Link>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { Dialog, type DialogState, Kbd } from "../ui/index.ts";
-import { modifierKey } from "../ui/use-shortcuts.ts";
+import { Dialog, type DialogState, Kbd } from "../../../ui/index.ts";
+import { modifierKey } from "../../../ui/use-shortcuts.ts";
 
 export function ShortcutsDialog(state: DialogState): ReactNode {
   const groups = {

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect } from "react";
-import { Button } from "../ui/index.ts";
-import { Logo } from "../ui/logo.tsx";
+import { Button } from "../../../ui/index.ts";
+import { Logo } from "../../../ui/logo.tsx";
 
 export function SignedOut(): ReactNode {
   useEffect(() => {

@@ -1,0 +1,22 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { DataProvider } from "../../data/index.ts";
+import { UploadsProvider } from "../../features/files/uploads/provider.tsx";
+import { Toaster } from "../../ui/index.ts";
+import { Shell } from "./_frame/shell.tsx";
+import { SignedOut } from "./_frame/signed-out.tsx";
+
+/** What outlives navigation: the loaded data, the event socket, uploads and the sidebar. */
+export default function SignedIn({ children }: { children: ReactNode }): ReactNode {
+  const [signedOut, setSignedOut] = useState(false);
+  if (signedOut) return <SignedOut />;
+  return (
+    <DataProvider onSignedOut={() => setSignedOut(true)}>
+      <UploadsProvider>
+        <Shell>{children}</Shell>
+      </UploadsProvider>
+      <Toaster />
+    </DataProvider>
+  );
+}

@@ -1,0 +1,3 @@
+"use client";
+
+export { LibraryPage as default } from "../../../features/library/library-page.tsx";

@@ -1,0 +1,3 @@
+"use client";
+
+export { NeedsPage as default } from "../../../features/needs/needs-page.tsx";

@@ -1,0 +1,3 @@
+"use client";
+
+export { HomePage as default } from "../../features/home/home-page.tsx";

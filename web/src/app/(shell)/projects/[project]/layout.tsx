@@ -1,0 +1,6 @@
+import type { ReactNode } from "react";
+import { ANY } from "../../../placeholder.ts";
+
+export const generateStaticParams = () => [{ project: ANY }];
+
+export default ({ children }: { children: ReactNode }): ReactNode => children;

@@ -1,0 +1,3 @@
+"use client";
+
+export { SettingsSection as default } from "../../../../../../features/settings/settings-page.tsx";

@@ -1,0 +1,3 @@
+"use client";
+
+export { InstallationPage as default } from "../../../features/installation/installation-page.tsx";

@@ -1,0 +1,3 @@
+"use client";
+
+export { WallPage as default } from "../../../features/wall/wall-page.tsx";

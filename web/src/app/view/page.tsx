@@ -1,0 +1,3 @@
+"use client";
+
+export { ViewPage as default } from "../../features/view/view-page.tsx";
