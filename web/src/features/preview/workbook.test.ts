@@ -1,9 +1,11 @@
-import { utils, write } from "@e965/xlsx";
 import { expect, test } from "vitest";
+import { type BookType, utils, write } from "xlsx";
 import { readWorkbook } from "./workbook.ts";
 
-function workbook(rows: unknown[][]): Uint8Array {
-  return write(utils.book_new(utils.aoa_to_sheet(rows), "Sales"), { type: "buffer", bookType: "xlsx" });
+function workbook(rows: unknown[][], bookType: BookType = "xlsx"): Uint8Array {
+  const book = utils.book_new();
+  utils.book_append_sheet(book, utils.aoa_to_sheet(rows), "Sales");
+  return write(book, { type: "buffer", bookType });
 }
 
 test("cells keep their place, their format and their digits, and a formula with no result is shown", () => {
@@ -11,6 +13,11 @@ test("cells keep their place, their format and their digits, and a formula with 
   expect(readWorkbook(workbook(rows))).toEqual([
     { name: "Sales", cut: false, rows: [[], ["", "007", "25%", "4006381333931", "=SUM(C2:D2)"]] },
   ]);
+});
+
+test.each(["xlsm", "xls", "ods"] as const)("%s is read too", (type) => {
+  const [sheet] = readWorkbook(workbook([["Köln", { t: "n", v: 0.25, z: "0%", w: "25%" }, 4006381333931]], type));
+  expect(sheet?.rows).toEqual([["Köln", "25%", "4006381333931"]]);
 });
 
 test("a long sheet says that it was cut", () => {

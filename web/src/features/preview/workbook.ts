@@ -1,4 +1,6 @@
-import { type CellObject, read, utils } from "@e965/xlsx";
+// The last release that SheetJS put on npm. A crafted file can stall it or pollute its prototypes (CVE-2024-22363,
+// CVE-2023-30533), so it must run only in the worker, which reads one file, hands back text and is ended.
+import { type CellObject, read, utils } from "xlsx";
 
 const MAX_ROWS = 5000;
 
@@ -14,7 +16,9 @@ function textOf(cell: CellObject | undefined): string {
   if (!cell) return "";
   if (cell.t === "z" || cell.v === undefined) return cell.f ? `=${cell.f}` : "";
   // The general format would round a long number, such as an id, to eleven digits.
-  if (typeof cell.v === "number" && (cell.z ?? "General") === "General") {
+  // An ODS cell comes with no format, only with the text that was shown when it was saved.
+  const general = cell.z === undefined ? cell.w?.includes("E+") !== false : cell.z === "General";
+  if (typeof cell.v === "number" && general) {
     return String(Number.isInteger(cell.v) ? cell.v : Number(cell.v.toPrecision(15)));
   }
   return cell.w ?? String(cell.v);
@@ -26,8 +30,8 @@ export function readWorkbook(bytes: Uint8Array): Sheet[] {
   const book = read(bytes, { ...options, dateNF: "yyyy-mm-dd" });
   return book.SheetNames.map((name) => {
     const sheet = book.Sheets[name];
-    const cells: (CellObject[] | undefined)[] = sheet?.["!data"] ?? [];
     const lastRow = utils.decode_range(sheet?.["!fullref"] ?? sheet?.["!ref"] ?? "A1").e.r;
+    const cells: (CellObject[] | undefined)[] = Array.isArray(sheet) ? sheet : [];
     const rows = Array.from(cells.slice(0, MAX_ROWS), (row) => Array.from(row ?? [], textOf));
     return { name, rows, cut: lastRow >= MAX_ROWS };
   });
