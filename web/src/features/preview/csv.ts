@@ -1,6 +1,6 @@
-import { normalizeText } from "@deskhand/protocol";
+import { decodeText, encodingOf } from "@deskhand/protocol";
 import Papa from "papaparse";
-import { decode, type Encoding, encodingOf } from "./encoding.ts";
+import type { Encoding } from "./encoding.ts";
 
 /** In the order that settles a tie: commas are the likeliest to be part of a value. */
 export const delimiters = { "\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma" };
@@ -52,7 +52,7 @@ function delimiterOf(text: string): string {
 /** `cut` says that the bytes are only the start of the file, so their last row is incomplete. */
 export function readCsv(bytes: Uint8Array, { cut = false, ...chosen }: CsvChoices & { cut?: boolean } = {}): Csv {
   const encoding = chosen.encoding ?? encodingOf(bytes, cut);
-  const whole = normalizeText(decode(bytes, encoding));
+  const whole = decodeText(bytes, encoding);
   const declared = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole);
   const text = whole.slice(declared?.[0].length ?? 0);
   const delimiter = chosen.delimiter ?? declared?.[1] ?? delimiterOf(text);

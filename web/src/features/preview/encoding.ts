@@ -1,3 +1,5 @@
+import { decodeText } from "@deskhand/protocol";
+
 /** Those that a person can choose, since nothing in a file tells the older ones apart. */
 export const encodings = {
   "utf-8": "UTF-8",
@@ -18,26 +20,8 @@ export const encodings = {
 };
 export type Encoding = keyof typeof encodings;
 
-/** Bytes that are `cut` from a longer file may stop in the middle of a character. */
-export function encodingOf(bytes: Uint8Array, cut = true): Encoding {
-  const [first, second, third, fourth] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && third && second === 0 && fourth === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (second && fourth && first === 0 && third === 0)) return "utf-16be";
-  try {
-    new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: cut });
-    return "utf-8";
-  } catch {
-    return "windows-1252";
-  }
-}
-
-/** Streaming leaves out a last character that was cut short. */
-export function decode(bytes: Uint8Array, encoding: Encoding = encodingOf(bytes)): string {
-  return new TextDecoder(encoding).decode(bytes, { stream: true });
-}
-
 export function isBinary(bytes: Uint8Array): boolean {
-  return decode(bytes.subarray(0, 8000)).includes("\0");
+  return decodeText(bytes.subarray(0, 8000)).includes("\0");
 }
 
 /** For the end of a file, whose first line is incomplete and may start inside a character. */

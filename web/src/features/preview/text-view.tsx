@@ -1,11 +1,11 @@
-import { normalizeText } from "@deskhand/protocol";
+import { decodeText, encodingOf } from "@deskhand/protocol";
 import { lazy, type ReactNode, useMemo, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { Button, ErrorState, Loading, Segmented } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
 import { CsvView } from "./csv-view.tsx";
 import { Details, PreviewBar } from "./details.tsx";
-import { decode, fromSecondLine, isBinary } from "./encoding.ts";
+import { fromSecondLine, isBinary } from "./encoding.ts";
 import { type Format, formatOf } from "./formats.ts";
 import type { Subject } from "./subject.ts";
 import { useBytes } from "./use-bytes.ts";
@@ -33,7 +33,11 @@ export function TextView({ subject }: { subject: Subject }): ReactNode {
   const cut = subject.size > MAX_BYTES;
   const atEnd = source && follow && cut;
   const { data: bytes, error, refetch } = useBytes(subject, MAX_BYTES, atEnd);
-  const text = useMemo(() => bytes && normalizeText(decode(atEnd ? fromSecondLine(bytes) : bytes)), [bytes, atEnd]);
+  const text = useMemo(() => {
+    const shown = bytes && atEnd ? fromSecondLine(bytes) : bytes;
+    // A file that is being written may also stop in the middle of a character.
+    return shown && decodeText(shown, encodingOf(shown, cut || follow));
+  }, [bytes, atEnd, cut, follow]);
 
   if (error) return <ErrorState error={error} onRetry={refetch} />;
   if (!bytes || text === undefined) return <Loading />;
