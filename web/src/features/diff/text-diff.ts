@@ -7,15 +7,22 @@ function plain(text: string): string {
 }
 
 function marked(text: string, mark: string): string[] {
-  return plain(text)
-    .split("\n")
-    .slice(0, -1)
-    .map((line) => mark + line);
+  return text === ""
+    ? []
+    : text
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => mark + line);
 }
 
-/** Compares two texts in the page. Where finding what they share would stall it, one simply replaces the other. */
+/** Where finding what two texts share would take more than `maxEditLength` edits, one simply replaces the other. */
+export function hunksOf(before: string, after: string, options: { context: number; maxEditLength: number }) {
+  const patch = structuredPatch("", "", before, after, "", "", options);
+  return patch?.hunks ?? [{ oldStart: 1, newStart: 1, lines: [...marked(before, "-"), ...marked(after, "+")] }];
+}
+
+/** Compares two texts in the page, without stalling it. */
 export function diffTexts(before: string, after: string, context: number): Patch {
-  const patch = structuredPatch("", "", plain(before), plain(after), "", "", { context, maxEditLength: 1500 });
-  const hunks = patch?.hunks ?? [{ oldStart: 1, newStart: 1, lines: [...marked(before, "-"), ...marked(after, "+")] }];
+  const hunks = hunksOf(plain(before), plain(after), { context, maxEditLength: 1500 });
   return parsePatch(hunks.flatMap((hunk) => [`@@ -${hunk.oldStart} +${hunk.newStart} @@`, ...hunk.lines]).join("\n"));
 }

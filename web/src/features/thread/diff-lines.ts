@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { hunksOf } from "../diff/text-diff.ts";
 
 export interface DiffLine {
   sign: " " | "+" | "-" | "gap";
@@ -8,19 +8,8 @@ export interface DiffLine {
 /** Past this many changed lines, finding the shortest diff costs more than it tells. */
 const MAX_EDITS = 500;
 
-function linesOf(text: string, sign: "+" | "-"): DiffLine[] {
-  return text === ""
-    ? []
-    : text
-        .replace(/\n$/, "")
-        .split("\n")
-        .map((line) => ({ sign, text: line }));
-}
-
 export function diffLines(before: string, after: string): DiffLine[] {
-  const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: MAX_EDITS });
-  if (!patch) return [...linesOf(before, "-"), ...linesOf(after, "+")];
-  return patch.hunks.flatMap(({ lines }, index): DiffLine[] => [
+  return hunksOf(before, after, { context: 2, maxEditLength: MAX_EDITS }).flatMap(({ lines }, index): DiffLine[] => [
     ...(index > 0 ? [{ sign: "gap", text: "" } as const] : []),
     ...lines
       .filter((line) => !line.startsWith("\\"))
