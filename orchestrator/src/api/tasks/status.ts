@@ -37,9 +37,11 @@ export function isSettled({ task, sandbox, turn, busy, pushes }: Situation): boo
 }
 
 /** How the last turn ended. There is none while the agent works, or has a message still to read. */
-export function outcomeOf({ sandbox, turn, busy }: Situation): TurnOutcome | null {
+export function outcomeOf({ sandbox, turn, busy, pause }: Situation): TurnOutcome | null {
   if (turn?.state === "open") return sandbox.wanted === "running" ? null : "interrupted";
-  return busy ? null : (turn?.outcome ?? null);
+  // A message that waits behind a pause or a stop mends nothing yet.
+  const leftUnfinished = turn?.outcome !== "completed" && (pause !== null || sandbox.wanted !== "running");
+  return busy && !leftUnfinished ? null : (turn?.outcome ?? null);
 }
 
 /** When a failing provider is next asked, and how it failed. */

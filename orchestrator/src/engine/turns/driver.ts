@@ -68,7 +68,7 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     if (prompted.get(link) === turn.promptId) return true;
     const agent = await pairTask(dependencies, turn.taskId).catch((error) => fail(turn, error));
     if (!agent) return false;
-    await link.call("prompt", { promptId: turn.promptId, agent, ...(await promptFor(db, turn, agent.name)) });
+    await link.call("prompt", { promptId: turn.promptId, agent, ...(await promptFor(db, turn, agent)) });
     prompted.set(link, turn.promptId);
     return true;
   }

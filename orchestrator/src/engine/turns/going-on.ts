@@ -1,8 +1,9 @@
 import { cut, findAgent, frameStage } from "@deskhand/protocol";
+import type { AssignedAgent } from "@deskhand/protocol/link";
 import { and, desc, eq, lt } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { type Nudge, type TurnRow, turns } from "../../work/turns/tables.ts";
-import { writePrompt } from "./prompt.ts";
+import { paragraphs, writePrompt } from "./prompt.ts";
 
 type Prompt = Awaited<ReturnType<typeof writePrompt>>;
 
@@ -14,28 +15,30 @@ const nudges: Record<Nudge, string> = {
 };
 
 const MAX_LOST_TURNS = 20;
-/** A prompt that was refused for its size must not be refused again with every later one. */
-const MAX_QUOTED = 20_000;
+const USUAL_QUOTE = 20_000;
 
 /** A turn's prompt, given what went wrong before it: only a word to go on, or with the prompts that the agent has lost. */
-export async function promptFor(db: Db, turn: TurnRow, agentName: string): Promise<Prompt> {
+export async function promptFor(db: Db, turn: TurnRow, agent: AssignedAgent): Promise<Prompt> {
   const own = await writePrompt(db, turn);
-  const forgets = findAgent(agentName)?.forgetsUnanswered && !turn.answered;
-  const nudge = turn.nudging && turn.nudges.at(-1);
-  if (nudge && !forgets)
-    return { ...own, text: `From Deskhand:\n${nudges[nudge]}\n\n${frameStage(turn.stage)}`, inputs: [] };
-  if (!forgets) return own;
-
   const lost: Prompt[] = [];
-  for (const earlier of await unansweredBefore(db, turn)) lost.push(await writePrompt(db, earlier));
-  const inputs = [...lost, own].flatMap((prompt) => prompt.inputs ?? []);
-  // To try again is to send the same prompt again.
-  const { text } = (turn.retries > 0 && lost.pop()) || own;
-  const quoted = lost.map(
-    (prompt) =>
-      `This was sent to you earlier, and never reached the model: ${JSON.stringify(cut(prompt.text, MAX_QUOTED))}`,
-  );
-  return { ...own, inputs, text: [...quoted, text].join("\n\n") };
+  if (!turn.answered) for (const earlier of await unansweredBefore(db, turn)) lost.push(await writePrompt(db, earlier));
+  // A prompt that was refused for its size must not be refused again with every later one: about a quarter of the window.
+  const room = agent.limits?.context ?? USUAL_QUOTE;
+  const quote = ({ text }: Prompt) =>
+    `This was sent to you earlier, and never reached the model: ${JSON.stringify(cut(text, room))}`;
+
+  if (findAgent(agent.name)?.forgetsUnanswered && !turn.answered) {
+    const inputs = [...lost, own].flatMap((prompt) => prompt.inputs ?? []);
+    // To try again is to send the same prompt again.
+    const { text } = (turn.retries > 0 && lost.pop()) || own;
+    return { ...own, inputs, text: paragraphs(...lost.map(quote), text) };
+  }
+  // Any other agent needs them only in a new conversation, as when the model was changed.
+  const preamble = paragraphs(own.preamble, ...lost.map(quote));
+  const nudge = turn.nudging && turn.nudges.at(-1);
+  if (!nudge) return { ...own, preamble };
+  const text = `From Deskhand:\n${nudges[nudge]}\n\n${frameStage(turn.stage)}`;
+  return { ...own, preamble: paragraphs(preamble, own.text), text, inputs: [] };
 }
 
 /** The turns just before this one that failed with no reply from the model, oldest first, and without their retries. */

@@ -88,7 +88,9 @@ async function apply(
       const turn = await lastTurn(unit.tx, taskId);
       if (turn?.state !== "open" || turn.promptId !== event.promptId) return;
       if (event.type === "turn_started") return startTurn(unit, turn);
-      const verdict = judge({ outcome: event.outcome, reason: event.reason }, turn, retryDelaysMs, Date.now());
+      // A task that a person has halted meanwhile does not start again by itself.
+      const delaysMs = (await findSandbox(unit.tx, taskId)).wanted === "running" ? retryDelaysMs : [];
+      const verdict = judge({ outcome: event.outcome, reason: event.reason }, turn, delaysMs, Date.now());
       if ("nudge" in verdict) await nudgeTurn(unit, turn, verdict.nudge);
       else await endTurn(unit, turn, { ...verdict, changed: event.changed });
     }

@@ -76,6 +76,6 @@ function summarize(entry: Entry, limit: number): string {
   return `[${label}] ${JSON.stringify(cut(entry.text, limit))}`;
 }
 
-function paragraphs(...parts: (string | false)[]): string {
+export function paragraphs(...parts: (string | false)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }

@@ -49,10 +49,12 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
   const rowsOf = (taskId: string) => db.select().from(pullRequests).where(eq(pullRequests.taskId, taskId));
   let polling: Promise<void> | undefined;
 
-  async function describe({ id }: TaskRow): Promise<string> {
-    const work = describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
+  /** A person's own text stands in for ours, but not for the warning. */
+  async function describe({ id }: TaskRow, own?: string): Promise<string> {
+    const work =
+      own ?? describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
     const unfinished = describeUnfinished(await workflow.show(id));
-    return unfinished ? `> **${unfinished}**\n\n${work}` : work;
+    return unfinished && !work.includes(unfinished) ? `> **${unfinished}**\n\n${work}` : work;
   }
 
   /** A forge can only offer a branch that it has. */
@@ -83,7 +85,7 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
     if (offered.length === 0) placeOf(context, first.repository);
 
     const title = storable(input.title ?? task.title);
-    const description = storable(input.description ?? (await describe(task)));
+    const description = storable(await describe(task, input.description));
     const [issue] = await db.select().from(taskIssues).where(eq(taskIssues.taskId, taskId));
     const wanted = offered.flatMap(({ repository, head, fork }) => {
       const before = earlier.find(({ repositoryId }) => repositoryId === repository.id);

@@ -69,7 +69,7 @@ async function start(modelRetryDelays = [0, 0]) {
     return rig.views.show(id);
   }
   return {
-    ...{ id, projectId, prompts, drive, begin, see, play, setSandbox },
+    ...{ id, projectId, prompts, drive, begin, see, emit, play, setSandbox },
     say: (text) => rig.workflow.say(id, { text, mode: "redirect" }),
     choose: (settings) => rig.db.update(projects).set({ settings }).where(eq(projects.id, projectId)),
     notices: async () =>
@@ -171,6 +171,55 @@ test("an agent that forgets a prompt which got no reply is given it again, and n
   expect(told(other)).toEqual(["Fix the totals", "Carry on", "Use tabs", "Thanks"]);
 });
 
+test("a new conversation is given the whole of a request that got no reply, and of one that it is to go on with", async () => {
+  const task = await start();
+  await task.play("Done", { state: "stop" });
+  await task.say(`${"Spec. ".repeat(2000)}The last rule.`);
+  await task.play("Error", refused);
+  await task.say("Go on");
+  await task.play("Half", { state: "length" });
+  expect(task.prompts.at(-1).preamble).toContain("The last rule.");
+  await task.begin();
+  expect(task.prompts.at(-1).text).toContain("cut off");
+  expect(task.prompts.at(-1).preamble).toMatch(/Go on.*implementing/s);
+});
+
+test("a side request that fails and then passes leaves a refusal standing", async () => {
+  const failing = { state: "failing", text: "It answered 429.", notBefore: 0, side: true };
+  const after = await (await start()).play("Oh", refused, failing, { state: "stop", side: true });
+  expect(after).toMatchObject({ outcome: "failed", needs: { text: refused.text } });
+});
+
+test("an agent that stops while the model waits for its tool has not finished", async () => {
+  const after = await (await start()).play("Denied", { state: "calls" });
+  expect(after).toMatchObject({ stage: "implementing", outcome: "interrupted" });
+});
+
+test("a custom agent that offers no tools is told to go on, and is not given its work again", async () => {
+  const task = await start();
+  await task.choose({ provider: "scripted", agent: "custom", agentCommand: "my-agent" });
+  await task.play("Half", { state: "length", side: true });
+  await task.begin();
+  expect(task.prompts.at(-1).text).not.toContain("Fix the totals");
+});
+
+test("a task that is stopped as its agent gives up does not try again", async () => {
+  const task = await start();
+  const promptId = await task.begin();
+  await task.see(promptId, down);
+  await rig.workflow.stop(task.id);
+  await task.emit({ type: "turn_ended", promptId, outcome: "completed", reason: null, changed: false });
+  await concludeTurn({ ...rig, hasPlan: async () => false }, task.id);
+  expect(await rig.views.show(task.id)).toMatchObject({ outcome: "failed", retry: null });
+});
+
+test("a failure still shows while the next message waits in a stopped task", async () => {
+  const task = await start();
+  await task.play("Error", refused);
+  await task.say("Go on");
+  expect((await rig.workflow.stop(task.id)).outcome).toBe("failed");
+});
+
 test.each(["interrupt", "sleep", "stop", "cancel"])("%s calls off the next try", async (action) => {
   const task = await start([3600]);
   await task.play("Error", down);
@@ -234,7 +283,7 @@ test("a turn completes only if the agent and the gateway both say so, and it goe
           0,
         );
         if (!("nudge" in verdict)) {
-          const wellSeen = state === null || state === "stop" || state === "calls";
+          const wellSeen = state === null || state === "stop";
           expect(verdict.outcome === "completed").toBe(outcome === "completed" && wellSeen);
           return;
         }

@@ -40,6 +40,9 @@ function weigh(word: Word, { lastRequest: last, nudges, retries }: Standing, del
       return goOn("unfinished") || failed(word.reason ?? UNFINISHED);
     case "garbled":
       return goOn("unfinished") || failed(`${last.text} Send a message to try again, or choose another model.`);
+    case "calls":
+      // The model still waits for its tool, as when an agent stops at a denied command.
+      return word.outcome === "completed" ? INTERRUPTED : word;
     case "refused":
       return failed(last.text);
     case "failing":

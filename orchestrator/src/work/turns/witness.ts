@@ -1,6 +1,8 @@
+import { CUSTOM_AGENT } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Transact } from "../../base/db/transact.ts";
 import { lockTask } from "../sandboxes/store.ts";
+import { findTask } from "../tasks/queries.ts";
 import { lastTurn } from "./queries.ts";
 import { type TurnRow, turns } from "./tables.ts";
 
@@ -14,7 +16,11 @@ export type Sighting =
   | { state: "failing" | "given_up"; text: string; notBefore: number };
 
 /** `side`: the request offered no tools, as one for a title or a summary does. */
-export type Sighted = Sighting & { side: boolean };
+export type Sighted = Sighting & {
+  side: boolean;
+  /** What this failing side request hides: how the work stood, and stands again if it passes. */
+  work?: Sighted;
+};
 
 export type Witness = (turn: Pick<TurnRow, "taskId" | "promptId">, sighted: Sighted) => Promise<void>;
 
@@ -31,6 +37,12 @@ export function supersedes(next: Sighted, last: Sighted | null): boolean {
   return "text" in next && (last.state === "calls" || last.state === "refused");
 }
 
+function standingAfter(next: Sighted, last: Sighted | null): Sighted {
+  const work = next.side && (last?.side ? last.work : last);
+  if (!work) return next;
+  return "text" in next ? { ...next, work } : work;
+}
+
 /** Keeps what the gateway saw with the turn, while that prompt of it is open. */
 export function createWitness(transact: Transact): Witness {
   return ({ taskId, promptId }, sighted) =>
@@ -39,12 +51,14 @@ export function createWitness(transact: Transact): Witness {
       const turn = await lastTurn(unit.tx, taskId);
       if (turn?.state !== "open" || turn.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
       const retryAt = sighted.state === "failing" ? new Date(sighted.notBefore) : null;
-      const answered = turn.answered || (!sighted.side && ["calls", "stop", "length"].includes(sighted.state));
+      // A custom agent may describe its tools in words, and then never offers any.
+      const isWork = !sighted.side || (await findTask(unit.tx, taskId)).agent === CUSTOM_AGENT;
+      const answered = turn.answered || (isWork && ["calls", "stop", "length"].includes(sighted.state));
       // Waiting for the provider is no silence of the agent's.
       const waiting = retryAt && { activeAt: retryAt, silent: false };
       await unit.tx
         .update(turns)
-        .set({ lastRequest: sighted, answered, retryAt, ...waiting })
+        .set({ lastRequest: standingAfter(sighted, turn.lastRequest), answered, retryAt, ...waiting })
         .where(eq(turns.id, turn.id));
       if (retryAt || turn.retryAt) unit.publish({ type: "task", taskId });
     });
