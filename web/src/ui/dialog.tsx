@@ -69,6 +69,18 @@ export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
   return <div className="mt-5 flex flex-wrap items-center justify-end gap-2">{children}</div>;
 }
 
+type SubmitProps = { busy?: boolean; disabled?: boolean; onCancel?: () => void; children: ReactNode };
+
+/** The footer of a form that has one action. */
+export function SubmitFooter({ onCancel, ...submit }: SubmitProps): ReactNode {
+  return (
+    <DialogFooter>
+      {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+      <Button type="submit" variant="primary" {...submit} />
+    </DialogFooter>
+  );
+}
+
 type ConfirmProps = DialogState & {
   title: string;
   description: ReactNode;

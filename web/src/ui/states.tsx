@@ -2,6 +2,7 @@ import { CircleAlert, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { messageOf } from "../data/client.ts";
 import { Button } from "./button.tsx";
+import { Loading } from "./spinner.tsx";
 
 interface EmptyProps {
   icon?: LucideIcon;
@@ -39,6 +40,11 @@ export function ErrorState({
       <p role="alert">{messageOf(error)}</p>
     </Empty>
   );
+}
+
+/** Stands in for data that has not come. */
+export function Pending({ error, onRetry }: { error: unknown; onRetry: () => unknown }): ReactNode {
+  return error ? <ErrorState error={error} onRetry={onRetry} /> : <Loading />;
 }
 
 /** A failed action's message, in place. Shows nothing when there is no error. */

@@ -1,7 +1,7 @@
 import { TokenScope, tokenApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select } from "../../ui/index.ts";
+import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select, SubmitFooter } from "../../ui/index.ts";
 import { DAY } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 
@@ -60,11 +60,7 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
             </Field>
           </div>
           <ErrorText error={create.error} />
-          <DialogFooter>
-            <Button type="submit" variant="primary" busy={create.isPending}>
-              Make the token
-            </Button>
-          </DialogFooter>
+          <SubmitFooter busy={create.isPending}>Make the token</SubmitFooter>
         </form>
       )}
     </Dialog>

@@ -2,7 +2,7 @@ import { type Share, shareApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, useCall } from "../../data/index.ts";
-import { Button, ErrorState, Loading, toast } from "../../ui/index.ts";
+import { Button, Pending, toast } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 
@@ -42,7 +42,7 @@ export function ShareList({ taskId }: { taskId?: string }): ReactNode {
     queryKey: ["access", "shares", taskId],
     queryFn: () => api.call(shareApi.list, { query: { task: taskId } }),
   });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.length === 0) return <p className="px-4 py-2.5 text-muted">No link is in force.</p>;
   return (
     <ul aria-label="View-only links" className="divide-y">

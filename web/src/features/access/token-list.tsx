@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, ErrorState, Loading } from "../../ui/index.ts";
+import { Badge, Button, ConfirmDialog, Pending } from "../../ui/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 import { NewTokenDialog } from "./new-token-dialog.tsx";
 
@@ -38,7 +38,7 @@ export function TokenList(): ReactNode {
     queryKey: ["access", "tokens"],
     queryFn: () => api.call(tokenApi.list, {}),
   });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.length === 0) return <p className="px-4 py-2.5 text-muted">There are no named tokens.</p>;
   return (
     <ul aria-label="API tokens" className="divide-y">

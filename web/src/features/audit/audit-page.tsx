@@ -3,7 +3,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Empty, ErrorState, ErrorText, Input, Loading, PageHeader } from "../../ui/index.ts";
+import { Button, Empty, ErrorText, Input, PageHeader, Pending } from "../../ui/index.ts";
 import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 
@@ -87,7 +87,7 @@ export function AuditPage(): ReactNode {
       </PageHeader>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <section tabIndex={0} aria-label="Entries" className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
-        {!entries && (log.error ? <ErrorState error={log.error} onRetry={log.refetch} /> : <Loading />)}
+        {!entries && <Pending error={log.error} onRetry={log.refetch} />}
         {entries?.length === 0 && (
           <Empty icon={ScrollText} title={search ? "No entry matches" : "Nothing is recorded yet"} />
         )}

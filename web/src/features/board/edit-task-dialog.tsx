@@ -1,7 +1,7 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Switch } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, Input, SubmitFooter, Switch } from "../../ui/index.ts";
 import { WaitsFor } from "./waits-for.tsx";
 
 export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
@@ -29,12 +29,9 @@ export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => v
           )}
           <ErrorText error={update.error} />
         </div>
-        <DialogFooter>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={update.isPending}>
-            Save
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={update.isPending} onCancel={onClose}>
+          Save
+        </SubmitFooter>
       </form>
     </Dialog>
   );

@@ -3,7 +3,7 @@ import { Plus, X } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import * as z from "zod";
 import { useCall, useStored } from "../../data/index.ts";
-import { Badge, Button, Dialog, DialogFooter, ErrorText, Field, IconButton, Switch, Textarea } from "../../ui/index.ts";
+import { Badge, Button, Dialog, ErrorText, Field, IconButton, SubmitFooter, Switch, Textarea } from "../../ui/index.ts";
 import { useNavigate } from "../../ui/navigation/index.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
@@ -80,11 +80,9 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
           <Switch label="Plan first" checked={planFirst} onCheckedChange={setPlanFirst} />
         </div>
         <ErrorText error={start.error} />
-        <DialogFooter>
-          <Button type="submit" variant="primary" disabled={prompt.trim() === ""} busy={start.isPending}>
-            Start {variants.length} tasks
-          </Button>
-        </DialogFooter>
+        <SubmitFooter disabled={prompt.trim() === ""} busy={start.isPending}>
+          Start {variants.length} tasks
+        </SubmitFooter>
       </form>
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { comparisonApi, type Task, type Variant } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Textarea } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, SubmitFooter, Textarea } from "../../ui/index.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
 export function canFork({ stage, trial }: Task): boolean {
@@ -44,11 +44,7 @@ export function ForkDialog({
         </Field>
         <ChoiceFields name="the fork" inherits="The same" value={variant} onChange={setVariant} />
         <ErrorText error={fork.error} />
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={fork.isPending}>
-            Fork
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={fork.isPending}>Fork</SubmitFooter>
       </form>
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { messageOf } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, Field, Input } from "../../ui/index.ts";
+import { Dialog, Field, Input, SubmitFooter } from "../../ui/index.ts";
 
 interface Props {
   title: string;
@@ -28,12 +28,9 @@ export function TextDialog({ title, label, hint, initial = "", submitLabel, onSu
         <Field label={label} hint={hint} error={save.error && messageOf(save.error)}>
           <Input required spellCheck={false} value={text} onChange={({ target }) => setText(target.value)} />
         </Field>
-        <DialogFooter>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {submitLabel}
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={save.isPending} onCancel={onClose}>
+          {submitLabel}
+        </SubmitFooter>
       </form>
     </Dialog>
   );

@@ -2,7 +2,7 @@ import { type Forge, ForgeKind, forgeApi, forgeKinds } from "@deskhand/protocol"
 import { Plug } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Segmented, toast } from "../../ui/index.ts";
+import { Button, Dialog, ErrorText, Field, Input, Segmented, SubmitFooter, toast } from "../../ui/index.ts";
 
 const kinds = ForgeKind.options.map((value) => ({ value, label: forgeKinds[value].label }));
 
@@ -62,11 +62,7 @@ export function ConnectForgeDialog({ forge, onClose }: { forge?: Forge; onClose:
           </Field>
         </div>
         <ErrorText error={connect.error} />
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={connect.isPending}>
-            Check and connect
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={connect.isPending}>Check and connect</SubmitFooter>
       </form>
     </Dialog>
   );

@@ -2,7 +2,7 @@ import { type Forge, forgeApi, forgeKinds } from "@deskhand/protocol";
 import { KeyRound, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, ConfirmDialog, ErrorState, IconButton, Loading } from "../../ui/index.ts";
+import { Badge, ConfirmDialog, IconButton, Pending } from "../../ui/index.ts";
 import { ConnectForgeDialog } from "./connect-forge-dialog.tsx";
 import { useForges } from "./use-forges.ts";
 
@@ -45,7 +45,7 @@ function ForgeRow({ forge }: { forge: Forge }): ReactNode {
 
 export function ForgeList(): ReactNode {
   const { data, error, refetch } = useForges();
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.length === 0) {
     return <p className="px-4 py-2.5 text-muted">None yet. GitHub, GitLab, Gitea and Forgejo can be connected.</p>;
   }

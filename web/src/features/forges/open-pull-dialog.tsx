@@ -8,11 +8,10 @@ import {
   type ButtonLook,
   Dialog,
   DialogFooter,
-  ErrorState,
   ErrorText,
   Field,
   Input,
-  Loading,
+  Pending,
   Textarea,
 } from "../../ui/index.ts";
 import { ConnectForgeButton } from "./connect-forge-dialog.tsx";
@@ -94,7 +93,7 @@ function OpenPullDialog({ task, onClose }: Props): ReactNode {
     queryFn: () => api.call(pullApi.draft, { task: task.id }),
     gcTime: 0,
   });
-  const waiting = error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  const waiting = <Pending error={error} onRetry={refetch} />;
   return (
     <Dialog
       open

@@ -4,7 +4,7 @@ import { Command } from "cmdk";
 import { FolderGit2, ListFilter, Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, Empty, ErrorState, Loading, Select } from "../../ui/index.ts";
+import { Button, Dialog, Empty, Pending, Select } from "../../ui/index.ts";
 import { ConnectForgeButton } from "./connect-forge-dialog.tsx";
 import { useForges } from "./use-forges.ts";
 
@@ -25,7 +25,7 @@ function Repositories({ forge, taken, onPick }: Props & { forge: string }): Reac
     gcTime: 0,
     retry: false,
   });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   const words = search.toLowerCase().split(/\s+/);
   const found = data.repositories.filter(
     ({ path, url }) => !taken.includes(url) && words.every((word) => path.toLowerCase().includes(word)),
@@ -77,7 +77,7 @@ function Repositories({ forge, taken, onPick }: Props & { forge: string }): Reac
 function Choices(props: Props): ReactNode {
   const { data: forges, error, refetch } = useForges();
   const [chosen, choose] = useState<string>();
-  if (!forges) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!forges) return <Pending error={error} onRetry={refetch} />;
   const forge = (forges.find(({ name }) => name === chosen) ?? forges[0])?.name;
   if (!forge) {
     return (

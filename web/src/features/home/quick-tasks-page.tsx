@@ -2,14 +2,14 @@ import { BUILT_IN_PROJECT } from "@deskhand/protocol";
 import { Inbox, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTasks } from "../../data/index.ts";
-import { buttonClass, Empty, ErrorState, Loading, PageHeader } from "../../ui/index.ts";
+import { buttonClass, Empty, PageHeader, Pending } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { TaskBox } from "./task-box.tsx";
 import { TaskList } from "./task-list.tsx";
 
 function Tasks(): ReactNode {
   const { data: tasks, error, refetch } = useTasks(BUILT_IN_PROJECT.id);
-  if (!tasks) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!tasks) return <Pending error={error} onRetry={refetch} />;
   return tasks.length > 0 ? <TaskList tasks={tasks} projects={[]} /> : <Empty icon={Inbox} title="No tasks yet" />;
 }
 

@@ -2,7 +2,7 @@ import { accessApi, type Installation } from "@deskhand/protocol";
 import { LogOut, Plug } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall, useInstallation } from "../../data/index.ts";
-import { Button, buttonClass, ErrorState, Loading, PageHeader, Segmented, toast } from "../../ui/index.ts";
+import { Button, buttonClass, PageHeader, Pending, Segmented, toast } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { themes, useTheme } from "../../ui/theme/theme.ts";
@@ -63,7 +63,7 @@ export function InstallationPage(): ReactNode {
   const [theme, setTheme] = useTheme();
   const { data: installation, error, refetch } = useInstallation();
   const signOut = useCall(accessApi.signOut, { onSuccess: () => location.assign(paths.home), onError: toast.error });
-  const waiting = error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  const waiting = <Pending error={error} onRetry={refetch} />;
   return (
     <>
       <PageHeader title="Settings" />

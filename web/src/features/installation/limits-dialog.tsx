@@ -2,7 +2,7 @@ import { type Provider, providerApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Dialog, ErrorState, Field, Input, Loading, Select } from "../../ui/index.ts";
+import { Dialog, Field, Input, Pending, Select } from "../../ui/index.ts";
 import { LimitsForm } from "./limits-form.tsx";
 
 const ANOTHER = "";
@@ -22,7 +22,7 @@ function ModelLimits({
     // A server of one's own may have been restarted with another window.
     gcTime: 0,
   });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   return <LimitsForm details={data} onSaved={onSaved} />;
 }
 

@@ -11,7 +11,7 @@ import {
 } from "@deskhand/protocol";
 import { type ChangeEvent, type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, DialogFooter, ErrorText, Field, Input, Select, Switch, toast } from "../../ui/index.ts";
+import { ErrorText, Field, Input, Select, SubmitFooter, Switch, toast } from "../../ui/index.ts";
 import { Warnings } from "./warnings.tsx";
 
 type Name = keyof LimitOverrides;
@@ -101,11 +101,7 @@ export function LimitsForm({ details, onSaved }: { details: ModelDetails; onSave
         />
       )}
       <ErrorText error={save.error} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save limits
-        </Button>
-      </DialogFooter>
+      <SubmitFooter busy={save.isPending}>Save limits</SubmitFooter>
     </form>
   );
 }

@@ -2,7 +2,7 @@ import { formatCount, type Provider, providerApi } from "@deskhand/protocol";
 import { KeyRound, SlidersHorizontal, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useProviders } from "../../data/index.ts";
-import { Badge, ConfirmDialog, ErrorState, IconButton, Loading } from "../../ui/index.ts";
+import { Badge, ConfirmDialog, IconButton, Pending } from "../../ui/index.ts";
 import { ReconnectDialog } from "./connect-model-dialog.tsx";
 import { LimitsDialog } from "./limits-dialog.tsx";
 import { ProviderTrialButton } from "./provider-trial.tsx";
@@ -71,7 +71,7 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
 
 export function ProviderList(): ReactNode {
   const { data, error, refetch } = useProviders();
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   return (
     <ul className="divide-y">
       {data.map((provider) => (

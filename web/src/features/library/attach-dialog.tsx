@@ -1,7 +1,7 @@
 import type { StoredFile } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useTasks } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Select } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, Select, SubmitFooter } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 
@@ -38,12 +38,7 @@ export function AttachDialog({ file, onClose }: { file: StoredFile; onClose: () 
           </Select>
         </Field>
         <ErrorText error={error} />
-        <DialogFooter>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary">
-            Attach
-          </Button>
-        </DialogFooter>
+        <SubmitFooter onCancel={onClose}>Attach</SubmitFooter>
       </form>
     </Dialog>
   );

@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { useNeeds, useProject } from "../../data/index.ts";
-import { Badge, Button, Empty, ErrorState, Loading, PageHeader, Switch, TimeAgo } from "../../ui/index.ts";
+import { Badge, Button, Empty, PageHeader, Pending, Switch, TimeAgo } from "../../ui/index.ts";
 import { Link, paths, tabFor } from "../../ui/navigation/index.ts";
 import { answers } from "./answers.tsx";
 import { kinds } from "./kinds.ts";
@@ -64,7 +64,7 @@ export function NeedsPage(): ReactNode {
           <div className="mb-2">
             <NotifySwitch />
           </div>
-          {!tasks && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+          {!tasks && <Pending error={error} onRetry={refetch} />}
           {tasks?.length === 0 && (
             <Empty icon={CheckCheck} title="Nothing needs you">
               Questions, reviews and failures from every project gather here.

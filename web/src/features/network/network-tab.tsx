@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, keys, useProject } from "../../data/index.ts";
-import { buttonClass, Empty, ErrorState, Loading } from "../../ui/index.ts";
+import { buttonClass, Empty, Pending } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { cell, figure, HostRow } from "./host-row.tsx";
 import { modes } from "./modes.ts";
@@ -36,7 +36,7 @@ export function NetworkTab({ task }: { task: Task }): ReactNode {
       <div className="space-y-2 border-b p-3 empty:hidden">
         <PendingCards task={task} />
       </div>
-      {!hosts && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+      {!hosts && <Pending error={error} onRetry={refetch} />}
       {hosts?.length === 0 && (
         <Empty icon={Globe} title="No requests yet">
           Each host that the sandbox asks for is listed here, with what was decided.

@@ -1,7 +1,7 @@
 import { type Project, type Secret, secretApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, Input, SubmitFooter } from "../../ui/index.ts";
 
 interface Props {
   project: Project;
@@ -66,12 +66,9 @@ export function SecretDialog({ project, secret, taken = [], onClose }: Props): R
           </Field>
           <ErrorText error={save.error} />
         </div>
-        <DialogFooter>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={isTaken}>
-            {secret ? "Save" : "Add secret"}
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={save.isPending} disabled={isTaken} onCancel={onClose}>
+          {secret ? "Save" : "Add secret"}
+        </SubmitFooter>
       </form>
     </Dialog>
   );

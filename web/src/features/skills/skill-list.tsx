@@ -4,7 +4,7 @@ import { FolderUp, KeyRound, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api, keys } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, ErrorState, IconButton, Loading, toast } from "../../ui/index.ts";
+import { Badge, Button, ConfirmDialog, IconButton, Pending, toast } from "../../ui/index.ts";
 import { choose } from "../files/uploads/picked.ts";
 import { SkillDialog } from "./skill-dialog.tsx";
 import { uploadSkill } from "./upload.ts";
@@ -59,7 +59,7 @@ function SkillRow({ skill }: { skill: Skill }): ReactNode {
 
 export function SkillList(): ReactNode {
   const { data, error, refetch } = useQuery({ queryKey: keys.skills, queryFn: () => api.call(skillApi.list, {}) });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.length === 0) {
     return <p className="px-4 py-2.5 text-muted">None yet. A skill is a folder with a SKILL.md file in it.</p>;
   }

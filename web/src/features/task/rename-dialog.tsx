@@ -1,7 +1,7 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, Field, Input } from "../../ui/index.ts";
+import { Dialog, Field, Input, SubmitFooter } from "../../ui/index.ts";
 
 export function RenameDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
   const [title, setTitle] = useState(task.title);
@@ -16,11 +16,7 @@ export function RenameDialog({ task, onClose }: { task: Task; onClose: () => voi
         <Field label="Title" error={rename.error?.message}>
           <Input required maxLength={200} value={title} onChange={({ target }) => setTitle(target.value)} />
         </Field>
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={rename.isPending}>
-            Rename
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={rename.isPending}>Rename</SubmitFooter>
       </form>
     </Dialog>
   );

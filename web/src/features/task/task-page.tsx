@@ -6,7 +6,7 @@ import { SearchX } from "lucide-react";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
-import { buttonClass, Empty, ErrorState, Loading, PageHeader, StageBadge } from "../../ui/index.ts";
+import { buttonClass, Empty, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
 import { Link, paths, type TaskTab, useMaximized, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { TaskBanners } from "./task-banners.tsx";
@@ -75,7 +75,7 @@ export function TaskPage({ children }: { children: ReactNode }): ReactNode {
           It may have been deleted.
         </Empty>
       )}
-      {task === undefined && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+      {task === undefined && <Pending error={error} onRetry={refetch} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { type Price, usageApi } from "@deskhand/protocol";
 import { type ChangeEvent, type FormEvent, type ReactNode, useId, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, Input, Select, SubmitFooter } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 
 const RATES = [
@@ -75,11 +75,7 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
           ))}
         </datalist>
         <ErrorText error={save.error} />
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save price
-          </Button>
-        </DialogFooter>
+        <SubmitFooter busy={save.isPending}>Save price</SubmitFooter>
       </form>
     </Dialog>
   );

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useCall } from "../../data/index.ts";
-import { Button, ErrorState, IconButton, Loading, toast } from "../../ui/index.ts";
+import { Button, IconButton, Pending, toast } from "../../ui/index.ts";
 import { PriceDialog } from "./price-dialog.tsx";
 
 export function AddPriceButton(): ReactNode {
@@ -47,7 +47,7 @@ function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
 
 export function PriceList(): ReactNode {
   const { data, error, refetch } = useQuery({ queryKey: ["prices"], queryFn: () => api.call(usageApi.prices, {}) });
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.length === 0) return <p className="px-4 py-2.5 text-muted">None yet, so tasks show tokens and no cost.</p>;
   return (
     <ul className="divide-y">

@@ -1,6 +1,6 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { ErrorState, Field, Input, Loading } from "../../ui/index.ts";
+import { Field, Input, Pending } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { limitOf } from "../settings-form/fields.ts";
@@ -10,7 +10,7 @@ import { UsageTable } from "./usage-table.tsx";
 
 function Spent({ project }: { project: Project }): ReactNode {
   const { data, error, refetch } = useProjectUsage(project.id);
-  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.models.length === 0) return <p className="text-muted">No task has asked a model anything yet.</p>;
   const models = data.models.map(({ provider, model, usage }) => ({
     key: `${provider} ${model}`,

@@ -1,6 +1,6 @@
 import { formatCount, type Task } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { Button, Dialog, ErrorState, Loading } from "../../ui/index.ts";
+import { Button, Dialog, Pending } from "../../ui/index.ts";
 import { BudgetForm } from "./budget-form.tsx";
 import { useTaskUsage } from "./queries.ts";
 import { costOf, UsageTable } from "./usage-table.tsx";
@@ -40,7 +40,7 @@ export function TaskUsageButton({ task }: { task: Task }): ReactNode {
         title="Usage"
         description="Tokens as the provider reported them. At its budget, the task pauses and asks you."
       >
-        {!data && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+        {!data && <Pending error={error} onRetry={refetch} />}
         {data && (
           <div className="space-y-5">
             {turns?.length ? (

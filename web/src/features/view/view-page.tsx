@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { api, DataProvider, keys, socketUrl, useConnection, useEvents } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
 import { loadTasks } from "../../data/task-events.ts";
-import { Activity, Badge, Empty, ErrorState, Loading, StageBadge } from "../../ui/index.ts";
+import { Activity, Badge, Empty, ErrorState, Loading, Pending, StageBadge } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { formatMoment } from "../access/lifetime.tsx";
 import { Screen } from "../screen/screen.tsx";
@@ -69,7 +69,7 @@ function Watching({ taskId, expiresAt }: Opened): ReactNode {
     [events, queries],
   );
   if (data) return <Watched task={data} expiresAt={expiresAt} />;
-  return error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />;
+  return <Pending error={error} onRetry={refetch} />;
 }
 
 function Ended(): ReactNode {

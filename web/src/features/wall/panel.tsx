@@ -14,7 +14,7 @@ import {
 } from "react";
 import { ErrorBoundary } from "react-error-boundary";
 import { useTask } from "../../data/index.ts";
-import { Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
+import { Button, Empty, ErrorState, Loading, Pending } from "../../ui/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { Screen } from "../screen/screen.tsx";
@@ -131,7 +131,7 @@ export const TaskPanel = memo(function TaskPanel({ id, view, maximized, change }
         </>
       )}
       {task === null && <Empty icon={SearchX} title="This task is gone" action={remove} />}
-      {task === undefined && (error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />)}
+      {task === undefined && <Pending error={error} onRetry={refetch} />}
     </section>
   );
 });

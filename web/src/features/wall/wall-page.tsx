@@ -3,17 +3,7 @@ import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, 
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { useCall, useProjects, useTasks } from "../../data/index.ts";
-import {
-  Button,
-  Empty,
-  ErrorState,
-  Loading,
-  Menu,
-  MenuItem,
-  MenuSeparator,
-  PageHeader,
-  toast,
-} from "../../ui/index.ts";
+import { Button, Empty, Menu, MenuItem, MenuSeparator, PageHeader, Pending, toast } from "../../ui/index.ts";
 import { paths, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { CompareDialog } from "../compare/compare-dialog.tsx";
@@ -102,7 +92,7 @@ export function WallPage(): ReactNode {
 
   function body(): ReactNode {
     if (shown.length > 0) return <PanelGrid layout={layout} change={change} />;
-    if (!own.data) return own.error ? <ErrorState error={own.error} onRetry={own.refetch} /> : <Loading />;
+    if (!own.data) return <Pending error={own.error} onRetry={own.refetch} />;
     if (layout.panels.length > 0) return <Empty icon={LayoutGrid} title="Every panel is minimized" />;
     return (
       <Empty
