@@ -16,7 +16,7 @@ export function Switch({ label, hint, ...rest }: Props): ReactNode {
         <Radix.Thumb className="block size-3.5 rounded-full bg-white shadow-sm transition-transform data-[state=checked]:translate-x-3.5" />
       </Radix.Root>
       <div className="min-w-0">
-        <label htmlFor={id} className="font-medium">
+        <label htmlFor={id} className="leading-5 font-medium">
           {label}
         </label>
         {hint && (

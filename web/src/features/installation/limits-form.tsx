@@ -48,6 +48,7 @@ export function LimitsForm({ details, onSaved }: { details: ModelDetails; onSave
 
   function hintOf(name: Name): string {
     const source = sources[name];
+    if (limits[name] === null && name !== "effort") return "Not known.";
     const now = `Now ${describeLimit(limits, name)}${source ? `, ${sourceLabels[source]}` : ""}.`;
     const otherwise = source === "person" && automatic[name] !== null;
     return otherwise ? `${now} Automatic is ${describeLimit(automatic, name)}.` : now;

@@ -34,26 +34,32 @@ export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode 
   ] as const;
   const shown = tabs.filter(({ name }) => branch !== null || (name !== "plan" && name !== "changes"));
   return (
-    <div className="flex h-10 shrink-0 items-center gap-3 border-b px-2">
+    <div className="@container flex h-10 shrink-0 items-center border-b px-2 sm:gap-3">
       <Tabs
         label="Views of the task"
-        className="mr-auto max-w-full overflow-x-auto sm:shrink-0 max-sm:[&_svg]:hidden"
+        className="mr-auto max-w-full overflow-x-auto @max-3xl:[&_svg]:hidden @max-md:gap-0 @max-md:[&_a]:px-1.5 @xl:shrink-0"
         tabs={shown.map(({ name, ...look }) => ({ ...look, href: paths.task(task.id, name), current: name === tab }))}
       />
       {task.agent && (
-        <span title="Agent" className="flex min-w-0 items-center gap-1.5 text-xs text-muted max-sm:hidden">
+        <span
+          title={`Agent: ${findAgent(task.agent)?.label}`}
+          className="flex shrink-0 items-center gap-1.5 text-xs text-muted @max-xl:hidden"
+        >
           <Bot aria-hidden className="size-3.5 shrink-0" />
-          <span className="truncate">{findAgent(task.agent)?.label}</span>
+          <span className="@max-3xl:sr-only">{findAgent(task.agent)?.label}</span>
         </span>
       )}
       {branch && (
-        <span title="Working branch" className="flex min-w-0 items-center gap-1.5 text-xs text-muted max-sm:hidden">
+        <span
+          title={`Working branch: ${branch}`}
+          className="flex min-w-0 items-center gap-1.5 text-xs text-muted @max-xl:hidden"
+        >
           <GitBranch aria-hidden className="size-3.5 shrink-0" />
           <code className="truncate select-all">{branch}</code>
         </span>
       )}
       {sandbox.diskBytes !== null && (
-        <span title="Disk use" className="flex shrink-0 items-center gap-1.5 pr-1 text-xs text-muted max-sm:hidden">
+        <span title="Disk use" className="flex shrink-0 items-center gap-1.5 pr-1 text-xs text-muted @max-xl:hidden">
           <HardDrive aria-hidden className="size-3.5" />
           {formatBytes(sandbox.diskBytes)}
         </span>
