@@ -3,8 +3,8 @@ import { boardApi, projectApi, taskApi, threadApi, usageApi } from "@deskhand/pr
 import pg from "pg";
 import { makeUpstream } from "../../e2e/testing/upstream.ts";
 import { createDb } from "../../orchestrator/src/base/db/db.ts";
-import { createTransact } from "../../orchestrator/src/base/db/transact.ts";
 import { createBus } from "../../orchestrator/src/base/events/bus.ts";
+import { createTransact } from "../../orchestrator/src/base/events/transact.ts";
 import { createLog } from "../../orchestrator/src/base/log.ts";
 import { sweepTasks } from "../../orchestrator/src/engine/reconciler/sweep.ts";
 import { machineAtRest } from "../machine.ts";

@@ -5,7 +5,7 @@ import type { Duplex } from "node:stream";
 export interface Caller {
   taskId: string;
   projectId: string;
-  /** The link's epoch. Pass the caller to `assertCurrent` in the transaction of every write. */
+  /** The link's epoch. Pass the caller to `lockFor` or `assertCurrent` in the transaction of every write. */
   epoch: number;
 }
 

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Identity } from "../../base/installation/home.ts";
 import type { Log } from "../../base/log.ts";
 import type { Handler } from "../../base/routes/handler.ts";
@@ -37,7 +37,7 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   const countFailure = createFailureCounter((address) => {
     log.warn({ address }, "Too many sign-ins failed");
     const text = `Failed to sign in more than ${MAX_FAILURES} times in a minute.`;
-    transact((unit) => record(unit, { kind: "stranger", name: "Unknown", address }, "session.refuse", text)).catch(
+    transact((unit) => record(unit, "session.refuse", text), { kind: "stranger", name: "Unknown", address }).catch(
       (err) => log.warn({ err }, "Failed sign-ins could not be put in the audit log"),
     );
   });
@@ -47,7 +47,7 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   const stores = { db, transact, keyring };
   return {
     guard,
-    routes: accessRoutes(guard, createTokens(stores), createShares(stores), settings.url),
+    routes: accessRoutes(transact, guard, createTokens(stores), createShares(stores), settings.url),
     close: keyring.close,
   };
 }

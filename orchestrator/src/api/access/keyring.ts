@@ -79,7 +79,7 @@ export async function openKeyring(db: Db, bus: Bus): Promise<Keyring> {
   for (const row of await db.select().from(shares)) add({ kind: "share", ...row });
   for (const row of await db.select().from(tokens)) add({ kind: "token", ...row });
   const unsubscribe = bus.subscribe((change) => {
-    if (change.type !== "task_deleted") return;
+    if (change.type !== "task.deleted") return;
     removeWhere((key) => key.kind === "share" && key.taskId === change.taskId, "The task was deleted.");
   });
 

@@ -1,8 +1,8 @@
 import type { Actor, Share } from "@deskhand/protocol";
 import { and, eq, gt } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import { notFound, UserError } from "../../base/errors.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
@@ -56,21 +56,21 @@ export function createShares({ db, transact, keyring }: { db: Db; transact: Tran
         };
         await unit.tx.insert(shares).values(row);
         const text = `Made the view-only link ${row.id}, until ${expiresAt.toISOString().slice(0, 16).replace("T", " ")} UTC.`;
-        await record(unit, actor, "share.create", text, { task: taskId });
+        await record(unit, "share.create", text, { task: taskId });
         // Under the token's lock. Should the commit fail, nobody learns the code.
         keyring.add({ kind: "share", ...row });
         unit.publish({ type: "changed", topic: "access", id: null });
         return { ...present(row, title), code };
-      }),
+      }, actor),
 
     async revoke(actor, id) {
       await transact(async (unit) => {
         const [row] = await unit.tx.delete(shares).where(eq(shares.id, id)).returning();
         if (!row) throw notFound("link", id);
         keyring.remove(id, "The link was revoked.");
-        await record(unit, actor, "share.revoke", `Revoked the view-only link ${id}.`, { task: row.taskId });
+        await record(unit, "share.revoke", `Revoked the view-only link ${id}.`, { task: row.taskId });
         unit.publish({ type: "changed", topic: "access", id: null });
-      });
+      }, actor);
     },
   };
 }

@@ -1,8 +1,8 @@
 import type { Actor, NewToken, Token } from "@deskhand/protocol";
 import { and, eq, gt, isNull, lte, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import { conflict, notFound } from "../../base/errors.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { record } from "../../work/audit/record.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
@@ -41,10 +41,10 @@ export function createTokens({ db, transact, keyring }: { db: Db; transact: Tran
         if (!made)
           throw conflict("name_taken", `There is a token "${name}" already. Revoke it, or choose another name.`);
         const reach = scope === "full" ? "full access" : "access to metrics";
-        await record(unit, actor, "token.create", `Made the token "${name}", with ${reach}.`);
+        await record(unit, "token.create", `Made the token "${name}", with ${reach}.`);
         unit.publish({ type: "changed", topic: "access", id: null });
         return made;
-      });
+      }, actor);
       keyring.add({ kind: "token", ...row });
       return { ...present(row), secret };
     },
@@ -60,9 +60,9 @@ export function createTokens({ db, transact, keyring }: { db: Db; transact: Tran
         await unit.tx.delete(tokens).where(eq(tokens.id, token.id));
         // Before the commit, so that one whose answer is lost cannot leave the token in force.
         keyring.remove(token.id, "The token was revoked.");
-        await record(unit, actor, "token.revoke", `Revoked the token "${token.name}".`);
+        await record(unit, "token.revoke", `Revoked the token "${token.name}".`);
         unit.publish({ type: "changed", topic: "access", id: null });
-      });
+      }, actor);
     },
   };
 }

@@ -50,7 +50,8 @@ export function eventSocket(bus: Bus, views: TaskViews): SocketHandler {
           followers.map(([peer]) => peer),
           change,
         );
-    } else send(following.keys(), change);
+    } else if (change.type === "task.deleted") send(following.keys(), { type: "task_deleted", taskId: change.taskId });
+    else if (change.type === "changed") send(following.keys(), change);
   });
 
   return handleSocket(sockets.events, async (peer) => {

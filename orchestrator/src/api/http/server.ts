@@ -2,9 +2,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { type Actor, API_PREFIX, type Failure, type Socket } from "@deskhand/protocol";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
 import { invalidInput, UserError } from "../../base/errors.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Drain } from "../../base/routes/drain.ts";
-import type { Caller, Handler } from "../../base/routes/handler.ts";
+import type { Handler } from "../../base/routes/handler.ts";
+import { record } from "../../work/audit/record.ts";
 import type { Guard } from "../access/guard.ts";
 import type { Health } from "../installation/health.ts";
 import type { Metrics } from "../metrics/metrics.ts";
@@ -16,7 +18,7 @@ import { servePages } from "./pages.ts";
 interface Dependencies {
   log: Log;
   guard: Guard;
-  callerOf(actor: Actor): Caller;
+  transact: Transact;
   handlers: Handler[];
   /** For the API's description. */
   sockets(): Socket[];
@@ -34,7 +36,7 @@ const MAX_PUBLIC_BODY_BYTES = 1024 * 1024;
 export async function createHttp(
   dependencies: Dependencies,
 ): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
-  const { log, guard, callerOf, handlers, sockets, version, home, health, drain, metrics } = dependencies;
+  const { log, guard, transact, handlers, sockets, version, home, health, drain, metrics } = dependencies;
   const server = fastify({ bodyLimit: MAX_BODY_BYTES, routerOptions: { maxParamLength: 2000 } });
 
   server.setErrorHandler(async (error, request, reply) => {
@@ -80,9 +82,9 @@ export async function createHttp(
     async ({ raw, query }, reply) => {
       const { cookie, actor } = guard.signIn(raw, String(query.code));
       // With the database down or the disk full, the pages are how the owner finds out.
-      await callerOf(actor)
-        .audit("session.start", "Signed in.")
-        .catch((err) => log.warn({ err, address: actor.address }, "A sign-in could not be put in the audit log"));
+      await transact((unit) => record(unit, "session.start", "Signed in."), actor).catch((err) =>
+        log.warn({ err, address: actor.address }, "A sign-in could not be put in the audit log"),
+      );
       return reply.header("set-cookie", cookie).redirect("/");
     },
   );
@@ -91,23 +93,18 @@ export async function createHttp(
     describeApi(routes, sockets(), version),
   );
 
-  const whoCalled = (request: FastifyRequest) => callerOf(actorOf(request));
-  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, whoCalled, handler);
+  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, actorOf, handler);
   await server.register(async (raw) => {
     // Whatever type it claims, the body is left unread for the handler.
     raw.removeAllContentTypeParsers();
     raw.addContentTypeParser("*", (_request, _body, done) => done(null));
-    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, whoCalled, handler);
+    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, actorOf, handler);
   });
   await server.ready();
   return server.routing;
 }
 
-function register(
-  server: FastifyInstance,
-  whoCalled: (request: FastifyRequest) => Caller,
-  { route, run }: Handler,
-): void {
+function register(server: FastifyInstance, actorOf: (request: FastifyRequest) => Actor, { route, run }: Handler): void {
   server.route({
     method: route.method,
     url: API_PREFIX + route.path,
@@ -119,7 +116,7 @@ function register(
       reply.header("cache-control", "no-store");
       if (typeof route.response === "string") reply.type(route.response.replace(/^text\/\w+$/, "$&; charset=utf-8"));
       const input = { ...parse(route, request), params: request.params, signal: gone.signal, request, reply };
-      return run({ ...input, ...whoCalled(request) } as Parameters<typeof run>[0]);
+      return run({ ...input, actor: actorOf(request) } as Parameters<typeof run>[0]);
     },
   });
 }

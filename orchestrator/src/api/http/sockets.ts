@@ -1,10 +1,10 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { type Actor, API_PREFIX, SOCKET_REFUSED, type Socket } from "@deskhand/protocol";
+import { API_PREFIX, SOCKET_REFUSED, type Socket } from "@deskhand/protocol";
 import { type WebSocket, WebSocketServer } from "ws";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
-import type { Caller, SocketHandler } from "../../base/routes/handler.ts";
+import type { SocketHandler } from "../../base/routes/handler.ts";
 import type { Guard } from "../access/guard.ts";
 import type { Metrics } from "../metrics/metrics.ts";
 import { assertRule } from "./gate.ts";
@@ -26,12 +26,11 @@ export interface Sockets {
 interface Dependencies {
   guard: Guard;
   log: Log;
-  callerOf(actor: Actor): Caller;
   metrics: Pick<Metrics, "opened">;
 }
 
 /** A handler is given its socket paused, so that no early message is lost, and resumes it once it listens. */
-export function createSockets(handlers: SocketHandler[], { guard, log, callerOf, metrics }: Dependencies): Sockets {
+export function createSockets(handlers: SocketHandler[], { guard, log, metrics }: Dependencies): Sockets {
   for (const { socket } of handlers) assertRule(socket.access, `The socket ${socket.path}`);
   const server = new WebSocketServer({ noServer: true, maxPayload: 4 * 1024 * 1024 });
   // A viewer sends only settings and requests for pixels.
@@ -78,9 +77,7 @@ export function createSockets(handlers: SocketHandler[], { guard, log, callerOf,
       const cut = () => hangUp(peer, SOCKET_REFUSED, String(ended?.reason));
       ended?.addEventListener("abort", cut);
       peer.on("close", () => ended?.removeEventListener("abort", cut));
-      found.handler
-        .run(peer, params, url.searchParams, callerOf(actor))
-        .catch((error) => refuse(peer, error, params.task));
+      found.handler.run(peer, params, url.searchParams, { actor }).catch((error) => refuse(peer, error, params.task));
     });
   }
 

@@ -16,9 +16,9 @@ export function watchSandboxes(registry: Registry, bus: Bus, log: Log): void {
   const starting = new Map<string, () => number>();
 
   bus.subscribe((change) => {
-    if (change.type === "task_deleted") starting.delete(change.taskId);
-    if (change.type !== "task" || !change.move) return;
-    const { taskId, move } = change;
+    if (change.type === "task.deleted") starting.delete(change.taskId);
+    if (change.type !== "sandbox.state_changed") return;
+    const { taskId, type: _type, projectId: _projectId, ...move } = change;
     if (move.to === "running") starting.get(taskId)?.();
     starting.delete(taskId);
     if (move.to === "starting") starting.set(taskId, starts.startTimer());

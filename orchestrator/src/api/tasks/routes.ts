@@ -4,9 +4,9 @@ import { type Handler, handle } from "../../base/routes/handler.ts";
 import type { Links } from "../../engine/links/links.ts";
 import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
 import type { Git } from "../../services/git/context/git.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import type { TaskViews } from "./views.ts";
 
 interface Dependencies {
@@ -30,22 +30,24 @@ export function taskRoutes({ db, workflow, views, watch, links, git }: Dependenc
       views.list({ ...filter, projectId: project === undefined ? undefined : await idOf(project) }),
     ),
     handle(taskApi.needs, () => views.needs()),
-    handle(taskApi.create, async ({ params, body }) => workflow.create(await idOf(params.project), body)),
+    handle(taskApi.create, async ({ params, body, actor }) =>
+      workflow.create(await idOf(params.project), body, { by: actor }),
+    ),
     handle(taskApi.show, ({ params }) => views.show(params.task)),
-    handle(taskApi.update, ({ params, body }) => workflow.update(params.task, body)),
-    handle(taskApi.remove, async ({ params }) => {
-      await workflow.remove(params.task);
+    handle(taskApi.update, ({ params, body, actor }) => workflow.update(params.task, body, actor)),
+    handle(taskApi.remove, async ({ params, actor }) => {
+      await workflow.remove(params.task, actor, "Deleted the task.");
       return { ok: true as const };
     }),
     handle(taskApi.wait, async ({ params, query, signal }) => {
       const task = await watch(params.task, isOver, orAfter(signal, query.seconds * 1000));
       return { timedOut: !isOver(task), task };
     }),
-    ...ACTIONS.map((action) => handle(taskApi[action], ({ params }) => workflow[action](params.task))),
+    ...ACTIONS.map((action) => handle(taskApi[action], ({ params, actor }) => workflow[action](params.task, actor))),
     handle(taskApi.retryPush, async ({ params }) => {
       await git.retryPushes({ taskId: (await findTask(db, params.task)).id });
       return views.show(params.task);
     }),
-    handle(startupApi.trial, async ({ params }) => workflow.trial(await idOf(params.project))),
+    handle(startupApi.trial, async ({ params, actor }) => workflow.trial(await idOf(params.project), actor)),
   ];
 }

@@ -1,5 +1,4 @@
-import type { Need, PullRequest, Push, Task, TurnOutcome } from "@deskhand/protocol";
-import { pullNeedOf } from "../../features/forges/view.ts";
+import type { Need, Push, Task, TurnOutcome } from "@deskhand/protocol";
 import { type Asked, needOfAsked } from "../../services/web/network/queries.ts";
 import { atRest } from "../../work/sandboxes/states.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
@@ -26,7 +25,6 @@ export interface Situation {
   pushes: Push[];
   /** Why its budget has paused it. */
   pause: string | null;
-  pullRequests: PullRequest[];
 }
 
 export function isSettled({ task, sandbox, turn, busy, pushes }: Situation): boolean {
@@ -51,7 +49,7 @@ export function retryOf({ sandbox, turn, busy }: Situation): Task["retry"] {
   return isDue ? { at: turn.retryAt.toISOString(), reason: faultOf(turn) ?? "" } : null;
 }
 
-export function needOf(situation: Situation): Need | null {
+export function needOf(situation: Situation, ofFeatures: () => Need | null | undefined): Need | null {
   const { task, sandbox, turn, question, answering, asked, pushes } = situation;
   if (situation.stranded) return { kind: "blocked", text: `${task.waiting ?? "Waiting for a cancelled task"}.` };
   if (sandbox.state === "failed" && sandbox.wanted === "sleeping") {
@@ -76,10 +74,8 @@ export function needOf(situation: Situation): Need | null {
   if (turn?.outcome === "failed") return { kind: "failure", text: turn.reason ?? "The turn failed." };
   if (turn?.outcome === "cut_short") return { kind: "failure", text: turn.reason ?? "The turn was cut short." };
   if (asked) return needOfAsked(asked);
-  if (situation.pullRequests.length > 0) {
-    const need = pullNeedOf(situation.pullRequests, task.stage === "code_review");
-    if (need || task.stage === "code_review") return need;
-  }
+  const need = ofFeatures();
+  if (need !== undefined) return need;
   if (task.stage === "plan_review" || task.stage === "code_review") {
     const what = task.stage === "plan_review" ? "The plan" : "The changes";
     const ready = task.stage === "plan_review" ? "The plan is ready for review." : "The changes are ready for review.";

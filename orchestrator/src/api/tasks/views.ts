@@ -3,8 +3,8 @@ import { and, desc, eq, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { queueOf } from "../../engine/capacity/capacity.ts";
-import { pullRequestsOf } from "../../features/forges/view.ts";
 import { askedHosts } from "../../services/web/network/queries.ts";
+import type { Feature } from "../../work/feature.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
@@ -26,7 +26,8 @@ interface Dependencies {
   db: Db;
   maxRestarts: number;
   pushesOf(taskIds: string[]): Promise<Map<string, Push[]>>;
-  controlOf?(taskId: string): Task["control"];
+  /** Read at each use, since features are added after the views are made. */
+  parts?: Feature[];
 }
 
 const MAX_UNDER_WAY = 5000;
@@ -45,7 +46,7 @@ const mayNeed = and(
     or ${askedHosts(tasks.id)} is not null)`,
 );
 
-export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Dependencies): TaskViews {
+export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Dependencies): TaskViews {
   // Each is looked up for one task, under its table's own name. Given plain joins, Postgres reads both tables whole.
   const itsSandbox = db.select().from(sandboxes).where(eq(sandboxes.taskId, tasks.id)).limit(1).as("sandboxes");
   const itsLastTurn = db
@@ -56,6 +57,14 @@ export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Depend
     .limit(1)
     .as("turns");
 
+  function addedColumns(): SQL<Partial<Task>> {
+    const columns = parts.flatMap((part) => Object.entries<SQL>(part.viewColumns?.(tasks.id) ?? {}));
+    return sql`json_build_object(${sql.join(
+      columns.map(([field, value]) => sql`${field}::text, ${value}`),
+      sql`, `,
+    )})`;
+  }
+
   async function select(where: SQL | undefined, limit: number): Promise<Task[]> {
     // One statement, so that the stage, the turn and the sandbox are of the same instant.
     const rows = await db
@@ -64,7 +73,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Depend
         sandbox: sandboxes,
         turn: turns,
         busy: hasWork(tasks.id),
-        pullRequests: pullRequestsOf(tasks.id),
+        added: addedColumns(),
         question: sql<string | null>`(select e.text from entries e
           where e.task_id = ${tasks.id} and e.open and e.detail->>'kind' = 'question' order by e.seq limit 1)`,
         permission: sql<string | null>`(select e.text from entries e where e.task_id = ${tasks.id} and e.open
@@ -86,22 +95,24 @@ export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Depend
     // Read second: a turn's pushes are recorded before its end, so a task is never seen as settled too soon.
     const pushes = await pushesOf(rows.map(({ task }) => task.id));
     const queue = rows.some(({ sandbox }) => sandbox.state === "queued") ? await queueOf(db) : [];
-    return rows.map((row) => present({ ...row, pushes: pushes.get(row.task.id) ?? [] }, row.waitsFor, queue));
+    return rows.map((row) =>
+      present({ ...row, pushes: pushes.get(row.task.id) ?? [] }, row.waitsFor, queue, row.added),
+    );
   }
 
-  function present(situation: Situation, waitsFor: string[], queue: string[]): Task {
+  function present(situation: Situation, waitsFor: string[], queue: string[], added: Partial<Task>): Task {
     const { task, sandbox, turn, pushes } = situation;
     const { id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist } =
       task;
     const { state, attempt, restarts, runtimeId, reason, lastLog, diskBytes, startup } = sandbox;
     const outcome = outcomeOf(situation);
-    return {
+    const view: Omit<Task, "needs"> = {
       ...{ id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist },
       comparison: task.comparisonId === null ? null : { id: task.comparisonId, label: task.approach ?? title },
       agent: task.agent,
       waitsFor,
       pushes,
-      pullRequests: situation.pullRequests,
+      pullRequests: [],
       sandbox: {
         ...{ state, attempt, restarts, maxRestarts, runtimeId, reason, lastLog, diskBytes, startup },
         restartAt: sandbox.restartAt?.toISOString() ?? null,
@@ -112,11 +123,13 @@ export function createTaskViews({ db, maxRestarts, pushesOf, controlOf }: Depend
       outcome,
       summary: outcome && (turn?.summary ?? null),
       retry: retryOf(situation),
-      needs: needOf(situation),
-      control: controlOf?.(id) ?? null,
+      control: null,
       createdAt: task.createdAt.toISOString(),
       updatedAt: task.updatedAt.toISOString(),
     };
+    Object.assign(view, added, ...parts.map((part) => part.viewFields?.(id)));
+    const ofFeatures = () => parts.map((part) => part.needs?.(view)).find((need) => need !== undefined);
+    return { ...view, needs: needOf(situation, ofFeatures) };
   }
 
   return {

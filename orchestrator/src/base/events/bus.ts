@@ -1,13 +1,15 @@
 import type { Entry, Topic } from "@deskhand/protocol";
-import type { Move } from "./move.ts";
+import type { Fact } from "./facts.ts";
 
-/** Published after the change is committed. These only wake listeners: the truth is in Postgres. */
-export type Change =
+/** Says what to read again, and is not stored: the truth is in Postgres. */
+export type Hint =
   /** Something that `Task` shows has changed. This also wakes the task's reconciler. */
-  | { type: "task"; taskId: string; move?: Move }
-  | { type: "task_deleted"; taskId: string }
+  | { type: "task"; taskId: string }
   | { type: "entry"; taskId: string; entry: Entry }
   | { type: "changed"; topic: Topic; id: string | null };
+
+/** Published after it is committed. */
+export type Change = Fact | Hint;
 
 export interface Bus {
   publish(change: Change): void;

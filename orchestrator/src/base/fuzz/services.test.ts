@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { followJournal } from "../../engine/turns/journal.ts";
 import { FLUSH, packet } from "../../services/git/serving/pkt-line.ts";
 import { test } from "../../services/git/testing/fixture.ts";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
+import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { createLog } from "../log.ts";
 import { damaged, damagedJson, runs } from "./testing/mutate.ts";

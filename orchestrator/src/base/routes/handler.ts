@@ -3,12 +3,10 @@ import type { Actor, ParamsOf, ResponseOf, Route, Socket } from "@deskhand/proto
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import type * as z from "zod";
-import type { Audit } from "./audit.ts";
 
 /** Who sent a request or opened a socket. */
 export interface Caller {
   actor: Actor;
-  audit: Audit;
 }
 
 export interface Request<R extends Route> extends Caller {
@@ -32,6 +30,9 @@ export interface Handler {
 export function handle<R extends Route>(route: R, run: (request: Request<R>) => Promise<Result<R>>): Handler {
   return { route, run: run as unknown as Handler["run"] };
 }
+
+/** The answer of a route that has nothing to tell. */
+export const done = (): { ok: true } => ({ ok: true });
 
 export interface SocketHandler {
   socket: Socket;

@@ -6,7 +6,7 @@ import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller } from "../../base/outward.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
+import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { type Link, type LinkStatus, openLink } from "../../work/sandboxes/link.ts";
 import { type OutwardServers, serveOutward } from "./outward-streams.ts";
 
@@ -26,7 +26,7 @@ interface Dependencies {
   log: Log;
   runtime: Pick<Runtime, "openLink">;
   heartbeatMs: number;
-  outward: OutwardServers;
+  outward(): OutwardServers;
   followJournal(link: Link, caller: Caller, journalId: string): Promise<void>;
 }
 
@@ -73,7 +73,7 @@ export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, follo
     const over = new AbortController();
     const duties = [
       followJournal(link, caller, journalId),
-      serveOutward(link, caller, outward),
+      serveOutward(link, caller, outward()),
       beat(link, over.signal),
     ];
     await Promise.race([link.closed, ...duties]).catch((error) =>

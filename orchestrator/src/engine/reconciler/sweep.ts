@@ -1,13 +1,12 @@
 import { and, eq, inArray, lte, ne } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import { advance } from "../../work/board/board.ts";
+import { withBoard } from "../../work/board/board.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { RESTLESS, sandboxes } from "../../work/sandboxes/tables.ts";
-import { lockProject } from "../../work/tasks/store.ts";
 import { turns } from "../../work/turns/tables.ts";
 
 interface Dependencies {
@@ -34,10 +33,9 @@ export async function restlessTasks(db: Db): Promise<string[]> {
 
 /** A project's limits or its automatic start may have changed. */
 export async function advanceProject({ transact, log }: Dependencies, projectId: string): Promise<void> {
-  await transact(async (unit) => {
-    await lockProject(unit.tx, projectId);
-    await advance(unit, projectId);
-  }).catch((err) => err instanceof UserError || log.warn({ projectId, err }, "A board could not be advanced"));
+  await withBoard(transact, projectId, async () => {}).catch(
+    (err) => err instanceof UserError || log.warn({ projectId, err }, "A board could not be advanced"),
+  );
 }
 
 /** The part of a sweep that needs no runtime. Returns the tasks that it woke. */

@@ -2,8 +2,8 @@ import type { Author, Startup } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask, testsStartup } from "../../work/tasks/queries.ts";
 import { addNotice } from "../../work/threads/entries.ts";
@@ -36,12 +36,11 @@ export async function prepareAssignment(
   const { script, source } = await startup.read(task.projectId);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
 
-  await transact(async (unit) => {
-    await lockTask(unit.tx, task.id);
+  await withTask(transact, task.id, async (locked) => {
     for (const { name, problem } of repositories) {
       if (problem === null) continue;
       const text = `${name} may be out of date. ${problem}`;
-      await addNotice(unit, task.id, "warning", text, `fetch-${name}-${sandbox.attempt}`);
+      await addNotice(locked, "warning", text, `fetch-${name}-${sandbox.attempt}`);
     }
   });
 

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from "vitest";
 import { createTaskViews } from "../../api/tasks/views.ts";
 import { createDb } from "../../base/db/db.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
-import { findSandbox } from "../../work/sandboxes/store.ts";
+import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { createTaskWatch } from "../tasks/watch.ts";

@@ -1,10 +1,10 @@
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
+import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { atRest } from "../../work/sandboxes/states.ts";
-import { findSandbox } from "../../work/sandboxes/store.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import type { Links } from "../links/links.ts";
 import { orAfter, type WatchTask } from "../tasks/watch.ts";
 

@@ -2,13 +2,14 @@ import { eq } from "drizzle-orm";
 import type { Clock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
-import type { Transact } from "../../base/db/transact.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Observation, Runtime } from "../../host/runtime/runtime.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { changeSandbox } from "../../work/aggregate/sandbox.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { projects } from "../../work/projects/tables.ts";
-import { changeSandbox, lockTask } from "../../work/sandboxes/store.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
@@ -82,15 +83,15 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
 
     async record(seen, { change, notice, withLog }) {
       const log = withLog && seen.id !== null ? await runtime.logs(seen.id, 40).catch(() => "") : "";
-      await transact(async (unit) => {
-        const sandbox = await lockTask(unit.tx, seen.taskId);
+      await withTask(transact, seen.taskId, async (task) => {
+        const { sandbox, unit } = task;
         if (sandbox.version !== seen.version) return;
         if (sandbox.state === "queued" && change.state === "starting" && !(await capacity.claim(unit.tx))) return;
         const wantsSpare = sandbox.id === null && change.id && (await suitsSpare(unit.tx, seen.taskId));
         const spare = wantsSpare ? spares.take() : undefined;
         const lastLog = storable(log.slice(-8000));
-        await changeSandbox(unit, sandbox, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });
-        if (notice) await addNotice(unit, seen.taskId, notice.level, notice.text);
+        await changeSandbox(task, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });
+        if (notice) await addNotice(task, notice.level, notice.text);
         // Places in the queue have changed, or one has come free.
         if (change.state) for (const taskId of await queueOf(unit.tx)) unit.publish({ type: "task", taskId });
       });

@@ -1,13 +1,13 @@
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
-import { advance, aim } from "../../work/board/board.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import type { LockedTask } from "../../work/aggregate/lock.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { aim, withStages } from "../../work/board/board.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
-import { lockProject } from "../../work/tasks/store.ts";
 import { addNotice, openEntries } from "../../work/threads/entries.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
-import { changeTurn } from "../../work/turns/store.ts";
+import { markConcluded } from "../../work/turns/store.ts";
 
 interface Dependencies {
   db: Db;
@@ -23,20 +23,23 @@ export async function concludeTurn({ db, transact, hasPlan }: Dependencies, task
   const completed = turn.outcome === "completed";
   const reviewable = completed && branch !== null && (turn.stage === "planning" ? await hasPlan(taskId) : turn.changed);
 
-  await transact(async (unit) => {
-    await lockProject(unit.tx, projectId);
-    await lockTask(unit.tx, taskId);
-    if ((await lastTurn(unit.tx, taskId))?.state !== "ended") return;
-    await changeTurn(unit, turn, { state: "concluded" });
-    const task = await findTask(unit.tx, taskId);
-    if (workOf(task.stage) !== turn.stage || (await openEntries(unit.tx, taskId)).length > 0) return;
-    if (reviewable) {
-      await aim(unit, task, turn.stage === "planning" ? "planned" : "implemented");
-      await advance(unit, projectId);
-    } else if (completed && turn.stage === "planning") {
-      const text =
-        "The turn ended without a plan (requirements.md, design.md and tasks.md), so the task stays in planning.";
-      await addNotice(unit, taskId, "warning", text);
-    }
+  /** False when there is nothing more to do. */
+  async function conclude(task: LockedTask): Promise<boolean> {
+    const current = await lastTurn(task.tx, taskId);
+    if (current?.state !== "ended") return false;
+    await markConcluded(task, current);
+    return workOf((await task.read()).stage) === current.stage && (await openEntries(task.tx, taskId)).length === 0;
+  }
+
+  if (reviewable) {
+    return withStages(transact, { id: taskId, projectId }, async (task) => {
+      if (await conclude(task)) await aim(task, turn.stage === "planning" ? "planned" : "implemented");
+    });
+  }
+  await withTask(transact, taskId, async (task) => {
+    if (!(await conclude(task)) || !completed || turn.stage !== "planning") return;
+    const text =
+      "The turn ended without a plan (requirements.md, design.md and tasks.md), so the task stays in planning.";
+    await addNotice(task, "warning", text);
   });
 }

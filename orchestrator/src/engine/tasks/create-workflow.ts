@@ -1,23 +1,23 @@
-import type { Task } from "@deskhand/protocol";
+import type { Actor, Entry, Task } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
-import { storable } from "../../base/db/text.ts";
-import type { Unit } from "../../base/db/transact.ts";
 import { conflict } from "../../base/errors.ts";
 import { attachFiles } from "../../services/files/attach.ts";
-import { advance, aim } from "../../work/board/board.ts";
+import type { LockedBoard, LockedTask, StagedTask } from "../../work/aggregate/lock.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { want } from "../../work/aggregate/sandbox.ts";
+import { choosePlanning, deleteTask, recordApproval, rename } from "../../work/aggregate/task.ts";
+import { record } from "../../work/audit/record.ts";
+import { aim, rouse, withBoard, withStages } from "../../work/board/board.ts";
+import type { Conflict, Workflow } from "../../work/board/workflow.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
-import { lockTask, want } from "../../work/sandboxes/store.ts";
-import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { labelOf, type StageEvent, workOf } from "../../work/tasks/stages.ts";
-import { changeTask, lockProject } from "../../work/tasks/store.ts";
+import { labelOf, staysOnMessage, workOf } from "../../work/tasks/stages.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
-import type { Conflict, Workflow } from "../../work/tasks/workflow.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
 import { callOffRetry } from "../../work/turns/retry.ts";
-import { changeTurn } from "../../work/turns/store.ts";
+import { askToInterrupt } from "../../work/turns/store.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
 import { type CreationDependencies, createTask, createTrial } from "./create.ts";
 import type { Discard } from "./discard.ts";
@@ -30,125 +30,117 @@ interface Dependencies extends CreationDependencies {
 export function createWorkflow(dependencies: Dependencies): Workflow {
   const { db, transact, views, discard } = dependencies;
 
-  /** Changes one task under the project's lock, and then moves whatever can move. */
-  async function change<T>(
-    taskId: string,
-    work: (unit: Unit, task: TaskRow, sandbox: SandboxRow) => Promise<T>,
-  ): Promise<T> {
-    const { projectId } = await findTask(db, taskId);
-    return transact(async (unit) => {
-      await lockProject(unit.tx, projectId);
-      const sandbox = await lockTask(unit.tx, taskId);
-      const result = await work(unit, await findTask(unit.tx, taskId), sandbox);
-      await advance(unit, projectId);
-      return result;
-    });
+  async function change<T>(taskId: string, by: Actor | undefined, work: (task: StagedTask) => Promise<T>): Promise<T> {
+    return withStages(transact, await findTask(db, taskId), work, by);
   }
 
-  async function act(
-    taskId: string,
-    work: (unit: Unit, task: TaskRow, sandbox: SandboxRow) => Promise<void>,
-  ): Promise<Task> {
-    await change(taskId, work);
+  /** An action that can move the task, or others, between stages. */
+  async function move(taskId: string, by: Actor | undefined, work: (task: StagedTask) => Promise<void>): Promise<Task> {
+    await change(taskId, by, work);
     return views.show(taskId);
   }
 
-  /** Aims the task, and wakes its sandbox if it is in a stage that has one. */
-  async function rouse(unit: Unit, task: TaskRow, event: StageEvent): Promise<void> {
-    await aim(unit, task, event);
-    if (workOf(task.stage)) await want(unit, task.id, "running");
+  /** An action that cannot. */
+  async function act(taskId: string, by: Actor | undefined, work: (task: LockedTask) => Promise<void>): Promise<Task> {
+    await withTask(transact, taskId, work, by);
+    return views.show(taskId);
   }
 
-  async function halt(unit: Unit, taskId: string, wanted: "sleeping" | "stopped"): Promise<void> {
-    await want(unit, taskId, wanted);
-    await callOffRetry(unit, taskId);
+  async function halt(task: LockedTask, wanted: "sleeping" | "stopped"): Promise<void> {
+    await want(task, wanted);
+    await callOffRetry(task);
   }
 
-  function refuseTrial(task: TaskRow): void {
-    if (task.trial)
-      throw conflict("trial", "This sandbox only tests the startup script. It has no agent and no stages.");
+  function refuseTrial({ trial }: TaskRow): void {
+    if (trial) throw conflict("trial", "This sandbox only tests the startup script. It has no agent and no stages.");
   }
 
-  async function remove(taskId: string): Promise<void> {
-    const sandbox = await change(taskId, async (unit, _task, locked) => {
-      await unit.tx.delete(tasks).where(eq(tasks.id, taskId));
-      unit.publish({ type: "task_deleted", taskId });
-      return locked;
+  const remove: Workflow["remove"] = async (taskId, by, deed) => {
+    const { sandbox } = await change(taskId, by, async (task) => {
+      if (deed) await record(task.unit, "task.delete", deed, { task: taskId });
+      await deleteTask(task);
+      return task;
     });
     await discard(sandbox);
-  }
+  };
 
   return {
     show: views.show,
     remove,
     create: async (projectId, input, origin) => views.show(await createTask(dependencies, projectId, input, origin)),
 
-    async trial(projectId) {
+    async trial(projectId, by) {
       const trialOf = and(eq(tasks.projectId, projectId), eq(tasks.trial, true));
-      for (const { id } of await db.select().from(tasks).where(trialOf)) await remove(id);
-      const id = await transact(async (unit) => {
-        await lockProject(unit.tx, projectId);
-        const [other] = await unit.tx.select().from(tasks).where(trialOf);
-        return other?.id ?? createTrial(unit, projectId);
-      });
-      return views.show(id);
+      for (const { id } of await db.select().from(tasks).where(trialOf)) await remove(id, by);
+      async function add(board: LockedBoard): Promise<string> {
+        const [other] = await board.unit.tx.select().from(tasks).where(trialOf);
+        return other?.id ?? createTrial(board);
+      }
+      return views.show(await withBoard(transact, projectId, add, by));
     },
 
-    update: (taskId, { title, skipPlan, waitsFor }) =>
-      act(taskId, async (unit, task) => {
-        await changeTask(unit, taskId, title === undefined ? {} : { title: storable(title) });
+    update: (taskId, { title, skipPlan, waitsFor }, by) =>
+      move(taskId, by, async (task) => {
+        const row = await task.read();
+        await rename(task, title ?? row.title);
         if (skipPlan === undefined && waitsFor === undefined) return;
-        if (task.stage !== "backlog") throw conflict("started", "The task has started, so only its title can change.");
-        if (waitsFor) await setDependencies(unit.tx, task.projectId, taskId, waitsFor);
-        if (skipPlan === undefined || task.planFolder === null) return;
-        await changeTask(unit, taskId, { skipPlan });
-        if (task.nextStage) await aim(unit, { ...task, skipPlan }, "start");
+        if (row.stage !== "backlog") throw conflict("started", "The task has started, so only its title can change.");
+        if (waitsFor) await setDependencies(task.tx, task.projectId, taskId, waitsFor);
+        if (skipPlan === undefined || row.planFolder === null) return;
+        await choosePlanning(task, skipPlan);
+        if (row.nextStage) await aim(task, "start");
       }),
 
-    start: (taskId) => act(taskId, (unit, task) => aim(unit, task, "start")),
+    start: (taskId, by) => move(taskId, by, (task) => aim(task, "start")),
 
-    say: (taskId, message) =>
-      change(taskId, async (unit, task) => {
-        refuseTrial(task);
-        const { entry, added } = await addMessage(unit, taskId, {
-          ...message,
-          author: "person",
-          attach: () => attachFiles(unit, taskId, message.attachments),
-        });
-        if (added) await rouse(unit, task, "message");
+    async say(taskId, message, by) {
+      async function add(task: LockedTask, wake: () => Promise<unknown>): Promise<Entry> {
+        const attach = () => attachFiles(task.unit, taskId, message.attachments);
+        const { entry, added } = await addMessage(task, { ...message, author: "person", attach });
+        if (added) await wake();
         return entry;
+      }
+      // Most messages move nothing, and so wait for no other task of the project.
+      async function inPlace(task: LockedTask): Promise<Entry | undefined> {
+        const row = await task.read();
+        refuseTrial(row);
+        return staysOnMessage(row) ? add(task, async () => workOf(row.stage) && want(task, "running")) : undefined;
+      }
+      const entry = await withTask(transact, taskId, inPlace, by);
+      return entry ?? change(taskId, by, (task) => add(task, () => rouse(task, "message")));
+    },
+
+    interrupt: (taskId, by) =>
+      act(taskId, by, async (task) => {
+        const turn = await lastTurn(task.tx, taskId);
+        if (turn?.state === "open") await askToInterrupt(task, turn);
+        await callOffRetry(task);
       }),
 
-    interrupt: (taskId) =>
-      act(taskId, async (unit) => {
-        const turn = await lastTurn(unit.tx, taskId);
-        if (turn?.state === "open") await changeTurn(unit, turn, { interruptWanted: true });
-        await callOffRetry(unit, taskId);
+    sleep: (taskId, by) =>
+      act(taskId, by, async (task) => {
+        if (task.sandbox.wanted === "stopped") throw conflict("no_sandbox", "The task has no sandbox to put to sleep.");
+        await halt(task, "sleeping");
       }),
 
-    sleep: (taskId) =>
-      act(taskId, async (unit, _task, { wanted }) => {
-        if (wanted === "stopped") throw conflict("no_sandbox", "The task has no sandbox to put to sleep.");
-        await halt(unit, taskId, "sleeping");
+    stop: (taskId, by) => act(taskId, by, (task) => halt(task, "stopped")),
+
+    cancel: (taskId, by) =>
+      move(taskId, by, async (task) => {
+        refuseTrial(await task.read());
+        await aim(task, "cancel");
+        await callOffRetry(task);
       }),
 
-    stop: (taskId) => act(taskId, (unit) => halt(unit, taskId, "stopped")),
+    resume: (taskId, by) => move(taskId, by, (task) => rouse(task, "resume")),
 
-    cancel: (taskId) =>
-      act(taskId, async (unit, task) => {
-        refuseTrial(task);
-        await aim(unit, task, "cancel");
-        await callOffRetry(unit, taskId);
-      }),
-
-    resume: (taskId) => act(taskId, (unit, task) => rouse(unit, task, "resume")),
-
-    approve: (taskId, commit) =>
-      act(taskId, async (unit, task) => {
-        if (task.approvedCommit !== null && (task.nextStage === "implementing" || workOf(task.stage) !== "planning"))
-          return;
-        await aim(unit, task, "approve");
-        await changeTask(unit, taskId, { approvedCommit: commit });
+    approve: (taskId, commit, by) =>
+      move(taskId, by, async (task) => {
+        const { approvedCommit, nextStage, stage } = await task.read();
+        if (approvedCommit !== null && (nextStage === "implementing" || workOf(stage) !== "planning")) return;
+        await aim(task, "approve");
+        await recordApproval(task, commit);
+        await record(task.unit, "plan.approve", `Approved the plan at ${commit.slice(0, 12)}.`, { task: taskId });
       }),
 
     async assertMergeable(taskId) {
@@ -161,22 +153,19 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
       }
     },
 
-    merged: (taskId) =>
-      act(taskId, async (unit, task) => {
-        await aim(unit, task, "merged");
-        await addNotice(unit, taskId, "info", "Merged into the base branch.", "merged");
+    merged: (taskId, by, deed) =>
+      move(taskId, by, async (task) => {
+        await aim(task, "merged");
+        await addNotice(task, "info", "Merged into the base branch.", "merged");
+        if (deed) await record(task.unit, "task.merge", deed, { task: taskId });
       }),
 
-    conflicted: (taskId, found) =>
-      change(taskId, async (unit, task) => {
-        const { prompts } = settingsOf(await findProject(unit.tx, task.projectId));
-        const conflicts = found.map(describeConflict).join("\n");
-        await addMessage(unit, taskId, {
-          author: "deskhand",
-          mode: "queue",
-          text: fillPrompt("conflict", prompts, { conflicts }),
-        });
-        await rouse(unit, task, "message");
+    conflicted: (taskId, found, by) =>
+      change(taskId, by, async (task) => {
+        const { prompts } = settingsOf(await findProject(task.tx, task.projectId));
+        const text = fillPrompt("conflict", prompts, { conflicts: found.map(describeConflict).join("\n") });
+        await addMessage(task, { author: "deskhand", mode: "queue", text });
+        await rouse(task, "message");
       }),
   };
 }

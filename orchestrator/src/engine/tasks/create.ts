@@ -3,24 +3,23 @@ import { AgentChoice, type NewTask } from "@deskhand/protocol";
 import { eq, max } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
-import type { Transact, Unit } from "../../base/db/transact.ts";
-import { newId } from "../../base/ids.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { pairUp } from "../../services/agents/choice.ts";
 import { attachFiles } from "../../services/files/attach.ts";
 import { addTaskFolder } from "../../services/files/tree.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
+import type { LockedBoard } from "../../work/aggregate/lock.ts";
+import { lockBoard } from "../../work/aggregate/lock.ts";
+import { want } from "../../work/aggregate/sandbox.ts";
+import { addTask, beginAsTrial } from "../../work/aggregate/task.ts";
 import { advance, aim } from "../../work/board/board.ts";
+import type { Origin } from "../../work/board/workflow.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
-import { want } from "../../work/sandboxes/store.ts";
-import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { namesOf, titleOf } from "../../work/tasks/naming.ts";
-import { findTask } from "../../work/tasks/queries.ts";
-import { lockProject } from "../../work/tasks/store.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import type { Origin } from "../../work/tasks/workflow.ts";
 import { addMessage } from "../../work/threads/entries.ts";
 import type { Spares } from "../capacity/spares.ts";
 
@@ -55,7 +54,7 @@ export async function createTask(
   const [taken, prefix] = await Promise.all([git.highestTaskNumber(projectId), git.workingBranch(projectId, "")]);
 
   return transact(async (unit) => {
-    await lockProject(unit.tx, projectId);
+    const board = await lockBoard(unit, projectId);
     const [ours] = await unit.tx
       .select({ number: max(tasks.number) })
       .from(tasks)
@@ -63,9 +62,8 @@ export async function createTask(
     const number = Math.max(taken, ours?.number ?? 0) + 1;
     const title = storable(input.title ?? titleOf(input.prompt));
     const { branchName, planFolder } = namesOf(number, title);
-    const id = await insert(unit, {
+    const task = await addTask(board, {
       id: origin?.id,
-      projectId,
       number,
       title,
       choice,
@@ -76,32 +74,26 @@ export async function createTask(
       skipPlan: input.skipPlan || !hasRepository,
       ...(hasRepository ? { branch: prefix + branchName, planFolder } : {}),
     });
+    const { id } = task;
     await setDependencies(unit.tx, projectId, id, input.waitsFor);
-    await origin?.prepare(unit, await findTask(unit.tx, id));
-    await addMessage(unit, id, {
+    await origin?.prepare?.(task);
+    await addMessage(task, {
       author: "person",
       mode: "redirect",
       text: input.prompt,
       attach: () => attachFiles(unit, id, input.attachments),
     });
-    if (input.start) await aim(unit, await findTask(unit.tx, id), "start");
-    await advance(unit, projectId);
+    if (input.start) await aim(task, "start");
+    await advance(board);
     await addTaskFolder(unit, projectId, id);
     return id;
-  });
+  }, origin?.by);
 }
 
 /** A trial of the startup script has the number 0, so a project has one at most. */
-export async function createTrial(unit: Unit, projectId: string): Promise<string> {
-  const title = "Startup script test";
-  const id = await insert(unit, { projectId, number: 0, title, stage: "implementing", skipPlan: true, trial: true });
-  await want(unit, id, "running");
-  return id;
-}
-
-async function insert({ tx }: Unit, task: Omit<typeof tasks.$inferInsert, "id"> & { id?: string }): Promise<string> {
-  const id = task.id ?? newId();
-  await tx.insert(tasks).values({ ...task, id });
-  await tx.insert(sandboxes).values({ taskId: id });
-  return id;
+export async function createTrial(board: LockedBoard): Promise<string> {
+  const task = await addTask(board, { number: 0, title: "Startup script test", skipPlan: true });
+  await beginAsTrial(task);
+  await want(task, "running");
+  return task.id;
 }

@@ -1,6 +1,6 @@
 import type { Task } from "@deskhand/protocol";
 import type { Bus } from "../../base/events/bus.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 
 /** Resolves with the task once `test` holds, or as it is when the signal aborts. */
 export type WatchTask = (
@@ -14,7 +14,7 @@ export function createTaskWatch(bus: Bus, views: Pick<Workflow, "show">): WatchT
     let wake = () => {};
     const onAbort = () => wake();
     const unsubscribe = bus.subscribe((change) => {
-      if ((change.type === "task" || change.type === "task_deleted") && change.taskId === taskId) wake();
+      if ((change.type === "task" || change.type === "task.deleted") && change.taskId === taskId) wake();
     });
     signal.addEventListener("abort", onAbort);
     try {

@@ -1,14 +1,14 @@
 import type { Task } from "@deskhand/protocol";
 import type { Clock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
-import type { Unit } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
 import { isPaused } from "../../services/models/usage/limits.ts";
+import type { LockedTask } from "../../work/aggregate/lock.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { addNotice, openEntries } from "../../work/threads/entries.ts";
@@ -16,7 +16,7 @@ import type { EntryRow } from "../../work/threads/tables.ts";
 import { decideTurn, type TurnStep } from "../../work/turns/decide.ts";
 import { inWords } from "../../work/turns/durations.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
-import { abandonTurn, beginTurn, changeTurn, endTurn, resumeTurn } from "../../work/turns/store.ts";
+import { abandonTurn, beginTurn, endTurn, markSilent, resumeTurn } from "../../work/turns/store.ts";
 import type { TurnRow } from "../../work/turns/tables.ts";
 import type { Links } from "../links/links.ts";
 import { promptFor } from "./going-on.ts";
@@ -36,30 +36,34 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
   const prompted = new WeakMap<Link, string>();
 
   /** Takes the step if it is only a record, and returns it if it is a call. */
-  async function recordOrReturn(unit: Unit, taskId: string): Promise<{ call?: TurnStep; againInMs?: number }> {
-    const { state, phase, wanted, crash, attempt } = await lockTask(unit.tx, taskId);
-    const stage = workOf((await findTask(unit.tx, taskId)).stage);
+  async function recordOrReturn(task: LockedTask): Promise<{ call?: TurnStep; againInMs?: number }> {
+    const { state, phase, wanted, crash, attempt } = task.sandbox;
+    const stage = workOf((await task.read()).stage);
     if (!stage || state !== "running" || phase !== "ready" || wanted !== "running" || crash !== null) return {};
-    const turn = await lastTurn(unit.tx, taskId);
-    const open = await openEntries(unit.tx, taskId);
+    const turn = await lastTurn(task.tx, task.id);
+    const open = await openEntries(task.tx, task.id);
     const step = decideTurn(turn, open, attempt);
-    if (step.do === "begin" && (await isPaused(unit.tx, taskId))) return {};
-    if (step.do === "begin") await beginTurn(unit, { taskId, stage, attempt }, turn, step.messages);
-    else if (step.do === "resume") await resumeTurn(unit, step.turn, attempt);
-    else if (step.do === "abandon") await abandonTurn(unit, step.turn);
-    else return { call: step, againInMs: await watchSilence(unit, turn, open) };
+    if (step.do === "begin" && (await isPaused(task.tx, task.id))) return {};
+    if (step.do === "begin") await beginTurn(task, { stage, attempt }, turn, step.messages);
+    else if (step.do === "resume") await resumeTurn(task, step.turn, attempt);
+    else if (step.do === "abandon") await abandonTurn(task, step.turn);
+    else return { call: step, againInMs: await watchSilence(task, turn, open) };
     return {};
   }
 
-  async function watchSilence(unit: Unit, turn: TurnRow | undefined, open: EntryRow[]): Promise<number | undefined> {
+  async function watchSilence(
+    task: LockedTask,
+    turn: TurnRow | undefined,
+    open: EntryRow[],
+  ): Promise<number | undefined> {
     const isAsking = open.some(({ detail }) => detail.kind === "question" || detail.kind === "permission");
     if (turn?.state !== "open" || turn.silent || isAsking) return undefined;
-    const allowedMs = silenceMs + (turn.started ? 0 : await holdMsOf(unit.tx, turn.taskId));
+    const allowedMs = silenceMs + (turn.started ? 0 : await holdMsOf(task.tx, turn.taskId));
     const left = allowedMs - (Date.now() - Math.max(turn.activeAt.getTime(), clock.watchingSince().getTime()));
     if (left > 0) return left;
-    await changeTurn(unit, turn, { silent: true });
+    await markSilent(task, turn);
     const text = `The agent has been silent for ${inWords(silenceMs)}. Wait, redirect it or interrupt it.`;
-    await addNotice(unit, turn.taskId, "warning", text);
+    await addNotice(task, "warning", text);
     return undefined;
   }
 
@@ -75,12 +79,11 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
 
   async function fail({ taskId, promptId }: TurnRow, error: unknown): Promise<undefined> {
     if (!(error instanceof UserError)) throw error;
-    await transact(async (unit) => {
-      await lockTask(unit.tx, taskId);
-      const turn = await lastTurn(unit.tx, taskId);
+    await withTask(transact, taskId, async (task) => {
+      const turn = await lastTurn(task.tx, task.id);
       // With `started`, an earlier link took the prompt, and the agent will end it.
       if (turn?.state !== "open" || turn.promptId !== promptId || turn.started) return;
-      await endTurn(unit, turn, { outcome: "failed", reason: error.message, changed: false });
+      await endTurn(task, turn, { outcome: "failed", reason: error.message, changed: false });
     });
   }
 
@@ -88,7 +91,7 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     const link = links.get(taskId);
     // A paused agent can neither take a message nor speak, so messages wait and its silence is not counted.
     if (!link || seats.controlOf(taskId)?.paused) return undefined;
-    const { call, againInMs } = await transact((unit) => recordOrReturn(unit, taskId));
+    const { call, againInMs } = await withTask(transact, taskId, recordOrReturn);
     // `desk` ends only a turn that it knows of, so one that is to be cancelled is prompted first.
     if ((call?.do === "prompt" || call?.do === "cancel") && !call.turn.started && !(await prompt(link, call.turn))) {
       return undefined;

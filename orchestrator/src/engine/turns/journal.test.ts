@@ -3,7 +3,7 @@ import { afterAll, expect, test } from "vitest";
 import { createDb } from "../../base/db/db.ts";
 import { createLog } from "../../base/log.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
+import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { lastTurn } from "../../work/turns/queries.ts";

@@ -1,21 +1,20 @@
 import { type DeskEvent, JournalLine, lineBatches, streams } from "@deskhand/protocol/link";
-import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storableStrings } from "../../base/db/text.ts";
-import type { Transact, Unit } from "../../base/db/transact.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller } from "../../base/outward.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import type { LockedTask } from "../../work/aggregate/lock.ts";
+import { lockFor } from "../../work/aggregate/lock.ts";
+import { changeSandbox, markJournal } from "../../work/aggregate/sandbox.ts";
+import { recordAction, recordChecklist } from "../../work/aggregate/task.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
+import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxChangeOf } from "../../work/sandboxes/reports.ts";
-import { changeSandbox, findSandbox } from "../../work/sandboxes/store.ts";
-import { sandboxes } from "../../work/sandboxes/tables.ts";
-import { changeTask } from "../../work/tasks/store.ts";
 import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../work/threads/entries.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
-import { changeTurn, cutOff, endTurn, markMessage, nudgeTurn, startTurn } from "../../work/turns/store.ts";
-import { turns } from "../../work/turns/tables.ts";
+import { cutOff, endTurn, markHeard, markMessage, nudgeTurn, startTurn } from "../../work/turns/store.ts";
 import { judge } from "../../work/turns/verdict.ts";
 
 /** Keeps a sandbox from naming an entry that it did not write. */
@@ -46,13 +45,13 @@ export async function followJournal(
     const lines = batch.map(parseLine).filter((line) => line !== undefined);
     if (lines.length < batch.length) log.warn({ taskId }, "A sandbox sent a malformed event, which is left out");
     await transact(async (unit) => {
-      await assertCurrent(unit.tx, caller);
+      const task = await lockFor(unit, caller);
       for (const line of lines) {
         if (line.number <= after) continue;
         after = line.number;
-        await apply(unit, taskId, line, retryDelaysMs);
+        await apply(task, line, retryDelaysMs);
       }
-      await unit.tx.update(sandboxes).set({ journalId, journalNumber: after }).where(eq(sandboxes.taskId, taskId));
+      await markJournal(task, journalId, after);
     });
   }
 }
@@ -65,59 +64,52 @@ function parseLine(text: string): JournalLine | undefined {
   }
 }
 
-async function apply(
-  unit: Unit,
-  taskId: string,
-  { attempt, event }: JournalLine,
-  retryDelaysMs: number[],
-): Promise<void> {
+async function apply(task: LockedTask, { attempt, event }: JournalLine, retryDelaysMs: number[]): Promise<void> {
   switch (event.type) {
     case "text":
     case "tool":
     case "question":
     case "permission":
     case "answered":
-      return applyToThread(unit, taskId, event);
+      return applyToThread(task, event);
     case "notice":
-      return addNotice(unit, taskId, event.level, event.text);
+      return addNotice(task, event.level, event.text);
     case "checklist":
-      unit.publish({ type: "changed", topic: "plan", id: taskId });
-      return changeTask(unit, taskId, { checklist: event.checklist, checklistText: event.text });
+      return recordChecklist(task, event.checklist, event.text);
     case "turn_started":
     case "turn_ended": {
-      const turn = await lastTurn(unit.tx, taskId);
+      const turn = await lastTurn(task.tx, task.id);
       if (turn?.state !== "open" || turn.promptId !== event.promptId) return;
-      if (event.type === "turn_started") return startTurn(unit, turn);
+      if (event.type === "turn_started") return startTurn(task, turn);
       // A task that a person has halted meanwhile does not start again by itself.
-      const delaysMs = (await findSandbox(unit.tx, taskId)).wanted === "running" ? retryDelaysMs : [];
+      const delaysMs = task.sandbox.wanted === "running" ? retryDelaysMs : [];
       const verdict = judge({ outcome: event.outcome, reason: event.reason }, turn, delaysMs, Date.now());
-      if ("nudge" in verdict) await nudgeTurn(unit, turn, verdict.nudge);
-      else await endTurn(unit, turn, { ...verdict, changed: event.changed });
+      if ("nudge" in verdict) await nudgeTurn(task, turn, verdict.nudge);
+      else await endTurn(task, turn, { ...verdict, changed: event.changed });
     }
   }
-  const sandbox = await findSandbox(unit.tx, taskId);
+  const { sandbox } = task;
   const change = attempt === sandbox.attempt ? sandboxChangeOf(sandbox, event, new Date()) : null;
   if (!change) return;
-  await changeSandbox(unit, sandbox, change);
+  await changeSandbox(task, change);
   if (event.type === "startup" && event.run.state === "failed") {
     const status = event.run.exitCode === null ? "" : ` with status ${event.run.exitCode}`;
-    await addNotice(unit, taskId, "error", `The startup script failed${status}.`);
+    await addNotice(task, "error", `The startup script failed${status}.`);
   }
 }
 
-async function applyToThread(unit: Unit, taskId: string, event: Extract<DeskEvent, { key: string }>): Promise<void> {
-  const turn = await lastTurn(unit.tx, taskId);
+async function applyToThread(task: LockedTask, event: Extract<DeskEvent, { key: string }>): Promise<void> {
+  const turn = await lastTurn(task.tx, task.id);
   const inTurn = turn?.state === "open";
-  if (turn?.silent) await changeTurn(unit, turn, { silent: false });
-  if (inTurn) await unit.tx.update(turns).set({ activeAt: new Date() }).where(eq(turns.id, turn.id));
+  if (inTurn) await markHeard(task, turn);
 
   const key = DESK_KEY_PREFIX + event.key;
-  const row = await findEntry(unit.tx, taskId, key);
+  const row = await findEntry(task.tx, task.id, key);
   if (event.type === "text") {
-    if (!row) return void (await addEntry(unit, taskId, key, event.delta, { kind: event.kind }));
+    if (!row) return void (await addEntry(task, key, event.delta, { kind: event.kind }));
     if (row.text.length > MAX_REPLY) return;
     const text = row.text + event.delta;
-    return changeEntry(unit, row, { text: text.length > MAX_REPLY ? text + CUT_NOTE : text });
+    return changeEntry(task, row, { text: text.length > MAX_REPLY ? text + CUT_NOTE : text });
   }
   if (event.type === "tool") {
     // Outside a turn, nothing would ever close it.
@@ -126,21 +118,21 @@ async function applyToThread(unit: Unit, taskId: string, event: Extract<DeskEven
       text: `${event.tool.title}\n${event.output}`,
       detail: { kind: "tool" as const, tool: { ...event.tool, status } },
     };
-    if (row) await changeEntry(unit, row, entry);
-    else await addEntry(unit, taskId, key, entry.text, entry.detail);
+    if (row) await changeEntry(task, row, entry);
+    else await addEntry(task, key, entry.text, entry.detail);
     if (row?.detail.kind === "tool" && row.detail.tool.title === event.tool.title) return;
-    return changeTask(unit, taskId, { latestAction: [...event.tool.title].slice(0, 200).join("") });
+    return recordAction(task, event.tool.title);
   }
-  unit.publish({ type: "task", taskId });
+  task.changed();
   if (event.type === "question") {
-    if (!row) await addEntry(unit, taskId, key, event.text, { kind: "question", options: event.options, open: inTurn });
+    if (!row) await addEntry(task, key, event.text, { kind: "question", options: event.options, open: inTurn });
     return;
   }
   if (event.type === "permission") {
-    if (!row) await addEntry(unit, taskId, key, event.text, { kind: "permission", decision: null, open: inTurn });
+    if (!row) await addEntry(task, key, event.text, { kind: "permission", decision: null, open: inTurn });
     return;
   }
-  if (row) await cutOff(unit, row);
-  const message = (await openEntries(unit.tx, taskId)).find(({ id }) => id === event.messageId);
-  if (message) await markMessage(unit, message, { delivery: "delivered" });
+  if (row) await cutOff(task, row);
+  const message = (await openEntries(task.tx, task.id)).find(({ id }) => id === event.messageId);
+  if (message) await markMessage(task, message, { delivery: "delivered" });
 }

@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
-import type { ChangedFile, Changes, LineComment, Task } from "@deskhand/protocol";
+import type { Actor, ChangedFile, Changes, LineComment, Task } from "@deskhand/protocol";
 import { conflict, notFound } from "../../base/errors.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import { code, commentMessage } from "../plans/comments.ts";
 import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
@@ -24,9 +24,9 @@ export interface ChangeReviews {
   patches(taskId: string, request: PatchRequest, signal?: AbortSignal): Promise<Patch[]>;
   /** With several repositories, each path starts with its repository's name. */
   diff(taskId: string, since: Since): Promise<Readable>;
-  comment(taskId: string, batch: { seen: Record<string, string>; comments: LineComment[] }): Promise<Task>;
+  comment(taskId: string, batch: { seen: Record<string, string>; comments: LineComment[] }, by: Actor): Promise<Task>;
   /** Safe to repeat: what has landed is not merged again. */
-  merge(taskId: string, request: MergeRequest): Promise<Task>;
+  merge(taskId: string, request: MergeRequest, by: Actor): Promise<Task>;
 }
 
 export type ChangesOptions = SideOptions & MergeOptions & FreshOptions & { workflow: Pick<Workflow, "say"> };
@@ -86,7 +86,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
       return Readable.from(wholeDiff(await sidesOf(taskId, since)), { objectMode: false });
     },
 
-    async comment(taskId, { seen, comments }) {
+    async comment(taskId, { seen, comments }, by) {
       const find = await repositoryFinder(taskId);
       const reviewed = Object.entries(seen).map(([name, commit]) => ({ repository: find(name), commit }));
       const placed = comments.map(({ repository, path, side, line, quote, text }) => ({
@@ -94,7 +94,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
         quote,
         text,
       }));
-      await workflow.say(taskId, commentMessage("the changes", placed));
+      await workflow.say(taskId, commentMessage("the changes", placed), by);
       for (const { repository, commit } of reviewed) await recordReview(taskId, repository, commit);
       bus.publish({ type: "changed", topic: "changes", id: taskId });
       return workflow.show(taskId);

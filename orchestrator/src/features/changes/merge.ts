@@ -1,4 +1,4 @@
-import type { Author, MergeMethod, Task } from "@deskhand/protocol";
+import type { Actor, Author, MergeMethod, Task } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
@@ -7,10 +7,10 @@ import { createLocks } from "../../base/locks.ts";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
 import { branches } from "../../services/git/core/tables.ts";
 import type { PushResult } from "../../services/git/upstream/failures.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import { listFiles } from "./diff.ts";
 import type { Freshener } from "./fresh.ts";
@@ -50,7 +50,7 @@ export function createMerger(
   { db, bus, git, reporter, workflow, author }: MergeOptions,
   { sidesOf }: SideFinder,
   fresh: Pick<Freshener, "save">,
-): (taskId: string, request: MergeRequest) => Promise<Task> {
+): (taskId: string, request: MergeRequest, by: Actor) => Promise<Task> {
   const withLock = createLocks();
 
   async function committedWork(task: TaskRow, sides: Sides[]): Promise<Work[]> {
@@ -91,7 +91,7 @@ export function createMerger(
     return { ...work, fork: landed ? earlier.fork : fork, landing: await prepareLanding(objects, candidate) };
   }
 
-  async function handBack(taskId: string, prepared: Prepared[]): Promise<void> {
+  async function handBack(taskId: string, prepared: Prepared[], by: Actor): Promise<void> {
     const conflicts = prepared.flatMap(({ repository: { name, baseBranch }, landing }) =>
       landing.kind === "conflict"
         ? [
@@ -105,7 +105,7 @@ export function createMerger(
         : [],
     );
     if (conflicts.length === 0) return;
-    await workflow.conflicted(taskId, conflicts);
+    await workflow.conflicted(taskId, conflicts, by);
     const where = conflicts.map((one) => `${one.baseBranch} of ${one.repository} (${named(one.paths)})`).join(" and ");
     const next = "The agent has been asked to resolve it. Review the result, then merge again.";
     throw conflict("merge_conflict", `The work conflicts with ${where}. ${next}`, { conflicts });
@@ -134,7 +134,7 @@ export function createMerger(
     return true;
   }
 
-  async function merge(taskId: string, { method, heads }: MergeRequest): Promise<Task> {
+  async function merge(taskId: string, { method, heads }: MergeRequest, by: Actor): Promise<Task> {
     const task = await findTask(db, taskId);
     if (task.stage === "done") return workflow.show(taskId);
     await workflow.assertMergeable(taskId);
@@ -150,7 +150,7 @@ export function createMerger(
     for (let tried = 1; ; tried++) {
       const prepared: Prepared[] = [];
       for (const one of work) prepared.push(await prepare(task, one, method));
-      await handBack(taskId, prepared);
+      await handBack(taskId, prepared, by);
       // A message may have sent the task back to work during the fetch.
       if (tried === 1) await workflow.assertMergeable(taskId);
       if (await land(task, prepared, method)) break;
@@ -162,13 +162,18 @@ export function createMerger(
       const text = `Not merged, because it was not committed to the working branch: ${named(left)}. It stays in this task's last checkpoint, and in its Changes tab.`;
       await reporter.notice(taskId, "warning", text, "merge:left-behind");
     }
-    const merged = await workflow.merged(taskId);
+    const merged = await workflow.merged(
+      taskId,
+      by,
+      `Merged ${task.branch}${method === "squash" ? ", squashed" : ""}.`,
+    );
     bus.publish({ type: "changed", topic: "changes", id: taskId });
     return merged;
   }
 
   // By project, so that two tasks do not race for the same base branch.
-  return async (taskId, request) => withLock((await findTask(db, taskId)).projectId, () => merge(taskId, request));
+  return async (taskId, request, by) =>
+    withLock((await findTask(db, taskId)).projectId, () => merge(taskId, request, by));
 }
 
 function assertReviewed(work: Work[], heads: Record<string, string>): void {

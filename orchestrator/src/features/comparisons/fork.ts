@@ -1,29 +1,28 @@
-import type { AgentChoice, Task, Variant } from "@deskhand/protocol";
+import type { Actor, AgentChoice, Task, Variant } from "@deskhand/protocol";
 import { AGENT_HOME } from "@deskhand/protocol/link";
-import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { and, eq, isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
-import type { Unit } from "../../base/db/transact.ts";
 import { conflict } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import type { Links } from "../../engine/links/links.ts";
 import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { branches } from "../../services/git/core/tables.ts";
+import type { StagedTask } from "../../work/aggregate/lock.ts";
+import { descendFrom, placeInComparison } from "../../work/aggregate/task.ts";
 import { aim } from "../../work/board/board.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
-import { changeTask } from "../../work/tasks/store.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
-import { addMessage, addNotice } from "../../work/threads/entries.ts";
+import { addMessage, addNotice, copyThread } from "../../work/threads/entries.ts";
 import type { Plans } from "../plans/plans.ts";
 import { handOver } from "./hand-over.ts";
 import { labelOf } from "./label.ts";
 
-export type Fork = (taskId: string, variant: Variant) => Promise<Task>;
+export type Fork = (taskId: string, variant: Variant, by: Actor) => Promise<Task>;
 
-interface Dependencies {
+export interface ForkNeeds {
   db: Db;
   links: Pick<Links, "get">;
   checkpoints: Pick<Checkpoints, "copy" | "rewrite" | "remove" | "storeOf">;
@@ -33,7 +32,7 @@ interface Dependencies {
 
 const SAVE_TIMEOUT_MS = 2 * 60_000;
 
-export function createFork({ db, links, checkpoints, plans, workflow }: Dependencies): Fork {
+export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeeds): Fork {
   async function saveFirst({ id, sandbox }: Task): Promise<void> {
     try {
       if (sandbox.state === "running") await links.get(id)?.call("save", { final: false }, SAVE_TIMEOUT_MS);
@@ -46,7 +45,7 @@ export function createFork({ db, links, checkpoints, plans, workflow }: Dependen
     }
   }
 
-  return async (sourceId, variant) => {
+  return async (sourceId, variant, by) => {
     const source = await findTask(db, sourceId);
     if (source.trial || !workOf(source.stage)) {
       throw conflict("wrong_stage", "Only a task that is under way can be forked. Start or resume it first.");
@@ -65,18 +64,19 @@ export function createFork({ db, links, checkpoints, plans, workflow }: Dependen
       waitsFor: [],
     };
 
-    async function prepare(unit: Unit, fork: TaskRow): Promise<void> {
+    async function prepare(task: StagedTask): Promise<void> {
+      const fork = await task.read();
       const [from, to] = [source.branch, fork.branch];
       if (from && to)
         await checkpoints.rewrite(fork.id, (saved, contents) => handOver(saved, { from, to, plan }, contents));
-      await descend(unit, sourceId, fork, storable(labelOf(variant, "Fork")));
+      await descend(task, sourceId, fork, storable(labelOf(variant, "Fork")));
     }
 
     // The checkpoint is there before the task is, so no sandbox can start without it.
     const id = newId();
     try {
       await checkpoints.copy(sourceId, id);
-      return await workflow.create(source.projectId, input, { id, prepare });
+      return await workflow.create(source.projectId, input, { id, by, prepare });
     } catch (error) {
       if ((await db.$count(tasks, eq(tasks.id, id))) === 0) await checkpoints.remove(id);
       throw error;
@@ -95,23 +95,19 @@ function inherited(source: AgentChoice, own: AgentChoice): AgentChoice {
 }
 
 /** Gives a new task its source's place: the comparison, the thread so far, where the branch began, and the stage. */
-async function descend(unit: Unit, sourceId: string, fork: TaskRow, approach: string): Promise<void> {
-  const { tx } = unit;
-  await lockTask(tx, sourceId);
-  const source = await findTask(tx, sourceId);
+async function descend(task: StagedTask, sourceId: string, fork: TaskRow, approach: string): Promise<void> {
+  const { tx } = task;
+  const original = await task.board.lock(sourceId);
+  const source = await original.read();
   const comparisonId = source.comparisonId ?? newId();
-  await changeTask(unit, sourceId, { comparisonId, approach: source.approach ?? "Original" });
-  const { approvedCommit, checklist, checklistText, lastSeq } = source;
+  await placeInComparison(original, comparisonId, source.approach ?? "Original");
+  await placeInComparison(task, comparisonId, approach);
+  const { checklist, checklistText, lastSeq } = source;
   const planning = workOf(source.stage) === "planning";
-  await changeTask(unit, fork.id, {
-    ...{ comparisonId, approach, checklist, checklistText, lastSeq, forkOf: sourceId },
-    approvedCommit: planning ? null : approvedCommit,
-  });
-  // What is still open belongs to the source's turn, which goes on. Its web approvals stay with it too.
-  await tx.execute(sql`insert into entries (task_id, seq, key, id, text, detail, open, created_at)
-    select ${fork.id}, seq, 'fork:' || key, id, text, detail, false, created_at
-    from entries where task_id = ${sourceId} and not open and detail->>'kind' <> 'web'`);
-  await addNotice(unit, sourceId, "info", `Forked as #${fork.number}.`);
+  const approvedCommit = planning ? null : source.approvedCommit;
+  await descendFrom(task, { forkOf: sourceId, approvedCommit, checklist, checklistText, lastSeq });
+  await copyThread(original, task);
+  await addNotice(original, "info", `Forked as #${fork.number}.`);
 
   if (source.branch && fork.branch) {
     const begun = and(eq(branches.taskId, sourceId), eq(branches.name, source.branch), isNotNull(branches.start));
@@ -123,6 +119,6 @@ async function descend(unit: Unit, sourceId: string, fork: TaskRow, approach: st
     `This task is a fork of #${source.number}, in a sandbox of its own. It has the same files, and no program is running.`,
     fork.branch && `Your branch is now ${fork.branch}, and your plan folder is ${AGENT_HOME}/specs/${fork.planFolder}.`,
   ];
-  await addMessage(unit, fork.id, { author: "deskhand", mode: "redirect", text: text.filter(Boolean).join(" ") });
-  await aim(unit, { ...fork, skipPlan: !planning }, "start");
+  await addMessage(task, { author: "deskhand", mode: "redirect", text: text.filter(Boolean).join(" ") });
+  await aim(task, "start", { skipPlan: !planning });
 }

@@ -1,11 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Actor } from "@deskhand/protocol";
 import { type Project, SCRIPTED_PROVIDER, type Task } from "@deskhand/protocol";
 import pLimit from "p-limit";
 import { assets } from "../../base/assets.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Git } from "../../services/git/context/git.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import type { Projects } from "../projects/editing/projects.ts";
 import { readManifest } from "../projects/yaml/read.ts";
 import { demoTask } from "./script.ts";
@@ -14,19 +15,19 @@ import { wallTasks } from "./wall-script.ts";
 
 export interface Demo {
   /** Starts a new task each time, making whatever it needs. */
-  start(): Promise<Task>;
+  start(by: Actor): Promise<Task>;
   /** The same for several tasks, which stop at different stages. */
-  fillWall(): Promise<Task[]>;
+  fillWall(by: Actor): Promise<Task[]>;
 }
 
-interface Dependencies {
+export interface DemoNeeds {
   settings: Pick<Settings, "home">;
   projects: Pick<Projects, "list" | "create">;
   workflow: Pick<Workflow, "create">;
   git: Pick<Git, "refresh">;
 }
 
-export function createDemo({ settings, projects, workflow, git }: Dependencies): Demo {
+export function createDemo({ settings, projects, workflow, git }: DemoNeeds): Demo {
   const oneAtATime = pLimit(1);
   const upstream = join(settings.home, "demo", "fair-share.git");
 
@@ -34,33 +35,42 @@ export function createDemo({ settings, projects, workflow, git }: Dependencies):
   const isDemo = ({ repositories, settings }: Project) =>
     settings.provider === SCRIPTED_PROVIDER && repositories.some(({ url, primary }) => primary && url === upstream);
 
-  async function createProject(taken: string[]): Promise<Project> {
+  async function createProject(taken: string[], by: Actor): Promise<Project> {
     let name = "demo";
     for (let number = 2; taken.includes(name); number++) name = `demo-${number}`;
     const example = readManifest(await readFile(join(assets.example, "project.yaml"), "utf8"));
     const { description, guidelines, technologies } = example.settings;
-    return projects.create({
-      name,
-      repositories: [{ url: upstream, baseBranch: BASE_BRANCH }],
-      settings: { description, guidelines, technologies, provider: SCRIPTED_PROVIDER },
-    });
+    return projects.create(
+      {
+        name,
+        repositories: [{ url: upstream, baseBranch: BASE_BRANCH }],
+        settings: { description, guidelines, technologies, provider: SCRIPTED_PROVIDER },
+      },
+      by,
+    );
   }
 
-  async function prepare(): Promise<Project> {
+  async function prepare(by: Actor): Promise<Project> {
     await prepareUpstream(upstream);
     const all = await projects.list();
     const existing = all.find(isDemo);
     if (existing) await git.refresh(existing.id);
-    return existing ?? createProject(all.map(({ name }) => name));
+    return (
+      existing ??
+      createProject(
+        all.map(({ name }) => name),
+        by,
+      )
+    );
   }
 
   return {
-    start: () => oneAtATime(async () => workflow.create((await prepare()).id, demoTask)),
-    fillWall: () =>
+    start: (by) => oneAtATime(async () => workflow.create((await prepare(by)).id, demoTask, { by })),
+    fillWall: (by) =>
       oneAtATime(async () => {
-        const { id } = await prepare();
+        const { id } = await prepare(by);
         const tasks: Task[] = [];
-        for (const task of wallTasks) tasks.push(await workflow.create(id, task));
+        for (const task of wallTasks) tasks.push(await workflow.create(id, task, { by }));
         return tasks;
       }),
   };

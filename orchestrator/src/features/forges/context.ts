@@ -1,18 +1,18 @@
 import type { Author } from "@deskhand/protocol";
 import { and, eq, type SQL } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact, Unit } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Git } from "../../services/git/context/git.ts";
+import type { StagedTask } from "../../work/aggregate/lock.ts";
+import { withStages } from "../../work/board/board.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
-import { lockProject } from "../../work/tasks/store.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import { type PullRow, pullRequests } from "./tables.ts";
 
 /** What the parts of this folder share. */
@@ -50,13 +50,11 @@ export function changePull(
   { transact }: Context,
   { task, row }: Subject,
   change: Partial<PullRow>,
-  along?: (unit: Unit) => Promise<void>,
+  along?: (task: StagedTask) => Promise<void>,
 ): Promise<void> {
-  return transact(async (unit) => {
-    await lockProject(unit.tx, task.projectId);
-    await lockTask(unit.tx, task.id);
-    await unit.tx.update(pullRequests).set(change).where(isPull(row));
-    await along?.(unit);
-    unit.publish({ type: "task", taskId: task.id });
+  return withStages(transact, task, async (locked) => {
+    await locked.tx.update(pullRequests).set(change).where(isPull(row));
+    await along?.(locked);
+    locked.changed();
   });
 }

@@ -27,7 +27,7 @@ export async function createPull(context: Context, subject: Subject): Promise<vo
     });
   });
   const text = `Opened the pull request ${repository.name}#${number}: ${url}`;
-  await changePull(context, subject, { state: "open", number, url }, (unit) =>
-    addNotice(unit, task.id, "info", text, `pull-opened:${repository.id}:${number}`),
+  await changePull(context, subject, { state: "open", number, url }, (locked) =>
+    addNotice(locked, "info", text, `pull-opened:${repository.id}:${number}`),
   );
 }

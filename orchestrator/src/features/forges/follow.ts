@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Unit } from "../../base/db/transact.ts";
 import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { workRef } from "../../services/git/context/git.ts";
-import { DESKHAND, record } from "../../work/audit/record.ts";
-import { advance, aim } from "../../work/board/board.ts";
-import { want } from "../../work/sandboxes/store.ts";
-import { findTask } from "../../work/tasks/queries.ts";
+import type { StagedTask } from "../../work/aggregate/lock.ts";
+import { want } from "../../work/aggregate/sandbox.ts";
+import { record } from "../../work/audit/record.ts";
+import { aim } from "../../work/board/board.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
 import { merges } from "../changes/tables.ts";
 import { type Context, changePull, isPull, placeOf, type Subject } from "./context.ts";
@@ -67,24 +66,22 @@ async function followOpen(
   const same = Object.entries(change).every(([key, value]) => isDeepStrictEqual(value, row[key as keyof PullRow]));
   if (same && unknown.length === 0) return;
 
-  await changePull(context, subject, change, async (unit) => {
-    if (row.state === "closed") await addNotice(unit, task.id, "info", `The pull request ${name} was reopened.`);
+  await changePull(context, subject, change, async (locked) => {
+    if (row.state === "closed") await addNotice(locked, "info", `The pull request ${name} was reopened.`);
     for (const login of unknown) {
       const notice = `Comments by ${login} on ${name} do not go to the agent: the forge will not tell this token whether they have write access. Make its account an administrator of the repository.`;
-      await addNotice(unit, task.id, "warning", notice, `pull-access:${repository.id}:${login}`);
+      await addNotice(locked, "warning", notice, `pull-access:${repository.id}:${login}`);
     }
-    if (text !== null) await handOver(unit, task.id, text);
+    if (text !== null) await handOver(locked, text);
   });
 }
 
 /** In the transaction that marks the feedback as handled, so that it goes exactly once. */
-async function handOver(unit: Unit, taskId: string, text: string): Promise<void> {
-  const task = await findTask(unit.tx, taskId);
+async function handOver(task: StagedTask, text: string): Promise<void> {
   // Refuses, and so undoes all, if the task has been finished or cancelled meanwhile.
-  await aim(unit, task, "message");
-  await addMessage(unit, taskId, { author: "deskhand", mode: "queue", text });
-  await want(unit, taskId, "running");
-  await advance(unit, task.projectId);
+  await aim(task, "message");
+  await addMessage(task, { author: "deskhand", mode: "queue", text });
+  await want(task, "running");
 }
 
 async function forkOf({ git }: Context, { task, repository, row }: Subject): Promise<string | null> {
@@ -98,20 +95,20 @@ function recordEnd(context: Context, subject: Subject, pull: Pull): Promise<void
   const name = `${repository.name}#${pull.number}`;
   // Gitea forgets the head of a branch that has been deleted.
   const head = pull.head || row.head;
-  return changePull(context, subject, { state: pull.state, head, conflict: false, held: null }, async (unit) => {
+  return changePull(context, subject, { state: pull.state, head, conflict: false, held: null }, async (locked) => {
     if (pull.state === "closed") {
-      return addNotice(unit, task.id, "warning", `The pull request ${name} was closed without being merged.`);
+      return addNotice(locked, "warning", `The pull request ${name} was closed without being merged.`);
     }
     const elsewhere = pull.base !== repository.baseBranch;
     const text = elsewhere
       ? `The pull request ${name} was merged into ${oneLine(pull.base, 200)}. Later tasks start from ${repository.baseBranch}, without this work.`
       : `The pull request ${name} was merged on the forge.`;
-    await addNotice(unit, task.id, elsewhere ? "warning" : "info", text);
-    await record(unit, DESKHAND, "merge.done", `${text} ${pull.url}`, { task: task.id });
+    await addNotice(locked, elsewhere ? "warning" : "info", text);
+    await record(locked.unit, "merge.done", `${text} ${pull.url}`, { task: task.id });
     if (head === null) return;
     // This is what lets the Changes tab go on showing the work.
     const merge = { head, fork: row.fork, commit: pull.mergeCommit ?? head };
-    await unit.tx
+    await locked.tx
       .insert(merges)
       .values({ taskId: task.id, repositoryId: repository.id, ...merge })
       .onConflictDoUpdate({ target: [merges.taskId, merges.repositoryId], set: merge });

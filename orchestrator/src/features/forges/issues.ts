@@ -2,7 +2,7 @@ import { type Issue, issueUrlOf, MAX_MESSAGE_LENGTH } from "@deskhand/protocol";
 import { UserError } from "../../base/errors.ts";
 import { issueOn } from "../../services/forges/clients/address.ts";
 import type { Forges } from "../../services/forges/forges.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { taskIssues } from "./tables.ts";
 import { oneLine, quote, UNTRUSTED } from "./untrusted.ts";
 
@@ -65,9 +65,9 @@ export function createIssues(forges: Pick<Forges, "list" | "ask">, workflow: Pic
       const named = { ...input, prompt, title: input.title ?? (oneLine(title, 200) || `Issue ${place.number}`) };
       return workflow.create(projectId, named, {
         ...origin,
-        async prepare(unit, task) {
-          await origin?.prepare(unit, task);
-          await unit.tx.insert(taskIssues).values({ taskId: task.id, ...place });
+        async prepare(task) {
+          await origin?.prepare?.(task);
+          await task.tx.insert(taskIssues).values({ taskId: task.id, ...place });
         },
       });
     },

@@ -1,18 +1,21 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { eq, lte } from "drizzle-orm";
+import type { Job } from "../../base/jobs/jobs.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context.ts";
 import type { PullKey } from "./look.ts";
 import { pullRequests } from "./tables.ts";
 
-const MAX_TICK_MS = 2000;
+const MAX_TICK_MS = 10_000;
 const MAX_DUE = 1000;
 
 /**
- * Looks at the pull requests that are due, until the server closes. When each is due is in Postgres, so a restart
+ * Looks at the pull requests that are due. When each is due is in Postgres, so a restart
  * loses nothing. A forge gets one request at a time, as GitHub asks, and a slow one holds up no other.
  */
-export async function poll(context: Context, look: (key: PullKey) => Promise<unknown>): Promise<void> {
+export function createPoller(
+  context: Context,
+  look: (key: PullKey) => Promise<unknown>,
+): Job & { idle(): Promise<unknown> } {
   const { db, log, forges, settings, closing } = context;
   const busy = new Map<string, Promise<unknown>>();
   const warn = (err: unknown) => closing.aborted || log.warn({ err }, "Could not look at pull requests");
@@ -40,9 +43,14 @@ export async function poll(context: Context, look: (key: PullKey) => Promise<unk
     }
   }
 
-  while (!closing.aborted) {
-    await tick().catch(warn);
-    await sleep(Math.min(MAX_TICK_MS, settings.forgePollSeconds * 1000), null, { signal: closing }).catch(() => {});
-  }
-  await Promise.all(busy.values());
+  return {
+    name: "pull-requests",
+    everyMs: Math.min(MAX_TICK_MS, settings.forgePollSeconds * 1000),
+    atStart: true,
+    // A new token makes those that had a problem due, a moment after it is stored.
+    wakesOn: (change) => change.type === "changed" && change.topic === "forges",
+    settleMs: 1000,
+    run: tick,
+    idle: () => Promise.all(busy.values()),
+  };
 }

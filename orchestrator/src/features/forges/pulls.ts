@@ -1,11 +1,13 @@
-import type { NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
+import type { Actor, NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
 import { describeUnfinished } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { storable } from "../../base/db/text.ts";
 import { conflict } from "../../base/errors.ts";
+import type { Job } from "../../base/jobs/jobs.ts";
 import { createLocks } from "../../base/locks.ts";
 import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
 import { mayPass } from "../../services/forges/clients/errors.ts";
+import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { pageOf } from "../../work/threads/pages.ts";
@@ -15,19 +17,19 @@ import type { Plans } from "../plans/plans.ts";
 import { type Context, isPull, placeOf } from "./context.ts";
 import { describeWork, withIssue } from "./description.ts";
 import { look } from "./look.ts";
-import { poll } from "./poller.ts";
+import { createPoller } from "./poller.ts";
 import { type PullRow, pullRequests, taskIssues } from "./tables.ts";
 import { unmergedWork } from "./work.ts";
 
 export interface Pulls {
   draft(taskId: string): Promise<PullDraft>;
   /** Safe to repeat. What a forge cannot take for now is left `opening`, and tried again. */
-  open(taskId: string, input: NewPullRequests): Promise<Task>;
+  open(taskId: string, input: NewPullRequests, by: Actor): Promise<Task>;
   refresh(taskId: string): Promise<Task>;
   release(taskId: string): Promise<Task>;
   /** Looks again soon at those that had a problem, as after a new token. */
   retry(): Promise<void>;
-  start(): void;
+  polling: Job;
   close(): Promise<void>;
 }
 
@@ -42,12 +44,12 @@ const PUSH_WAIT_MS = 30_000;
 const THREAD_ENTRIES = 1000;
 
 export function createPulls(dependencies: PullsDependencies): Pulls {
-  const { db, bus, git, forges, workflow, plans, fresh, reporter, watch } = dependencies;
+  const { db, bus, transact, git, forges, workflow, plans, fresh, reporter, watch } = dependencies;
   const closer = new AbortController();
   const context: Context = { ...dependencies, closing: closer.signal };
-  const withTask = createLocks();
+  const inTurn = createLocks();
   const rowsOf = (taskId: string) => db.select().from(pullRequests).where(eq(pullRequests.taskId, taskId));
-  let polling: Promise<void> | undefined;
+  const polling = createPoller(context, (key) => inTurn(key.taskId, () => look(context, key)));
 
   /** A person's own text stands in for ours, but not for the warning. */
   async function describe({ id }: TaskRow, own?: string): Promise<string> {
@@ -67,7 +69,7 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
     throw conflict("not_pushed", `${push.branch} has not reached ${push.repository} upstream. ${why}`);
   }
 
-  async function open(taskId: string, input: NewPullRequests): Promise<void> {
+  async function open(taskId: string, input: NewPullRequests, by: Actor): Promise<void> {
     await workflow.assertMergeable(taskId);
     const task = await findTask(db, taskId);
     await fresh.save(taskId);
@@ -96,13 +98,16 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
       return [{ before, row: { ...key, state, title, description: text, head, fork, number: before?.number ?? null } }];
     });
     // All at once, so that after a crash the rest are opened too.
-    await db.transaction(async (tx) => {
+    await transact(async (unit) => {
+      const { tx } = unit;
       for (const { row } of wanted) {
         await tx.delete(pullRequests).where(isPull(row));
         await tx.insert(pullRequests).values({ ...row, lookAt: new Date() });
       }
-    });
-    bus.publish({ type: "task", taskId });
+      const names = offered.map(({ repository }) => repository.name).join(", ");
+      await record(unit, "pull_request.opened", `Asked for pull requests in ${names}.`, { task: taskId });
+      unit.publish({ type: "task", taskId });
+    }, by);
 
     for (const { repository } of work.filter((each) => !offered.includes(each))) {
       const text = `${repository.name} is on no connected forge, so it gets no pull request. Merge the task here once the others are merged.`;
@@ -138,12 +143,12 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
   }
 
   async function act(taskId: string, work: () => Promise<void>): Promise<Task> {
-    await withTask(taskId, work);
+    await inTurn(taskId, work);
     return workflow.show(taskId);
   }
 
   return {
-    open: (taskId, input) => act(taskId, () => open(taskId, input)),
+    open: (taskId, input, by) => act(taskId, () => open(taskId, input, by)),
     refresh: (taskId) => act(taskId, () => lookNow(taskId, false)),
     release: (taskId) => act(taskId, () => lookNow(taskId, true)),
 
@@ -161,13 +166,11 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
       await db.update(pullRequests).set({ lookAt: new Date(), failures: 0 }).where(isNotNull(pullRequests.problem));
     },
 
-    start() {
-      polling = poll(context, (key) => withTask(key.taskId, () => look(context, key)));
-    },
+    polling,
 
     async close() {
       closer.abort();
-      await polling;
+      await polling.idle();
     },
   };
 }

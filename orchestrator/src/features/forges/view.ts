@@ -1,3 +1,4 @@
+import type { Task } from "@deskhand/protocol";
 import { type Need, type PullRequest, pullName, sumUpChecks } from "@deskhand/protocol";
 import { type Column, type SQL, sql } from "drizzle-orm";
 
@@ -11,13 +12,16 @@ export function pullRequestsOf(taskId: Column): SQL<PullRequest[]> {
 }
 
 /** What a person must do about a settled task's pull requests. While the forge's reviewers have them, nothing. */
-export function pullNeedOf(pulls: PullRequest[], inReview: boolean): Need | null {
+export function pullNeedOf({
+  pullRequests: pulls,
+  stage,
+}: Pick<Task, "pullRequests" | "stage">): Need | null | undefined {
   const need = (text: string): Need => ({ kind: "pull_request", text });
   for (const pull of pulls) {
     const trouble = (pull.stuck && pull.problem) || pull.held;
     if (trouble) return need(`${pullName(pull)}: ${trouble}`);
   }
-  if (!inReview) return null;
+  if (stage !== "code_review" || pulls.length === 0) return undefined;
   const closed = pulls.find(({ state }) => state === "closed");
   if (closed) return need(`${pullName(closed)} was closed without being merged.`);
   const open = pulls.filter(({ state }) => state !== "merged");

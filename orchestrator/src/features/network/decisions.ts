@@ -1,7 +1,7 @@
+import type { Actor } from "@deskhand/protocol";
 import { ProjectSettings, type WebDecision } from "@deskhand/protocol";
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Unit } from "../../base/db/transact.ts";
 import { readAuthority } from "../../base/egress/address.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import { createLocks } from "../../base/locks.ts";
@@ -10,6 +10,8 @@ import type { Gate } from "../../services/web/network/gate.ts";
 import { judge, type Policy } from "../../services/web/network/policy.ts";
 import { destinationOfRow, pendingOf } from "../../services/web/network/queries.ts";
 import { webHosts } from "../../services/web/network/tables.ts";
+import type { LockedTask } from "../../work/aggregate/lock.ts";
+import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { hostFault } from "../projects/editing/checks.ts";
@@ -18,8 +20,8 @@ import type { Projects } from "../projects/editing/projects.ts";
 /** What a person says about hosts. Each call returns once the task's connections have felt it. */
 export interface Decisions {
   /** Returns the hosts as they were recorded. */
-  decide(taskId: string, hosts: string[], decision: WebDecision): Promise<string[]>;
-  revoke(taskId: string, host: string): Promise<{ host: string; was: WebDecision }>;
+  decide(taskId: string, hosts: string[], decision: WebDecision, by: Actor): Promise<string[]>;
+  revoke(taskId: string, host: string, by: Actor): Promise<{ host: string; was: WebDecision }>;
 }
 
 interface Dependencies {
@@ -39,11 +41,11 @@ export function createDecisions({ db, gate, projects }: Dependencies): Decisions
     return withProject(projectId, async () => work(await gate.policyOf({ taskId, projectId }), projectId));
   }
 
-  async function listForProject(projectId: string, allowedHosts: string[]): Promise<void> {
+  async function listForProject(projectId: string, allowedHosts: string[], by: Actor): Promise<void> {
     if (!ProjectSettings.shape.allowedHosts.safeParse(allowedHosts).success) {
       throw conflict("too_many_hosts", "The project's list of allowed hosts is full. Remove some in its settings.");
     }
-    await projects.update(projectId, { settings: { allowedHosts } });
+    await projects.update(projectId, { settings: { allowedHosts } }, by);
   }
 
   /** A name with no port also stands for the same name waiting on another port. */
@@ -57,23 +59,33 @@ export function createDecisions({ db, gate, projects }: Dependencies): Decisions
   }
 
   return {
-    decide: (taskId, given, decision) =>
+    decide: (taskId, given, decision, by) =>
       withPolicy(taskId, async (policy, projectId) => {
         // A denial covers every port as it is written, and must not shrink to those that happen to wait.
         const hosts = decision === "deny" ? [...new Set(given.map(spell))] : await meant(taskId, given);
         if (decision !== "deny") for (const host of hosts) refuseImpossible(policy, host);
         if (decision === "project") {
           const listed = policy.allowedHosts.map(spellIfValid);
-          await listForProject(projectId, [...policy.allowedHosts, ...hosts.filter((host) => !listed.includes(host))]);
+          await listForProject(
+            projectId,
+            [...policy.allowedHosts, ...hosts.filter((host) => !listed.includes(host))],
+            by,
+          );
         }
-        await gate.review(taskId, async (unit) => {
-          if (decision === "deny") await record(unit, taskId, approvedPortsOf(policy, hosts), null);
-          await record(unit, taskId, hosts, decision === "project" ? null : decision);
-        });
+        await gate.review(
+          taskId,
+          async (task) => {
+            if (decision === "deny") await store(task, approvedPortsOf(policy, hosts), null);
+            await store(task, hosts, decision === "project" ? null : decision);
+            const text = `${decision === "deny" ? "Denied" : "Allowed"} ${hosts.join(", ")} for the ${decision === "project" ? "project" : "task"}.`;
+            await record(task.unit, decision === "deny" ? "web.deny" : "web.allow", text, { task: taskId });
+          },
+          by,
+        );
         return hosts;
       }),
 
-    revoke: (taskId, given) =>
+    revoke: (taskId, given, by) =>
       withPolicy(taskId, async ({ decisions, allowedHosts }, projectId) => {
         const host = spell(given);
         const own = decisions.find((each) => each.host === host)?.decision;
@@ -84,21 +96,26 @@ export function createDecisions({ db, gate, projects }: Dependencies): Decisions
           const message = `Neither the task nor its project has a decision on ${host}. To keep the task from it, deny it.`;
           throw new UserError("no_decision", message, { status: 404 });
         }
-        if (was === "project") await listForProject(projectId, others);
-        await gate.review(taskId, async (unit) => {
-          await record(unit, taskId, [host], null);
-          await addNotice(unit, taskId, "info", describeRevocation(host, was));
-        });
+        if (was === "project") await listForProject(projectId, others, by);
+        await gate.review(
+          taskId,
+          async (task) => {
+            await store(task, [host], null);
+            await addNotice(task, "info", describeRevocation(host, was));
+            await record(task.unit, "web.revoke", describeRevocation(host, was), { task: taskId });
+          },
+          by,
+        );
         return { host, was };
       }),
   };
 }
 
-export function describeRevocation(host: string, was: WebDecision): string {
+function describeRevocation(host: string, was: WebDecision): string {
   return was === "deny" ? `The denial of ${host} was lifted.` : `The ${was}'s approval of ${host} was revoked.`;
 }
 
-async function record({ tx }: Unit, taskId: string, hosts: string[], decision: "task" | "deny" | null): Promise<void> {
+async function store({ tx, id: taskId }: LockedTask, hosts: string[], decision: "task" | "deny" | null): Promise<void> {
   const ofTask = eq(webHosts.taskId, taskId);
   if (decision === null) {
     await tx

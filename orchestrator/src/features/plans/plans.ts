@@ -1,15 +1,19 @@
+import type { Actor } from "@deskhand/protocol";
 import { type Plan, type PlanComment, PlanFile, parseChecklist, type Task } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, notFound } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { createLocks } from "../../base/locks.ts";
 import { type Git, SPECS_REF } from "../../services/git/context/git.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { recordChecklist } from "../../work/aggregate/task.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { TaskRow } from "../../work/tasks/tables.ts";
 import { code, commentMessage } from "./comments.ts";
 import { planReviews } from "./tables.ts";
 
@@ -18,13 +22,14 @@ export interface Plans {
   /** Whether all three files are on `helix-specs` in the mirror. */
   exists(taskId: string): Promise<boolean>;
   edit(taskId: string, change: { file: PlanFile; text: string; seen: string | null }): Promise<Plan>;
-  comment(taskId: string, batch: { commit: string; comments: PlanComment[] }): Promise<Task>;
-  approve(taskId: string, commit?: string): Promise<Task>;
+  comment(taskId: string, batch: { commit: string; comments: PlanComment[] }, by: Actor): Promise<Task>;
+  approve(taskId: string, commit: string | undefined, by: Actor): Promise<Task>;
 }
 
 export interface PlansOptions {
   db: Db;
   bus: Bus;
+  transact: Transact;
   git: Git;
   workflow: Pick<Workflow, "show" | "say" | "approve">;
 }
@@ -36,7 +41,7 @@ interface Place {
 
 const LITERAL = { env: { GIT_LITERAL_PATHSPECS: "1" } };
 
-export function createPlans({ db, bus, git, workflow }: PlansOptions): Plans {
+export function createPlans({ db, bus, transact, git, workflow }: PlansOptions): Plans {
   const withLock = createLocks();
 
   async function placeOf({ projectId, planFolder: folder }: TaskRow): Promise<Place | null> {
@@ -124,22 +129,17 @@ export function createPlans({ db, bus, git, workflow }: PlansOptions): Plans {
             throw conflict("plan_changed", message, { text: theirs });
           },
         });
-        if (file === "tasks.md") {
-          await db
-            .update(tasks)
-            .set({ checklist: parseChecklist(text), checklistText: null })
-            .where(eq(tasks.id, taskId));
-          bus.publish({ type: "task", taskId });
-        }
+        if (file === "tasks.md")
+          await withTask(transact, taskId, (locked) => recordChecklist(locked, parseChecklist(text), null));
         bus.publish({ type: "changed", topic: "plan", id: taskId });
         return read(taskId);
       }),
 
-    comment: (taskId, { commit, comments }) =>
+    comment: (taskId, { commit, comments }, by) =>
       withLock(taskId, async () => {
         await requireCommit(await requirePlace(await findTask(db, taskId)), commit);
         const placed = comments.map(({ file, quote, text }) => ({ place: code(file), quote, text }));
-        await workflow.say(taskId, commentMessage("the plan", placed));
+        await workflow.say(taskId, commentMessage("the plan", placed), by);
         await db
           .insert(planReviews)
           .values({ taskId, commit })
@@ -148,7 +148,7 @@ export function createPlans({ db, bus, git, workflow }: PlansOptions): Plans {
         return workflow.show(taskId);
       }),
 
-    approve: (taskId, seen) =>
+    approve: (taskId, seen, by) =>
       withLock(taskId, async () => {
         const task = await findTask(db, taskId);
         const isPast = ["implementing", "code_review", "done"].includes(task.stage);
@@ -169,7 +169,7 @@ export function createPlans({ db, bus, git, workflow }: PlansOptions): Plans {
           const message = "The plan has changed since you read it. Read the new version, then approve that.";
           throw conflict("plan_changed", message, { commit: newest });
         }
-        const approved = await workflow.approve(taskId, seen ?? newest);
+        const approved = await workflow.approve(taskId, seen ?? newest, by);
         bus.publish({ type: "changed", topic: "plan", id: taskId });
         return approved;
       }),

@@ -1,12 +1,14 @@
-import type { Project, ProjectSettings } from "@deskhand/protocol";
+import type { Actor, Project, ProjectSettings } from "@deskhand/protocol";
 import { eq, notInArray } from "drizzle-orm";
 import { UserError } from "../../base/errors.ts";
+import type { Action } from "../../base/events/facts.ts";
 import { createLocks } from "../../base/locks.ts";
 import { pairUp } from "../../services/agents/choice.ts";
+import { lockBoard } from "../../work/aggregate/lock.ts";
+import { record } from "../../work/audit/record.ts";
 import { BUILT_IN_IDS } from "../../work/projects/built-in.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
 import { type ProjectRow, projects } from "../../work/projects/tables.ts";
-import { lockProject } from "../../work/tasks/store.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { guardBuiltIn } from "./editing/built-in.ts";
 import { nameFault, refuse, settingsFault } from "./editing/checks.ts";
@@ -26,7 +28,7 @@ import { readManifest } from "./yaml/read.ts";
 import { writeManifest } from "./yaml/write.ts";
 
 export function createProjects(dependencies: ProjectsDependencies): Projects {
-  const { db, bus, git, providers, workflow } = dependencies;
+  const { db, bus, transact, git, providers, workflow } = dependencies;
   const store = createStore(dependencies);
   const withName = createLocks();
   const withId = createLocks();
@@ -41,10 +43,15 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
     return withId(id, async () => work(await findProject(db, id)));
   }
 
-  function change(project: string, edit: (draft: Draft) => Draft | Promise<Draft>): Promise<Project> {
+  function change(
+    project: string,
+    by: Actor,
+    edit: (draft: Draft) => Promise<[Draft, Action, string | null]>,
+  ): Promise<Project> {
     return withProject(project, async (row) => {
       const before = await store.load(row);
-      await store.save(before, await edit(before));
+      const [after, action, text] = await edit(before);
+      await store.save(before, after, { by, action, text });
       return show(row.id);
     });
   }
@@ -64,13 +71,15 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
   }
 
   /** False when a task was added meanwhile: its sandbox must be destroyed too. */
-  function deleteIfEmpty(id: string): Promise<boolean> {
-    return db.transaction(async (tx) => {
-      await lockProject(tx, id);
+  function deleteIfEmpty(id: string, by: Actor): Promise<boolean> {
+    return transact(async (unit) => {
+      const { tx } = unit;
+      await lockBoard(unit, id);
       if ((await tx.$count(tasks, eq(tasks.projectId, id))) > 0) return false;
+      await record(unit, "project.delete", "Deleted the project, with its tasks and credentials.", { project: id });
       await tx.delete(projects).where(eq(projects.id, id));
       return true;
-    });
+    }, by);
   }
 
   return {
@@ -82,7 +91,7 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
         ),
       ),
 
-    create: ({ name, repositories, settings }) =>
+    create: ({ name, repositories, settings }, by) =>
       withName(name, async () => {
         refuse("bad_name", nameFault(name));
         if (await named(name)) throw nameTaken(name);
@@ -90,39 +99,62 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
           throw new UserError("two_primaries", "Only one repository can be primary.");
         }
         const draft = repositories.reduce(withRepository, await withSettings(emptyDraft(name), settings));
-        await store.save(undefined, draft);
+        const held = draft.repositories.filter(({ credential }) => credential).map(({ name }) => name);
+        const text = `Added the project${held.length > 0 ? `, with a credential for ${held.join(", ")}` : ""}.`;
+        await store.save(undefined, draft, { by, action: "project.create", text });
         return show(draft.id);
       }),
 
-    update: (project, { name, settings = {} }) =>
-      change(project, (draft) => {
+    update: (project, { name, settings = {} }, by) =>
+      change(project, by, async (draft) => {
         refuse("bad_name", name && nameFault(name));
-        return withSettings({ ...draft, name: name ?? draft.name }, settings);
+        const after = await withSettings({ ...draft, name: name ?? draft.name }, settings);
+        const changed = [...(name === undefined ? [] : ["name"]), ...Object.keys(settings)];
+        return [after, "project.change", changed.length > 0 ? `Set ${changed.join(", ")}.` : null];
       }),
 
-    remove: (project) =>
+    remove: (project, by) =>
       withProject(project, async ({ id }) => {
         guardBuiltIn(id);
         const mirrors = await repositoriesOf(db, id);
         do {
           const remaining = await db.select({ id: tasks.id }).from(tasks).where(eq(tasks.projectId, id));
-          for (const task of remaining) await workflow.remove(task.id);
-        } while (!(await deleteIfEmpty(id)));
+          for (const task of remaining) await workflow.remove(task.id, by);
+        } while (!(await deleteIfEmpty(id, by)));
         bus.publish({ type: "changed", topic: "projects", id });
         for (const mirror of mirrors) await git.detach(mirror.id);
       }),
 
-    addRepository: (project, input) => change(project, (draft) => withRepository(draft, input)),
+    addRepository: (project, input, by) =>
+      change(project, by, async (draft) => {
+        const after = withRepository(draft, input);
+        const added = after.repositories.find(({ id }) => !draft.repositories.some((old) => old.id === id));
+        const credential = added?.credential ? ", with a credential" : "";
+        return [after, "repository.attach", `Attached the repository ${added?.name}${credential}.`];
+      }),
 
-    updateRepository: (project, repository, wanted) =>
-      change(project, (draft) => withChange(draft, findRepository(draft, repository).id, wanted)),
+    updateRepository: (project, repository, wanted, by) =>
+      change(project, by, async (draft) => {
+        const { id, name } = findRepository(draft, repository);
+        const after = withChange(draft, id, wanted);
+        if (wanted.credential === undefined) return [after, "repository.change", `Changed the repository ${name}.`];
+        return [
+          after,
+          "repository.credential",
+          `${wanted.credential ? "Replaced" : "Forgot"} the credential of ${name}.`,
+        ];
+      }),
 
-    removeRepository: (project, repository) =>
-      change(project, (draft) => withoutRepository(draft, findRepository(draft, repository).id)),
+    removeRepository: (project, repository, by) =>
+      change(project, by, async (draft) => {
+        const { id, name } = findRepository(draft, repository);
+        const text = `Detached the repository ${name}, and forgot any credential for it.`;
+        return [withoutRepository(draft, id), "repository.detach", text];
+      }),
 
-    async apply({ yaml, ...options }) {
+    async apply({ yaml, ...options }, by) {
       const manifest = readManifest(yaml);
-      const apply = (row?: ProjectRow) => applyManifest({ ...dependencies, store }, manifest, row, options);
+      const apply = (row?: ProjectRow) => applyManifest({ ...dependencies, store }, manifest, row, options, by);
       return withName(manifest.name, async () => {
         const existing = await named(manifest.name);
         return existing ? withProject(existing.id, apply) : apply();

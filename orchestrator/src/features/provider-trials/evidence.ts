@@ -4,7 +4,7 @@ import type { Db } from "../../base/db/db.ts";
 import type { Links } from "../../engine/links/links.ts";
 import { usageOf } from "../../services/models/usage/sums.ts";
 import { spending } from "../../services/models/usage/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
 import { readJobFile } from "./job.ts";

@@ -1,13 +1,12 @@
 import { type AgentChoice, NewTask, type Task } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { want } from "../../work/aggregate/sandbox.ts";
+import { beginAsTrial } from "../../work/aggregate/task.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import { TRIAL_PROJECT } from "../../work/projects/built-in.ts";
 import { projects } from "../../work/projects/tables.ts";
-import { want } from "../../work/sandboxes/store.ts";
-import { enter } from "../../work/tasks/stages.ts";
-import { changeTask } from "../../work/tasks/store.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import { MAX_TOKENS } from "./verdict.ts";
 
 /** No person's settings, secrets or files reach a test, and its sandbox can reach no host and ask for none. */
@@ -26,9 +25,9 @@ export async function startTrialTask(
     .onConflictDoUpdate({ target: projects.id, set: { settings } });
   const input = NewTask.parse({ ...choice, prompt, title: "Provider test", start: false });
   return workflow.create(TRIAL_PROJECT.id, input, {
-    async prepare(unit, task) {
-      await changeTask(unit, task.id, { trial: true, ...enter(task, "implementing") });
-      await want(unit, task.id, "running");
+    async prepare(task) {
+      await beginAsTrial(task);
+      await want(task, "running");
     },
   });
 }

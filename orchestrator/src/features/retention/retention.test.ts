@@ -1,17 +1,17 @@
-import { eq } from "drizzle-orm";
+import { eq, isNotNull } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
 import { forgetExpired } from "../../api/access/expired.ts";
 import { createDb } from "../../base/db/db.ts";
+import { events } from "../../base/events/tables.ts";
 import { createLog } from "../../base/log.ts";
 import { readSettings } from "../../base/settings/settings.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
-import { DESKHAND, record } from "../../work/audit/record.ts";
-import { auditEntries } from "../../work/audit/tables.ts";
-import { findSandbox } from "../../work/sandboxes/store.ts";
+import { record } from "../../work/audit/record.ts";
+import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
-import { applyRetention } from "./retention.ts";
+import { applyRetention } from "./feature.ts";
 
 const database = await createTestDatabase();
 const rig = createRig(createDb(database.pool));
@@ -29,7 +29,7 @@ test("nothing is removed unless a setting asks, and then only what is old and ha
   await add("waiting", { waitsFor: [awaited.id] });
   for (const { id } of [old, awaited, unpushed]) await rig.workflow.cancel(id);
   await rig.db.update(sandboxes).set({ state: "sleeping", wanted: "sleeping" }).where(eq(sandboxes.taskId, asleep.id));
-  await rig.transact((unit) => record(unit, DESKHAND, "test.early", "Long ago."));
+  await rig.transact((unit) => record(unit, "test.early", "Long ago."));
 
   const show = async (id) => ({
     ...(await rig.workflow.show(id)),
@@ -44,7 +44,10 @@ test("nothing is removed unless a setting asks, and then only what is old and ha
     return {
       tasks: (await rig.db.select().from(tasks).orderBy(tasks.serial)).map(({ title }) => title),
       sandbox: (await findSandbox(rig.db, asleep.id)).wanted,
-      audit: (await rig.db.select().from(auditEntries)).map(({ action, where }) => [action, where]),
+      audit: (await rig.db.select().from(events).where(isNotNull(events.text))).map(({ action, where }) => [
+        action,
+        where,
+      ]),
     };
   }
   const all = {

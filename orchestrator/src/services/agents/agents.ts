@@ -1,23 +1,19 @@
 import { agentApi, agents, findAgent, packagesOf, permissionApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import { changedProject } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
-import type { OutwardHandler } from "../../base/outward.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
+import { handle } from "../../base/routes/handler.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import type { Feature } from "../../work/feature.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { agentNamed } from "./choice.ts";
 import { createInstaller } from "./installer.ts";
 import { createAgentService } from "./outward.ts";
 import { decidePermission, openPermission } from "./permissions.ts";
-
-export interface Agents {
-  routes: Handler[];
-  outward: OutwardHandler;
-  close(): Promise<void>;
-}
 
 interface Dependencies {
   db: Db;
@@ -27,7 +23,7 @@ interface Dependencies {
   settings: Pick<Settings, "cache">;
 }
 
-export function createAgents({ db, transact, bus, log, settings }: Dependencies): Agents {
+export function createAgents({ db, transact, bus, log, settings }: Dependencies): Feature {
   const installer = createInstaller({ cache: settings.cache, bus });
 
   async function install(name: string): Promise<void> {
@@ -36,15 +32,14 @@ export function createAgents({ db, transact, bus, log, settings }: Dependencies)
   }
 
   // A head start only: the project may be gone, a failure shows in the agent's status, and a sandbox asks again.
-  const unsubscribe = bus.subscribe((change) => {
-    if (change.type !== "changed" || change.topic !== "projects" || !change.id) return;
-    findProject(db, change.id)
+  const installAhead = (projectId: string) =>
+    findProject(db, projectId)
       .then((project) => install(settingsOf(project).agent))
       .catch((err) => log.debug({ err }, "A project's agent was not installed ahead"));
-  });
 
   return {
-    outward: createAgentService({ db, installer, transact, log }),
+    outward: { agent: createAgentService({ db, installer, transact, log }) },
+    jobs: [{ name: "install-agent", wakesOn: changedProject, run: installAhead }],
     routes: [
       handle(agentApi.list, () => Promise.all(agents.map(installer.status))),
       handle(agentApi.install, async ({ params }) => {
@@ -54,14 +49,10 @@ export function createAgents({ db, transact, bus, log, settings }: Dependencies)
       handle(permissionApi.open, async ({ params }) => ({
         request: await openPermission(db, (await findTask(db, params.task)).id),
       })),
-      handle(permissionApi.decide, async ({ params, body }) => {
-        const { id } = await findTask(db, params.task);
-        return transact((unit) => decidePermission(unit, id, body));
-      }),
+      handle(permissionApi.decide, ({ params, body, actor }) =>
+        withTask(transact, params.task, (task) => decidePermission(task, body), actor),
+      ),
     ],
-    close() {
-      unsubscribe();
-      return installer.close();
-    },
+    close: installer.close,
   };
 }

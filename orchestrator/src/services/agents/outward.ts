@@ -3,13 +3,13 @@ import { pipeline } from "node:stream/promises";
 import { type NoticeLevel, packagesOf } from "@deskhand/protocol";
 import { Architecture } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import { notFound } from "../../base/errors.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { OutwardHandler } from "../../base/outward.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { addEntry, changeEntry, findEntry } from "../../work/threads/entries.ts";
+import { restateNotice } from "../../work/threads/entries.ts";
 import { describeBytes } from "../files/quota.ts";
 import { agentNamed } from "./choice.ts";
 import type { Installer } from "./installer.ts";
@@ -27,14 +27,7 @@ export function createAgentService({ db, installer, transact, log }: Dependencie
   function noticeFor(taskId: string, key: string): (level: NoticeLevel, text: string) => Promise<void> {
     let last = Promise.resolve();
     return (level, text) => {
-      const detail = { kind: "notice", level } as const;
-      const write = () =>
-        transact(async (unit) => {
-          await lockTask(unit.tx, taskId);
-          const row = await findEntry(unit.tx, taskId, key);
-          if (row) await changeEntry(unit, row, { text, detail });
-          else await addEntry(unit, taskId, key, text, detail);
-        });
+      const write = () => withTask(transact, taskId, (task) => restateNotice(task, level, text, key));
       last = last.then(write).catch((err) => log.warn({ err, taskId }, "An agent's progress was not recorded"));
       return last;
     };
@@ -49,7 +42,7 @@ export function createAgentService({ db, installer, transact, log }: Dependencie
       const assigned = (await findTask(db, taskId)).agent === name;
       if (!architecture || !own || !assigned) throw notFound("package", `${name}/${processor}`);
 
-      const tell = noticeFor(taskId, `notice:install-${name}`);
+      const tell = noticeFor(taskId, `install-${name}`);
       let waited = false;
       const path = await installer
         .ensure(agent, architecture, (bytes) => {

@@ -1,11 +1,11 @@
 import type { AssignedAgent } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { recordPairing } from "../../work/aggregate/task.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
-import { lockTask } from "../../work/sandboxes/store.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { changeTask } from "../../work/tasks/store.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import type { Providers } from "../models/providers/providers.ts";
@@ -37,19 +37,18 @@ export async function pairTask(
   const model = modelOf(resolved);
   const agent = agentNamed(chosen.agent);
 
-  await transact(async (unit) => {
-    await lockTask(unit.tx, taskId);
-    const before = await findTask(unit.tx, taskId);
+  await withTask(transact, taskId, async (task) => {
+    const before = await task.read();
     const sameModel = before.model?.provider === model.provider && before.model.name === model.name;
-    if (!sameModel || before.agent !== chosen.agent) await changeTask(unit, taskId, { model, agent: chosen.agent });
+    if (!sameModel || before.agent !== chosen.agent) await recordPairing(task, { model, agent: chosen.agent });
     if (before.model && !sameModel) {
-      await addNotice(unit, taskId, before.model.scripted ? "warning" : "info", describeSwitch(before.model, model));
+      await addNotice(task, before.model.scripted ? "warning" : "info", describeSwitch(before.model, model));
     }
     if (before.agent && before.agent !== chosen.agent) {
-      await addNotice(unit, taskId, "info", `The agent is now ${agent.label}.`);
+      await addNotice(task, "info", `The agent is now ${agent.label}.`);
     }
     for (const { key, text } of windowWarnings(resolved, [agent])) {
-      await addNotice(unit, taskId, "warning", text, key);
+      await addNotice(task, "warning", text, key);
     }
   });
 

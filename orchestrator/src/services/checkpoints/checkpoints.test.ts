@@ -4,7 +4,7 @@ import { checkpointPaths } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type S3Server, startS3Server } from "../../base/bucket/testing/s3-server.ts";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
+import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import {
   createWorld,

@@ -1,6 +1,6 @@
 import type { ThreadFile } from "@deskhand/protocol";
-import type { Unit } from "../../base/db/transact.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { checkExtent, isBelow, joinPath, nameOf, numbered, readNewPath, relativeTo } from "./paths.ts";

@@ -1,7 +1,7 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Bus } from "../../base/events/bus.ts";
-import type { Log } from "../../base/log.ts";
+import type { Job } from "../../base/jobs/jobs.ts";
+import { changedProject } from "../../base/jobs/jobs.ts";
 import type { Contents } from "./contents.ts";
 import { UPLOADS } from "./scopes.ts";
 import { files, fileVersions } from "./tables.ts";
@@ -39,40 +39,14 @@ async function unnamed(db: Db, hashes: string[]): Promise<string[]> {
   return hashes.filter((hash) => !kept.has(hash));
 }
 
-export interface Collector {
-  soon(): void;
-  close(): Promise<void>;
-}
-
 /** Collects at the start, every hour, and soon after anything is deleted. */
-export function startCollector(dependencies: { db: Db; bus: Bus; log: Log; contents: Contents }): Collector {
-  const { db, bus, log, contents } = dependencies;
-  let last = Promise.resolve();
-  let waiting: NodeJS.Timeout | undefined;
-
-  function pass(): Promise<void> {
-    waiting = undefined;
-    return collect(db, contents).catch((err) => log.warn({ err }, "Deleted files were not cleared away"));
-  }
-
-  function soon(): void {
-    waiting ??= setTimeout(() => {
-      last = last.then(pass);
-    }, SETTLE_MS);
-  }
-
-  const hourly = setInterval(soon, HOUR_MS);
-  const unsubscribe = bus.subscribe((change) => {
-    if (change.type === "task_deleted" || (change.type === "changed" && change.topic === "projects")) soon();
-  });
-  soon();
+export function collection(db: Db, contents: Contents): Job {
   return {
-    soon,
-    close() {
-      unsubscribe();
-      clearInterval(hourly);
-      clearTimeout(waiting);
-      return last;
-    },
+    name: "collect-files",
+    everyMs: HOUR_MS,
+    atStart: true,
+    settleMs: SETTLE_MS,
+    wakesOn: (change) => change.type === "task.deleted" || changedProject(change) !== null,
+    run: () => collect(db, contents),
   };
 }

@@ -3,8 +3,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Caller } from "../../base/outward.ts";
-import { assertCurrent } from "../../work/sandboxes/epoch.ts";
-import { lockProject } from "../../work/tasks/store.ts";
+import { lockBoard, lockFor } from "../../work/aggregate/lock.ts";
 import { addEntry, findEntry } from "../../work/threads/entries.ts";
 import { joinPath, numbered, parentOf, readNewPath, relativeTo } from "./paths.ts";
 import { rowAt } from "./queries.ts";
@@ -27,8 +26,8 @@ export async function saveFromSandbox(
   return stored.put(taskScope(projectId, taskId), path, upload, async (unit, write) => {
     const { tx } = unit;
     // A message with attachments holds the files' lock while it moves the project's other tasks.
-    await lockProject(tx, projectId);
-    await assertCurrent(tx, caller);
+    await lockBoard(unit, projectId);
+    const task = await lockFor(unit, caller);
     const row = await write();
     const file = threadFileOf(row);
     const sent = { hash: row.hash ?? "", size: row.size };
@@ -39,7 +38,7 @@ export async function saveFromSandbox(
     if (show !== "nowhere" && !row.output) await tx.update(files).set({ output: true }).where(eq(files.id, row.id));
     const key = `output:${row.id}:${row.version}`;
     if (show === "card" && !(await findEntry(tx, taskId, key))) {
-      await addEntry(unit, taskId, key, file.path, { kind: "output", file });
+      await addEntry(task, key, file.path, { kind: "output", file });
     }
     return row;
   });

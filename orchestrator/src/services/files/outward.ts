@@ -13,7 +13,7 @@ import * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { invalidInput, notFound, UserError } from "../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
-import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import { readAll } from "../../work/sandboxes/link.ts";
 import type { Grants } from "./grants.ts";
 import { knownTo, saveFromSandbox } from "./outputs.ts";

@@ -1,6 +1,6 @@
 import { eq, or, sql } from "drizzle-orm";
-import type { Unit } from "../../base/db/transact.ts";
 import { conflict, UserError } from "../../base/errors.ts";
+import type { Unit } from "../../base/events/transact.ts";
 import { checkExtent, isBelow, joinPath, parentOf, quoted, readNewPath } from "./paths.ts";
 import { below, findAt, rowAt } from "./queries.ts";
 import { bytesOf, charge } from "./quota.ts";

@@ -1,8 +1,8 @@
 import { TASKS_FOLDER } from "@deskhand/protocol";
 import { eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Unit } from "../../base/db/transact.ts";
 import { conflict, type UserError } from "../../base/errors.ts";
+import type { Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import type { Content } from "./contents.ts";
 import { joinPath, parentOf, quoted, relativeTo } from "./paths.ts";

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { createDb, type Db } from "../../base/db/db.ts";
 import { createBus } from "../../base/events/bus.ts";
+import { createTransact } from "../../base/events/transact.ts";
 import { readSettings } from "../../base/settings/settings.ts";
 import { createVault } from "../../base/vault.ts";
 import { dialects } from "../../features/forges/testing/world.ts";
@@ -27,7 +28,9 @@ beforeAll(async () => {
   db = createDb(database.pool);
 });
 afterAll(() => database.close());
-const launch = (env = {}) => createForges({ db, bus: createBus(), vault, settings: readSettings(env) });
+const bus = createBus();
+const launch = (env = {}) =>
+  createForges({ db, bus, transact: createTransact(db, bus), vault, settings: readSettings(env) });
 
 describe.each(["github", "gitlab"] as const)("%s", (kind) => {
   let fake: FakeForge;

@@ -1,14 +1,17 @@
 import { setMaxListeners } from "node:events";
-import type { Credential, Forge, ForgeRepository, NewForge } from "@deskhand/protocol";
+import type { Actor, Credential, Forge, ForgeRepository, NewForge } from "@deskhand/protocol";
+import { forgeKinds } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import { createClient } from "../../base/egress/client.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { createLocks } from "../../base/locks.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Vault } from "../../base/vault.ts";
+import { record } from "../../work/audit/record.ts";
 import { parseRepositoryUrl, type RepositoryUrl } from "../git/context/git.ts";
 import { apiOriginOf, forgeUrlOf, pathOn } from "./clients/address.ts";
 import type { ForgeClient } from "./clients/client.ts";
@@ -18,8 +21,8 @@ import { type ForgeRow, forges } from "./tables.ts";
 
 export interface Forges {
   list(): Forge[];
-  connect(input: NewForge): Promise<Forge>;
-  remove(name: string): Promise<void>;
+  connect(input: NewForge, by: Actor): Promise<Forge>;
+  remove(name: string, by: Actor): Promise<void>;
   repositories(name: string): Promise<{ repositories: ForgeRepository[]; more: boolean }>;
   /** The forge that has a repository, and its path there. */
   locate(repositoryUrl: string): { forge: Forge; path: string } | null;
@@ -33,6 +36,7 @@ export interface Forges {
 interface Dependencies {
   db: Db;
   bus: Bus;
+  transact: Transact;
   vault: Vault;
   settings: Pick<Settings, "proxy">;
 }
@@ -44,7 +48,7 @@ const clients = {
   gitea: () => import("./clients/gitea.ts"),
 };
 
-export async function createForges({ db, bus, vault, settings }: Dependencies): Promise<Forges> {
+export async function createForges({ db, bus, transact, vault, settings }: Dependencies): Promise<Forges> {
   const send = createClient(settings.proxy);
   const closer = new AbortController();
   setMaxListeners(0, closer.signal);
@@ -109,7 +113,7 @@ export async function createForges({ db, bus, vault, settings }: Dependencies): 
     list: () => rows.map(present),
     close: () => closer.abort(),
 
-    async connect({ kind, token, ...input }) {
+    async connect({ kind, token, ...input }, by) {
       const url = forgeUrlOf({ kind, ...input });
       const name = new URL(url).host;
       if (!/^[!-~]{8,}$/.test(token)) {
@@ -117,16 +121,26 @@ export async function createForges({ db, bus, vault, settings }: Dependencies): 
       }
       const client = await clientOf({ name, kind, url }, { token, rest: { until: () => null, begin: async () => {} } });
       const fields = { kind, url, account: await accountOf(client, url), token: vault.seal(token) };
-      await db
-        .insert(forges)
-        .values({ name, ...fields })
-        .onConflictDoUpdate({ target: forges.name, set: { ...fields, problem: null, restUntil: null } });
+      await transact(async (unit) => {
+        await unit.tx
+          .insert(forges)
+          .values({ name, ...fields })
+          .onConflictDoUpdate({ target: forges.name, set: { ...fields, problem: null, restUntil: null } });
+        await record(
+          unit,
+          "forge.connected",
+          `Stored a token of ${fields.account} for ${name} (${forgeKinds[kind].label}).`,
+        );
+      }, by);
       await changed();
       return present(find(name));
     },
 
-    async remove(name) {
-      await db.delete(forges).where(eq(forges.name, find(name).name));
+    async remove(name, by) {
+      await transact(async (unit) => {
+        await unit.tx.delete(forges).where(eq(forges.name, find(name).name));
+        await record(unit, "forge.removed", `Forgot the token for ${name}.`);
+      }, by);
       await changed();
     },
 

@@ -160,11 +160,11 @@ export function createGit(dependencies: GitDependencies): Git {
         "taskId" in which ? eq(branches.taskId, which.taskId) : eq(branches.repositoryId, which.repositoryId),
       ),
 
+    rounds: keepFresh(context, fetcher, pusher, settings.fetchSeconds * 1000),
     async start() {
       await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
       await recover(context, root);
       await pusher.sweep();
-      context.background("round", keepFresh(context, fetcher, pusher, settings.fetchSeconds * 1000));
     },
     async close() {
       closer.abort();

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { expect } from "vitest";
-import { takeEpoch } from "../../work/sandboxes/epoch.ts";
+import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { upstreamRef, workRef } from "./context/git.ts";
 import { branches } from "./core/tables.ts";
 import { test } from "./testing/fixture.ts";

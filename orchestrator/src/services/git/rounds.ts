@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
+import type { Job } from "../../base/jobs/jobs.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context/context.ts";
 import { openMirror } from "./core/mirror.ts";
@@ -32,8 +32,8 @@ export async function recover(context: Context, root: string): Promise<void> {
   await Promise.all(names.map((name) => limit(recoverOne, name).catch(warn(name))));
 }
 
-/** Until the server closes: fetches each repository, repacks it when due, and wakes forgotten pushes. */
-export async function keepFresh(context: Context, fetcher: Fetcher, pusher: Pusher, everyMs: number): Promise<void> {
+/** Fetches each repository, repacks it when due, and wakes forgotten pushes. */
+export function keepFresh(context: Context, fetcher: Fetcher, pusher: Pusher, everyMs: number): Job {
   const fetching = pLimit(4);
   const packing = pLimit(1);
   const toFetch = new Set<string>();
@@ -53,8 +53,5 @@ export async function keepFresh(context: Context, fetcher: Fetcher, pusher: Push
       once(toPack, id, "repack", () => packing(() => repack(context, context.mirror(id))));
     }
   };
-  for (;;) {
-    await delay(everyMs, undefined, { signal: context.closing });
-    context.background("round", round());
-  }
+  return { name: "mirrors", everyMs, run: round };
 }

@@ -1,3 +1,4 @@
+import type { Actor } from "@deskhand/protocol";
 import { type Integration, IntegrationName, type NewIntegration } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
@@ -14,10 +15,10 @@ import { integrations, toolsOf } from "./tables.ts";
 export interface Integrations {
   list(project: string): Promise<Integration[]>;
   /** Nothing is stored unless the server lists its tools. With OAuth that has to wait for the sign-in. */
-  connect(project: string, name: string, input: NewIntegration): Promise<Integration>;
+  connect(project: string, name: string, input: NewIntegration, by: Actor): Promise<Integration>;
   check(project: string, name: string): Promise<Integration>;
-  setTool(project: string, name: string, tool: { name: string; enabled: boolean }): Promise<Integration>;
-  remove(project: string, name: string): Promise<void>;
+  setTool(project: string, name: string, tool: { name: string; enabled: boolean }, by: Actor): Promise<Integration>;
+  remove(project: string, name: string, by: Actor): Promise<void>;
 }
 
 const MAX_INTEGRATIONS = 30;
@@ -52,7 +53,7 @@ export function createIntegrations(db: Db, store: Store): Integrations {
   return {
     list: async (project) => (await store.all((await findProject(db, project)).id)).map(store.present),
 
-    async connect(project, name, input) {
+    async connect(project, name, input, by) {
       const { id: projectId } = await findProject(db, project);
       const fault = IntegrationName.safeParse(name).error?.issues[0]?.message;
       if (fault) throw new UserError("bad_integration_name", `${fault}.`);
@@ -73,27 +74,40 @@ export function createIntegrations(db: Db, store: Store): Integrations {
         problem: null,
         checkedAt: tools && new Date(),
       };
-      await db
-        .insert(integrations)
-        .values({ projectId, name, ...fields })
-        .onConflictDoUpdate({ target: [integrations.projectId, integrations.name], set: fields });
-      store.changed();
+      await store.save(
+        projectId,
+        by,
+        "integration.set",
+        `Set the integration ${name}, at ${new URL(url).origin}.`,
+        (tx) =>
+          tx
+            .insert(integrations)
+            .values({ projectId, name, ...fields })
+            .onConflictDoUpdate({ target: [integrations.projectId, integrations.name], set: fields }),
+      );
       return store.present(await store.find(projectId, name));
     },
 
     check: async (project, name) => store.present(await store.check(await store.find(project, name))),
 
-    setTool: (project, name, tool) =>
+    setTool: (project, name, tool, by) =>
       withLock(name, async () => {
         const row = await store.find(project, name);
         if (!toolsOf(row).some((known) => known.name === tool.name)) throw notFound("tool", tool.name);
         const others = row.withheld.filter((withheld) => withheld !== tool.name);
-        return store.present(await store.update(row, { withheld: tool.enabled ? others : [...others, tool.name] }));
+        const withheld = tool.enabled ? others : [...others, tool.name];
+        const text = `Turned ${tool.enabled ? "on" : "off"} the tool ${tool.name} of ${name}.`;
+        await store.save(row.projectId, by, "integration.tool", text, (tx) =>
+          tx.update(integrations).set({ withheld }).where(eq(integrations.id, row.id)),
+        );
+        return store.present({ ...row, withheld });
       }),
 
-    async remove(project, name) {
-      await db.delete(integrations).where(eq(integrations.id, (await store.find(project, name)).id));
-      store.changed();
+    async remove(project, name, by) {
+      const { id, projectId } = await store.find(project, name);
+      await store.save(projectId, by, "integration.removed", `Removed the integration ${name}.`, (tx) =>
+        tx.delete(integrations).where(eq(integrations.id, id)),
+      );
     },
   };
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Actor } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
@@ -18,7 +19,7 @@ export interface SignIn {
   /** Gives the address to send the person to. */
   begin(project: string, name: string, callback: string): Promise<string>;
   /** Throws only for a `state` that is not ours. Any other failure becomes the integration's problem. */
-  finish(returned: Returned): Promise<{ row: IntegrationRow; signedIn: boolean }>;
+  finish(returned: Returned, by: Actor): Promise<{ row: IntegrationRow; signedIn: boolean }>;
 }
 
 const digest = (text: string) => createHash("sha256").update(text).digest("hex");
@@ -40,7 +41,7 @@ export function createSignIn(db: Db, store: Store): SignIn {
       return noting(row, (await store.remotes()).beginSignIn(store.targetOf(row), row.id, callback));
     },
 
-    async finish({ state, code, iss, error, error_description }) {
+    async finish({ state, code, iss, error, error_description }, by) {
       const [id = ""] = /^\w+/.exec(state) ?? [];
       const [row] = await db.select().from(integrations).where(eq(integrations.id, id));
       const pending = row && store.keeper.open(row.credential).pending;
@@ -58,6 +59,10 @@ export function createSignIn(db: Db, store: Store): SignIn {
         if (!(failure instanceof UserError)) throw failure;
         return { row: await store.update(row, { problem: failure.message }), signedIn: false };
       }
+      // The OAuth client has stored the tokens by itself, so only the clearing of the problem is left to go with this.
+      await store.save(row.projectId, by, "integration.signed_in", `Signed in to the integration ${row.name}.`, (tx) =>
+        tx.update(integrations).set({ problem: null }).where(eq(integrations.id, row.id)),
+      );
       return { row: await store.check(row), signedIn: true };
     },
   };

@@ -1,9 +1,12 @@
-import type { Integration } from "@deskhand/protocol";
+import type { Actor, Integration } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Action } from "../../base/events/facts.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Vault } from "../../base/vault.ts";
+import { record } from "../../work/audit/record.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { readRepositoryTokens, SKIPS_PUSH_RULES } from "../secrets/repository-credentials.ts";
 import type { Egress } from "./fetch.ts";
@@ -15,13 +18,14 @@ import { type IntegrationRow, integrations, toolsOf } from "./tables.ts";
 export interface StoreDependencies extends Egress {
   db: Db;
   bus: Bus;
+  transact: Transact;
   vault: Vault;
 }
 export type Store = ReturnType<typeof createStore>;
 
 /** What the owner's side and the sandboxes' side of integrations share. */
 export function createStore(dependencies: StoreDependencies) {
-  const { db, bus, vault } = dependencies;
+  const { db, bus, transact, vault } = dependencies;
   const keeper = createKeeper(dependencies);
   let loaded: Promise<Remotes> | undefined;
   const remotes = () => {
@@ -40,7 +44,13 @@ export function createStore(dependencies: StoreDependencies) {
   return {
     keeper,
     remotes,
-    changed,
+    /** Makes a person's change, with its line in the audit log. */
+    save: (project: string, by: Actor, action: Action, text: string, work: (tx: Db) => Promise<unknown>) =>
+      transact(async (unit) => {
+        await work(unit.tx);
+        await record(unit, action, text, { project });
+        unit.publish({ type: "changed", topic: "integrations", id: null });
+      }, by),
     targetOf,
     update,
     all: (projectId: string) =>

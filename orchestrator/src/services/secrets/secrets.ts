@@ -1,11 +1,14 @@
+import type { Actor } from "@deskhand/protocol";
 import { type Secret, type SecretChange, SecretName } from "@deskhand/protocol";
 import { and, eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
-import type { Bus } from "../../base/events/bus.ts";
+import type { Action } from "../../base/events/facts.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { createLocks } from "../../base/locks.ts";
 import type { Vault } from "../../base/vault.ts";
+import { record } from "../../work/audit/record.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { readHost } from "./hosts.ts";
 import { readRepositoryTokens, SKIPS_PUSH_RULES } from "./repository-credentials.ts";
@@ -23,8 +26,8 @@ export interface Unlocked {
 /** `project` is a project's id or name. */
 export interface Secrets {
   list(project: string): Promise<Secret[]>;
-  set(project: string, name: string, change: SecretChange): Promise<Secret>;
-  remove(project: string, name: string): Promise<void>;
+  set(project: string, name: string, change: SecretChange, by: Actor): Promise<Secret>;
+  remove(project: string, name: string, by: Actor): Promise<void>;
   /** Gives a starting sandbox its placeholders, as variables. */
   grant(task: { id: string; projectId: string }): Promise<{ name: string; value: string }[]>;
   /** Those of a task's secrets that are locked to `host`, as `spellHost` writes it. */
@@ -37,11 +40,16 @@ const NEEDED_BY_SANDBOX = /^(PATH|HOME|USER|SHELL|DISPLAY|DOCKER_HOST|(HTTPS?|NO
 /** It never changes, so a file that an agent wrote it into keeps working. */
 const placeholderOf = ({ id }: SecretRow) => `deskhand_placeholder_${id}`;
 
-export function createSecrets({ db, bus, vault }: { db: Db; bus: Bus; vault: Vault }): Secrets {
+export function createSecrets({ db, transact, vault }: { db: Db; transact: Transact; vault: Vault }): Secrets {
   const withLock = createLocks();
   const rowsOf = (projectId: string) =>
     db.select().from(secrets).where(eq(secrets.projectId, projectId)).orderBy(secrets.name);
-  const changed = (id: string) => bus.publish({ type: "changed", topic: "secrets", id });
+  const save = (project: string, by: Actor, action: Action, text: string, work: (tx: Db) => Promise<unknown>) =>
+    transact(async (unit) => {
+      await work(unit.tx);
+      await record(unit, action, text, { project });
+      unit.publish({ type: "changed", topic: "secrets", id: project });
+    }, by);
 
   function present(row: SecretRow, problem: string | null): Secret {
     const { name, hosts, updatedAt } = row;
@@ -59,7 +67,7 @@ export function createSecrets({ db, bus, vault }: { db: Db; bus: Bus; vault: Vau
     });
   }
 
-  async function store(projectId: string, name: string, change: SecretChange): Promise<Secret> {
+  async function store(projectId: string, name: string, change: SecretChange, by: Actor): Promise<Secret> {
     const rows = await rowsOf(projectId);
     const old = rows.find((row) => row.name === name);
     const hosts = change.hosts ? [...new Set(change.hosts.map(readHost))] : old?.hosts;
@@ -75,8 +83,9 @@ export function createSecrets({ db, bus, vault }: { db: Db; bus: Bus; vault: Vau
     const row = { id: old?.id ?? newId(), projectId, name, hosts, value, updatedAt: new Date() };
     const [unlocked] = await unlock([row]);
     if (unlocked?.problem) throw new UserError("repository_credential", unlocked.problem);
-    await db.insert(secrets).values(row).onConflictDoUpdate({ target: secrets.id, set: row });
-    changed(projectId);
+    await save(projectId, by, "secret.set", `Set the secret ${name}, locked to ${hosts.join(", ")}.`, (tx) =>
+      tx.insert(secrets).values(row).onConflictDoUpdate({ target: secrets.id, set: row }),
+    );
     return present(row, null);
   }
 
@@ -87,7 +96,7 @@ export function createSecrets({ db, bus, vault }: { db: Db; bus: Bus; vault: Vau
       return rows.map((row, index) => present(row, unlocked[index]?.problem ?? null));
     },
 
-    async set(projectName, name, change) {
+    async set(projectName, name, change, by) {
       const project = await findProject(db, projectName);
       const fault = SecretName.safeParse(name).error?.issues[0]?.message;
       if (fault) throw new UserError("bad_secret_name", `${fault}.`);
@@ -100,15 +109,16 @@ export function createSecrets({ db, bus, vault }: { db: Db; bus: Bus; vault: Vau
           `${name} is also a variable that the agent can read. Remove it under Settings → Sandbox first.`,
         );
       }
-      return withLock(project.id, () => store(project.id, name, change));
+      return withLock(project.id, () => store(project.id, name, change, by));
     },
 
-    async remove(project, name) {
+    async remove(project, name, by) {
       const { id } = await findProject(db, project);
       const named = and(eq(secrets.projectId, id), eq(secrets.name, name));
-      const removed = await withLock(id, async () => db.delete(secrets).where(named).returning({ id: secrets.id }));
-      if (removed.length === 0) throw notFound("secret", name);
-      changed(id);
+      const remove = async (tx: Db) => {
+        if ((await tx.delete(secrets).where(named)).rowCount === 0) throw notFound("secret", name);
+      };
+      await withLock(id, () => save(id, by, "secret.removed", `Removed the secret ${name}.`, remove));
     },
 
     grant: ({ id: taskId, projectId }) =>

@@ -6,7 +6,7 @@ import type { Db } from "../../base/db/db.ts";
 import { invalidInput, notFound, UserError } from "../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import type { Vault } from "../../base/vault.ts";
-import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import { type Link, readAll } from "../../work/sandboxes/link.ts";
 import { commandFor } from "./command.ts";
 import { findSkill, skillsOf } from "./queries.ts";

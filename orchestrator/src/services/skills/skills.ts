@@ -1,9 +1,11 @@
-import type { NewSkill, Skill, SkillDetail } from "@deskhand/protocol";
+import type { Actor, NewSkill, Skill, SkillDetail } from "@deskhand/protocol";
 import { and, eq, ne } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
 import { conflict, notFound, UserError } from "../../base/errors.ts";
+import type { Action } from "../../base/events/facts.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Vault } from "../../base/vault.ts";
+import { record } from "../../work/audit/record.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { readSkillFolder } from "./folder.ts";
 import { findSkill, viewsOf } from "./queries.ts";
@@ -12,12 +14,12 @@ import { skillFiles, skillSecrets, skills } from "./tables.ts";
 export interface Skills {
   list(): Promise<Skill[]>;
   show(skill: string): Promise<SkillDetail>;
-  add(input: NewSkill): Promise<Skill>;
+  add(input: NewSkill, by: Actor): Promise<Skill>;
   /** Null is every project. */
-  offer(skill: string, projects: string[] | null): Promise<Skill>;
-  remove(skill: string): Promise<void>;
-  setSecret(skill: string, name: string, value: string): Promise<Skill>;
-  removeSecret(skill: string, name: string): Promise<Skill>;
+  offer(skill: string, projects: string[] | null, by: Actor): Promise<Skill>;
+  remove(skill: string, by: Actor): Promise<void>;
+  setSecret(skill: string, name: string, value: string, by: Actor): Promise<Skill>;
+  removeSecret(skill: string, name: string, by: Actor): Promise<Skill>;
 }
 
 /** Each one's description is in every conversation's first prompt. */
@@ -30,12 +32,18 @@ const RESERVED =
 export function createSkills({ db, transact, vault }: { db: Db; transact: Transact; vault: Vault }): Skills {
   const changed = { type: "changed", topic: "skills", id: null } as const;
 
-  const change = (name: string, work: (tx: Db) => Promise<unknown>): Promise<Skill> =>
-    transact(async ({ tx, publish }) => {
+  const change = (
+    name: string,
+    [by, action, text]: [Actor, Action, string],
+    work: (tx: Db) => Promise<unknown>,
+  ): Promise<Skill> =>
+    transact(async (unit) => {
+      const { tx } = unit;
       await work(tx);
-      publish(changed);
+      await record(unit, action, text);
+      unit.publish(changed);
       return (await viewsOf(tx, [await findSkill(tx, name)]))[0] as Skill;
-    });
+    }, by);
 
   async function idsOf(projects: string[] | null): Promise<string[] | null> {
     if (projects === null) return null;
@@ -52,11 +60,12 @@ export function createSkills({ db, transact, vault }: { db: Db; transact: Transa
       return { ...((await viewsOf(db, [row]))[0] as Skill), instructions: row.instructions };
     },
 
-    async add(input) {
+    async add(input, by) {
       const { files, name, ...manifest } = readSkillFolder(input.files);
       const offered = input.projects !== undefined && { projectIds: await idsOf(input.projects) };
       const fields = { ...manifest, ...offered, updatedAt: new Date() };
-      return change(name, async (tx) => {
+      // New files and new projects both change who can use a secret, so they are recorded too.
+      return change(name, [by, "skill.stored", `Stored the skill ${name}.`], async (tx) => {
         if ((await tx.$count(skills, ne(skills.name, name))) >= MAX_SKILLS) {
           throw conflict("too_many_skills", `There are ${MAX_SKILLS} skills already. Delete one first.`);
         }
@@ -69,20 +78,25 @@ export function createSkills({ db, transact, vault }: { db: Db; transact: Transa
       });
     },
 
-    async offer(name, projects) {
+    async offer(name, projects, by) {
       const projectIds = await idsOf(projects);
-      return change(name, (tx) => tx.update(skills).set({ projectIds }).where(eq(skills.name, name)));
+      const whom = projectIds === null ? "every project" : `${projectIds.length} chosen project(s)`;
+      return change(name, [by, "skill.offered", `Gave the skill ${name} to ${whom}.`], (tx) =>
+        tx.update(skills).set({ projectIds }).where(eq(skills.name, name)),
+      );
     },
 
-    remove: (name) =>
-      transact(async ({ tx, publish }) => {
+    remove: (name, by) =>
+      transact(async (unit) => {
+        const { tx } = unit;
         await findSkill(tx, name, "update");
         await tx.delete(skills).where(eq(skills.name, name));
-        publish(changed);
-      }),
+        await record(unit, "skill.removed", `Deleted the skill ${name}, with its secrets.`);
+        unit.publish(changed);
+      }, by),
 
-    setSecret: (skill, name, secret) =>
-      change(skill, async (tx) => {
+    setSecret: (skill, name, secret, by) =>
+      change(skill, [by, "secret.set", `Set the secret ${name} of the skill ${skill}.`], async (tx) => {
         checkSecretName(name);
         await findSkill(tx, skill, "update");
         const others = and(eq(skillSecrets.skill, skill), ne(skillSecrets.name, name));
@@ -96,8 +110,8 @@ export function createSkills({ db, transact, vault }: { db: Db; transact: Transa
           .onConflictDoUpdate({ target: [skillSecrets.skill, skillSecrets.name], set: { value } });
       }),
 
-    removeSecret: (skill, name) =>
-      change(skill, async (tx) => {
+    removeSecret: (skill, name, by) =>
+      change(skill, [by, "secret.removed", `Removed the secret ${name} of the skill ${skill}.`], async (tx) => {
         await findSkill(tx, skill, "update");
         const which = and(eq(skillSecrets.skill, skill), eq(skillSecrets.name, name));
         if ((await tx.delete(skillSecrets).where(which)).rowCount === 0) throw notFound("secret", name);

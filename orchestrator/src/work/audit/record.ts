@@ -1,25 +1,32 @@
-import { type Actor, cut } from "@deskhand/protocol";
+import { cut } from "@deskhand/protocol";
 import { eq, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
-import type { Unit } from "../../base/db/transact.ts";
-import type { About, Action, Place } from "../../base/routes/audit.ts";
+import type { Action } from "../../base/events/facts.ts";
+import type { Unit } from "../../base/events/transact.ts";
 import { projects } from "../projects/tables.ts";
 import { tasks } from "../tasks/tables.ts";
-import { auditEntries } from "./tables.ts";
 
-/** For what the server does of its own accord. */
-export const DESKHAND: Actor = { kind: "deskhand", name: "Deskhand", address: null };
+/** A task's id, or a project's id or name. */
+export interface About {
+  task?: string;
+  project?: string;
+}
 
 const MAX_TEXT = 2000;
 
-export async function record(unit: Unit, actor: Actor, action: Action, text: string, about: About = {}): Promise<void> {
-  const place = about.place ?? (await placeOf(unit.tx, about));
-  await unit.tx.insert(auditEntries).values({ actor, action, text: storable(cut(text, MAX_TEXT)), ...place });
-  unit.publish({ type: "changed", topic: "audit", id: null });
+/**
+ * Puts what the transaction does in the audit log. The text is a sentence made of names that the server has accepted,
+ * never of an address as it was sent: that may hold a token. A deletion is recorded first, while the names are there.
+ */
+export async function record(unit: Unit, action: Action, text: string, about: About = {}): Promise<void> {
+  unit.announce({ type: "deed", action, text: storable(cut(text, MAX_TEXT)), ...(await placeOf(unit.tx, about)) });
 }
 
-export async function placeOf(db: Db, { task, project }: About): Promise<Place> {
+async function placeOf(
+  db: Db,
+  { task, project }: About,
+): Promise<{ taskId?: string; projectId?: string; where?: string }> {
   if (task !== undefined) {
     const [row] = await db
       .select({ projectId: projects.id, name: projects.name, number: tasks.number, title: tasks.title })

@@ -1,38 +1,74 @@
-import type { Stage } from "@deskhand/protocol";
+import type { Actor, Stage } from "@deskhand/protocol";
 import { and, count, eq, inArray, isNotNull, isNull, ne } from "drizzle-orm";
-import type { Unit } from "../../base/db/transact.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import type { LockedBoard, StagedTask } from "../aggregate/lock.ts";
+import { lockBoard } from "../aggregate/lock.ts";
+import { want } from "../aggregate/sandbox.ts";
+import { dropBranch, enterStage, headTo, holdBack, nameBranch } from "../aggregate/task.ts";
 import { findProject, repositoriesOf, settingsOf } from "../projects/queries.ts";
-import { lockTask, want } from "../sandboxes/store.ts";
 import { namesOf } from "../tasks/naming.ts";
-import { findTask } from "../tasks/queries.ts";
-import { admit, enter, headFor, type StageEvent, workOf } from "../tasks/stages.ts";
-import { changeTask } from "../tasks/store.ts";
+import { admit, headFor, type StageEvent, workOf } from "../tasks/stages.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
 import { addMessage } from "../threads/entries.ts";
 import { closeThread } from "../turns/store.ts";
 
-// These expect the transaction to hold the project's lock.
+/** Does something under the project's lock, and then moves whatever can move. */
+export function withBoard<T>(
+  transact: Transact,
+  projectId: string,
+  work: (board: LockedBoard) => Promise<T>,
+  by?: Actor,
+): Promise<T> {
+  return transact(async (unit) => {
+    const board = await lockBoard(unit, projectId);
+    const result = await work(board);
+    await advance(board);
+    return result;
+  }, by);
+}
 
-/** Points a task at the stage that an event leads to. `advance` moves it there. */
-export async function aim(unit: Unit, task: TaskRow, event: StageEvent): Promise<void> {
-  const nextStage = headFor(task, event);
-  if (nextStage === task.nextStage) return;
-  await lockTask(unit.tx, task.id);
-  await changeTask(unit, task.id, { nextStage, nextSince: nextStage && new Date(), waiting: null });
+/** As `withTask`, for a change that can move the task or others between stages. */
+export function withStages<T>(
+  transact: Transact,
+  { id, projectId }: Pick<TaskRow, "id" | "projectId">,
+  work: (task: StagedTask) => Promise<T>,
+  by?: Actor,
+): Promise<T> {
+  return withBoard(transact, projectId, async (board) => work(await board.lock(id)), by);
+}
+
+/** Points a task at the stage that an event leads to. It moves there when the board advances. */
+export async function aim(
+  task: StagedTask,
+  event: StageEvent,
+  as: Partial<Pick<TaskRow, "skipPlan">> = {},
+): Promise<void> {
+  const row = await task.read();
+  const nextStage = headFor({ ...row, ...as }, event);
+  if (nextStage !== row.nextStage) await headTo(task, nextStage);
+}
+
+/** Aims the task, and wakes its sandbox if it is in a stage that has one. */
+export async function rouse(task: StagedTask, event: StageEvent): Promise<void> {
+  await aim(task, event);
+  if (workOf((await task.read()).stage)) await want(task, "running");
 }
 
 /** Moves every task of the project that may move, and tells the others why they wait. */
-export async function advance(unit: Unit, projectId: string): Promise<void> {
-  const { tx } = unit;
+export async function advance(board: LockedBoard): Promise<void> {
+  const {
+    projectId,
+    unit: { tx },
+  } = board;
   const { wipLimits, autoStart } = settingsOf(await findProject(tx, projectId));
   const onBoard = and(eq(tasks.projectId, projectId), eq(tasks.trial, false));
   if (autoStart) {
     const unstarted = and(onBoard, eq(tasks.stage, "backlog"), isNull(tasks.nextStage));
     for (const task of await tx.select().from(tasks).where(unstarted).orderBy(tasks.serial))
-      await aim(unit, task, "start");
+      await aim(await board.lock(task.id), "start");
   }
 
-  await followRepositories(unit, projectId);
+  await followRepositories(board);
 
   const heading = await tx
     .select()
@@ -64,45 +100,39 @@ export async function advance(unit: Unit, projectId: string): Promise<void> {
     Object.fromEntries(counts.map(({ stage, count }) => [stage, count])),
     wipLimits,
   );
-  for (const { id, stage } of moves) await move(unit, id, stage);
+  for (const { id, stage } of moves) await move(await board.lock(id), stage);
   for (const task of heading) {
     const reason = waiting.get(task.id);
     if (reason === undefined || reason === task.waiting) continue;
-    await lockTask(tx, task.id);
-    await changeTask(unit, task.id, { waiting: reason });
+    await holdBack(await board.lock(task.id), reason);
   }
   // A finished or cancelled task may be what another waits for, and one resumed into the backlog may start by itself.
-  if (moves.some(({ stage }) => !workOf(stage))) await advance(unit, projectId);
+  if (moves.some(({ stage }) => !workOf(stage))) await advance(board);
 }
 
 /** A task gets a branch and a plan only with a repository, and its project's may have changed since it was added. */
-async function followRepositories(unit: Unit, projectId: string): Promise<void> {
+async function followRepositories(board: LockedBoard): Promise<void> {
+  const { unit, projectId } = board;
   const hasRepository = (await repositoriesOf(unit.tx, projectId)).length > 0;
   const mismatch = hasRepository ? isNull(tasks.branch) : isNotNull(tasks.branch);
   const waiting = and(eq(tasks.projectId, projectId), eq(tasks.stage, "backlog"), mismatch);
   for (const task of await unit.tx.select().from(tasks).where(waiting)) {
     const { branchName, planFolder } = namesOf(task.number, task.title);
-    const without = {
-      branch: null,
-      planFolder: null,
-      skipPlan: true,
-      nextStage: task.nextStage && ("implementing" as const),
-    };
-    await lockTask(unit.tx, task.id);
-    await changeTask(unit, task.id, hasRepository ? { branch: `feature/${branchName}`, planFolder } : without);
+    const locked = await board.lock(task.id);
+    await (hasRepository
+      ? nameBranch(locked, { branch: `feature/${branchName}`, planFolder })
+      : dropBranch(locked, task));
   }
 }
 
-async function move(unit: Unit, taskId: string, stage: Stage): Promise<void> {
-  await lockTask(unit.tx, taskId);
-  const task = await findTask(unit.tx, taskId);
-  await changeTask(unit, taskId, { ...enter(task, stage), nextSince: null, waiting: null });
-  const approved = task.stage === "plan_review" && stage === "implementing";
+async function move(task: StagedTask, stage: Stage): Promise<void> {
+  const before = await enterStage(task, stage);
+  const approved = before.stage === "plan_review" && stage === "implementing";
   if (approved) {
-    const text = `The plan is approved, as of commit ${task.approvedCommit?.slice(0, 7)}. Implement it.`;
-    await addMessage(unit, taskId, { author: "deskhand", mode: "queue", text });
+    const text = `The plan is approved, as of commit ${before.approvedCommit?.slice(0, 7)}. Implement it.`;
+    await addMessage(task, { author: "deskhand", mode: "queue", text });
   }
-  if (stage === "done") await closeThread(unit, taskId);
-  if (!workOf(stage)) await want(unit, taskId, "stopped");
-  else if (approved || !workOf(task.stage)) await want(unit, taskId, "running");
+  if (stage === "done") await closeThread(task);
+  if (!workOf(stage)) await want(task, "stopped");
+  else if (approved || !workOf(before.stage)) await want(task, "running");
 }

@@ -44,6 +44,11 @@ export function headFor(task: Staged, event: StageEvent): Stage | null {
   return target === task.stage ? null : target;
 }
 
+/** Whether a message leaves the task and its board as they are, so that it needs no lock but the task's. */
+export function staysOnMessage(task: Staged): boolean {
+  return targetOf(task, "message") !== undefined && headFor(task, "message") === task.nextStage;
+}
+
 function targetOf({ stage, nextStage, skipPlan, cancelledFrom }: Staged, event: StageEvent): Stage | null | undefined {
   const work = workOf(stage);
   // An approval that waits for room is not undone by further talk.

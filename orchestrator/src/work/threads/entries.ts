@@ -2,13 +2,11 @@ import type { Entry, MessageMode, NoticeLevel, ThreadFile } from "@deskhand/prot
 import { and, eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
-import type { Unit } from "../../base/db/transact.ts";
 import { notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
+import type { LockedTask } from "../aggregate/lock.ts";
 import { tasks } from "../tasks/tables.ts";
 import { type Detail, type EntryRow, entries } from "./tables.ts";
-
-// The writers here expect the transaction to hold the task's lock.
 
 export function toEntry({ seq, revision, text, createdAt, detail }: EntryRow): Entry {
   return { seq, revision, text, createdAt: createdAt.toISOString(), ...detail };
@@ -30,22 +28,17 @@ export async function openEntries(db: Db, taskId: string): Promise<EntryRow[]> {
     .orderBy(entries.seq);
 }
 
-export async function addEntry(
-  unit: Unit,
-  taskId: string,
-  key: string,
-  text: string,
-  detail: Detail,
-): Promise<EntryRow> {
-  const [task] = await unit.tx
+export async function addEntry(task: LockedTask, key: string, text: string, detail: Detail): Promise<EntryRow> {
+  const taskId = task.id;
+  const [counted] = await task.tx
     .update(tasks)
     .set({ lastSeq: sql`${tasks.lastSeq} + 1`, updatedAt: new Date() })
     .where(eq(tasks.id, taskId))
     .returning({ seq: tasks.lastSeq });
-  if (!task) throw notFound("task", taskId);
+  if (!counted) throw notFound("task", taskId);
   const row: EntryRow = {
     taskId,
-    seq: task.seq,
+    seq: counted.seq,
     key,
     id: newId(),
     revision: 1,
@@ -55,47 +48,35 @@ export async function addEntry(
     turnId: null,
     createdAt: new Date(),
   };
-  await unit.tx.insert(entries).values(row);
-  unit.publish({ type: "entry", taskId, entry: toEntry(row) });
+  await task.tx.insert(entries).values(row);
+  task.unit.publish({ type: "entry", taskId, entry: toEntry(row) });
   return row;
 }
 
 export async function changeEntry(
-  unit: Unit,
+  task: LockedTask,
   row: EntryRow,
   change: Partial<Pick<EntryRow, "text" | "detail" | "turnId">>,
 ): Promise<void> {
   const columns = { ...change, revision: row.revision + 1, open: isOpen(change.detail ?? row.detail) };
-  await unit.tx
+  await task.tx
     .update(entries)
     .set(columns)
     .where(and(eq(entries.taskId, row.taskId), eq(entries.seq, row.seq)));
-  unit.publish({ type: "entry", taskId: row.taskId, entry: toEntry({ ...row, ...columns }) });
+  task.unit.publish({ type: "entry", taskId: row.taskId, entry: toEntry({ ...row, ...columns }) });
 }
 
-export async function addNotice(
-  unit: Unit,
-  taskId: string,
-  level: NoticeLevel,
-  text: string,
-  key?: string,
-): Promise<void> {
-  if (key !== undefined && (await findEntry(unit.tx, taskId, `notice:${key}`))) return;
-  await addEntry(unit, taskId, `notice:${key ?? newId()}`, text, { kind: "notice", level });
+export async function addNotice(task: LockedTask, level: NoticeLevel, text: string, key?: string): Promise<void> {
+  if (key !== undefined && (await findEntry(task.tx, task.id, `notice:${key}`))) return;
+  await addEntry(task, `notice:${key ?? newId()}`, text, { kind: "notice", level });
 }
 
 /** Adds a notice, or changes the one that has this key. */
-export async function restateNotice(
-  unit: Unit,
-  taskId: string,
-  level: NoticeLevel,
-  text: string,
-  key: string,
-): Promise<void> {
-  const row = await findEntry(unit.tx, taskId, `notice:${key}`);
-  if (!row) await addNotice(unit, taskId, level, text, key);
+export async function restateNotice(task: LockedTask, level: NoticeLevel, text: string, key: string): Promise<void> {
+  const row = await findEntry(task.tx, task.id, `notice:${key}`);
+  if (!row) await addNotice(task, level, text, key);
   else if (row.text !== storable(text))
-    await changeEntry(unit, row, { text: storable(text), detail: { kind: "notice", level } });
+    await changeEntry(task, row, { text: storable(text), detail: { kind: "notice", level } });
 }
 
 interface Message {
@@ -108,17 +89,13 @@ interface Message {
 }
 
 /** `added` is false when a message with this key was there already. */
-export async function addMessage(
-  unit: Unit,
-  taskId: string,
-  message: Message,
-): Promise<{ entry: Entry; added: boolean }> {
+export async function addMessage(task: LockedTask, message: Message): Promise<{ entry: Entry; added: boolean }> {
   const { author, text, mode } = message;
   const key = `${author}:${message.key ?? newId()}`;
-  const earlier = await findEntry(unit.tx, taskId, key);
+  const earlier = await findEntry(task.tx, task.id, key);
   if (earlier) return { entry: toEntry(earlier), added: false };
   const attachments = await message.attach?.();
-  const row = await addEntry(unit, taskId, key, text, {
+  const row = await addEntry(task, key, text, {
     kind: "message",
     author,
     mode,
@@ -126,8 +103,15 @@ export async function addMessage(
     repeated: false,
     ...(attachments?.length && { attachments }),
   });
-  unit.publish({ type: "task", taskId });
+  task.announce({ type: "message.added", seq: row.seq });
   return { entry: toEntry(row), added: true };
+}
+
+/** For a fork. What is still open belongs to the source's turn, which goes on. Its web approvals stay with it too. */
+export async function copyThread(source: LockedTask, fork: LockedTask): Promise<void> {
+  await fork.tx.execute(sql`insert into entries (task_id, seq, key, id, text, detail, open, created_at)
+    select ${fork.id}, seq, 'fork:' || key, id, text, detail, false, created_at
+    from entries where task_id = ${source.id} and not open and detail->>'kind' <> 'web'`);
 }
 
 function isOpen(detail: Detail): boolean {

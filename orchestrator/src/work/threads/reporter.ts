@@ -1,6 +1,6 @@
 import type { NoticeLevel } from "@deskhand/protocol";
-import type { Transact } from "../../base/db/transact.ts";
-import { lockTask } from "../sandboxes/store.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import { withTask } from "../aggregate/lock.ts";
 import { addMessage, addNotice, restateNotice } from "./entries.ts";
 
 /** How other concepts speak in a task's thread. With a `key`, saying the same thing again adds nothing. */
@@ -15,20 +15,10 @@ export interface Reporter {
 
 export function createReporter(transact: Transact): Reporter {
   return {
-    notice: (taskId, level, text, key) =>
-      transact(async (unit) => {
-        await lockTask(unit.tx, taskId);
-        await addNotice(unit, taskId, level, text, key);
-      }),
-    restate: (taskId, level, text, key) =>
-      transact(async (unit) => {
-        await lockTask(unit.tx, taskId);
-        await restateNotice(unit, taskId, level, text, key);
-      }),
-    tellAgent: (taskId, text, key) =>
-      transact(async (unit) => {
-        await lockTask(unit.tx, taskId);
-        await addMessage(unit, taskId, { author: "deskhand", mode: "queue", text, key });
-      }),
+    notice: (taskId, ...notice) => withTask(transact, taskId, (task) => addNotice(task, ...notice)),
+    restate: (taskId, ...notice) => withTask(transact, taskId, (task) => restateNotice(task, ...notice)),
+    async tellAgent(taskId, text, key) {
+      await withTask(transact, taskId, (task) => addMessage(task, { author: "deskhand", mode: "queue", text, key }));
+    },
   };
 }

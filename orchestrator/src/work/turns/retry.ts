@@ -1,9 +1,11 @@
 import type { Db } from "../../base/db/db.ts";
-import type { Transact, Unit } from "../../base/db/transact.ts";
-import { lockTask, want } from "../sandboxes/store.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import type { LockedTask } from "../aggregate/lock.ts";
+import { withTask } from "../aggregate/lock.ts";
+import { want } from "../aggregate/sandbox.ts";
 import { addMessage, addNotice } from "../threads/entries.ts";
 import { lastTurn } from "./queries.ts";
-import { changeTurn, RETRY_KEY } from "./store.ts";
+import { dropRetry, RETRY_KEY } from "./store.ts";
 import type { TurnRow } from "./tables.ts";
 import { faultOf } from "./witness.ts";
 
@@ -20,21 +22,20 @@ export async function retryTurn(
   const due = retryOf(await lastTurn(db, taskId));
   if (!due) return undefined;
   if (due.getTime() > Date.now()) return due.getTime() - Date.now();
-  await transact(async (unit) => {
-    await lockTask(unit.tx, taskId);
-    const turn = await lastTurn(unit.tx, taskId);
+  await withTask(transact, taskId, async (task) => {
+    const turn = await lastTurn(task.tx, task.id);
     if (!turn || retryOf(turn)?.getTime() !== due.getTime()) return;
-    await changeTurn(unit, turn, { retryAt: null });
-    await addMessage(unit, taskId, { author: "deskhand", mode: "redirect", text: TRY_AGAIN, key: RETRY_KEY + turn.id });
-    await want(unit, taskId, "running");
+    await dropRetry(task, turn);
+    await addMessage(task, { author: "deskhand", mode: "redirect", text: TRY_AGAIN, key: RETRY_KEY + turn.id });
+    await want(task, "running");
   });
   return undefined;
 }
 
-/** A task that a person has halted does not start again by itself. Expects the task's lock. */
-export async function callOffRetry(unit: Unit, taskId: string): Promise<void> {
-  const turn = await lastTurn(unit.tx, taskId);
+/** A task that a person has halted does not start again by itself. */
+export async function callOffRetry(task: LockedTask): Promise<void> {
+  const turn = await lastTurn(task.tx, task.id);
   if (!turn?.retryAt || turn.state === "open") return;
-  await changeTurn(unit, turn, { retryAt: null, reason: faultOf(turn) ?? turn.reason });
-  await addNotice(unit, taskId, "info", "The task will not try again by itself. Send a message to go on.");
+  await dropRetry(task, turn, faultOf(turn));
+  await addNotice(task, "info", "The task will not try again by itself. Send a message to go on.");
 }

@@ -1,10 +1,9 @@
 import { CUSTOM_AGENT } from "@deskhand/protocol";
-import { eq } from "drizzle-orm";
-import type { Transact } from "../../base/db/transact.ts";
-import { lockTask } from "../sandboxes/store.ts";
-import { findTask } from "../tasks/queries.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import { withTask } from "../aggregate/lock.ts";
 import { lastTurn } from "./queries.ts";
-import { type TurnRow, turns } from "./tables.ts";
+import { recordSighting } from "./store.ts";
+import type { TurnRow } from "./tables.ts";
 
 /** How a request to the model stands, as the gateway saw it. Each `text` is for a person. */
 export type Sighting =
@@ -46,20 +45,13 @@ function standingAfter(next: Sighted, last: Sighted | null): Sighted {
 /** Keeps what the gateway saw with the turn, while that prompt of it is open. */
 export function createWitness(transact: Transact): Witness {
   return ({ taskId, promptId }, sighted) =>
-    transact(async (unit) => {
-      await lockTask(unit.tx, taskId);
-      const turn = await lastTurn(unit.tx, taskId);
+    withTask(transact, taskId, async (task) => {
+      const turn = await lastTurn(task.tx, taskId);
       if (turn?.state !== "open" || turn.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
       const retryAt = sighted.state === "failing" ? new Date(sighted.notBefore) : null;
       // A custom agent may describe its tools in words, and then never offers any.
-      const isWork = !sighted.side || (await findTask(unit.tx, taskId)).agent === CUSTOM_AGENT;
+      const isWork = !sighted.side || (await task.read()).agent === CUSTOM_AGENT;
       const answered = turn.answered || (isWork && ["calls", "stop", "length"].includes(sighted.state));
-      // Waiting for the provider is no silence of the agent's.
-      const waiting = retryAt && { activeAt: retryAt, silent: false };
-      await unit.tx
-        .update(turns)
-        .set({ lastRequest: standingAfter(sighted, turn.lastRequest), answered, retryAt, ...waiting })
-        .where(eq(turns.id, turn.id));
-      if (retryAt || turn.retryAt) unit.publish({ type: "task", taskId });
+      await recordSighting(task, turn, { lastRequest: standingAfter(sighted, turn.lastRequest), answered, retryAt });
     });
 }

@@ -1,9 +1,9 @@
 import type { NewMessage, Task } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
+import type { Workflow } from "../../../work/board/workflow.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import { type TaskRow, tasks } from "../../../work/tasks/tables.ts";
-import type { Workflow } from "../../../work/tasks/workflow.ts";
 
 export interface RecordingWorkflow extends Omit<Workflow, "create" | "remove"> {
   said: NewMessage[];

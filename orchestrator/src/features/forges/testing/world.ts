@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { newId } from "../../../base/ids.ts";
+import { runJobs } from "../../../base/jobs/testing/run.ts";
 import { createLog } from "../../../base/log.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
 import { createVault } from "../../../base/vault.ts";
@@ -27,6 +28,7 @@ import { createReporter } from "../../../work/threads/reporter.ts";
 import { createPlans } from "../../plans/plans.ts";
 import { createIssues } from "../issues.ts";
 import { createPulls } from "../pulls.ts";
+import { pullNeedOf, pullRequestsOf } from "../view.ts";
 
 export const dialects = { github, gitlab };
 
@@ -64,6 +66,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     env: { HOME: folder, GIT_CONFIG_NOSYSTEM: "1" },
     credentialFor: (address) => server.forges.credentialFor(address),
   });
+  rig.parts.push({ viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId) }), needs: pullNeedOf });
   async function launch() {
     const forges = await createForges(common);
     const more = { plans: createPlans({ ...common, git }), watch: createTaskWatch(bus, rig.views) };
@@ -131,7 +134,8 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     };
   }
 
-  const stop = () => Promise.all([server.pulls.close(), server.forges.close()]);
+  let stopJobs = async () => {};
+  const stop = () => Promise.all([stopJobs(), server.pulls.close(), server.forges.close()]);
   return {
     ...{ fake, contents, workflow, addTask, host },
     upstream: (name?: string) => place(name).upstream,
@@ -142,7 +146,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     async restart() {
       await stop();
       server = await launch();
-      server.pulls.start();
+      stopJobs = await runJobs(rig, server.pulls.polling);
     },
     async close() {
       await stop();

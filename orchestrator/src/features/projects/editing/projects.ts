@@ -1,4 +1,5 @@
 import type {
+  Actor,
   Applied,
   NewProject,
   NewRepository,
@@ -9,10 +10,11 @@ import type {
 } from "@deskhand/protocol";
 import type { Db } from "../../../base/db/db.ts";
 import type { Bus } from "../../../base/events/bus.ts";
+import type { Transact } from "../../../base/events/transact.ts";
 import type { Vault } from "../../../base/vault.ts";
 import type { Git } from "../../../services/git/context/git.ts";
 import type { Providers } from "../../../services/models/providers/providers.ts";
-import type { Workflow } from "../../../work/tasks/workflow.ts";
+import type { Workflow } from "../../../work/board/workflow.ts";
 import type { StartupScripts } from "../../startup/startup.ts";
 
 /** `project` and `repository` are each an id or a name. Every change is whole, or leaves nothing behind. */
@@ -20,20 +22,21 @@ export interface Projects {
   list(): Promise<Project[]>;
   show(project: string): Promise<Project>;
   /** Mirrors each repository first. Refuses a name that is taken with `project_exists`. */
-  create(input: NewProject): Promise<Project>;
-  update(project: string, change: ProjectChange): Promise<Project>;
-  remove(project: string): Promise<void>;
-  addRepository(project: string, input: NewRepository): Promise<Project>;
-  updateRepository(project: string, repository: string, change: RepositoryChange): Promise<Project>;
-  removeRepository(project: string, repository: string): Promise<Project>;
+  create(input: NewProject, by: Actor): Promise<Project>;
+  update(project: string, change: ProjectChange, by: Actor): Promise<Project>;
+  remove(project: string, by: Actor): Promise<void>;
+  addRepository(project: string, input: NewRepository, by: Actor): Promise<Project>;
+  updateRepository(project: string, repository: string, change: RepositoryChange, by: Actor): Promise<Project>;
+  removeRepository(project: string, repository: string, by: Actor): Promise<Project>;
   /** Creates or updates the project that the YAML names. Applying the same text again changes nothing. */
-  apply(input: ProjectYaml): Promise<Applied>;
+  apply(input: ProjectYaml, by: Actor): Promise<Applied>;
   exportYaml(project: string): Promise<string>;
 }
 
 export interface ProjectsDependencies {
   db: Db;
   bus: Bus;
+  transact: Transact;
   vault: Vault;
   git: Git;
   providers: Pick<Providers, "list" | "resolve">;

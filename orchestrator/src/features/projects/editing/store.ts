@@ -1,14 +1,17 @@
-import type { Credential } from "@deskhand/protocol";
+import type { Actor, Credential } from "@deskhand/protocol";
 import { eq, inArray } from "drizzle-orm";
 import pLimit from "p-limit";
 import type { Db } from "../../../base/db/db.ts";
 import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
 import type { Bus } from "../../../base/events/bus.ts";
+import type { Action } from "../../../base/events/facts.ts";
+import type { Transact } from "../../../base/events/transact.ts";
 import type { Vault } from "../../../base/vault.ts";
 import type { Git } from "../../../services/git/context/git.ts";
+import { lockBoard } from "../../../work/aggregate/lock.ts";
+import { record } from "../../../work/audit/record.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
-import { lockProject } from "../../../work/tasks/store.ts";
 import { guardBuiltIn } from "./built-in.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
 import { detachedBy, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
@@ -19,17 +22,36 @@ const MIRRORS_AT_ONCE = 4;
 /** Turns upstream's refusal of one repository into the error to throw. */
 export type Blame = (repository: DraftRepository, error: unknown) => unknown;
 
+/** Who changes a project, and how the audit log puts it. With no text, it is not listed. */
+export interface Edit {
+  by: Actor;
+  action: Action;
+  text: string | null;
+}
+
 export interface Store {
   load(project: ProjectRow): Promise<Draft>;
   /** Makes `after` true in the mirrors and the database, or changes neither. The caller holds the project's lock. */
-  save(before: Draft | undefined, after: Draft, blame?: Blame): Promise<void>;
+  save(before: Draft | undefined, after: Draft, edit: Edit, blame?: Blame): Promise<void>;
 }
 
 export function nameTaken(name: string): UserError {
   return conflict("project_exists", `There is a project named ${JSON.stringify(name)} already. Choose another name.`);
 }
 
-export function createStore({ db, bus, git, vault }: { db: Db; bus: Bus; git: Git; vault: Vault }): Store {
+export function createStore({
+  db,
+  bus,
+  transact,
+  git,
+  vault,
+}: {
+  db: Db;
+  bus: Bus;
+  transact: Transact;
+  git: Git;
+  vault: Vault;
+}): Store {
   const sealed = (credential: Credential | null | undefined) =>
     credential !== undefined && {
       credentialKind: credential?.kind ?? ("none" as const),
@@ -67,13 +89,19 @@ export function createStore({ db, bus, git, vault }: { db: Db; bus: Bus; git: Gi
     return reached.flat();
   }
 
-  async function write(before: Draft | undefined, after: Draft, reached: (DraftRepository & { baseBranch: string })[]) {
+  async function write(
+    before: Draft | undefined,
+    after: Draft,
+    reached: (DraftRepository & { baseBranch: string })[],
+    { by, action, text }: Edit,
+  ) {
     const { repositories: _, ...project } = after;
     const detached = detachedBy(before, after).map(({ id }) => id);
-    await db.transaction(async (tx) => {
+    await transact(async (unit) => {
+      const { tx } = unit;
       if (before) {
         // No task may start between the check and the change.
-        await lockProject(tx, project.id);
+        await lockBoard(unit, project.id);
         await refuseStrandedTasks(tx, before, after);
         await tx.update(projects).set(project).where(eq(projects.id, project.id));
         await tx.delete(repositories).where(inArray(repositories.id, detached));
@@ -87,7 +115,8 @@ export function createStore({ db, bus, git, vault }: { db: Db; bus: Bus; git: Gi
           .values({ ...values, projectId: project.id, createdAt: new Date(now + index) })
           .onConflictDoUpdate({ target: repositories.id, set: values });
       }
-    });
+      if (text) await record(unit, action, text, { project: project.id });
+    }, by);
   }
 
   return {
@@ -97,13 +126,13 @@ export function createStore({ db, bus, git, vault }: { db: Db; bus: Bus; git: Gi
       return { id, name, settings, yamlStartup, repositories: drafts };
     },
 
-    async save(before, after, blame = (_, error) => error) {
+    async save(before, after, edit, blame = (_, error) => error) {
       guardBuiltIn(after.id, after);
       await refuseStrandedTasks(db, before, after);
       await refuseStrandedPushes(db, git, before, after);
       const rows = new Map((await repositoriesOf(db, after.id)).map((row) => [row.id, row]));
       try {
-        await write(before, after, await reachAll(after, rows, blame));
+        await write(before, after, await reachAll(after, rows, blame), edit);
       } catch (error) {
         // A commit whose answer was lost may have happened, so only mirrors that are known to have no row go.
         const kept = new Set((await repositoriesOf(db, after.id)).map(({ id }) => id));

@@ -9,6 +9,7 @@ import { test as base } from "vitest";
 import type * as z from "zod";
 import { createDb } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
+import { createTransact } from "../../../base/events/transact.ts";
 import { newId } from "../../../base/ids.ts";
 import { createLog } from "../../../base/log.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
@@ -52,8 +53,8 @@ async function makeWorld() {
   const folder = mkdtempSync(join(tmpdir(), "deskhand-projects-"));
   const settings = readSettings({ DESKHAND_HOME: join(folder, "home") });
   const database = await createTestDatabase();
-  const shared = { db: createDb(database.pool), bus: createBus(), vault: createVault(randomBytes(32)), settings };
-  const { db } = shared;
+  const [db, bus] = [createDb(database.pool), createBus()];
+  const shared = { db, bus, transact: createTransact(db, bus), vault: createVault(randomBytes(32)), settings };
   const published: Change[] = [];
   shared.bus.subscribe((change) => published.push(change));
   const mirrors = createGit({

@@ -1,3 +1,4 @@
+import type { Actor } from "@deskhand/protocol";
 import { type Applied, type ProjectYaml, SPECS_BRANCH, STARTUP_PATH, type YamlRemark } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
@@ -18,6 +19,7 @@ export async function applyManifest(
   given: Manifest,
   row: ProjectRow | undefined,
   { dryRun, folder }: Omit<ProjectYaml, "yaml">,
+  by: Actor,
 ): Promise<Applied> {
   const { db, store } = dependencies;
   const repositories = given.repositories?.map((each) => ({ ...each, url: resolveUrl(each.url, folder) }));
@@ -33,8 +35,12 @@ export async function applyManifest(
   };
   if (dryRun) await refuseStrandedTasks(db, before, after);
   else {
-    if (changes.length > 0) await store.save(before, after, blame);
-    for (const task of fresh) await dependencies.workflow.create(after.id, { ...task, start: false, waitsFor: [] });
+    const count = changes.length + fresh.length;
+    const text = `Applied a YAML file, with ${count} ${count === 1 ? "change" : "changes"}.`;
+    if (count > 0)
+      await store.save(before, after, { by, action: row ? "project.change" : "project.create", text }, blame);
+    for (const task of fresh)
+      await dependencies.workflow.create(after.id, { ...task, start: false, waitsFor: [] }, { by });
     const yamlTasks = [...(row?.yamlTasks ?? []), ...unrecorded.map(({ title }) => title)];
     if (unrecorded.length > 0) await db.update(projects).set({ yamlTasks }).where(eq(projects.id, after.id));
   }

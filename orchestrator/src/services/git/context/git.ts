@@ -1,4 +1,5 @@
 import type { Credential, Push } from "@deskhand/protocol";
+import type { Job } from "../../../base/jobs/jobs.ts";
 import type { OutwardHandler } from "../../../base/outward.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { GitStream, RunOptions, StreamOptions } from "../core/run.ts";
@@ -65,5 +66,6 @@ export interface Git {
 
   /** Clears what a killed orchestrator left, then fetches and pushes in the background. */
   start(): Promise<void>;
+  rounds: Job;
   close(): Promise<void>;
 }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { UserError } from "../../../base/errors.ts";
 import type { Caller } from "../../../base/outward.ts";
+import { assertCurrent } from "../../../work/aggregate/epoch.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
-import { assertCurrent } from "../../../work/sandboxes/epoch.ts";
 import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";

@@ -1,9 +1,9 @@
 import { isNull } from "drizzle-orm";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
+import { assertCurrent } from "../../../work/aggregate/epoch.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
-import { assertCurrent } from "../../../work/sandboxes/epoch.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";

@@ -10,6 +10,7 @@ import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
 import { newId } from "../../../base/ids.ts";
+import { runJobs } from "../../../base/jobs/testing/run.ts";
 import { createLog } from "../../../base/log.ts";
 import { createVault } from "../../../base/vault.ts";
 import { projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
@@ -54,6 +55,7 @@ export async function createRig(db: Db) {
       env: { HOME: userHome, GIT_CONFIG_NOSYSTEM: "1" },
       retryDelaysMs,
     });
+  let stopJobs = async () => {};
   let git = launch();
   await git.start();
   const projectId = newId();
@@ -148,12 +150,15 @@ export async function createRig(db: Db) {
     },
     /** Stops the orchestrator's git, runs `meanwhile`, and starts another on the same data. */
     async restart(options: Parameters<typeof launch>[0] = {}, meanwhile?: () => Promise<unknown>) {
+      await stopJobs();
       await git.close();
       await meanwhile?.();
       git = launch(options);
       await git.start();
+      stopJobs = options.fetchSeconds ? await runJobs({ db, bus }, git.rounds) : async () => {};
     },
     async close() {
+      await stopJobs();
       await git.close();
       for (const cleanup of cleanups) await cleanup();
       await db.delete(projects).where(eq(projects.id, projectId));

@@ -1,4 +1,4 @@
-import { describeBudget, usageApi } from "@deskhand/protocol";
+import { usageApi } from "@deskhand/protocol";
 import type { Db } from "../../../base/db/db.ts";
 import { type Handler, handle } from "../../../base/routes/handler.ts";
 import type { Budgets } from "../usage/budgets.ts";
@@ -9,11 +9,9 @@ export function usageRoutes(db: Db, budgets: Budgets, prices: Prices): Handler[]
   return [
     handle(usageApi.task, ({ params }) => taskUsage(db, params.task)),
     handle(usageApi.project, ({ params }) => projectUsage(db, params.project)),
-    handle(usageApi.setBudget, async ({ params, body, audit }) => {
-      await budgets.set(params.task, body);
-      const report = await taskUsage(db, params.task);
-      await audit("budget.set", `Set the task's budget to ${describeBudget(report.budget)}.`, { task: params.task });
-      return report;
+    handle(usageApi.setBudget, async ({ params, body, actor }) => {
+      await budgets.set(params.task, body, actor);
+      return taskUsage(db, params.task);
     }),
     handle(usageApi.prices, () => prices.list()),
     handle(usageApi.setPrice, ({ body }) => prices.set(body)),

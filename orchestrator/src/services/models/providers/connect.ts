@@ -3,7 +3,9 @@ import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import type { Send } from "../../../base/egress/client.ts";
 import { UserError } from "../../../base/errors.ts";
+import type { Transact } from "../../../base/events/transact.ts";
 import type { Vault } from "../../../base/vault.ts";
+import { record } from "../../../work/audit/record.ts";
 import { type Address, readAddress } from "./asking/address.ts";
 import { type Caller, createCaller, Unreachable } from "./asking/caller.ts";
 import { keyHeaders, openCredentials, readHeaders, readKey, sealCredentials } from "./asking/credentials.ts";
@@ -24,7 +26,7 @@ const TIMEOUT_MS = 15_000;
 
 /** Stores nothing unless the check passes. `before` is the provider that has this name now. */
 export async function connectProvider(
-  { db, vault, send }: Reach,
+  { transact, vault, send }: Reach & { transact: Transact },
   input: NewProvider & { name: string },
   before: ProviderRow | undefined,
   signal?: AbortSignal,
@@ -64,7 +66,8 @@ export async function connectProvider(
     ...{ defaultModel: model, named: named !== undefined, checked, warning },
     models: [...new Set([model, ...survey.models])],
   };
-  await db.transaction(async (tx) => {
+  await transact(async (unit) => {
+    const { tx } = unit;
     await tx
       .insert(providers)
       .values({ name, ...fields })
@@ -73,6 +76,13 @@ export async function connectProvider(
       await tx.update(providerModels).set({ reported: {} }).where(eq(providerModels.provider, name));
     await keepReported(tx, name, survey.listing ?? []);
     await keepReported(tx, name, [{ id: model, facts }]);
+    const count = Object.keys(credentials.headers).length;
+    const extra = count > 0 ? ` and ${count} extra ${count === 1 ? "header" : "headers"}` : "";
+    await record(
+      unit,
+      "provider.connect",
+      `Connected the provider "${name}", with ${credentials.key ? "a" : "no"} key${extra}.`,
+    );
   });
   return { passedOver };
 }

@@ -18,7 +18,7 @@ import { standIn } from "./testing/stand-in.ts";
 
 const { db, vault, log } = await createWorld();
 const rig = createRig(db);
-const providers = createProviders({ db, bus: rig.bus, vault, log, settings: { proxy: noProxy } });
+const providers = createProviders({ ...rig, vault, log, settings: { proxy: noProxy } });
 const prices = createPrices(db, rig.bus, providers);
 
 beforeEach(async () => {

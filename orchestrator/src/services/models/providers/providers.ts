@@ -1,3 +1,4 @@
+import type { Actor } from "@deskhand/protocol";
 import {
   type ConnectedProvider,
   type ModelChange,
@@ -11,9 +12,11 @@ import type { Db } from "../../../base/db/db.ts";
 import { createClient } from "../../../base/egress/client.ts";
 import { notFound, UserError } from "../../../base/errors.ts";
 import type { Bus } from "../../../base/events/bus.ts";
+import type { Transact } from "../../../base/events/transact.ts";
 import type { Log } from "../../../base/log.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
 import type { Vault } from "../../../base/vault.ts";
+import { record } from "../../../work/audit/record.ts";
 import { SCRIPTED_MODEL } from "../scripted/model.ts";
 import { dropUnusedPrices, keepFoundPrice, type Priced } from "../usage/found-prices.ts";
 import { headersOf, openCredentials, secretsOf } from "./asking/credentials.ts";
@@ -46,8 +49,8 @@ interface Wanted {
 export interface Providers {
   /** In the order of connection, with the scripted model last. */
   list(): Promise<Provider[]>;
-  connect(input: NewProvider, signal?: AbortSignal): Promise<ConnectedProvider>;
-  remove(name: string): Promise<void>;
+  connect(input: NewProvider, signal?: AbortSignal, by?: Actor): Promise<ConnectedProvider>;
+  remove(name: string, by: Actor): Promise<void>;
   /** From what is stored, with no call to the provider. */
   resolve(wanted: Wanted): Promise<ModelChoice>;
   /** For a model that is about to be used: asks the provider again where that is worthwhile, and records the price. */
@@ -63,12 +66,13 @@ export interface Providers {
 interface Dependencies {
   db: Db;
   bus: Bus;
+  transact: Transact;
   vault: Vault;
   log: Log;
   settings: Pick<Settings, "proxy">;
 }
 
-export function createProviders({ db, bus, vault, log, settings }: Dependencies): Providers {
+export function createProviders({ db, bus, transact, vault, log, settings }: Dependencies): Providers {
   const reach = { db, vault, send: createClient(settings.proxy) };
   const rows = () => db.select().from(providers).orderBy(providers.createdAt, providers.name);
   const changed = (topic: "providers" | "prices" | "usage" = "providers") =>
@@ -124,23 +128,30 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
   return {
     list: async () => Promise.all([...(await rows()), undefined].map((row) => providerView(db, row))),
 
-    async connect(input, signal) {
+    async connect(input, signal, by) {
       const name = input.name ?? input.kind;
       refuseBuiltIn(name);
-      const { passedOver } = await connectProvider(reach, { ...input, name }, await stored(name), signal);
+      const { passedOver } = await connectProvider(
+        { ...reach, transact: (work) => transact(work, by) },
+        { ...input, name },
+        await stored(name),
+        signal,
+      );
       await reprice([]);
       changed();
       return { ...(await providerView(db, await find(name))), passedOver };
     },
 
-    async remove(name) {
+    async remove(name, by) {
       refuseBuiltIn(name);
-      await db.transaction(async (tx) => {
+      await transact(async (unit) => {
+        const { tx } = unit;
         const removed = await tx.delete(providers).where(eq(providers.name, name)).returning({ name: providers.name });
         if (removed.length === 0) throw notFound("provider", name);
         await tx.delete(providerModels).where(eq(providerModels.provider, name));
         await dropUnusedPrices(tx, name);
-      });
+        await record(unit, "provider.remove", `Removed the provider "${name}" and its key.`);
+      }, by);
       changed();
       changed("prices");
     },

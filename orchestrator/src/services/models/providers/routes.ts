@@ -5,11 +5,11 @@ import type { Providers } from "./providers.ts";
 export function providerRoutes(providers: Providers): Handler[] {
   return [
     handle(providerApi.list, () => providers.list()),
-    handle(providerApi.connect, ({ body, signal }) => providers.connect(body, signal)),
+    handle(providerApi.connect, ({ body, signal, actor }) => providers.connect(body, signal, actor)),
     handle(providerApi.showModel, ({ params, query }) => providers.showModel(params.provider, query.model)),
     handle(providerApi.setModel, ({ params, body, signal }) => providers.setModel(params.provider, body, signal)),
-    handle(providerApi.remove, async ({ params }) => {
-      await providers.remove(params.provider);
+    handle(providerApi.remove, async ({ params, actor }) => {
+      await providers.remove(params.provider, actor);
       return { ok: true as const };
     }),
   ];

@@ -3,8 +3,10 @@ import type { ServerResponse } from "node:http";
 import type { ProjectSettings } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { runJobs } from "../../../base/jobs/testing/run.ts";
+import { withTask } from "../../../work/aggregate/lock.ts";
 import { projects } from "../../../work/projects/tables.ts";
-import { findSandbox } from "../../../work/sandboxes/store.ts";
+import { findSandbox } from "../../../work/sandboxes/queries.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { openEntries } from "../../../work/threads/entries.ts";
@@ -29,7 +31,7 @@ const common = { ...rig, vault, log, settings: { proxy: noProxy }, reporter: cre
 const providers = createProviders(common);
 const budgets = createBudgets(common);
 const prices = createPrices(db, rig.bus, providers);
-afterAll(await budgets.watch());
+afterAll(await runJobs(rig, budgets.release));
 
 /** 1,120 tokens. */
 const anthropic = samples[0] as Sample;
@@ -61,9 +63,9 @@ async function taskWith(answer: (response: ServerResponse) => unknown, settings:
     needs: async () => (await rig.views.show(id)).needs,
     thread: async () => (await pageOf(db, id, { limit: 100 })).entries.map(({ text }) => text),
     openTurn: () =>
-      rig.transact(async (unit) => {
-        const start = { taskId: id, stage: "implementing", attempt: 1 } as const;
-        await beginTurn(unit, start, await lastTurn(unit.tx, id), await openEntries(unit.tx, id));
+      withTask(rig.transact, id, async (task) => {
+        const start = { stage: "implementing", attempt: 1 } as const;
+        await beginTurn(task, start, await lastTurn(task.tx, id), await openEntries(task.tx, id));
       }),
   };
 }

@@ -1,10 +1,10 @@
 import { type AskedHost, describeHosts, type WebDecision } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
-import type { Unit } from "../../../base/db/transact.ts";
 import type { Destination } from "../../../base/egress/address.ts";
+import type { Unit } from "../../../base/events/transact.ts";
 import { newId } from "../../../base/ids.ts";
-import { findTask } from "../../../work/tasks/queries.ts";
+import type { LockedTask } from "../../../work/aggregate/lock.ts";
 import { addEntry, changeEntry } from "../../../work/threads/entries.ts";
 import { type EntryRow, entries } from "../../../work/threads/tables.ts";
 import { lastTurn } from "../../../work/turns/queries.ts";
@@ -13,19 +13,18 @@ import { isHost, pendingOf } from "./queries.ts";
 import { Refusal } from "./refusal.ts";
 import { type WebHostRow, webHosts } from "./tables.ts";
 
-// The writers here expect the transaction to hold the task's lock.
-
 export const MAX_PENDING = 40;
 const TOGETHER_MS = 15_000;
 
 /** Records that a request is held, on the card that its host already has, the last one, or a new one. */
-export async function ask(unit: Unit, taskId: string, destination: Destination): Promise<void> {
+export async function ask(task: LockedTask, destination: Destination): Promise<void> {
+  const { unit, id: taskId } = task;
   const host = labelOf(destination);
   const pending = await pendingOf(unit.tx, taskId);
   let card = pending.find((row) => row.host === host)?.card;
   if (card === undefined) {
     if (pending.length >= MAX_PENDING) throw new Refusal("too_many", destination);
-    card = await putOnCard(unit, taskId, host, pending.at(-1)?.card);
+    card = await putOnCard(task, host, pending.at(-1)?.card);
   }
   const asked = {
     card,
@@ -41,11 +40,16 @@ export async function ask(unit: Unit, taskId: string, destination: Destination):
   announce(unit, taskId);
 }
 
-export async function answer(unit: Unit, { taskId, host, card }: WebHostRow, decision: WebDecision): Promise<void> {
+export async function answer(
+  task: LockedTask,
+  { taskId, host, card }: WebHostRow,
+  decision: WebDecision,
+): Promise<void> {
+  const { unit } = task;
   await unit.tx.update(webHosts).set({ card: null, held: false, turnId: null }).where(isHost(taskId, host));
   const found = await findCard(unit.tx, taskId, card);
   const hosts = found?.hosts.map((each) => (each.host === host ? { host, decision } : each));
-  if (found && hosts) await changeEntry(unit, found.row, contentOf(hosts));
+  if (found && hosts) await changeEntry(task, found.row, contentOf(hosts));
   announce(unit, taskId);
 }
 
@@ -59,18 +63,18 @@ export async function openTurn(db: Db, taskId: string): Promise<string | null> {
   return turn?.state === "open" ? turn.id : null;
 }
 
-async function putOnCard(unit: Unit, taskId: string, host: string, lastCard: number | null = null): Promise<number> {
+async function putOnCard(task: LockedTask, host: string, lastCard: number | null = null): Promise<number> {
   const added = { host, decision: null };
-  const last = await findCard(unit.tx, taskId, lastCard);
+  const last = await findCard(task.tx, task.id, lastCard);
   if (last?.hosts.every(({ decision }) => decision === null)) {
-    const nothingSince = last.row.seq === (await findTask(unit.tx, taskId)).lastSeq;
+    const nothingSince = last.row.seq === (await task.read()).lastSeq;
     if (nothingSince || Date.now() - last.row.createdAt.getTime() < TOGETHER_MS) {
-      await changeEntry(unit, last.row, contentOf([...last.hosts, added]));
+      await changeEntry(task, last.row, contentOf([...last.hosts, added]));
       return last.row.seq;
     }
   }
   const { text, detail } = contentOf([added]);
-  return (await addEntry(unit, taskId, `web:${newId()}`, text, detail)).seq;
+  return (await addEntry(task, `web:${newId()}`, text, detail)).seq;
 }
 
 async function findCard(db: Db, taskId: string, seq: number | null) {

@@ -1,18 +1,19 @@
+import type { Actor } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
-import type { Transact, Unit } from "../../../base/db/transact.ts";
 import type { Destination } from "../../../base/egress/address.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Bus } from "../../../base/events/bus.ts";
+import type { Transact } from "../../../base/events/transact.ts";
 import { createLocks } from "../../../base/locks.ts";
 import type { Log } from "../../../base/log.ts";
 import type { Caller } from "../../../base/outward.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
+import type { LockedTask } from "../../../work/aggregate/lock.ts";
+import { lockFor } from "../../../work/aggregate/lock.ts";
+import { withStages } from "../../../work/board/board.ts";
 import { findProject, settingsOf } from "../../../work/projects/queries.ts";
-import { assertCurrent } from "../../../work/sandboxes/epoch.ts";
-import { lockTask } from "../../../work/sandboxes/store.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
-import { lockProject } from "../../../work/tasks/store.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { announce, ask } from "./cards.ts";
 import { judge, type Policy } from "./policy.ts";
@@ -35,7 +36,7 @@ export interface Gate {
     work: (policy: Policy, revoked: AbortSignal) => Promise<void>,
   ): Promise<void>;
   /** Makes a change, and then brings the task's cards, held requests and open connections into line with its policy. */
-  review(taskId: string, change?: (unit: Unit) => Promise<void>): Promise<void>;
+  review(taskId: string, change?: (task: LockedTask) => Promise<void>, by?: Actor): Promise<void>;
   policyOf(task: Pick<Caller, "taskId" | "projectId">): Promise<Policy>;
   close(): void;
 }
@@ -58,7 +59,7 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
   const { db, transact, bus, log, registries, settings, holdMs = HOLD_MS } = dependencies;
   const visitors = new Visitors();
   // One thing at a time for each task, so that no request slips between a decision and its effects.
-  const withTask = createLocks();
+  const inTurn = createLocks();
   const isHeld = (taskId: string, host: string) => visitors.held(taskId).some((other) => other.host === host);
   let closed = false;
 
@@ -80,10 +81,7 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
     const policy = await policyOf(caller);
     if (judge(policy, destination).do === "hold") {
       if (!isHeld(taskId, host)) {
-        await transact(async (unit) => {
-          await assertCurrent(unit.tx, caller);
-          await ask(unit, taskId, destination);
-        });
+        await transact(async (unit) => ask(await lockFor(unit, caller), destination));
       }
       visitor.state = "held";
       if (visitors.held(taskId).length > MAX_HELD) visitor.refuse("unanswered");
@@ -99,19 +97,22 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
     });
   }
 
-  const review: Gate["review"] = (taskId, change) =>
-    withTask(taskId, async () => {
+  const review: Gate["review"] = (taskId, change, by) =>
+    inTurn(taskId, async () => {
       const { projectId } = await findTask(db, taskId);
       const found = await registries.destinations();
-      const policy = await transact(async (unit) => {
-        await lockProject(unit.tx, projectId);
-        await lockTask(unit.tx, taskId);
-        await change?.(unit);
-        const policy = await readPolicy(unit.tx, taskId, projectId, found);
-        await settlePending(unit, taskId, policy, (host) => isHeld(taskId, host));
-        unit.publish({ type: "changed", topic: "network", id: taskId });
-        return policy;
-      });
+      const policy = await withStages(
+        transact,
+        { id: taskId, projectId },
+        async (task) => {
+          await change?.(task);
+          const policy = await readPolicy(task.tx, taskId, projectId, found);
+          await settlePending(task, policy, (host) => isHeld(taskId, host));
+          task.unit.publish({ type: "changed", topic: "network", id: taskId });
+          return policy;
+        },
+        by,
+      );
       for (const visitor of visitors.of(taskId)) if (visitor.state !== "new") visitor.follow(policy);
     });
 
@@ -158,14 +159,14 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
       gone.addEventListener("abort", giveUp);
       visitors.add(visitor);
       try {
-        await withTask(taskId, () => arrive(caller, visitor));
+        await inTurn(taskId, () => arrive(caller, visitor));
         const policy = await visitor.decided;
         visitor.refused.throwIfAborted();
         if (policy) await work(policy, visitor.refused);
       } finally {
         clearTimeout(timer);
         visitors.delete(visitor);
-        if (visitor.state === "held") void withTask(taskId, () => noteGivenUp(visitor)).catch(warn);
+        if (visitor.state === "held") void inTurn(taskId, () => noteGivenUp(visitor)).catch(warn);
       }
     },
     close() {

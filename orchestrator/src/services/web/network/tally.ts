@@ -1,10 +1,11 @@
 import { and, desc, eq, inArray, isNull, sql } from "drizzle-orm";
-import type { Transact, Unit } from "../../../base/db/transact.ts";
 import type { Destination } from "../../../base/egress/address.ts";
 import { UserError } from "../../../base/errors.ts";
+import type { Transact } from "../../../base/events/transact.ts";
 import { createLocks } from "../../../base/locks.ts";
 import type { Log } from "../../../base/log.ts";
-import { lockTask } from "../../../work/sandboxes/store.ts";
+import type { LockedTask } from "../../../work/aggregate/lock.ts";
+import { withTask } from "../../../work/aggregate/lock.ts";
 import { labelOf } from "./allowlist.ts";
 import { type WebHostRow, webHosts } from "./tables.ts";
 
@@ -26,16 +27,16 @@ const BATCH_MS = 1000;
 
 export function createTally({ transact, log }: { transact: Transact; log: Log }): Tally {
   const batches = new Map<string, { lines: Map<string, Line>; timer: NodeJS.Timeout }>();
-  const withTask = createLocks();
+  const inTurn = createLocks();
   let closed = false;
 
   const flush = (taskId: string) =>
-    withTask(taskId, async () => {
+    inTurn(taskId, async () => {
       const batch = batches.get(taskId);
       if (!batch) return;
       batches.delete(taskId);
       clearTimeout(batch.timer);
-      await transact((unit) => write(unit, taskId, [...batch.lines.values()])).catch((err: unknown) => {
+      await withTask(transact, taskId, (task) => write(task, [...batch.lines.values()])).catch((err: unknown) => {
         // A `UserError` here says that the task has been deleted.
         if (!(err instanceof UserError)) log.warn({ err, taskId }, "Could not record a task's web requests");
       });
@@ -64,8 +65,7 @@ export function createTally({ transact, log }: { transact: Transact; log: Log })
   };
 }
 
-async function write({ tx, publish }: Unit, taskId: string, lines: Line[]): Promise<void> {
-  await lockTask(tx, taskId);
+async function write({ tx, unit, id: taskId }: LockedTask, lines: Line[]): Promise<void> {
   const sums = COUNTS.map((name) => [name, sql`${webHosts[name]} + excluded.${sql.identifier(webHosts[name].name)}`]);
   await tx
     .insert(webHosts)
@@ -87,5 +87,5 @@ async function write({ tx, publish }: Unit, taskId: string, lines: Line[]): Prom
     .orderBy(desc(sql`${webHosts.connections} > 0`), desc(webHosts.lastAt))
     .offset(MAX_LISTED);
   await tx.delete(webHosts).where(and(plain, inArray(webHosts.host, surplus)));
-  publish({ type: "changed", topic: "network", id: taskId });
+  unit.publish({ type: "changed", topic: "network", id: taskId });
 }

@@ -6,6 +6,7 @@ import type { ProjectSettings } from "@deskhand/protocol";
 import { afterAll, onTestFinished } from "vitest";
 import { createDb } from "../../../base/db/db.ts";
 import { createBus } from "../../../base/events/bus.ts";
+import { createTransact } from "../../../base/events/transact.ts";
 import { newId } from "../../../base/ids.ts";
 import { createLog } from "../../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
@@ -82,9 +83,11 @@ export async function createWorld() {
   const { pool, close } = await createTestDatabase();
   afterAll(close);
   const db = createDb(pool);
+  const bus = createBus();
   return {
     db,
-    bus: createBus(),
+    bus,
+    transact: createTransact(db, bus),
     vault: createVault(randomBytes(32)),
     log: createLog("silent"),
     async addTask(settings: Partial<ProjectSettings>, model: TaskRow["model"] = null): Promise<Caller> {

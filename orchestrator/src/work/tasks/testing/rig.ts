@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import type { ProjectSettings } from "@deskhand/protocol";
 import { createTaskViews } from "../../../api/tasks/views.ts";
 import type { Db } from "../../../base/db/db.ts";
-import { createTransact } from "../../../base/db/transact.ts";
 import { createBus } from "../../../base/events/bus.ts";
+import { createTransact } from "../../../base/events/transact.ts";
 import { newId } from "../../../base/ids.ts";
 import { createLog } from "../../../base/log.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
@@ -11,23 +11,24 @@ import { createVault } from "../../../base/vault.ts";
 import { concludeTurn } from "../../../engine/tasks/conclude.ts";
 import { createWorkflow } from "../../../engine/tasks/create-workflow.ts";
 import { createProviders } from "../../../services/models/providers/providers.ts";
+import { withTask } from "../../aggregate/lock.ts";
+import type { Feature } from "../../feature.ts";
 import { projects, repositories } from "../../projects/tables.ts";
-import { lockTask } from "../../sandboxes/store.ts";
 import { openEntries } from "../../threads/entries.ts";
 import { lastTurn } from "../../turns/queries.ts";
 import { beginTurn, endTurn, startTurn } from "../../turns/store.ts";
-import { findTask } from "../queries.ts";
 import { workOf } from "../stages.ts";
 
 /** The workflow on a real database, with no sandboxes: the test plays the agent. */
 export function createRig(db: Db) {
+  const parts: Feature[] = [];
   const bus = createBus();
   const transact = createTransact(db, bus);
-  const views = createTaskViews({ db, maxRestarts: 3, pushesOf: async () => new Map() });
+  const views = createTaskViews({ db, parts, maxRestarts: 3, pushesOf: async () => new Map() });
   const git = { refresh: async () => {}, highestTaskNumber: async () => 0, workingBranch: async () => "feature/" };
   const settings = readSettings({});
   const vault = createVault(randomBytes(32));
-  const providers = createProviders({ db, bus, vault, log: createLog("silent"), settings });
+  const providers = createProviders({ db, bus, transact, vault, log: createLog("silent"), settings });
   const workflow = createWorkflow({
     db,
     transact,
@@ -49,16 +50,15 @@ export function createRig(db: Db) {
 
   /** One whole turn on the messages that wait, ending with or without something to review. */
   async function playTurn(taskId: string, withResult = true): Promise<void> {
-    await transact(async (unit) => {
-      await lockTask(unit.tx, taskId);
-      const stage = workOf((await findTask(unit.tx, taskId)).stage);
-      const previous = await lastTurn(unit.tx, taskId);
+    await withTask(transact, taskId, async (task) => {
+      const stage = workOf((await task.read()).stage);
+      const previous = await lastTurn(task.tx, taskId);
       if (!stage || (previous && previous.state !== "concluded")) return;
-      await beginTurn(unit, { taskId, stage, attempt: 1 }, previous, await openEntries(unit.tx, taskId));
-      const turn = await lastTurn(unit.tx, taskId);
+      await beginTurn(task, { stage, attempt: 1 }, previous, await openEntries(task.tx, taskId));
+      const turn = await lastTurn(task.tx, taskId);
       if (!turn) throw new Error("The turn did not begin");
-      await startTurn(unit, turn);
-      await endTurn(unit, turn, { outcome: "completed", reason: null, changed: withResult });
+      await startTurn(task, turn);
+      await endTurn(task, turn, { outcome: "completed", reason: null, changed: withResult });
     });
     await concludeTurn({ db, transact, hasPlan: async () => withResult }, taskId);
   }
@@ -66,5 +66,5 @@ export function createRig(db: Db) {
   const add = (projectId: string, input = {}) =>
     workflow.create(projectId, { prompt: "Fix the totals", skipPlan: false, start: true, waitsFor: [], ...input });
 
-  return { db, bus, transact, settings, providers, views, workflow, addProject, playTurn, add };
+  return { db, bus, parts, transact, settings, providers, views, workflow, addProject, playTurn, add };
 }

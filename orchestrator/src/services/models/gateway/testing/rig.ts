@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { frameMessage, frameStage, type ModelLimits, type ProviderKind } from "@deskhand/protocol";
-import { createTransact } from "../../../../base/db/transact.ts";
+import { createTransact } from "../../../../base/events/transact.ts";
 import { newId } from "../../../../base/ids.ts";
 import { turns } from "../../../../work/turns/tables.ts";
 import type { Sighted } from "../../../../work/turns/witness.ts";

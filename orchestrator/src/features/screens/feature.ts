@@ -2,15 +2,35 @@ import { sockets, taskApi } from "@deskhand/protocol";
 import { streams } from "@deskhand/protocol/link";
 import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
+import type { Feature } from "../../work/feature.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import type { Seats } from "../control/seats.ts";
-import { type Frames, takeScreenshot } from "./frames.ts";
+import { createFrames, type Frames, takeScreenshot } from "./frames.ts";
+import { terminalSocket } from "./terminal.ts";
 import { createViewer } from "./viewer.ts";
 
-export function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
+interface Needs {
+  transact: Transact;
+  bus: Bus;
+  settings: Pick<Settings, "home">;
+  reach: Reach;
+  capacity: Capacity;
+  seats: Seats;
+}
+
+export function screens({ transact, bus, settings, reach, capacity, seats }: Needs): Feature & { frames: Frames } {
+  const frames = createFrames(settings.home);
+  const sockets = [screenSocket(reach, seats, bus), terminalSocket(transact, reach, capacity)];
+  return { routes: screenRoutes(reach, frames), sockets, forget: frames.remove, frames };
+}
+
+function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
   return handleSocket(sockets.screen, async (peer, { task }, _query, { actor }) => {
     const link = await reach(task, closing(peer));
     const stream = link.stream(streams.screen);
@@ -25,7 +45,7 @@ export function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandle
   });
 }
 
-export function screenRoutes(reach: Reach, frames: Frames): Handler[] {
+function screenRoutes(reach: Reach, frames: Frames): Handler[] {
   const underWay = new WeakMap<Link, Promise<Buffer>>();
   /** Each picture is work for the sandbox, so however often view-only links ask, one is taken at a time. */
   function takeShared(link: Link): Promise<Buffer> {

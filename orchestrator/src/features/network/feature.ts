@@ -1,25 +1,28 @@
 import { networkApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
+import { handle } from "../../base/routes/handler.ts";
 import type { Gate } from "../../services/web/network/gate.ts";
 import { containerRegistries } from "../../services/web/network/preset.ts";
 import { pendingOf } from "../../services/web/network/queries.ts";
 import type { Registries } from "../../services/web/network/registries.ts";
 import type { Tally } from "../../services/web/network/tally.ts";
 import { listHosts } from "../../services/web/network/view.ts";
+import type { Feature } from "../../work/feature.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { type Decisions, describeRevocation } from "./decisions.ts";
+import type { Projects } from "../projects/editing/projects.ts";
+import { createDecisions } from "./decisions.ts";
 
 interface Dependencies {
   db: Db;
   gate: Gate;
   tally: Tally;
-  decisions: Decisions;
+  projects: Pick<Projects, "update">;
   registries: Pick<Registries, "preset">;
 }
 
-export function networkRoutes({ db, gate, tally, decisions, registries }: Dependencies): Handler[] {
-  return [
+export function network({ db, gate, tally, projects, registries }: Dependencies): Feature {
+  const decisions = createDecisions({ db, gate, projects });
+  const routes = [
     handle(networkApi.list, async ({ params }) => {
       const { id, projectId } = await findTask(db, params.task);
       await tally.flush(id);
@@ -29,19 +32,11 @@ export function networkRoutes({ db, gate, tally, decisions, registries }: Depend
       const rows = await pendingOf(db, (await findTask(db, params.task)).id);
       return rows.map(({ host, card, held }) => ({ host, card: card ?? 0, held }));
     }),
-    handle(networkApi.decide, async ({ params, body, audit }) => {
-      const hosts = await decisions.decide(params.task, body.hosts, body.decision);
-      const [action, verb] =
-        body.decision === "deny" ? (["web.deny", "Denied"] as const) : (["web.allow", "Allowed"] as const);
-      const scope = body.decision === "project" ? "project" : "task";
-      await audit(action, `${verb} ${hosts.join(", ")} for the ${scope}.`, { task: params.task });
-      return { hosts };
-    }),
-    handle(networkApi.revoke, async ({ params, body, audit }) => {
-      const revoked = await decisions.revoke(params.task, body.host);
-      await audit("web.revoke", describeRevocation(revoked.host, revoked.was), { task: params.task });
-      return revoked;
-    }),
+    handle(networkApi.decide, async ({ params, body, actor }) => ({
+      hosts: await decisions.decide(params.task, body.hosts, body.decision, actor),
+    })),
+    handle(networkApi.revoke, ({ params, body, actor }) => decisions.revoke(params.task, body.host, actor)),
     handle(networkApi.preset, async () => [...(await registries.preset()), ...containerRegistries]),
   ];
+  return { routes };
 }

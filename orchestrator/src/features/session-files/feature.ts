@@ -12,6 +12,7 @@ import { sendFile, sendZip } from "../../services/files/download.ts";
 import type { Grants } from "../../services/files/grants.ts";
 import { nameOf, quoted } from "../../services/files/paths.ts";
 import { findFile } from "../../services/files/queries.ts";
+import type { Feature } from "../../work/feature.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 
 interface Dependencies {
@@ -32,7 +33,11 @@ function open(link: Link, path: string, query: Record<string, string | number>, 
   return stream;
 }
 
-export function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies): Handler[] {
+export function sessionFiles(needs: Dependencies): Feature {
+  return { routes: sessionFileRoutes(needs), sockets: [sessionFilesSocket(needs.reach)] };
+}
+
+function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies): Handler[] {
   /** Wakes the sandbox, and keeps it from being put to sleep as idle meanwhile. */
   async function copying<T>(taskId: string, signal: AbortSignal, work: (link: Link) => Promise<T>): Promise<T> {
     const release = capacity.hold(taskId);
@@ -80,7 +85,7 @@ export function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies)
 }
 
 /** Closes when the sandbox stops. Watching does not keep it awake. */
-export function sessionFilesSocket(reach: Reach): SocketHandler {
+function sessionFilesSocket(reach: Reach): SocketHandler {
   return handleSocket(sockets.sessionFiles, async (peer, { task }) => {
     const stream = (await reach(task, closing(peer))).stream(fileStreams.watch);
     if (peer.readyState !== peer.OPEN) stream.destroy();

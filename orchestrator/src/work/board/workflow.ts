@@ -1,6 +1,5 @@
-import type { Entry, NewMessage, NewTask, Task, TaskChange } from "@deskhand/protocol";
-import type { Unit } from "../../base/db/transact.ts";
-import type { TaskRow } from "./tables.ts";
+import type { Actor, Entry, NewMessage, NewTask, Task, TaskChange } from "@deskhand/protocol";
+import type { StagedTask } from "../aggregate/lock.ts";
 
 export interface Conflict {
   repository: string;
@@ -10,36 +9,37 @@ export interface Conflict {
   rebaseFrom?: string;
 }
 
-/** What can be done to tasks. Stages change only behind this. */
+/** What can be done to tasks. `by` is Deskhand unless it is given, and a `deed` goes in the audit log. */
 export interface Workflow {
   show(taskId: string): Promise<Task>;
   create(projectId: string, input: NewTask, origin?: Origin): Promise<Task>;
-  update(taskId: string, change: TaskChange): Promise<Task>;
+  update(taskId: string, change: TaskChange, by?: Actor): Promise<Task>;
   /** A sandbox that runs the startup script and nothing else. It replaces the project's last one. */
-  trial(projectId: string): Promise<Task>;
-  start(taskId: string): Promise<Task>;
+  trial(projectId: string, by?: Actor): Promise<Task>;
+  start(taskId: string, by?: Actor): Promise<Task>;
   /** A person's message. It wakes the sandbox and, in a review stage, sends the task back to work. */
-  say(taskId: string, message: NewMessage): Promise<Entry>;
-  interrupt(taskId: string): Promise<Task>;
-  sleep(taskId: string): Promise<Task>;
-  stop(taskId: string): Promise<Task>;
-  cancel(taskId: string): Promise<Task>;
-  resume(taskId: string): Promise<Task>;
+  say(taskId: string, message: NewMessage, by?: Actor): Promise<Entry>;
+  interrupt(taskId: string, by?: Actor): Promise<Task>;
+  sleep(taskId: string, by?: Actor): Promise<Task>;
+  stop(taskId: string, by?: Actor): Promise<Task>;
+  cancel(taskId: string, by?: Actor): Promise<Task>;
+  resume(taskId: string, by?: Actor): Promise<Task>;
   /** Records the approved commit and starts the implementation. A second approval does nothing. */
-  approve(taskId: string, commit: string): Promise<Task>;
+  approve(taskId: string, commit: string, by?: Actor): Promise<Task>;
   /** Refuses unless the task could be merged now. */
   assertMergeable(taskId: string): Promise<void>;
   /** The work is on the base branch upstream: the task is done, and its sandbox ends. */
-  merged(taskId: string): Promise<Task>;
+  merged(taskId: string, by?: Actor, deed?: string): Promise<Task>;
   /** Sends the task back to the agent to take in the base branch. */
-  conflicted(taskId: string, conflicts: Conflict[]): Promise<void>;
+  conflicted(taskId: string, conflicts: Conflict[], by?: Actor): Promise<void>;
   /** Deletes the task and destroys its sandbox. */
-  remove(taskId: string): Promise<void>;
+  remove(taskId: string, by?: Actor, deed?: string): Promise<void>;
 }
 
 /** For a task that is made from, or along with, others. */
 export interface Origin {
   id?: string;
+  by?: Actor;
   /** Runs in the transaction that makes the task, before its first message. */
-  prepare(unit: Unit, task: TaskRow): Promise<void>;
+  prepare?(task: StagedTask): Promise<void>;
 }

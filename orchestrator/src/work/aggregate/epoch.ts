@@ -1,8 +1,9 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import { conflict, notFound } from "../../base/errors.ts";
+import { notFound } from "../../base/errors.ts";
 import type { Caller } from "../../base/outward.ts";
-import { sandboxes } from "./tables.ts";
+import { sandboxes } from "../sandboxes/tables.ts";
+import { staleLink } from "./lock.ts";
 
 /** Makes every earlier link of the task stale. */
 export async function takeEpoch(db: Db, taskId: string): Promise<number> {
@@ -15,12 +16,12 @@ export async function takeEpoch(db: Db, taskId: string): Promise<number> {
   return row.epoch;
 }
 
-/** Refuses a stale link. In a transaction, it also keeps a newer link out until the commit. */
+/** As `lockFor`, for those that write nothing of the task's own. */
 export async function assertCurrent(db: Db, { taskId, epoch }: Caller): Promise<void> {
   const [row] = await db
     .select({ epoch: sandboxes.epoch })
     .from(sandboxes)
     .where(and(eq(sandboxes.taskId, taskId), eq(sandboxes.epoch, epoch)))
     .for("no key update");
-  if (!row) throw conflict("stale_link", "A newer link to this sandbox has taken over.");
+  if (!row) throw staleLink();
 }

@@ -1,14 +1,16 @@
 import { and, eq, inArray, lt, notExists } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Transact } from "../../base/db/transact.ts";
+import { DESKHAND } from "../../base/events/facts.ts";
+import { forgetEvents } from "../../base/events/outbox.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { DESKHAND, placeOf, record } from "../../work/audit/record.ts";
-import { auditEntries } from "../../work/audit/tables.ts";
-import { lockTask, want } from "../../work/sandboxes/store.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { want } from "../../work/aggregate/sandbox.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
+import type { Feature } from "../../work/feature.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { dependencies, tasks } from "../../work/tasks/tables.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 
 interface Dependencies {
@@ -22,10 +24,12 @@ interface Dependencies {
 }
 
 const HOUR_MS = 3_600_000;
+/** For the events that are not in the audit log. */
+const EVENT_DAYS = 30;
 
 const daysBefore = (now: Date, days: number) => new Date(now.getTime() - days * 24 * HOUR_MS);
 
-async function deleteTasks({ db, transact, log, workflow }: Dependencies, days: number, now: Date): Promise<void> {
+async function deleteTasks({ db, log, workflow }: Dependencies, days: number, now: Date): Promise<void> {
   const cutoff = daysBefore(now, days);
   // Deleting a cancelled task would let the one that waits for it start.
   const waiters = db
@@ -35,14 +39,10 @@ async function deleteTasks({ db, transact, log, workflow }: Dependencies, days: 
   const old = and(inArray(tasks.stage, ["done", "cancelled"]), lt(tasks.updatedAt, cutoff), notExists(waiters));
   for (const { id: taskId } of await db.select({ id: tasks.id }).from(tasks).where(old)) {
     try {
-      const place = await placeOf(db, { task: taskId });
       // Seen afresh, since the list may be minutes old by now.
       const { pushes, settled, updatedAt } = await workflow.show(taskId);
       if (pushes.length > 0 || !settled || new Date(updatedAt) >= cutoff) continue;
-      await workflow.remove(taskId);
-      await transact((unit) =>
-        record(unit, DESKHAND, "task.delete", `Deleted the task, ${days} days after it ended.`, { place }),
-      );
+      await workflow.remove(taskId, DESKHAND, `Deleted the task, ${days} days after it ended.`);
     } catch (err) {
       log.warn({ taskId, err }, "An old task could not be deleted");
     }
@@ -56,15 +56,10 @@ async function stopSleepers({ db, transact }: Dependencies, days: number, now: D
     lt(sandboxes.since, daysBefore(now, days)),
   );
   for (const { taskId, version } of await db.select().from(sandboxes).where(asleep)) {
-    await transact(async (unit) => {
-      if ((await lockTask(unit.tx, taskId)).version !== version) return;
-      await want(unit, taskId, "stopped");
-      await addNotice(
-        unit,
-        taskId,
-        "info",
-        `Stopped after ${days} days asleep. Resuming restores the last checkpoint.`,
-      );
+    await withTask(transact, taskId, async (task) => {
+      if (task.sandbox.version !== version) return;
+      await want(task, "stopped");
+      await addNotice(task, "info", `Stopped after ${days} days asleep. Resuming restores the last checkpoint.`);
     });
   }
 }
@@ -74,22 +69,12 @@ export async function applyRetention(given: Dependencies, now = new Date()): Pro
   const { db, settings } = given;
   const { audit, tasks: endedTasks, asleep } = settings.keepDays;
   await given.forgetExpired(now);
-  if (audit !== undefined) await db.delete(auditEntries).where(lt(auditEntries.createdAt, daysBefore(now, audit)));
+  if (audit !== undefined) await forgetEvents(db, "deeds", daysBefore(now, audit));
+  await forgetEvents(db, "others", daysBefore(now, EVENT_DAYS));
   if (endedTasks !== undefined) await deleteTasks(given, endedTasks, now);
   if (asleep !== undefined) await stopSleepers(given, asleep, now);
 }
 
-/** Applies retention now and every hour. Returns a function that stops it. */
-export function startRetention(given: Dependencies): () => void {
-  let timer: NodeJS.Timeout | undefined;
-  let stopped = false;
-  async function pass(): Promise<void> {
-    await applyRetention(given).catch((err) => stopped || given.log.warn({ err }, "Retention could not be applied"));
-    if (!stopped) timer = setTimeout(pass, HOUR_MS).unref();
-  }
-  void pass();
-  return () => {
-    stopped = true;
-    clearTimeout(timer);
-  };
+export function retention(given: Dependencies): Feature {
+  return { jobs: [{ name: "retention", everyMs: HOUR_MS, atStart: true, run: () => applyRetention(given) }] };
 }

@@ -4,11 +4,12 @@ import { CUSTOM_AGENT, type NewProviderTrial, type ProviderTrial, providerTrialA
 import { UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import type { Drain } from "../../base/routes/drain.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
+import { handle } from "../../base/routes/handler.ts";
 import { modelKey } from "../../services/models/providers/asking/facts.ts";
 import { offerModels } from "../../services/models/providers/asking/refusals.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
-import type { Workflow } from "../../work/tasks/workflow.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
+import type { Feature } from "../../work/feature.ts";
 import { type EvidenceSources, watchEvidence } from "./evidence.ts";
 import { writeJob } from "./job.ts";
 import { createReporting } from "./report.ts";
@@ -23,10 +24,9 @@ interface Dependencies extends EvidenceSources {
 
 const LOOK_MS = 500;
 
-/** Tests of a model with an agent. Call it before the reconciler starts, so that no abandoned test goes on spending. */
-export async function startProviderTrials(dependencies: Dependencies): Promise<{ routes: Handler[] }> {
+/** Tests of a model with an agent. */
+export function providerTrials(dependencies: Dependencies): Feature {
   const { db, workflow, providers, drain, log } = dependencies;
-  await removeTrialTasks(db, workflow);
 
   /** llama.cpp answers to any name, so a test can pass for a model that is not there. */
   async function warnIfUnlisted(provider: string, model: string): Promise<string[]> {
@@ -83,5 +83,6 @@ export async function startProviderTrials(dependencies: Dependencies): Promise<{
     return lines;
   });
 
-  return { routes: [run] };
+  // Before the reconciler starts, so that no abandoned test goes on spending.
+  return { routes: [run], start: () => removeTrialTasks(db, workflow) };
 }

@@ -1,22 +1,27 @@
 import type { Duplex } from "node:stream";
 import { type ControlGrant, ControlReport, ControlRequest, sockets } from "@deskhand/protocol";
 import { readLines, streams } from "@deskhand/protocol/link";
-import { and, eq } from "drizzle-orm";
 import type { WebSocket } from "ws";
-import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { closing } from "../../base/routes/bridge.ts";
-import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { handleSocket } from "../../base/routes/handler.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
-import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { markActive } from "../../work/aggregate/sandbox.ts";
+import { record } from "../../work/audit/record.ts";
+import type { Feature } from "../../work/feature.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
-import { turns } from "../../work/turns/tables.ts";
+import { lastTurn } from "../../work/turns/queries.ts";
+import { markHeard } from "../../work/turns/store.ts";
 import type { Seat, Seats } from "./seats.ts";
+import { createSeats } from "./seats.ts";
 
 interface Dependencies {
-  db: Db;
-  seats: Seats;
+  transact: Transact;
+  bus: Bus;
   reach: Reach;
   capacity: Capacity;
   reporter: Reporter;
@@ -36,14 +41,15 @@ function describe({ files, more, mixed }: Extract<ControlReport, { type: "releas
   ].join("\n");
 }
 
-export function controlSocket({ db, seats, reach, capacity, reporter }: Dependencies): SocketHandler {
+export function control({ transact, bus, reach, capacity, reporter }: Dependencies): Feature & { seats: Seats } {
+  const seats = createSeats(bus);
   /** Time under a person's hands counts neither as idleness nor, when paused, as the agent's silence. */
-  async function restartClocks(taskId: string, wasPaused: boolean): Promise<void> {
-    const activeAt = new Date();
-    await db.update(sandboxes).set({ activeAt }).where(eq(sandboxes.taskId, taskId));
-    const open = and(eq(turns.taskId, taskId), eq(turns.state, "open"));
-    if (wasPaused) await db.update(turns).set({ activeAt }).where(open);
-  }
+  const restartClocks = (taskId: string, wasPaused: boolean): Promise<void> =>
+    withTask(transact, taskId, async (task) => {
+      await markActive(task);
+      const turn = wasPaused ? await lastTurn(task.tx, taskId) : undefined;
+      if (turn?.state === "open") await markHeard(task, turn);
+    });
 
   async function serve(peer: WebSocket, taskId: string, seat: Seat, desk: Duplex): Promise<void> {
     let granted = false;
@@ -94,7 +100,7 @@ export function controlSocket({ db, seats, reach, capacity, reporter }: Dependen
     }
   }
 
-  return handleSocket(sockets.control, async (peer, { task }, query, { audit }) => {
+  const socket = handleSocket(sockets.control, async (peer, { task }, query, { actor }) => {
     const link = await reach(task, closing(peer));
     if (peer.readyState !== peer.OPEN) return;
     const desk = link.stream(streams.control);
@@ -103,7 +109,7 @@ export function controlSocket({ db, seats, reach, capacity, reporter }: Dependen
       const seat = seats.take(task, { takeOver: query.has("takeOver") });
       await Promise.all([
         serve(peer, task, seat, desk),
-        audit("control.take", "Took control of the desktop.", { task }),
+        transact((unit) => record(unit, "control.take", "Took control of the desktop.", { task }), actor),
       ]);
       throw conflict("control_ended", seat.lost.aborted ? "Someone else took control." : "The sandbox went away.");
     } finally {
@@ -111,4 +117,6 @@ export function controlSocket({ db, seats, reach, capacity, reporter }: Dependen
       unhold();
     }
   });
+
+  return { sockets: [socket], viewFields: (taskId) => ({ control: seats.controlOf(taskId) }), seats };
 }

@@ -1,0 +1,67 @@
+import type { Author } from "@deskhand/protocol";
+import type pg from "pg";
+import type { Clock } from "../../base/clock.ts";
+import { createClock } from "../../base/clock.ts";
+import type { Db } from "../../base/db/db.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { createBus } from "../../base/events/bus.ts";
+import type { Transact } from "../../base/events/transact.ts";
+import { createTransact } from "../../base/events/transact.ts";
+import { createAuthor } from "../../base/installation/author.ts";
+import type { Identity } from "../../base/installation/home.ts";
+import { createJobs, type Jobs } from "../../base/jobs/jobs.ts";
+import type { Log } from "../../base/log.ts";
+import type { Drain } from "../../base/routes/drain.ts";
+import { createDrain } from "../../base/routes/drain.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Vault } from "../../base/vault.ts";
+import { createVault } from "../../base/vault.ts";
+import type { Runtime } from "../../host/runtime/runtime.ts";
+import type { Feature } from "../../work/feature.ts";
+import { ensureBuiltInProject } from "../../work/projects/built-in.ts";
+import type { Reporter } from "../../work/threads/reporter.ts";
+import { createReporter } from "../../work/threads/reporter.ts";
+
+export interface Foundations {
+  settings: Settings;
+  log: Log;
+  db: Db;
+  database: pg.PoolConfig;
+  identity: Identity;
+  runtime: Runtime;
+}
+
+/** What any part of the server may be given. */
+export interface Ground extends Foundations {
+  bus: Bus;
+  transact: Transact;
+  jobs: Jobs;
+  clock: Clock;
+  drain: Drain;
+  vault: Vault;
+  reporter: Reporter;
+  author(): Promise<Author>;
+  /** Complete only once the server is put together. */
+  parts: Feature[];
+  add<Part extends Feature>(part: Part): Part;
+}
+
+export async function layGround(foundations: Foundations): Promise<Ground> {
+  const { db, identity, settings } = foundations;
+  const bus = createBus();
+  const transact = createTransact(db, bus);
+  const clock = createClock();
+  const parts: Feature[] = [{ start: () => ensureBuiltInProject(db), close: clock.close }];
+  return {
+    ...{ ...foundations, bus, transact, clock, parts },
+    jobs: createJobs({ ...foundations, bus }),
+    drain: createDrain(),
+    vault: createVault(identity.key),
+    reporter: createReporter(transact),
+    author: await createAuthor(db, settings.home),
+    add(part) {
+      parts.push(part);
+      return part;
+    },
+  };
+}

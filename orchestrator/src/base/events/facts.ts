@@ -1,0 +1,28 @@
+import type { Actor, SandboxState, Stage, TurnOutcome } from "@deskhand/protocol";
+
+/** What has happened to a task. */
+export type TaskFact =
+  | { type: "task.created" }
+  | { type: "task.deleted" }
+  | { type: "task.stage_changed"; from: Stage; to: Stage }
+  | { type: "message.added"; seq: number }
+  | { type: "turn.began"; number: number }
+  | { type: "turn.ended"; number: number; outcome: TurnOutcome }
+  | { type: "sandbox.state_changed"; from: SandboxState; to: SandboxState; attempt: number; reason: string | null };
+
+export type Action = `${string}.${string}`;
+
+/** Something done that the audit log lists. The text is a sentence, and never holds a secret. */
+export interface Deed {
+  type: "deed";
+  action: Action;
+  text: string;
+  /** The names of its project and task, which may not outlive it. */
+  where?: string;
+}
+
+export type Fact =
+  (TaskFact & { taskId: string; projectId: string }) | (Deed & { taskId?: string; projectId?: string });
+
+/** For what the server does of its own accord. */
+export const DESKHAND: Actor = { kind: "deskhand", name: "Deskhand", address: null };

@@ -1,0 +1,17 @@
+import { changeApi } from "@deskhand/protocol";
+import { handle } from "../../base/routes/handler.ts";
+import type { Feature } from "../../work/feature.ts";
+import type { ChangesOptions } from "./changes.ts";
+import { createChanges } from "./changes.ts";
+
+export function changes(options: ChangesOptions): Feature {
+  const changes = createChanges(options);
+  const routes = [
+    handle(changeApi.list, ({ params, query }) => changes.list(params.task, query.since)),
+    handle(changeApi.patches, ({ params, body, signal }) => changes.patches(params.task, body, signal)),
+    handle(changeApi.diff, ({ params, query }) => changes.diff(params.task, query.since)),
+    handle(changeApi.comment, ({ params, body, actor }) => changes.comment(params.task, body, actor)),
+    handle(changeApi.merge, ({ params, body, actor }) => changes.merge(params.task, body, actor)),
+  ];
+  return { routes };
+}

@@ -1,0 +1,60 @@
+import { forgeApi, pullApi } from "@deskhand/protocol";
+import { handle } from "../../base/routes/handler.ts";
+import type { Forges } from "../../services/forges/forges.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
+import type { Feature } from "../../work/feature.ts";
+import { findProject } from "../../work/projects/queries.ts";
+import { repositories } from "../../work/projects/tables.ts";
+import type { FreshOptions } from "../changes/fresh.ts";
+import { createFreshener } from "../changes/fresh.ts";
+import { createIssues } from "./issues.ts";
+import type { PullsDependencies } from "./pulls.ts";
+import { createPulls } from "./pulls.ts";
+import { pullNeedOf, pullRequestsOf } from "./view.ts";
+
+type Needs = Omit<PullsDependencies, "fresh"> & FreshOptions & { forges: Forges; workflow: Workflow };
+
+/** Its `workflow` also takes a prompt that begins with an issue's address. */
+export function pullRequests(needs: Needs): Feature & { workflow: Workflow } {
+  const { db, git, forges, workflow } = needs;
+  const issues = createIssues(forges, workflow);
+  const pulls = createPulls({ ...needs, fresh: createFreshener(needs) });
+
+  /** What the last token held up can go on with this one. */
+  async function retryWith(name: string): Promise<void> {
+    await pulls.retry();
+    for (const { id, url, credential } of await db.select().from(repositories)) {
+      if (credential === null && forges.locate(url)?.forge.name === name) await git.retryPushes({ repositoryId: id });
+    }
+  }
+
+  const routes = [
+    handle(forgeApi.list, async () => forges.list()),
+    handle(forgeApi.connect, async ({ body, actor }) => {
+      const forge = await forges.connect(body, actor);
+      await retryWith(forge.name);
+      return forge;
+    }),
+    handle(forgeApi.remove, async ({ params, actor }) => {
+      await forges.remove(params.forge, actor);
+      return { ok: true as const };
+    }),
+    handle(forgeApi.repositories, ({ params }) => forges.repositories(params.forge)),
+    handle(forgeApi.issue, async ({ params, query }) => {
+      await findProject(db, params.project);
+      return issues.show(query.url);
+    }),
+    handle(pullApi.draft, ({ params }) => pulls.draft(params.task)),
+    handle(pullApi.open, ({ params, body, actor }) => pulls.open(params.task, body, actor)),
+    handle(pullApi.refresh, ({ params }) => pulls.refresh(params.task)),
+    handle(pullApi.release, ({ params }) => pulls.release(params.task)),
+  ];
+  return {
+    routes,
+    jobs: [pulls.polling],
+    viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId) }),
+    needs: pullNeedOf,
+    close: pulls.close,
+    workflow: { ...workflow, create: issues.create },
+  };
+}

@@ -1,0 +1,39 @@
+import { projectApi } from "@deskhand/protocol";
+import { handle } from "../../base/routes/handler.ts";
+import type { Feature } from "../../work/feature.ts";
+import type { StartupScripts } from "../startup/startup.ts";
+import { createProjects } from "./create-projects.ts";
+import type { Projects, ProjectsDependencies } from "./editing/projects.ts";
+
+/** A project's pages open with this route, so a slow upstream must not hold it for long. */
+const FETCH_PATIENCE_MS = 2000;
+
+export function projects(
+  needs: ProjectsDependencies & { startup: Pick<StartupScripts, "show"> },
+): Feature & { editing: Projects } {
+  const projects = createProjects(needs);
+  const { startup } = needs;
+  const routes = [
+    handle(projectApi.list, () => projects.list()),
+    handle(projectApi.create, ({ body, actor }) => projects.create(body, actor)),
+    handle(projectApi.show, async ({ params }) => ({
+      startup: await startup.show(params.project, FETCH_PATIENCE_MS),
+      ...(await projects.show(params.project)),
+    })),
+    handle(projectApi.update, ({ params, body, actor }) => projects.update(params.project, body, actor)),
+    handle(projectApi.remove, async ({ params, actor }) => {
+      await projects.remove(params.project, actor);
+      return { ok: true as const };
+    }),
+    handle(projectApi.addRepository, ({ params, body, actor }) => projects.addRepository(params.project, body, actor)),
+    handle(projectApi.updateRepository, ({ params, body, actor }) =>
+      projects.updateRepository(params.project, params.repository, body, actor),
+    ),
+    handle(projectApi.removeRepository, ({ params, actor }) =>
+      projects.removeRepository(params.project, params.repository, actor),
+    ),
+    handle(projectApi.apply, ({ body, actor }) => projects.apply(body, actor)),
+    handle(projectApi.export, async ({ params }) => ({ yaml: await projects.exportYaml(params.project) })),
+  ];
+  return { routes, editing: projects };
+}

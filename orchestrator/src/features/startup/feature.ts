@@ -1,0 +1,28 @@
+import { startupApi } from "@deskhand/protocol";
+import type { Db } from "../../base/db/db.ts";
+import { conflict } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import { handle } from "../../base/routes/handler.ts";
+import type { Reach } from "../../engine/sandboxes/reach.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import type { Feature } from "../../work/feature.ts";
+import { findTask } from "../../work/tasks/queries.ts";
+import type { StartupScripts } from "./startup.ts";
+import { createStartup } from "./startup.ts";
+
+export function startup(needs: { db: Db; bus: Bus; git: Git; reach: Reach }): Feature & { scripts: StartupScripts } {
+  const { db, reach } = needs;
+  const startup = createStartup(needs);
+  const routes = [
+    handle(startupApi.show, ({ params }) => startup.show(params.project)),
+    handle(startupApi.save, ({ params, body }) => startup.save(params.project, body)),
+    handle(startupApi.history, ({ params }) => startup.history(params.project)),
+    handle(startupApi.rerun, async ({ params, signal }) => {
+      const { script, source } = await startup.show((await findTask(db, params.task)).projectId);
+      if (source === "none") throw conflict("no_startup", "The project has no startup script.");
+      await (await reach(params.task, signal)).call("runStartup", { script });
+      return { ok: true as const };
+    }),
+  ];
+  return { routes, scripts: startup };
+}

@@ -1,0 +1,25 @@
+import type { Need, Task } from "@deskhand/protocol";
+import type { Column, SQL } from "drizzle-orm";
+import type { Job } from "../base/jobs/jobs.ts";
+import type { OutwardHandler } from "../base/outward.ts";
+import type { Handler, SocketHandler } from "../base/routes/handler.ts";
+
+/** What a part of the server adds to it. `app` gathers these, so that nothing below a feature has to know of it. */
+export interface Feature {
+  routes?: Handler[];
+  sockets?: SocketHandler[];
+  /** Services for sandboxes, by name. */
+  outward?: Record<string, OutwardHandler>;
+  jobs?: Job[];
+  /** Fields of a task's view, as JSON that is read in the same statement as the task. */
+  viewColumns?(taskId: Column): { [Field in keyof Task]?: SQL<Task[Field]> };
+  /** Fields of a task's view that are kept in memory. */
+  viewFields?(taskId: string): Partial<Task>;
+  /** What a settled task that has not failed needs. Null is nothing, and undefined leaves it to the task's stage. */
+  needs?(task: Omit<Task, "needs">): Need | null | undefined;
+  /** Removes what a deleted task had outside the database. */
+  forget?(taskId: string): Promise<void>;
+  /** Runs before any job or request, in the order of adding. */
+  start?(): Promise<unknown>;
+  close?(): unknown;
+}
