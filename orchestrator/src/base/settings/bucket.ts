@@ -4,14 +4,22 @@ export const bucketVariables = {
   DESKHAND_S3_BUCKET: z
     .string()
     .regex(/^[a-z0-9][a-z0-9.-]{2,62}(\/[\w.-]+)*\/?$/, "expected a bucket's name, or NAME/FOLDER")
-    .optional(),
+    .optional()
+    .describe("The bucket for stored files and checkpoints, as `NAME` or `NAME/FOLDER`."),
   DESKHAND_S3_ENDPOINT: z
     .url({ protocol: /^https?$/, error: "expected an http or https address" })
     .refine((url) => !url.includes("@"), "give the keys in their own settings")
-    .optional(),
-  DESKHAND_S3_REGION: z.string().default("us-east-1"),
-  DESKHAND_S3_ACCESS_KEY: z.string().optional(),
-  DESKHAND_S3_SECRET_KEY: z.string().optional(),
+    .optional()
+    .meta({
+      description: "The address of an S3-compatible server.",
+      whenUnset: "AWS",
+    }),
+  DESKHAND_S3_REGION: z.string().default("us-east-1").describe("The bucket's region."),
+  DESKHAND_S3_ACCESS_KEY: z
+    .string()
+    .optional()
+    .describe("The access key, which a bucket needs. `AWS_` variables and instance roles are not used."),
+  DESKHAND_S3_SECRET_KEY: z.string().optional().describe("The secret of that key."),
 };
 
 export interface BucketSettings {

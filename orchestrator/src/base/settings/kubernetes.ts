@@ -6,18 +6,50 @@ export const CLUSTER_MAX_AWAKE = 100;
 const name = z.string().regex(/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/, "expected a Kubernetes name");
 
 export const kubernetesVariables = {
-  DESKHAND_RUNTIME: z.enum(["docker", "kubernetes"]).default("docker"),
-  DESKHAND_KUBECONFIG: z.string().optional(),
-  DESKHAND_KUBE_NAMESPACE: name.default("deskhand-sandboxes"),
-  DESKHAND_KUBE_IMAGE: z.string().regex(/^\S+$/, "expected an image's name").optional(),
-  DESKHAND_KUBE_STORAGE_CLASS: name.optional(),
-  DESKHAND_KUBE_STORAGE_GB: z.coerce.number<string>({ error: "expected a number" }).int().min(1).default(25),
-  DESKHAND_KUBE_RUNTIME_CLASS: name.optional(),
+  DESKHAND_RUNTIME: z
+    .enum(["docker", "kubernetes"])
+    .default("docker")
+    .describe("Where sandboxes run. The other settings in this group apply only to Kubernetes."),
+  DESKHAND_KUBECONFIG: z.string().optional().meta({
+    description: "A kubeconfig file, whose current context is used. `KUBECONFIG` and `~/.kube` are never read.",
+    whenUnset: "The pod's service account",
+  }),
+  DESKHAND_KUBE_NAMESPACE: name
+    .default("deskhand-sandboxes")
+    .describe("The namespace of sandboxes. Installations can share one."),
+  DESKHAND_KUBE_IMAGE: z
+    .string()
+    .regex(/^\S+$/, "expected an image's name")
+    .optional()
+    .describe("The desktop image, which the nodes must be able to pull. Kubernetes requires it."),
+  DESKHAND_KUBE_STORAGE_CLASS: name.optional().meta({
+    description: "The storage class of new volume claims.",
+    whenUnset: "The cluster's default",
+  }),
+  DESKHAND_KUBE_STORAGE_GB: z.coerce
+    .number<string>({ error: "expected a number" })
+    .int()
+    .min(1)
+    .default(25)
+    .describe("The size of new volume claims. Keep it above your projects' disk limits."),
+  DESKHAND_KUBE_RUNTIME_CLASS: name
+    .optional()
+    .describe(
+      "A runtime class, such as gVisor's or Kata's. Its `scheduling` can also keep sandboxes to certain nodes.",
+    ),
   DESKHAND_KUBE_DEVICES: z
     .string()
     .default("")
-    .transform((text) => text.split(/[\s,]+/).filter(Boolean)),
-  DESKHAND_KUBE_NETWORK_CHECK: z.enum(["on", "off"]).default("on"),
+    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .describe(
+      "The device plugin's resource names for `/dev/fuse` and `/dev/net/tun`, which Docker in a sandbox needs.",
+    ),
+  DESKHAND_KUBE_NETWORK_CHECK: z
+    .enum(["on", "off"])
+    .default("on")
+    .describe(
+      "`off` lets sandboxes start where the network policy is not enforced. They can then reach whatever a pod can.",
+    ),
 };
 
 export type KubernetesSettings = NonNullable<ReturnType<typeof kubernetesSettingsOf>>;
