@@ -1,4 +1,5 @@
-# Every setting of a project. Only `metadata.name` is required, and a key that is left out keeps its value.
+# The usual settings of a project; the manual lists them all.
+# Only `metadata.name` is required, and a key that is left out keeps its value.
 #
 #   deskhand apply -f project.yaml
 apiVersion: helix.ml/v1alpha1

@@ -9,12 +9,11 @@ export function bucketContents(bucket: Bucket, spool: DiskContents): Contents {
   return {
     async stage(source) {
       const { hash, size, discard, open } = await spool.stage(source);
-      async function send(): Promise<void> {
+      async function keep(): Promise<void> {
         if (!(await bucket.has(keyOf(hash)))) await bucket.upload(keyOf(hash), open(), size);
+        await discard();
       }
-      // Sent now, because `keep` runs under the files' lock. It looks again, in case a collection came between.
-      await send().catch((error) => discard().then(() => Promise.reject(error)));
-      return { hash, size, discard, keep: () => send().then(discard) };
+      return { hash, size, discard, keep };
     },
 
     read: async (hash, span) => (await bucket.get(keyOf(hash), span)) ?? Promise.reject(contentsGone()),

@@ -3,6 +3,7 @@ import type { Db } from "../../base/db/db.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
 import { changedProject } from "../../base/jobs/jobs.ts";
 import type { Contents } from "./contents.ts";
+import { withHash } from "./contents.ts";
 import { UPLOADS } from "./scopes.ts";
 import { files, fileVersions } from "./tables.ts";
 import { lockFiles } from "./tree.ts";
@@ -20,12 +21,13 @@ export async function collect(db: Db, contents: Contents, now = new Date()): Pro
     await tx.delete(files).where(and(eq(files.storeId, UPLOADS.storeId), expired));
   });
   for await (const hashes of contents.list()) {
-    const suspects = await unnamed(db, hashes);
-    if (suspects.length === 0) continue;
-    await db.transaction(async (tx) => {
-      await lockFiles(tx);
-      for (const hash of await unnamed(tx, suspects)) await contents.remove(hash);
-    });
+    for (const hash of await unnamed(db, hashes)) {
+      await withHash(hash, async () => {
+        // The files' lock waits out a copy that is under way. After that, only an upload could name it again.
+        const still = await db.transaction((tx) => lockFiles(tx).then(() => unnamed(tx, [hash])));
+        if (still.length > 0) await contents.remove(hash);
+      });
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import type { Span } from "../../base/bucket/span.ts";
 import { UserError } from "../../base/errors.ts";
+import { createLocks } from "../../base/locks.ts";
 
 export interface Content {
   /** SHA-256, in hex. */
@@ -28,6 +29,9 @@ export interface Contents {
   /** How many more bytes it could take. */
   room(): Promise<number>;
 }
+
+/** Held from keeping contents until they have a name, and from finding that they have none until they are removed. */
+export const withHash = createLocks();
 
 export function contentsGone(): UserError {
   const message = "The file's contents are gone: it was just deleted, or the storage has lost them.";

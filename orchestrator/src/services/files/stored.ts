@@ -8,6 +8,7 @@ import { notFound } from "../../base/errors.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import type { Content, Contents } from "./contents.ts";
+import { withHash } from "./contents.ts";
 import { joinPath, readNewPath, relativeTo } from "./paths.ts";
 import { below, findFile, rowAt, walk } from "./queries.ts";
 import { bytesOf, MB, quotaOf } from "./quota.ts";
@@ -67,12 +68,13 @@ export function createStoredFiles({ db, transact, contents, settings, collectSoo
     const staged = await receive({ db, contents, maxFileBytes }, scope, upload);
     async function write(unit: Unit): Promise<FileRow> {
       await lockFiles(unit.tx);
-      const row = await writeFile(unit, scope, path, staged);
-      await staged.keep();
-      return row;
+      return writeFile(unit, scope, path, staged);
     }
     try {
-      return await transact((unit) => (around ? around(unit, () => write(unit)) : write(unit)));
+      return await withHash(staged.hash, async () => {
+        await staged.keep();
+        return transact((unit) => (around ? around(unit, () => write(unit)) : write(unit)));
+      });
     } catch (error) {
       await staged.discard();
       collectSoon();

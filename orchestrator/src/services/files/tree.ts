@@ -14,8 +14,8 @@ import { type FileRow, files, fileVersions, stores } from "./tables.ts";
 // The writers here expect the files' lock, and take paths from the store's root.
 
 /**
- * One lock for every change to names and for collecting contents, so that none is removed just as it gains a name.
- * Take it after a task's lock, and never hold it while bytes are on their way.
+ * One lock for every change to names.
+ * Take it after a task's lock, and never hold it while storage is called.
  */
 export async function lockFiles(tx: Db): Promise<void> {
   await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand:files'))`);
