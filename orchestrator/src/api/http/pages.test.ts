@@ -40,6 +40,11 @@ test("a click gets the route's data as text, which is what keeps Next from loadi
   expect([body, headers["content-type"]]).toEqual([contentOf("tasks/_.txt"), expect.stringMatching(/^text\/plain/)]);
 });
 
+test("a click that Next retried is sent back to the route's data", async () => {
+  const { headers } = await server.inject("/tasks/abc.txt.txt.txt?since=review");
+  expect(headers.location).toBe("./abc.txt?since=review");
+});
+
 test.each(["/api/nothing", "/_next/static/gone.js"])("%s gets no page", async (url) => {
   expect((await server.inject(url)).statusCode).toBe(404);
 });

@@ -39,6 +39,9 @@ export async function servePages(server: FastifyInstance, root = assets.pages): 
     if ((method !== "GET" && method !== "HEAD") || /^\/(api|_next)\//.test(url)) {
       throw notFound("route", `${method} ${url.split("?")[0]}`);
     }
+    // Next adds `.txt` again each time that it retries a click. Only a redirect keeps that out of the address bar.
+    const retried = /^[^?]*\/([^/?]*?\.txt)(?:\.txt)+(\?.*)?$/.exec(url);
+    if (retried) return reply.redirect(`./${retried[1]}${retried[2] ?? ""}`);
     return reply.sendFile(fileFor(url, root) ?? "missing.html");
   });
 }
