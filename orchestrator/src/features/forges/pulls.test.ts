@@ -73,7 +73,9 @@ test.each(["github", "gitlab"] as const)("on %s, an issue becomes a merged pull 
   change(world, 0, { state: "merged" });
   await expect.poll(task.show).toMatchObject({ stage: "done", pullRequests: [{ state: "merged" }] });
   expect(await task.feedback()).toEqual(feedback);
-  const { rows } = await database.pool.query("select action from audit_entries where task_id = $1", [task.id]);
+  const { rows } = await database.pool.query("select action from events where text is not null and task_id = $1", [
+    task.id,
+  ]);
   expect(rows).toEqual([{ action: "merge.done" }]);
 });
 
