@@ -1,6 +1,7 @@
 import { constants, type Http2Session, type ServerHttp2Stream } from "node:http2";
 import { connect, type Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
+import { readAll } from "@deskhand/protocol/link";
 
 const STREAM_WINDOW_BYTES = 2 * 1024 * 1024;
 // Far above one stream's window, so that a few stalled streams cannot hold up the others.
@@ -46,16 +47,7 @@ export function chunksOf(stream: Readable): AsyncIterable<Buffer> {
   return stream.iterator({ destroyOnReturn: false });
 }
 
-export async function readBody(stream: Readable): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of chunksOf(stream)) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw new Error(`The request is larger than ${MAX_BODY_BYTES} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
+export const readBody = (stream: Readable): Promise<Buffer> => readAll(chunksOf(stream), MAX_BODY_BYTES);
 
 /** Writes, and returns when there is room for more or the stream has closed. */
 export async function send(stream: Writable, data: Buffer | string): Promise<void> {

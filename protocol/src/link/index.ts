@@ -9,6 +9,7 @@ export * from "./journal.ts";
 export * from "./lines.ts";
 export * from "./mask.ts";
 export * from "./ports.ts";
+export * from "./read.ts";
 export * from "./read-ahead.ts";
 export * from "./skills.ts";
 export * from "./streams.ts";

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { decodeText } from "@deskhand/protocol";
+import { readAll } from "@deskhand/protocol/link";
 import { type Command, InvalidArgumentError } from "commander";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 
@@ -20,18 +21,11 @@ export function fileError(action: "read" | "write", file: string, error: unknown
 
 /** A file's text, or with `-`, standard input's. */
 export async function readText(file: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-      size += chunk.length;
-      if (size > MAX_INPUT_BYTES) throw new Error("it is larger than 8 MB");
-      chunks.push(chunk);
-    }
-  } catch (error) {
+  const source = file === "-" ? process.stdin : createReadStream(file);
+  const bytes = await readAll(source, MAX_INPUT_BYTES, () => new Error("it is larger than 8 MB")).catch((error) => {
     throw fileError("read", file === "-" ? "standard input" : file, error);
-  }
-  return decodeText(Buffer.concat(chunks));
+  });
+  return decodeText(bytes);
 }
 
 export async function textArgument(text: string): Promise<string> {

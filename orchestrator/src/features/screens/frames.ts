@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { streams } from "@deskhand/protocol/link";
-import { type Link, readAll } from "../../work/sandboxes/link.ts";
+import { readAll, streams } from "@deskhand/protocol/link";
+import type { Link } from "../../work/sandboxes/link.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;
 const TIMEOUT_MS = 20_000;

@@ -1,4 +1,5 @@
 import { decodeText, STARTUP_PATH, type StartupVersion } from "@deskhand/protocol";
+import { readUpTo } from "@deskhand/protocol/link";
 import type { Git } from "../../services/git/context/git.ts";
 
 type Repository = { id: string };
@@ -14,15 +15,9 @@ export async function scriptAt(git: Git, { id }: Repository, commitOrRef: string
   const { stdout, done } = git.stream(git.mirrorPath(id), ["cat-file", "--batch", "--follow-symlinks"], {
     input: `${commitOrRef}:${STARTUP_PATH}\n`,
   });
-  const chunks: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of stdout) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > MAX_SCRIPT_BYTES + HEADER_BYTES) return TOO_LARGE;
-  }
+  const { bytes: output, whole } = await readUpTo(stdout, MAX_SCRIPT_BYTES + HEADER_BYTES);
+  if (!whole) return TOO_LARGE;
   await done;
-  const output = Buffer.concat(chunks);
   const headerEnd = output.indexOf("\n");
   const isFile = /^[0-9a-f]+ blob \d+$/.test(output.toString("utf8", 0, headerEnd));
   return isFile ? decodeText(output.subarray(headerEnd + 1, -1)) : null;

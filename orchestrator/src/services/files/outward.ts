@@ -6,6 +6,7 @@ import {
   KnownRequest,
   Located,
   MAX_LINE_BYTES,
+  readAll,
   Showing,
   writeBundle,
 } from "@deskhand/protocol/link";
@@ -14,7 +15,6 @@ import type { Db } from "../../base/db/db.ts";
 import { invalidInput, notFound, UserError } from "../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import { assertCurrent } from "../../work/sandboxes/epoch.ts";
-import { readAll } from "../../work/sandboxes/link.ts";
 import type { Grants } from "./grants.ts";
 import { knownTo, saveFromSandbox } from "./outputs.ts";
 import { readNewPath, readPath } from "./paths.ts";

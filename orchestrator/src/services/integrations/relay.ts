@@ -1,6 +1,6 @@
-import { RelayedCall, type RelayedTool } from "@deskhand/protocol/link";
+import { RelayedCall, type RelayedTool, readUpTo } from "@deskhand/protocol/link";
 import { createPlaces } from "../../base/bounds.ts";
-import { parseJson, readUpTo } from "../../base/egress/body.ts";
+import { parseJson } from "../../base/egress/body.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";

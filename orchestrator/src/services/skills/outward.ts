@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { MAX_LINE_BYTES, ScriptCall, type SkillCopy, skillRequests, streams } from "@deskhand/protocol/link";
+import { MAX_LINE_BYTES, readAll, ScriptCall, type SkillCopy, skillRequests, streams } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
 import { createPlaces } from "../../base/bounds.ts";
 import type { Db } from "../../base/db/db.ts";
@@ -7,7 +7,7 @@ import { invalidInput, notFound, UserError } from "../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import type { Vault } from "../../base/vault.ts";
 import { assertCurrent } from "../../work/sandboxes/epoch.ts";
-import { type Link, readAll } from "../../work/sandboxes/link.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
 import { commandFor } from "./command.ts";
 import { findSkill, skillsOf } from "./queries.ts";
 import { runScript } from "./run.ts";

@@ -1,5 +1,5 @@
 import { type ClientHttp2Stream, connect } from "node:http2";
-import type { Duplex, Readable } from "node:stream";
+import type { Duplex } from "node:stream";
 import {
   type CallInput,
   type CallName,
@@ -7,6 +7,7 @@ import {
   calls,
   MAX_LINE_BYTES,
   readAhead,
+  readAll,
 } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
@@ -72,17 +73,6 @@ export function openLink(carrier: Duplex): Link {
       throw status === 502 || status === 503 ? new Error(message) : new UserError("desk_refused", message);
     },
   };
-}
-
-export async function readAll(stream: Readable, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > limit) throw new Error(`The sandbox sent more than ${limit} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 export type LinkStatus =

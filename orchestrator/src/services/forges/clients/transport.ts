@@ -1,4 +1,4 @@
-import { readUpTo } from "../../../base/egress/body.ts";
+import { readUpTo } from "@deskhand/protocol/link";
 import { describeFault, type Send } from "../../../base/egress/client.ts";
 import { ForgeError, rateLimited, refusal } from "./errors.ts";
 import { restAfter } from "./limits.ts";

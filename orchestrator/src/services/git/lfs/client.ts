@@ -1,10 +1,11 @@
 import { createReadStream, existsSync } from "node:fs";
 import { copyFile, lchown, mkdir, realpath, rename, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { readAll } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { newId } from "../../../base/ids.ts";
 import type { Context } from "../context/context.ts";
-import { readAll } from "../serving/exchange.ts";
+import { tooLarge } from "../serving/exchange.ts";
 import { configAt, type Source } from "../serving/submodules.ts";
 import { refusedCredential, UpstreamError, withoutSecret } from "../upstream/failures.ts";
 import type { Remote } from "../upstream/upstream.ts";
@@ -53,7 +54,7 @@ export async function arrange(
     { href: `${endpoint.url}/objects/batch` },
     { operation, transfers: ["basic"], objects: pointers },
   );
-  const { objects } = Batch.parse(JSON.parse((await readAll(answer, 16 * 1024 * 1024)).toString()));
+  const { objects } = Batch.parse(JSON.parse((await readAll(answer, 16 * 1024 * 1024, tooLarge)).toString()));
   const transfers = new Map<string, Transfer>();
   for (const pointer of pointers) {
     const { actions, error } = objects.find(({ oid }) => oid === pointer.oid) ?? {};

@@ -1,9 +1,10 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { readAll } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
 import type { Context } from "../context/context.ts";
-import { type Exchange, readAll } from "../serving/exchange.ts";
+import { type Exchange, tooLarge } from "../serving/exchange.ts";
 import type { Source } from "../serving/submodules.ts";
 import { arrange, LFS_JSON, type Transfer } from "./client.ts";
 import { hasObject, objectPath, Pointer, storeObject } from "./store.ts";
@@ -31,7 +32,7 @@ export function createLfsRelay(context: Context): LfsRelay {
   const arranged = new Map<string, Transfer>();
 
   async function batch({ source, assertWritable, base }: LfsRequest, { request, response }: Exchange): Promise<void> {
-    const text = (await readAll(request, 1024 * 1024)).toString();
+    const text = (await readAll(request, 1024 * 1024, tooLarge)).toString();
     const { operation, objects } = parse(() => BatchRequest.parse(JSON.parse(text)));
     if (operation === "upload") await assertWritable();
     const from = await source();

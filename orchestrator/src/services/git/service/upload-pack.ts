@@ -1,7 +1,8 @@
 import { pipeline } from "node:stream/promises";
+import { readAll } from "@deskhand/protocol/link";
 import { upstreamRef } from "../core/refs.ts";
 import { streamGit } from "../core/run.ts";
-import { answerAs, bodyOf, type Exchange, readAll } from "../serving/exchange.ts";
+import { answerAs, bodyOf, type Exchange, tooLarge } from "../serving/exchange.ts";
 import { FLUSH, packet } from "../serving/pkt-line.ts";
 
 const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
@@ -19,7 +20,7 @@ const CONFIG: [string, string][] = [
 export async function uploadPack(path: string, { request, response }: Exchange, signal: AbortSignal): Promise<void> {
   const opening = request.method === "GET";
   const version2 = /\bversion=2\b/.test(String(request.headers["git-protocol"]));
-  const input = opening ? undefined : await readAll(bodyOf(request), MAX_REQUEST_BYTES);
+  const input = opening ? undefined : await readAll(bodyOf(request), MAX_REQUEST_BYTES, tooLarge);
   const { stdout, done } = streamGit(
     path,
     ["upload-pack", "--strict", "--stateless-rpc", ...(opening ? ["--advertise-refs"] : []), "."],

@@ -13,16 +13,7 @@ export function bodyOf(request: IncomingMessage): Readable {
   return /gzip/.test(request.headers["content-encoding"] ?? "") ? pipeline(request, createGunzip(), () => {}) : request;
 }
 
-export async function readAll(source: AsyncIterable<Buffer>, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of source) {
-    size += chunk.length;
-    if (size > maxBytes) throw new UserError("too_large", "The message is too large.", { status: 413 });
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
+export const tooLarge = () => new UserError("too_large", "The message is too large.", { status: 413 });
 
 export function answerAs(response: ServerResponse, type: string): ServerResponse {
   return response.writeHead(200, { "content-type": `application/x-git-${type}`, "cache-control": "no-cache" });

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
-import { readUpTo } from "../../../base/egress/body.ts";
+import { readUpTo } from "@deskhand/protocol/link";
 import { describeFault } from "../../../base/egress/client.ts";
 import { UserError } from "../../../base/errors.ts";
 import { maskKey, quoteComplaint } from "../providers/asking/complaint.ts";

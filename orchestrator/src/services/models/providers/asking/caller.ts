@@ -1,4 +1,5 @@
-import { parseJson, readUpTo } from "../../../../base/egress/body.ts";
+import { readUpTo } from "@deskhand/protocol/link";
+import { parseJson } from "../../../../base/egress/body.ts";
 import { describeFault, type Send } from "../../../../base/egress/client.ts";
 import { UserError } from "../../../../base/errors.ts";
 import { maskKey } from "./complaint.ts";
