@@ -1,8 +1,9 @@
 import { startupApi, type Task, taskApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
+import { orAfter } from "../../base/patience.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
 import type { Links } from "../../engine/links/links.ts";
-import { orAfter, type WatchTask } from "../../engine/tasks/watch.ts";
+import type { WatchTask } from "../../engine/tasks/watch.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";

@@ -1,12 +1,13 @@
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
+import { orAfter } from "../../base/patience.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import { atRest } from "../../work/sandboxes/states.ts";
 import { findSandbox } from "../../work/sandboxes/store.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import type { Workflow } from "../../work/tasks/workflow.ts";
 import type { Links } from "../links/links.ts";
-import { orAfter, type WatchTask } from "../tasks/watch.ts";
+import type { WatchTask } from "../tasks/watch.ts";
 
 /** The link to a task's sandbox, waiting while that is on its way up. With `wake`, a sleeping one is woken for it. */
 export type Reach = (taskId: string, signal: AbortSignal, options?: { wake: boolean }) => Promise<Link>;

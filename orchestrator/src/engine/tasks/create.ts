@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { AgentChoice, type NewTask } from "@deskhand/protocol";
 import { eq, max } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Transact, Unit } from "../../base/db/transact.ts";
 import { newId } from "../../base/ids.ts";
+import { atMost } from "../../base/patience.ts";
 import { pairUp } from "../../services/agents/choice.ts";
 import { attachFiles } from "../../services/files/attach.ts";
 import { addTaskFolder } from "../../services/files/tree.ts";
@@ -50,7 +50,7 @@ export async function createTask(
   const model = modelOf(resolved);
   if (input.start && input.waitsFor.length === 0 && settings.profile !== "strict") spares.expect();
   const hasRepository = (await repositoriesOf(db, projectId)).length > 0;
-  await Promise.race([git.refresh(projectId, { since: askedAt }), sleep(FETCH_WAIT_MS, null, { ref: false })]);
+  await atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: askedAt }));
   // Git is asked before the transaction, which must not hold one connection while it waits for another.
   const [taken, prefix] = await Promise.all([git.highestTaskNumber(projectId), git.workingBranch(projectId, "")]);
 

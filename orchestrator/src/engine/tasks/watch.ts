@@ -33,16 +33,3 @@ export function createTaskWatch(bus: Bus, views: Pick<Workflow, "show">): WatchT
     }
   };
 }
-
-/** `AbortSignal.any` with a timeout can be collected before it fires on Node 20, so the timer is held here. */
-export function orAfter(signal: AbortSignal, ms: number): AbortSignal {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(), ms).unref();
-  const abort = () => {
-    clearTimeout(timer);
-    controller.abort();
-  };
-  if (signal.aborted) abort();
-  else signal.addEventListener("abort", abort, { once: true });
-  return controller.signal;
-}

@@ -1,6 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readAll, streams } from "@deskhand/protocol/link";
+import pTimeout from "p-timeout";
 import type { Link } from "../../work/sandboxes/link.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;
@@ -16,8 +17,8 @@ export interface Frames {
 
 export async function takeScreenshot(link: Link): Promise<Buffer> {
   const stream = link.stream(streams.screenshot).end();
-  const timer = setTimeout(() => stream.destroy(new Error("The screenshot took too long")), TIMEOUT_MS);
-  const png = await readAll(stream, MAX_BYTES).finally(() => clearTimeout(timer));
+  const patience = { milliseconds: TIMEOUT_MS, message: "The screenshot took too long" };
+  const png = await pTimeout(readAll(stream, MAX_BYTES), patience).finally(() => stream.destroy());
   if (png.toString("latin1", 1, 4) !== "PNG") throw new Error("The sandbox sent no picture");
   return png;
 }

@@ -1,8 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
 import type { Log } from "../../../base/log.ts";
+import { atMost } from "../../../base/patience.ts";
 import { lacks } from "./asking/listing.ts";
 import { addressOf, callerFor, type Reach } from "./connect.ts";
 import { keepReported, knownModel } from "./known.ts";
@@ -38,7 +38,7 @@ export function createRefresher({ log, changed, ...reach }: Reach & { log: Log; 
           })
           .finally(() => underWay.delete(key));
       underWay.set(key, asking);
-      await Promise.race([asking, delay(WAIT_MS, undefined, { ref: false })]);
+      await atMost(WAIT_MS, asking);
     },
     async close() {
       closing.abort();
