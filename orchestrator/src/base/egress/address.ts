@@ -50,3 +50,8 @@ export function isPublic(address: string): boolean {
 export function isLoopback(host: string): boolean {
   return isIP(host) ? ipaddr.process(host).range() === "loopback" : host === "localhost";
 }
+
+/** Whether one of the `host:port` entries names the destination. */
+export function isListed(entries: string[], { host, port }: Destination): boolean {
+  return entries.map(readAuthority).some((entry) => entry?.host === host && entry.port === port);
+}

@@ -2,11 +2,14 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { EnvHttpProxyAgent, fetch } from "undici";
+import { readAll } from "@deskhand/protocol/link";
+import { createClient, followRedirects } from "../../base/egress/client.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { findProgram } from "./command.ts";
+import { readSettings } from "../../base/settings/settings.ts";
+import { findProgram, toolEnvironment } from "./command.ts";
 
 const RELEASE = "https://github.com/mamba-org/micromamba-releases/releases/latest/download";
+const MAX_BYTES = 256 * 1024 * 1024;
 const PLATFORMS: Record<string, string> = {
   "linux-x64": "linux-64",
   "linux-arm64": "linux-aarch64",
@@ -44,7 +47,9 @@ async function downloadRelease(): Promise<Buffer> {
 }
 
 async function download(address: string): Promise<Buffer> {
-  const response = await fetch(address, { dispatcher: new EnvHttpProxyAgent(), signal: AbortSignal.timeout(300_000) });
-  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
-  return Buffer.from(await response.arrayBuffer());
+  const send = createClient(readSettings(toolEnvironment()).proxy);
+  const signal = AbortSignal.timeout(300_000);
+  const reply = await followRedirects(new URL(address), (url) => send(url, { method: "GET", headers: {}, signal }));
+  if (reply?.statusCode !== 200) throw new Error(`${address} answered ${reply?.statusCode ?? "only with redirects"}`);
+  return readAll(reply.body, MAX_BYTES);
 }

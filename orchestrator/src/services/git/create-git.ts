@@ -1,10 +1,10 @@
-import { lookup } from "node:dns/promises";
 import { setMaxListeners } from "node:events";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Author, Credential } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { systemNetwork } from "../../base/egress/network.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
 import { atMost } from "../../base/patience.ts";
@@ -82,7 +82,7 @@ export function createGit(dependencies: GitDependencies): Git {
     closing,
     inScratch,
     upstream: createUpstream(surroundings, { inScratch, closing }),
-    web: createWeb(settings, (host) => lookup(host, { all: true }), closing),
+    web: createWeb(settings, systemNetwork, closing),
     mirror(id) {
       const mirror = mirrors.get(id) ?? openMirror(mirrorPath(id));
       mirrors.set(id, mirror);
@@ -169,7 +169,6 @@ export function createGit(dependencies: GitDependencies): Git {
     async close() {
       closer.abort();
       while (running.size > 0) await Promise.all(running);
-      await context.web.close();
     },
   };
 }

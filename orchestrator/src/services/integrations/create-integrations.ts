@@ -1,6 +1,6 @@
+import { systemNetwork } from "../../base/egress/network.ts";
 import type { Log } from "../../base/log.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
-import { systemNetwork } from "../web/gateway/network.ts";
 import { createIntegrations, type Integrations } from "./integrations.ts";
 import { createRelay, type Relay } from "./relay.ts";
 import { createSignIn, type SignIn } from "./sign-in.ts";

@@ -171,7 +171,10 @@ test("a sign-in that is declined, answered by another server or led astray says 
 test("a host that is not private is never asked over plain HTTP", async () => {
   const site = await serve((_, response) => response.end());
   const proxied = { ...settings, proxy: { ...noProxy, http: site.url } };
-  const network = { resolve: async () => ["93.184.216.34"] };
+  const network = {
+    resolve: async () => ["93.184.216.34"],
+    dial: () => Promise.reject(new Error("Nothing is dialled")),
+  };
   await expect(createFetch({ settings: proxied, network }, "http://a.example")("http://a.example")).rejects.toThrow(
     "needs HTTPS",
   );

@@ -1,5 +1,6 @@
-import { readUpTo } from "@deskhand/protocol/link";
-import { describeFault, type Send } from "../../../base/egress/client.ts";
+import { createMasker, readAll } from "@deskhand/protocol/link";
+import { describeFault, followRedirects, type Send } from "../../../base/egress/client.ts";
+import { orAfter } from "../../../base/patience.ts";
 import { ForgeError, rateLimited, refusal } from "./errors.ts";
 import { restAfter } from "./limits.ts";
 
@@ -37,52 +38,48 @@ export interface TransportOptions {
 }
 
 const TIMEOUT_MS = 30_000;
-const MAX_REDIRECTS = 5;
+
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 const MAX_KEPT_CHARACTERS = 2 * 1024 * 1024;
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
 const TAIL_BYTES = 256 * 1024;
 const KEPT_HEADERS = ["content-type", "link", "x-total-count"];
 
-type Reply = Awaited<ReturnType<Send>>;
-
 export function createTransport({ send, origin, host, token, signal, rest, replies }: TransportOptions): Transport {
   const unreachable = (why: string) => new ForgeError("unreachable", `${host} could not be reached: ${why}.`);
   // A job's log or an error may repeat the token, and both are passed on.
-  const textOf = (bytes: Buffer) => bytes.toString().replaceAll(token, "[token]");
+  const masker = createMasker([{ value: token, mask: "[token]" }]);
   let room = MAX_KEPT_CHARACTERS;
 
-  async function follow(first: URL, call: Call, isLog: boolean, signal: AbortSignal): Promise<Reply> {
+  async function ask(first: URL, call: Call, isLog: boolean) {
     const method = call.method === "POST" ? "POST" : "GET";
     const body = typeof call.body === "string" ? call.body : undefined;
-    let url = first;
-    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const deadline = orAfter(signal, TIMEOUT_MS);
+    const reply = await followRedirects(first, (url) => {
       const own = url.origin === origin;
-      const mayLeave = isLog && redirects > 0 && (url.protocol === "https:" || url.protocol === first.protocol);
+      const mayLeave = isLog && url !== first && (url.protocol === "https:" || url.protocol === first.protocol);
       if (!own && !mayLeave) {
         throw new ForgeError("invalid", `${host} points to ${url.origin}. If it has moved, connect that address.`);
       }
-      const headers = { "user-agent": "deskhand", ...(own && call.headers) };
-      const reply = await send(url, { method, headers, body, signal });
-      const { location } = reply.headers;
-      if (![301, 302, 303, 307, 308].includes(reply.statusCode) || typeof location !== "string") return reply;
-      await reply.body.dump();
-      url = new URL(location, url);
-    }
-    throw unreachable("it redirects without end");
+      return send(url, {
+        method,
+        headers: { "user-agent": "deskhand", ...(own && call.headers) },
+        body,
+        signal: deadline,
+      });
+    });
+    if (!reply) throw unreachable("it redirects without end");
+    const bytes = await (isLog
+      ? readTail(reply.body)
+      : readAll(reply.body, MAX_REPLY_BYTES, () => unreachable("its reply is too large")));
+    const pairs = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
+    return { status: reply.statusCode, headers: new Headers(pairs), text: masker.text(bytes.toString()) };
   }
 
   async function exchange(url: URL, call: Call, isLog: boolean) {
     const resting = rest.until();
     if (resting && resting.getTime() > Date.now()) throw rateLimited(host, resting);
-    const { status, headers, text } = await withDeadline(signal, async (deadline) => {
-      const reply = await follow(url, call, isLog, deadline);
-      const { statusCode: status, body } = reply;
-      const { bytes, whole } = isLog ? await readTail(body) : await readUpTo(body, MAX_REPLY_BYTES);
-      if (!whole) throw unreachable("its reply is too large");
-      const pairs = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
-      return { status, headers: new Headers(pairs), text: textOf(bytes) };
-    }).catch((error: unknown) => {
+    const { status, headers, text } = await ask(url, call, isLog).catch((error: unknown) => {
       throw error instanceof ForgeError ? error : unreachable(describeFault(error));
     });
 
@@ -128,7 +125,7 @@ export function createTransport({ send, origin, host, token, signal, rest, repli
   };
 }
 
-async function readTail(body: AsyncIterable<Buffer>): Promise<{ bytes: Buffer; whole: true }> {
+async function readTail(body: AsyncIterable<Buffer>): Promise<Buffer> {
   let bytes = Buffer.alloc(0);
   let size = 0;
   for await (const chunk of body) {
@@ -137,19 +134,5 @@ async function readTail(body: AsyncIterable<Buffer>): Promise<{ bytes: Buffer; w
     if (size > MAX_LOG_BYTES) break;
   }
   // The cut may fall inside a token, which could then not be recognized.
-  return { bytes: size > TAIL_BYTES ? bytes.subarray(bytes.indexOf("\n") + 1) : bytes, whole: true };
-}
-
-async function withDeadline<T>(outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  outer.throwIfAborted();
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new DOMException("Timed out", "TimeoutError")), TIMEOUT_MS);
-  const abort = () => controller.abort();
-  outer.addEventListener("abort", abort);
-  try {
-    return await work(controller.signal);
-  } finally {
-    clearTimeout(timer);
-    outer.removeEventListener("abort", abort);
-  }
+  return size > TAIL_BYTES ? bytes.subarray(bytes.indexOf("\n") + 1) : bytes;
 }

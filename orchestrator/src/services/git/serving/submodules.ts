@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { destinationOf } from "../../../base/egress/address.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
@@ -13,7 +14,6 @@ import { fetchHeld } from "../mirror/fetcher.ts";
 import { UpstreamError } from "../upstream/failures.ts";
 import type { Remote } from "../upstream/upstream.ts";
 import { parseRepositoryUrl, type RepositoryUrl } from "../upstream/url.ts";
-import { portOf } from "../upstream/web.ts";
 import { anonymousUrl, resolveSubmoduleUrl } from "./submodule-url.ts";
 
 /** A repository that a sandbox may read: an attached one, or a submodule. */
@@ -75,7 +75,10 @@ export function createSubmodules(context: Context): Submodules {
     const pinned = (await context.web.vet(probe.url)).map((ip) => (ip.includes(":") ? `[${ip}]` : ip));
     const confinement: [string, string][] = [["http.followRedirects", "false"]];
     if (pinned.length > 0) {
-      confinement.push(["http.curloptResolve", `${probe.url.hostname}:${portOf(probe.url)}:${pinned.join(",")}`]);
+      confinement.push([
+        "http.curloptResolve",
+        `${probe.url.hostname}:${destinationOf(probe.url)?.port}:${pinned.join(",")}`,
+      ]);
     }
     const final = parseRepositoryUrl(probe.url.origin + probe.url.pathname.replace(/\/info\/refs$/, ""));
     return { address: final, credential: undefined, confinement };

@@ -1,3 +1,4 @@
+import { createMasker } from "@deskhand/protocol/link";
 import { UserError } from "../../../base/errors.ts";
 import type { Remote } from "./upstream.ts";
 
@@ -92,7 +93,7 @@ export function explain(remote: Remote, output: string, knownHosts: string): Ups
 
 export function withoutSecret(text: string, { credential }: Remote): string {
   const hidden = text.replace(/\b(Basic|Bearer) [\w+/=.-]{12,}/g, "$1 …");
-  return credential?.kind === "token" ? hidden.replaceAll(credential.token, "…") : hidden;
+  return createMasker(credential?.kind === "token" ? [{ value: credential.token, mask: "…" }] : []).text(hidden);
 }
 
 function gist(text: string): string {

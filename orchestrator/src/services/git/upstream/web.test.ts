@@ -1,12 +1,20 @@
 import { expect, test } from "vitest";
+import type { Network } from "../../../base/egress/network.ts";
 import { createWeb } from "./web.ts";
 
 const proxy = { http: undefined, https: undefined, none: undefined };
 
 /** Each look-up takes the next answer. */
 function webResolving(answers: string[][], privateHosts: string[] = []) {
-  const resolve = async () => (answers.shift() ?? []).map((address) => ({ address, family: 4 }));
-  return createWeb({ privateHosts, proxy }, resolve, new AbortController().signal);
+  const dialled: string[][] = [];
+  const network: Network = {
+    resolve: async () => answers.shift() ?? [],
+    async dial(addresses) {
+      dialled.push(addresses);
+      throw new Error("nothing is dialled here");
+    },
+  };
+  return { ...createWeb({ privateHosts, proxy }, network, new AbortController().signal), dialled };
 }
 
 // `vet` only resolves, so nothing here is contacted.
@@ -28,4 +36,12 @@ test("a listed host is allowed on its port only", async () => {
   const web = webResolving([], ["10.0.0.1:443"]);
   expect(await web.vet(new URL("https://10.0.0.1/a"))).toEqual([]);
   await expect(web.vet(new URL("https://10.0.0.1:8443/a"))).rejects.toThrow("private address");
+});
+
+test("only the address that was checked is dialled, whatever the name resolves to next", async () => {
+  const web = webResolving([["93.184.216.34"], ["10.0.0.1"]]);
+  const ask = () => web.send(new URL("https://git.invalid/a"), { method: "GET" });
+  await expect(ask()).rejects.toThrow("nothing is dialled here");
+  await expect(ask()).rejects.toThrow("private address");
+  expect(web.dialled).toEqual([["93.184.216.34"]]);
 });

@@ -2,8 +2,7 @@ import { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse, re
 import type { Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { proxyHeaders } from "../../../base/egress/proxy.ts";
-
-const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
+import { HOP_BY_HOP, passOn } from "../../../base/egress/relay.ts";
 
 /** Without the headers that belong to one connection. The length stays even if named, since it frames the body. */
 export function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
@@ -24,17 +23,13 @@ export async function forward(
     path: (proxy ? url.origin : "") + url.pathname + url.search,
     headers: {
       ...endToEnd(request.headers),
-      ...(request.headers["transfer-encoding"] && { "transfer-encoding": "chunked" }),
+
       ...(proxy && proxyHeaders(proxy)),
       // Another name here would reach another site on the same address.
       host: url.host,
     },
   });
-  request.pipe(outgoing);
-  const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-    outgoing.once("response", resolve).on("error", reject);
-    outgoing.once("close", () => reject(new Error("it closed the connection")));
-  });
+  const answer = await passOn(request, outgoing);
   response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers));
   await pipeline(answer, response);
 }

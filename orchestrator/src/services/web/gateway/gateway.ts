@@ -1,22 +1,23 @@
 import type { Socket } from "node:net";
 import type { Duplex, Writable } from "node:stream";
 import { createPlaces, RecentMap } from "../../../base/bounds.ts";
-import { authorityOf, type Destination, destinationOf, readAuthority } from "../../../base/egress/address.ts";
+import { authorityOf, type Destination, destinationOf, isPublic, readAuthority } from "../../../base/egress/address.ts";
 import { describeFault } from "../../../base/egress/client.ts";
+import { type Network, secure, systemNetwork } from "../../../base/egress/network.ts";
 import { proxyFor } from "../../../base/egress/proxy.ts";
+import { findRoute, openHop, openTunnel, type Route } from "../../../base/egress/route.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Log } from "../../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
 import type { Reporter } from "../../../work/threads/reporter.ts";
 import type { Rules } from "../network/allowlist.ts";
+import { mayBePrivate } from "../network/allowlist.ts";
 import type { Gate } from "../network/gate.ts";
 import { Refusal } from "../network/refusal.ts";
 import type { Tally } from "../network/tally.ts";
 import { forward } from "./forward.ts";
 import type { Interceptor } from "./interceptor.ts";
-import { type Network, systemNetwork } from "./network.ts";
-import { findRoute, openHop, openTunnel, type Route, secure } from "./route.ts";
 import { carryTunnel } from "./tunnel.ts";
 
 interface Dependencies {
@@ -78,7 +79,10 @@ export function createWebGateway(dependencies: Dependencies): Required<OutwardHa
       leave();
     });
     try {
-      const route = await findRoute(network, rules, destination, proxyFor(settings.proxy, destination, visit.secure));
+      const permitted = (address: string) => isPublic(address) || mayBePrivate(rules, destination, address);
+      const proxy = proxyFor(settings.proxy, destination, visit.secure);
+      const route = await findRoute(network, destination, proxy, permitted);
+      if (!route) throw new Refusal("private", destination);
       if (client.destroyed) return;
       socket = await visit.open(route, stop.signal);
       revoked.throwIfAborted();

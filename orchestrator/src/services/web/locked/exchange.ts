@@ -2,10 +2,11 @@ import { type Agent, type IncomingMessage, type ServerResponse, request as send 
 import { createMasker } from "@deskhand/protocol/link";
 import { type Destination, readAuthority } from "../../../base/egress/address.ts";
 import { describeFault } from "../../../base/egress/client.ts";
+import { HOP_BY_HOP, passOn } from "../../../base/egress/relay.ts";
 import { UserError } from "../../../base/errors.ts";
 import { spellHost } from "../../secrets/hosts.ts";
 import type { Unlocked } from "../../secrets/secrets.ts";
-import { HOP_BY_HOP, passMasked } from "./reply.ts";
+import { passMasked } from "./reply.ts";
 import { substitute } from "./substitute.ts";
 
 /** The way to a locked host, and what may be sent along it. */
@@ -58,17 +59,13 @@ async function relay(far: Far, target: string, request: IncomingMessage, respons
     headers: {
       host,
       ...head.headers,
-      ...(request.headers["transfer-encoding"] && { "transfer-encoding": "chunked" }),
+
       "accept-encoding": /gzip/i.test(String(request.headers["accept-encoding"])) ? "gzip, br" : "identity",
     },
   });
-  request.pipe(outgoing);
+
   try {
-    const answer = await new Promise<IncomingMessage>((resolve, reject) => {
-      outgoing.once("response", resolve).on("error", reject);
-      outgoing.once("close", () => reject(new Error("it closed the connection")));
-    });
-    await passMasked(answer, response, masker);
+    await passMasked(await passOn(request, outgoing), response, masker);
   } catch (error) {
     outgoing.destroy();
     if (error instanceof UserError) throw error;

@@ -1,7 +1,7 @@
-import { once } from "node:events";
 import { Agent } from "node:http";
-import { isIP, type Socket } from "node:net";
-import { connect, createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import type { Socket } from "node:net";
+import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import { secure } from "../../../base/egress/network.ts";
 
 const HANDSHAKE_MS = 30_000;
 const IDLE_MS = 10 * 60_000;
@@ -15,18 +15,9 @@ export function createVerifier(authorities: () => Promise<string>): Verify {
   return async (plain, host) => {
     const extra = await authorities();
     if (extra !== trust.extra) trust = { extra, context: createSecureContext({ ca: [...rootCertificates, extra] }) };
-    const socket = connect({
-      socket: plain,
-      host,
-      ...(!isIP(host) && { servername: host }),
-      secureContext: trust.context,
-      // Said outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
-      rejectUnauthorized: true,
-    });
-    // Later errors reach the request that is under way, or else end the tunnel as a close.
-    socket.on("error", () => {});
-    await once(socket, "secureConnect", { signal: AbortSignal.timeout(HANDSHAKE_MS) });
-    return socket;
+    // Said outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
+    const strictly = { secureContext: trust.context, rejectUnauthorized: true };
+    return secure(plain, host, AbortSignal.timeout(HANDSHAKE_MS), strictly);
   };
 }
 

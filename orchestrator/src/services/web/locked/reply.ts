@@ -3,9 +3,9 @@ import { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import type { Masker } from "@deskhand/protocol/link";
+import { HOP_BY_HOP } from "../../../base/egress/relay.ts";
 import { UserError } from "../../../base/errors.ts";
 
-export const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/i;
 /** These describe bytes that decoding and masking change, or offer ways round the gateway's reading. */
 const OF_THE_BYTES = /^(content-(length|encoding|md5|digest)|accept-ranges|alt-svc)$/i;
 const MAX_CODINGS = 3;

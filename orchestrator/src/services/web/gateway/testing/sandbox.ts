@@ -7,6 +7,7 @@ import { eq } from "drizzle-orm";
 import { onTestFinished } from "vitest";
 import type { Db } from "../../../../base/db/db.ts";
 import type { Destination } from "../../../../base/egress/address.ts";
+import { type Network, systemNetwork } from "../../../../base/egress/network.ts";
 import type { ProxySettings } from "../../../../base/egress/proxy.ts";
 import { createLog } from "../../../../base/log.ts";
 import { createDecisions } from "../../../../features/network/decisions.ts";
@@ -21,7 +22,6 @@ import { createTally } from "../../network/tally.ts";
 import { listHosts } from "../../network/view.ts";
 import { noProxy, recordNotices, serve, serveGateway } from "../../testing/world.ts";
 import { createWebGateway } from "../gateway.ts";
-import { type Network, systemNetwork } from "../network.ts";
 
 export const PUBLIC = "93.184.216.34";
 

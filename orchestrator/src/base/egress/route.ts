@@ -1,12 +1,10 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { isIP, type Socket } from "node:net";
-import { connect as connectTls } from "node:tls";
-import { authorityOf, type Destination, destinationOf, isPublic } from "../../../base/egress/address.ts";
-import { proxyHeaders } from "../../../base/egress/proxy.ts";
-import { mayBePrivate, type Rules } from "../network/allowlist.ts";
-import { Refusal } from "../network/refusal.ts";
+import { authorityOf, type Destination, destinationOf } from "./address.ts";
 import type { Network } from "./network.ts";
+import { secure } from "./network.ts";
+import { proxyHeaders } from "./proxy.ts";
 
 /** The way to an allowed destination: the addresses to dial, which are the proxy's if there is one. */
 export interface Route {
@@ -16,24 +14,26 @@ export interface Route {
   port: number;
 }
 
-/** Looks the name up once, so that the addresses checked are the addresses dialled. */
+/** What a host stands for. Behind some proxies, outside names do not resolve at all, and then that is nothing. */
+export async function addressesOf(network: Network, host: string, proxy?: URL): Promise<string[]> {
+  return isIP(host) ? [host] : network.resolve(host).catch((error) => (proxy ? [] : Promise.reject(error)));
+}
+
+/** Looks the name up once, so that the addresses checked are the addresses dialled. Undefined if none is permitted. */
 export async function findRoute(
   network: Network,
-  rules: Rules,
   destination: Destination,
   proxy: URL | undefined,
-): Promise<Route> {
-  const resolve = async (host: string) => (isIP(host) ? [host] : network.resolve(host));
-  const permitted = (address: string) => isPublic(address) || mayBePrivate(rules, destination, address);
+  permitted: (address: string) => boolean,
+): Promise<Route | undefined> {
   const via = proxy && destinationOf(proxy);
-  if (!via) {
-    const addresses = (await resolve(destination.host)).filter(permitted);
-    if (addresses.length === 0) throw new Refusal("private", destination);
-    return { destination, proxy: undefined, addresses, port: destination.port };
-  }
-  // The proxy chooses the address, so all must pass. Behind some proxies, outside names do not resolve at all.
-  if (!(await resolve(destination.host).catch(() => [])).every(permitted)) throw new Refusal("private", destination);
-  return { destination, proxy, addresses: await resolve(via.host), port: via.port };
+  const found = await addressesOf(network, destination.host, via && proxy);
+  const addresses = found.filter(permitted);
+  if (!via)
+    return addresses.length > 0 ? { destination, proxy: undefined, addresses, port: destination.port } : undefined;
+  // The proxy chooses the address, so all must pass.
+  if (addresses.length < found.length) return undefined;
+  return { destination, proxy, addresses: await addressesOf(network, via.host), port: via.port };
 }
 
 /** A connection to the first hop: the destination, or the proxy. */
@@ -56,17 +56,6 @@ export async function openTunnel(network: Network, route: Route, signal: AbortSi
     const [answer, , head] = (await once(asking, "connect", { signal })) as [IncomingMessage, Socket, Buffer];
     if (answer.statusCode !== 200) throw new Error(`the server's own proxy answered ${answer.statusCode}`);
     socket.unshift(head);
-    return socket;
-  } catch (error) {
-    socket.destroy();
-    throw error;
-  }
-}
-
-export async function secure(plain: Socket, host: string, signal: AbortSignal): Promise<Socket> {
-  const socket = connectTls({ socket: plain, host, ...(!isIP(host) && { servername: host }) });
-  try {
-    await once(socket, "secureConnect", { signal });
     return socket;
   } catch (error) {
     socket.destroy();
