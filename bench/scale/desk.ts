@@ -36,14 +36,14 @@ export function playDesk(session: ServerHttp2Session, activity: Activity, over: 
 
   function tell(event?: DeskEvent): void {
     if (event) unsent.push(`${JSON.stringify({ number: ++number, attempt: 1, event })}\n`);
-    if (unsent.length > 0) opened.get(streams.journal)?.write(unsent.splice(0).join(""));
+    if (unsent.length > 0) opened.get(streams.journal.path)?.write(unsent.splice(0).join(""));
   }
 
   /** Asks the model, streams a few sentences, and runs a command. */
   async function step(key: number): Promise<void> {
     const reply = await new Promise<string>((resolve) => {
       answered = resolve;
-      opened.get(streams.outward)?.write(`${JSON.stringify({ id: key, service: "model" })}\n`);
+      opened.get(streams.outward.path)?.write(`${JSON.stringify({ id: key, service: "model" })}\n`);
     });
     if (!reply.includes("[DONE]")) activity.faults.push(`The model answered ${reply.slice(0, 200)}`);
     for (let piece = 0; piece < 4; piece++) {
@@ -79,8 +79,8 @@ export function playDesk(session: ServerHttp2Session, activity: Activity, over: 
     const [path = ""] = (headers[":path"] ?? "").split("?");
     stream.on("error", () => {}).respond();
     if (path.startsWith("/calls/")) answer(path.slice("/calls/".length), stream).catch(() => {});
-    else if (path === streams.screen) stream.on("data", () => stream.write(UPDATE)).write("RFB 003.008\n");
-    else if (path.startsWith(`${streams.outward}/`)) {
+    else if (path === streams.screen.path) stream.on("data", () => stream.write(UPDATE)).write("RFB 003.008\n");
+    else if (path.startsWith(`${streams.outward.path}/`)) {
       let reply = "";
       stream.on("data", (chunk) => {
         reply += chunk;

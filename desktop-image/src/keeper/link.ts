@@ -6,7 +6,14 @@ import {
   type ServerHttp2Stream,
 } from "node:http2";
 import { createServer as createSocketServer, type Server } from "node:net";
-import { type Assignment, LINK_VERSION, readAhead, streams } from "@deskhand/protocol/link";
+import {
+  type Assignment,
+  handlerFor,
+  LINK_VERSION,
+  readAhead,
+  type StreamHandlers,
+  type StreamInput,
+} from "@deskhand/protocol/link";
 import { ignore, reasonOf } from "../shared/failures.ts";
 import { accept, dial, readBody, reply, send, sessionOptions, widen } from "../shared/streams.ts";
 import { poll } from "../shared/waiting.ts";
@@ -54,8 +61,8 @@ export function createLinkServer({
     forward(session, stream, headers, body);
   }
 
-  async function replay(stream: ServerHttp2Stream, query: URLSearchParams): Promise<void> {
-    const after = query.get("id") === journal.id ? Number(query.get("after")) || 0 : 0;
+  async function replay(stream: ServerHttp2Stream, asked: StreamInput<"journal">): Promise<void> {
+    const after = asked.id === journal.id ? asked.after || 0 : 0;
     if (!accept(stream)) return;
     const closed = new AbortController();
     stream.resume().on("close", () => closed.abort());
@@ -70,16 +77,21 @@ export function createLinkServer({
     else socket.destroy();
   }
 
+  const handlers: StreamHandlers<"keeper", ServerHttp2Stream> = {
+    journal: replay,
+    screen,
+    script: runScript,
+    outward: outward.announceOn,
+    connection: (stream, { id }) => outward.carry(id, stream),
+  };
+
   async function route(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
-    const { pathname, searchParams } = new URL(headers[":path"] ?? "/", "http://desk");
-    if (pathname === "/calls/hello") return hello(stream);
-    if (pathname === "/calls/assign") return assign(stream, headers);
-    if (pathname === streams.journal) return replay(stream, searchParams);
-    if (pathname === streams.screen) return screen(stream);
-    if (pathname === streams.script) return runScript(stream);
-    if (pathname === streams.outward) return outward.announceOn(stream);
-    if (pathname.startsWith(`${streams.outward}/`)) return outward.carry(Number(pathname.split("/")[2]), stream);
-    return forward(await worker, stream, headers);
+    const url = new URL(headers[":path"] ?? "/", "http://desk");
+    if (url.pathname === "/calls/hello") return hello(stream);
+    if (url.pathname === "/calls/assign") return assign(stream, headers);
+    const serve = handlerFor(handlers, url);
+    if (serve) await serve(stream);
+    else forward(await worker, stream, headers);
   }
 
   const server = createServer(sessionOptions)

@@ -1,6 +1,13 @@
 import { performServerHandshake, type ServerHttp2Stream } from "node:http2";
 import type { Socket } from "node:net";
-import { type Assignment, type CallInput, type CallName, calls, streams } from "@deskhand/protocol/link";
+import {
+  type Assignment,
+  type CallInput,
+  type CallName,
+  calls,
+  handlerFor,
+  type StreamHandlers,
+} from "@deskhand/protocol/link";
 import * as z from "zod";
 import { ignore, reasonOf } from "../shared/failures.ts";
 import { EVENTS_STREAM } from "../shared/places.ts";
@@ -15,7 +22,7 @@ import { capture, toPng } from "./desktop/picture.ts";
 import { startDockerOnFirstUse } from "./docker/first-use.ts";
 import { serveExec } from "./exec.ts";
 import { absolute, describe, failure, listFolder } from "./files/disk.ts";
-import { isFileStream, serveFileStream } from "./files/streams.ts";
+import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
 import { createKeeper } from "./link/keeper.ts";
 import { createBrowser } from "./tools/browser.ts";
 
@@ -96,14 +103,21 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     if (accept(stream)) stream.resume().end(png);
   }
 
-  async function route(stream: ServerHttp2Stream, url: URL): Promise<void> {
+  const streamHandlers: StreamHandlers<"worker", ServerHttp2Stream> = {
+    screenshot,
+    exec: (stream) => serveExec(stream, () => assigned.promise.then(({ place }) => place)),
+    terminal: (stream) => accept(stream) && serveShell(stream),
+    control: (stream) => accept(stream) && current().control.serve(stream),
+    readFile: (stream, { path, ...span }) => serveFile(stream, absolute(folders(), path), span),
+    bundleFolder: (stream, { path }) => serveBundle(stream, absolute(folders(), path)),
+    watchFiles: (stream) => serveWatch(stream, folders()),
+  };
+
+  async function route(stream: ServerHttp2Stream, url: URL): Promise<unknown> {
     const path = url.pathname;
-    if (isFileStream(path)) return serveFileStream(stream, url, folders());
     if (path === EVENTS_STREAM) return keeper.serveEvents(stream);
-    if (path === streams.screenshot) return screenshot(stream);
-    if (path === streams.exec) return serveExec(stream, () => assigned.promise.then(({ place }) => place));
-    if (path === streams.terminal) return accept(stream) ? serveShell(stream) : undefined;
-    if (path === streams.control) return accept(stream) ? current().control.serve(stream) : undefined;
+    const serve = handlerFor(streamHandlers, url);
+    if (serve) return serve(stream);
     const name = path.replace("/calls/", "");
     if (Object.hasOwn(handlers, name)) return call(name as WorkerCall, stream);
     reply(stream, 404, { message: `This sandbox does not know ${path}.` });

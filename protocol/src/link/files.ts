@@ -16,15 +16,6 @@ export const fileCalls = {
   syncFiles: { input: z.object({ paths: z.array(Path) }), output: Synced },
 } as const;
 
-export const fileStreams = {
-  /** `?path=&start=&length=`: those bytes of a file. */
-  read: "/files/read",
-  /** `?path=`: a bundle of all below a folder. */
-  bundle: "/files/bundle",
-  /** `WatchRequest` lines in, and `WatchEvent` lines out. */
-  watch: "/files/watch",
-} as const;
-
 /** What the sandbox asks of the outward service `files`. Each is a POST, and a refusal is plain text. */
 export const fileRequests = {
   /** `Located` and `after` in the query; a page of `StoredFile`s back. */

@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from "node:fs";
 import type { ServerHttp2Stream } from "node:http2";
 import { basename, join, relative } from "node:path";
 import { WatchRequest } from "@deskhand/protocol";
-import { type BundleItem, fileStreams, lineBatches, writeBundle } from "@deskhand/protocol/link";
+import { type BundleItem, lineBatches, writeBundle } from "@deskhand/protocol/link";
 import { accept, chunksOf, isOpen, send } from "../../shared/streams.ts";
 import { absolute, bytesIn, type Folders, openFile, problemOf, walk } from "./disk.ts";
 import { onDisk } from "./names.ts";
@@ -10,17 +10,12 @@ import { onDisk } from "./names.ts";
 const WATCH_PACE_MS = 250;
 const MAX_LEFT_OUT = 10_000;
 
-export const isFileStream = (path: string): boolean => Object.values<string>(fileStreams).includes(path);
-
-export async function serveFileStream(stream: ServerHttp2Stream, url: URL, folders: Folders): Promise<void> {
-  if (url.pathname === fileStreams.watch) return serveWatch(stream, folders);
-  const query = url.searchParams;
-  const path = absolute(folders, query.get("path") ?? "");
-  if (url.pathname === fileStreams.bundle) return answer(stream, writeBundle(itemsBelow(path)));
+export async function serveFile(stream: ServerHttp2Stream, path: string, span: { start: number; length: number }) {
   const { file } = await openFile(path);
-  const bytes = bytesIn(file, Number(query.get("start")), Number(query.get("length")));
-  await answer(stream, bytes).finally(() => file.close());
+  await answer(stream, bytesIn(file, span.start, span.length)).finally(() => file.close());
 }
+
+export const serveBundle = (stream: ServerHttp2Stream, path: string) => answer(stream, writeBundle(itemsBelow(path)));
 
 async function answer(stream: ServerHttp2Stream, bytes: AsyncIterable<Buffer>): Promise<void> {
   if (!accept(stream)) return;
@@ -33,7 +28,7 @@ async function answer(stream: ServerHttp2Stream, bytes: AsyncIterable<Buffer>): 
 }
 
 /** What cannot be read is named in a note beside the folder. */
-export async function* itemsBelow(top: string): AsyncGenerator<BundleItem> {
+async function* itemsBelow(top: string): AsyncGenerator<BundleItem> {
   const leftOut: string[] = [];
   const leave = (path: string, problem: string) =>
     void (leftOut.length < MAX_LEFT_OUT && leftOut.push(`${path}: ${problem}\n`));
@@ -56,7 +51,7 @@ export async function* itemsBelow(top: string): AsyncGenerator<BundleItem> {
   if (note.length > 0) yield { path: "LEFT-OUT.txt", size: note.length, modifiedMs: Date.now(), contents: [note] };
 }
 
-async function serveWatch(stream: ServerHttp2Stream, folders: Folders): Promise<void> {
+export async function serveWatch(stream: ServerHttp2Stream, folders: Folders): Promise<void> {
   if (!accept(stream)) return;
   const watchers = new Map<string, FSWatcher | undefined>();
   const changed = new Set<string>();

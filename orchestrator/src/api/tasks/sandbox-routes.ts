@@ -1,5 +1,4 @@
 import { type Startup, sockets, startupApi } from "@deskhand/protocol";
-import { streams } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
@@ -26,7 +25,7 @@ export function execSocket(db: Db, reach: Reach, capacity: Capacity): SocketHand
     try {
       const link = await reach(task, closing(peer), { wake: true });
       await audit("terminal.exec", "Ran a command in the sandbox.", { task });
-      await bridge(peer, link.stream(streams.exec));
+      await bridge(peer, link.stream("exec"));
       await markActive(db, task);
     } finally {
       release();

@@ -1,6 +1,6 @@
 import { createServer, type Server, type ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import { Announcement, lineBatches, type OutwardService, streams } from "@deskhand/protocol/link";
+import { Announcement, lineBatches, type OutwardService } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
@@ -49,10 +49,10 @@ export function createOutwardServers(handlers: Record<OutwardService, OutwardHan
 /** Fetches each connection that the sandbox announces, until the link closes. */
 export async function serveOutward(link: Link, caller: Caller, servers: OutwardServers): Promise<void> {
   let open = 0;
-  for await (const lines of lineBatches(link.stream(streams.outward), 1024)) {
+  for await (const lines of lineBatches(link.stream("outward"), 1024)) {
     for (const line of lines) {
       const { id, service } = Announcement.parse(JSON.parse(line));
-      const connection = link.stream(`${streams.outward}/${id}`);
+      const connection = link.stream("connection", { id });
       open += 1;
       connection.once("close", () => {
         open -= 1;

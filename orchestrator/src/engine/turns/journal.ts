@@ -1,4 +1,4 @@
-import { type DeskEvent, JournalLine, lineBatches, streams } from "@deskhand/protocol/link";
+import { type DeskEvent, JournalLine, lineBatches } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storableStrings } from "../../base/db/text.ts";
@@ -41,8 +41,7 @@ export async function followJournal(
   const retryDelaysMs = settings.modelRetryDelays.map((seconds) => seconds * 1000);
   const stored = await findSandbox(db, taskId);
   let after = stored.journalId === journalId ? stored.journalNumber : 0;
-  const query = new URLSearchParams({ id: journalId, after: String(after) });
-  for await (const batch of lineBatches(link.stream(`${streams.journal}?${query}`))) {
+  for await (const batch of lineBatches(link.stream("journal", { id: journalId, after }))) {
     const lines = batch.map(parseLine).filter((line) => line !== undefined);
     if (lines.length < batch.length) log.warn({ taskId }, "A sandbox sent a malformed event, which is left out");
     await transact(async (unit) => {

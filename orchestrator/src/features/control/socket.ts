@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { type ControlGrant, ControlReport, ControlRequest, sockets } from "@deskhand/protocol";
-import { readLines, streams } from "@deskhand/protocol/link";
+import { readLines } from "@deskhand/protocol/link";
 import { and, eq } from "drizzle-orm";
 import type { WebSocket } from "ws";
 import type { Db } from "../../base/db/db.ts";
@@ -97,7 +97,7 @@ export function controlSocket({ db, seats, reach, capacity, reporter }: Dependen
   return handleSocket(sockets.control, async (peer, { task }, query, { audit }) => {
     const link = await reach(task, closing(peer));
     if (peer.readyState !== peer.OPEN) return;
-    const desk = link.stream(streams.control);
+    const desk = link.stream("control");
     const unhold = capacity.hold(task);
     try {
       const seat = seats.take(task, { takeOver: query.has("takeOver") });

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { ExecExit, encodeFrame, readFrames, streams } from "@deskhand/protocol/link";
+import { ExecExit, encodeFrame, readFrames } from "@deskhand/protocol/link";
 import type { Link } from "../../work/sandboxes/link.ts";
 
 export const JOB_FILE = "/home/agent/scratch/check.txt";
@@ -20,7 +20,7 @@ export function writeJob(scripted: boolean): Job {
 
 /** The start of the job's file as it is in the sandbox, or null if there is none. Throws if that cannot be learnt. */
 export async function readJobFile(link: Pick<Link, "stream">): Promise<string | null> {
-  const stream = link.stream(streams.exec);
+  const stream = link.stream("exec");
   const timer = setTimeout(() => stream.destroy(new Error("The sandbox did not answer")), READ_MS);
   try {
     const command = ["head", "-c", String(MAX_SHOWN_BYTES), JOB_FILE];

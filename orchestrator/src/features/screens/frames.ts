@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readAll, streams } from "@deskhand/protocol/link";
+import { readAll } from "@deskhand/protocol/link";
 import pTimeout from "p-timeout";
 import type { Link } from "../../work/sandboxes/link.ts";
 
@@ -16,7 +16,7 @@ export interface Frames {
 }
 
 export async function takeScreenshot(link: Link): Promise<Buffer> {
-  const stream = link.stream(streams.screenshot).end();
+  const stream = link.stream("screenshot").end();
   const patience = { milliseconds: TIMEOUT_MS, message: "The screenshot took too long" };
   const png = await pTimeout(readAll(stream, MAX_BYTES), patience).finally(() => stream.destroy());
   if (png.toString("latin1", 1, 4) !== "PNG") throw new Error("The sandbox sent no picture");

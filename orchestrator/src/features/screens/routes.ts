@@ -1,5 +1,4 @@
 import { sockets, taskApi } from "@deskhand/protocol";
-import { streams } from "@deskhand/protocol/link";
 import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
@@ -13,7 +12,7 @@ import { createViewer } from "./viewer.ts";
 export function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
   return handleSocket(sockets.screen, async (peer, { task }, _query, { actor }) => {
     const link = await reach(task, closing(peer));
-    const stream = link.stream(streams.screen);
+    const stream = link.stream("screen");
     const viewer = createViewer(
       (bytes) => stream.writable && stream.write(bytes),
       (key) => actor.kind !== "viewer" && seats.holds(task, key),

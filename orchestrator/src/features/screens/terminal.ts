@@ -1,5 +1,4 @@
 import { sockets } from "@deskhand/protocol";
-import { streams } from "@deskhand/protocol/link";
 import { bridge, closing } from "../../base/routes/bridge.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
@@ -18,7 +17,7 @@ export function terminalSocket(reach: Reach, capacity: Capacity): SocketHandler 
       unhold = undefined;
     }
     const unused = setTimeout(letGo, IN_USE_MS);
-    await bridge(peer, link.stream(streams.terminal), (bytes) => {
+    await bridge(peer, link.stream("terminal"), (bytes) => {
       unhold ??= capacity.hold(task);
       unused.refresh();
       return bytes;

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { sessionFileApi, sockets, WatchEvent, WatchRequest } from "@deskhand/protocol";
-import { exactly, fileStreams, lineBatches, readBundle } from "@deskhand/protocol/link";
+import { exactly, lineBatches, readBundle, type StreamRequest } from "@deskhand/protocol/link";
 import type { Span } from "../../base/bucket/span.ts";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
@@ -24,9 +24,8 @@ interface Dependencies {
 /** Only bounds a hang: a dead link is noticed by its heartbeat. */
 const COPY_TIMEOUT_MS = 6 * 3_600_000;
 
-function open(link: Link, path: string, query: Record<string, string | number>, signal: AbortSignal): Readable {
-  const pairs = Object.entries(query).map(([name, value]): [string, string] => [name, String(value)]);
-  const stream = link.stream(`${path}?${new URLSearchParams(pairs)}`).end();
+function open(link: Link, signal: AbortSignal, ...request: StreamRequest): Readable {
+  const stream = link.stream(...request).end();
   if (signal.aborted) stream.destroy();
   signal.addEventListener("abort", () => stream.destroy());
   return stream;
@@ -59,10 +58,10 @@ export function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies)
       if (problem || kind === "other") throw conflict("unreadable", `${quoted(path)} cannot be read. ${problem}.`);
       const name = nameOf(Buffer.from(file.name).toString()) || "files";
       if (kind === "folder") {
-        return sendZip(exchange, name, () => readBundle(open(link, fileStreams.bundle, { path }, signal)));
+        return sendZip(exchange, name, () => readBundle(open(link, signal, "bundleFolder", { path })));
       }
       const read = async (span: Span) =>
-        Readable.from(exactly(span.length, open(link, fileStreams.read, { path, ...span }, signal)), {
+        Readable.from(exactly(span.length, open(link, signal, "readFile", { path, ...span })), {
           objectMode: false,
         });
       return sendFile(exchange, { name, size, tag: `${size}-${modifiedAt}`, read }, query.download);
@@ -82,7 +81,7 @@ export function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies)
 /** Closes when the sandbox stops. Watching does not keep it awake. */
 export function sessionFilesSocket(reach: Reach): SocketHandler {
   return handleSocket(sockets.sessionFiles, async (peer, { task }) => {
-    const stream = (await reach(task, closing(peer))).stream(fileStreams.watch);
+    const stream = (await reach(task, closing(peer))).stream("watchFiles");
     if (peer.readyState !== peer.OPEN) stream.destroy();
     peer.on("close", () => stream.destroy());
     stream.on("drain", () => peer.resume());

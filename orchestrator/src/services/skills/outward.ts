@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { MAX_LINE_BYTES, readAll, ScriptCall, type SkillCopy, skillRequests, streams } from "@deskhand/protocol/link";
+import { MAX_LINE_BYTES, readAll, ScriptCall, type SkillCopy, skillRequests } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
 import { createPlaces } from "../../base/bounds.ts";
 import type { Db } from "../../base/db/db.ts";
@@ -41,7 +41,7 @@ export function createSkillService({ db, vault, linkOf }: Dependencies): Outward
     const { copy, sealed } = await load(caller, call.skill);
     const command = [...commandFor(copy, call.script), ...call.args];
     const secrets = Object.fromEntries(sealed.map(({ name, value }) => [name, vault.open(value)]));
-    const stream = response.destroyed ? undefined : linkOf(caller.taskId)?.stream(streams.script);
+    const stream = response.destroyed ? undefined : linkOf(caller.taskId)?.stream("script");
     if (!stream) throw new UserError("link_down", "The script was not started. Try again.", { status: 503 });
     response.once("close", () => stream.destroy());
     const { name: skill, files } = copy;

@@ -8,6 +8,9 @@ import {
   MAX_LINE_BYTES,
   readAhead,
   readAll,
+  type StreamRequest,
+  streamPath,
+  streams,
 } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
@@ -17,7 +20,7 @@ export interface Link {
   /** Throws a `UserError` when `desk` refuses, and any other error when the outcome is unknown. */
   call<Name extends CallName>(name: Name, input: CallInput<Name>, timeoutMs?: number): Promise<CallOutput<Name>>;
   /** Bytes both ways. The caller may write at once; a refusal destroys the stream. */
-  stream(path: string): Duplex;
+  stream(...request: StreamRequest): Duplex;
   readonly closed: Promise<void>;
   close(): void;
 }
@@ -50,10 +53,10 @@ export function openLink(carrier: Duplex): Link {
   return {
     closed,
     close,
-    stream(path) {
-      const stream = request(path);
+    stream(...wanted) {
+      const stream = request(streamPath(...wanted));
       stream.once("response", ({ ":status": status }) => {
-        if (status !== 200) stream.destroy(new Error(`The sandbox answered ${status} to ${path.split("?")[0]}`));
+        if (status !== 200) stream.destroy(new Error(`The sandbox answered ${status} to ${streams[wanted[0]].path}`));
       });
       return stream;
     },
