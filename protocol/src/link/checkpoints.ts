@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Commit } from "../api/route.ts";
+import { frameOf, splitFrames } from "./framing.ts";
 
 /**
  * The `store` service's paths for checkpoints. A checkpoint is a manifest that names chunks by their SHA-256,
@@ -127,43 +128,19 @@ export function chunksOf({ repositories, plan, files }: Manifest): Set<string> {
 }
 
 const frameKinds = ["chunk", "manifest"] as const;
-const HEADER_BYTES = 5;
 
 export interface CheckpointFrame {
   kind: (typeof frameKinds)[number];
   data: Buffer;
 }
 
-/** A kind (1 byte), a length (4 bytes, big-endian) and at most `CHUNK_BYTES` bytes. */
-export function encodeCheckpointFrame({ kind, data }: CheckpointFrame): Buffer {
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.writeUInt8(frameKinds.indexOf(kind));
-  header.writeUInt32BE(data.length, 1);
-  return Buffer.concat([header, data]);
-}
+/** Its data is at most `CHUNK_BYTES` long. */
+export const encodeCheckpointFrame = ({ kind, data }: CheckpointFrame): Buffer => frameOf(frameKinds, kind, data);
 
 export class MalformedCheckpoint extends Error {}
 
 export async function* readCheckpointFrames(source: AsyncIterable<Buffer>): AsyncGenerator<CheckpointFrame> {
-  let held: Buffer[] = [];
-  let heldBytes = 0;
-  let wanted = HEADER_BYTES;
-  for await (const piece of source) {
-    held.push(piece);
-    heldBytes += piece.length;
-    if (heldBytes < wanted) continue;
-    let rest = Buffer.concat(held);
-    for (wanted = HEADER_BYTES; rest.length >= wanted; wanted = HEADER_BYTES) {
-      const kind = frameKinds[rest.readUInt8(0)];
-      const length = rest.readUInt32BE(1);
-      if (kind === undefined || length > CHUNK_BYTES) throw new MalformedCheckpoint("A frame is not valid");
-      wanted += length;
-      if (rest.length < wanted) break;
-      yield { kind, data: rest.subarray(HEADER_BYTES, wanted) };
-      rest = rest.subarray(wanted);
-    }
-    held = [rest];
-    heldBytes = rest.length;
-  }
-  if (heldBytes > 0) throw new MalformedCheckpoint("It ends inside a frame");
+  const malformed = () => new MalformedCheckpoint("A frame is not valid");
+  const isWhole = yield* splitFrames(source, frameKinds, CHUNK_BYTES, malformed);
+  if (!isWhole) throw new MalformedCheckpoint("It ends inside a frame");
 }

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { FRAME_HEADER_BYTES, frameOf, splitFrames } from "./framing.ts";
 
 /**
- * A command's stream is frames: a kind (1 byte), a length (4 bytes, big-endian) and that many bytes.
+ * A command's stream is frames.
  * The caller sends `request` (JSON) and then `stdin`, where an empty frame ends the input.
  * `desk` sends `stdout` and `stderr`, and last `exit` (JSON).
  */
@@ -19,28 +20,9 @@ export type ExecRequest = z.infer<typeof ExecRequest>;
 export const ExecExit = z.object({ code: z.int() });
 export type ExecExit = z.infer<typeof ExecExit>;
 
-const HEADER_BYTES = 5;
-const MAX_FRAME_BYTES = 2 * 1024 * 1024;
+const MAX_DATA_BYTES = 2 * 1024 * 1024 - FRAME_HEADER_BYTES;
 
-export function encodeFrame(kind: FrameKind, data: Buffer | string): Buffer {
-  const body = Buffer.from(data);
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.writeUInt8(kinds.indexOf(kind));
-  header.writeUInt32BE(body.length, 1);
-  return Buffer.concat([header, body]);
-}
+export const encodeFrame = (kind: FrameKind, data: Buffer | string): Buffer => frameOf(kinds, kind, Buffer.from(data));
 
-export async function* readFrames(source: AsyncIterable<Buffer>): AsyncGenerator<Frame> {
-  let held: Buffer = Buffer.alloc(0);
-  for await (const chunk of source) {
-    held = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
-    while (held.length >= HEADER_BYTES) {
-      const kind = kinds[held.readUInt8(0)];
-      const end = HEADER_BYTES + held.readUInt32BE(1);
-      if (kind === undefined || end > MAX_FRAME_BYTES) throw new Error("The command's stream is malformed");
-      if (held.length < end) break;
-      yield { kind, data: held.subarray(HEADER_BYTES, end) };
-      held = held.subarray(end);
-    }
-  }
-}
+export const readFrames = (source: AsyncIterable<Buffer>): AsyncGenerator<Frame> =>
+  splitFrames(source, kinds, MAX_DATA_BYTES, () => new Error("The command's stream is malformed"));

@@ -1,4 +1,5 @@
-import { Duplex } from "node:stream";
+import type { Duplex } from "node:stream";
+import { rewrap } from "@deskhand/protocol/link";
 import type { Clients } from "./client.ts";
 import { createFrameReader } from "./frames.ts";
 
@@ -22,25 +23,5 @@ export async function openLink({ docker, patient }: Clients, container: string):
 /** An exec cannot be killed, but closing its socket closes the pipe's input, and that ends it. */
 function demultiplex(socket: Duplex): Duplex {
   const readFrames = createFrameReader();
-  const link = new Duplex({
-    read: () => socket.resume(),
-    write: (chunk, _encoding, done) => socket.write(chunk, done),
-    writev: (chunks, done) => socket.write(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
-    final: (done) => socket.end(done),
-    destroy(error, done) {
-      socket.destroy();
-      done(error);
-    },
-  });
-  socket.on("data", (chunk: Buffer) => {
-    for (const { isError, bytes } of readFrames(chunk)) if (!isError && !link.push(bytes)) socket.pause();
-  });
-  // However the exec ends, its reader gets what had arrived and then the close.
-  const finish = (): void => {
-    if (link.readableLength === 0) link.destroy();
-    else link.push(null);
-  };
-  socket.on("end", finish).on("close", finish).on("error", finish);
-  link.on("end", () => link.destroy());
-  return link;
+  return rewrap(socket, (chunk) => readFrames(chunk).flatMap(({ isError, bytes }) => (isError ? [] : [bytes])));
 }
