@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
+import pTimeout from "p-timeout";
 
 export interface Deferred<Value> {
   promise: Promise<Value>;
@@ -19,18 +21,10 @@ export function within<Value>(
   promise: Promise<Value>,
   { ms, signal }: { ms?: number; signal?: AbortSignal },
 ): Promise<Value | undefined> {
-  return new Promise((resolve, reject) => {
-    const finish = (value?: Value): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", giveUp);
-      resolve(value);
-    };
-    const giveUp = (): void => finish();
-    const timer = ms === undefined ? undefined : setTimeout(giveUp, ms);
-    signal?.addEventListener("abort", giveUp);
-    promise.catch(reject).then((value) => finish(value ?? undefined));
-    if (signal?.aborted) giveUp();
-  });
+  const milliseconds = Math.max(ms ?? Number.POSITIVE_INFINITY, 1);
+  return pTimeout(promise, { milliseconds, signal, message: false }).catch((error) =>
+    signal?.aborted ? undefined : Promise.reject(error),
+  );
 }
 
 /** Asks until the answer is truthy, or gives undefined at the deadline. A probe that throws has found nothing. */
@@ -47,30 +41,10 @@ export async function poll<Value>(
   return undefined;
 }
 
-const OUTAGE_DELAYS_MS = [250, 500, 1000, 2000, 4000, 8000];
-
 /** Repeats work for as long as the server's database takes to restart, while `isOutage` holds of its failure. */
-export async function throughOutage<Value>(
+export function throughOutage<Value>(
   work: () => Promise<Value>,
   isOutage: (error: unknown) => boolean,
 ): Promise<Value> {
-  for (const delay of OUTAGE_DELAYS_MS) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!isOutage(error)) throw error;
-      await sleep(delay);
-    }
-  }
-  return work();
-}
-
-/** Runs the jobs that it is given one after another. */
-export function createQueue(): <Value>(job: () => Promise<Value>) => Promise<Value> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (job) => {
-    const result = last.then(job);
-    last = result.catch(() => undefined);
-    return result;
-  };
+  return pRetry(work, { retries: 6, minTimeout: 250, shouldRetry: ({ error }) => isOutage(error) });
 }

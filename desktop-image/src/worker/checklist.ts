@@ -1,9 +1,9 @@
 import { watchFile } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { decodeText, parseChecklist } from "@deskhand/protocol";
+import pLimit from "p-limit";
 import { ignore } from "../shared/failures.ts";
 import { bounded } from "../shared/plain-text.ts";
-import { createQueue } from "../shared/waiting.ts";
 import type { Emit } from "./link/keeper.ts";
 
 const MAX_BYTES = 1024 * 1024;
@@ -11,7 +11,7 @@ const EVERY_MS = 500;
 
 /** Reports a plan's `tasks.md` as it changes. The returned function looks at once. */
 export function watchChecklist(path: string, emit: Emit): () => Promise<void> {
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   let reported: string | undefined;
 
   async function report(): Promise<void> {

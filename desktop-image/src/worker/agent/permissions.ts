@@ -1,6 +1,6 @@
 import type { RequestPermissionRequest, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { PermissionDecision } from "@deskhand/protocol";
-import { createQueue } from "../../shared/waiting.ts";
+import pLimit from "p-limit";
 import type { Questions } from "./questions.ts";
 import { commandOf, merge } from "./tool-call.ts";
 
@@ -21,7 +21,7 @@ export function createPermissions(questions: Pick<Questions, "askPermission">, a
   const calls = new Map<string, ToolCallUpdate>();
   const closed = new AbortController();
   // One at a time, so that allowing the rest of the turn covers those that wait.
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   let isFree = !asks;
 
   /** Undefined when the request is withdrawn. */

@@ -1,9 +1,10 @@
 import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
 import type { TurnOutcome } from "@deskhand/protocol";
 import type { CallInput, Input } from "@deskhand/protocol/link";
+import pLimit from "p-limit";
 import { logFailure, reasonOf } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
-import { createQueue, within } from "../../shared/waiting.ts";
+import { within } from "../../shared/waiting.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
 import { complaintOf } from "./complaint.ts";
 import type { Conversation } from "./conversation.ts";
@@ -66,7 +67,7 @@ const endings: Record<StopReason, Ending> = {
 export function createTurns(dependencies: TurnDependencies): Turns {
   const { emit, link } = dependencies;
   const cancellers = new Map<string, AbortController>();
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   const unsaidNotes: string[] = [];
 
   async function exchange(

@@ -8,6 +8,8 @@ import {
   type Manifest,
   outwardUrl,
 } from "@deskhand/protocol/link";
+import pLimit from "p-limit";
+import pRetry from "p-retry";
 import { readState } from "../workspace/volume.ts";
 import { createCapture } from "./capture/capture.ts";
 import { textOf } from "./common/paths.ts";
@@ -58,7 +60,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   /** What the store holds; undefined while that is unknown. */
   let stored: Stored | undefined;
   const disowned = new Set<string>();
-  let running: Promise<void> = Promise.resolve();
+  const oneAtATime = pLimit(1);
   let next: Promise<void> | undefined;
 
   async function saveOnce(resend: boolean): Promise<void> {
@@ -90,21 +92,16 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
     isRestored ||= (await readState(home)) !== null;
     if (!isRestored) throw new Error("The last checkpoint has not been restored here yet.");
     let resend = false;
-    for (let tried = 1; ; tried++) {
-      try {
-        return await saveOnce(resend);
-      } catch (error) {
-        if (tried === TRIES || !(error instanceof Incomplete || isDropped(error))) throw error;
-        if (!(error instanceof Incomplete)) continue;
+    await pRetry(() => saveOnce(resend), {
+      retries: TRIES - 1,
+      minTimeout: 0,
+      shouldRetry({ error }) {
+        if (!(error instanceof Incomplete)) return isDropped(error);
         for (const commit of error.lacking.commits) disowned.add(commit);
         resend = error.lacking.chunks > 0;
-      }
-    }
-  }
-
-  function oneAtATime(work: () => Promise<void>): Promise<void> {
-    running = running.then(work, work);
-    return running;
+        return true;
+      },
+    });
   }
 
   /** A save under way may have passed a file already, so callers share the one that follows it. */

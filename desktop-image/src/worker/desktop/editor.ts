@@ -1,9 +1,10 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import pLimit from "p-limit";
 import { ignore, logFailure } from "../../shared/failures.ts";
 import { DESKTOP_FILES, RUNTIME } from "../../shared/places.ts";
-import { createQueue, deferred, poll, within } from "../../shared/waiting.ts";
+import { deferred, poll, within } from "../../shared/waiting.ts";
 import type { Display } from "./display.ts";
 import { capture, isPainted } from "./picture.ts";
 import { keepRunning, launch, run } from "./programs.ts";
@@ -26,7 +27,7 @@ const EMPTY_FOLDER = `${RUNTIME}/Starting…`;
 /** In a spare sandbox, or during a long clone, Zed starts without the folder: most of its start does not need it. */
 export function startEditor(display: Display, home: string): Editor {
   const env = { ...process.env, ZED_ALLOW_EMULATED_GPU: "1", VK_LOADER_DRIVERS_SELECT: "lvp*" };
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   let folder = EMPTY_FOLDER;
   let startedOn = folder;
   const folderKnown = deferred();

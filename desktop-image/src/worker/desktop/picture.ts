@@ -1,6 +1,9 @@
 import { execFile } from "node:child_process";
+import { PassThrough } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { crc32, deflate } from "node:zlib";
+import { constants } from "node:zlib";
+import { PNG } from "pngjs";
 import type { Size } from "./layout.ts";
 
 /** A pixel is blue, green, red and perhaps one unused byte. */
@@ -30,31 +33,17 @@ export function isPainted({ pixels, bytesPerPixel }: Picture): boolean {
 }
 
 export async function toPng({ width, height, bytesPerPixel, bytesPerRow, pixels }: Picture): Promise<Buffer> {
-  const rows = Buffer.alloc(height * (1 + width * 3));
+  const rows = Buffer.alloc(height * width * 3);
   for (let y = 0, to = 0; y < height; y += 1) {
-    to += 1;
     for (let from = y * bytesPerRow, end = from + width * bytesPerPixel; from < end; from += bytesPerPixel) {
       rows[to++] = pixels[from + 2] ?? 0;
       rows[to++] = pixels[from + 1] ?? 0;
       rows[to++] = pixels[from] ?? 0;
     }
   }
-  const eightBitColour = Buffer.from([8, 2, 0, 0, 0]);
-  return Buffer.concat([
-    Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
-    chunk("IHDR", Buffer.concat([uint32(width), uint32(height), eightBitColour])),
-    chunk("IDAT", await promisify(deflate)(rows, { level: 3 })),
-    chunk("IEND", Buffer.alloc(0)),
-  ]);
-}
 
-function chunk(type: string, data: Buffer): Buffer {
-  const body = Buffer.concat([Buffer.from(type), data]);
-  return Buffer.concat([uint32(data.length), body, uint32(crc32(body))]);
-}
-
-function uint32(value: number): Buffer {
-  const bytes = Buffer.alloc(4);
-  bytes.writeUInt32BE(value);
-  return bytes;
+  // Unfiltered rows, lightly deflated, are the quickest to make, and suit a screen's flat colours.
+  const quickly = { filterType: 0, deflateLevel: 3, deflateStrategy: constants.Z_DEFAULT_STRATEGY };
+  const png = new PNG({ colorType: 2, inputColorType: 2, inputHasAlpha: false, ...quickly });
+  return buffer(Object.assign(png, { width, height, data: rows }).pack().pipe(new PassThrough()));
 }

@@ -1,7 +1,8 @@
-import { type IncomingMessage, request } from "node:http";
-import { json, text } from "node:stream/consumers";
+import type { IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { fileRequests } from "@deskhand/protocol/link";
+import { begin, unlessRefused } from "../link/ask.ts";
 
 type Name = keyof typeof fileRequests;
 type Query = Record<string, string | number | boolean | undefined>;
@@ -24,14 +25,12 @@ export function createFileStore(url: string): FileStore {
     const address = `${url}${fileRequests[name]}?${new URLSearchParams(Object.fromEntries(pairs))}`;
     // Not kept for reuse, but asked to stay open, or a refusal could be lost to the close while bytes are still sent.
     const headers = { "content-length": size, connection: "keep-alive" };
-    const outgoing = request(address, { method: "POST", headers, agent: false, timeout: SILENCE_MS });
-    outgoing.on("timeout", () => outgoing.destroy(new Error("The server stopped answering.")));
+    const { outgoing, response } = begin(address, { method: "POST", headers, agent: false, timeout: SILENCE_MS });
+
     return new Promise((resolve, reject) => {
-      outgoing.on("error", reject).on("response", (response) => {
-        if (response.statusCode === 200) return resolve(response);
-        text(response)
-          .then((words) => reject(new Error(words.trim())), reject)
-          .finally(() => outgoing.destroy());
+      response.then(unlessRefused).then(resolve, (error) => {
+        reject(error);
+        outgoing.destroy();
       });
       pipeline(bytes, outgoing).catch(reject);
     });

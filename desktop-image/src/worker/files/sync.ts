@@ -4,8 +4,8 @@ import { lstat } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Synced } from "@deskhand/protocol";
 import { exactly, type Known, type KnownRequest, type Showing } from "@deskhand/protocol/link";
+import pLimit from "p-limit";
 import { glob } from "tinyglobby";
-import { createQueue } from "../../shared/waiting.ts";
 import { stamp } from "../checkpoints/common/paths.ts";
 import { absolute, bytesIn, type Folders, failure, openFile, problemOf, walk } from "./disk.ts";
 import { onDisk } from "./names.ts";
@@ -29,9 +29,9 @@ const MAX_NAMED = 100;
 
 export function createSync(store: FileStore, folders: Folders, patterns: string[]): Sync {
   const { home, directory } = folders;
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   // A huge folder that a person chose must not hold up the end of a turn, or the save before a stop.
-  const inOwnOrder = createQueue();
+  const inOwnOrder = pLimit(1);
   /** The hash that a path had at a stamp, so that an untouched file is not even read. */
   const hashes = new Map<string, { stamp: string; hash: string }>();
   const storedPath = (path: string) => (path.startsWith(`${home}/`) ? relative(home, path) : join("system", path));
@@ -82,15 +82,13 @@ export function createSync(store: FileStore, folders: Folders, patterns: string[
       const asked = Buffer.from(JSON.stringify({ of, paths: waiting.map(({ path }) => storedPath(path)) }));
       const known = of ? await store.ask<Known[]>("known", {}, { size: asked.length, bytes: [asked] }) : [];
       const byPath = new Map(known.map((each) => [each.path, each]));
-      const queue = waiting.values();
-      const work = async () => {
-        for (const { path, stats } of queue) {
-          await copy(path, stats, byPath.get(storedPath(path))).catch((error) => {
-            if (error?.code !== "ENOENT") fail(path, problemOf(error));
-          });
-        }
-      };
-      await Promise.all(Array.from({ length: AT_ONCE }, work));
+      const limit = pLimit(AT_ONCE);
+      const copies = waiting.map(({ path, stats }) =>
+        limit(copy, path, stats, byPath.get(storedPath(path))).catch((error) => {
+          if (error?.code !== "ENOENT") fail(path, problemOf(error));
+        }),
+      );
+      await Promise.all(copies);
     }
 
     for (const top of tops) {

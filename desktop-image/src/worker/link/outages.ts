@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { within } from "../../shared/waiting.ts";
 import type { LinkWatch } from "./keeper.ts";
 
@@ -9,15 +11,17 @@ const LINK_WAIT_MS = 60 * 60_000;
 const CUT_LAG_MS = 300;
 
 /** Tries again for as long as it is the link that fails. */
-export async function acrossOutages<Value>(link: LinkWatch, work: () => Promise<Value>): Promise<Value> {
-  for (let tried = 1; ; tried += 1) {
-    const wasCut = link.watch();
-    try {
-      return await work();
-    } catch (error) {
-      await new Promise((resolve) => setTimeout(resolve, CUT_LAG_MS));
-      if (!wasCut() || tried === MAX_TRIES) throw error;
-      await within(link.up(), { ms: LINK_WAIT_MS });
-    }
+export function acrossOutages<Value>(link: LinkWatch, work: () => Promise<Value>): Promise<Value> {
+  let wasCut: () => boolean;
+  const attempt = () => {
+    wasCut = link.watch();
+    return work();
+  };
+  async function shouldRetry(): Promise<boolean> {
+    await sleep(CUT_LAG_MS);
+    if (!wasCut()) return false;
+    await within(link.up(), { ms: LINK_WAIT_MS });
+    return true;
   }
+  return pRetry(attempt, { retries: MAX_TRIES - 1, minTimeout: 0, shouldRetry });
 }

@@ -3,10 +3,11 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import type { StartupRun } from "@deskhand/protocol";
+import pLimit from "p-limit";
 import { ignore, reasonOf } from "../../shared/failures.ts";
 import { DESKTOP_FILES, RUNTIME } from "../../shared/places.ts";
 import { bounded, tailOf } from "../../shared/plain-text.ts";
-import { createQueue, type Deferred, deferred } from "../../shared/waiting.ts";
+import { type Deferred, deferred } from "../../shared/waiting.ts";
 import type { Pane, Terminal } from "../desktop/terminal.ts";
 import type { Emit } from "../link/keeper.ts";
 import { openLog } from "./log.ts";
@@ -35,7 +36,7 @@ const SLOWEST_REPORT_MS = 10_000;
 
 export function createStartup({ terminal, home, emit }: { terminal: Terminal; home: string; emit: Emit }): Startup {
   const logPath = join(home, ".local/state/deskhand/startup.log");
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   let current: Run | undefined;
   let pane: Pane | undefined;
 

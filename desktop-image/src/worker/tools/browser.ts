@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { Browser as Driver, ElementHandle, Page } from "puppeteer-core";
 import { ignore, reasonOf } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
-import { createQueue, within } from "../../shared/waiting.ts";
+import { within } from "../../shared/waiting.ts";
 import type { Firefox } from "../desktop/firefox.ts";
 import { bringForward } from "../desktop/windows.ts";
 import { toAddress } from "./address.ts";
@@ -24,7 +26,7 @@ const NAVIGATION_GRACE_MS = 400;
 const MAX_TEXT = 20_000;
 
 export function createBrowser(firefox: Firefox, directory: () => string): Browser {
-  const inOrder = createQueue();
+  const inOrder = pLimit(1);
   let driver: Driver | undefined;
   // A dialog that appears between actions is for a person.
   let isActing = false;
@@ -79,7 +81,7 @@ export function createBrowser(firefox: Firefox, directory: () => string): Browse
   /** Gives a page that the action leads to the time to load. */
   async function followThrough(page: Page, action: () => Promise<void>): Promise<string> {
     await action();
-    await new Promise((resolve) => setTimeout(resolve, NAVIGATION_GRACE_MS));
+    await sleep(NAVIGATION_GRACE_MS);
     const shown = await visiblePage().catch(() => page);
     await shown.waitForFunction("document.readyState === 'complete'", { timeout: ELEMENT_WAIT_MS }).catch(ignore);
     return whereabouts(shown);

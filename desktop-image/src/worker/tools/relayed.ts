@@ -1,11 +1,8 @@
-import { once } from "node:events";
-import { type IncomingMessage, request } from "node:http";
-import { text } from "node:stream/consumers";
 import { outwardUrl, type RelayedCall, type RelayedTool } from "@deskhand/protocol/link";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { ignore } from "../../shared/failures.ts";
+import { postJson, Refused } from "../link/ask.ts";
 import { flatten } from "./schema.ts";
 import type { Patiently } from "./tools.ts";
 
@@ -18,16 +15,11 @@ type Call = (
 /** Some services refuse a request with more than 128 tools. The rest are for desk's own and the agent's. */
 const MAX_OFFERED = 75;
 
-async function relay(url: string, call: RelayedCall, signal: AbortSignal): Promise<CallToolResult> {
-  const outgoing = request(url, { method: "POST", agent: false, signal }).on("error", ignore);
-  try {
-    const [answer] = (await once(outgoing.end(JSON.stringify(call)), "response")) as [IncomingMessage];
-    const body = await text(answer);
-    if (answer.statusCode === 200) return JSON.parse(body);
-    return { isError: true, content: [{ type: "text", text: body.trim() }] };
-  } catch {
+function relay(url: string, call: RelayedCall, signal: AbortSignal): Promise<CallToolResult> {
+  return postJson<CallToolResult>(url, call, signal).catch((error) => {
+    if (error instanceof Refused) return { isError: true, content: [{ type: "text", text: error.message }] };
     throw new Error("The link to the server was lost, so the action may or may not have been taken. Check first.");
-  }
+  });
 }
 
 /** Offers the tools of the project's integrations. The server makes each call, with a credential that stays there. */

@@ -1,8 +1,6 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { request } from "node:http";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { json, text } from "node:stream/consumers";
 import {
   AGENT_HOME,
   describeSkills,
@@ -14,26 +12,19 @@ import {
   skillRequests,
 } from "@deskhand/protocol/link";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import pLimit from "p-limit";
 import * as z from "zod";
 import { bounded } from "../../shared/plain-text.ts";
-import { createQueue } from "../../shared/waiting.ts";
+import { postJson } from "../link/ask.ts";
 import type { Scripts } from "../skills/scripts.ts";
 import type { Say } from "./tools.ts";
 
 const MAX_SHOWN = 30_000;
 const MAX_LISTED_FILES = 100;
-const oneAtATime = createQueue();
+const oneAtATime = pLimit(1);
 
-function ask<Reply>(name: keyof typeof skillRequests, body: object, signal: AbortSignal): Promise<Reply> {
-  return new Promise((resolve, reject) => {
-    request(`${outwardUrl("skills")}${skillRequests[name]}`, { method: "POST", agent: false, signal }, (response) => {
-      if (response.statusCode === 200) resolve(json(response) as Promise<Reply>);
-      else text(response).then((words) => reject(new Error(words.trim())), reject);
-    })
-      .on("error", reject)
-      .end(JSON.stringify(body));
-  });
-}
+const ask = <Reply>(name: keyof typeof skillRequests, body: object, signal: AbortSignal): Promise<Reply> =>
+  postJson(`${outwardUrl("skills")}${skillRequests[name]}`, body, signal);
 
 async function copyIn({ name, files, secrets }: SkillCopy): Promise<string> {
   const folder = join(homedir(), "skills", name);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { type Checkout, type Notify, originRef, saidBy } from "./checkout.ts";
 
 const AT_ONCE = 4;
@@ -24,19 +25,18 @@ export async function checkOutSubmodules(
     await checkout.git(["config", `submodule.${name}.active`, "true"]);
   }
   const env = { GIT_LFS_SKIP_SMUDGE: "1", GIT_LITERAL_PATHSPECS: "1" };
-  const work = async () => {
-    for (let next = submodules.shift(); next; next = submodules.shift()) {
-      const folder = join(checkout.folder, next.path);
-      try {
-        await checkout.git(["submodule", "--quiet", "update", "--", next.path], { env });
-        // It is not there when its `update` setting is `none`.
-        if (existsSync(join(folder, ".git"))) await inEach(checkout.at(folder, next.url), `${label}/${next.path}`);
-      } catch (error) {
-        notify("warning", `The submodule ${label}/${next.path} could not be fetched, and is empty. ${saidBy(error)}`);
-      }
+  const checkOut = async (next: Submodule) => {
+    const folder = join(checkout.folder, next.path);
+    try {
+      await checkout.git(["submodule", "--quiet", "update", "--", next.path], { env });
+      // It is not there when its `update` setting is `none`.
+      if (existsSync(join(folder, ".git"))) await inEach(checkout.at(folder, next.url), `${label}/${next.path}`);
+    } catch (error) {
+      notify("warning", `The submodule ${label}/${next.path} could not be fetched, and is empty. ${saidBy(error)}`);
     }
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  const limit = pLimit(AT_ONCE);
+  await Promise.all(submodules.map((submodule) => limit(checkOut, submodule)));
 }
 
 /** Lets `git submodule update --init` find a submodule that the base branch has gained since the clone. */

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm, rmdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type Assignment, type DeskEvent, outwardUrl } from "@deskhand/protocol/link";
+import pLimit from "p-limit";
 import { allOf } from "../../shared/all-of.ts";
 import { throughOutage } from "../../shared/waiting.ts";
 import { type Checkout, type Notify, openCheckout, saidBy } from "./checkout.ts";
@@ -49,12 +50,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
     said.add(text);
   };
   const editedPlanFiles = new Set<string>();
-  let last: Promise<unknown> = Promise.resolve();
-  const oneAtATime = <T>(work: () => Promise<T>): Promise<T> => {
-    const result = last.then(work, work);
-    last = result;
-    return result;
-  };
+  const oneAtATime = pLimit(1);
 
   /** A checkout that the agent broke must not hold up the others, or the turn. */
   async function unlessBroken<T>(checkout: Checkout, fallback: T, work: () => Promise<T>): Promise<T> {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { Agent, type ClientRequest, request } from "node:http";
+import { Agent, type ClientRequest } from "node:http";
 import { buffer } from "node:stream/consumers";
 import {
   CHECKPOINT_INCOMPLETE,
@@ -10,6 +10,8 @@ import {
   Lacking,
   Manifest,
 } from "@deskhand/protocol/link";
+import pRetry from "p-retry";
+import { begin } from "../../link/ask.ts";
 import { hasCode } from "./paths.ts";
 
 /** The store on the server, as the sandbox reaches it. */
@@ -45,23 +47,19 @@ export function createStore(url: string): Store {
   const agent = new Agent({ keepAlive: true });
 
   function open(method: string, path: string): { outgoing: ClientRequest; reply: Promise<Buffer | null> } {
-    const outgoing = request(url + path, { method, agent, timeout: SILENCE_MS });
-    outgoing.on("timeout", () => outgoing.destroy(new Error("The server stopped answering.")));
-    const reply = new Promise<Buffer | null>((resolve, reject) => {
-      outgoing.on("error", reject).on("response", (response) => {
-        buffer(response)
-          .then((body) => interpret(response.statusCode, body))
-          .then(resolve, reject);
-      });
-    });
+    const { outgoing, response } = begin(url + path, { method, agent, timeout: SILENCE_MS });
+    const reply = response.then(async (answer) => interpret(answer.statusCode, await buffer(answer)));
     reply.catch(() => {});
     return { outgoing, reply };
   }
 
-  async function get(path: string, retries = 3): Promise<Buffer | null> {
-    const { outgoing, reply } = open("GET", path);
-    outgoing.end();
-    return reply.catch((error) => (retries > 0 && isDropped(error) ? get(path, retries - 1) : Promise.reject(error)));
+  function get(path: string): Promise<Buffer | null> {
+    const attempt = () => {
+      const { outgoing, reply } = open("GET", path);
+      outgoing.end();
+      return reply;
+    };
+    return pRetry(attempt, { retries: 3, minTimeout: 0, shouldRetry: ({ error }) => isDropped(error) });
   }
 
   return {

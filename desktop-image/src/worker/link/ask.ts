@@ -1,0 +1,26 @@
+import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from "node:http";
+import { text } from "node:stream/consumers";
+
+/** The server answered, and said no. The message is its own words. */
+export class Refused extends Error {}
+
+/** Begins a request to an outward service. With a `timeout`, it fails when the server is silent for that long. */
+export function begin(
+  url: string,
+  options: RequestOptions,
+): { outgoing: ClientRequest; response: Promise<IncomingMessage> } {
+  const outgoing = request(url, options);
+  outgoing.on("timeout", () => outgoing.destroy(new Error("The server stopped answering.")));
+  return { outgoing, response: new Promise((resolve, reject) => outgoing.on("error", reject).on("response", resolve)) };
+}
+
+export async function unlessRefused(response: IncomingMessage): Promise<IncomingMessage> {
+  if (response.statusCode !== 200) throw new Refused((await text(response)).trim());
+  return response;
+}
+
+export async function postJson<Reply>(url: string, body: object, signal: AbortSignal): Promise<Reply> {
+  const { outgoing, response } = begin(url, { method: "POST", agent: false, signal });
+  outgoing.end(JSON.stringify(body));
+  return JSON.parse(await text(await response.then(unlessRefused)));
+}
