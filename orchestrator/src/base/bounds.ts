@@ -14,17 +14,3 @@ export function createPlaces(perTask: number): TakePlace {
     return () => change(taskId, -1);
   };
 }
-
-/** A map that forgets the entry set longest ago, so that ended tasks need no clearing up. */
-export class RecentMap<Value> extends Map<string, Value> {
-  constructor(private readonly capacity: number) {
-    super();
-  }
-
-  override set(key: string, value: Value): this {
-    this.delete(key);
-    const [oldest] = this.keys();
-    if (this.size >= this.capacity && oldest !== undefined) this.delete(oldest);
-    return super.set(key, value);
-  }
-}

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import pTimeout from "p-timeout";
 
 /** Waits for the work, but no longer than `ms`. The work goes on either way. */
@@ -19,4 +20,18 @@ export function orAfter(signal: AbortSignal, ms: number): AbortSignal {
   if (signal.aborted) follow();
   else signal.addEventListener("abort", follow);
   return controller.signal;
+}
+
+/** Polls, ever more slowly up to `longestPauseMs`, and returns whether the condition came true in time. */
+export async function eventually(
+  condition: () => boolean | Promise<boolean>,
+  timeoutMs: number,
+  longestPauseMs = 40,
+): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  for (let pauseMs = 40; !(await condition()); pauseMs = Math.min(2 * pauseMs, longestPauseMs)) {
+    if (performance.now() > deadline) return false;
+    await delay(pauseMs);
+  }
+  return true;
 }

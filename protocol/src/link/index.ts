@@ -1,3 +1,4 @@
+export * from "./all-of.ts";
 export * from "./bundle.ts";
 export * from "./calls.ts";
 export * from "./checkpoints.ts";

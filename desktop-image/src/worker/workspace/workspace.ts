@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, rmdir } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { type Assignment, type DeskEvent, outwardUrl } from "@deskhand/protocol/link";
+import { type Assignment, allOf, type DeskEvent, outwardUrl } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
-import { allOf } from "../../shared/all-of.ts";
 import { throughOutage } from "../../shared/waiting.ts";
 import { type Checkout, type Notify, openCheckout, saidBy } from "./checkout.ts";
 import { cloneRepository } from "./clone.ts";

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
+import { allOf } from "@deskhand/protocol/link";
 import tar from "tar-stream";
 import * as z from "zod";
 
@@ -64,6 +65,5 @@ export async function unpack(file: string, folder: string): Promise<void> {
       else await pipeline(entry, createWriteStream(path, { flags: "wx", mode: (mode & 0o777) | 0o400, flush: true }));
     }
   };
-  const [taken, read] = await Promise.allSettled([take(), pipeline(createReadStream(file), createGunzip(), archive)]);
-  for (const result of [taken, read]) if (result.status === "rejected") throw result.reason;
+  await allOf([take(), pipeline(createReadStream(file), createGunzip(), archive)]);
 }

@@ -3,8 +3,9 @@ import { chmod, chown, mkdir, realpath, rename, rm, stat } from "node:fs/promise
 import { join } from "node:path";
 import pg from "pg";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import { eventually } from "../../base/patience.ts";
 import { isRoot, run, SYSTEM_PATH } from "../programs/command.ts";
-import { eventually, logTail, startDaemon } from "../programs/daemon.ts";
+import { logTail, startDaemon } from "../programs/daemon.ts";
 import { withLock } from "../programs/lock.ts";
 import { findProcess, livePid, readIfPresent } from "../programs/processes.ts";
 import type { Report } from "../programs/progress.ts";

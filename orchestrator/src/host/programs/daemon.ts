@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync, renameSync, statSync } from "node:fs";
-import { setTimeout as delay } from "node:timers/promises";
 import { type Command, lastLines, SYSTEM_PATH } from "./command.ts";
 
 const MAX_LOG_BYTES = 5 * 1024 * 1024;
@@ -30,14 +29,4 @@ export function startDaemon([program, ...args]: Command, logFile: string): Daemo
 
 export function logTail(logFile: string): string {
   return lastLines(readFileSync(logFile, "utf8"), 5);
-}
-
-/** Polls, and returns whether the condition came true in time. */
-export async function eventually(condition: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {
-  const deadline = performance.now() + timeoutMs;
-  while (!(await condition())) {
-    if (performance.now() > deadline) return false;
-    await delay(40);
-  }
-  return true;
 }

@@ -1,10 +1,11 @@
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import pRetry from "p-retry";
 import { lock } from "proper-lockfile";
 import { codeOf, UserError } from "../../base/errors.ts";
 
 const STALE_MS = 15_000;
+const PAUSE_MS = 100;
 const LONGEST_WAIT_MS = 60 * 60_000;
 
 /** Does the work while no other process does. The lock of a process that was killed goes stale by itself. */
@@ -19,17 +20,21 @@ export async function withLock<T>(path: string, work: () => Promise<T>, onWait?:
   }
 }
 
-async function acquire(path: string, onWait?: () => void): Promise<() => Promise<void>> {
-  const pauseMs = 100;
-  for (let waited = 0; waited < LONGEST_WAIT_MS; waited += pauseMs) {
-    try {
-      // A suspended laptop looks like a lost lock. That is no reason to crash: all locked work can be repeated.
-      return await lock(path, { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} });
-    } catch (error) {
+function acquire(path: string, onWait?: () => void): Promise<() => Promise<void>> {
+  // A suspended laptop looks like a lost lock. That is no reason to crash: all locked work can be repeated.
+  const take = () => lock(path, { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} });
+  return pRetry(take, {
+    retries: LONGEST_WAIT_MS / PAUSE_MS,
+    minTimeout: PAUSE_MS,
+    factor: 1,
+    onFailedAttempt({ error, retriesConsumed, retriesLeft }) {
       if (codeOf(error) !== "ELOCKED") throw error;
-    }
-    if (waited === 1000) onWait?.();
-    await delay(pauseMs);
-  }
-  throw new UserError("setup_locked", `Another Deskhand process has held ${path}.lock for an hour. Stop it and retry.`);
+      if (retriesConsumed * PAUSE_MS === 1000) onWait?.();
+      if (retriesLeft > 0) return;
+      throw new UserError(
+        "setup_locked",
+        `Another Deskhand process has held ${path}.lock for an hour. Stop it and retry.`,
+      );
+    },
+  });
 }

@@ -1,8 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { eventually } from "../../base/patience.ts";
 import { run, SYSTEM_PATH } from "../programs/command.ts";
-import { eventually, logTail } from "../programs/daemon.ts";
+import { logTail } from "../programs/daemon.ts";
 import { asRoot } from "../programs/privileges.ts";
 import { findProcess, livePid } from "../programs/processes.ts";
 import { shortHash } from "../programs/run-folder.ts";

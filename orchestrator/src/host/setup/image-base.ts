@@ -1,5 +1,6 @@
 import { cp, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
+import { allOf } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import { run } from "../programs/command.ts";
 import { type Report, step } from "../programs/progress.ts";
@@ -37,12 +38,11 @@ export async function buildBase(build: BaseBuild): Promise<void> {
 
   await withWorkFolder(cache, "base", async (context) => {
     // Every stage runs to its end, so that one failure does not waste the others' work.
-    const results = await Promise.allSettled([
+    await allOf([
       hasSystem || step(report, "Building the desktop's Debian system", (note) => stage("system", note)),
       hasPrograms || step(report, "Fetching Zed and Node", (note) => stage("programs", note)),
       step(report, "Fetching OpenCode", () => fetchOpencode(plan.opencode, context)),
     ]);
-    for (const result of results) if (result.status === "rejected") throw result.reason;
 
     await cp(join(recipe, "base"), context, { recursive: true });
     const args = { SYSTEM: plan.system, PROGRAMS: plan.programs };

@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
 import type { Credential, Forge, ForgeRepository, NewForge } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
+import pLimit from "p-limit";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import { createClient } from "../../base/egress/client.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { createLocks } from "../../base/locks.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Vault } from "../../base/vault.ts";
 import { parseRepositoryUrl, type RepositoryUrl } from "../git/context/git.ts";
@@ -51,11 +51,11 @@ export async function createForges({ db, bus, vault, settings }: Dependencies): 
   // Git asks for a credential without waiting, so the few rows are also held here. Only this file writes them.
   const read = () => db.select().from(forges).orderBy(forges.createdAt, forges.name);
   let rows = await read();
-  const withLock = createLocks();
+  const oneAtATime = pLimit(1);
 
   async function changed(): Promise<void> {
     // One at a time, or a slow earlier read could bring back a token that was removed.
-    await withLock("rows", async () => {
+    await oneAtATime(async () => {
       rows = await read();
     });
     bus.publish({ type: "changed", topic: "forges", id: null });

@@ -1,7 +1,7 @@
-import { RecentMap } from "../../base/bounds.ts";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import type { Db } from "../../base/db/db.ts";
 import { newId } from "../../base/ids.ts";
-import { createLocks } from "../../base/locks.ts";
 import type { Vault } from "../../base/vault.ts";
 import type { KeyedCertificate } from "./certificates.ts";
 import { authority } from "./tables.ts";
@@ -16,11 +16,10 @@ export interface Authority {
 const REUSE_MS = 24 * 3600_000;
 
 export function createAuthority({ db, vault }: { db: Db; vault: Vault }): Authority {
-  const withLock = createLocks();
-  const issued = new RecentMap<KeyedCertificate & { at: number }>(500);
+  const oneAtATime = pLimit(1);
 
   const load = (): Promise<KeyedCertificate> =>
-    withLock("", async () => {
+    oneAtATime(async () => {
       const [row] = await db.select().from(authority);
       if (row) return { certificate: row.certificate, key: vault.open(row.key) };
       const made = await (await import("./certificates.ts")).makeAuthority(`Deskhand ${newId()}`);
@@ -28,15 +27,15 @@ export function createAuthority({ db, vault }: { db: Db; vault: Vault }): Author
       return made;
     });
 
-  return {
-    certificate: async () => (await load()).certificate,
-    issue: (host) =>
-      withLock(host, async () => {
-        const known = issued.get(host);
-        if (known && Date.now() - known.at < REUSE_MS) return known;
-        const made = await (await import("./certificates.ts")).issue(await load(), host);
-        issued.set(host, { ...made, at: Date.now() });
-        return made;
-      }),
-  };
+  const issued = new LRUCache<string, KeyedCertificate>({
+    max: 500,
+    ttl: REUSE_MS,
+    // A certificate ages while the host is suspended, and the default clock does not.
+    perf: Date,
+    // A certificate that is pushed out while it is being made is still wanted by its connection.
+    ignoreFetchAbort: true,
+    fetchMethod: async (host) => (await import("./certificates.ts")).issue(await load(), host),
+  });
+
+  return { certificate: async () => (await load()).certificate, issue: (host) => issued.forceFetch(host) };
 }

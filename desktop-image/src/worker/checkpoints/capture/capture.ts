@@ -1,5 +1,5 @@
 import type { Assignment, CheckpointLimits, Manifest, SavedFile } from "@deskhand/protocol/link";
-import { allOf } from "../../../shared/all-of.ts";
+import { allOf } from "@deskhand/protocol/link";
 import { GitError } from "../../workspace/run-git.ts";
 import { bytesOf, hasCode, statOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";

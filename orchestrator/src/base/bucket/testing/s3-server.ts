@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { ensureCondaPrograms } from "../../../host/programs/conda.ts";
-import { eventually } from "../../../host/programs/daemon.ts";
+import { eventually } from "../../patience.ts";
 import { readSettings } from "../../settings/settings.ts";
 import { type Bucket, createBucket } from "../bucket.ts";
 

@@ -1,5 +1,6 @@
 import type Docker from "dockerode";
 import { messageOf } from "../../../base/errors.ts";
+import { createLocks } from "../../../base/locks.ts";
 import type { Runtime } from "../runtime.ts";
 import { type Clients, connect, type EngineAddress, unless } from "./client.ts";
 import { chosenStrict } from "./confinement.ts";
@@ -21,7 +22,7 @@ export interface DockerRuntimeOptions extends Make {
 export function createDockerRuntime({ engine, installationId, image, profile, host }: DockerRuntimeOptions): Runtime {
   let connected: Clients | undefined;
   let engineCpus: number | undefined;
-  const changing = new Map<string, Promise<unknown>>();
+  const withLock = createLocks();
 
   const clients = async (): Promise<Clients> => (connected ??= await connect(engine));
   const api = async (): Promise<Docker> => (await clients()).docker;
@@ -34,10 +35,7 @@ export function createDockerRuntime({ engine, installationId, image, profile, ho
 
   /** Changes to one sandbox take turns, so that a removal cannot run through the middle of a creation. */
   async function change(id: string, work: (docker: Docker, identity: Identity) => Promise<unknown>): Promise<void> {
-    const begin = async (): Promise<unknown> => work(await api(), identify(installationId, id));
-    const turn = changing.get(id)?.then(begin, begin) ?? begin();
-    changing.set(id, turn);
-    await turn.finally(() => changing.get(id) === turn && changing.delete(id));
+    await withLock(id, async () => work(await api(), identify(installationId, id)));
   }
 
   return {

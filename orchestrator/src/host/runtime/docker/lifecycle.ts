@@ -1,6 +1,7 @@
+import { allOf } from "@deskhand/protocol/link";
 import type Docker from "dockerode";
 import { messageOf } from "../../../base/errors.ts";
-import { eventually } from "../../programs/daemon.ts";
+import { eventually } from "../../../base/patience.ts";
 import { unless } from "./client.ts";
 import { confinementVariable } from "./confinement.ts";
 import { containerOptions, type Limits, type Make } from "./container-options.ts";
@@ -17,11 +18,7 @@ export async function createSandbox(
   const container = docker.getContainer(identity.name);
   const inspect = (): Promise<Docker.ContainerInspectInfo | undefined> => unless([404], container.inspect());
   // Both settle before a failure is reported, or a removal that follows it could miss the slower one.
-  const parts = await Promise.allSettled([
-    ensureSubnet(docker, identity),
-    docker.createVolume({ Name: identity.name, Labels: identity.labels }),
-  ]);
-  for (const part of parts) if (part.status === "rejected") throw part.reason;
+  await allOf([ensureSubnet(docker, identity), docker.createVolume({ Name: identity.name, Labels: identity.labels })]);
 
   const existing = await inspect();
   if (existing && !existing.Config.Env.includes(confinementVariable(wanted.profile, wanted.host))) {

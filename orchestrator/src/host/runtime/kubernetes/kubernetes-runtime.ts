@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { messageOf } from "../../../base/errors.ts";
 import { createLocks } from "../../../base/locks.ts";
 import { type Identity, INSTALLATION_LABEL, identify, SANDBOX_LABEL } from "../docker/names.ts";
@@ -19,7 +20,7 @@ export function createKubernetesRuntime(cluster: Cluster, template: Template, in
   const nameOf = (id: string): string => identify(installationId, id).name;
   const withLock = createLocks();
   /** An evicted pod can be gone before anyone looks at it. The watch saw why. */
-  const lastCauses = new Map<string, string>();
+  const lastCauses = new LRUCache<string, string>({ max: CAUSES_KEPT });
 
   /** Changes to one sandbox take turns, so that a removal cannot run through the middle of a creation. */
   const change = (id: string, work: (cluster: Cluster, identity: Identity) => Promise<void>): Promise<void> =>
@@ -69,7 +70,7 @@ export function createKubernetesRuntime(cluster: Cluster, template: Template, in
         const cause = causeOf(pod);
         lastCauses.delete(id);
         if (cause) lastCauses.set(id, cause);
-        for (const oldest of lastCauses.keys()) if (lastCauses.size > CAUSES_KEPT) lastCauses.delete(oldest);
+
         onChange(id);
       }),
   };

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { eventually } from "../../../base/patience.ts";
 import type { Identity } from "../docker/names.ts";
 import type { SandboxSpec } from "../runtime.ts";
 import { answer, type Cluster, unless } from "./client.ts";
@@ -68,9 +68,5 @@ export async function removeSandbox(cluster: Cluster, { name }: Identity): Promi
 }
 
 async function untilGone(complaint: string, isGone: () => Promise<boolean>): Promise<void> {
-  const deadline = performance.now() + GONE_TIMEOUT_MS;
-  for (let pauseMs = 50; !(await isGone()); pauseMs = Math.min(2 * pauseMs, 500)) {
-    if (performance.now() > deadline) throw new Error(complaint);
-    await delay(pauseMs);
-  }
+  if (!(await eventually(isGone, GONE_TIMEOUT_MS, 500))) throw new Error(complaint);
 }

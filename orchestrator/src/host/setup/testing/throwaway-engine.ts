@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
+import { eventually } from "../../../base/patience.ts";
 import { run } from "../../programs/command.ts";
-import { eventually } from "../../programs/daemon.ts";
 import { withLock } from "../../programs/lock.ts";
 import { asRoot } from "../../programs/privileges.ts";
 import { findProcess } from "../../programs/processes.ts";

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { readAll } from "@deskhand/protocol/link";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { UserError } from "../../../base/errors.ts";
 import type { Context } from "../context/context.ts";
@@ -29,7 +30,7 @@ const MISSING = "Upstream does not have this file.";
 
 export function createLfsRelay(context: Context): LfsRelay {
   /** Downloads agreed in a batch, by path, so that each file need not ask upstream again. */
-  const arranged = new Map<string, Transfer>();
+  const arranged = new LRUCache<string, Transfer>({ max: MAX_ARRANGED });
 
   async function batch({ source, assertWritable, base }: LfsRequest, { request, response }: Exchange): Promise<void> {
     const text = (await readAll(request, 1024 * 1024, tooLarge)).toString();
@@ -50,10 +51,7 @@ export function createLfsRelay(context: Context): LfsRelay {
       if (transfer || present[index]) return { ...found, actions: { download: action } };
       return { ...pointer, error: { code: 404, message: MISSING } };
     });
-    for (const oldest of arranged.keys()) {
-      if (arranged.size <= MAX_ARRANGED) break;
-      arranged.delete(oldest);
-    }
+
     response.writeHead(200, { "content-type": LFS_JSON }).end(JSON.stringify({ transfer: "basic", objects: answers }));
   }
 

@@ -1,4 +1,5 @@
 import { isNull } from "drizzle-orm";
+import { createPlaces } from "../../../base/bounds.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
@@ -29,7 +30,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
   const { db } = context;
   const submodules = createSubmodules(context);
   const lfs = createLfsRelay(context);
-  const busy = new Map<string, number>();
+  const takePlace = createPlaces(MAX_AT_ONCE);
 
   /** Pins where the working branch begins, the first time that the task reads the repository. */
   async function startOf(caller: Caller, task: TaskRow, repository: RepositoryRow): Promise<string | null> {
@@ -101,14 +102,9 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
 
   return {
     async request(caller, request, response) {
-      const count = (change: number) => {
-        const now = (busy.get(caller.taskId) ?? 0) + change;
-        if (now === 0) busy.delete(caller.taskId);
-        else busy.set(caller.taskId, now);
-        return now;
-      };
+      const release = takePlace(caller.taskId);
       try {
-        if (count(1) > MAX_AT_ONCE) throw new UserError("busy", "Too many git requests at once.", { status: 429 });
+        if (!release) throw new UserError("busy", "Too many git requests at once.", { status: 429 });
         await route(caller, { request, response });
       } catch (err) {
         if (!(err instanceof UserError))
@@ -123,7 +119,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
         });
         response.end(isLfs ? JSON.stringify({ message: messageOf(err) }) : `${messageOf(err)}\n`);
       } finally {
-        count(-1);
+        release?.();
       }
     },
   };

@@ -1,5 +1,5 @@
 import type { ModelLimits } from "@deskhand/protocol";
-import { RecentMap } from "../../../base/bounds.ts";
+import { LRUCache } from "lru-cache";
 import { parseJson } from "../../../base/egress/body.ts";
 import { at, isObject, listOf } from "../wire/json.ts";
 import { findPictures, type Picture } from "./images.ts";
@@ -39,7 +39,7 @@ export interface Images {
 
 /** Keeps from a model the images that it cannot take, and those that it has refused. A new one is tried. */
 export function createImageFilter(): (key: string, inference: Inference, limits: ModelLimits) => Images {
-  const refused = new RecentMap<Set<string>>(500);
+  const refused = new LRUCache<string, Set<string>>({ max: 500 });
   return (key, { format, json }, limits) => {
     const all = findPictures(format, json);
     const known = refused.get(key);

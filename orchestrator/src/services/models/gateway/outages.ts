@@ -1,4 +1,4 @@
-import { RecentMap } from "../../../base/bounds.ts";
+import { LRUCache } from "lru-cache";
 import type { Fault } from "./faults.ts";
 
 const LONGEST_OWN_WAIT_MS = 30_000;
@@ -32,7 +32,7 @@ export interface Outage {
 
 /** Faults are outlasted by time, not by count. A quiet minute clears them. */
 export function createOutages(patienceMs: number, now: () => number = Date.now): (key: string) => Outage {
-  const troubles = new RecentMap<Trouble>(2000);
+  const troubles = new LRUCache<string, Trouble>({ max: 2000 });
   return (key) => {
     const earlier = troubles.get(key);
     if (earlier && now() - Math.max(earlier.at, earlier.notBefore) > FORGET_AFTER_MS) troubles.delete(key);

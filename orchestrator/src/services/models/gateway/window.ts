@@ -1,4 +1,4 @@
-import { RecentMap } from "../../../base/bounds.ts";
+import { LRUCache } from "lru-cache";
 import { estimateTokens } from "../usage/meter.ts";
 import { errorBody } from "./answers.ts";
 import type { Complaint } from "./faults.ts";
@@ -13,7 +13,7 @@ export interface WindowGuard {
 
 export function createWindowGuards(): (key: string, request: unknown, window: number) => WindowGuard {
   /** By how much the service's last count passed the estimate. A conversation only grows, so that carries over. */
-  const shortfalls = new RecentMap<{ estimate: number; by: number }>(2000);
+  const shortfalls = new LRUCache<string, { estimate: number; by: number }>({ max: 2000 });
   return (key, request, window) => {
     const estimate = estimateTokens(request);
     function refusal(kind: Complaint["kind"], tokens: number): Complaint {

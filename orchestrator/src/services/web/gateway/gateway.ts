@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import type { Duplex, Writable } from "node:stream";
-import { createPlaces, RecentMap } from "../../../base/bounds.ts";
+import { LRUCache } from "lru-cache";
+import { createPlaces } from "../../../base/bounds.ts";
 import { authorityOf, type Destination, destinationOf, isPublic, readAuthority } from "../../../base/egress/address.ts";
 import { describeFault } from "../../../base/egress/client.ts";
 import { type Network, secure, systemNetwork } from "../../../base/egress/network.ts";
@@ -49,7 +50,7 @@ const IDLE_TIMEOUT_MS = 10 * 60_000;
 export function createWebGateway(dependencies: Dependencies): Required<OutwardHandler> {
   const { gate, tally, reporter, settings, log, interceptor, network = systemNetwork } = dependencies;
   const takePlace = createPlaces(MAX_CONNECTIONS);
-  const reported = new RecentMap<Set<string>>(1000);
+  const reported = new LRUCache<string, Set<string>>({ max: 1000 });
 
   async function report(taskId: string, { code, host, message }: Refusal): Promise<void> {
     const keys = reported.get(taskId) ?? new Set();

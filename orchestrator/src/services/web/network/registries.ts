@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { RegistryPreset } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { type Destination, destinationOf } from "../../../base/egress/address.ts";
 import type { Log } from "../../../base/log.ts";
@@ -49,17 +50,9 @@ export function createRegistries({ env, log, etc = "/etc" }: Dependencies): Regi
     return gather(npm, await pip, env, etc);
   }
 
-  let found = load();
-  let loadedAt = Date.now();
-  function current(): Promise<Found> {
-    if (Date.now() - loadedAt > FRESH_MS) {
-      loadedAt = Date.now();
-      void load().then((fresh) => {
-        found = Promise.resolve(fresh);
-      });
-    }
-    return found;
-  }
+  const found = new LRUCache<"all", Found>({ max: 1, ttl: FRESH_MS, perf: Date, allowStale: true, fetchMethod: load });
+  const current = () => found.forceFetch("all");
+  void current();
   return {
     read: async () => (await current()).registries,
     destinations: async () => Object.values((await current()).byTool).flat(),
