@@ -16,7 +16,10 @@ export interface Pip {
 const PRINT_DEFAULTS =
   "from pip._internal.models.index import PyPI as i; print(i.simple_url, 'https://' + i.file_storage_domain)";
 
-/** The values of a `pip.conf`, as `section.key`. A value may go on over indented lines. */
+/**
+ * The values of a `pip.conf`, as `section.key`. A value may go on over indented lines, which INI libraries do not
+ * know. pip itself cannot be asked, since a server may have this file and no pip: Deskhand's own image has none.
+ */
 export function parsePipConfig(text: string): Map<string, string> {
   const values = new Map<string, string>();
   let section = "";

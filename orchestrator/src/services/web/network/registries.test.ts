@@ -36,9 +36,9 @@ test("a company's mirrors and authority are found, and none of its credentials",
     "apt/sources.list":
       "# deb http://old.corp/ trixie main\ndeb [arch=amd64 trusted=yes] https://vendor.corp/apt trixie main # ours\ndeb cdrom:x y z",
     "apt/sources.list.d/debian.sources": [
-      "Types: deb deb-src\n# URIs: http://snapshot.corp/\nURIs: http://me:SECRET@apt.corp/debian\nSuites: trixie\n trixie-updates",
-      `Types: deb\nURIs: mirror+file://${root}/security.list\nSuites: trixie-security`,
-      "Types: deb\nURIs: http://off.corp/\nSuites: trixie\nEnabled: no",
+      "Types: deb deb-src\n# URIs: http://snapshot.corp/\nURIs: http://me:SECRET@apt.corp/debian\nSuites: trixie\n trixie-updates\nComponents: main",
+      `Types: deb\nURIs: mirror+file://${root}/security.list\nSuites: trixie-security\nComponents: main`,
+      "Types: deb\nURIs: http://off.corp/\nSuites: trixie\nComponents: main\nEnabled: no",
     ].join("\n\n"),
     "apt/sources.list.d/old.list.disabled": "deb http://disabled.corp/ trixie main",
     "security.list": "# Ours\nhttps://security.corp/debian-security\tpriority:1\n",
