@@ -1,7 +1,8 @@
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { readAll } from "@deskhand/protocol/link";
 import pTimeout from "p-timeout";
+import { writeWhole } from "../../base/durable.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;
@@ -26,13 +27,12 @@ export async function takeScreenshot(link: Link): Promise<Buffer> {
 export function createFrames(home: string): Frames {
   const folder = join(home, "frames");
   const pathOf = (taskId: string) => join(folder, `${taskId}.png`);
-  async function write(taskId: string, link: Link): Promise<void> {
-    await mkdir(folder, { recursive: true });
-    await writeFile(`${pathOf(taskId)}.new`, await takeScreenshot(link));
-    await rename(`${pathOf(taskId)}.new`, pathOf(taskId));
-  }
+
   return {
-    keep: (taskId, link) => write(taskId, link).catch(() => {}),
+    keep: (taskId, link) =>
+      takeScreenshot(link)
+        .then((png) => writeWhole(pathOf(taskId), png))
+        .catch(() => {}),
     last: (taskId) => readFile(pathOf(taskId)).catch(() => null),
     remove: (taskId) => rm(pathOf(taskId), { force: true }),
   };

@@ -1,3 +1,5 @@
+import { messageOf } from "../../base/errors.ts";
+
 export interface Check {
   name: string;
   ok: boolean;
@@ -11,4 +13,10 @@ export function passing(name: string, detail: string): Check {
 
 export function failing(name: string, detail: string, remedy: string): Check {
   return { name, ok: false, detail, remedy };
+}
+
+/** For an error whose message is a cause, then a remedy. */
+export function explain(name: string, error: unknown, usualRemedy = ""): Check {
+  const [cause = "", ...remedy] = messageOf(error).split(/(?<=\.) /);
+  return failing(name, cause, remedy.join(" ") || usualRemedy);
 }

@@ -5,14 +5,16 @@ import { answer, type Cluster, connect } from "../runtime/kubernetes/client.ts";
 import { requireDenyAll } from "../runtime/kubernetes/policy.ts";
 import { NO_DEVICES } from "../runtime/kubernetes/profile.ts";
 import { RIGHTS } from "../runtime/kubernetes/rights.ts";
-import { type Check, failing, passing } from "./check.ts";
+import { type Check, explain, failing, passing } from "./check.ts";
+
+const APPLY = "Apply deploy/kubernetes.";
 
 export async function checkCluster(settings: KubernetesSettings): Promise<{ host: string | null; checks: Check[] }> {
   let cluster: Cluster;
   try {
     cluster = connect(settings);
   } catch (error) {
-    return { host: null, checks: [explain("cluster", error)] };
+    return { host: null, checks: [explain("cluster", error, APPLY)] };
   }
   const { server: host, namespace } = cluster;
   let missing: string[];
@@ -26,7 +28,7 @@ export async function checkCluster(settings: KubernetesSettings): Promise<{ host
     passing("cluster", `Kubernetes at ${host}, with the image ${settings.image}`),
     missing.length === 0
       ? passing("rights", `Deskhand may run sandboxes in the namespace ${namespace}`)
-      : failing("rights", `In ${namespace}, Deskhand may not ${missing.join(", ")}`, "Apply deploy/kubernetes."),
+      : failing("rights", `In ${namespace}, Deskhand may not ${missing.join(", ")}`, APPLY),
     await checkPolicy(cluster, settings),
     passing("profile", settings.devices.length > 0 ? "Probed at each start" : `strict. ${NO_DEVICES}`),
   ];
@@ -49,12 +51,6 @@ function checkPolicy(cluster: Cluster, { checkNetwork }: KubernetesSettings): Pr
   const enforcement = checkNetwork ? "Each pod checks that it is enforced" : "Nothing checks that it is enforced";
   return requireDenyAll(cluster, identify("any", "any").labels).then(
     () => passing("network policy", `It denies everything. ${enforcement}`),
-    (error) => explain("network policy", error),
+    (error) => explain("network policy", error, APPLY),
   );
-}
-
-/** These messages are a cause, then a remedy. */
-function explain(name: string, error: unknown): Check {
-  const [cause = "", ...remedy] = messageOf(error).split(/(?<=\.) /);
-  return failing(name, cause, remedy.join(" ") || "Apply deploy/kubernetes.");
 }

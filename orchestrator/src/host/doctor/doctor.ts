@@ -1,5 +1,4 @@
 import { assets } from "../../base/assets.ts";
-import { messageOf } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { type EngineInfo, inspectEngine } from "../runtime/docker/engine-info.ts";
 import { openImages } from "../runtime/docker/images.ts";
@@ -7,7 +6,7 @@ import { type Engine, findEngine } from "../setup/engine.ts";
 import { planFor } from "../setup/image.ts";
 import { desktopTag } from "../setup/image-plan.ts";
 import { BUILD_DISK_MB, freeDiskMb, gigabytes, LEAST_MEMORY_MB } from "../setup/resources.ts";
-import { type Check, failing, passing } from "./check.ts";
+import { type Check, explain, failing, passing } from "./check.ts";
 import { checkHost } from "./host.ts";
 import { checkProfile } from "./profile.ts";
 
@@ -30,9 +29,7 @@ async function checkSandboxes(settings: Settings): Promise<{ host: string | null
   try {
     engine = await findEngine(settings);
   } catch (error) {
-    // These messages are a cause, then a remedy.
-    const [cause = "", ...remedy] = messageOf(error).split(/(?<=\.) /);
-    return { host: settings.dockerHost ?? null, checks: [failing("engine", cause, remedy.join(" "))] };
+    return { host: settings.dockerHost ?? null, checks: [explain("engine", error)] };
   }
   const { host } = engine;
   const info = await inspectEngine(engine).catch(() => undefined);

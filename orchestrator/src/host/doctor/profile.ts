@@ -1,8 +1,7 @@
-import { messageOf } from "../../base/errors.ts";
 import { APPARMOR_PROFILE } from "../runtime/docker/confinement.ts";
 import { checkOciRuntime, chooseProfile, type ProfileOptions } from "../setup/profile.ts";
 import { LOAD_APPARMOR } from "../setup/profile-remedy.ts";
-import { type Check, failing, passing } from "./check.ts";
+import { type Check, explain, passing } from "./check.ts";
 
 /** Starts a real container inside a sandbox. `strict` is no failure: tasks run under either profile. */
 export async function checkProfile(options: Omit<ProfileOptions, "report" | "afresh">): Promise<Check[]> {
@@ -10,8 +9,7 @@ export async function checkProfile(options: Omit<ProfileOptions, "report" | "afr
   try {
     checkOciRuntime(info, ociRuntime);
   } catch (error) {
-    const [cause = "", ...remedy] = messageOf(error).split(/(?<=\.) /);
-    return [failing("OCI runtime", cause, remedy.join(" "))];
+    return [explain("OCI runtime", error)];
   }
   const { profile, host } = await chooseProfile({ ...options, report: () => {}, afresh: true });
   const checks = ociRuntime ? [passing("OCI runtime", ociRuntime)] : [];

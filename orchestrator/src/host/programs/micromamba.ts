@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readAll } from "@deskhand/protocol/link";
+import { writeWhole } from "../../base/durable.ts";
 import { createClient, followRedirects } from "../../base/egress/client.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { readSettings } from "../../base/settings/settings.ts";
@@ -22,10 +22,7 @@ export async function ensureMicromamba(cache: string): Promise<string> {
   const path = findProgram("micromamba") ?? join(cache, "programs", "micromamba");
   if (existsSync(path)) return path;
   try {
-    const program = await downloadRelease();
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(`${path}.${process.pid}`, program, { mode: 0o755 });
-    await rename(`${path}.${process.pid}`, path);
+    await writeWhole(path, await downloadRelease(), 0o755, `${path}.${process.pid}`);
     return path;
   } catch (error) {
     throw new UserError(

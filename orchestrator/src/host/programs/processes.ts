@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import type { ZodType } from "zod";
 import { codeOf } from "../../base/errors.ts";
 
 export interface LiveProcess {
@@ -33,5 +34,14 @@ export function readIfPresent(path: string): string | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return undefined;
     throw error;
+  }
+}
+
+/** Undefined for a file that is missing, cannot be read, or holds something else. */
+export function readJson<T>(path: string, schema: ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(readFileSync(path, "utf8")));
+  } catch {
+    return undefined;
   }
 }

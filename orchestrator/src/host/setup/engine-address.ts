@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
-import { readIfPresent } from "../programs/processes.ts";
+import { readIfPresent, readJson } from "../programs/processes.ts";
 import type { EngineAddress } from "../runtime/docker/client.ts";
 
 export const SYSTEM_ENGINE = "unix:///var/run/docker.sock";
@@ -23,6 +23,7 @@ export function chosenEngine(dockerHost: string | undefined, env: NodeJS.Process
     const tls = env.DOCKER_TLS_VERIFY ? readCertificates(env.DOCKER_CERT_PATH || folder) : undefined;
     return { host: dockerHost, tls, chosenBy: "DOCKER_HOST" };
   }
+  // Like the `docker` command, this carries on without a file that it cannot read.
   const name = env.DOCKER_CONTEXT || readJson(join(folder, "config.json"), ClientConfig)?.currentContext;
   if (!name || name === "default") return undefined;
 
@@ -38,13 +39,4 @@ export function chosenEngine(dockerHost: string | undefined, env: NodeJS.Process
 function readCertificates(folder: string): NonNullable<EngineAddress["tls"]> {
   const [ca, cert, key] = ["ca", "cert", "key"].map((name) => readIfPresent(join(folder, `${name}.pem`)));
   return { ca, cert, key };
-}
-
-/** Like the `docker` command, this carries on without a file that it cannot read. */
-function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(readIfPresent(path) ?? ""));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
+import { writeWhole } from "../../base/durable.ts";
 import { UserError } from "../../base/errors.ts";
 import { withLock } from "../programs/lock.ts";
-import { readIfPresent } from "../programs/processes.ts";
+import { readJson } from "../programs/processes.ts";
 import { type Report, step } from "../programs/progress.ts";
 import { shortHash } from "../programs/run-folder.ts";
 import { confinementFor, type HostConfinement } from "../runtime/docker/confinement.ts";
@@ -46,35 +46,20 @@ export async function chooseProfile(options: ProfileOptions): Promise<{ profile:
   const host = { ociRuntime, appArmor: info.hasAppArmor && (await hasAppArmorProfile(engine, image)) };
   const file = fileFor(options, host);
   const kept = (): Probe | undefined => {
-    const probe = afresh ? undefined : readProbe(file);
+    const probe = afresh ? undefined : readJson(file, Probe);
     return probe?.failure && Date.now() - probe.at > REFUSAL_KEPT_MS ? undefined : probe;
   };
   const probe = async (): Promise<Probe> => {
     const failure = await step(report, "Trying Docker inside a sandbox", () => probeNested(engine, image, host));
     const result = { failure, at: Date.now() };
     // Where `doctor` may not write the cache, its finding still stands.
-    await keep(file, result).catch(() => {});
+    await writeWhole(file, JSON.stringify(result), undefined, `${file}.${process.pid}`).catch(() => {});
     return result;
   };
   const { failure } = afresh ? await probe() : (kept() ?? (await withLock(file, async () => kept() ?? probe())));
   if (failure === null) return { host, profile: { name: "nested", reason: null } };
   const reason = `Rootless Docker does not run on this host: ${failure.slice(-300)}`;
   return { host, profile: { name: "strict", reason, remedy: remedyFor(failure, host, info.hasAppArmor) } };
-}
-
-async function keep(file: string, probe: Probe): Promise<void> {
-  const draft = `${file}.${process.pid}`;
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(draft, JSON.stringify(probe));
-  await rename(draft, file);
-}
-
-function readProbe(file: string): Probe | undefined {
-  try {
-    return Probe.parse(JSON.parse(readIfPresent(file) ?? ""));
-  } catch {
-    return undefined;
-  }
 }
 
 /** Named after all that a probe's result depends on. */

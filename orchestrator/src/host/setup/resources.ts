@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { freeMb } from "../../base/installation/disk.ts";
 
 /** The image is 3 GB; its stages exist two or three times over while it is made. */
 export const BUILD_DISK_MB = 10 * 1024;
@@ -13,8 +13,7 @@ export const gigabytes = (mb: number): string => `${(mb / 1024).toFixed(1)} GB`;
 /** The free space where a folder is, or will be. */
 export async function freeDiskMb(folder: string): Promise<number> {
   if (!existsSync(folder)) return freeDiskMb(dirname(folder));
-  const { bavail, bsize } = await statfs(folder);
-  return Math.floor((bavail * bsize) / 2 ** 20);
+  return Math.floor(await freeMb(folder));
 }
 
 export async function checkRoomToBuild(cache: string): Promise<void> {

@@ -14,7 +14,7 @@ import { openDiskContents } from "../files/disk-contents.ts";
 import { moveUp } from "./transfer.ts";
 
 /** In the data folder, once stored files and checkpoints have left it. */
-export const BUCKET_FILE = "bucket";
+const BUCKET_FILE = "bucket";
 /** In the bucket: whose it is. */
 const OWNER_KEY = "installation-id";
 

@@ -54,7 +54,7 @@ function optionsFor({ host, tls }: EngineAddress): Docker.DockerOptions {
   throw new UserError("engine_address", `Deskhand cannot use the Docker address ${host}. ${remedy}`);
 }
 
-export function statusOf(error: unknown): number | undefined {
+function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "statusCode" in error ? Number(error.statusCode) : undefined;
 }
 
