@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
+import pLimit from "p-limit";
 import type { KeyedCertificate } from "../../secrets/certificates.ts";
 
 interface Tunnel {
@@ -31,17 +32,16 @@ export async function serveTunnel({ client, head, far, identity, answer }: Tunne
     : client;
   near.on("error", () => client.destroy());
 
-  let turn = Promise.resolve();
-  let waiting = 0;
+  const inTurn = pLimit(1);
   createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
-    if (++waiting > MAX_PIPELINED) return void client.destroy();
-    turn = turn.then(() => answer(request, response)).then(() => void waiting--);
+    if (inTurn.activeCount + inTurn.pendingCount >= MAX_PIPELINED) client.destroy();
+    else void inTurn(answer, request, response);
   }).emit("connection", near);
   // The gateway's own server had paused it.
   near.resume();
 
   // The last reply may still be on its way through the mask.
-  const hangUp = () => void turn.then(() => near.end());
+  const hangUp = () => void inTurn(() => near.end());
   if (far.destroyed) hangUp();
   else far.once("close", hangUp);
   await new Promise((over) => client.once("close", over).once("finish", over));
