@@ -14,7 +14,7 @@ import * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { invalidInput, notFound, UserError } from "../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
-import { assertCurrent } from "../../work/sandboxes/epoch.ts";
+import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import type { Grants } from "./grants.ts";
 import { knownTo, saveFromSandbox } from "./outputs.ts";
 import { readNewPath, readPath } from "./paths.ts";
