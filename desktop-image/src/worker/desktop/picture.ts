@@ -1,9 +1,5 @@
 import { execFile } from "node:child_process";
-import { PassThrough } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { constants } from "node:zlib";
-import { PNG } from "pngjs";
 import type { Size } from "./layout.ts";
 
 /** A pixel is blue, green, red and perhaps one unused byte. */
@@ -30,20 +26,4 @@ export function isPainted({ pixels, bytesPerPixel }: Picture): boolean {
   for (let at = 0; at + 4 <= pixels.length && colours.size < 24; at += bytesPerPixel * 7)
     colours.add(pixels.readUIntLE(at, 3));
   return colours.size >= 24;
-}
-
-export async function toPng({ width, height, bytesPerPixel, bytesPerRow, pixels }: Picture): Promise<Buffer> {
-  const rows = Buffer.alloc(height * width * 3);
-  for (let y = 0, to = 0; y < height; y += 1) {
-    for (let from = y * bytesPerRow, end = from + width * bytesPerPixel; from < end; from += bytesPerPixel) {
-      rows[to++] = pixels[from + 2] ?? 0;
-      rows[to++] = pixels[from + 1] ?? 0;
-      rows[to++] = pixels[from] ?? 0;
-    }
-  }
-
-  // Unfiltered rows, lightly deflated, are the quickest to make, and suit a screen's flat colours.
-  const quickly = { filterType: 0, deflateLevel: 3, deflateStrategy: constants.Z_DEFAULT_STRATEGY };
-  const png = new PNG({ colorType: 2, inputColorType: 2, inputHasAlpha: false, ...quickly });
-  return buffer(Object.assign(png, { width, height, data: rows }).pack().pipe(new PassThrough()));
 }

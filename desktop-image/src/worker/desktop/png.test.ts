@@ -1,6 +1,6 @@
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
-import { toPng } from "./picture.ts";
+import { toPng } from "./png.ts";
 
 test("a picture keeps its colours, and loses the padding of its pixels and rows", async () => {
   const pixels = Buffer.from([1, 2, 3, 0, 4, 5, 6, 0, 99, 99, 7, 8, 9, 0, 10, 11, 12, 0, 99, 99]);
