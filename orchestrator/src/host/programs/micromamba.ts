@@ -1,12 +1,15 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { EnvHttpProxyAgent, fetch } from "undici";
+import { join } from "node:path";
+import { readAll } from "@deskhand/protocol/link";
+import { writeWhole } from "../../base/durable.ts";
+import { createClient, followRedirects } from "../../base/egress/client.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
-import { findProgram } from "./command.ts";
+import { readSettings } from "../../base/settings/settings.ts";
+import { findProgram, toolEnvironment } from "./command.ts";
 
 const RELEASE = "https://github.com/mamba-org/micromamba-releases/releases/latest/download";
+const MAX_BYTES = 256 * 1024 * 1024;
 const PLATFORMS: Record<string, string> = {
   "linux-x64": "linux-64",
   "linux-arm64": "linux-aarch64",
@@ -19,10 +22,7 @@ export async function ensureMicromamba(cache: string): Promise<string> {
   const path = findProgram("micromamba") ?? join(cache, "programs", "micromamba");
   if (existsSync(path)) return path;
   try {
-    const program = await downloadRelease();
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(`${path}.${process.pid}`, program, { mode: 0o755 });
-    await rename(`${path}.${process.pid}`, path);
+    await writeWhole(path, await downloadRelease(), 0o755, `${path}.${process.pid}`);
     return path;
   } catch (error) {
     throw new UserError(
@@ -44,7 +44,9 @@ async function downloadRelease(): Promise<Buffer> {
 }
 
 async function download(address: string): Promise<Buffer> {
-  const response = await fetch(address, { dispatcher: new EnvHttpProxyAgent(), signal: AbortSignal.timeout(300_000) });
-  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
-  return Buffer.from(await response.arrayBuffer());
+  const send = createClient(readSettings(toolEnvironment()).proxy);
+  const signal = AbortSignal.timeout(300_000);
+  const reply = await followRedirects(new URL(address), (url) => send(url, { method: "GET", headers: {}, signal }));
+  if (reply?.statusCode !== 200) throw new Error(`${address} answered ${reply?.statusCode ?? "only with redirects"}`);
+  return readAll(reply.body, MAX_BYTES);
 }
