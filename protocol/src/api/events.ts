@@ -57,12 +57,25 @@ export const ServerEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("task"), task: Task }),
   z.object({ type: z.literal("task_deleted"), taskId: z.string() }),
   z.object({ type: z.literal("entry"), taskId: z.string(), entry: Entry }),
+  /** Text for the end of an entry whose revision is one lower. A client that has an older one loads the thread again. */
+  z.object({ type: z.literal("delta"), taskId: z.string(), seq: z.int(), revision: z.int(), text: z.string() }),
   z.object({ type: z.literal("changed"), topic: Topic, id: z.string().nullable() }),
   /** Answers `follow`. A thread loaded after this misses nothing. */
   z.object({ type: z.literal("following"), taskIds: z.array(z.string()) }),
 ]);
 export type ServerEvent = z.infer<typeof ServerEvent>;
 
+/** The entry with this delta, which it may have had already. Null if it lacks an earlier one. */
+export function applyDelta(entry: Entry, { revision, text }: Extract<ServerEvent, { type: "delta" }>): Entry | null {
+  if (revision <= entry.revision) return entry;
+  return revision === entry.revision + 1 ? { ...entry, revision, text: entry.text + text } : null;
+}
+
 /** Entries are sent only for the tasks that the page last named. */
-export const ClientEvent = z.object({ type: z.literal("follow"), taskIds: z.array(z.string().max(100)).max(100) });
+export const ClientEvent = z.object({
+  type: z.literal("follow"),
+  taskIds: z.array(z.string().max(100)).max(100),
+  /** Streamed text then comes as `delta`s, and not as the whole entry each time. */
+  deltas: z.boolean().optional(),
+});
 export type ClientEvent = z.infer<typeof ClientEvent>;

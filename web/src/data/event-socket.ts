@@ -58,7 +58,7 @@ export class EventSocket {
   #sendFollow(): void {
     if (this.#socket?.readyState !== WebSocket.OPEN) return;
     const taskIds = [...new Set(Array.from(this.#followers, ({ taskId }) => taskId))];
-    this.#socket.send(JSON.stringify({ type: "follow", taskIds } satisfies ClientEvent));
+    this.#socket.send(JSON.stringify({ type: "follow", taskIds, deltas: true } satisfies ClientEvent));
   }
 
   #setState(state: Connection): void {

@@ -1,6 +1,7 @@
 import { ClientEvent, type ServerEvent, shareApi, sockets, type Task } from "@deskhand/protocol";
 import type { Bus } from "../../base/events/bus.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { entryEvent } from "../events/entry-event.ts";
 import type { TaskViews } from "../tasks/views.ts";
 
 /** A viewer this far behind is cut off. The page reconnects, and loads everything again. */
@@ -37,6 +38,7 @@ export function viewSocket(bus: Bus, views: Pick<TaskViews, "show">): SocketHand
   return handleSocket(sockets.view, async (peer, { task: taskId }) => {
     let stale = false;
     let reading = false;
+    let follow: ClientEvent | undefined;
     const send = (event: ServerEvent) =>
       peer.bufferedAmount > MAX_BUFFERED ? peer.terminate() : peer.send(JSON.stringify(event));
 
@@ -52,13 +54,13 @@ export function viewSocket(bus: Bus, views: Pick<TaskViews, "show">): SocketHand
     }
 
     const unsubscribe = bus.subscribe((change) => {
-      if (change.type === "entry" && change.taskId === taskId) send({ type: "entry", taskId, entry: change.entry });
+      if (change.type === "entry" && change.taskId === taskId) send(entryEvent(change, follow?.deltas));
       if (change.type === "task" && change.taskId === taskId) sendTask().catch(() => peer.terminate());
     });
     peer.on("close", unsubscribe).on("message", (message: Buffer) => {
       try {
-        const { taskIds } = ClientEvent.parse(JSON.parse(message.toString()));
-        send({ type: "following", taskIds: taskIds.filter((id) => id === taskId) });
+        follow = ClientEvent.parse(JSON.parse(message.toString()));
+        send({ type: "following", taskIds: follow.taskIds.filter((id) => id === taskId) });
       } catch {
         peer.close(1007, "Malformed event");
       }

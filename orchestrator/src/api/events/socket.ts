@@ -4,13 +4,14 @@ import type { WebSocket } from "ws";
 import type { Bus } from "../../base/events/bus.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import type { TaskViews } from "../tasks/views.ts";
+import { entryEvent } from "./entry-event.ts";
 
 /** A page this far behind is cut off. It reconnects, and loads everything again. */
 const MAX_BUFFERED = 16 * 1024 * 1024;
 const PACE_MS = 25;
 
 export function eventSocket(bus: Bus, views: TaskViews): SocketHandler {
-  const following = new Map<WebSocket, string[]>();
+  const following = new Map<WebSocket, Omit<ClientEvent, "type">>();
   const changedTasks = new Set<string>();
   let flushing = false;
 
@@ -44,23 +45,20 @@ export function eventSocket(bus: Bus, views: TaskViews): SocketHandler {
       changedTasks.add(change.taskId);
       if (!flushing) void flush();
     } else if (change.type === "entry") {
-      const followers = [...following].filter(([, taskIds]) => taskIds.includes(change.taskId));
-      if (followers.length > 0)
-        send(
-          followers.map(([peer]) => peer),
-          change,
-        );
+      for (const [peer, { taskIds, deltas }] of following) {
+        if (taskIds.includes(change.taskId)) send([peer], entryEvent(change, deltas));
+      }
     } else if (change.type === "task.deleted") send(following.keys(), { type: "task_deleted", taskId: change.taskId });
     else if (change.type === "changed") send(following.keys(), change);
   });
 
   return handleSocket(sockets.events, async (peer) => {
-    following.set(peer, []);
+    following.set(peer, { taskIds: [] });
     peer.on("close", () => following.delete(peer));
     peer.on("message", (message: Buffer) => {
       try {
-        const { taskIds } = ClientEvent.parse(JSON.parse(message.toString()));
-        following.set(peer, taskIds);
+        const { taskIds, deltas } = ClientEvent.parse(JSON.parse(message.toString()));
+        following.set(peer, { taskIds, deltas });
         send([peer], { type: "following", taskIds });
       } catch {
         peer.close(1007, "Malformed event");

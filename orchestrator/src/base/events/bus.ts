@@ -5,7 +5,8 @@ import type { Fact } from "./facts.ts";
 export type Hint =
   /** Something that `Task` shows has changed. This also wakes the task's reconciler. */
   | { type: "task"; taskId: string }
-  | { type: "entry"; taskId: string; entry: Entry }
+  /** `appended` is there when all that has changed since the last revision is this text at the end. */
+  | { type: "entry"; taskId: string; entry: Entry; appended?: string }
   | { type: "changed"; topic: Topic; id: string | null };
 
 /** Published after it is committed. */

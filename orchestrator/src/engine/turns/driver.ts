@@ -20,7 +20,7 @@ import { abandonTurn, beginTurn, endTurn, markSilent, resumeTurn } from "../../w
 import type { TurnRow } from "../../work/turns/tables.ts";
 import type { Links } from "../links/links.ts";
 import { promptFor } from "./going-on.ts";
-import { DESK_KEY_PREFIX } from "./journal.ts";
+import { DESK_KEY_PREFIX } from "./journal-text.ts";
 
 interface Dependencies extends PairingDependencies {
   links: Links;

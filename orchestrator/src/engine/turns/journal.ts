@@ -1,6 +1,7 @@
 import { type DeskEvent, JournalLine, lineBatches, streams } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { storableStrings } from "../../base/db/text.ts";
+import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller } from "../../base/outward.ts";
@@ -16,22 +17,19 @@ import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../
 import { lastTurn } from "../../work/turns/queries.ts";
 import { cutOff, endTurn, markHeard, markMessage, nudgeTurn, startTurn } from "../../work/turns/store.ts";
 import { judge } from "../../work/turns/verdict.ts";
-
-/** Keeps a sandbox from naming an entry that it did not write. */
-export const DESK_KEY_PREFIX = "desk:";
-const MAX_REPLY = 200_000;
-const CUT_NOTE = "\n\n[… the rest of this reply is cut …]";
+import { createTextWriter, DESK_KEY_PREFIX, isStreamed, type TextWriter } from "./journal-text.ts";
 
 interface Dependencies {
   db: Db;
+  bus: Bus;
   transact: Transact;
   log: Log;
-  settings: Pick<Settings, "modelRetryDelays">;
+  settings: Pick<Settings, "modelRetryDelays" | "silenceSeconds">;
 }
 
 /** Stores a sandbox's events from where the last link left off, each exactly once, until the link closes. */
 export async function followJournal(
-  { db, transact, log, settings }: Dependencies,
+  { db, bus, transact, log, settings }: Dependencies,
   link: Link,
   caller: Caller,
   journalId: string,
@@ -40,17 +38,24 @@ export async function followJournal(
   const retryDelaysMs = settings.modelRetryDelays.map((seconds) => seconds * 1000);
   const stored = await findSandbox(db, taskId);
   let after = stored.journalId === journalId ? stored.journalNumber : 0;
+  const text = createTextWriter({ db, bus, settings }, caller);
   const query = new URLSearchParams({ id: journalId, after: String(after) });
   for await (const batch of lineBatches(link.stream(`${streams.journal}?${query}`))) {
     const lines = batch.map(parseLine).filter((line) => line !== undefined);
     if (lines.length < batch.length) log.warn({ taskId }, "A sandbox sent a malformed event, which is left out");
+    const fresh: JournalLine[] = [];
+    for (const line of lines) {
+      if (line.number <= after) continue;
+      after = line.number;
+      const [last, { event }] = [fresh.at(-1)?.event, line];
+      if (last?.type === "text" && event.type === "text" && last.key === event.key) last.delta += event.delta;
+      else fresh.push(line);
+    }
+    const only = fresh.length === 1 ? fresh[0]?.event : undefined;
+    if (only?.type === "text" && (await text.writeAlone(only, after))) continue;
     await transact(async (unit) => {
       const task = await lockFor(unit, caller);
-      for (const line of lines) {
-        if (line.number <= after) continue;
-        after = line.number;
-        await apply(task, line, retryDelaysMs);
-      }
+      for (const line of fresh) await apply(task, line, text, retryDelaysMs);
       await markJournal(task, journalId, after);
     });
   }
@@ -64,20 +69,26 @@ function parseLine(text: string): JournalLine | undefined {
   }
 }
 
-async function apply(task: LockedTask, { attempt, event }: JournalLine, retryDelaysMs: number[]): Promise<void> {
+async function apply(
+  task: LockedTask,
+  { attempt, event }: JournalLine,
+  text: TextWriter,
+  retryDelaysMs: number[],
+): Promise<void> {
   switch (event.type) {
     case "text":
     case "tool":
     case "question":
     case "permission":
     case "answered":
-      return applyToThread(task, event);
+      return applyToThread(task, event, text);
     case "notice":
       return addNotice(task, event.level, event.text);
     case "checklist":
       return recordChecklist(task, event.checklist, event.text);
     case "turn_started":
     case "turn_ended": {
+      if (event.type === "turn_ended") await text.finish(task);
       const turn = await lastTurn(task.tx, task.id);
       if (turn?.state !== "open" || turn.promptId !== event.promptId) return;
       if (event.type === "turn_started") return startTurn(task, turn);
@@ -98,19 +109,19 @@ async function apply(task: LockedTask, { attempt, event }: JournalLine, retryDel
   }
 }
 
-async function applyToThread(task: LockedTask, event: Extract<DeskEvent, { key: string }>): Promise<void> {
+async function applyToThread(
+  task: LockedTask,
+  event: Extract<DeskEvent, { key: string }>,
+  text: TextWriter,
+): Promise<void> {
   const turn = await lastTurn(task.tx, task.id);
   const inTurn = turn?.state === "open";
   if (inTurn) await markHeard(task, turn);
+  if (event.type === "text") return text.write(task, event);
 
   const key = DESK_KEY_PREFIX + event.key;
   const row = await findEntry(task.tx, task.id, key);
-  if (event.type === "text") {
-    if (!row) return void (await addEntry(task, key, event.delta, { kind: event.kind }));
-    if (row.text.length > MAX_REPLY) return;
-    const text = row.text + event.delta;
-    return changeEntry(task, row, { text: text.length > MAX_REPLY ? text + CUT_NOTE : text });
-  }
+  if (row && isStreamed(row)) return;
   if (event.type === "tool") {
     // Outside a turn, nothing would ever close it.
     const status = event.tool.status === "running" && !inTurn ? "interrupted" : event.tool.status;

@@ -25,3 +25,12 @@ export async function assertCurrent(db: Db, { taskId, epoch }: Caller): Promise<
     .for("no key update");
   if (!row) throw staleLink();
 }
+
+/** `lockFor` and `markJournal` as the first part of a prepared statement. It gives no row to a stale link. */
+export function journalMark(db: Db) {
+  const mark = db
+    .update(sandboxes)
+    .set({ journalNumber: sql`${sql.placeholder("journalNumber")}` })
+    .where(and(eq(sandboxes.taskId, sql.placeholder("taskId")), eq(sandboxes.epoch, sql.placeholder("epoch"))));
+  return db.$with("mark").as(mark.returning({ taskId: sandboxes.taskId }));
+}

@@ -107,8 +107,18 @@ export async function addMessage(task: LockedTask, message: Message): Promise<{ 
   return { entry: toEntry(row), added: true };
 }
 
+/** Moves a task's pieces into their entries. Readers see no change. */
+export async function foldPieces(task: LockedTask): Promise<void> {
+  await task.tx.execute(sql`with gone as (delete from pieces where task_id = ${task.id} returning *)
+    update entries set text = entries.text || tail.text, revision = tail.revision
+    from (select seq, max(revision) as revision, string_agg(text, '' order by revision) as text
+      from gone group by seq) as tail
+    where task_id = ${task.id} and entries.seq = tail.seq`);
+}
+
 /** For a fork. What is still open belongs to the source's turn, which goes on. Its web approvals stay with it too. */
 export async function copyThread(source: LockedTask, fork: LockedTask): Promise<void> {
+  await foldPieces(source);
   await fork.tx.execute(sql`insert into entries (task_id, seq, key, id, text, detail, open, created_at)
     select ${fork.id}, seq, 'fork:' || key, id, text, detail, false, created_at
     from entries where task_id = ${source.id} and not open and detail->>'kind' <> 'web'`);

@@ -1,7 +1,8 @@
 import type { Entry } from "@deskhand/protocol";
-import { and, asc, desc, eq, gt, lt } from "drizzle-orm";
+import { and, asc, desc, eq, getTableColumns, gt, lt } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { toEntry } from "./entries.ts";
+import { tailsOf, whole } from "./pieces.ts";
 import { entries } from "./tables.ts";
 
 interface Range {
@@ -15,8 +16,9 @@ export async function pageOf(db: Db, taskId: string, range: Range): Promise<{ en
   const { before, after, limit } = range;
   const forwards = after !== undefined;
   const rows = await db
-    .select()
+    .select({ ...getTableColumns(entries), ...whole })
     .from(entries)
+    .leftJoin(...tailsOf(taskId))
     .where(
       and(
         eq(entries.taskId, taskId),

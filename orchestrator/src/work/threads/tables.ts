@@ -34,3 +34,16 @@ export const entries = pgTable(
   ],
 );
 export type EntryRow = typeof entries.$inferSelect;
+
+/** What was streamed onto the end of a reply or a thought, kept apart until it is finished so that nothing is rewritten. */
+export const pieces = pgTable(
+  "pieces",
+  {
+    taskId: taskReference(),
+    seq: integer("seq").notNull(),
+    /** The entry's, once this piece is added. */
+    revision: integer("revision").notNull(),
+    text: text("text").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.seq, table.revision] })],
+);

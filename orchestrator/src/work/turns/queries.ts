@@ -1,6 +1,7 @@
 import { cut } from "@deskhand/protocol";
 import { and, type Column, desc, eq, getTableName, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { tailsOf, whole } from "../threads/pieces.ts";
 import { entries } from "../threads/tables.ts";
 import { type TurnRow, turns } from "./tables.ts";
 
@@ -16,8 +17,9 @@ const LAST_ENTRIES = 50;
 export async function closingMessageOf(db: Db, turn: TurnRow): Promise<string | null> {
   const kind = sql<string>`${entries.detail}->>'kind'`;
   const newest = await db
-    .select({ kind, text: entries.text })
+    .select({ kind, text: whole.text })
     .from(entries)
+    .leftJoin(...tailsOf(turn.taskId))
     .where(and(eq(entries.taskId, turn.taskId), gt(entries.seq, turn.afterSeq), inArray(kind, ["reply", "tool"])))
     .orderBy(desc(entries.seq))
     .limit(LAST_ENTRIES);

@@ -1,4 +1,4 @@
-import type { Entry } from "@deskhand/protocol";
+import { applyDelta, type Entry, type ServerEvent } from "@deskhand/protocol";
 
 /** An unbroken run of a thread's entries: all that the page holds of it. */
 export interface Excerpt {
@@ -21,7 +21,7 @@ export function merge(entries: Entry[], incoming: Entry[]): Entry[] {
 }
 
 /** Takes in live entries, except those that would leave a gap. */
-export function absorb(excerpt: Excerpt, live: Entry[]): Excerpt {
+function absorb(excerpt: Excerpt, live: Entry[]): Excerpt {
   const first = excerpt.older ? (excerpt.entries[0]?.seq ?? 0) : 0;
   const last = excerpt.newer ? (excerpt.entries.at(-1)?.seq ?? 0) : Number.POSITIVE_INFINITY;
   return {
@@ -31,6 +31,18 @@ export function absorb(excerpt: Excerpt, live: Entry[]): Excerpt {
       live.filter(({ seq }) => seq >= first && seq <= last),
     ),
   };
+}
+
+export type LiveEvent = Extract<ServerEvent, { type: "entry" | "delta" }>;
+
+/** The excerpt after a live event, or null if that shows an earlier one to have been missed. */
+export function advance(excerpt: Excerpt, event: LiveEvent): Excerpt | null {
+  if (event.type === "entry") return absorb(excerpt, [event.entry]);
+  const { seq } = event;
+  const known = excerpt.entries.findLast((entry) => entry.seq === seq);
+  if (!known) return excerpt.newer || seq < (excerpt.entries.at(-1)?.seq ?? 0) ? excerpt : null;
+  const grown = applyDelta(known, event);
+  return grown && absorb(excerpt, [grown]);
 }
 
 export function trim(excerpt: Excerpt, keep: "oldest" | "newest"): Excerpt {

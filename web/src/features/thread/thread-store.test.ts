@@ -54,6 +54,18 @@ function createWorld(length: number) {
       const entry = thread.at(-1 - back);
       if (entry) write(entryAt(entry.seq, entry.revision + 1));
     },
+    /** A delta that is lost is followed by one that shows the gap. */
+    stream(back: number, losing: boolean) {
+      for (const isLost of losing ? [true, false] : [false]) {
+        const entry = thread.at(-1 - back);
+        if (!entry) return;
+        const { seq } = entry;
+        const revision = entry.revision + 1;
+        const text = `+${revision}`;
+        thread[seq - 1] = { ...entry, revision, text: entry.text + text };
+        if (connected && !isLost) emit({ type: "delta", taskId: "task", seq, revision, text });
+      }
+    },
     drop() {
       connected = false;
       emit({ type: "connection", state: "lost" });
@@ -71,9 +83,21 @@ function createWorld(length: number) {
   };
 }
 
-test("whatever the order of pages, live entries and drops, the excerpt ends up a true, bounded run of the thread", async () => {
+test("whatever the order of pages, live entries, deltas and drops, the excerpt ends up a true, bounded run of the thread", async () => {
   const step = fc.tuple(
-    fc.constantFrom("append", "revise", "drop", "connect", "reply", "fail", "older", "newer", "scroll"),
+    fc.constantFrom(
+      "append",
+      "revise",
+      "stream",
+      "gap",
+      "drop",
+      "connect",
+      "reply",
+      "fail",
+      "older",
+      "newer",
+      "scroll",
+    ),
     fc.nat(150),
   );
   const property = fc.asyncProperty(
@@ -84,6 +108,7 @@ test("whatever the order of pages, live entries and drops, the excerpt ends up a
       const { store } = world;
       for (const [action, amount] of steps) {
         if (action === "append" || action === "revise") world[action](amount);
+        else if (action === "stream" || action === "gap") world.stream(amount, action === "gap");
         else if (action === "drop" || action === "connect") world[action]();
         else if (action === "reply" || action === "fail") await world.reply(amount, action === "fail");
         else if (action === "scroll") store.atEnd = !store.atEnd;
@@ -105,7 +130,7 @@ test("whatever the order of pages, live entries and drops, the excerpt ends up a
       });
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 400 });
 });
 
 test("a reader who has scrolled up keeps their entries while the thread runs on", async () => {
@@ -115,4 +140,14 @@ test("a reader who has scrolled up keeps their entries while the thread runs on"
   world.store.atEnd = false;
   world.append(2 * MAX_ENTRIES);
   expect(world.store.state.excerpt).toEqual({ entries: world.thread.slice(0, MAX_ENTRIES), older: false, newer: true });
+});
+
+test("deltas need no load, also when they overtake one", async () => {
+  const world = createWorld(3);
+  world.connect();
+  world.stream(0, false);
+  await world.reply();
+  world.stream(0, false);
+  expect(world.store.state.excerpt?.entries.at(-1)).toMatchObject({ text: "3.1+2+3", revision: 3 });
+  expect(world.replies).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import type { Entry } from "@deskhand/protocol";
 import type { EventSocket, SocketEvent } from "../../data/event-socket.ts";
-import { absorb, type Excerpt, merge, trim } from "./excerpt.ts";
+import { advance, type Excerpt, type LiveEvent, merge, trim } from "./excerpt.ts";
 
 export type Direction = "latest" | "older" | "newer";
 export type LoadPage = (query: { before?: number; after?: number }) => Promise<{ entries: Entry[]; more: boolean }>;
@@ -18,8 +18,8 @@ export class ThreadStore {
   /** Whether the reader is at the end. It decides which end of a long excerpt is let go. */
   atEnd = true;
   #following = false;
-  /** Entries that arrive during a load, which its reply may or may not include. */
-  #overtaking: Entry[] | null = null;
+  /** Events that arrive during a load, which its reply may or may not include. */
+  #overtaking: LiveEvent[] | null = null;
   #loads = 0;
   readonly #listeners = new Set<() => void>();
 
@@ -55,10 +55,11 @@ export class ThreadStore {
     this.#overtaking = [];
     this.#set({ loading: direction, failure: null });
     try {
-      const excerpt = await this.#extend(direction === "latest" ? null : from, direction);
+      let excerpt: Excerpt | null = await this.#extend(direction === "latest" ? null : from, direction);
       if (load !== this.#loads) return;
-      const keep = direction === "older" ? "oldest" : "newest";
-      this.#set({ excerpt: trim(absorb(excerpt, this.#overtaking), keep), loading: null });
+      for (const event of this.#overtaking) excerpt &&= advance(excerpt, event);
+      if (!excerpt) return this.load("latest");
+      this.#set({ excerpt: trim(excerpt, direction === "older" ? "oldest" : "newest"), loading: null });
     } catch (error) {
       if (load !== this.#loads) return;
       this.#set({ loading: null, failure: { direction, error } });
@@ -77,7 +78,7 @@ export class ThreadStore {
   }
 
   #receive(event: SocketEvent): void {
-    const { excerpt, loading } = this.state;
+    const { excerpt, loading, failure } = this.state;
     if (event.type === "connection") {
       this.#following = false;
       // With no socket, a thread that stands still is better than none.
@@ -85,9 +86,12 @@ export class ThreadStore {
     } else if (event.type === "following" && !this.#following && event.taskIds.includes(this.taskId)) {
       this.#following = true;
       void this.load("latest");
-    } else if (event.type === "entry" && event.taskId === this.taskId) {
-      if (this.#overtaking) this.#overtaking = merge(this.#overtaking, [event.entry]);
-      if (excerpt) this.#set({ excerpt: trim(absorb(excerpt, [event.entry]), this.atEnd ? "newest" : "oldest") });
+    } else if ((event.type === "entry" || event.type === "delta") && event.taskId === this.taskId) {
+      this.#overtaking?.push(event);
+      if (!excerpt) return;
+      const next = advance(excerpt, event);
+      if (next) this.#set({ excerpt: trim(next, this.atEnd ? "newest" : "oldest") });
+      else if (loading !== "latest" && failure?.direction !== "latest") void this.load("latest");
     }
   }
 
