@@ -3,7 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { STATUS_ARGS } from "../desktop-image/src/worker/checkpoints/capture/status.ts";
 import { createCheckpointer } from "../desktop-image/src/worker/checkpoints/checkpointer.ts";
 
 const { assignment, file, rounds } = JSON.parse(process.argv[2] ?? "");
@@ -15,10 +17,20 @@ const checkpointer = createCheckpointer({
   emit: console.error,
 });
 
+// The baseline has the checkpointer's settings and, like it, its own copy of the index in which git keeps its cache.
+const index = join(homedir(), "baseline-index");
+execFileSync("cp", ["-p", ".git/index", index]);
+const gitArgs = [
+  ...["core.untrackedCache=true", "status.showUntrackedFiles=all"].flatMap((setting) => ["-c", setting]),
+  ...STATUS_ARGS,
+];
+
 /** Timed by the shell, so that the baseline does not pay for Node's starting it. */
 function timeStatus(): number {
-  const script = "from=$EPOCHREALTIME; git status >/dev/null; echo $from $EPOCHREALTIME";
-  const [from = 0, to = 0] = execFileSync("bash", ["-c", script], { encoding: "utf8" }).split(" ").map(Number);
+  const script = 'set -e; from=$EPOCHREALTIME; git "$@" >/dev/null; echo $from $EPOCHREALTIME';
+  const env = { ...process.env, GIT_INDEX_FILE: index, GIT_OPTIONAL_LOCKS: "1" };
+  const times = execFileSync("bash", ["-c", script, "bash", ...gitArgs], { encoding: "utf8", env });
+  const [from = 0, to = 0] = times.split(" ").map(Number);
   return (to - from) * 1000;
 }
 

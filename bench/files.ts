@@ -42,12 +42,16 @@ async function roundTrip({ server, id, created }: TestTask, name: string, sizeMb
 export const files: Benchmark = {
   names: ["files-transfer", "files-memory"],
   async run({ startServer, say }) {
+    say("files: round trips of a tenth of 1 GB, and of 1 GB");
+    // A server keeps the memory that one trip has raised, which would hide the growth of the next.
+    const first = await (await startServer()).startTask("$ true");
+    await first.settled();
+    const tenth = await roundTrip(first, "tenth.bin", 102);
+    await first.server.removeSandboxes();
+
     const server = await startServer();
     const task = await server.startTask("$ true");
     const { sandbox, projectId } = await task.settled();
-    say("files: round trips of a tenth of 1 GB, and of 1 GB");
-    const tenth = await roundTrip(task, "tenth.bin", 102);
-    await task.sh("rm ~/inputs/tenth.bin");
     const whole = await roundTrip(task, "whole.bin", 1024);
 
     say(`files: ${ROUNDS} transfers against docker cp`);
