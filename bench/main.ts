@@ -5,10 +5,11 @@ import { files } from "./files.ts";
 import { type Benchmark, type Result, tableOf } from "./results.ts";
 import { growth } from "./scale/growth.ts";
 import { links } from "./scale/links.ts";
+import { replyGrowth } from "./scale/reply-growth.ts";
 import { start } from "./start.ts";
 import { stream } from "./stream/stream.ts";
 
-const benchmarks: Benchmark[] = [start, stream, files, checkpoint, growth, links];
+const benchmarks: Benchmark[] = [start, stream, files, checkpoint, growth, replyGrowth, links];
 
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const known = benchmarks.flatMap(({ names }) => names);
@@ -33,5 +34,5 @@ for (const benchmark of benchmarks.filter(({ names }) => names.some((name) => wa
     for (const server of servers) await server.dispose();
   }
 }
-const asked = results.filter(({ name }) => wanted.has(name));
+const asked = results.filter(({ name }) => wanted.has(name.replace(/:.*/, "")));
 console.log(values.json ? JSON.stringify(asked, null, 2) : tableOf(asked));

@@ -1,6 +1,7 @@
 import type { TestServer } from "../e2e/testing/server.ts";
 
 export interface Result {
+  /** Where one name has several figures, a colon and the figure's own follow it. */
   name: string;
   unit: string;
   /** Medians. */

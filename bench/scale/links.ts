@@ -6,7 +6,8 @@ import { projectApi, taskApi } from "@deskhand/protocol";
 import { serverPid } from "../../orchestrator/src/host/postgres/server.ts";
 import { type Benchmark, compare, percentile } from "../results.ts";
 import { memoryMb, watchCpu, withDescendants } from "../stream/processes.ts";
-import { type Activity, playDesk, STEP_MS } from "./desk.ts";
+import { type Activity, BUSY_MS, keepWorking, STEP_MS } from "./agent.ts";
+import { playDesk } from "./desk.ts";
 import { type Orchestrator, startOrchestrator } from "./orchestrator.ts";
 import { type Viewer, watchTask } from "./viewer.ts";
 
@@ -51,7 +52,11 @@ export const links: Benchmark = {
     const activity: Activity = { links: 0, working: 0, steps: 0, growing: true, faults: [] };
     const over = new AbortController();
     setMaxListeners(0, over.signal);
-    const desks = createServer().on("session", (session) => playDesk(session, activity, over.signal));
+    const desks = createServer().on("session", (session) => {
+      activity.links += 1;
+      session.on("close", () => activity.faults.push("A link closed"));
+      playDesk(session, (turn) => keepWorking(turn, activity, over.signal).catch(() => {}));
+    });
     desks.listen(join(folder, "desks.sock"));
     const taskIds: string[] = [];
     const viewers: Viewer[] = [];
@@ -73,7 +78,7 @@ export const links: Benchmark = {
       }
       activity.growing = false;
       // The first steps end.
-      await sleep(2500);
+      await sleep(BUSY_MS + 500);
       const figures: Figures[] = [];
       while (figures.length < windows) figures.push(await measure(orchestrator, viewers, activity));
       if (activity.links !== count) activity.faults.push(`${activity.links} links were opened`);

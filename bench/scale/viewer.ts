@@ -28,12 +28,17 @@ export async function watchTask({ url, token }: Orchestrator, task: string): Pro
       for (const socket of [events, screen]) socket.terminate();
     },
   };
-  events.send(JSON.stringify({ type: "follow", taskIds: [task] }));
+  events.send(JSON.stringify({ type: "follow", taskIds: [task], deltas: true }));
+  let newest = Date.now();
   events.on("message", (message: Buffer) => {
-    if (!message.includes('"type":"entry"')) return;
+    if (!message.includes('"type":"entry"') && !message.includes('"type":"delta"')) return;
     const event: ServerEvent = JSON.parse(message.toString());
-    const sent = event.type === "entry" && event.entry.kind === "reply" && /(\d+) $/.exec(event.entry.text)?.[1];
-    if (sent) viewer.delays.push(Date.now() - Number(sent));
+    const text = event.type === "delta" ? event.text : event.type === "entry" ? event.entry.text : "";
+    // Each piece holds the time when it was sent, and one event may bring several.
+    for (const sent of (text.match(/\d{13}/g) ?? []).map(Number).filter((time) => time > newest)) {
+      viewer.delays.push(Date.now() - sent);
+      newest = sent;
+    }
   });
 
   await once(screen, "message");
