@@ -46,7 +46,15 @@ export function watchCpu(pids: number[]): () => number {
 
 /** Proportional set size, where a shared page counts once. `own` leaves out programs' files, which all sandboxes share. */
 export function memoryMb(pids: number[]): { all: number; own: number } {
-  const rollups = pids.map((pid) => readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"));
+  const rollups = pids.flatMap((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/smaps_rollup`, "utf8");
+    } catch (error) {
+      // It has ended since it was listed, as Postgres's do when a connection is idle.
+      if (["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) return [];
+      throw error;
+    }
+  });
   const total = (field: RegExp) => rollups.reduce((sum, rollup) => sum + Number(field.exec(rollup)?.[1]), 0) / 1024;
   const all = total(/^Pss:\s+(\d+)/m);
   return { all, own: all - total(/^Pss_File:\s+(\d+)/m) };
