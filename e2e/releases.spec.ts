@@ -1,22 +1,37 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { fileApi, scopes } from "@deskhand/protocol";
+import { apiBreaks } from "./testing/api-breaks.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { TestServer } from "./testing/server.ts";
 import { TestTask } from "./testing/task.ts";
 
 const RELEASES = join(import.meta.dirname, "releases");
 
-// scripts/save-release.ts made each of these.
-for (const name of readdirSync(RELEASES)) {
-  test(`what ${name.replace(".tar.gz", "")} saved opens whole, and its task goes on`, async () => {
+/** scripts/save-release.ts makes two files for each release: its OpenAPI document, and a backup. */
+function saved(ending: string): { version: string; file: string }[] {
+  const names = readdirSync(RELEASES).filter((name) => name.endsWith(ending));
+  if (names.length === 0) throw new Error(`${RELEASES} has no file that ends in ${ending}.`);
+  return names.map((name) => ({ version: name.slice(0, -ending.length), file: join(RELEASES, name) }));
+}
+
+for (const { version, file } of saved(".openapi.json.gz")) {
+  test(`nothing in the API of ${version} is dropped or narrowed`, async ({ deskhand }) => {
+    const promised = JSON.parse(gunzipSync(readFileSync(file)).toString());
+    expect(apiBreaks(promised, await deskhand.describeApi())).toEqual([]);
+  });
+}
+
+for (const { version, file } of saved(".tar.gz")) {
+  test(`what ${version} saved opens whole, and its task goes on`, async () => {
     const server = new TestServer();
     try {
-      await server.json("restore", join(RELEASES, name));
+      await server.json("restore", file);
       await server.start();
-      const read = async (path: string, version?: number) => {
+      const read = async (path: string, fileVersion?: number) => {
         const { id } = await server.api.call(fileApi.find, { scope: scopes.project("demo"), query: { path } });
-        return (await server.api.fetch(fileApi.content, { file: id, query: { version } })).text();
+        return (await server.api.fetch(fileApi.content, { file: id, query: { version: fileVersion } })).text();
       };
       const [created] = await server.json("task", "list");
       expect(created).toMatchObject({

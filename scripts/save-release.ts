@@ -1,14 +1,18 @@
-// Saves a small installation as this version's fixture: `npx tsx scripts/save-release.ts`, once, at each release.
-// e2e/releases.spec.ts opens every one of them, and knows what this puts in.
+// Saves this version's fixtures, a small installation and the OpenAPI document: `npx tsx scripts/save-release.ts`,
+// once, at each release. e2e/releases.spec.ts opens every one of them, and knows what this puts in.
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { projectApi, type Task, threadApi } from "@deskhand/protocol";
 import { TestServer } from "../e2e/testing/server.ts";
 import manifest from "../package.json" with { type: "json" };
 import { onTestBed } from "./test-bed.ts";
 
-const fixture = join(import.meta.dirname, "../e2e/releases", `${manifest.version}.tar.gz`);
-if (existsSync(fixture)) throw new Error(`${fixture} exists, and a released fixture is never replaced.`);
+const stem = join(import.meta.dirname, "../e2e/releases", manifest.version);
+const [backup, document] = [`${stem}.tar.gz`, `${stem}.openapi.json.gz`];
+for (const fixture of [backup, document]) {
+  if (existsSync(fixture)) throw new Error(`${fixture} exists, and a released fixture is never replaced.`);
+}
 
 await onTestBed(async () => {
   const server = new TestServer();
@@ -29,7 +33,8 @@ await onTestBed(async () => {
       writeFileSync(join(server.folder, "notes"), version);
       await server.json("files", "put", "demo", join(server.folder, "notes"), "日本語/notes.txt");
     }
-    await server.json("backup", fixture);
+    await server.json("backup", backup);
+    writeFileSync(document, gzipSync(JSON.stringify(await server.describeApi())));
     return 0;
   } finally {
     await server.dispose();

@@ -5,9 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import {
+  API_PREFIX,
   accessApi,
   type Client,
   createClient,
+  failureOf,
   type NewTask,
   type ProjectSettings,
   projectApi,
@@ -17,6 +19,7 @@ import { expect, type Page } from "@playwright/test";
 import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
 import { createDockerRuntime } from "../../orchestrator/src/host/runtime/docker/docker-runtime.ts";
 import { ensureEngine } from "../../orchestrator/src/host/setup/engine.ts";
+import type { ApiDocument } from "./api-breaks.ts";
 import { TestTask } from "./task.ts";
 import { makeUpstream, type Upstream } from "./upstream.ts";
 
@@ -55,7 +58,8 @@ export class TestServer {
 
   constructor(
     env: Record<string, string> = {},
-    private readonly bin = BIN,
+    /** The `deskhand` command. Change it between two starts to upgrade in place. */
+    public bin = BIN,
   ) {
     const inherited = INHERITED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
     const own = {
@@ -204,6 +208,14 @@ export class TestServer {
       );
     }).toPass({ timeout: 180_000 });
     return id;
+  }
+
+  /** The OpenAPI document that the server gives. */
+  async describeApi(): Promise<ApiDocument> {
+    const headers = { authorization: `Bearer ${this.token}` };
+    const response = await fetch(`${this.url}${API_PREFIX}/openapi.json`, { headers });
+    if (!response.ok) throw await failureOf(response);
+    return response.json();
   }
 
   async signIn(page: Page): Promise<void> {
