@@ -9,7 +9,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { type CheckpointerOptions, createCheckpointer } from "../desktop-image/src/worker/checkpoints/checkpointer.ts";
 import { createWorkspace } from "../desktop-image/src/worker/workspace/workspace.ts";
 import { createChanges } from "../orchestrator/src/features/changes/changes.ts";
-import { recordingWorkflow } from "../orchestrator/src/features/changes/testing/workflow.ts";
+import { workflowOf } from "../orchestrator/src/features/changes/testing/workflow.ts";
 import {
   author,
   createWorld,
@@ -355,7 +355,8 @@ test("the diff shows a sandbox's unpushed commits and loose files, as git would 
   await sandbox.run(`echo x > pushed; git add pushed; git commit -qm Pushed; git push -q; git mv a moved; git commit -qm Moved
     printf '4\\r\\n' >> b.crlf; rm gone; ln -s moved link; echo x > $'caf\\xe9'`);
   await sandbox.save();
-  const changes = createChanges({ ...world, workflow: recordingWorkflow(world.db), author: async () => author });
+  const { workflow } = workflowOf(world.db, task.id);
+  const changes = createChanges({ ...world, workflow, author: async () => author });
   const [listed] = (await changes.list(task.id, "base")).repositories;
   if (!listed) throw new Error("No repository is listed");
   expect(

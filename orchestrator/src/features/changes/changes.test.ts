@@ -93,12 +93,13 @@ test("a checkpoint's work is marked, follows later pushes, and hides nothing whe
 });
 
 test("line comments go as one message, and the next review shows only what the agent changed since", async () => {
-  const { project, task, changes, workflow, listed, paths, diff, checkpoint } = await startReview(world);
+  const { project, task, changes, messages, stage, listed, paths, diff, checkpoint } = await startReview(world);
   await task.work("app", `echo one > first; ${COMMIT}`);
   await checkpoint({ draft: "draft\n" });
   const comment = { repository: "app", path: "first", side: "new" as const, line: 1, quote: "one", text: "$ fix" };
   await changes.comment(task.id, { seen: { app: (await listed()).to }, comments: [comment] });
-  expect(workflow.said).toEqual([
+  expect(await stage()).toBe("implementing");
+  expect(await messages()).toMatchObject([
     { mode: "queue", text: "One comment on the changes:\n\n**1.** `first` in app, line 1\n\n> one\n\n$ fix" },
   ]);
   expect(await changes.list(task.id, "review")).toMatchObject({ reviewed: true, repositories: [{ files: [] }] });

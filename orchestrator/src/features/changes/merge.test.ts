@@ -42,19 +42,46 @@ test("a commit that was not reviewed is not merged", async () => {
 });
 
 test("a conflict in one repository pushes none, and goes to the agent", async () => {
-  const { project, task, changes, workflow } = await startReview(world, TWO);
+  const { project, task, changes, messages, stage, finishTurn } = await startReview(world, TWO);
   for (const name of ["app", "lib"]) await task.work(name, `echo mine > a; ${COMMIT}`);
   await project.outside("lib", `echo theirs > a; ${COMMIT}`);
   await expect(changes.merge(task.id, { method: "merge" })).rejects.toMatchObject({
     code: "merge_conflict",
     status: 409,
+    details: { conflicts: [{ repository: "lib", baseBranch: "main", paths: ["a"] }] },
   });
-  expect(workflow.conflicts).toEqual([{ repository: "lib", baseBranch: "main", paths: ["a"] }]);
+  expect(await stage()).toBe("implementing");
+  expect(await messages()).toMatchObject([
+    { author: "deskhand", text: expect.stringContaining("- lib, against origin/main: a\n") },
+  ]);
   expect(await project.upstream("app", HISTORY)).toBe("Start\na");
 
   await task.work("lib", `git fetch -q; git merge -q origin/main || echo both > a; ${COMMIT}`);
-  await changes.merge(task.id, { method: "merge" });
+  await expect(changes.merge(task.id, { method: "merge" })).rejects.toMatchObject({ code: "still_working" });
+  await finishTurn();
+  expect(await stage()).toBe("code_review");
+  expect(await changes.merge(task.id, { method: "merge" })).toMatchObject({ stage: "done" });
   expect(await project.upstream("lib", "git show main:a")).toBe("both");
+});
+
+test("a cancelled task is not merged until it is resumed", async () => {
+  const { project, task, changes, workflow } = await startReview(world);
+  await task.work("app", `echo mine > mine; ${COMMIT}`);
+  await workflow.cancel(task.id);
+  await expect(changes.merge(task.id, { method: "merge" })).rejects.toMatchObject({ code: "wrong_stage" });
+  expect(await project.upstream("app", HISTORY)).toBe("Start\na");
+  await workflow.resume(task.id);
+  expect(await changes.merge(task.id, { method: "merge" })).toMatchObject({ stage: "done" });
+});
+
+test("a merge starts the task that waited for it", async () => {
+  const { project, task, changes, workflow } = await startReview(world);
+  const next = await project.addTask({ stage: "backlog" });
+  await workflow.update(next.id, { waitsFor: [task.id] });
+  expect(await workflow.start(next.id)).toMatchObject({ stage: "backlog", waiting: "Waiting for #1 to be merged" });
+  await task.work("app", `echo mine > mine; ${COMMIT}`);
+  await changes.merge(task.id, { method: "merge" });
+  expect(await workflow.show(next.id)).toMatchObject({ stage: "planning", waiting: null });
 });
 
 test("a protected branch is named, and merging again does only the rest", async () => {
@@ -106,16 +133,22 @@ test("a commit that the base branch was wound back past does not come back", asy
 });
 
 test("a conflict with a force-pushed base branch is handed back as a rebase, which then lands", async () => {
-  const { project, task, workflow, changes } = await startReview(world, { app: "echo 1 > a; echo key > secret" });
+  const { project, task, changes, messages, finishTurn } = await startReview(world, {
+    app: "echo 1 > a; echo key > secret",
+  });
   const fork = await task.work("app", "git rev-parse HEAD");
   await task.work("app", `echo mine > a; ${COMMIT}`);
   await project.outside(
     "app",
     "git rm -q secret; echo 2 > a; git commit -qa --amend -m Clean; git push -qf origin main",
   );
-  await expect(changes.merge(task.id, { method: "merge" })).rejects.toMatchObject({ code: "merge_conflict" });
-  expect(workflow.conflicts).toMatchObject([{ paths: ["a"], rebaseFrom: fork }]);
+  await expect(changes.merge(task.id, { method: "merge" })).rejects.toMatchObject({
+    code: "merge_conflict",
+    details: { conflicts: [{ paths: ["a"], rebaseFrom: fork }] },
+  });
+  expect(await messages()).toMatchObject([{ text: expect.stringContaining(`git rebase --onto origin/main ${fork}`) }]);
   await task.work("app", `git fetch -q; git rebase -q -Xtheirs --onto origin/main ${fork}; git push -qf origin HEAD`);
+  await finishTurn();
   await changes.merge(task.id, { method: "merge" });
   expect(await project.upstream("app", "git ls-tree --name-only main; git show main:a")).toBe("a\nmine");
 });

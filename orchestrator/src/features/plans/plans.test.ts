@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createWorld, type TestProject, type World } from "../../services/checkpoints/testing/world.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { recordingWorkflow } from "../changes/testing/workflow.ts";
+import { workflowOf } from "../changes/testing/workflow.ts";
 import { code, commentMessage } from "./comments.ts";
 import { createPlans } from "./plans.ts";
 
@@ -17,8 +17,8 @@ afterAll(() => world.close());
 const WHOLE = { "requirements.md": "Must add", "design.md": "Use plus", "tasks.md": "- [ ] Add" };
 
 async function planning(values: Partial<TaskRow> = { stage: "plan_review" }) {
-  const workflow = recordingWorkflow(world.db);
   const task = await project.addTask(values);
+  const { workflow, ...progress } = workflowOf(world.db, task.id);
   const [repository] = project.repositories;
   if (!repository) throw new Error("The project has no repository");
   const write = (files: Record<string, string>, folder = task.planFolder) =>
@@ -26,7 +26,7 @@ async function planning(values: Partial<TaskRow> = { stage: "plan_review" }) {
       files: Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text])),
       message: "Plan",
     });
-  return { task, workflow, write, plans: createPlans({ ...world, workflow }) };
+  return { task, write, ...progress, plans: createPlans({ ...world, workflow }) };
 }
 
 test("a plan exists once all three files do, and other plans do not move its commit", async () => {
@@ -48,7 +48,7 @@ test("while implementing, the checklist is the sandbox's", async () => {
 });
 
 test("comments go as one message, and what they were about stays to compare with", async () => {
-  const { task, plans, write, workflow } = await planning();
+  const { task, plans, write, messages, stage } = await planning();
   const commit = await write(WHOLE);
   const comments = [
     { file: "design.md" as const, quote: "Use\n$ plus", text: "Why?\n$ echo step" },
@@ -58,7 +58,8 @@ test("comments go as one message, and what they were about stays to compare with
   await plans.comment(task.id, { commit, comments });
   const text =
     "2 comments on the plan:\n\n**1.** `design.md`\n\n> Use\n> $ plus\n\nWhy?\n$ echo step\n\n**2.** `tasks.md`\n\nAdd a test";
-  expect(workflow.said).toEqual([{ mode: "queue", text }]);
+  expect(await messages()).toMatchObject([{ author: "person", mode: "queue", text }]);
+  expect(await stage()).toBe("planning");
   await write({ "design.md": "Use minus" });
   expect(await plans.read(task.id)).toMatchObject({
     reviewedCommit: commit,
@@ -89,7 +90,7 @@ test("an edit is pushed, unless the plan changed since it was opened", async () 
 });
 
 test("approval names the commit that was read, and a second does nothing", async () => {
-  const { task, plans, write } = await planning();
+  const { task, plans, write, messages } = await planning();
   const old = await write(WHOLE);
   const commit = await write({ "design.md": "Use minus" });
   await expect(plans.approve(task.id, old)).rejects.toMatchObject({ code: "plan_changed", status: 409 });
@@ -97,6 +98,16 @@ test("approval names the commit that was read, and a second does nothing", async
   await write({ "tasks.md": "- [x] Add" });
   expect(await plans.approve(task.id)).toMatchObject({ stage: "implementing" });
   expect((await plans.read(task.id)).approvedCommit).toBe(commit);
+  expect(await messages()).toMatchObject([{ author: "deskhand", text: expect.stringContaining(commit.slice(0, 7)) }]);
+});
+
+test("a plan that was commented on is approved only once the agent has answered", async () => {
+  const { task, plans, write, finishTurn } = await planning();
+  const commit = await write(WHOLE);
+  await plans.comment(task.id, { commit, comments: [{ file: "design.md", quote: "", text: "Why?" }] });
+  await expect(plans.approve(task.id, commit)).rejects.toMatchObject({ code: "not_in_plan_review" });
+  await finishTurn();
+  expect(await plans.approve(task.id, commit)).toMatchObject({ stage: "implementing" });
 });
 
 test("a plan that is still being written cannot be approved", async () => {

@@ -9,7 +9,7 @@ import {
 } from "../../../services/checkpoints/testing/world.ts";
 import { createChanges } from "../changes.ts";
 import type { Since } from "../sides.ts";
-import { recordingWorkflow } from "./workflow.ts";
+import { workflowOf } from "./workflow.ts";
 
 export const COMMIT = "git add -A; git commit -qm Work; git push -q origin HEAD";
 
@@ -18,7 +18,7 @@ export async function startReview(world: World, scripts: Record<string, string> 
   const project = await world.addProject(scripts);
   const task = await project.addTask();
   for (const name of Object.keys(scripts)) await task.work(name, "true");
-  const workflow = recordingWorkflow(world.db);
+  const { workflow, ...progress } = workflowOf(world.db, task.id);
   const changes = createChanges({ ...world, workflow, author: async () => author });
 
   async function listed(since: Since = "base") {
@@ -28,7 +28,7 @@ export async function startReview(world: World, scripts: Record<string, string> 
   }
 
   return {
-    ...{ project, task, workflow, changes, listed },
+    ...{ project, task, workflow, changes, listed, ...progress },
     /** An uncommitted one has a star. */
     paths: async (since?: Since) =>
       (await listed(since)).files.map((file) => file.path + (file.uncommitted ? "*" : "")),

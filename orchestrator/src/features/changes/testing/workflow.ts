@@ -1,31 +1,21 @@
-import type { NewMessage, Task } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
-import { findTask } from "../../../work/tasks/queries.ts";
-import { type TaskRow, tasks } from "../../../work/tasks/tables.ts";
-import type { Workflow } from "../../../work/tasks/workflow.ts";
+import { sandboxes } from "../../../work/sandboxes/tables.ts";
+import { createRig } from "../../../work/tasks/testing/rig.ts";
+import { pageOf } from "../../../work/threads/pages.ts";
 
-export interface RecordingWorkflow extends Omit<Workflow, "create" | "remove"> {
-  said: NewMessage[];
-  conflicts: Parameters<Workflow["conflicted"]>[1];
-}
-
-/** Moves a task's stage and keeps what it is told, with no sandbox to start. */
-export function recordingWorkflow(db: Db): RecordingWorkflow {
-  const show = async (taskId: string) => (await findTask(db, taskId)) as unknown as Task;
-  const update = async (taskId: string, values: Partial<TaskRow>) => {
-    await db.update(tasks).set(values).where(eq(tasks.id, taskId));
-    return show(taskId);
+/** The real workflow, as one task meets it. The test plays the agent. */
+export function workflowOf(db: Db, taskId: string) {
+  const { workflow, playTurn } = createRig(db);
+  const thread = async () => (await pageOf(db, taskId, { limit: 200 })).entries;
+  return {
+    workflow,
+    stage: async () => (await workflow.show(taskId)).stage,
+    messages: async () => (await thread()).filter((entry) => entry.kind === "message"),
+    /** The sandbox wakes, and the agent answers the messages that wait. */
+    async finishTurn() {
+      await db.update(sandboxes).set({ state: "running", phase: "ready" }).where(eq(sandboxes.taskId, taskId));
+      await playTurn(taskId);
+    },
   };
-  const workflow: RecordingWorkflow = {
-    said: [],
-    conflicts: [],
-    show,
-    say: async (_taskId, message) => workflow.said.push(message),
-    approve: (taskId, approvedCommit) => update(taskId, { stage: "implementing", approvedCommit }),
-    assertMergeable: async () => {},
-    merged: (taskId) => update(taskId, { stage: "done" }),
-    conflicted: async (_taskId, conflicts) => void workflow.conflicts.push(...conflicts),
-  };
-  return workflow;
 }
