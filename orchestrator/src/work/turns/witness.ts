@@ -1,8 +1,9 @@
-import { eq } from "drizzle-orm";
-import type { Transact } from "../../base/db/transact.ts";
-import { lockTask } from "../sandboxes/store.ts";
+import { CUSTOM_AGENT } from "@deskhand/protocol";
+import type { Transact } from "../../base/events/transact.ts";
+import { withTask } from "../aggregate/lock.ts";
 import { lastTurn } from "./queries.ts";
-import { type TurnRow, turns } from "./tables.ts";
+import { recordSighting } from "./store.ts";
+import type { TurnRow } from "./tables.ts";
 
 /** How a request to the model stands, as the gateway saw it. Each `text` is for a person. */
 export type Sighting =
@@ -14,7 +15,11 @@ export type Sighting =
   | { state: "failing" | "given_up"; text: string; notBefore: number };
 
 /** `side`: the request offered no tools, as one for a title or a summary does. */
-export type Sighted = Sighting & { side: boolean };
+export type Sighted = Sighting & {
+  side: boolean;
+  /** What this failing side request hides: how the work stood, and stands again if it passes. */
+  work?: Sighted;
+};
 
 export type Witness = (turn: Pick<TurnRow, "taskId" | "promptId">, sighted: Sighted) => Promise<void>;
 
@@ -31,21 +36,22 @@ export function supersedes(next: Sighted, last: Sighted | null): boolean {
   return "text" in next && (last.state === "calls" || last.state === "refused");
 }
 
+function standingAfter(next: Sighted, last: Sighted | null): Sighted {
+  const work = next.side && (last?.side ? last.work : last);
+  if (!work) return next;
+  return "text" in next ? { ...next, work } : work;
+}
+
 /** Keeps what the gateway saw with the turn, while that prompt of it is open. */
 export function createWitness(transact: Transact): Witness {
   return ({ taskId, promptId }, sighted) =>
-    transact(async (unit) => {
-      await lockTask(unit.tx, taskId);
-      const turn = await lastTurn(unit.tx, taskId);
+    withTask(transact, taskId, async (task) => {
+      const turn = await lastTurn(task.tx, taskId);
       if (turn?.state !== "open" || turn.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
       const retryAt = sighted.state === "failing" ? new Date(sighted.notBefore) : null;
-      const answered = turn.answered || (!sighted.side && ["calls", "stop", "length"].includes(sighted.state));
-      // Waiting for the provider is no silence of the agent's.
-      const waiting = retryAt && { activeAt: retryAt, silent: false };
-      await unit.tx
-        .update(turns)
-        .set({ lastRequest: sighted, answered, retryAt, ...waiting })
-        .where(eq(turns.id, turn.id));
-      if (retryAt || turn.retryAt) unit.publish({ type: "task", taskId });
+      // A custom agent may describe its tools in words, and then never offers any.
+      const isWork = !sighted.side || (await task.read()).agent === CUSTOM_AGENT;
+      const answered = turn.answered || (isWork && ["calls", "stop", "length"].includes(sighted.state));
+      await recordSighting(task, turn, { lastRequest: standingAfter(sighted, turn.lastRequest), answered, retryAt });
     });
 }
