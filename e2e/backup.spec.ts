@@ -4,7 +4,7 @@ import { startHttpHost } from "../orchestrator/src/services/git/testing/http-hos
 import { expect, test } from "./testing/fixtures.ts";
 import { TestTask } from "./testing/task.ts";
 
-test("a running server's backup resumes elsewhere, and uninstalling the original spares the copy @long", async ({
+test("a running server's backup resumes elsewhere, and uninstalling the original spares the copy", async ({
   startServer,
 }) => {
   const original = await startServer();

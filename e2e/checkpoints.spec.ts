@@ -4,7 +4,7 @@ import { expect, test } from "./testing/fixtures.ts";
 const STATE = `export GIT_OPTIONAL_LOCKS=0; git branch -v; git status --short; git diff; git diff --cached
   cat untracked.txt ~/{scratch,inputs,outputs}/file "$DESKHAND_PLAN_DIR/notes.md" ~/.local/state/deskhand/agent/conversation.json`;
 
-test("a stopped task resumes in a new sandbox with its work, and its conversation @long", async ({ deskhand }) => {
+test("a stopped task resumes in a new sandbox with its work, and its conversation", async ({ deskhand }) => {
   const task = await deskhand.startTask(
     [
       "$ git checkout -qb side && echo side > side.txt && echo '*.log' > .gitignore && git add . && git commit -qm Side",

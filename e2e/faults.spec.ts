@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { createThrowawayEngine } from "../orchestrator/src/host/setup/testing/throwaway-engine.ts";
 import { faults } from "./testing/faults.ts";
@@ -69,12 +68,23 @@ async function survive(server, moment, fault, strike) {
 const cells = [...Object.keys(faults), "engine"].flatMap((fault) =>
   Object.keys(moments).map((moment) => ({ fault, moment })),
 );
-const [sample] = fc.sample(fc.shuffledSubarray(cells, { minLength: 3, maxLength: 3 }), { seed: 4, numRuns: 1 });
 
-for (const cell of cells) {
-  const { fault, moment } = cell;
+/** The cells that `npm test` runs, one for each place where work waits: the journal, the checkpoint and the mirror. */
+const QUICK = ["container: mid-turn", "volume: idle", "orchestrator: pushing"];
+
+test("one turn outlasts the killing of its link, of the orchestrator and of Postgres", ({ deskhand }) =>
+  survive(deskhand, "mid-turn", "link", async (task, container) => {
+    for (const fault of ["link", "orchestrator", "postgres"]) {
+      await test.step(`the ${fault} is killed, and the sandbox is reached again`, async () => {
+        await faults[fault].strike(task, container);
+        await expect(() => task.sh("true")).toPass({ timeout: 180_000 });
+      });
+    }
+  }));
+
+for (const { fault, moment } of cells) {
   const title = `nothing is lost when the ${fault} is killed: ${moment}`;
-  const details = { tag: sample.includes(cell) ? [] : ["@long"] };
+  const details = { tag: QUICK.includes(`${fault}: ${moment}`) ? [] : ["@long"] };
   if (fault !== "engine") {
     test(title, details, ({ deskhand }) => survive(deskhand, moment, fault, faults[fault].strike));
     continue;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { changeApi } from "@deskhand/protocol";
 import { expect, test } from "./testing/fixtures.ts";
 
-test("work is merged past a conflict and a protected branch, with its sandbox gone @long", async ({ deskhand }) => {
+test("work is merged past a conflict and a protected branch, with its sandbox gone", async ({ deskhand }) => {
   const task = await deskhand.startTask("$ echo ours > README.md && git commit -qam Ours && echo draft > notes.txt");
   const { upstream } = task;
   const merge = () => deskhand.cli(["task", "merge", task.id]);

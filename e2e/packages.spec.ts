@@ -1,6 +1,6 @@
 import { expect, test } from "./testing/fixtures.ts";
 
-test("the agent installs a Debian package, and a replacement container has it too @long", async ({ deskhand }) => {
+test("the agent installs a Debian package, and a replacement container has it too", async ({ deskhand }) => {
   const task = await deskhand.startTask("$ sudo apt-get update && sudo apt install -y -qq hello");
   const { sandbox } = await task.settled();
   expect(await task.sh("hello")).toBe("Hello, world!\n");

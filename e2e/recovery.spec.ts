@@ -4,7 +4,7 @@ import { expect, test } from "./testing/fixtures.ts";
 
 test.describe.configure({ mode: "parallel" });
 
-test("three restarts at the configured delays, then failed, and Resume works from there @long", async ({
+test("three restarts at the configured delays, then failed, and Resume works from there", async ({
   startServer,
   page,
 }) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "./testing/fixtures.ts";
 
-test("messages sent during the boot arrive in order, a queued one waits, and a redirect does not @long", async ({
+test("messages sent during the boot arrive in order, a queued one waits, and a redirect does not", async ({
   deskhand,
 }) => {
   const task = await deskhand.startTask("$ echo first >> log");
