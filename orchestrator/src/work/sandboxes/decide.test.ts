@@ -72,12 +72,13 @@ test("an engine that does not answer leads to no effect, in any phase", () => {
   }
 });
 
-test("a container with an older desk is replaced on the same volume", () => {
-  const step = decide(
-    running,
-    facts({ link: { kind: "outdated" }, seen: { kind: "running", runtimeId: "c", outdated: true } }),
-  );
-  expect(step).toMatchObject({ do: "removeContainer", change: { id: "box", phase: "launching" } });
+test("a container with an older desk is replaced on the same volume, once the new attempt is recorded", () => {
+  const older = facts({ link: { kind: "outdated" }, seen: { kind: "running", runtimeId: "c", outdated: true } });
+  const step = decide(running, older);
+  expect(step).toEqual({ change: expect.objectContaining({ id: "box", phase: "launching" }) });
+  const launching = { ...running, ...step.change };
+  expect(decide(launching, older)).toEqual({ do: "removeContainer" });
+  expect(decide(launching, facts({ seen: { kind: "absent", hasVolume: true } })).do).toBe("launch");
 });
 
 test("a refused save fails the stop and keeps the volume", () => {

@@ -116,7 +116,8 @@ function keepAwake(sandbox: SandboxRow, facts: Facts): Step {
   if (sandbox.state === "starting" && !mustRun(sandbox)) return { change: { phase: "closing", reason: null } };
   if (overdue(sandbox, facts)) return crash(sandbox, facts, `The start took too long. Last step: ${sandbox.reason}`);
   if (sandbox.phase === "launching") {
-    if ("outdated" in seen && seen.outdated && seen.kind !== "running") return { do: "removeContainer" };
+    const ofNoUse = seen.kind !== "running" || link.kind === "outdated";
+    if ("outdated" in seen && seen.outdated && ofNoUse) return { do: "removeContainer" };
     return { do: "launch", change: { phase: "launched" }, refused: (message) => fail(sandbox, facts, message) };
   }
   if (sandbox.crash !== null) return crash(sandbox, facts, sandbox.crash);
@@ -145,7 +146,8 @@ function reach(sandbox: SandboxRow, facts: Facts): Step | null {
   if (seen.kind !== "running") return again;
   if (seen.waiting) return wait(sandbox, seen.waiting, 2000);
   if (link.kind === "outdated") {
-    if (seen.outdated) return { do: "removeContainer", ...again };
+    // The new attempt is recorded before the container goes, or a lost record would make the removal look like a crash.
+    if (seen.outdated) return again;
     return fail(sandbox, facts, "The desktop image does not match this version. Restart Deskhand to rebuild it");
   }
   if (link.kind === "down") {
