@@ -70,9 +70,12 @@ export const test = base.extend<Fixtures, { shared: TestServer }>({
   },
 });
 
-/** Prints the server's log, and each task's state, thread and container log. */
 async function explainFailure(server: TestServer, info: TestInfo): Promise<void> {
-  if (info.status === info.expectedStatus) return;
+  if (info.status !== info.expectedStatus) await printState(server);
+}
+
+/** Prints the server's log, and each task's state, thread and container log. */
+export async function printState(server: TestServer): Promise<void> {
   const lines = [`--- server\n${server.output.slice(-4000)}`];
   for (const task of await server.api.call(taskApi.list, { query: { limit: 4 } }).catch(() => [])) {
     const { entries } = await server.api.call(threadApi.page, { task: task.id, query: { limit: 25 } });
