@@ -50,6 +50,14 @@ test("a request that always fails is given up, though others succeed, and a quie
   expect(outageOf("task").isHopeless()).toBe(false);
 });
 
+test("a parallel failure does not undo giving up on a wait of a day", () => {
+  const outageOf = createOutages(PATIENCE, () => 0);
+  const [first, second] = [outageOf("task"), outageOf("task")];
+  expect(first.fail(86_400_000).givenUp).toBe(true);
+  expect(second.fail(undefined)).toMatchObject({ givenUp: true, notBefore: 86_400_000 });
+  expect(second.isHopeless()).toBe(true);
+});
+
 test.each([
   ["7", "", 7000],
   ["Thu, 01 Jan 1970 00:00:20 GMT", "", 20_000],

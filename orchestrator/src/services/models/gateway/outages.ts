@@ -52,7 +52,8 @@ export function createOutages(patienceMs: number, now: () => number = Date.now):
         const waits = at < before.notBefore ? before.waits : before.waits + 1;
         const wait = Math.max(SHORTEST_WAIT_MS, askedMs ?? Math.min(LONGEST_OWN_WAIT_MS, 1000 * 2 ** waits, left));
         const notBefore = Math.max(before.notBefore, at + wait);
-        const givenUp = left <= 0 || (askedMs ?? 0) > left;
+        // A request that was already under way must not revive the others, which would then sleep until `notBefore`.
+        const givenUp = before.givenUp || left <= 0 || (askedMs ?? 0) > left;
         troubles.set(key, { ...before, since: before.since ?? ownSince, waits, notBefore, givenUp, at });
         return { since: ownSince, notBefore, givenUp };
       },
