@@ -7,9 +7,9 @@ import { maskKey, quoteComplaint } from "../providers/asking/complaint.ts";
 import type { ModelAnswer } from "../scripted/model.ts";
 import type { Tally } from "../usage/tally.ts";
 import { at } from "../wire/json.ts";
+import { maskEchoes } from "./echoes.ts";
 import { createEndingReader, type Ending } from "./ending.ts";
 import type { Complaint, Fault } from "./faults.ts";
-import { maskStream } from "./mask.ts";
 import type { Inference } from "./request.ts";
 import type { Upstream } from "./upstream.ts";
 import type { WindowGuard } from "./window.ts";
@@ -36,7 +36,7 @@ export interface Try {
 /** Sends the request once, and streams a good reply to the agent. It leaves the response open. */
 export async function relay(attempt: Try): Promise<Result> {
   const { upstream, inference, response, signal, guard } = attempt;
-  const { secrets, tokens } = upstream;
+  const { secrets } = upstream;
   const reader = createEndingReader(inference.format);
   const tally = attempt.openTally(reader.take);
   let told: Result | undefined;
@@ -77,7 +77,7 @@ export async function relay(attempt: Try): Promise<Result> {
   response.writeHead(answer.status, { "content-type": contentType, "cache-control": "no-store" }).flushHeaders();
   let whole = !inference.streamed;
   try {
-    for await (const chunk of tokens.reduce<AsyncIterable<Buffer>>(maskStream, answer.body)) {
+    for await (const chunk of maskEchoes(answer.body, upstream)) {
       tally?.feed(chunk);
       const ending = reader.ending();
       if (ending) {

@@ -1,7 +1,8 @@
+import { createMasker, type Masker } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { parseJson } from "../../../../base/egress/body.ts";
 
-export const MASK = "[key]";
+const MASK = "[key]";
 
 const Message = z.object({ message: z.string() }).transform(({ message }) => message);
 const Complaint = z.union([
@@ -10,19 +11,15 @@ const Complaint = z.union([
   Message,
 ]);
 
-/** Hides secrets as a provider may echo them: plain, escaped, or with the middle starred out. */
+export function maskerOf(secrets: readonly string[]): Masker {
+  return createMasker(secrets.map((value) => ({ value, mask: MASK })));
+}
+
+/** Hides secrets as a provider may echo them in an error: plain, escaped, encoded, or with the middle starred out. */
 export function maskKey(text: string, secrets: readonly string[]): string {
   if (secrets.length === 0) return text;
-  const spellings = secrets
-    // A stand-in such as "x" is no secret, and is part of many words.
-    .filter((secret) => secret.length >= 4)
-    .flatMap((secret) => {
-      const escaped = JSON.stringify(secret).slice(1, -1);
-      return [escaped.replaceAll("/", "\\/"), escaped, encodeURIComponent(secret), secret];
-    })
-    // One secret may be part of another.
-    .toSorted((a, b) => b.length - a.length);
-  const masked = spellings.reduce((rest, spelling) => rest.replaceAll(spelling, MASK), text);
+  // A stand-in such as "x" is no secret, and is part of many words.
+  const masked = maskerOf(secrets.filter((secret) => secret.length >= 4)).text(text);
   return masked.replace(/[\w-]{1,40}\*{3,}[\w-]{0,40}/g, MASK);
 }
 
