@@ -50,6 +50,17 @@ test("a provider that asks for more time than is left is not asked again before 
   expect(seen.at(-1).notBefore).toBeGreaterThanOrEqual(asked + 7_200_000);
 });
 
+test("a count of tokens that fails is answered at once, and neither the thread nor the next count hears of it", async () => {
+  const statuses = [500, 429, ...Array(MAX_REFUSALS).fill(404), 200];
+  const { ask, provider, notices, seen } = await taskWith(
+    (_, response) => sendJson(response, statuses[provider.seen.length - 1], {}),
+    "anthropic",
+  );
+  const answers = [];
+  for (const _ of statuses) answers.push((await ask(turn("Hi"), "/v1/messages/count_tokens")).status);
+  expect([answers, notices, seen]).toEqual([[400, 400, ...statuses.slice(2)], [], []]);
+});
+
 test("an account with no credit fails at once, in a way that no agent retries", async () => {
   const { ask, provider, seen } = await taskWith((_, response) =>
     sendJson(response, 429, { error: { message: "You exceeded your current quota", code: "insufficient_quota" } }),
@@ -206,7 +217,7 @@ test("a service that drops what does not fit is not left to do so in silence", a
       );
     },
     "openai-compatible",
-    { limits: { context: 1000 }, truncates: true },
+    { limits: { context: 32_768 }, truncatesAt: 1000 },
   );
   async function fares(words: number) {
     const answer = await ask(turn("word ".repeat(words)));

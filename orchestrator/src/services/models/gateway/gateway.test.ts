@@ -101,6 +101,26 @@ test("extra headers are sent, and masked when echoed, but a reply keeps an addre
   expect(provider.seen[0]?.headers).toMatchObject(headers);
 });
 
+test("an error inside a stream does not repeat an extra header to the sandbox", async () => {
+  const event = (pass: string) => `data: {"error":{"type":"authentication_error","message":"Not ${pass}"}}\n\n`;
+  const headers = { "x-pass": "correct-horse-battery" };
+  const { ask } = await taskWith((_, response) => response.end(event(headers["x-pass"])), "openai", { headers });
+  expect(await (await ask(turn("Hi"), "/v1/responses")).text()).toBe(event("[key]"));
+});
+
+test("the person's headers win over the agent's, which win over the kind's, and lists of betas are joined", async () => {
+  const { ask, provider } = await taskWith((_, response) => sendJson(response, 200, {}), "anthropic", {
+    headers: { "user-agent": "ours", "anthropic-beta": "long, both" },
+  });
+  const headers = { "user-agent": "theirs", "anthropic-beta": "both,tools", "anthropic-version": "2030-01-01" };
+  await (await ask(turn("Hi", "m1", false), "/v1/messages", { headers })).text();
+  expect(provider.seen[0]?.headers).toMatchObject({
+    ...headers,
+    "user-agent": "ours",
+    "anthropic-beta": "long,both,tools",
+  });
+});
+
 test("a redirect is neither followed nor passed on", async () => {
   const elsewhere = await serve((_, response) => response.end());
   const { ask, seen } = await taskWith((_, response) => response.writeHead(307, { location: elsewhere.url }).end());

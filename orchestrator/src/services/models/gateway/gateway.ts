@@ -17,6 +17,7 @@ import type { Providers } from "../providers/providers.ts";
 import type { Budgets } from "../usage/budgets.ts";
 import { openTally } from "../usage/tally.ts";
 import { sendError } from "./answers.ts";
+import { deliverCount } from "./count.ts";
 import { deliver } from "./deliver.ts";
 import { capOutput, createImageFilter, mendCalls } from "./fit.ts";
 import { findHosted } from "./hosted.ts";
@@ -81,12 +82,13 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
         if (refusal.ending) await delay(INTERRUPTION_MS, undefined, { signal });
         throw new UserError("over_budget", OVER_BUDGET);
       }
-      const { limits, truncates } = await providers.resolve({ provider: model.provider, model: model.name });
+      const { limits, truncatesAt } = await providers.resolve({ provider: model.provider, model: model.name });
       capOutput(inference, limits);
       mendCalls(inference);
       const pair = `${taskId}:${model.provider}:${model.name}`;
       const images = imagesOf(pair, inference, limits);
-      const window = truncates && !inference.counts ? limits.context : null;
+      const reach = () => findUpstream(providers, send, model.provider);
+      if (inference.counts) return await deliverCount({ inference, response, signal, upstream: await reach() });
       const account = { projectId, taskId, turn: number, provider: model.provider, model: model.name };
       await deliver({
         inference,
@@ -96,9 +98,9 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
         patienceMs,
         outage: outageOf(`${taskId}:${number}:${lane}`),
         images,
-        guard: window === null ? undefined : guardOf(`${pair}:${lane}:${window}`, inference.json, window),
-        findUpstream: () => findUpstream(providers, send, model.provider),
-        openTally: (onEvent) => (inference.counts ? undefined : openTally(dependencies, account, inference, onEvent)),
+        guard: truncatesAt ? guardOf(`${pair}:${lane}:${truncatesAt}`, inference.json, truncatesAt) : undefined,
+        findUpstream: reach,
+        openTally: (onEvent) => openTally(dependencies, account, inference, onEvent),
         tell: (level, text, key) => reporter.restate(taskId, level, text, `model:${key}`).catch(unrecorded),
       });
     } catch (error) {

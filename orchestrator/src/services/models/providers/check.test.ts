@@ -181,7 +181,8 @@ test("extra headers are sent and sealed, and are hidden when the provider echoes
   expect(connected.headers).toEqual(["anthropic-workspace-id", "x-pass"]);
   expect(JSON.stringify([connected, await world.db.select().from(table)])).not.toMatch(/wrkspc|b-secret/);
   expect(await providers.access("p")).toMatchObject({
-    headers: { "x-api-key": KEY, "anthropic-workspace-id": "wrkspc_0123", "x-pass": "Bearer a:b-secret" },
+    headers: { "x-api-key": KEY },
+    extraHeaders: { "anthropic-workspace-id": "wrkspc_0123", "x-pass": "Bearer a:b-secret" },
     secrets: expect.arrayContaining([KEY, "wrkspc_0123", "Bearer a:b-secret", "a:b-secret"]),
   });
 });

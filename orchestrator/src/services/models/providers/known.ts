@@ -22,8 +22,8 @@ export interface ModelChoice {
   format: ModelFormat;
   scripted: boolean;
   limits: ModelLimits;
-  /** The service drops what does not fit its window, and says nothing. */
-  truncates: boolean;
+  /** The window past which the service drops part of a prompt and says nothing. Null if it would refuse instead. */
+  truncatesAt: number | null;
 }
 
 export interface KnownModel extends ModelChoice, Knowledge, Pick<ModelDetails, "sources"> {
@@ -43,12 +43,14 @@ export async function knownModel(db: Db, row: ProviderRow | undefined, model: st
   const catalogue = row && isInCatalogue(row) ? lookUp(row.baseUrl, reported.standsFor ?? model) : {};
   const knowledge = { overrides, reported, catalogue, local: service?.local ?? false };
   const rates = reported.price ?? catalogue.price;
+  // A person's larger figure does not resize the service's window.
+  const windows = [overrides.context, reported.context].filter((tokens) => typeof tokens === "number");
   return {
     provider,
     model,
     format: row ? kinds[row.kind].format : "openai-chat",
     scripted: !row,
-    truncates: service?.truncates ?? false,
+    truncatesAt: service?.truncates && windows.length > 0 ? Math.min(...windows) : null,
     service,
     ...knowledge,
     ...settleLimits(knowledge),

@@ -182,7 +182,7 @@ test.each<[string, NewProvider["kind"], Behaviour, object, object | null]>([
   ],
 ])("%s says what its model takes and costs", async (_, kind, behaviour, limits, price) => {
   await connect(behaviour, { kind });
-  expect(await resolve()).toMatchObject({ limits: { ...UNKNOWN_LIMITS, ...limits }, truncates: false });
+  expect(await resolve()).toMatchObject({ limits: { ...UNKNOWN_LIMITS, ...limits }, truncatesAt: null });
   expect(await providers.showModel("p")).toMatchObject({ sources: { context: "service" }, price });
 });
 
@@ -224,12 +224,15 @@ test("Ollama's window is the one in use, warns once, and holds from the next mes
   restart(65_536);
   expect((await task.pair()).limits).toMatchObject({ context: 65_536, output: 16_384 });
   const requests = seen.length;
-  expect(await resolve("gpt-4o:latest")).toMatchObject({ limits: { context: 65_536 }, truncates: true });
+  expect(await resolve("gpt-4o:latest")).toMatchObject({ limits: { context: 65_536 }, truncatesAt: 65_536 });
   expect(seen).toHaveLength(requests);
 
   await providers.setModel("p", { model: "gpt-4o", context: 100_000 });
   await task.pair();
   expect((await task.notices()).slice(1)).toEqual([expect.stringMatching(/set to 100,000 .* gives it only 65,536/)]);
+  expect(await resolve("gpt-4o")).toMatchObject({ limits: { context: 100_000 }, truncatesAt: 65_536 });
+  await providers.setModel("p", { model: "gpt-4o", context: 50_000 });
+  expect((await resolve("gpt-4o")).truncatesAt).toBe(50_000);
 
   await providers.setModel("p", { model: "gpt-4o", context: null });
   await close();
@@ -252,7 +255,7 @@ test("a provider that an earlier release stored is asked when it is first used",
   await providers.reprice([]);
   expect([(await resolve()).limits, await prices.list()]).toEqual([UNKNOWN_LIMITS, []]);
   await (await taskOn()).pair();
-  expect(await resolve()).toMatchObject({ limits: { context: 4096 }, truncates: true });
+  expect(await resolve()).toMatchObject({ limits: { context: 4096 }, truncatesAt: 4096 });
 });
 
 test("showing the default model notices a raised window, and a warning goes once its cause has", async () => {

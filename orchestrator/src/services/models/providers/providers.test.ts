@@ -45,7 +45,7 @@ test.each([
     format,
     scripted: false,
     limits: UNKNOWN_LIMITS,
-    truncates: false,
+    truncatesAt: null,
   });
   expect(JSON.stringify([await world.db.select().from(table), await providers.list()])).not.toContain(KEY);
   expect((await providers.access(kind)).key).toBe(KEY);

@@ -16,7 +16,7 @@ import type { Settings } from "../../../base/settings/settings.ts";
 import type { Vault } from "../../../base/vault.ts";
 import { SCRIPTED_MODEL } from "../scripted/model.ts";
 import { dropUnusedPrices, keepFoundPrice, type Priced } from "../usage/found-prices.ts";
-import { headersOf, openCredentials, secretsOf } from "./asking/credentials.ts";
+import { openCredentials, secretsOf } from "./asking/credentials.ts";
 import { kinds } from "./asking/kinds.ts";
 import { changeModel } from "./change-model.ts";
 import { connectProvider } from "./connect.ts";
@@ -31,8 +31,10 @@ export type { ModelChoice };
 export interface ProviderAccess {
   baseUrl: string;
   key: string | null;
-  /** Those of its kind, the key among them, and the extra ones. Their names are in lower case. */
+  /** Those of its kind, the key among them. The names of all headers are in lower case. */
   headers: Record<string, string>;
+  /** Those that the person gave. */
+  extraHeaders: Record<string, string>;
   /** The key and the values of the extra headers, to be masked in what comes back. */
   secrets: string[];
 }
@@ -146,8 +148,11 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
     },
 
     async resolve(wanted) {
-      const { provider, model, format, scripted, limits, truncates } = await knownModel(db, ...(await choose(wanted)));
-      return { provider, model, format, scripted, limits, truncates };
+      const { provider, model, format, scripted, limits, truncatesAt } = await knownModel(
+        db,
+        ...(await choose(wanted)),
+      );
+      return { provider, model, format, scripted, limits, truncatesAt };
     },
 
     async refresh(wanted) {
@@ -159,8 +164,9 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
     async access(name) {
       const row = await find(name);
       const credentials = openCredentials(vault, row);
-      const headers = headersOf(kinds[row.kind], credentials);
-      return { baseUrl: row.baseUrl, key: credentials.key, headers, secrets: secretsOf(credentials) };
+      const { key, headers: extraHeaders } = credentials;
+      const headers = kinds[row.kind].headers(key);
+      return { baseUrl: row.baseUrl, key, headers, extraHeaders, secrets: secretsOf(credentials) };
     },
 
     showModel: async (provider, model) =>

@@ -22,7 +22,7 @@ export function turn(text: string, id = "m1", stream = true) {
 interface Options {
   patienceSeconds?: number;
   limits?: Partial<ModelLimits>;
-  truncates?: boolean;
+  truncatesAt?: number;
   headers?: Record<string, string>;
 }
 
@@ -32,7 +32,7 @@ export async function createGatewayRig() {
   const providers = createProviders({ ...world, settings: { proxy: noProxy } });
   const budgets = createBudgets({ ...world, transact: createTransact(world.db, world.bus) });
 
-  async function taskOn(provider: string, { patienceSeconds = 600, limits, truncates = false }: Options = {}) {
+  async function taskOn(provider: string, { patienceSeconds = 600, limits, truncatesAt }: Options = {}) {
     const { reporter, notices } = recordNotices();
     const caller = await world.addTask({}, { provider, name: "chosen", scripted: provider === "scripted" });
     const first = { id: newId(), number: 1, promptId: "p", attempt: 1, restarted: false };
@@ -40,7 +40,7 @@ export async function createGatewayRig() {
     const seen: Sighted[] = [];
     const resolve: Providers["resolve"] = async (wanted) => {
       const choice = await providers.resolve(wanted);
-      return { ...choice, truncates, limits: { ...choice.limits, ...limits } };
+      return { ...choice, truncatesAt: truncatesAt ?? null, limits: { ...choice.limits, ...limits } };
     };
     const gateway = createModelGateway({
       ...{ ...world, budgets, reporter },
