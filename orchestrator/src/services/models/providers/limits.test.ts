@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { type NewProvider, UNKNOWN_LIMITS } from "@deskhand/protocol";
 import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
@@ -237,6 +238,20 @@ test("Ollama's window is the one in use, warns once, and holds from the next mes
   await providers.setModel("p", { model: "gpt-4o", context: null });
   await close();
   expect((await task.pair()).limits.context).toBe(65_536);
+});
+
+test("a message waits for a raised window though the model is slow to load, and a page does not", async () => {
+  const { behaviour, restart } = ollama("qwen3");
+  await connect(behaviour);
+  restart(65_536);
+  const { routes = {} } = behaviour;
+  const [load, loading] = [routes["/api/generate"], new EventEmitter()];
+  routes["/api/generate"] = (body) => once(loading, "done").then(() => load?.(body));
+
+  const paired = providers.refresh({ provider: "p", model: null });
+  expect((await providers.showModel("p")).limits.context).toBe(4096);
+  loading.emit("done");
+  expect((await paired).limits.context).toBe(65_536);
 });
 
 test("a warning says when the model itself cannot take a larger window", async () => {

@@ -103,6 +103,8 @@ export function createProviders({ db, bus, vault, log, settings }: Dependencies)
     const [row, model] = await choose(wanted);
     const loads = load === "always" || (load === "the default" && model === row?.defaultModel);
     if (row) await refresher.refresh(row, model, loads);
+    // An agent keeps for its whole turn the window that it is told now, and could get no answer any sooner.
+    if (row && load === "always") await refresher.loaded(row, model);
     return choose(wanted);
   }
 

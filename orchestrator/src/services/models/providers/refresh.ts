@@ -13,6 +13,8 @@ import { type ProviderRow, providers } from "./tables.ts";
 export interface Refresher {
   /** Returns once the provider has been asked again, or after a short wait. A provider that is down changes nothing. */
   refresh(row: ProviderRow, model: string, load: boolean): Promise<void>;
+  /** Returns once a refresh that loads this model has ended, however long the model takes. */
+  loaded(row: ProviderRow, model: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -24,10 +26,13 @@ const HOSTED_FRESH_MS = 24 * 60 * 60_000;
 export function createRefresher({ log, changed, ...reach }: Reach & { log: Log; changed(): void }): Refresher {
   const closing = new AbortController();
   const underWay = new Map<string, Promise<void>>();
+  const keyOf = (row: ProviderRow, model: string, load: boolean) =>
+    JSON.stringify([row.name, row.baseUrl, model, load]);
   return {
+    loaded: async (row, model) => underWay.get(keyOf(row, model, true)),
     async refresh(row, model, load) {
       if (!isWorthAsking(row)) return;
-      const key = JSON.stringify([row.name, row.baseUrl, model, load]);
+      const key = keyOf(row, model, load);
       const asking =
         underWay.get(key) ??
         askAgain(reach, row, { model, load, signal: closing.signal })
