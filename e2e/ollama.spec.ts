@@ -3,19 +3,22 @@ import { connect, ending, replying, SLOW_MS, sendPicture, usageOf } from "./test
 import { expect, test } from "./testing/models/fixtures.ts";
 import { type Ollama, startOllama } from "./testing/models/ollama.ts";
 import { toolTemplate } from "./testing/models/templates.ts";
-import { ABLE_MODEL, ensureWeights, TINY_MODEL } from "./testing/models/weights.ts";
+import { ABLE_MODEL, ensureWeights, TINY_MODEL, WIDENED } from "./testing/models/weights.ts";
 
 const STEADY = ["PARAMETER temperature 0", "PARAMETER num_thread 1"];
-const WINDOW = "PARAMETER num_ctx 8192";
-/** Deskhand reckons a request with its tools in full, and the template shortens them. So it is told of more room. */
-const MORE_ROOM = ["--context", "32768"];
+const WINDOW = `PARAMETER num_ctx ${WIDENED}`;
 /** So small a model cannot be told how much to say, so the server sees to that. */
-const ENDLESS = [toolTemplate("1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,")];
-const BRIEF = [toolTemplate(), ...[".", ",", "!", "?", ":"].map((mark) => `PARAMETER stop "${mark}"`)];
+const ENDLESS = [toolTemplate({ opening: "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,", instructions: false })];
+const STOPS = [".", ",", "!", "?", ":"].map((mark) => `PARAMETER stop "${mark}"`);
+const BRIEF = [toolTemplate({ instructions: false }), ...STOPS];
 
-/** The sizes of the prompts that it has read since it started, by its own log. */
+/**
+ * The sizes of the prompts that it has read since it started, by its own log. On a busy processor a try can outlast the
+ * gateway's wait. Ollama logs that one as a 500, and reports no count for it.
+ */
 function promptsOf({ output }: Ollama): number[] {
-  return [...output.matchAll(/msg="loading cache slot".* prompt=(\d+)/g)].map(([, size]) => Number(size));
+  const tries = output.split('msg="loading cache slot"').slice(1);
+  return tries.filter((log) => !log.includes("| 500 |")).map((log) => Number(/ prompt=(\d+)/.exec(log)?.[1]));
 }
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 
@@ -24,7 +27,8 @@ test("a real model makes a commit", { tag: "@long" }, async ({ startServer, own 
   const [server, ollama, weights] = await Promise.all([startServer(), own(startOllama()), ensureWeights(ABLE_MODEL)]);
   await ollama.create("smol", [`FROM ${weights}`, ...STEADY, WINDOW, toolTemplate()]);
   expect((await connect(server, ollama.url, "smol")).code).toBe(0);
-  await server.json("provider", "set", "local", "--model", "smol", ...MORE_ROOM, "--output", "200");
+  await server.json("provider", "set", "local", "--model", "smol", "--output", "200");
+  expect((await server.api.call(providerApi.list, {}))[0]?.limits.context).toBe(WIDENED);
   const before = promptsOf(ollama).length;
 
   const command = "echo Hello > hello.txt && git add hello.txt && git commit -m Hello";
@@ -32,7 +36,12 @@ test("a real model makes a commit", { tag: "@long" }, async ({ startServer, own 
   const ended = await ending(task);
   expect(ended).toMatchObject({ outcome: "completed", stage: "code_review", model: { scripted: false } });
   expect(task.pushed("hello.txt")?.trim()).toBe("Hello");
-  expect(await usageOf(task)).toMatchObject({ input: sum(promptsOf(ollama).slice(before)), estimated: 0 });
+  const [usage, prompts] = [await usageOf(task), promptsOf(ollama).slice(before)];
+  expect(usage).toMatchObject({ input: sum(prompts), estimated: 0 });
+  expect(ollama.output).not.toContain("truncating input");
+  console.log(
+    `${ABLE_MODEL} read prompts of ${prompts.join(", ")} tokens, wrote ${usage.output}, and said: ${ended.summary}`,
+  );
 });
 
 test("a real Ollama's faults each end truthfully", { tag: "@long" }, async ({ startServer, own }) => {
@@ -49,7 +58,7 @@ test("a real Ollama's faults each end truthfully", { tag: "@long" }, async ({ st
   });
 
   await test.step("it connects with the window that it really gives", async () => {
-    await define(...BRIEF, "PARAMETER num_ctx 2048");
+    await define(toolTemplate(), ...STOPS, "PARAMETER num_ctx 2048");
     expect((await connect(server, ollama.url, "tiny")).code).toBe(0);
     const [provider] = await server.api.call(providerApi.list, {});
     expect(provider?.limits).toMatchObject({ context: 2048, images: false });
@@ -74,9 +83,15 @@ test("a real Ollama's faults each end truthfully", { tag: "@long" }, async ({ st
     expect(ollama.output).not.toContain("truncating input");
   });
 
+  await test.step("telling the agent of a larger window does not hide that", async () => {
+    await set("--context", "32768");
+    const { outcome, needs } = await ending(task, (await task.say("Say hello.")).seq);
+    expect([outcome, needs?.text]).toEqual(["failed", expect.stringContaining("window is 2048 tokens")]);
+    await set("--context", "auto");
+  });
+
   await test.step("with a larger window it is answered, and a reply that is always cut is cut short", async () => {
     await define(...ENDLESS, WINDOW);
-    await set(...MORE_ROOM);
     const [before, read] = [await usageOf(task), promptsOf(ollama).length];
     const { seq } = await task.say("Count.");
     expect(await ending(task, seq)).toMatchObject({ outcome: "cut_short", stage: "implementing" });

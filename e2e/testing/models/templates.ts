@@ -1,11 +1,12 @@
 /**
  * An Ollama template for SmolLM2 that can call tools, which the model's own cannot. It gives only each tool's name and
  * required parameters: in full, an agent's tools alone would fill the model's window of 8,192 tokens.
- * `opening` is put in the model's mouth at the start of each reply.
+ * `opening` is put in the model's mouth at the start of each reply. Without `instructions`, the model is spared
+ * reading the agent's, which takes minutes on a busy processor.
  */
-export function toolTemplate(opening = ""): string {
+export function toolTemplate({ opening = "", instructions = true } = {}): string {
   return `TEMPLATE """<|im_start|>system
-{{ .System }}{{ if .Tools }}
+${instructions ? "{{ .System }}" : ""}{{ if .Tools }}
 
 You have access to the following tools:
 <tools>

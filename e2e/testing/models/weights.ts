@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { copyFile, mkdir, rename } from "node:fs/promises";
+import { copyFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { readSettings } from "../../../orchestrator/src/base/settings/settings.ts";
 import { run, toolEnvironment } from "../../../orchestrator/src/host/programs/command.ts";
@@ -12,6 +12,12 @@ export const ABLE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 /** It cannot, and is ten times as fast. */
 export const TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
+/**
+ * Both were trained for 8,192 tokens, and Ollama gives no model a larger window than its weights declare. That would
+ * not hold an agent's request, so they are converted with this one.
+ */
+export const WIDENED = 16_384;
+
 const FILES = [
   "model.safetensors",
   "config.json",
@@ -22,7 +28,7 @@ const FILES = [
 
 /** The path of a model's weights as an 8-bit GGUF in the cache. The first call downloads them, and has Ollama convert them. */
 export async function ensureWeights(model: string): Promise<string> {
-  const path = join(readSettings(process.env).cache, "models", `${basename(model)}-q8_0.gguf`);
+  const path = join(readSettings(process.env).cache, "models", `${basename(model)}-q8_0-${WIDENED}.gguf`);
   await mkdir(dirname(path), { recursive: true });
   await withLock(path, async () => {
     if (existsSync(path)) return;
@@ -46,5 +52,8 @@ async function download(model: string, home: string): Promise<string> {
   const env = { ...toolEnvironment(), ...Object.fromEntries(hub), HF_HOME: join(home, "hub") };
   const folder = join(home, "weights");
   for (const file of FILES) await run([hf, "download", model, file, "--local-dir", folder], { env });
+  const config = join(folder, "config.json");
+  const declared = { ...JSON.parse(await readFile(config, "utf8")), max_position_embeddings: WIDENED };
+  await writeFile(config, JSON.stringify(declared));
   return folder;
 }
