@@ -1,8 +1,9 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Bus } from "../../base/events/bus.ts";
-import type { Log } from "../../base/log.ts";
+import type { Job } from "../../base/jobs/jobs.ts";
+import { changedProject } from "../../base/jobs/jobs.ts";
 import type { Contents } from "./contents.ts";
+import { withHash } from "./contents.ts";
 import { UPLOADS } from "./scopes.ts";
 import { files, fileVersions } from "./tables.ts";
 import { lockFiles } from "./tree.ts";
@@ -20,12 +21,13 @@ export async function collect(db: Db, contents: Contents, now = new Date()): Pro
     await tx.delete(files).where(and(eq(files.storeId, UPLOADS.storeId), expired));
   });
   for await (const hashes of contents.list()) {
-    const suspects = await unnamed(db, hashes);
-    if (suspects.length === 0) continue;
-    await db.transaction(async (tx) => {
-      await lockFiles(tx);
-      for (const hash of await unnamed(tx, suspects)) await contents.remove(hash);
-    });
+    for (const hash of await unnamed(db, hashes)) {
+      await withHash(hash, async () => {
+        // The files' lock waits out a copy that is under way. After that, only an upload could name it again.
+        const still = await db.transaction((tx) => lockFiles(tx).then(() => unnamed(tx, [hash])));
+        if (still.length > 0) await contents.remove(hash);
+      });
+    }
   }
 }
 
@@ -39,40 +41,14 @@ async function unnamed(db: Db, hashes: string[]): Promise<string[]> {
   return hashes.filter((hash) => !kept.has(hash));
 }
 
-export interface Collector {
-  soon(): void;
-  close(): Promise<void>;
-}
-
 /** Collects at the start, every hour, and soon after anything is deleted. */
-export function startCollector(dependencies: { db: Db; bus: Bus; log: Log; contents: Contents }): Collector {
-  const { db, bus, log, contents } = dependencies;
-  let last = Promise.resolve();
-  let waiting: NodeJS.Timeout | undefined;
-
-  function pass(): Promise<void> {
-    waiting = undefined;
-    return collect(db, contents).catch((err) => log.warn({ err }, "Deleted files were not cleared away"));
-  }
-
-  function soon(): void {
-    waiting ??= setTimeout(() => {
-      last = last.then(pass);
-    }, SETTLE_MS);
-  }
-
-  const hourly = setInterval(soon, HOUR_MS);
-  const unsubscribe = bus.subscribe((change) => {
-    if (change.type === "task_deleted" || (change.type === "changed" && change.topic === "projects")) soon();
-  });
-  soon();
+export function collection(db: Db, contents: Contents): Job {
   return {
-    soon,
-    close() {
-      unsubscribe();
-      clearInterval(hourly);
-      clearTimeout(waiting);
-      return last;
-    },
+    name: "collect-files",
+    everyMs: HOUR_MS,
+    atStart: true,
+    settleMs: SETTLE_MS,
+    wakesOn: (change) => change.type === "task.deleted" || changedProject(change) !== null,
+    run: () => collect(db, contents),
   };
 }
