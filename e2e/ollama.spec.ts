@@ -8,7 +8,8 @@ import { ABLE_MODEL, ensureWeights, TINY_MODEL, WIDENED } from "./testing/models
 const STEADY = ["PARAMETER temperature 0", "PARAMETER num_thread 1"];
 const WINDOW = `PARAMETER num_ctx ${WIDENED}`;
 /** So small a model cannot be told how much to say, so the server sees to that. */
-const ENDLESS = [toolTemplate({ opening: "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,", instructions: false })];
+const COUNTING = Array.from({ length: 40 }, (_, index) => `${index + 1},`).join(" ");
+const ENDLESS = [toolTemplate({ opening: COUNTING, instructions: false }), "PARAMETER repeat_penalty 1"];
 const STOPS = [".", ",", "!", "?", ":"].map((mark) => `PARAMETER stop "${mark}"`);
 const BRIEF = [toolTemplate({ instructions: false }), ...STOPS];
 
