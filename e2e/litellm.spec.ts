@@ -1,4 +1,5 @@
 import { type ModelFormat, providerApi, usageApi } from "@deskhand/protocol";
+import { ending } from "./testing/models/conversation.ts";
 import { expect, test } from "./testing/models/fixtures.ts";
 import { LITELLM_KEY, startLiteLlm } from "./testing/models/litellm.ts";
 import { kindFor, serveProvider } from "./testing/provider.ts";
@@ -34,7 +35,7 @@ test("through a real LiteLLM, each format's agent completes a turn", { tag: "@lo
 
       const script = `$ echo ${agent} > by.txt && git add by.txt && git commit -m Sign\n@say Signed.`;
       const task = await server.startTask(script, { project, agent, provider: format });
-      expect(await task.settled()).toMatchObject({ outcome: "completed", summary: "Signed.", stage: "code_review" });
+      expect(await ending(task)).toMatchObject({ outcome: "completed", summary: "Signed.", stage: "code_review" });
       expect(task.pushed("by.txt")?.trim()).toBe(agent);
       expect(scripted.asked.filter(({ url }) => path.test(url)).length).toBeGreaterThanOrEqual(2);
       const { usage } = await server.api.call(usageApi.task, { task: task.id });
