@@ -19,7 +19,7 @@ import type { Vault } from "../../../base/vault.ts";
 import { record } from "../../../work/audit/record.ts";
 import { SCRIPTED_MODEL } from "../scripted/model.ts";
 import { dropUnusedPrices, keepFoundPrice, type Priced } from "../usage/found-prices.ts";
-import { headersOf, openCredentials, secretsOf } from "./asking/credentials.ts";
+import { openCredentials, secretsOf } from "./asking/credentials.ts";
 import { kinds } from "./asking/kinds.ts";
 import { changeModel } from "./change-model.ts";
 import { connectProvider } from "./connect.ts";
@@ -34,8 +34,10 @@ export type { ModelChoice };
 export interface ProviderAccess {
   baseUrl: string;
   key: string | null;
-  /** Those of its kind, the key among them, and the extra ones. Their names are in lower case. */
+  /** Those of its kind, the key among them. The names of all headers are in lower case. */
   headers: Record<string, string>;
+  /** Those that the person gave. */
+  extraHeaders: Record<string, string>;
   /** The key and the values of the extra headers, to be masked in what comes back. */
   secrets: string[];
 }
@@ -105,6 +107,8 @@ export function createProviders({ db, bus, transact, vault, log, settings }: Dep
     const [row, model] = await choose(wanted);
     const loads = load === "always" || (load === "the default" && model === row?.defaultModel);
     if (row) await refresher.refresh(row, model, loads);
+    // An agent keeps for its whole turn the window that it is told now, and could get no answer any sooner.
+    if (row && load === "always") await refresher.loaded(row, model);
     return choose(wanted);
   }
 
@@ -157,8 +161,11 @@ export function createProviders({ db, bus, transact, vault, log, settings }: Dep
     },
 
     async resolve(wanted) {
-      const { provider, model, format, scripted, limits, truncates } = await knownModel(db, ...(await choose(wanted)));
-      return { provider, model, format, scripted, limits, truncates };
+      const { provider, model, format, scripted, limits, truncatesAt } = await knownModel(
+        db,
+        ...(await choose(wanted)),
+      );
+      return { provider, model, format, scripted, limits, truncatesAt };
     },
 
     async refresh(wanted) {
@@ -170,8 +177,9 @@ export function createProviders({ db, bus, transact, vault, log, settings }: Dep
     async access(name) {
       const row = await find(name);
       const credentials = openCredentials(vault, row);
-      const headers = headersOf(kinds[row.kind], credentials);
-      return { baseUrl: row.baseUrl, key: credentials.key, headers, secrets: secretsOf(credentials) };
+      const { key, headers: extraHeaders } = credentials;
+      const headers = kinds[row.kind].headers(key);
+      return { baseUrl: row.baseUrl, key, headers, extraHeaders, secrets: secretsOf(credentials) };
     },
 
     showModel: async (provider, model) =>
