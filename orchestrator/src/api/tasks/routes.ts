@@ -1,7 +1,7 @@
 import { startupApi, type Task, taskApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { orAfter } from "../../base/patience.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
+import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import type { Links } from "../../engine/links/links.ts";
 import type { WatchTask } from "../../engine/tasks/watch.ts";
 import type { Git } from "../../services/git/context/git.ts";
@@ -36,10 +36,7 @@ export function taskRoutes({ db, workflow, views, watch, links, git }: Dependenc
     ),
     handle(taskApi.show, ({ params }) => views.show(params.task)),
     handle(taskApi.update, ({ params, body, actor }) => workflow.update(params.task, body, actor)),
-    handle(taskApi.remove, async ({ params, actor }) => {
-      await workflow.remove(params.task, actor, "Deleted the task.");
-      return { ok: true as const };
-    }),
+    handle(taskApi.remove, ({ params, actor }) => workflow.remove(params.task, actor, "Deleted the task.").then(done)),
     handle(taskApi.wait, async ({ params, query, signal }) => {
       const task = await watch(params.task, isOver, orAfter(signal, query.seconds * 1000));
       return { timedOut: !isOver(task), task };

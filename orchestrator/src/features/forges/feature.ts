@@ -1,5 +1,5 @@
 import { forgeApi, pullApi } from "@deskhand/protocol";
-import { handle } from "../../base/routes/handler.ts";
+import { done, handle } from "../../base/routes/handler.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
@@ -35,10 +35,7 @@ export function pullRequests(needs: Needs): Feature & { workflow: Workflow } {
       await retryWith(forge.name);
       return forge;
     }),
-    handle(forgeApi.remove, async ({ params, actor }) => {
-      await forges.remove(params.forge, actor);
-      return { ok: true as const };
-    }),
+    handle(forgeApi.remove, ({ params, actor }) => forges.remove(params.forge, actor).then(done)),
     handle(forgeApi.repositories, ({ params }) => forges.repositories(params.forge)),
     handle(forgeApi.issue, async ({ params, query }) => {
       await findProject(db, params.project);

@@ -1,5 +1,5 @@
 import { projectApi } from "@deskhand/protocol";
-import { handle } from "../../base/routes/handler.ts";
+import { done, handle } from "../../base/routes/handler.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { StartupScripts } from "../startup/startup.ts";
 import { createProjects } from "./create-projects.ts";
@@ -21,10 +21,7 @@ export function projects(
       ...(await projects.show(params.project)),
     })),
     handle(projectApi.update, ({ params, body, actor }) => projects.update(params.project, body, actor)),
-    handle(projectApi.remove, async ({ params, actor }) => {
-      await projects.remove(params.project, actor);
-      return { ok: true as const };
-    }),
+    handle(projectApi.remove, ({ params, actor }) => projects.remove(params.project, actor).then(done)),
     handle(projectApi.addRepository, ({ params, body, actor }) => projects.addRepository(params.project, body, actor)),
     handle(projectApi.updateRepository, ({ params, body, actor }) =>
       projects.updateRepository(params.project, params.repository, body, actor),

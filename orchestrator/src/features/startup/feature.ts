@@ -2,7 +2,7 @@ import { startupApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { handle } from "../../base/routes/handler.ts";
+import { done, handle } from "../../base/routes/handler.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Feature } from "../../work/feature.ts";
@@ -21,7 +21,7 @@ export function startup(needs: { db: Db; bus: Bus; git: Git; reach: Reach }): Fe
       const { script, source } = await startup.show((await findTask(db, params.task)).projectId);
       if (source === "none") throw conflict("no_startup", "The project has no startup script.");
       await (await reach(params.task, signal)).call("runStartup", { script });
-      return { ok: true as const };
+      return done();
     }),
   ];
   return { routes, scripts: startup };

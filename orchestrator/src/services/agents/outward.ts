@@ -7,10 +7,10 @@ import { notFound } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { OutwardHandler } from "../../base/outward.ts";
+import { describeBytes } from "../../base/sizes.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { restateNotice } from "../../work/threads/entries.ts";
-import { describeBytes } from "../files/quota.ts";
 import { agentNamed } from "./choice.ts";
 import type { Installer } from "./installer.ts";
 

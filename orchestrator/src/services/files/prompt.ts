@@ -1,9 +1,9 @@
 import type { ThreadFile } from "@deskhand/protocol";
 import { AGENT_HOME, type Input } from "@deskhand/protocol/link";
+import { describeBytes } from "../../base/sizes.ts";
 import type { Detail } from "../../work/threads/tables.ts";
 import { INPUTS } from "./attach.ts";
 import { relativeTo } from "./paths.ts";
-import { describeBytes } from "./quota.ts";
 
 const MAX_NAMED = 100;
 

@@ -1,16 +1,12 @@
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
+import { describeBytes } from "../../base/sizes.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import type { Scope } from "./scopes.ts";
 import { files, fileVersions, stores } from "./tables.ts";
 
 export const MB = 1024 * 1024;
-
-export function describeBytes(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
-}
 
 export async function quotaOf(db: Db, { projectId }: Scope): Promise<number | null> {
   return projectId === null ? null : settingsOf(await findProject(db, projectId)).filesQuotaMb * MB;

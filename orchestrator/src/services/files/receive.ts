@@ -1,8 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
+import { describeBytes } from "../../base/sizes.ts";
 import type { Contents, Staged } from "./contents.ts";
-import { describeBytes, overQuota, quotaOf, usedBefore } from "./quota.ts";
+import { overQuota, quotaOf, usedBefore } from "./quota.ts";
 import type { Scope } from "./scopes.ts";
 
 export interface Upload {

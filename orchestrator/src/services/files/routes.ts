@@ -1,6 +1,6 @@
 import { fileApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
-import { type Handler, handle } from "../../base/routes/handler.ts";
+import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { type Exchange, sendFile, sendZip } from "./download.ts";
 import { searchLibrary } from "./library.ts";
 import { nameOf, readPath } from "./paths.ts";
@@ -32,7 +32,7 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
     }),
     handle(fileApi.remove, async ({ params, query }) => {
       await stored.remove(await findScope(db, params.scope), query.path, query.recursive);
-      return { ok: true as const };
+      return done();
     }),
     handle(fileApi.makeFolder, async ({ params, body }) => {
       const scope = await findScope(db, params.scope);

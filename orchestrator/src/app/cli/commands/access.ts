@@ -88,9 +88,9 @@ function addAudit(program: Command, { output, server }: Context): void {
     .description("Print the audit log, newest first")
     .option("--action <action>", "such as plan.approve, or token for all that start so")
     .option("--actor <name>", "Owner, Deskhand, or a token's name")
-    .option("--project <project>")
-    .option("--task <id>")
-    .option("--search <text>")
+    .option("--project <project>", "only what was done in this project")
+    .option("--task <id>", "only what was done to this task")
+    .option("--search <text>", "only entries that hold this text")
     .option("--limit <count>", "how many entries", parseLimit, 100)
     .action(async ({ limit, ...filter }: { limit: number }) => {
       const entries: AuditEntry[] = [];

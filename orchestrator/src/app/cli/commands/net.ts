@@ -1,6 +1,6 @@
 import { networkApi, type PendingHost, type WebHost } from "@deskhand/protocol";
 import type { Command } from "commander";
-import { describeBytes } from "../../../services/files/quota.ts";
+import { describeBytes } from "../../../base/sizes.ts";
 import type { Context } from "../console/context.ts";
 import { decided } from "../console/describe.ts";
 import { table } from "../console/output.ts";

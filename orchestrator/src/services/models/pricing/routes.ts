@@ -1,6 +1,6 @@
 import { usageApi } from "@deskhand/protocol";
 import type { Db } from "../../../base/db/db.ts";
-import { type Handler, handle } from "../../../base/routes/handler.ts";
+import { done, type Handler, handle } from "../../../base/routes/handler.ts";
 import type { Budgets } from "../usage/budgets.ts";
 import { projectUsage, taskUsage } from "../usage/reports.ts";
 import type { Prices } from "./prices.ts";
@@ -15,9 +15,6 @@ export function usageRoutes(db: Db, budgets: Budgets, prices: Prices): Handler[]
     }),
     handle(usageApi.prices, () => prices.list()),
     handle(usageApi.setPrice, ({ body }) => prices.set(body)),
-    handle(usageApi.removePrice, async ({ query }) => {
-      await prices.remove(query);
-      return { ok: true as const };
-    }),
+    handle(usageApi.removePrice, ({ query }) => prices.remove(query).then(done)),
   ];
 }

@@ -1,5 +1,5 @@
 import { providerApi } from "@deskhand/protocol";
-import { type Handler, handle } from "../../../base/routes/handler.ts";
+import { done, type Handler, handle } from "../../../base/routes/handler.ts";
 import type { Providers } from "./providers.ts";
 
 export function providerRoutes(providers: Providers): Handler[] {
@@ -8,9 +8,6 @@ export function providerRoutes(providers: Providers): Handler[] {
     handle(providerApi.connect, ({ body, signal, actor }) => providers.connect(body, signal, actor)),
     handle(providerApi.showModel, ({ params, query }) => providers.showModel(params.provider, query.model)),
     handle(providerApi.setModel, ({ params, body, signal }) => providers.setModel(params.provider, body, signal)),
-    handle(providerApi.remove, async ({ params, actor }) => {
-      await providers.remove(params.provider, actor);
-      return { ok: true as const };
-    }),
+    handle(providerApi.remove, ({ params, actor }) => providers.remove(params.provider, actor).then(done)),
   ];
 }
