@@ -232,7 +232,7 @@ export const taskApi = {
   }),
   start: action("start", "Start a task that is in the backlog"),
   interrupt: action("interrupt", "End the current turn"),
-  sleep: action("sleep", "Stop the sandbox and keep its files"),
+  sleep: action("sleep", "Put the sandbox to sleep, keeping its files"),
   stop: action("stop", "Save the work and destroy the sandbox. The task can be resumed"),
   cancel: action("cancel", "Stop the task and take it off the board. It can be resumed"),
   resume: action("resume", "Wake, or resume after a stop, a cancellation or a failure"),

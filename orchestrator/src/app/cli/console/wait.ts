@@ -33,7 +33,8 @@ export async function waitForTask(context: Context, id: string, waiting: Waiting
   const patience = url || existsSync(join(home, "token")) ? FIRST_ANSWER_MS : 0;
   let last: Task | undefined;
   do {
-    const seconds = Math.max(0, Math.min(everySeconds, (deadline - Date.now()) / 1000));
+    // The first answer is asked for at once, since it is what tells a restarting server from one that is off.
+    const seconds = last ? Math.max(0, Math.min(everySeconds, (deadline - Date.now()) / 1000)) : 0;
     const signal = AbortSignal.timeout(Math.ceil(seconds * 1000) + REPLY_GRACE_MS);
     try {
       const { task, timedOut } = await context.server().call(taskApi.wait, { task: id, query: { seconds }, signal });
