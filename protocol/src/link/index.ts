@@ -1,3 +1,4 @@
+export * from "./all-of.ts";
 export * from "./bundle.ts";
 export * from "./calls.ts";
 export * from "./checkpoints.ts";
@@ -9,6 +10,7 @@ export * from "./journal.ts";
 export * from "./lines.ts";
 export * from "./mask.ts";
 export * from "./ports.ts";
+export * from "./read.ts";
 export * from "./read-ahead.ts";
 export * from "./skills.ts";
 export * from "./streams.ts";

@@ -1,5 +1,4 @@
 import { sockets } from "@deskhand/protocol";
-import { streams } from "@deskhand/protocol/link";
 import type { Transact } from "../../base/events/transact.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
@@ -15,7 +14,7 @@ export function execSocket(transact: Transact, reach: Reach, capacity: Capacity)
     try {
       const link = await reach(task, closing(peer), { wake: true });
       await transact((unit) => record(unit, "terminal.exec", "Ran a command in the sandbox.", { task }), actor);
-      await bridge(peer, link.stream(streams.exec));
+      await bridge(peer, link.stream("exec"));
       await withTask(transact, task, markActive);
     } finally {
       release();

@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { type ControlGrant, ControlReport, ControlRequest, sockets } from "@deskhand/protocol";
-import { readLines, streams } from "@deskhand/protocol/link";
+import { readLines } from "@deskhand/protocol/link";
 import type { WebSocket } from "ws";
 import { conflict } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -103,7 +103,7 @@ export function control({ transact, bus, reach, capacity, reporter }: Dependenci
   const socket = handleSocket(sockets.control, async (peer, { task }, query, { actor }) => {
     const link = await reach(task, closing(peer));
     if (peer.readyState !== peer.OPEN) return;
-    const desk = link.stream(streams.control);
+    const desk = link.stream("control");
     const unhold = capacity.hold(task);
     try {
       const seat = seats.take(task, { takeOver: query.has("takeOver") });

@@ -1,5 +1,4 @@
 import { sockets, taskApi } from "@deskhand/protocol";
-import { streams } from "@deskhand/protocol/link";
 import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -33,7 +32,7 @@ export function screens({ transact, bus, settings, reach, capacity, seats }: Nee
 function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
   return handleSocket(sockets.screen, async (peer, { task }, _query, { actor }) => {
     const link = await reach(task, closing(peer));
-    const stream = link.stream(streams.screen);
+    const stream = link.stream("screen");
     const viewer = createViewer(
       (bytes) => stream.writable && stream.write(bytes),
       (key) => actor.kind !== "viewer" && seats.holds(task, key),

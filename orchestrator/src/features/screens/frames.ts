@@ -1,7 +1,9 @@
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { streams } from "@deskhand/protocol/link";
-import { type Link, readAll } from "../../work/sandboxes/link.ts";
+import { readAll } from "@deskhand/protocol/link";
+import pTimeout from "p-timeout";
+import { writeWhole } from "../../base/durable.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;
 const TIMEOUT_MS = 20_000;
@@ -15,9 +17,9 @@ export interface Frames {
 }
 
 export async function takeScreenshot(link: Link): Promise<Buffer> {
-  const stream = link.stream(streams.screenshot).end();
-  const timer = setTimeout(() => stream.destroy(new Error("The screenshot took too long")), TIMEOUT_MS);
-  const png = await readAll(stream, MAX_BYTES).finally(() => clearTimeout(timer));
+  const stream = link.stream("screenshot").end();
+  const patience = { milliseconds: TIMEOUT_MS, message: "The screenshot took too long" };
+  const png = await pTimeout(readAll(stream, MAX_BYTES), patience).finally(() => stream.destroy());
   if (png.toString("latin1", 1, 4) !== "PNG") throw new Error("The sandbox sent no picture");
   return png;
 }
@@ -25,13 +27,12 @@ export async function takeScreenshot(link: Link): Promise<Buffer> {
 export function createFrames(home: string): Frames {
   const folder = join(home, "frames");
   const pathOf = (taskId: string) => join(folder, `${taskId}.png`);
-  async function write(taskId: string, link: Link): Promise<void> {
-    await mkdir(folder, { recursive: true });
-    await writeFile(`${pathOf(taskId)}.new`, await takeScreenshot(link));
-    await rename(`${pathOf(taskId)}.new`, pathOf(taskId));
-  }
+
   return {
-    keep: (taskId, link) => write(taskId, link).catch(() => {}),
+    keep: (taskId, link) =>
+      takeScreenshot(link)
+        .then((png) => writeWhole(pathOf(taskId), png))
+        .catch(() => {}),
     last: (taskId) => readFile(pathOf(taskId)).catch(() => null),
     remove: (taskId) => rm(pathOf(taskId), { force: true }),
   };

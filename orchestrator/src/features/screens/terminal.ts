@@ -1,5 +1,4 @@
 import { sockets } from "@deskhand/protocol";
-import { streams } from "@deskhand/protocol/link";
 import type { Transact } from "../../base/events/transact.ts";
 import { bridge, closing } from "../../base/routes/bridge.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
@@ -20,7 +19,7 @@ export function terminalSocket(transact: Transact, reach: Reach, capacity: Capac
       unhold = undefined;
     }
     const unused = setTimeout(letGo, IN_USE_MS);
-    await bridge(peer, link.stream(streams.terminal), (bytes) => {
+    await bridge(peer, link.stream("terminal"), (bytes) => {
       unhold ??= capacity.hold(task);
       unused.refresh();
       return bytes;

@@ -2,13 +2,13 @@ import { setMaxListeners } from "node:events";
 import type { Actor, Credential, Forge, ForgeRepository, NewForge } from "@deskhand/protocol";
 import { forgeKinds } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
+import pLimit from "p-limit";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import { createClient } from "../../base/egress/client.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
-import { createLocks } from "../../base/locks.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
@@ -55,11 +55,11 @@ export async function createForges({ db, bus, transact, vault, settings }: Depen
   // Git asks for a credential without waiting, so the few rows are also held here. Only this file writes them.
   const read = () => db.select().from(forges).orderBy(forges.createdAt, forges.name);
   let rows = await read();
-  const withLock = createLocks();
+  const oneAtATime = pLimit(1);
 
   async function changed(): Promise<void> {
     // One at a time, or a slow earlier read could bring back a token that was removed.
-    await withLock("rows", async () => {
+    await oneAtATime(async () => {
       rows = await read();
     });
     bus.publish({ type: "changed", topic: "forges", id: null });

@@ -1,5 +1,5 @@
 import { type ClientHttp2Stream, connect } from "node:http2";
-import type { Duplex, Readable } from "node:stream";
+import type { Duplex } from "node:stream";
 import {
   type CallInput,
   type CallName,
@@ -7,6 +7,10 @@ import {
   calls,
   MAX_LINE_BYTES,
   readAhead,
+  readAll,
+  type StreamRequest,
+  streamPath,
+  streams,
 } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
@@ -16,7 +20,7 @@ export interface Link {
   /** Throws a `UserError` when `desk` refuses, and any other error when the outcome is unknown. */
   call<Name extends CallName>(name: Name, input: CallInput<Name>, timeoutMs?: number): Promise<CallOutput<Name>>;
   /** Bytes both ways. The caller may write at once; a refusal destroys the stream. */
-  stream(path: string): Duplex;
+  stream(...request: StreamRequest): Duplex;
   readonly closed: Promise<void>;
   close(): void;
 }
@@ -49,10 +53,10 @@ export function openLink(carrier: Duplex): Link {
   return {
     closed,
     close,
-    stream(path) {
-      const stream = request(path);
+    stream(...wanted) {
+      const stream = request(streamPath(...wanted));
       stream.once("response", ({ ":status": status }) => {
-        if (status !== 200) stream.destroy(new Error(`The sandbox answered ${status} to ${path.split("?")[0]}`));
+        if (status !== 200) stream.destroy(new Error(`The sandbox answered ${status} to ${streams[wanted[0]].path}`));
       });
       return stream;
     },
@@ -72,17 +76,6 @@ export function openLink(carrier: Duplex): Link {
       throw status === 502 || status === 503 ? new Error(message) : new UserError("desk_refused", message);
     },
   };
-}
-
-export async function readAll(stream: Readable, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > limit) throw new Error(`The sandbox sent more than ${limit} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 export type LinkStatus =

@@ -1,8 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
 import type { Log } from "../../../base/log.ts";
+import { atMost } from "../../../base/patience.ts";
 import { lacks } from "./asking/listing.ts";
 import { addressOf, callerFor, type Reach } from "./connect.ts";
 import { keepReported, knownModel } from "./known.ts";
@@ -13,6 +13,8 @@ import { type ProviderRow, providers } from "./tables.ts";
 export interface Refresher {
   /** Returns once the provider has been asked again, or after a short wait. A provider that is down changes nothing. */
   refresh(row: ProviderRow, model: string, load: boolean): Promise<void>;
+  /** Returns once a refresh that loads this model has ended, however long the model takes. */
+  loaded(row: ProviderRow, model: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -24,10 +26,13 @@ const HOSTED_FRESH_MS = 24 * 60 * 60_000;
 export function createRefresher({ log, changed, ...reach }: Reach & { log: Log; changed(): void }): Refresher {
   const closing = new AbortController();
   const underWay = new Map<string, Promise<void>>();
+  const keyOf = (row: ProviderRow, model: string, load: boolean) =>
+    JSON.stringify([row.name, row.baseUrl, model, load]);
   return {
+    loaded: async (row, model) => underWay.get(keyOf(row, model, true)),
     async refresh(row, model, load) {
       if (!isWorthAsking(row)) return;
-      const key = JSON.stringify([row.name, row.baseUrl, model, load]);
+      const key = keyOf(row, model, load);
       const asking =
         underWay.get(key) ??
         askAgain(reach, row, { model, load, signal: closing.signal })
@@ -38,7 +43,7 @@ export function createRefresher({ log, changed, ...reach }: Reach & { log: Log; 
           })
           .finally(() => underWay.delete(key));
       underWay.set(key, asking);
-      await Promise.race([asking, delay(WAIT_MS, undefined, { ref: false })]);
+      await atMost(WAIT_MS, asking);
     },
     async close() {
       closing.abort();
