@@ -104,7 +104,9 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
       async function inPlace(task: LockedTask): Promise<Entry | undefined> {
         const row = await task.read();
         refuseTrial(row);
-        return staysOnMessage(row) ? add(task, async () => workOf(row.stage) && want(task, "running")) : undefined;
+        // Attachments need the files' lock, whose holder may be waiting for this task to move it.
+        const alone = staysOnMessage(row) && !message.attachments?.length;
+        return alone ? add(task, async () => workOf(row.stage) && want(task, "running")) : undefined;
       }
       const entry = await withTask(transact, taskId, inPlace, by);
       return entry ?? change(taskId, by, (task) => add(task, () => rouse(task, "message")));

@@ -1,5 +1,6 @@
 import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { ForgeError } from "../../services/forges/clients/errors.ts";
+import { record } from "../../work/audit/record.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { type Context, changePull, placeOf, type Subject } from "./context.ts";
 
@@ -27,7 +28,8 @@ export async function createPull(context: Context, subject: Subject): Promise<vo
     });
   });
   const text = `Opened the pull request ${repository.name}#${number}: ${url}`;
-  await changePull(context, subject, { state: "open", number, url }, (locked) =>
-    addNotice(locked, "info", text, `pull-opened:${repository.id}:${number}`),
-  );
+  await changePull(context, subject, { state: "open", number, url }, async (locked) => {
+    await addNotice(locked, "info", text, `pull-opened:${repository.id}:${number}`);
+    await record(locked.unit, "pull_request.made", text, { task: task.id });
+  });
 }

@@ -1,4 +1,4 @@
-import { eq, lte } from "drizzle-orm";
+import { eq, gt, lte, min } from "drizzle-orm";
 import type { Job } from "../../base/jobs/jobs.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context.ts";
@@ -24,12 +24,14 @@ export function createPoller(
     for (const key of keys) if (!closing.aborted) await look(key).catch(warn);
   }
 
-  async function tick(): Promise<void> {
+  /** Returns how soon the next is due, if that is before the next tick. */
+  async function tick(): Promise<number | undefined> {
+    const now = new Date();
     const due = await db
       .select({ taskId: pullRequests.taskId, repositoryId: pullRequests.repositoryId, url: repositories.url })
       .from(pullRequests)
       .innerJoin(repositories, eq(repositories.id, pullRequests.repositoryId))
-      .where(lte(pullRequests.lookAt, new Date()))
+      .where(lte(pullRequests.lookAt, now))
       .orderBy(pullRequests.lookAt)
       .limit(MAX_DUE);
     const placed = due.map((key) => ({ ...key, forge: forges.locate(key.url)?.forge.name ?? "" }));
@@ -41,6 +43,12 @@ export function createPoller(
         work.finally(() => busy.delete(name)),
       );
     }
+    const [next] = await db
+      .select({ at: min(pullRequests.lookAt) })
+      .from(pullRequests)
+      .where(gt(pullRequests.lookAt, now));
+    const left = next?.at ? next.at.getTime() - Date.now() : MAX_TICK_MS;
+    return left < MAX_TICK_MS ? Math.max(left, 0) : undefined;
   }
 
   return {

@@ -73,10 +73,11 @@ test.each(["github", "gitlab"] as const)("on %s, an issue becomes a merged pull 
   change(world, 0, { state: "merged" });
   await expect.poll(task.show).toMatchObject({ stage: "done", pullRequests: [{ state: "merged" }] });
   expect(await task.feedback()).toEqual(feedback);
-  const { rows } = await database.pool.query("select action from events where text is not null and task_id = $1", [
-    task.id,
-  ]);
-  expect(rows).toEqual([{ action: "merge.done" }]);
+  const { rows } = await database.pool.query(
+    "select action from events where text is not null and task_id = $1 order by id",
+    [task.id],
+  );
+  expect(rows).toEqual(["pull_request.opened", "pull_request.made", "merge.done"].map((action) => ({ action })));
 });
 
 test("each changed repository gets one, though a reply is lost and the server restarts; all must be merged", async () => {

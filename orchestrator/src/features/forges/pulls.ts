@@ -124,10 +124,13 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
 
   /** Takes back a wish that the forge refused. False if the pull request was made after all. */
   async function withdraw(key: Pick<PullRow, "taskId" | "repositoryId">, before: PullRow | undefined) {
-    const withdrawn = await db.transaction(async (tx) => {
+    const withdrawn = await transact(async (unit) => {
+      const { tx } = unit;
       const stillOpening = and(isPull(key), eq(pullRequests.state, "opening"));
       const gone = await tx.delete(pullRequests).where(stillOpening).returning({ taskId: pullRequests.taskId });
       if (gone.length > 0 && before && before.state !== "opening") await tx.insert(pullRequests).values(before);
+      if (gone.length > 0)
+        await record(unit, "pull_request.refused", "The forge refused the pull request.", { task: key.taskId });
       return gone.length > 0;
     });
     bus.publish({ type: "task", taskId: key.taskId });
