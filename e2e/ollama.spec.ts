@@ -119,7 +119,7 @@ test("a real Ollama's faults each end truthfully", { tag: "@long" }, async ({ st
 
   await test.step("an image, which it would drop in silence, becomes a note", async () => {
     const { outcome, notices } = await ending(task, (await sendPicture(task)).seq);
-    expect(notices).toContain("was given a note");
+    expect(notices).toContain("tiny takes no images");
     expect(outcome).toBe("completed");
     expect((await ending(task, (await task.say("Thank you.")).seq)).outcome).toBe("completed");
   });
