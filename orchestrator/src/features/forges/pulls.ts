@@ -96,7 +96,13 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
       const text = withIssue(description, issue, placeOf(context, repository));
       const key = { taskId, repositoryId: repository.id };
       const state = "opening" as const;
-      return [{ before, row: { ...key, state, title, description: text, head, fork, number: before?.number ?? null } }];
+      return [
+        {
+          before,
+          name: repository.name,
+          row: { ...key, state, title, description: text, head, fork, number: before?.number ?? null },
+        },
+      ];
     });
     // All at once, so that after a crash the rest are opened too.
     await transact(async (unit) => {
@@ -105,8 +111,8 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
         await tx.delete(pullRequests).where(isPull(row));
         await tx.insert(pullRequests).values({ ...row, lookAt: new Date() });
       }
-      const names = offered.map(({ repository }) => repository.name).join(", ");
-      await record(unit, "pull_request.opened", `Asked for pull requests in ${names}.`, { task: taskId });
+      const names = wanted.map(({ name }) => name).join(", ");
+      if (names) await record(unit, "pull_request.opened", `Asked for pull requests in ${names}.`, { task: taskId });
       unit.publish({ type: "task", taskId });
     }, by);
 
