@@ -41,7 +41,7 @@ async function roundTrip({ server, id, created }: TestTask, name: string, sizeMb
 
 export const files: Benchmark = {
   names: ["files-transfer", "files-memory"],
-  async run({ startServer, say }) {
+  async run({ startServer, say }, wanted) {
     say("files: round trips of a tenth of 1 GB, and of 1 GB");
     // A server keeps the memory that one trip has raised, which would hide the growth of the next.
     const first = await (await startServer()).startTask("$ true");
@@ -53,6 +53,8 @@ export const files: Benchmark = {
     const task = await server.startTask("$ true");
     const { sandbox, projectId } = await task.settled();
     const whole = await roundTrip(task, "whole.bin", 1024);
+    const memory = compare("files-memory", "MB", [whole], [tenth], "under 100 MB, and no more than for a tenth");
+    if (!wanted.has("files-transfer")) return [memory];
 
     say(`files: ${ROUNDS} transfers against docker cp`);
     const stored = await server.api.call(fileApi.find, {
@@ -70,9 +72,6 @@ export const files: Benchmark = {
       }
     }
     const [ours = [], theirs = []] = ways.map(({ times }) => times);
-    return [
-      compare("files-transfer", "s", ours, theirs, "at most 1.5"),
-      compare("files-memory", "MB", [whole], [tenth], "under 100 MB, and no more than for a tenth"),
-    ];
+    return [compare("files-transfer", "s", ours, theirs, "at most 1.5"), memory];
   },
 };
