@@ -110,7 +110,7 @@ for (const { name, label, format, models } of realAgents) {
   });
 }
 
-test("a new agent takes over from the next message, in the same sandbox", async ({ deskhand }) => {
+test("a new agent takes over from the next message, in the same sandbox", { tag: "@long" }, async ({ deskhand }) => {
   test.slow();
   const project = await deskhand.addProject();
   const task = await deskhand.startTask("$ setsid -f sleep 700 &> /dev/null\n@say The parrot is teal.", { project });

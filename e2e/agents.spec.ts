@@ -8,7 +8,7 @@ import { expect, test } from "./testing/fixtures.ts";
 import type { TestTask } from "./testing/task.ts";
 
 /** `npm test` runs these. */
-const QUICK = ["opencode", "codex"];
+const QUICK = ["opencode"];
 
 /** A command that lasts until it is ended, and leaves a mark once it has really begun. */
 async function startLongCommand(task: TestTask, mark: string, ...then: string[]): Promise<Entry> {

@@ -13,7 +13,10 @@ async function sandboxesOf(server: TestServer): Promise<string[]> {
   return found.filter(Boolean);
 }
 
-test("a provider's test reports each step, and leaves nothing behind", async ({ startServer, page }) => {
+test("a provider's test reports each step, and leaves nothing behind", { tag: "@long" }, async ({
+  startServer,
+  page,
+}) => {
   test.slow();
   const server = await startServer();
   const provider = await serveProvider("talker");

@@ -38,7 +38,8 @@ for (const { version, file } of saved(".tar.gz")) {
         title: "Fix the lost cent",
         stage: "code_review",
         outcome: "completed",
-        summary: expect.stringContaining("The test passes now"),
+        // The closing message of the last turn, which made the uncommitted files.
+        summary: expect.stringContaining("echo staged > staged.txt"),
         sandbox: { state: "stopped" },
       });
       const task = new TestTask(server, created, server.upstream());
