@@ -73,7 +73,9 @@ for (const { name, label, format, models } of realAgents) {
     });
 
     await test.step("a new model and its limits hold from the next message, in the same conversation", async () => {
-      const running = "ps -eo ni=,comm= | awk '$1 == 10 && $2 ~ /^(node|MainThread|claude|codex|opencode)/' | wc -l";
+      // Codex starts a helper at its first command, and the new program has run none yet.
+      const names = "$2 ~ /^(node|MainThread|claude|codex|opencode)/ && $2 !~ /^codex-code-mode/";
+      const running = `ps -eo ni=,comm= | awk '$1 == 10 && ${names} { print $2 }' | sort`;
       const before = await task.sh(running);
       await setLimits(second, { ...LIMITS, images: false });
       await deskhand.api.call(projectApi.update, { project: project.id, body: { settings: { model: second } } });
