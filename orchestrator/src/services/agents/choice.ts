@@ -8,7 +8,7 @@ import {
   type ProjectSettings,
 } from "@deskhand/protocol";
 import { UserError } from "../../base/errors.ts";
-import type { ModelChoice } from "../models/providers/providers.ts";
+import type { ModelChoice } from "../models/providers/known.ts";
 
 const either = new Intl.ListFormat("en", { type: "disjunction" });
 

@@ -3,16 +3,9 @@ import { causeOf } from "./faults.ts";
 import { relay, type Try } from "./relay.ts";
 
 /** Asks once for a count of tokens. An agent does without one, so a fault is not waited out, and no one is told of it. */
-export async function deliverCount(count: Pick<Try, "upstream" | "inference" | "response" | "signal">): Promise<void> {
+export async function deliverCount(count: Try): Promise<void> {
   const { response, signal } = count;
-  const unheard = async () => {};
-  const result = await relay({
-    ...count,
-    guard: undefined,
-    openTally: () => undefined,
-    onBegun: unheard,
-    onResult: unheard,
-  });
+  const result = await relay(count);
   if (signal.aborted) return;
   if ("ending" in result) response.end();
   else if (response.headersSent) response.destroy();

@@ -15,7 +15,7 @@ export interface Complaint {
   status: number | undefined;
   body: string;
   quote: string;
-  retryAfter: string | undefined;
+  retryAfter?: string;
   /** Deskhand makes it, for a service that would say nothing. */
   ours?: true;
 }

@@ -24,13 +24,13 @@ export interface Try {
   inference: Inference;
   response: ServerResponse;
   signal: AbortSignal;
-  guard: WindowGuard | undefined;
-  /** Undefined for a request that costs nothing. */
-  openTally(onEvent: (event: unknown) => void): Tally | undefined;
+  guard?: WindowGuard;
+  /** Left out for a request that costs nothing. */
+  openTally?(onEvent: (event: unknown) => void): Tally;
   /** The provider has begun to answer. */
-  onBegun(): Promise<void>;
+  onBegun?(): Promise<void>;
   /** Called once, before the agent can see the end, unless the agent went away first. */
-  onResult(result: Result): Promise<void>;
+  onResult?(result: Result): Promise<void>;
 }
 
 /** Sends the request once, and streams a good reply to the agent. It leaves the response open. */
@@ -38,10 +38,10 @@ export async function relay(attempt: Try): Promise<Result> {
   const { upstream, inference, response, signal, guard } = attempt;
   const { secrets } = upstream;
   const reader = createEndingReader(inference.format);
-  const tally = attempt.openTally(reader.take);
+  const tally = attempt.openTally?.(reader.take);
   let told: Result | undefined;
   async function tell(result: Result): Promise<Result> {
-    if (!told && !signal.aborted) await attempt.onResult(result);
+    if (!told && !signal.aborted) await attempt.onResult?.(result);
     told ??= result;
     return told;
   }
@@ -72,7 +72,7 @@ export async function relay(attempt: Try): Promise<Result> {
   }
   if (answer.status >= 300) return tell({ fault: await readStatus(answer, secrets) });
 
-  await attempt.onBegun();
+  await attempt.onBegun?.();
   const contentType = maskKey(String(answer.headers["content-type"] ?? "application/json"), secrets);
   response.writeHead(answer.status, { "content-type": contentType, "cache-control": "no-store" }).flushHeaders();
   let whole = !inference.streamed;
@@ -101,7 +101,7 @@ function readEvent(error: unknown, secrets: string[]): Complaint {
   const bytes = Buffer.from(JSON.stringify({ error })).subarray(0, MAX_ERROR_BYTES);
   const code = Number(at(error, "code"));
   const status = code >= 400 && code < 600 ? code : undefined;
-  return { kind: "event", status, ...wordsOf(bytes, secrets), retryAfter: undefined };
+  return { kind: "event", status, ...wordsOf(bytes, secrets) };
 }
 
 async function readStatus({ status, headers, body }: ModelAnswer, secrets: string[]): Promise<Complaint> {

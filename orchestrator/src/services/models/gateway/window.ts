@@ -20,14 +20,7 @@ export function createWindowGuards(): (key: string, request: unknown, window: nu
       // These are the words by which agents know to compact their conversation.
       const message = `prompt is too long: ${tokens} tokens > ${window} maximum. This model's maximum context length is ${window} tokens.`;
       const quote = ` Its window is ${window} tokens. In Ollama, OLLAMA_CONTEXT_LENGTH or the model's num_ctx raises it.`;
-      return {
-        kind,
-        status: 400,
-        body: errorBody(message, "context_length_exceeded"),
-        quote,
-        retryAfter: undefined,
-        ours: true,
-      };
+      return { kind, status: 400, body: errorBody(message, "context_length_exceeded"), quote, ours: true };
     }
     return {
       before() {

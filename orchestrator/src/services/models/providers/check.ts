@@ -21,7 +21,7 @@ export interface Wish {
   /** A model that a person chose. It is never swapped. */
   named: string | undefined;
   /** The default until now, which is tried first. */
-  before?: string | undefined;
+  before?: string;
   /** False makes no request to a model. */
   check: boolean;
 }

@@ -88,26 +88,15 @@ export async function connectProvider(
 }
 
 /** Checks another model of a provider that is connected. */
-export async function checkStored(
-  { vault, send }: Reach,
-  row: ProviderRow,
-  wish: Wish,
-  signal?: AbortSignal,
-): Promise<Verdict> {
-  const caller = callerFor({ vault, send }, row, TIMEOUT_MS, signal);
-  return (await examine(caller, addressOf(row), wish)).verdict;
+export async function checkStored(reach: Reach, row: ProviderRow, wish: Wish, signal?: AbortSignal): Promise<Verdict> {
+  return (await examine(callerFor(reach, row, TIMEOUT_MS, signal), addressOf(row), wish)).verdict;
 }
 
 export function addressOf({ baseUrl }: ProviderRow): Address {
   return { bases: [baseUrl], azure: readAddress(baseUrl).azure };
 }
 
-export function callerFor(
-  { vault, send }: Omit<Reach, "db">,
-  row: ProviderRow,
-  timeoutMs: number,
-  signal: AbortSignal | undefined,
-): Caller {
+export function callerFor({ vault, send }: Reach, row: ProviderRow, timeoutMs: number, signal?: AbortSignal): Caller {
   const credentials = openCredentials(vault, row);
   return createCaller(send, { kind: kinds[row.kind], shown: row.baseUrl, credentials, timeoutMs, signal });
 }

@@ -1,5 +1,5 @@
-import type { Actor } from "@deskhand/protocol";
 import {
+  type Actor,
   type ConnectedProvider,
   type ModelChange,
   type ModelDetails,
@@ -27,8 +27,6 @@ import { type KnownModel, knownModel, type ModelChoice } from "./known.ts";
 import { createRefresher } from "./refresh.ts";
 import { type ProviderRow, providerModels, providers } from "./tables.ts";
 import { modelView, providerView } from "./views.ts";
-
-export type { ModelChoice };
 
 /** How to call a provider. It holds secrets in the clear, so it is for the model gateway alone. */
 export interface ProviderAccess {

@@ -3,11 +3,11 @@ import type { ModelFormat } from "@deskhand/protocol";
 import * as z from "zod";
 import { hasMoreValues } from "../../../base/json.ts";
 import { findRoute, ROUTE_NAMES } from "../wire/routes.ts";
-import { anthropic } from "./formats/anthropic.ts";
-import { countTokens, hearOut, type WireFormat, type WireRequest } from "./formats/format.ts";
-import { gemini } from "./formats/gemini.ts";
-import { openaiChat } from "./formats/openai-chat.ts";
-import { openaiResponses } from "./formats/openai-responses.ts";
+import { readAnthropic } from "./formats/anthropic.ts";
+import { add, countTokens, type Said, type WireRequest } from "./formats/format.ts";
+import { readGemini } from "./formats/gemini.ts";
+import { readOpenaiChat } from "./formats/openai-chat.ts";
+import { readOpenaiResponses } from "./formats/openai-responses.ts";
 import { decide } from "./script/decide.ts";
 import { describeImages } from "./script/images.ts";
 import { type Piece, perform } from "./script/perform.ts";
@@ -23,11 +23,12 @@ export interface ModelAnswer {
   body: AsyncIterable<Buffer>;
 }
 
-const formats: Record<ModelFormat, WireFormat> = {
-  "openai-chat": openaiChat,
-  "openai-responses": openaiResponses,
-  anthropic,
-  gemini,
+/** Each throws when the body is not in its format. */
+const readers: Record<ModelFormat, (body: unknown, method?: string) => WireRequest> = {
+  "openai-chat": readOpenaiChat,
+  "openai-responses": readOpenaiResponses,
+  anthropic: readAnthropic,
+  gemini: readGemini,
 };
 
 /** Answers one inference request as a provider would. */
@@ -37,7 +38,7 @@ export function askScriptedModel(path: string, body: Buffer, signal: AbortSignal
   if (hasMoreValues(body, MAX_VALUES)) return refusal(400, "The conversation is too long for the scripted model.");
   let request: WireRequest;
   try {
-    request = formats[route.format].read(JSON.parse(body.toString()), route.method);
+    request = readers[route.format](JSON.parse(body.toString()), route.method);
   } catch (error) {
     return refusal(400, error instanceof z.ZodError ? z.prettifyError(error) : "The request is not JSON.");
   }
@@ -54,7 +55,9 @@ export function askScriptedModel(path: string, body: Buffer, signal: AbortSignal
 }
 
 async function* atOnce(request: WireRequest, pieces: AsyncIterable<Piece>): AsyncGenerator<string> {
-  yield JSON.stringify(request.whole(await hearOut(pieces)));
+  let said: Said = { text: "" };
+  for await (const piece of pieces) said = add(said, piece);
+  yield JSON.stringify(request.whole(said));
 }
 
 function refusal(status: number, message: string): ModelAnswer {

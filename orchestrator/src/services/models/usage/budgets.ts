@@ -1,12 +1,10 @@
-import type { Actor, Budget, ProjectSettings } from "@deskhand/protocol";
-import { describeBudget } from "@deskhand/protocol";
+import { type Actor, type Budget, describeBudget, type ProjectSettings } from "@deskhand/protocol";
 import { eq, isNotNull } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import type { Transact } from "../../../base/events/transact.ts";
 import type { Job } from "../../../base/jobs/jobs.ts";
 import type { Log } from "../../../base/log.ts";
-import type { LockedTask } from "../../../work/aggregate/lock.ts";
-import { withTask } from "../../../work/aggregate/lock.ts";
+import { type LockedTask, withTask } from "../../../work/aggregate/lock.ts";
 import { want } from "../../../work/aggregate/sandbox.ts";
 import { record } from "../../../work/audit/record.ts";
 import { findProject, settingsOf } from "../../../work/projects/queries.ts";

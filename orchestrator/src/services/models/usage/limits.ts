@@ -1,13 +1,16 @@
-import { type Budget, formatCost, formatCount, type ProjectSettings, type Usage } from "@deskhand/protocol";
+import {
+  type Budget,
+  formatCost,
+  formatCount,
+  type ProjectSettings,
+  type TaskUsage,
+  type Usage,
+} from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { budgets } from "./tables.ts";
 
-export interface Limits {
-  budget: Budget;
-  ownBudget: Budget;
-  paused: boolean;
-}
+type Limits = Pick<TaskUsage, "budget" | "ownBudget" | "paused">;
 
 export async function limitsOf(db: Db, taskId: string, settings: ProjectSettings): Promise<Limits> {
   const [{ tokens = null, cost = null, pause = null } = {}] = await db

@@ -3,7 +3,7 @@ import { parseJson } from "../../../../base/egress/body.ts";
 import { describeFault, type Send } from "../../../../base/egress/client.ts";
 import { UserError } from "../../../../base/errors.ts";
 import { maskKey } from "./complaint.ts";
-import { type Credentials, headersOf, secretsOf } from "./credentials.ts";
+import { type Credentials, secretsOf } from "./credentials.ts";
 import type { Kind } from "./kinds.ts";
 
 export interface Answer {
@@ -51,14 +51,15 @@ export function createCaller(
 ): Caller {
   const { kind, shown, credentials, signal } = to;
   const secrets = secretsOf(credentials);
+  const own = { ...kind.headers(credentials.key), ...credentials.headers };
 
   async function ask(url: string, { json, timeoutMs = to.timeoutMs }: Asking = {}): Promise<Answer> {
     const deadline = AbortSignal.timeout(timeoutMs);
     try {
       const { statusCode, headers, body } = await send(new URL(url), {
         method: json ? "POST" : "GET",
-        headers: { ...headersOf(kind, credentials), ...(json && { "content-type": "application/json" }) },
-        ...(json && { body: JSON.stringify(json) }),
+        headers: { ...own, ...(json && { "content-type": "application/json" }) },
+        body: json && JSON.stringify(json),
         signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
       });
       const { bytes } = await readUpTo(body, MAX_ANSWER_BYTES);

@@ -45,10 +45,6 @@ export function keyHeaders(kind: Kind, key: string | null): string[] {
   return Object.keys(kind.headers(key)).filter((name) => !(name in kind.headers(null)));
 }
 
-export function headersOf(kind: Kind, { key, headers }: Credentials): Record<string, string> {
-  return { ...kind.headers(key), ...headers };
-}
-
 export function secretsOf({ key, headers }: Credentials): string[] {
   // A provider may echo a token without the word before it.
   const values = Object.values(headers).flatMap((value) => [value, value.replace(/^(Bearer|Basic|Token)\s+/i, "")]);

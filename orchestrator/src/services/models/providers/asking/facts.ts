@@ -3,15 +3,15 @@ import * as z from "zod";
 
 /** What a service or the catalogue says of a model. What it does not say is undefined. */
 export interface Facts {
-  context?: number | undefined;
+  context?: number;
   /** The most that a local server could make the window. */
-  trained?: number | undefined;
-  output?: number | undefined;
-  images?: boolean | undefined;
-  reasoning?: boolean | undefined;
-  price?: Rates | undefined;
+  trained?: number;
+  output?: number;
+  images?: boolean;
+  reasoning?: boolean;
+  price?: Rates;
   /** The model behind a proxy's own name for it. */
-  standsFor?: string | undefined;
+  standsFor?: string;
 }
 
 /** Services differ in all but the least, so a field of another shape counts as missing. */
@@ -22,7 +22,7 @@ export const Flag = maybe(z.boolean());
 export const Words = maybe(z.array(z.string()));
 
 /** From dollars for one token to dollars for a million. */
-export function perMillion(dollars: Partial<Record<keyof Rates, number | undefined>>): Rates | undefined {
+export function perMillion(dollars: Partial<Record<keyof Rates, number>>): Rates | undefined {
   const [input = null, output = null, cacheRead = null, cacheWrite = null] = [
     dollars.input,
     dollars.output,

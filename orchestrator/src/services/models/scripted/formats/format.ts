@@ -10,11 +10,6 @@ export interface WireRequest {
   whole(said: Said): object;
 }
 
-export interface WireFormat {
-  /** Throws when the body is not in this format. */
-  read(body: unknown, method?: string): WireRequest;
-}
-
 /** Text, given as a string or as parts. Images and the like are left out. */
 export const Content = z
   .union([z.string(), z.array(z.object({ text: z.string().optional() }))])
@@ -38,12 +33,6 @@ export interface Said {
 export function add(said: Said, piece: Piece): Said {
   if (piece.kind === "length") return { ...said, overlong: true };
   return piece.kind === "text" ? { ...said, text: said.text + piece.text } : { ...said, call: piece.call };
-}
-
-export async function hearOut(pieces: AsyncIterable<Piece>): Promise<Said> {
-  let said: Said = { text: "" };
-  for await (const piece of pieces) said = add(said, piece);
-  return said;
 }
 
 /** The scripted model has no tokenizer, so it counts four characters as one token. */

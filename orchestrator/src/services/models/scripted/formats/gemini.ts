@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import type { ToolCall, Turn } from "../script/conversation.ts";
-import { add, countTokens, Parameters, type Said, type WireFormat } from "./format.ts";
+import { add, countTokens, Parameters, type Said, type WireRequest } from "./format.ts";
 
 const Part = z.object({
   text: z.string().optional(),
@@ -60,47 +60,41 @@ const callPart = ({ id, name, input }: ToolCall) => ({
 
 const finishOf = ({ overlong }: Said) => (overlong ? "MAX_TOKENS" : "STOP");
 
-export const gemini: WireFormat = {
-  read(body, method) {
-    const { systemInstruction, contents, tools } = Request.parse(
-      Wrapped.safeParse(body).data?.generateContentRequest ?? body,
-    );
-    const system = systemInstruction?.parts.map((part) => part.text).join("\n") ?? "";
-    const turns: Turn[] = [{ role: "system", text: system }, ...readTurns(contents)];
-    const responseId = randomUUID();
-    function reply(parts: unknown[], said: Said, finishReason?: string) {
-      const { input, output } = countTokens(turns, said);
-      return {
-        candidates: [{ content: { role: "model", parts }, finishReason, index: 0 }],
-        usageMetadata: { promptTokenCount: input, candidatesTokenCount: output, totalTokenCount: input + output },
-        modelVersion: "scripted",
-        responseId,
-      };
-    }
-    const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\r\n\r\n`;
-
+export function readGemini(body: unknown, method?: string): WireRequest {
+  const { systemInstruction, contents, tools } = Request.parse(
+    Wrapped.safeParse(body).data?.generateContentRequest ?? body,
+  );
+  const system = systemInstruction?.parts.map((part) => part.text).join("\n") ?? "";
+  const turns: Turn[] = [{ role: "system", text: system }, ...readTurns(contents)];
+  const responseId = randomUUID();
+  function reply(parts: unknown[], said: Said, finishReason?: string) {
+    const { input, output } = countTokens(turns, said);
     return {
-      conversation: {
-        turns,
-        tools: tools
-          .flatMap((tool) => tool.functionDeclarations)
-          .map((tool) => ({ name: tool.name, parameters: [...tool.parameters, ...tool.parametersJsonSchema] })),
-      },
-      stream: method === "streamGenerateContent",
-      whole: (said) =>
-        reply(
-          [said.text && { text: said.text }, said.call && callPart(said.call)].filter(Boolean),
-          said,
-          finishOf(said),
-        ),
-      async *events(pieces) {
-        let said: Said = { text: "" };
-        for await (const piece of pieces) {
-          said = add(said, piece);
-          if (piece.kind === "text") yield event(reply([{ text: piece.text }], said));
-        }
-        yield event(reply([said.call ? callPart(said.call) : { text: "" }], said, finishOf(said)));
-      },
+      candidates: [{ content: { role: "model", parts }, finishReason, index: 0 }],
+      usageMetadata: { promptTokenCount: input, candidatesTokenCount: output, totalTokenCount: input + output },
+      modelVersion: "scripted",
+      responseId,
     };
-  },
-};
+  }
+  const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\r\n\r\n`;
+
+  return {
+    conversation: {
+      turns,
+      tools: tools
+        .flatMap((tool) => tool.functionDeclarations)
+        .map((tool) => ({ name: tool.name, parameters: [...tool.parameters, ...tool.parametersJsonSchema] })),
+    },
+    stream: method === "streamGenerateContent",
+    whole: (said) =>
+      reply([said.text && { text: said.text }, said.call && callPart(said.call)].filter(Boolean), said, finishOf(said)),
+    async *events(pieces) {
+      let said: Said = { text: "" };
+      for await (const piece of pieces) {
+        said = add(said, piece);
+        if (piece.kind === "text") yield event(reply([{ text: piece.text }], said));
+      }
+      yield event(reply([said.call ? callPart(said.call) : { text: "" }], said, finishOf(said)));
+    },
+  };
+}

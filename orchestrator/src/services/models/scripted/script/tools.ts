@@ -68,18 +68,13 @@ function spellings(
 /** Undefined when the agent offers no such tool. */
 export function callFor(id: string, use: ToolUse, conversation: Conversation): ToolCall | undefined {
   const tool = findTool(conversation.tools, use);
-  const runsPrograms = conversation.tools.some(({ name }) => name === "exec");
-  if (!tool && runsPrograms && (use.kind === "shell" || use.kind === "write" || use.kind === "edit")) {
+  const offers = (wanted: string) => conversation.tools.some(({ name }) => name === wanted);
+  if (!tool && (use.kind === "shell" || use.kind === "write" || use.kind === "edit")) {
     const action = use.kind === "shell" ? use : { ...use, path: absolute(use.path, conversation) };
-    return { id, name: "exec", input: { input: programFor(action) } };
-  }
-  if (
-    !tool &&
-    (use.kind === "write" || use.kind === "edit") &&
-    conversation.tools.some(({ name }) => name === "exec_command")
-  ) {
-    const command = `apply_patch <<'END'\n${patchOf({ ...use, path: absolute(use.path, conversation) })}\nEND`;
-    return callFor(id, { kind: "shell", command }, conversation);
+    if (offers("exec")) return { id, name: "exec", input: { input: programFor(action) } };
+    if (action.kind !== "shell" && offers("exec_command")) {
+      return callFor(id, { kind: "shell", command: `apply_patch <<'END'\n${patchOf(action)}\nEND` }, conversation);
+    }
   }
   if (!tool) return undefined;
   if (use.kind === "tool") return { id, name: tool.name, input: use.input };
