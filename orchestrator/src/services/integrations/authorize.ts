@@ -1,7 +1,6 @@
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { UserError } from "../../base/errors.ts";
-import { type Held, headersOf, isSignedOut, withGrant } from "./held.ts";
-import type { Holder } from "./keeper.ts";
+import { type Held, type Holder, headersOf, isSignedOut, withGrant } from "./held.ts";
 import { type Remote, refresh } from "./oauth.ts";
 
 const RENEW_AHEAD_MS = 30_000;

@@ -1,4 +1,3 @@
-import { systemNetwork } from "../../base/egress/network.ts";
 import type { Log } from "../../base/log.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import { createIntegrations, type Integrations } from "./integrations.ts";
@@ -6,8 +5,7 @@ import { createRelay, type Relay } from "./relay.ts";
 import { createSignIn, type SignIn } from "./sign-in.ts";
 import { createStore, type StoreDependencies } from "./store.ts";
 
-type Dependencies = Omit<StoreDependencies, "network"> &
-  Partial<Pick<StoreDependencies, "network">> & { reporter: Pick<Reporter, "notice">; log: Log };
+type Dependencies = StoreDependencies & { reporter: Pick<Reporter, "notice">; log: Log };
 
 export interface IntegrationService extends Integrations {
   signIn: SignIn;
@@ -17,7 +15,7 @@ export interface IntegrationService extends Integrations {
 
 export function createIntegrationService(dependencies: Dependencies): IntegrationService {
   const { db } = dependencies;
-  const store = createStore({ network: systemNetwork, ...dependencies });
+  const store = createStore(dependencies);
   return {
     ...createIntegrations(db, store),
     signIn: createSignIn(db, store),

@@ -22,6 +22,13 @@ export interface Held {
   retired?: string[];
 }
 
+/** One integration's credential. */
+export interface Holder {
+  read(): Promise<Held>;
+  /** One change at a time, each durable before the next: a refresh token may be good for a single use. */
+  change(make: (held: Held) => Promise<Held>): Promise<Held>;
+}
+
 const MAX_RETIRED = 6;
 
 const tokensOf = (grant: Grant | undefined) =>

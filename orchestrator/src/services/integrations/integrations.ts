@@ -1,5 +1,4 @@
-import type { Actor } from "@deskhand/protocol";
-import { type Integration, IntegrationName, type NewIntegration } from "@deskhand/protocol";
+import { type Actor, type Integration, IntegrationName, type NewIntegration } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { destinationOf } from "../../base/egress/address.ts";
@@ -69,7 +68,7 @@ export function createIntegrations(db: Db, store: Store): Integrations {
       const fields = {
         id: newId(),
         url,
-        credential: store.keeper.seal(held),
+        credential: store.seal(held),
         tools: JSON.stringify(tools ?? []),
         problem: null,
         checkedAt: tools && new Date(),

@@ -36,14 +36,9 @@ export function createRelay(store: Store, { reporter, log }: { reporter: Pick<Re
       throw new UserError("tool_withheld", `${integration} does not offer ${tool} to this project.`, { status: 403 });
     }
     try {
-      await store.refuseRepositoryToken(store.keeper.open(row.credential));
-      const result = await (await store.remotes()).call(
-        store.targetOf(row),
-        `${taskId} ${row.id}`,
-        tool,
-        input,
-        signal,
-      );
+      await store.refuseRepositoryToken(store.open(row));
+      const remotes = await store.remotes();
+      const result = await remotes.call(store.targetOf(row), `${taskId} ${row.id}`, tool, input, signal);
       if (row.problem) await store.update(row, { problem: null });
       return result;
     } catch (error) {
@@ -58,7 +53,7 @@ export function createRelay(store: Store, { reporter, log }: { reporter: Pick<Re
   return {
     async offer({ id: taskId, projectId }) {
       let rows = await store.all(projectId);
-      const signedOut = rows.filter((row) => isSignedOut(store.keeper.open(row.credential)));
+      const signedOut = rows.filter((row) => isSignedOut(store.open(row)));
       for (const row of signedOut) await warn(taskId, row, "Sign in to it in the project's Settings → Integrations.");
       const stale = rows.filter((row) => !signedOut.includes(row) && Date.now() - Number(row.checkedAt) > FRESH_MS);
       if (stale.length > 0) {

@@ -2,8 +2,7 @@ import { type CallToolResult, ErrorCode, McpError } from "@modelcontextprotocol/
 import { messageOf, UserError } from "../../base/errors.ts";
 import { authorize } from "./authorize.ts";
 import { createFetch, type Egress } from "./fetch.ts";
-import { type Held, secretsOf, withGrant } from "./held.ts";
-import type { Holder } from "./keeper.ts";
+import { type Held, type Holder, secretsOf, withGrant } from "./held.ts";
 import { maskJson } from "./mask.ts";
 import { beginSignIn, finishSignIn } from "./oauth.ts";
 import { isSessionLost, openSession } from "./session.ts";

@@ -1,21 +1,22 @@
 import type { Actor, Integration } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { systemNetwork } from "../../base/egress/network.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Action } from "../../base/events/facts.ts";
 import type { Transact } from "../../base/events/transact.ts";
+import { createLocks } from "../../base/locks.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { readRepositoryTokens, SKIPS_PUSH_RULES } from "../secrets/repository-credentials.ts";
 import type { Egress } from "./fetch.ts";
-import { type Held, isSignedOut } from "./held.ts";
-import { createKeeper } from "./keeper.ts";
+import { type Held, type Holder, isSignedOut } from "./held.ts";
 import type { Remotes, Target } from "./remote.ts";
 import { type IntegrationRow, integrations, toolsOf } from "./tables.ts";
 
-export interface StoreDependencies extends Egress {
+export interface StoreDependencies extends Pick<Egress, "settings"> {
   db: Db;
   bus: Bus;
   transact: Transact;
@@ -23,33 +24,52 @@ export interface StoreDependencies extends Egress {
 }
 export type Store = ReturnType<typeof createStore>;
 
+const CHANGED = { type: "changed", topic: "integrations", id: null } as const;
+
 /** What the owner's side and the sandboxes' side of integrations share. */
-export function createStore(dependencies: StoreDependencies) {
-  const { db, bus, transact, vault } = dependencies;
-  const keeper = createKeeper(dependencies);
+export function createStore({ db, bus, transact, vault, settings }: StoreDependencies) {
+  const withLock = createLocks();
+  const seal = (held: Held) => vault.seal(JSON.stringify(held));
+  const open = ({ credential }: Pick<IntegrationRow, "credential">): Held => JSON.parse(vault.open(credential));
   let loaded: Promise<Remotes> | undefined;
   const remotes = () => {
-    loaded ??= import("./remote.ts").then(({ createRemotes }) => createRemotes(dependencies));
+    loaded ??= import("./remote.ts").then(({ createRemotes }) => createRemotes({ settings, network: systemNetwork }));
     return loaded;
   };
-  const changed = () => bus.publish({ type: "changed", topic: "integrations", id: null });
-  const targetOf = ({ id, url }: IntegrationRow): Target => ({ url, holder: keeper.holderOf(id) });
 
   async function update(row: IntegrationRow, fields: Partial<IntegrationRow>): Promise<IntegrationRow> {
     const [updated] = await db.update(integrations).set(fields).where(eq(integrations.id, row.id)).returning();
-    changed();
+    bus.publish(CHANGED);
     return updated ?? row;
   }
 
+  function targetOf(row: IntegrationRow): Target {
+    async function read(): Promise<Held> {
+      const { id, credential } = integrations;
+      const [stored] = await db.select({ credential }).from(integrations).where(eq(id, row.id));
+      if (stored) return open(stored);
+      throw new UserError("integration_not_found", "The integration has been removed or replaced.", { status: 404 });
+    }
+    const change: Holder["change"] = (make) =>
+      withLock(row.id, async () => {
+        const old = await read();
+        const held = await make(old);
+        if (held !== old) await update(row, { credential: seal(held) });
+        return held;
+      });
+    return { url: row.url, holder: { read, change } };
+  }
+
   return {
-    keeper,
+    seal,
+    open,
     remotes,
     /** Makes a person's change, with its line in the audit log. */
     save: (project: string, by: Actor, action: Action, text: string, work: (tx: Db) => Promise<unknown>) =>
       transact(async (unit) => {
         await work(unit.tx);
         await record(unit, action, text, { project });
-        unit.publish({ type: "changed", topic: "integrations", id: null });
+        unit.publish(CHANGED);
       }, by),
     targetOf,
     update,
@@ -81,7 +101,7 @@ export function createStore(dependencies: StoreDependencies) {
     },
 
     present(row: IntegrationRow): Integration {
-      const held = keeper.open(row.credential);
+      const held = open(row);
       return {
         name: row.name,
         url: row.url,

@@ -1,13 +1,9 @@
+import type { RelayedTool } from "@deskhand/protocol/link";
 import { jsonb, pgTable, text, unique } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
 import { projects } from "../../work/projects/tables.ts";
 
-export interface StoredTool {
-  name: string;
-  description: string;
-  inputSchema: Record<string, unknown>;
-  annotations?: Record<string, unknown>;
-}
+export type StoredTool = Omit<RelayedTool, "integration" | "tool">;
 
 export const integrations = pgTable(
   "integrations",
