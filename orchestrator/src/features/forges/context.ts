@@ -13,7 +13,7 @@ import { withStages } from "../../work/board/board.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { type PullRow, pullRequests } from "./tables.ts";
+import { type PullKey, type PullRow, pullRequests } from "./tables.ts";
 
 /** What the parts of this folder share. */
 export interface Context {
@@ -36,7 +36,7 @@ export interface Subject {
   row: PullRow;
 }
 
-export const isPull = ({ taskId, repositoryId }: Pick<PullRow, "taskId" | "repositoryId">): SQL | undefined =>
+export const isPull = ({ taskId, repositoryId }: PullKey): SQL | undefined =>
   and(eq(pullRequests.taskId, taskId), eq(pullRequests.repositoryId, repositoryId));
 
 export function placeOf({ forges }: Context, { name, url }: RepositoryRow): { forge: string; path: string } {

@@ -5,11 +5,9 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
-import type { FreshOptions } from "../changes/fresh.ts";
-import { createFreshener } from "../changes/fresh.ts";
+import { createFreshener, type FreshOptions } from "../changes/fresh.ts";
 import { createIssues } from "./issues.ts";
-import type { PullsDependencies } from "./pulls.ts";
-import { createPulls } from "./pulls.ts";
+import { createPulls, type PullsDependencies } from "./pulls.ts";
 import { pullNeedOf, pullRequestsOf } from "./view.ts";
 
 type Needs = Omit<PullsDependencies, "fresh"> & FreshOptions & { forges: Forges; workflow: Workflow };

@@ -8,9 +8,7 @@ import { conclude } from "./conclude.ts";
 import { type Context, isPull, type Subject } from "./context.ts";
 import { createPull } from "./create.ts";
 import { follow } from "./follow.ts";
-import { type PullRow, pullRequests } from "./tables.ts";
-
-export type PullKey = Pick<PullRow, "taskId" | "repositoryId">;
+import { type PullKey, pullRequests } from "./tables.ts";
 
 /** How many times less often a pull request is looked at when little can come of it. */
 const SLOWER = 10;

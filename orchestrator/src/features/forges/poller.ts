@@ -2,8 +2,7 @@ import { eq, gt, lte, min } from "drizzle-orm";
 import type { Job } from "../../base/jobs/jobs.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context.ts";
-import type { PullKey } from "./look.ts";
-import { pullRequests } from "./tables.ts";
+import { type PullKey, pullRequests } from "./tables.ts";
 
 const MAX_TICK_MS = 10_000;
 const MAX_DUE = 1000;

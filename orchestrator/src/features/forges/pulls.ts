@@ -1,5 +1,4 @@
-import type { Actor, NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
-import { describeUnfinished } from "@deskhand/protocol";
+import { type Actor, describeUnfinished, type NewPullRequests, type PullDraft, type Task } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { storable } from "../../base/db/text.ts";
 import { conflict } from "../../base/errors.ts";
@@ -19,7 +18,7 @@ import { type Context, isPull, placeOf } from "./context.ts";
 import { describeWork, withIssue } from "./description.ts";
 import { look } from "./look.ts";
 import { createPoller } from "./poller.ts";
-import { type PullRow, pullRequests, taskIssues } from "./tables.ts";
+import { type PullKey, type PullRow, pullRequests, taskIssues } from "./tables.ts";
 import { unmergedWork } from "./work.ts";
 
 export interface Pulls {
@@ -45,7 +44,7 @@ const PUSH_WAIT_MS = 30_000;
 const THREAD_ENTRIES = 1000;
 
 export function createPulls(dependencies: PullsDependencies): Pulls {
-  const { db, bus, transact, git, forges, workflow, plans, fresh, reporter, watch } = dependencies;
+  const { db, transact, git, forges, workflow, plans, fresh, reporter, watch } = dependencies;
   const closer = new AbortController();
   const context: Context = { ...dependencies, closing: closer.signal };
   const inTurn = createLocks();
@@ -95,21 +94,15 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
       if (before?.state === "open" || (before?.state === "merged" && before.head === head)) return [];
       const text = withIssue(description, issue, placeOf(context, repository));
       const key = { taskId, repositoryId: repository.id };
-      const state = "opening" as const;
-      return [
-        {
-          before,
-          name: repository.name,
-          row: { ...key, state, title, description: text, head, fork, number: before?.number ?? null },
-        },
-      ];
+      const row = { ...key, title, description: text, head, fork, number: before?.number ?? null };
+      return [{ before, name: repository.name, row }];
     });
     // All at once, so that after a crash the rest are opened too.
     await transact(async (unit) => {
       const { tx } = unit;
       for (const { row } of wanted) {
         await tx.delete(pullRequests).where(isPull(row));
-        await tx.insert(pullRequests).values({ ...row, lookAt: new Date() });
+        await tx.insert(pullRequests).values({ ...row, state: "opening", lookAt: new Date() });
       }
       const names = wanted.map(({ name }) => name).join(", ");
       if (names) await record(unit, "pull_request.opened", `Asked for pull requests in ${names}.`, { task: taskId });
@@ -129,18 +122,15 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
   }
 
   /** Takes back a wish that the forge refused. False if the pull request was made after all. */
-  async function withdraw(key: Pick<PullRow, "taskId" | "repositoryId">, before: PullRow | undefined) {
-    const withdrawn = await transact(async (unit) => {
-      const { tx } = unit;
+  function withdraw(key: PullKey, before: PullRow | undefined): Promise<boolean> {
+    return transact(async (unit) => {
+      unit.publish({ type: "task", taskId: key.taskId });
       const stillOpening = and(isPull(key), eq(pullRequests.state, "opening"));
-      const gone = await tx.delete(pullRequests).where(stillOpening).returning({ taskId: pullRequests.taskId });
-      if (gone.length > 0 && before && before.state !== "opening") await tx.insert(pullRequests).values(before);
-      if (gone.length > 0)
-        await record(unit, "pull_request.refused", "The forge refused the pull request.", { task: key.taskId });
-      return gone.length > 0;
+      if ((await unit.tx.delete(pullRequests).where(stillOpening)).rowCount === 0) return false;
+      if (before && before.state !== "opening") await unit.tx.insert(pullRequests).values(before);
+      await record(unit, "pull_request.refused", "The forge refused the pull request.", { task: key.taskId });
+      return true;
     });
-    bus.publish({ type: "task", taskId: key.taskId });
-    return withdrawn;
   }
 
   async function lookNow(taskId: string, released: boolean): Promise<void> {

@@ -42,6 +42,7 @@ export const pullRequests = pgTable(
 );
 
 export type PullRow = typeof pullRequests.$inferSelect;
+export type PullKey = Pick<PullRow, "taskId" | "repositoryId">;
 
 /** The issue that a task started from. */
 export const taskIssues = pgTable("task_issues", {

@@ -1,5 +1,4 @@
-import type { Task } from "@deskhand/protocol";
-import { type Need, type PullRequest, pullName, sumUpChecks } from "@deskhand/protocol";
+import { type Need, type PullRequest, pullName, sumUpChecks, type Task } from "@deskhand/protocol";
 import { type Column, type SQL, sql } from "drizzle-orm";
 
 /** The pull requests of the task in this column, as the API shows them. */

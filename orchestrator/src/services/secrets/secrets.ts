@@ -1,5 +1,4 @@
-import type { Actor } from "@deskhand/protocol";
-import { type Secret, type SecretChange, SecretName } from "@deskhand/protocol";
+import { type Actor, type Secret, type SecretChange, SecretName } from "@deskhand/protocol";
 import { and, eq, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";

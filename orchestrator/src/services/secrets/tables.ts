@@ -1,7 +1,7 @@
 import { integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
 import { projects } from "../../work/projects/tables.ts";
-import { tasks } from "../../work/tasks/tables.ts";
+import { taskReference } from "../../work/tasks/tables.ts";
 
 export const secrets = pgTable(
   "secrets",
@@ -25,9 +25,7 @@ export type SecretRow = typeof secrets.$inferSelect;
 export const secretGrants = pgTable(
   "secret_grants",
   {
-    taskId: text("task_id")
-      .notNull()
-      .references(() => tasks.id, { onDelete: "cascade" }),
+    taskId: taskReference(),
     secretId: text("secret_id")
       .notNull()
       .references(() => secrets.id, { onDelete: "cascade" }),

@@ -34,27 +34,25 @@ export async function moveUp(home: string, bucket: Bucket): Promise<void> {
  */
 export function bucketCopier<T>(bucket: Bucket, to: string, mark: () => Promise<T>): () => Promise<T> {
   const copied = new Set<string>();
-  return () => copyDown(bucket, to, copied, mark);
-}
-
-async function copyDown<T>(bucket: Bucket, to: string, copied: Set<string>, mark: () => Promise<T>): Promise<T> {
-  let moment: { value: T } | undefined;
-  for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const listed = await keysIn(bucket);
-    const fresh = [...listed].filter((key) => !copied.has(key));
-    const gone = [...copied].filter((key) => !listed.has(key));
-    if (moment && fresh.length + gone.length === 0) return moment.value;
-    for (const key of gone) await rm(join(to, key)).then(() => copied.delete(key));
-    await inParallel(fresh, async (key) => {
-      const source = await bucket.get(key);
-      if (!source) return;
-      await mkdir(dirname(join(to, key)), { recursive: true, mode: 0o700 });
-      await pipeline(source, createWriteStream(join(to, key), { mode: 0o600 }));
-      copied.add(key);
-    });
-    moment = { value: await mark() };
-  }
-  throw new UserError("backup_unsettled", `${bucket.address} never held still. Try again, or stop the server first.`);
+  return async () => {
+    let moment: { value: T } | undefined;
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const listed = await keysIn(bucket);
+      const fresh = [...listed].filter((key) => !copied.has(key));
+      const gone = [...copied].filter((key) => !listed.has(key));
+      if (moment && fresh.length + gone.length === 0) return moment.value;
+      for (const key of gone) await rm(join(to, key)).then(() => copied.delete(key));
+      await inParallel(fresh, async (key) => {
+        const source = await bucket.get(key);
+        if (!source) return;
+        await mkdir(dirname(join(to, key)), { recursive: true, mode: 0o700 });
+        await pipeline(source, createWriteStream(join(to, key), { mode: 0o600 }));
+        copied.add(key);
+      });
+      moment = { value: await mark() };
+    }
+    throw new UserError("backup_unsettled", `${bucket.address} never held still. Try again, or stop the server first.`);
+  };
 }
 
 async function keysIn(bucket: Bucket): Promise<Set<string>> {

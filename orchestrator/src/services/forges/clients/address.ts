@@ -1,12 +1,8 @@
-import type { ForgeKind } from "@deskhand/protocol";
-import { forgeKinds, issueUrlOf, type NewForge } from "@deskhand/protocol";
+import { type Forge, forgeKinds, issueUrlOf, type NewForge } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
 import type { RepositoryUrl } from "../../git/context/git.ts";
 
-interface Located {
-  kind: ForgeKind;
-  url: string;
-}
+type Located = Pick<Forge, "kind" | "url">;
 
 /** A forge's address as a browser shows it, with no slash at the end. People also paste that of its API. */
 export function forgeUrlOf({ kind, url: given }: Pick<NewForge, "kind" | "url">): string {

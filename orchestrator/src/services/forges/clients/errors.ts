@@ -1,6 +1,7 @@
 import { cut } from "@deskhand/protocol";
 import * as z from "zod";
 import { storable } from "../../../base/db/text.ts";
+import { parseJson } from "../../../base/egress/body.ts";
 import { UserError } from "../../../base/errors.ts";
 
 // None of these is 401 or 403, which to Deskhand's own clients mean their own sign-in.
@@ -70,12 +71,8 @@ const Detail = z.object({ message: z.string().optional(), field: z.string().opti
 
 /** Each forge words its errors in a shape of its own, and GitLab in several. */
 function reasonIn(body: string): string {
-  let complaint: z.infer<typeof Complaint>;
-  try {
-    complaint = Complaint.parse(JSON.parse(body));
-  } catch {
-    return "";
-  }
+  const complaint = Complaint.safeParse(parseJson(Buffer.from(body))).data;
+  if (!complaint) return "";
   const details = (complaint.errors ?? []).map((each) => {
     const detail = Detail.safeParse(each).data;
     return detail ? (detail.message ?? [detail.field, detail.code].filter(Boolean).join(" ")) : each;

@@ -1,21 +1,11 @@
 import type { Check } from "@deskhand/protocol";
-import { Octokit } from "@octokit/rest";
+import { Octokit, type RestEndpointMethodTypes } from "@octokit/rest";
 import { githubApiOf } from "./address.ts";
 import { type CreateClient, type Discussion, type ForgeCheck, type Pull, type Remark, webUrl } from "./client.ts";
 import { ForgeError, instead } from "./errors.ts";
 import { hasNext, readPages } from "./paging.ts";
 
-interface GithubPull {
-  number: number;
-  html_url: string;
-  state: string;
-  base: { ref: string };
-  merged_at: string | null;
-  merge_commit_sha: string | null;
-  mergeable?: boolean | null;
-  head: { sha: string };
-}
-
+type PullData<Method extends "get" | "list"> = RestEndpointMethodTypes["pulls"][Method]["response"]["data"];
 type Page = { page: number; per_page: number };
 type User = { id: number | bigint; login: string } | null;
 
@@ -64,14 +54,14 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   const all = async <T>(read: (page: Page) => Promise<{ data: T[]; headers: { link?: string } }>) =>
     (await pages(read, (data) => data)).items;
 
-  const toPull = (pull: GithubPull): Pull => ({
+  const toPull = (pull: PullData<"get"> | PullData<"list">[number]): Pull => ({
     number: pull.number,
     url: webUrl(pull.html_url, url) ?? url,
     state: pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
     head: pull.head.sha,
     base: pull.base.ref,
     mergeCommit: pull.merged_at ? pull.merge_commit_sha : null,
-    mayConflict: pull.mergeable === false,
+    mayConflict: "mergeable" in pull && pull.mergeable === false,
   });
 
   function jobLog(path: string, id: number | bigint): Promise<string | null> {

@@ -5,6 +5,7 @@ import {
   Issues,
   MergeRequestApprovals,
   MergeRequestNotes,
+  type MergeRequestSchema,
   MergeRequests,
   ProjectMembers,
   Projects,
@@ -31,17 +32,6 @@ const Reviewers = z.array(z.object({ user: User, state: z.string() }));
 const Approvals = z.object({ approved_by: z.array(z.object({ user: User })).default([]) });
 const Position = z.object({ new_path: z.string(), new_line: z.number().nullish(), old_line: z.number().nullish() });
 
-interface MergeRequest {
-  iid: number;
-  web_url: string;
-  state: string;
-  sha: string | null;
-  target_branch: string;
-  merge_commit_sha: string | null;
-  squash_commit_sha: string | null;
-  has_conflicts: boolean;
-}
-
 /** Gitbeaker's own requester answers a 429 with ten more requests at once, and makes no conditional ones. */
 function requesterOver(transport: Transport) {
   const handle: RequestHandlerFn = async (endpoint, options) => {
@@ -65,7 +55,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   /** By merge request, the commit that its pipeline ran on, where that is a trial merge. */
   const trialMerges = new Map<number, string>();
 
-  const toPull = (request: MergeRequest): Pull => ({
+  const toPull = (request: MergeRequestSchema): Pull => ({
     number: request.iid,
     url: webUrl(request.web_url, url) ?? url,
     // It is `locked` for the moment that a merge takes.

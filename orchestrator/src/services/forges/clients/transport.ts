@@ -12,7 +12,7 @@ export interface KeptReply {
 }
 
 export interface Call {
-  method?: string | undefined;
+  method?: string;
   headers: Record<string, string>;
   body?: unknown;
 }
@@ -34,7 +34,7 @@ export interface TransportOptions {
   signal: AbortSignal;
   rest: { until(): Date | null; begin(until: Date): Promise<void> };
   /** What was answered last time, and where to put what is answered now. */
-  replies?: { before: Record<string, KeptReply>; now: Record<string, KeptReply> } | undefined;
+  replies?: { before: Record<string, KeptReply>; now: Record<string, KeptReply> };
 }
 
 const TIMEOUT_MS = 30_000;
