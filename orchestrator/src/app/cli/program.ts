@@ -36,6 +36,7 @@ export function createProgram(args: string[]): Command {
     settings,
     server: () => findServer(settings()),
     output: createOutput(() => program.opts().json === true),
+    show: async (route, input, describe) => context.output.result(await context.server().call(route, input), describe),
   };
   for (const add of [
     addInstallation,

@@ -62,9 +62,10 @@ export async function allowLongReplies(): Promise<void> {
   setGlobalDispatcher(new Agent({ headersTimeout: 0 }));
 }
 
-function connect(url: string, token: string, local: boolean): Server {
-  if (!/^[!-~]+$/.test(token.trim())) throw tokenRefused(url);
-  const client = createClient({ url, token: token.trim() });
+function connect(url: string, given: string, local: boolean): Server {
+  const token = given.trim();
+  if (!/^[!-~]+$/.test(token)) throw tokenRefused(url);
+  const client = createClient({ url, token });
   const explain = (error: unknown): never => {
     if (error instanceof ApiError)
       throw error.status === 401 || error.code === "too_many_failures" ? tokenRefused(url) : error;
@@ -73,10 +74,10 @@ function connect(url: string, token: string, local: boolean): Server {
   };
   return {
     url,
-    token: token.trim(),
+    token,
     local,
     call: (route, input) =>
-      (route.upload ? client.call(route, input) : callJson({ url, token: token.trim() }, route, input)).catch(explain),
+      (route.upload ? client.call(route, input) : callJson({ url, token }, route, input)).catch(explain),
     fetch: (route, input) => client.fetch(route, input).catch(explain),
   };
 }

@@ -2,11 +2,9 @@ import { type AuditEntry, auditApi, describeActor, shareApi, TokenScope, tokenAp
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../console/context.ts";
 import { parseDuration } from "../console/duration.ts";
-import { table } from "../console/output.ts";
+import { listOr } from "../console/output.ts";
 
 const when = (time: string | null) => (time ? `${time.slice(0, 19)}Z` : "never");
-const listOr = (empty: string, head: string[], rows: string[][]) =>
-  rows.length === 0 ? empty : table([head, ...rows]);
 
 export function addAccess(program: Command, context: Context): void {
   addTokens(program.command("token").description("Manage named API tokens"), context);
@@ -14,16 +12,15 @@ export function addAccess(program: Command, context: Context): void {
   addAudit(program, context);
 }
 
-function addTokens(token: Command, { output, server }: Context): void {
+function addTokens(token: Command, { output, server, show }: Context): void {
   token
     .command("create <name>")
     .description(tokenApi.create.summary)
     .addOption(new Option("--scope <scope>", "what it may do").choices(TokenScope.options).default("full"))
     .option("--expires <duration>", "such as 12h or 90d; by default, never", parseDuration)
-    .action(async (name: string, { scope, expires }: { scope: TokenScope; expires?: number }) => {
-      const made = await server().call(tokenApi.create, { body: { name, scope, seconds: expires } });
-      output.result(made, ({ secret }) => secret);
-    });
+    .action((name: string, { scope, expires }: { scope: TokenScope; expires?: number }) =>
+      show(tokenApi.create, { body: { name, scope, seconds: expires } }, ({ secret }) => secret),
+    );
 
   token
     .command("list")
@@ -39,18 +36,16 @@ function addTokens(token: Command, { output, server }: Context): void {
   token
     .command("revoke <name>")
     .description(tokenApi.revoke.summary)
-    .action(async (name: string) =>
-      output.result(await server().call(tokenApi.revoke, { token: name }), () => `Revoked "${name}".`),
-    );
+    .action((name: string) => show(tokenApi.revoke, { token: name }, () => `Revoked "${name}".`));
 }
 
-function addShares(share: Command, { output, server }: Context): void {
+function addShares(share: Command, { output, server, show }: Context): void {
   share
     .command("create <task>")
     .description(shareApi.create.summary)
     .option("--expires <duration>", "such as 30m or 7d; by default 24h, and at most 30d", parseDuration)
-    .action(async (task: string, { expires }: { expires?: number }) =>
-      output.result(await server().call(shareApi.create, { task, body: { seconds: expires } }), ({ url }) => url),
+    .action((task: string, { expires }: { expires?: number }) =>
+      show(shareApi.create, { task, body: { seconds: expires } }, ({ url }) => url),
     );
 
   share
@@ -72,9 +67,7 @@ function addShares(share: Command, { output, server }: Context): void {
   share
     .command("revoke <id>")
     .description(shareApi.revoke.summary)
-    .action(async (id: string) =>
-      output.result(await server().call(shareApi.revoke, { share: id }), () => `Revoked ${id}.`),
-    );
+    .action((id: string) => show(shareApi.revoke, { share: id }, () => `Revoked ${id}.`));
 }
 
 function parseLimit(text: string): number {

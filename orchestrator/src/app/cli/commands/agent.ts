@@ -5,28 +5,26 @@ import type { Context } from "../console/context.ts";
 import { describeEntry } from "../console/describe.ts";
 import { table } from "../console/output.ts";
 
-export function addAgent(program: Command, { output, server }: Context): void {
+export function addAgent(program: Command, { show }: Context): void {
   const agent = program.command("agent").description("List and install agent programs");
 
   agent
     .command("list")
     .description(agentApi.list.summary)
-    .action(async () => output.result(await server().call(agentApi.list, {}), describeAgents));
+    .action(() => show(agentApi.list, {}, describeAgents));
 
   agent
     .command("install <name>")
     .description("Install an agent now, rather than when it is first chosen")
-    .action(async (name: string) => {
-      output.result(await server().call(agentApi.install, { agent: name }), ({ label }) => `${label} is ready.`);
-    });
+    .action((name: string) => show(agentApi.install, { agent: name }, ({ label }) => `${label} is ready.`));
 }
 
 /** `task allow` and `task deny`. */
-export function addPermissions(task: Command, { output, server }: Context): void {
+export function addPermissions(task: Command, { server, show }: Context): void {
   async function decide(id: string, decision: PermissionDecision, given: number | undefined): Promise<void> {
     const seq = given ?? (await server().call(permissionApi.open, { task: id })).request?.seq;
     if (seq === undefined) throw new UserError("no_request", "The agent is not waiting for permission.");
-    output.result(await server().call(permissionApi.decide, { task: id, body: { seq, decision } }), describeEntry);
+    await show(permissionApi.decide, { task: id, body: { seq, decision } }, describeEntry);
   }
   const REQUEST = ["--request <seq>", "only this request, by its place in the thread", Number] as const;
 

@@ -4,8 +4,7 @@ import { requireInstallation } from "../../backup/home.ts";
 import { confirm } from "../../client/input.ts";
 import { runningServer } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
-
-const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+import { counted } from "../console/output.ts";
 
 export function addBackup(program: Command, { output, settings }: Context): void {
   program

@@ -1,4 +1,4 @@
-import { changeApi, type Entry, installationApi, type Task } from "@deskhand/protocol";
+import { changeApi, installationApi, type Task } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { runningServer } from "../../client/server.ts";
@@ -38,7 +38,7 @@ async function serveDemo(context: Context, run: (context: Context) => Promise<vo
 }
 
 async function fillWall(context: Context): Promise<void> {
-  context.output.result(await context.server().call(installationApi.demoWall, {}), (tasks) => {
+  await context.show(installationApi.demoWall, {}, (tasks) => {
     const started = table(tasks.map(({ id, title }) => [id, title]));
     return `${started}\n\nWatch them at ${wallUrl(context, tasks)} ("deskhand login" signs you in).`;
   });
@@ -65,8 +65,7 @@ function narrator({ output, server }: Context): (task: Task) => Promise<void> {
     const now = describeSandbox(task.sandbox);
     if (now !== step) output.tell(`  Sandbox ${oneLine(now)}`);
     step = now;
-    const entries: Entry[] = [];
-    for await (const entry of threadAfter(server(), task.id, told)) entries.push(entry);
+    const entries = await threadAfter(server(), task.id, told);
     // The newest entry may still be growing.
     for (const entry of task.working ? entries.slice(0, -1) : entries) {
       if (entry.kind === "tool") output.tell(`  > ${oneLine(entry.tool.title)}`);

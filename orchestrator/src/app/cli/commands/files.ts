@@ -7,15 +7,16 @@ import { joinPath, readPath, relativeTo } from "../../../services/files/paths.ts
 import { fileError } from "../../client/input.ts";
 import { allowLongReplies } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
-import { table } from "../console/output.ts";
-import { bytesOf, download, listAll, survey } from "../console/transfer.ts";
+import { counted, table } from "../console/output.ts";
+import { allFiles } from "../console/pages.ts";
+import { bytesOf, download, survey } from "../console/transfer.ts";
 
-const counted = (files: number, bytes: number) => `${files} file${files === 1 ? "" : "s"}, ${describeBytes(bytes)}`;
+const amount = (files: number, bytes: number) => `${counted(files, "file")}, ${describeBytes(bytes)}`;
 
 function summary(entries: StoredFile[]): string {
   const files = entries.filter(({ kind }) => kind === "file");
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
-  return counted(files.length, bytes);
+  return amount(files.length, bytes);
 }
 
 export function addFiles(program: Command, context: Context): void {
@@ -32,10 +33,7 @@ export function addFiles(program: Command, context: Context): void {
   async function gather(project: string, path: string, recursive: boolean) {
     const scope = scopes.project(project);
     const top = readPath(path) === "" ? undefined : await find(scope, path);
-    const entries: StoredFile[] = [];
-    if (top?.kind === "file") entries.push(top);
-    else for await (const entry of listAll(server(), scope, path, recursive)) entries.push(entry);
-    return { top, entries };
+    return { top, entries: top?.kind === "file" ? [top] : await allFiles(server(), scope, path, recursive) };
   }
 
   files
@@ -101,7 +99,7 @@ export function addFiles(program: Command, context: Context): void {
         (await ifThere(project, remote)) ?? (await ifThere(scopes.task(task), remote)) ?? (await find(project, remote));
       await allowLongReplies();
       const sent = await server().call(sessionFileApi.transfer, { task, body: { file: id } });
-      output.result(sent, ({ path, files, bytes }) => `Copied to ${path}: ${counted(files, bytes)}.`);
+      output.result(sent, ({ path, files, bytes }) => `Copied to ${path}: ${amount(files, bytes)}.`);
     });
 
   files
@@ -113,8 +111,7 @@ export function addFiles(program: Command, context: Context): void {
       for (const skipped of synced.skipped) output.warn(`${skipped} is left out: it is not an ordinary file.`);
       output.result(
         synced,
-        ({ copied, bytes, unchanged }) =>
-          `Stored in tasks/${task}: ${counted(copied, bytes)}. Unchanged: ${unchanged}.`,
+        ({ copied, bytes, unchanged }) => `Stored in tasks/${task}: ${amount(copied, bytes)}. Unchanged: ${unchanged}.`,
       );
     });
 }

@@ -3,9 +3,9 @@ import { Argument, type Command } from "commander";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { table } from "../console/output.ts";
+import { listOr, table } from "../console/output.ts";
 
-export function addForge(program: Command, { output, server }: Context): void {
+export function addForge(program: Command, { output, server, show }: Context): void {
   const forge = program.command("forge").description("Connect GitHub, GitLab, Gitea or Forgejo");
 
   forge
@@ -16,14 +16,13 @@ export function addForge(program: Command, { output, server }: Context): void {
     .requiredOption("--token-file <file>", "the access token; - reads standard input")
     .action(async (kind: ForgeKind | "forgejo", url: string | undefined, { tokenFile }: { tokenFile: string }) => {
       const body = { kind: kind === "forgejo" ? "gitea" : kind, url, token: await readSecret(tokenFile) } as const;
-      const added = await server().call(forgeApi.connect, { body });
-      output.result(added, () => `Connected ${added.name} as ${added.account}.`);
+      await show(forgeApi.connect, { body }, ({ name, account }) => `Connected ${name} as ${account}.`);
     });
 
   forge
     .command("list")
     .description(forgeApi.list.summary)
-    .action(async () => output.result(await server().call(forgeApi.list, {}), describeForges));
+    .action(() => show(forgeApi.list, {}, describeForges));
 
   forge
     .command("repos <name> [search]")
@@ -32,11 +31,8 @@ export function addForge(program: Command, { output, server }: Context): void {
       const { repositories, more } = await server().call(forgeApi.repositories, { forge: name });
       const found = repositories.filter(({ path }) => path.toLowerCase().includes(search.toLowerCase()));
       if (more) output.warn("The forge has more repositories than are listed. Any of them can be added by its URL.");
-      output.result(found, () =>
-        found.length === 0
-          ? "No repositories."
-          : table([["REPOSITORY", "GIT URL"], ...found.map(({ path, url }) => [path, url])]),
-      );
+      const rows = found.map(({ path, url }) => [path, url]);
+      output.result(found, () => listOr("No repositories.", ["REPOSITORY", "GIT URL"], rows));
     });
 
   forge
@@ -45,7 +41,7 @@ export function addForge(program: Command, { output, server }: Context): void {
     .option("--yes", "do not ask")
     .action(async (name: string, options: { yes?: boolean }) => {
       await confirm(`forget ${name} and its token`, options);
-      output.result(await server().call(forgeApi.remove, { forge: name }), () => `Removed ${name}.`);
+      await show(forgeApi.remove, { forge: name }, () => `Removed ${name}.`);
     });
 }
 

@@ -4,7 +4,7 @@ import { UserError } from "../../../base/errors.ts";
 import type { Check } from "../../../host/doctor/check.ts";
 import type { Context } from "../console/context.ts";
 
-export function addInstallation(program: Command, { output, server, settings }: Context): void {
+export function addInstallation(program: Command, { output, show, settings }: Context): void {
   program
     .command("serve")
     .description("Run the server until Ctrl-C")
@@ -16,7 +16,7 @@ export function addInstallation(program: Command, { output, server, settings }: 
   program
     .command("login")
     .description("Print a fresh sign-in link")
-    .action(async () => output.result(await server().call(accessApi.link, {}), ({ url }) => url));
+    .action(() => show(accessApi.link, {}, ({ url }) => url));
 
   program
     .command("doctor")

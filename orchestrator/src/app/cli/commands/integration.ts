@@ -4,7 +4,7 @@ import { UserError } from "../../../base/errors.ts";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { table } from "../console/output.ts";
+import { listOr } from "../console/output.ts";
 
 interface AccessOptions {
   tokenFile?: string;
@@ -25,7 +25,7 @@ async function readAccess(options: AccessOptions): Promise<IntegrationAccess> {
   return tokenFile ? { kind: "token", token: await readSecret(tokenFile), header } : { kind: "none" };
 }
 
-export function addIntegration(program: Command, { output, server }: Context): void {
+export function addIntegration(program: Command, { output, server, show }: Context): void {
   const command = program.command("integration").description("Give agents the tools of remote MCP servers");
   const signIn = (project: string, integration: string) =>
     server().call(integrationApi.signIn, { project, integration });
@@ -56,7 +56,7 @@ export function addIntegration(program: Command, { output, server }: Context): v
   command
     .command("list <project>")
     .description(integrationApi.list.summary)
-    .action(async (project: string) => output.result(await server().call(integrationApi.list, { project }), describe));
+    .action((project: string) => show(integrationApi.list, { project }, describe));
 
   command
     .command("check <project> <name>")
@@ -76,7 +76,7 @@ export function addIntegration(program: Command, { output, server }: Context): v
       .description(description)
       .action(async (project: string, integration: string, name: string) => {
         const body = { name, enabled };
-        output.result(await server().call(integrationApi.setTool, { project, integration, body }), describeTools);
+        await show(integrationApi.setTool, { project, integration, body }, describeTools);
       });
   }
 
@@ -86,24 +86,21 @@ export function addIntegration(program: Command, { output, server }: Context): v
     .option("--yes", "do not ask")
     .action(async (project: string, integration: string, options: { yes?: boolean }) => {
       await confirm(`forget the integration ${integration} and its credential`, options);
-      const removed = await server().call(integrationApi.remove, { project, integration });
-      output.result(removed, () => `Removed ${integration}.`);
+      await show(integrationApi.remove, { project, integration }, () => `Removed ${integration}.`);
     });
 }
 
 function describe(integrations: Integration[]): string {
-  if (integrations.length === 0) return "There are no integrations.";
   const rows = integrations.map(({ name, url, tools, signedOut, problem }) => [
     name,
     url,
     `${tools.filter(({ enabled }) => enabled).length} of ${tools.length}`,
     problem ?? (signedOut ? "Not signed in" : "Connected"),
   ]);
-  return table([["NAME", "ADDRESS", "TOOLS", "STATE"], ...rows]);
+  return listOr("There are no integrations.", ["NAME", "ADDRESS", "TOOLS", "STATE"], rows);
 }
 
 function describeTools({ name, tools }: Integration): string {
-  if (tools.length === 0) return `${name} is connected, and has no tools.`;
   const rows = tools.map((tool) => [tool.name, tool.enabled ? "on" : "off", tool.description.slice(0, 80)]);
-  return table([["TOOL", "OFFERED", "DOES"], ...rows]);
+  return listOr(`${name} is connected, and has no tools.`, ["TOOL", "OFFERED", "DOES"], rows);
 }

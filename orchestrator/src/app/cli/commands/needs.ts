@@ -2,7 +2,7 @@ import { cut, projectApi, taskApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import type { Context } from "../console/context.ts";
 import { oneLine } from "../console/harmless.ts";
-import { table } from "../console/output.ts";
+import { listOr } from "../console/output.ts";
 
 export function addNeeds(program: Command, { output, server }: Context): void {
   program
@@ -21,8 +21,6 @@ export function addNeeds(program: Command, { output, server }: Context): void {
         needs?.kind ?? "",
         oneLine(cut(needs?.text ?? "", 300)),
       ]);
-      output.result(tasks, () =>
-        rows.length === 0 ? "Nothing needs you." : table([["ID", "PROJECT", "TITLE", "NEEDS", "DETAIL"], ...rows]),
-      );
+      output.result(tasks, () => listOr("Nothing needs you.", ["ID", "PROJECT", "TITLE", "NEEDS", "DETAIL"], rows));
     });
 }

@@ -3,22 +3,25 @@ import type { Command } from "commander";
 import { describeBytes } from "../../../base/sizes.ts";
 import type { Context } from "../console/context.ts";
 import { decided } from "../console/describe.ts";
-import { table } from "../console/output.ts";
+import { listOr } from "../console/output.ts";
 
 function describePending(pending: PendingHost[]): string {
-  if (pending.length === 0) return "No host waits for a decision.";
-  return table([["HOST", "REQUEST"], ...pending.map(({ host, held }) => [host, held ? "held" : "given up"])]);
+  const rows = pending.map(({ host, held }) => [host, held ? "held" : "given up"]);
+  return listOr("No host waits for a decision.", ["HOST", "REQUEST"], rows);
 }
 
 function describeList(hosts: WebHost[]): string {
-  if (hosts.length === 0) return "The task has asked for no host.";
   const rows = hosts.map(({ host, standing, connections, sentBytes, receivedBytes, refusals }) =>
     [host, standing, connections, describeBytes(sentBytes), describeBytes(receivedBytes), refusals].map(String),
   );
-  return table([["HOST", "ACCESS", "CONNECTIONS", "SENT", "RECEIVED", "REFUSED"], ...rows]);
+  return listOr(
+    "The task has asked for no host.",
+    ["HOST", "ACCESS", "CONNECTIONS", "SENT", "RECEIVED", "REFUSED"],
+    rows,
+  );
 }
 
-export function addNet(program: Command, { output, server }: Context): void {
+export function addNet(program: Command, { output, server, show }: Context): void {
   const net = program.command("net").description("Decide which hosts a task may reach");
 
   async function decide(task: string, hosts: string[], decision: keyof typeof decided): Promise<void> {
@@ -29,7 +32,7 @@ export function addNet(program: Command, { output, server }: Context): void {
   net
     .command("pending <id>")
     .description(networkApi.pending.summary)
-    .action(async (task: string) => output.result(await server().call(networkApi.pending, { task }), describePending));
+    .action((task: string) => show(networkApi.pending, { task }, describePending));
 
   net
     .command("allow <id> <host...>")
@@ -47,9 +50,10 @@ export function addNet(program: Command, { output, server }: Context): void {
   net
     .command("revoke <id> <host>")
     .description(networkApi.revoke.summary)
-    .action(async (task: string, given: string) =>
-      output.result(
-        await server().call(networkApi.revoke, { task, body: { host: given } }),
+    .action((task: string, given: string) =>
+      show(
+        networkApi.revoke,
+        { task, body: { host: given } },
         ({ host, was }) => `${host} is no longer ${decided[was]}.`,
       ),
     );
@@ -57,5 +61,5 @@ export function addNet(program: Command, { output, server }: Context): void {
   net
     .command("list <id>")
     .description(networkApi.list.summary)
-    .action(async (task: string) => output.result(await server().call(networkApi.list, { task }), describeList));
+    .action((task: string) => show(networkApi.list, { task }, describeList));
 }

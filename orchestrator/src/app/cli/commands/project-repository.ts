@@ -12,7 +12,7 @@ interface RepositoryOptions extends CredentialOptions {
   forgetCredential?: true;
 }
 
-export function addRepository(parent: Command, { output, server }: Context): void {
+export function addRepository(parent: Command, { server, show }: Context): void {
   const repo = parent.command("repo").description("Attach, change and detach a project's repositories");
   const withOptions = (command: Command) =>
     withCredentialOptions(command)
@@ -25,7 +25,7 @@ export function addRepository(parent: Command, { output, server }: Context): voi
       const url = resolveUrl(given, server().local ? process.cwd() : undefined);
       const credential = await readCredential(options);
       const body = { url, baseBranch: options.branch, primary: options.primary, credential };
-      output.result(await server().call(projectApi.addRepository, { project, body }), describeProject);
+      await show(projectApi.addRepository, { project, body }, describeProject);
     });
 
   withOptions(repo.command("set <project> <repository>"))
@@ -34,7 +34,7 @@ export function addRepository(parent: Command, { output, server }: Context): voi
     .action(async (project: string, repository: string, options: RepositoryOptions) => {
       const credential = options.forgetCredential ? null : await readCredential(options);
       const body = { baseBranch: options.branch, primary: options.primary, credential };
-      output.result(await server().call(projectApi.updateRepository, { project, repository, body }), describeProject);
+      await show(projectApi.updateRepository, { project, repository, body }, describeProject);
     });
 
   repo
@@ -43,6 +43,6 @@ export function addRepository(parent: Command, { output, server }: Context): voi
     .option("--yes", "do not ask")
     .action(async (project: string, repository: string, options: { yes?: boolean }) => {
       await confirm(`detach ${repository} from "${project}", and delete its mirror and credential`, options);
-      output.result(await server().call(projectApi.removeRepository, { project, repository }), describeProject);
+      await show(projectApi.removeRepository, { project, repository }, describeProject);
     });
 }

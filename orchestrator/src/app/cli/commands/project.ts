@@ -21,7 +21,7 @@ interface AddOptions extends CredentialOptions {
 }
 
 export function addProject(program: Command, context: Context): void {
-  const { output, server } = context;
+  const { output, server, show } = context;
   const project = program.command("project").description("Add and set up projects");
 
   withCredentialOptions(project.command("add <name> [git-url...]"))
@@ -48,20 +48,18 @@ export function addProject(program: Command, context: Context): void {
         credential: fits(url) ? credential : undefined,
       }));
       const body = { name, repositories, settings: { provider, model, agent, agentCommand, permissions } };
-      output.result(await server().call(projectApi.create, { body }), describeProject);
+      await show(projectApi.create, { body }, describeProject);
     });
 
   project
     .command("list")
     .description(projectApi.list.summary)
-    .action(async () => output.result(await server().call(projectApi.list, {}), describeProjects));
+    .action(() => show(projectApi.list, {}, describeProjects));
 
   project
     .command("show <name>")
     .description(projectApi.show.summary)
-    .action(async (name: string) => {
-      output.result(await server().call(projectApi.show, { project: name }), describeProject);
-    });
+    .action((name: string) => show(projectApi.show, { project: name }, describeProject));
 
   project
     .command("set <name> <key=value...>")
@@ -70,7 +68,7 @@ export function addProject(program: Command, context: Context): void {
     .action(async (name: string, assignments: string[]) => {
       const { id, settings } = await server().call(projectApi.show, { project: name });
       const body = await readAssignments(assignments, settings);
-      output.result(await server().call(projectApi.update, { project: id, body }), describeProject);
+      await show(projectApi.update, { project: id, body }, describeProject);
     });
 
   addRepository(project, context);
@@ -96,6 +94,6 @@ export function addProject(program: Command, context: Context): void {
         options,
         lost,
       );
-      output.result(await server().call(projectApi.remove, { project: id }), () => `Deleted the project "${name}".`);
+      await show(projectApi.remove, { project: id }, () => `Deleted the project "${name}".`);
     });
 }

@@ -54,7 +54,7 @@ function yesOrNo(text: string): boolean | typeof AUTO {
 }
 
 export function addProvider(program: Command, context: Context): void {
-  const { output, server } = context;
+  const { output, server, show } = context;
   const provider = program.command("provider").description("Connect model providers");
 
   function tell<T extends { warnings: string[] }>(result: T, describe: (result: T) => string): void {
@@ -130,7 +130,7 @@ export function addProvider(program: Command, context: Context): void {
     .option("--yes", "do not ask")
     .action(async (name: string, options: { yes?: boolean }) => {
       await confirm(`forget the provider "${name}" and its key`, options);
-      output.result(await server().call(providerApi.remove, { provider: name }), () => `Removed "${name}".`);
+      await show(providerApi.remove, { provider: name }, () => `Removed "${name}".`);
     });
 }
 

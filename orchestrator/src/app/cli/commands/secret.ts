@@ -3,9 +3,9 @@ import type { Command } from "commander";
 import { readSecret } from "../../client/credential.ts";
 import { collect, confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { table } from "../console/output.ts";
+import { listOr } from "../console/output.ts";
 
-export function addSecret(program: Command, { output, server }: Context): void {
+export function addSecret(program: Command, { show }: Context): void {
   const command = program.command("secret").description("Keep secrets that agents can use on one host, but not read");
 
   command
@@ -15,8 +15,9 @@ export function addSecret(program: Command, { output, server }: Context): void {
     .option("--value-file <file>", "its value; - reads standard input")
     .action(async (project: string, secret: string, { host, valueFile }: { host?: string[]; valueFile?: string }) => {
       const body = { hosts: host, value: valueFile && (await readSecret(valueFile)) };
-      output.result(
-        await server().call(secretApi.set, { project, secret, body }),
+      await show(
+        secretApi.set,
+        { project, secret, body },
         ({ name, hosts }) => `${name} is locked to ${hosts.join(", ")}. A sandbox gets a new secret at its next start.`,
       );
     });
@@ -24,7 +25,7 @@ export function addSecret(program: Command, { output, server }: Context): void {
   command
     .command("list <project>")
     .description(secretApi.list.summary)
-    .action(async (project: string) => output.result(await server().call(secretApi.list, { project }), describe));
+    .action((project: string) => show(secretApi.list, { project }, describe));
 
   command
     .command("remove <project> <name>")
@@ -32,12 +33,11 @@ export function addSecret(program: Command, { output, server }: Context): void {
     .option("--yes", "do not ask")
     .action(async (project: string, secret: string, options: { yes?: boolean }) => {
       await confirm(`forget the secret ${secret}`, options);
-      output.result(await server().call(secretApi.remove, { project, secret }), () => `Removed ${secret}.`);
+      await show(secretApi.remove, { project, secret }, () => `Removed ${secret}.`);
     });
 }
 
 function describe(secrets: Secret[]): string {
-  if (secrets.length === 0) return "There are no secrets.";
   const rows = secrets.map(({ name, hosts, problem }) => [name, hosts.join(", "), problem ?? ""]);
-  return table([["NAME", "HOSTS"], ...rows]);
+  return listOr("There are no secrets.", ["NAME", "HOSTS"], rows);
 }

@@ -4,10 +4,10 @@ import { UserError } from "../../../base/errors.ts";
 import { readSecret } from "../../client/credential.ts";
 import { collect, confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { fields, table } from "../console/output.ts";
+import { fields, listOr } from "../console/output.ts";
 import { readSkillFiles } from "../console/skill-folder.ts";
 
-export function addSkill(program: Command, { output, server }: Context): void {
+export function addSkill(program: Command, { output, server, show }: Context): void {
   const command = program.command("skill").description("Manage skills: folders in the Agent Skills format");
 
   async function projectNamer(): Promise<(skill: Skill) => string> {
@@ -22,8 +22,7 @@ export function addSkill(program: Command, { output, server }: Context): void {
     .option("--project <name>", "give it only to this project; may be repeated", collect)
     .action(async (folder: string, { project }: { project?: string[] }) => {
       const body = { files: await readSkillFiles(folder, output.warn), projects: project };
-      const added = await server().call(skillApi.add, { body });
-      output.result(added, () => `Stored "${added.name}", with ${added.files.length} file(s).`);
+      await show(skillApi.add, { body }, ({ name, files }) => `Stored "${name}", with ${files.length} file(s).`);
     });
 
   command
@@ -32,11 +31,8 @@ export function addSkill(program: Command, { output, server }: Context): void {
     .action(async () => {
       const [skills, projectsOf] = await Promise.all([server().call(skillApi.list, {}), projectNamer()]);
       const rows = skills.map((each) => [each.name, projectsOf(each), each.secrets.join(", "), each.description]);
-      output.result(skills, () =>
-        rows.length > 0
-          ? table([["NAME", "PROJECTS", "SECRETS", "DESCRIPTION"], ...rows])
-          : "There are no skills. Add one with: deskhand skill add FOLDER",
-      );
+      const none = "There are no skills. Add one with: deskhand skill add FOLDER";
+      output.result(skills, () => listOr(none, ["NAME", "PROJECTS", "SECRETS", "DESCRIPTION"], rows));
     });
 
   command
@@ -74,7 +70,7 @@ export function addSkill(program: Command, { output, server }: Context): void {
     .option("--yes", "do not ask")
     .action(async (skill: string, options: { yes?: boolean }) => {
       await confirm(`delete the skill "${skill}" and its secrets`, options);
-      output.result(await server().call(skillApi.remove, { skill }), () => `Removed "${skill}".`);
+      await show(skillApi.remove, { skill }, () => `Removed "${skill}".`);
     });
 
   const secret = command.command("secret").description("Secrets that only a skill's scripts can read");
@@ -84,12 +80,10 @@ export function addSkill(program: Command, { output, server }: Context): void {
     .requiredOption("--value-file <file>", "the secret; - reads standard input")
     .action(async (skill: string, name: string, { valueFile }: { valueFile: string }) => {
       const body = { value: await readSecret(valueFile) };
-      output.result(await server().call(skillApi.setSecret, { skill, name, body }), () => `Set ${name}.`);
+      await show(skillApi.setSecret, { skill, name, body }, () => `Set ${name}.`);
     });
   secret
     .command("remove <skill> <name>")
     .description(skillApi.removeSecret.summary)
-    .action(async (skill: string, name: string) => {
-      output.result(await server().call(skillApi.removeSecret, { skill, name }), () => `Removed ${name}.`);
-    });
+    .action((skill: string, name: string) => show(skillApi.removeSecret, { skill, name }, () => `Removed ${name}.`));
 }

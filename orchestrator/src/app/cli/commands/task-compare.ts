@@ -42,7 +42,7 @@ export function wallUrl({ settings, server }: Context, tasks: Task[], mark = "")
 }
 
 export function addCompare(task: Command, context: Context): void {
-  const { output, server, args } = context;
+  const { show, args } = context;
 
   allowDashText(task.command("compare"), args)
     .description(comparisonApi.start.summary)
@@ -57,7 +57,7 @@ export function addCompare(task: Command, context: Context): void {
     .action(
       async (project: string, text: string, { plan, title, ...lists }: Lists & { plan: boolean; title?: string }) => {
         const body = { variants: variantsOf(lists), prompt: await textArgument(text), title, skipPlan: !plan };
-        output.result(await server().call(comparisonApi.start, { project, body }), (tasks) => {
+        await show(comparisonApi.start, { project, body }, (tasks) => {
           const rows = tasks.map(({ id, stage, comparison }) => [id, stage, comparison?.label ?? ""]);
           const url = `${wallUrl(context, tasks, ":both")}&columns=${Math.min(tasks.length, 4)}`;
           return `${table([["ID", "STAGE", "APPROACH"], ...rows])}\n\nSide by side: ${url}\nKeep one:     deskhand task keep ID`;
@@ -71,15 +71,15 @@ export function addCompare(task: Command, context: Context): void {
     .argument("[text]", "what the fork should do differently, or - to read standard input")
     .action(async (id: string, text: string | undefined, choice: AgentChoice) => {
       const body = { ...choice, hint: text && (await textArgument(text)) };
-      output.result(await server().call(comparisonApi.fork, { task: id, body }), describeTask);
+      await show(comparisonApi.fork, { task: id, body }, describeTask);
     });
 
   task
     .command("keep <id>")
     .description(comparisonApi.keep.summary)
-    .action(async (id: string) => {
-      output.result(await server().call(comparisonApi.keep, { task: id }), ({ kept, cancelled }) =>
+    .action((id: string) =>
+      show(comparisonApi.keep, { task: id }, ({ kept, cancelled }) =>
         table([["Kept", kept.id, kept.title], ...cancelled.map((other) => ["Cancelled", other.id, other.title])]),
-      );
-    });
+      ),
+    );
 }

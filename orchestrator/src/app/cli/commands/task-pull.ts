@@ -10,7 +10,7 @@ interface OpenOptions {
   dryRun?: boolean;
 }
 
-export function addPull(task: Command, { output, server }: Context): void {
+export function addPull(task: Command, { output, server, show }: Context): void {
   task
     .command("issue <project> <url> [text]")
     .description("Start a task from an issue on a connected forge, with any words of your own")
@@ -22,7 +22,7 @@ export function addPull(task: Command, { output, server }: Context): void {
         if (!issue.open) output.warn("That issue is closed.");
         const prompt = `${issue.url}\n${await textArgument(text ?? "")}`;
         const body = { prompt, skipPlan: !options.plan, start: !options.backlog };
-        output.result(await server().call(taskApi.create, { project, body }), describeTask);
+        await show(taskApi.create, { project, body }, describeTask);
       },
     );
 
@@ -44,13 +44,13 @@ export function addPull(task: Command, { output, server }: Context): void {
         const draft = { ...found, title: title ?? found.title, description: description ?? found.description };
         return output.result(draft, () => `${draft.title}\n\n${draft.description}`);
       }
-      output.result(await server().call(pullApi.open, { task: id, body: { title, description } }), describeTask);
+      await show(pullApi.open, { task: id, body: { title, description } }, describeTask);
     });
 
   for (const name of ["refresh", "release"] as const) {
     pull
       .command(`${name} <id>`)
       .description(pullApi[name].summary)
-      .action(async (id: string) => output.result(await server().call(pullApi[name], { task: id }), describeTask));
+      .action((id: string) => show(pullApi[name], { task: id }, describeTask));
   }
 }

@@ -4,19 +4,17 @@ import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { passOn } from "../console/output.ts";
 
-export function addReview(task: Command, { output, server }: Context): void {
+export function addReview(task: Command, { output, server, show }: Context): void {
   task
     .command("plan <id>")
     .description("Print the plan")
-    .action(async (id: string) => output.result(await server().call(planApi.show, { task: id }), describePlan));
+    .action((id: string) => show(planApi.show, { task: id }, describePlan));
 
   task
     .command("approve <id>")
     .description("Approve the plan, and start the implementation")
     .option("--commit <commit>", "the plan's commit that was read; by default, the newest")
-    .action(async (id: string, body: { commit?: string }) => {
-      output.result(await server().call(planApi.approve, { task: id, body }), describeTask);
-    });
+    .action((id: string, body: { commit?: string }) => show(planApi.approve, { task: id, body }, describeTask));
 
   task
     .command("diff <id>")
@@ -39,7 +37,7 @@ export function addReview(task: Command, { output, server }: Context): void {
     .option("--squash", "as one commit")
     .action(async (id: string, { squash }: { squash?: boolean }) => {
       const body = { method: squash ? "squash" : "merge" } as const;
-      output.result(await server().call(changeApi.merge, { task: id, body }), describeTask);
+      await show(changeApi.merge, { task: id, body }, describeTask);
     });
 }
 

@@ -35,9 +35,8 @@ const TEXT = "the text, or - to read standard input";
 const ATTACH = "a file or folder to put in ~/inputs first (repeatable)";
 
 export function addTask(program: Command, context: Context): void {
-  const { output, server, args } = context;
+  const { output, server, show, args } = context;
   const task = program.command("task").description("Start, watch, steer and merge tasks");
-  const print = (found: Task) => output.result(found, describeTask);
 
   withChoice(allowDashText(task.command("new"), args), "the project's")
     .description("Add a task to a project, and start it")
@@ -56,7 +55,7 @@ export function addTask(program: Command, context: Context): void {
       ) => {
         const body = { prompt: await textArgument(text), title, skipPlan: !plan, start: !backlog, waitsFor: after };
         const attachments = await stageAttachments(context, attach);
-        print(await server().call(taskApi.create, { project, body: { ...body, attachments, agent, provider, model } }));
+        await show(taskApi.create, { project, body: { ...body, attachments, agent, provider, model } }, describeTask);
       },
     );
 
@@ -73,15 +72,13 @@ export function addTask(program: Command, context: Context): void {
   task
     .command("show <id>")
     .description(taskApi.show.summary)
-    .action(async (id: string) => print(await server().call(taskApi.show, { task: id })));
+    .action((id: string) => show(taskApi.show, { task: id }, describeTask));
 
   task
     .command("thread <id>")
     .description("Print the whole thread")
     .action(async (id: string) => {
-      const entries = [];
-      for await (const entry of threadAfter(server(), id, 0)) entries.push(entry);
-      output.result(entries, (all) => all.map(describeEntry).join("\n\n"));
+      output.result(await threadAfter(server(), id, 0), (all) => all.map(describeEntry).join("\n\n"));
     });
 
   allowDashText(task.command("say"), args)
@@ -93,9 +90,7 @@ export function addTask(program: Command, context: Context): void {
     .action(async (id: string, text: string, { queue, attach }: { queue?: boolean; attach?: string[] }) => {
       const attachments = await stageAttachments(context, attach);
       const body = { text: await textArgument(text), mode: queue ? "queue" : "redirect", key: randomUUID() } as const;
-      output.result(await server().call(threadApi.say, { task: id, body: { ...body, attachments } }), () =>
-        queue ? "Queued." : "Sent.",
-      );
+      await show(threadApi.say, { task: id, body: { ...body, attachments } }, () => (queue ? "Queued." : "Sent."));
     });
 
   task
@@ -105,7 +100,7 @@ export function addTask(program: Command, context: Context): void {
     .option("--strict", "also wait while it is to try again by itself, and fail unless its last turn completed")
     .action(async (id: string, { timeout, strict }: { timeout?: number; strict?: boolean }) => {
       const found = await waitForTask(context, id, { timeoutSeconds: timeout, throughRetries: strict });
-      print(found);
+      output.result(found, describeTask);
       if (!strict || found.outcome === "completed") return;
       const why = [describeUnfinished(found) ?? "The agent has not finished.", found.needs?.text];
       throw new UserError("not_completed", why.filter(Boolean).join(" "));
@@ -122,7 +117,7 @@ export function addTask(program: Command, context: Context): void {
     task
       .command(`${name} <id>`)
       .description(actions[name].summary)
-      .action(async (id: string) => print(await server().call(actions[name], { task: id })));
+      .action((id: string) => show(actions[name], { task: id }, describeTask));
   }
 
   for (const name of ["sleep", "stop", "cancel"] as const) {
@@ -140,7 +135,7 @@ export function addTask(program: Command, context: Context): void {
             `The sandbox is still ${describeSandbox(after.sandbox)}. ${after.needs?.text ?? ""}`,
           );
         }
-        print(after);
+        output.result(after, describeTask);
       });
   }
 
@@ -151,6 +146,6 @@ export function addTask(program: Command, context: Context): void {
     .action(async (id: string, options: { yes?: boolean }) => {
       const lost = describeLostPushes((await server().call(taskApi.show, { task: id })).pushes);
       await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, lost);
-      output.result(await server().call(taskApi.remove, { task: id }), () => `Deleted task ${id}.`);
+      await show(taskApi.remove, { task: id }, () => `Deleted task ${id}.`);
     });
 }

@@ -24,13 +24,13 @@ function amount(text: string): number {
 const limit = (text: string) => (text === "project" ? text : amount(text));
 
 /** Comes after `task` and `project`, to which it adds. */
-export function addUsage(program: Command, { output, server }: Context): void {
+export function addUsage(program: Command, { show }: Context): void {
   const group = (name: string) => program.commands.find((command) => command.name() === name) ?? program.command(name);
 
   group("task")
     .command("usage <id>")
     .description(usageApi.task.summary)
-    .action(async (id: string) => output.result(await server().call(usageApi.task, { task: id }), describeTaskUsage));
+    .action((id: string) => show(usageApi.task, { task: id }, describeTaskUsage));
 
   group("task")
     .command("budget <id>")
@@ -40,15 +40,13 @@ export function addUsage(program: Command, { output, server }: Context): void {
     .action(async (id: string, options: Partial<Record<keyof Budget, number | "project">>) => {
       const [tokens, cost] = [options.tokens, options.cost].map((given) => (given === "project" ? null : given));
       if (tokens === undefined && cost === undefined) throw new UserError("usage", "Give --tokens or --cost.");
-      output.result(await server().call(usageApi.setBudget, { task: id, body: { tokens, cost } }), describeStanding);
+      await show(usageApi.setBudget, { task: id, body: { tokens, cost } }, describeStanding);
     });
 
   group("project")
     .command("usage <name>")
     .description(usageApi.project.summary)
-    .action(async (project: string) =>
-      output.result(await server().call(usageApi.project, { project }), describeProjectUsage),
-    );
+    .action((project: string) => show(usageApi.project, { project }, describeProjectUsage));
 
   const price = program.command("price").description("Say what models cost, in US dollars for a million tokens");
   price
@@ -58,19 +56,18 @@ export function addUsage(program: Command, { output, server }: Context): void {
     .requiredOption("--output <dollars>", "for the reply, reasoning included", amount)
     .option("--cache-read <dollars>", "by default, as for input", amount)
     .option("--cache-write <dollars>", "by default, as for input", amount)
-    .action(async (provider: string, model: string, rates: Omit<Price, "provider" | "model">) => {
-      const set = await server().call(usageApi.setPrice, { body: { provider, model, ...rates } });
-      output.result(set, () => describePrices([set]));
-    });
+    .action((provider: string, model: string, rates: Omit<Price, "provider" | "model">) =>
+      show(usageApi.setPrice, { body: { provider, model, ...rates } }, (set) => describePrices([set])),
+    );
   price
     .command("list")
     .description(usageApi.prices.summary)
-    .action(async () => output.result(await server().call(usageApi.prices, {}), describePrices));
+    .action(() => show(usageApi.prices, {}, describePrices));
   price
     .command("remove <provider> <model>")
     .description(usageApi.removePrice.summary)
-    .action(async (provider: string, model: string) =>
-      output.result(await server().call(usageApi.removePrice, { query: { provider, model } }), () => "Removed."),
+    .action((provider: string, model: string) =>
+      show(usageApi.removePrice, { query: { provider, model } }, () => "Removed."),
     );
 }
 

@@ -10,6 +10,7 @@ function bad(key: string, expected: string): never {
 }
 
 const number = (value: string, key: string) => (/^\d+(\.\d+)?$/.test(value) ? Number(value) : bad(key, "a number"));
+const flag = (value: string, key: string) => value === "true" || (value !== "false" && bad(key, "true or false"));
 const list = (value: string) => value.split(",").flatMap((item) => item.trim() || []);
 const limit =
   (stage: keyof ProjectSettings["wipLimits"]): Setter =>
@@ -24,9 +25,7 @@ const setters: Record<string, Setter> = {
   permissions: (value, key) => ({ permissions: value === "free" || value === "ask" ? value : bad(key, "free or ask") }),
   provider: (value) => ({ provider: value || null }),
   model: (value) => ({ model: value || null }),
-  "hosted-tools": (value, key) => ({
-    hostedTools: value === "true" || (value !== "false" && bad(key, "true or false")),
-  }),
+  "hosted-tools": (value, key) => ({ hostedTools: flag(value, key) }),
   "budget.tokens": (value, key) => ({ budgetTokens: value ? number(value, key) : null }),
   "budget.cost": (value, key) => ({ budgetCost: value ? number(value, key) : null }),
   resolution(value, key) {
@@ -43,11 +42,9 @@ const setters: Record<string, Setter> = {
   "limit.planning": limit("planning"),
   "limit.implementation": limit("implementation"),
   "limit.review": limit("review"),
-  "auto-start": (value, key) => ({ autoStart: value === "true" || (value !== "false" && bad(key, "true or false")) }),
+  "auto-start": (value, key) => ({ autoStart: flag(value, key) }),
   network: (value, key) => ({ networkMode: NetworkMode.safeParse(value).data ?? bad(key, "ask, allowlist or open") }),
-  "allow-registries": (value, key) => ({
-    allowRegistries: value === "true" || (value !== "false" && bad(key, "true or false")),
-  }),
+  "allow-registries": (value, key) => ({ allowRegistries: flag(value, key) }),
   "allowed-hosts": (value) => ({ allowedHosts: list(value) }),
   "startup-hold-seconds": (value, key) => ({ startupHoldSeconds: number(value, key) }),
 };

@@ -1,3 +1,4 @@
+import type { Input, ResponseOf, Route } from "@deskhand/protocol";
 import type { Settings } from "../../../base/settings/settings.ts";
 import type { Server } from "../../client/server.ts";
 import type { Output } from "./output.ts";
@@ -8,4 +9,6 @@ export interface Context {
   output: Output;
   settings(): Settings;
   server(): Server;
+  /** Calls a route, and prints its answer as the command's result. */
+  show<R extends Route>(route: R, input: Input<R>, describe: (answer: ResponseOf<R>) => string): Promise<void>;
 }

@@ -47,6 +47,13 @@ export function table(rows: string[][]): string {
   return cells.map((row) => line(row).trimEnd()).join("\n");
 }
 
+/** A table under its headings, or else the sentence that says that there is nothing to list. */
+export function listOr(empty: string, head: string[], rows: string[][]): string {
+  return rows.length === 0 ? empty : table([head, ...rows]);
+}
+
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
 /** Labelled values, without those that are empty. */
 export function fields(pairs: [string, string | null | undefined][]): string {
   return table(pairs.flatMap(([label, value]) => (value ? [[label, value]] : [])));

@@ -1,15 +1,32 @@
-import { type Client, type Entry, type Stage, type Task, taskApi, threadApi } from "@deskhand/protocol";
+import {
+  type Client,
+  type Entry,
+  fileApi,
+  type Stage,
+  type StoredFile,
+  type Task,
+  taskApi,
+  threadApi,
+} from "@deskhand/protocol";
 
 const TASKS_A_PAGE = 500;
 
-export async function* threadAfter(client: Client, task: string, seq: number): AsyncGenerator<Entry> {
-  for (let after: number | undefined = seq; after !== undefined; ) {
-    const page: { entries: Entry[]; more: boolean } = await client.call(threadApi.page, {
-      task,
-      query: { after, limit: 200 },
-    });
-    yield* page.entries;
-    after = page.more ? page.entries.at(-1)?.seq : undefined;
+export async function threadAfter(client: Client, task: string, seq: number): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (;;) {
+    const page = await client.call(threadApi.page, { task, query: { after: entries.at(-1)?.seq ?? seq, limit: 200 } });
+    entries.push(...page.entries);
+    if (!page.more || page.entries.length === 0) return entries;
+  }
+}
+
+export async function allFiles(client: Client, scope: string, path: string, recursive: boolean): Promise<StoredFile[]> {
+  const entries: StoredFile[] = [];
+  for (let after: string | undefined; ; ) {
+    const page = await client.call(fileApi.list, { scope, query: { after, path, recursive, limit: 1000 } });
+    entries.push(...page.entries);
+    if (page.next === null) return entries;
+    after = page.next;
   }
 }
 

@@ -68,20 +68,6 @@ export async function stageAttachments(context: Context, paths: string[] = []): 
   return ids;
 }
 
-export async function* listAll(
-  server: Server,
-  scope: string,
-  path: string,
-  recursive: boolean,
-): AsyncGenerator<StoredFile> {
-  for (let after: string | null | undefined; after !== null; ) {
-    const query: { after?: string } = { after };
-    const page = await server.call(fileApi.list, { scope, query: { ...query, path, recursive, limit: 1000 } });
-    yield* page.entries;
-    after = page.next;
-  }
-}
-
 /** What was there is replaced only by a whole file. */
 export async function download(server: Server, { id, kind, version }: StoredFile, local: string): Promise<void> {
   const failed = (error: unknown) => Promise.reject(fileError("write", local, error));
