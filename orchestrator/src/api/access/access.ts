@@ -11,9 +11,9 @@ import { record } from "../../work/audit/record.ts";
 import { createFailureCounter, MAX_FAILURES } from "./failures.ts";
 import { createGuard, type Guard } from "./guard.ts";
 import { openKeyring } from "./keyring.ts";
-import { accessRoutes } from "./routes.ts";
-import { createShares } from "./shares.ts";
-import { createTokens } from "./tokens.ts";
+import { sessionRoutes } from "./routes.ts";
+import { shareRoutes } from "./shares.ts";
+import { tokenRoutes } from "./tokens.ts";
 
 interface Dependencies {
   db: Db;
@@ -44,10 +44,11 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   const names = settings.bind === "127.0.0.1" ? [] : [hostname().toLowerCase(), `${hostname().toLowerCase()}.local`];
   const addresses = { publicUrl: settings.url, names };
   const guard = createGuard({ vault, keyring, countFailure, ...identity, addresses, proxyHops: settings.proxyHops });
-  const stores = { db, transact, keyring };
-  return {
-    guard,
-    routes: accessRoutes(transact, guard, createTokens(stores), createShares(stores), settings.url),
-    close: keyring.close,
-  };
+  const baseOf = (host: string) => settings.url ?? `http://${host}`;
+  const routes = [
+    ...sessionRoutes(transact, guard, baseOf),
+    ...tokenRoutes(db, transact, keyring),
+    ...shareRoutes(db, transact, keyring, baseOf),
+  ];
+  return { guard, routes, close: keyring.close };
 }

@@ -1,21 +1,15 @@
-import type { Actor, Share } from "@deskhand/protocol";
+import { type Actor, type Share, shareApi } from "@deskhand/protocol";
 import { and, eq, gt } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
+import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
 import { type ShareRow, shares, tokens } from "./tables.ts";
-
-/** View-only links. */
-export interface Shares {
-  list(taskId?: string): Promise<Share[]>;
-  create(actor: Actor, taskId: string, seconds: number): Promise<Share & { code: string }>;
-  revoke(actor: Actor, id: string): Promise<void>;
-}
 
 const present = ({ id, taskId, createdBy, createdAt, expiresAt, usedAt }: ShareRow, taskTitle: string): Share => ({
   ...{ id, taskId, taskTitle, createdBy },
@@ -32,9 +26,10 @@ async function tokenOf(tx: Db, { kind, name }: Actor) {
   return token;
 }
 
-export function createShares({ db, transact, keyring }: { db: Db; transact: Transact; keyring: Keyring }): Shares {
-  return {
-    async list(taskId) {
+/** View-only links. `baseOf` gives the address by which a caller knows the server. */
+export function shareRoutes(db: Db, transact: Transact, keyring: Keyring, baseOf: (host: string) => string): Handler[] {
+  return [
+    handle(shareApi.list, async ({ query: { task: taskId } }) => {
       const rows = await db
         .select({ share: shares, title: tasks.title })
         .from(shares)
@@ -42,9 +37,9 @@ export function createShares({ db, transact, keyring }: { db: Db; transact: Tran
         .where(and(gt(shares.expiresAt, new Date()), taskId === undefined ? undefined : eq(shares.taskId, taskId)))
         .orderBy(shares.createdAt);
       return rows.map(({ share, title }) => present(share, title));
-    },
+    }),
 
-    create: (actor, taskId, seconds) =>
+    handle(shareApi.create, ({ actor, params: { task: taskId }, body: { seconds }, request }) =>
       transact(async (unit) => {
         const { title } = await findTask(unit.tx, taskId);
         const token = await tokenOf(unit.tx, actor);
@@ -60,10 +55,12 @@ export function createShares({ db, transact, keyring }: { db: Db; transact: Tran
         // Under the token's lock. Should the commit fail, nobody learns the code.
         keyring.add({ kind: "share", ...row });
         unit.publish({ type: "changed", topic: "access", id: null });
-        return { ...present(row, title), code };
+        // A browser sends no fragment, so the code stays out of proxies' logs.
+        return { ...present(row, title), url: `${baseOf(request.host)}/view#${code}` };
       }, actor),
+    ),
 
-    async revoke(actor, id) {
+    handle(shareApi.revoke, async ({ actor, params: { share: id } }) => {
       await transact(async (unit) => {
         const [row] = await unit.tx.delete(shares).where(eq(shares.id, id)).returning();
         if (!row) throw notFound("link", id);
@@ -71,6 +68,7 @@ export function createShares({ db, transact, keyring }: { db: Db; transact: Tran
         await record(unit, "share.revoke", `Revoked the view-only link ${id}.`, { task: row.taskId });
         unit.publish({ type: "changed", topic: "access", id: null });
       }, actor);
-    },
-  };
+      return done();
+    }),
+  ];
 }

@@ -1,18 +1,13 @@
-import type { Actor, NewToken, Token } from "@deskhand/protocol";
+import { type Token, tokenApi } from "@deskhand/protocol";
 import { and, eq, gt, isNull, lte, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, notFound } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
+import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { record } from "../../work/audit/record.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
 import { type TokenRow, tokens } from "./tables.ts";
-
-export interface Tokens {
-  list(): Promise<Token[]>;
-  create(actor: Actor, input: NewToken): Promise<Token & { secret: string }>;
-  revoke(actor: Actor, idOrName: string): Promise<void>;
-}
 
 const present = ({ id, name, scope, createdAt, expiresAt, usedAt }: TokenRow): Token => ({
   ...{ id, name, scope },
@@ -21,14 +16,14 @@ const present = ({ id, name, scope, createdAt, expiresAt, usedAt }: TokenRow): T
   usedAt: usedAt?.toISOString() ?? null,
 });
 
-export function createTokens({ db, transact, keyring }: { db: Db; transact: Transact; keyring: Keyring }): Tokens {
-  return {
-    async list() {
+export function tokenRoutes(db: Db, transact: Transact, keyring: Keyring): Handler[] {
+  return [
+    handle(tokenApi.list, async () => {
       const inForce = or(isNull(tokens.expiresAt), gt(tokens.expiresAt, new Date()));
       return (await db.select().from(tokens).where(inForce).orderBy(tokens.createdAt)).map(present);
-    },
+    }),
 
-    async create(actor, { name, scope, seconds }) {
+    handle(tokenApi.create, async ({ actor, body: { name, scope, seconds } }) => {
       const secret = newSecret("dh");
       const expiresAt = seconds === undefined ? null : new Date(Date.now() + seconds * 1000);
       const row = await transact(async (unit) => {
@@ -47,9 +42,9 @@ export function createTokens({ db, transact, keyring }: { db: Db; transact: Tran
       }, actor);
       keyring.add({ kind: "token", ...row });
       return { ...present(row), secret };
-    },
+    }),
 
-    async revoke(actor, idOrName) {
+    handle(tokenApi.revoke, async ({ actor, params: { token: idOrName } }) => {
       const found = await db
         .select()
         .from(tokens)
@@ -63,6 +58,7 @@ export function createTokens({ db, transact, keyring }: { db: Db; transact: Tran
         await record(unit, "token.revoke", `Revoked the token "${token.name}".`);
         unit.publish({ type: "changed", topic: "access", id: null });
       }, actor);
-    },
-  };
+      return done();
+    }),
+  ];
 }

@@ -21,7 +21,7 @@ interface Dependencies {
   transact: Transact;
   handlers: Handler[];
   /** For the API's description. */
-  sockets(): Socket[];
+  sockets: Socket[];
   version: string;
   home: string;
   health: Health;
@@ -90,7 +90,7 @@ export async function createHttp(
   );
   const routes = handlers.map(({ route }) => route);
   server.get(`${API_PREFIX}/openapi.json`, { config: { access: "owner" } }, async () =>
-    describeApi(routes, sockets(), version),
+    describeApi(routes, sockets, version),
   );
 
   for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, actorOf, handler);

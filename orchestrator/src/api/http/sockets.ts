@@ -1,6 +1,6 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { API_PREFIX, SOCKET_REFUSED, type Socket } from "@deskhand/protocol";
+import { API_PREFIX, SOCKET_REFUSED } from "@deskhand/protocol";
 import { type WebSocket, WebSocketServer } from "ws";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
@@ -18,7 +18,6 @@ const GOING_AWAY = 1001;
 const MAX_PER_LINK = 50;
 
 export interface Sockets {
-  all: Socket[];
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
   close(): void;
 }
@@ -82,7 +81,6 @@ export function createSockets(handlers: SocketHandler[], { guard, log, metrics }
   }
 
   return {
-    all: handlers.map(({ socket }) => socket),
     upgrade(request, socket, head) {
       socket.on("error", () => socket.destroy());
       try {

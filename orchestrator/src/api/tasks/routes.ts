@@ -1,4 +1,4 @@
-import { startupApi, type Task, taskApi } from "@deskhand/protocol";
+import { startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { orAfter } from "../../base/patience.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
@@ -8,6 +8,7 @@ import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { pageOf } from "../../work/threads/pages.ts";
 import type { TaskViews } from "./views.ts";
 
 interface Dependencies {
@@ -47,5 +48,7 @@ export function taskRoutes({ db, workflow, views, watch, links, git }: Dependenc
       return views.show(params.task);
     }),
     handle(startupApi.trial, async ({ params, actor }) => workflow.trial(await idOf(params.project), actor)),
+    handle(threadApi.page, async ({ params, query }) => pageOf(db, (await findTask(db, params.task)).id, query)),
+    handle(threadApi.say, ({ params, body, actor }) => workflow.say(params.task, body, actor)),
   ];
 }

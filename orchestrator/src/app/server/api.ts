@@ -12,16 +12,16 @@ import { createMetrics } from "../../api/metrics/metrics.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
-import { threadRoutes } from "../../api/tasks/thread-routes.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
 import type { Ground } from "./ground.ts";
 import type { Services } from "./services.ts";
+
 /** Adds the routes and sockets that belong to no feature, and serves those of every part. */
 export async function startApi(
   all: Ground & Services & Engine & { version: string },
 ): Promise<Front & { guard: Guard }> {
-  const { add, parts, db, bus, transact, views, workflow, reach, capacity, runtime, version, maxAwake } = all;
+  const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
   const { guard } = add(await startAccess(all));
   add({
     routes: [
@@ -31,20 +31,17 @@ export async function startApi(
       ...promptRoutes(),
       ...taskRoutes(all),
       ...boardRoutes(db, views),
-      ...threadRoutes(db, workflow),
     ],
     sockets: [eventSocket(bus, views), viewSocket(bus, views), execSocket(transact, reach, capacity)],
   });
   const metrics = createMetrics(all);
-  const sockets = createSockets(
-    parts.flatMap((part) => part.sockets ?? []),
-    { ...all, guard, metrics },
-  );
+  const socketHandlers = parts.flatMap((part) => part.sockets ?? []);
+  const sockets = createSockets(socketHandlers, { ...all, guard, metrics });
   add({ close: sockets.close });
   const request = await createHttp({
     ...{ ...all, guard, metrics },
     handlers: parts.flatMap((part) => part.routes ?? []),
-    sockets: () => sockets.all,
+    sockets: socketHandlers.map(({ socket }) => socket),
     home: all.settings.home,
     health: createHealth(db, runtime, all.drain),
   });
