@@ -1,26 +1,20 @@
 import type { Author } from "@deskhand/protocol";
 import type pg from "pg";
-import type { Clock } from "../../base/clock.ts";
-import { createClock } from "../../base/clock.ts";
+import { type Clock, createClock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
-import type { Bus } from "../../base/events/bus.ts";
-import { createBus } from "../../base/events/bus.ts";
-import type { Transact } from "../../base/events/transact.ts";
-import { createTransact } from "../../base/events/transact.ts";
+import { type Bus, createBus } from "../../base/events/bus.ts";
+import { createTransact, type Transact } from "../../base/events/transact.ts";
 import { createAuthor } from "../../base/installation/author.ts";
 import type { Identity } from "../../base/installation/home.ts";
 import { createJobs, type Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
-import type { Drain } from "../../base/routes/drain.ts";
-import { createDrain } from "../../base/routes/drain.ts";
+import { createDrain, type Drain } from "../../base/routes/drain.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import type { Vault } from "../../base/vault.ts";
-import { createVault } from "../../base/vault.ts";
+import { createVault, type Vault } from "../../base/vault.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
 import { ensureBuiltInProject } from "../../work/projects/built-in.ts";
-import type { Reporter } from "../../work/threads/reporter.ts";
-import { createReporter } from "../../work/threads/reporter.ts";
+import { createReporter, type Reporter } from "../../work/threads/reporter.ts";
 
 export interface Foundations {
   settings: Settings;

@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { isIP, type Socket } from "node:net";
 import { authorityOf, type Destination, destinationOf } from "./address.ts";
-import type { Network } from "./network.ts";
-import { secure } from "./network.ts";
+import { type Network, secure } from "./network.ts";
 import { proxyHeaders } from "./proxy.ts";
 
 /** The way to an allowed destination: the addresses to dial, which are the proxy's if there is one. */

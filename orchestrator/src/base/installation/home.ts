@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Db } from "../db/db.ts";
+import { writeWhole } from "../durable.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { installation } from "./tables.ts";
@@ -17,9 +18,7 @@ export async function makeHome(home: string): Promise<void> {
 
 /** Whole or not at all, and readable by the server's user alone. */
 export async function writeHomeFile(home: string, name: string, text: string): Promise<void> {
-  const path = join(home, name);
-  await writeFile(`${path}.new`, `${text}\n`, { mode: 0o600, flush: true });
-  await rename(`${path}.new`, path);
+  await writeWhole(join(home, name), `${text}\n`, 0o600);
 }
 
 async function readHomeFile(home: string, name: string): Promise<string | undefined> {

@@ -5,21 +5,17 @@ import { UserError } from "../../base/errors.ts";
 import { run } from "../programs/command.ts";
 import { type Report, step } from "../programs/progress.ts";
 import { hasApt, installPackages } from "../programs/system-packages.ts";
-import type { Images } from "../runtime/docker/images.ts";
 import type { Engine } from "./engine.ts";
-import { bootstrapPrograms, bootstrapSystem, missingBootstrapPackages } from "./image-bootstrap.ts";
+import { type Bootstrap, bootstrapPrograms, bootstrapSystem, missingBootstrapPackages } from "./image-bootstrap.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import type { BasePlan } from "./image-plan.ts";
 
 /** What `system/Dockerfile` starts from. */
 const DEBIAN_IMAGE = "debian:trixie-slim";
 
-export interface BaseBuild {
+export interface BaseBuild extends Bootstrap {
   engine: Engine;
-  images: Images;
   plan: BasePlan;
-  recipe: string;
-  cache: string;
   report: Report;
 }
 

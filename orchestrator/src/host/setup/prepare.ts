@@ -3,9 +3,8 @@ import { totalmem } from "node:os";
 import { assets } from "../../base/assets.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import type { Report } from "../programs/progress.ts";
-import type { HostConfinement } from "../runtime/docker/confinement.ts";
+import type { Make } from "../runtime/docker/container-options.ts";
 import { type EngineInfo, inspectEngine } from "../runtime/docker/engine-info.ts";
-import type { Profile } from "../runtime/runtime.ts";
 import { type Engine, type EngineOptions, ensureEngine } from "./engine.ts";
 import { ensureBase, ensureImage, type ImageOptions, planFor } from "./image.ts";
 import type { ImageSources } from "./image-plan.ts";
@@ -19,11 +18,8 @@ export interface PrepareOptions extends EngineOptions {
   sources?: ImageSources;
 }
 
-export interface Prepared {
+export interface Prepared extends Required<Make> {
   engine: Engine;
-  image: string;
-  profile: Profile;
-  host: HostConfinement;
   /** Lets go of the image and the engine. */
   release(): Promise<void>;
 }

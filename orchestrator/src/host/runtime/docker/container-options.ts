@@ -5,12 +5,7 @@ import type { Identity } from "./names.ts";
 
 const MB = 2 ** 20;
 
-export interface Limits {
-  NanoCpus: number;
-  Memory: number;
-  MemorySwap: number;
-  PidsLimit: number;
-}
+export type Limits = Required<Pick<Docker.HostConfig, "NanoCpus" | "Memory" | "MemorySwap" | "PidsLimit">>;
 
 /** The engine refuses more CPUs than it has. */
 export function limitsFor(spec: SandboxSpec, engineCpus: number): Limits {

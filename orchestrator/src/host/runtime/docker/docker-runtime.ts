@@ -2,11 +2,12 @@ import type Docker from "dockerode";
 import { messageOf } from "../../../base/errors.ts";
 import { createLocks } from "../../../base/locks.ts";
 import type { Runtime } from "../runtime.ts";
+import { keepWatching } from "../watch.ts";
 import { type Clients, connect, type EngineAddress, unless } from "./client.ts";
 import { chosenStrict } from "./confinement.ts";
 import { limitsFor, type Make } from "./container-options.ts";
 import { EngineInfo } from "./engine-info.ts";
-import { watchEvents } from "./events.ts";
+import { followEvents } from "./events.ts";
 import { createSandbox, removeContainer, removeSandbox, startContainer } from "./lifecycle.ts";
 import { openLink } from "./link.ts";
 import { listSandboxes } from "./listing.ts";
@@ -27,7 +28,6 @@ export function createDockerRuntime({ engine, installationId, image, profile, ho
   const clients = async (): Promise<Clients> => (connected ??= await connect(engine));
   const api = async (): Promise<Docker> => (await clients()).docker;
   const nameOf = (id: string): string => identify(installationId, id).name;
-  const list: Runtime["list"] = async () => listSandboxes(await api(), installationId);
   const capacity: Runtime["capacity"] = async () => {
     const { cpus, memoryMb } = EngineInfo.parse(await (await api()).info());
     return { cpus, memoryMb };
@@ -40,7 +40,7 @@ export function createDockerRuntime({ engine, installationId, image, profile, ho
 
   return {
     profile,
-    list,
+    list: async () => listSandboxes(await api(), installationId),
     capacity,
     async observe(id) {
       try {
@@ -64,6 +64,6 @@ export function createDockerRuntime({ engine, installationId, image, profile, ho
     openLink: async (id) => openLink(await clients(), nameOf(id)),
     logs: async (id, lines) => readLogs((await api()).getContainer(nameOf(id)), lines),
     watch: (onChange) =>
-      watchEvents({ clients, installationId, onChange, listIds: async () => (await list()).map(({ id }) => id) }),
+      keepWatching(async (signal) => followEvents(await clients(), installationId, onChange, signal)),
   };
 }

@@ -1,8 +1,7 @@
 import { messageOf } from "../../../base/errors.ts";
+import type { Report } from "../../programs/progress.ts";
 import { connect, type EngineAddress, unless } from "./client.ts";
 import { jsonLines } from "./json-lines.ts";
-
-type OnProgress = (line: string) => void;
 
 export interface Build {
   tag: string;
@@ -10,7 +9,7 @@ export interface Build {
   context: NodeJS.ReadableStream;
   args?: Record<string, string>;
   online?: boolean;
-  onProgress?: OnProgress;
+  onProgress?: Report;
 }
 
 export interface Images {
@@ -54,7 +53,7 @@ export async function openImages(engine: EngineAddress): Promise<Images> {
 }
 
 /** A failed pull or build answers 200, and says so only in its last message. */
-async function follow(progress: NodeJS.ReadableStream, onProgress?: OnProgress): Promise<void> {
+async function follow(progress: NodeJS.ReadableStream, onProgress?: Report): Promise<void> {
   let recent: string[] = [];
   for await (const { stream, error } of jsonLines<{ stream?: string; error?: string }>(progress)) {
     if (error) throw new Error([...recent, error].join("\n"));

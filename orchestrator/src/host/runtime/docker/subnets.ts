@@ -16,14 +16,14 @@ export function candidateSubnet(name: string, attempt: number): string {
   return `198.${18 + (offset >> 16)}.${(offset >> 8) & 255}.${offset & 255}/29`;
 }
 
-/** Returns the id of the sandbox's network: internal, and with no address on the host, so no gateway. */
-export async function ensureSubnet(docker: Docker, identity: Identity): Promise<string> {
+/** Makes the sandbox's network, unless it is there: internal, and with no address on the host, so no gateway. */
+export async function ensureSubnet(docker: Docker, identity: Identity): Promise<void> {
   let refusal: unknown;
   for (let attempt = 0; attempt < TRIES; attempt++) {
     const [existing, ...duplicates] = await findNetworks(docker, identity);
     // Engines before 25 can let a race make two of one name, and then start nothing on either.
     for (const { Id } of duplicates) await unless([403, 404], docker.getNetwork(Id).remove());
-    if (existing) return existing.Id;
+    if (existing) return;
     try {
       // The next round finds it, and any twin that a rival made meanwhile.
       await docker.createNetwork({

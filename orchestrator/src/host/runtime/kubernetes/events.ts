@@ -5,19 +5,7 @@ import type { Cluster } from "./client.ts";
 /** A watch that has gone silent is replaced after this long. Each new one begins by reporting every pod. */
 const WATCH_SECONDS = 300;
 
-export function watchPods(cluster: Cluster, labelSelector: string, onPod: (pod: V1Pod) => void): () => void {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-  void (async () => {
-    do {
-      // A cluster that is away shows up in `observe`; here there is nothing to do but try again.
-      await follow(cluster, labelSelector, onPod, signal).catch(() => {});
-    } while (await delay(1000, true, { signal }).catch(() => false));
-  })();
-  return () => stopping.abort();
-}
-
-async function follow(
+export async function followPods(
   { config, namespace }: Cluster,
   labelSelector: string,
   onPod: (pod: V1Pod) => void,

@@ -1,10 +1,12 @@
+import type { V1Pod } from "@kubernetes/client-node";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../../../base/errors.ts";
 import { createLocks } from "../../../base/locks.ts";
 import { type Identity, INSTALLATION_LABEL, identify, SANDBOX_LABEL } from "../docker/names.ts";
 import type { Runtime } from "../runtime.ts";
+import { keepWatching } from "../watch.ts";
 import { answer, type Cluster, unless } from "./client.ts";
-import { watchPods } from "./events.ts";
+import { followPods } from "./events.ts";
 import { createSandbox, removePod, removeSandbox, startPod } from "./lifecycle.ts";
 import { openLink } from "./link.ts";
 import { CONTAINER, fingerprint, type Template } from "./manifests.ts";
@@ -63,15 +65,16 @@ export function createKubernetesRuntime(cluster: Cluster, template: Template, in
     },
     // A cluster can grow, and its scheduler says when there is no room.
     capacity: async () => ({ cpus: Number.POSITIVE_INFINITY, memoryMb: Number.POSITIVE_INFINITY }),
-    watch: (onChange) =>
-      watchPods(cluster, labelSelector, (pod) => {
+    watch(onChange) {
+      const onPod = (pod: V1Pod) => {
         const id = pod.metadata?.labels?.[SANDBOX_LABEL];
         if (!id) return;
         const cause = causeOf(pod);
         lastCauses.delete(id);
         if (cause) lastCauses.set(id, cause);
-
         onChange(id);
-      }),
+      };
+      return keepWatching((signal) => followPods(cluster, labelSelector, onPod, signal));
+    },
   };
 }
