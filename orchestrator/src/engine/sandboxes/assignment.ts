@@ -3,7 +3,7 @@ import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
-import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings, repositoriesOf } from "../../work/projects/queries.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask, testsStartup } from "../../work/tasks/queries.ts";
 import { addNotice } from "../../work/threads/entries.ts";
@@ -31,7 +31,7 @@ export async function prepareAssignment(
   // A fork's branch begins where its source's did, and the mirror serves it so only after a later fetch.
   const justMade = sandbox.attempt === 1 && !task.forkOf && Date.now() - task.createdAt.getTime() < FRESH_MS;
   await git.refresh(task.projectId, { since: justMade ? task.createdAt : sandbox.since });
-  const settings = settingsOf(await findProject(db, task.projectId));
+  const settings = await findSettings(db, task.projectId);
   const repositories = await repositoriesOf(db, task.projectId);
   const { script, source } = await startup.read(task.projectId);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);

@@ -1,5 +1,5 @@
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import type { Effect } from "../../work/sandboxes/decide.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
@@ -35,7 +35,7 @@ export function createEffects(dependencies: Dependencies): SandboxWorld["perform
   const effects: Record<Effect, (id: string, sandbox: SandboxRow) => Promise<void>> = {
     async launch(id, { taskId }) {
       links.drop(taskId);
-      const { cpus, memoryMb, profile } = settingsOf(await findProject(db, (await findTask(db, taskId)).projectId));
+      const { cpus, memoryMb, profile } = await findSettings(db, (await findTask(db, taskId)).projectId);
       await runtime.create({ id, cpus, memoryMb, pids: MAX_PROCESSES, strict: profile === "strict" });
       await runtime.start(id);
     },

@@ -8,10 +8,9 @@ import type { Settings } from "../../base/settings/settings.ts";
 import type { Observation, Runtime } from "../../host/runtime/runtime.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { changeSandbox } from "../../work/aggregate/sandbox.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings, settingsOf } from "../../work/projects/queries.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
-import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { hasWork } from "../../work/turns/queries.ts";
@@ -33,11 +32,6 @@ interface Dependencies {
 }
 
 const NOTHING: Observation = { kind: "absent", hasVolume: false };
-
-/** A spare runs under the host's own profile, and a container's profile cannot be changed. */
-async function suitsSpare(db: Db, taskId: string): Promise<boolean> {
-  return settingsOf(await findProject(db, (await findTask(db, taskId)).projectId)).profile !== "strict";
-}
 
 /** The reconciler's view of the real world: Postgres, the runtime and the links. */
 export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
@@ -87,7 +81,9 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
         const { sandbox, unit } = task;
         if (sandbox.version !== seen.version) return;
         if (sandbox.state === "queued" && change.state === "starting" && !(await capacity.claim(unit.tx))) return;
-        const wantsSpare = sandbox.id === null && change.id && (await suitsSpare(unit.tx, seen.taskId));
+        const isNew = sandbox.id === null && change.id;
+        // A spare runs under the host's own profile, and a container's profile cannot be changed.
+        const wantsSpare = isNew && (await findSettings(unit.tx, task.projectId)).profile !== "strict";
         const spare = wantsSpare ? spares.take() : undefined;
         const lastLog = storable(log.slice(-8000));
         await changeSandbox(task, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });

@@ -9,13 +9,13 @@ import { choosePlanning, deleteTask, recordApproval, rename } from "../../work/a
 import { record } from "../../work/audit/record.ts";
 import { aim, rouse, withBoard, withStages } from "../../work/board/board.ts";
 import type { Conflict, Workflow } from "../../work/board/workflow.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { labelOf, staysOnMessage, workOf } from "../../work/tasks/stages.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
-import { lastTurn } from "../../work/turns/queries.ts";
+import { openTurn } from "../../work/turns/queries.ts";
 import { callOffRetry } from "../../work/turns/retry.ts";
 import { askToInterrupt } from "../../work/turns/store.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
@@ -114,8 +114,8 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
 
     interrupt: (taskId, by) =>
       act(taskId, by, async (task) => {
-        const turn = await lastTurn(task.tx, taskId);
-        if (turn?.state === "open") await askToInterrupt(task, turn);
+        const turn = await openTurn(task.tx, taskId);
+        if (turn) await askToInterrupt(task, turn);
         await callOffRetry(task);
       }),
 
@@ -164,7 +164,7 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
 
     conflicted: (taskId, found, by) =>
       change(taskId, by, async (task) => {
-        const { prompts } = settingsOf(await findProject(task.tx, task.projectId));
+        const { prompts } = await findSettings(task.tx, task.projectId);
         const text = fillPrompt("conflict", prompts, { conflicts: found.map(describeConflict).join("\n") });
         await addMessage(task, { author: "deskhand", mode: "queue", text });
         await rouse(task, "message");

@@ -15,7 +15,7 @@ import { want } from "../../work/aggregate/sandbox.ts";
 import { addTask, beginAsTrial } from "../../work/aggregate/task.ts";
 import { advance, aim } from "../../work/board/board.ts";
 import type { Origin } from "../../work/board/workflow.ts";
-import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings, repositoriesOf } from "../../work/projects/queries.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { namesOf, titleOf } from "../../work/tasks/naming.ts";
@@ -42,7 +42,7 @@ export async function createTask(
 ): Promise<string> {
   const askedAt = new Date();
   const choice = AgentChoice.parse(input);
-  const settings = settingsOf(await findProject(db, projectId));
+  const settings = await findSettings(db, projectId);
   const chosen = choiceOf(settings, choice);
   const resolved = await providers.resolve(chosen);
   pairUp({ ...settings, ...chosen }, resolved);

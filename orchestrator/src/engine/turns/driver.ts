@@ -1,21 +1,19 @@
 import type { Task } from "@deskhand/protocol";
 import type { Clock } from "../../base/clock.ts";
-import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
 import { isPaused } from "../../services/models/usage/limits.ts";
 import type { LockedTask } from "../../work/aggregate/lock.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
-import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { addNotice, openEntries } from "../../work/threads/entries.ts";
 import type { EntryRow } from "../../work/threads/tables.ts";
 import { decideTurn, type TurnStep } from "../../work/turns/decide.ts";
 import { inWords } from "../../work/turns/durations.ts";
-import { lastTurn } from "../../work/turns/queries.ts";
+import { lastTurn, openTurn } from "../../work/turns/queries.ts";
 import { abandonTurn, beginTurn, endTurn, markSilent, resumeTurn } from "../../work/turns/store.ts";
 import type { TurnRow } from "../../work/turns/tables.ts";
 import type { Links } from "../links/links.ts";
@@ -58,7 +56,9 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
   ): Promise<number | undefined> {
     const isAsking = open.some(({ detail }) => detail.kind === "question" || detail.kind === "permission");
     if (turn?.state !== "open" || turn.silent || isAsking) return undefined;
-    const allowedMs = silenceMs + (turn.started ? 0 : await holdMsOf(task.tx, turn.taskId));
+    // The startup script may keep a prompt from the agent for a while. That is no silence of the agent's.
+    const holdSeconds = turn.started ? 0 : (await findSettings(task.tx, task.projectId)).startupHoldSeconds;
+    const allowedMs = silenceMs + holdSeconds * 1000;
     const left = allowedMs - (Date.now() - Math.max(turn.activeAt.getTime(), clock.watchingSince().getTime()));
     if (left > 0) return left;
     await markSilent(task, turn);
@@ -80,9 +80,9 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
   async function fail({ taskId, promptId }: TurnRow, error: unknown): Promise<undefined> {
     if (!(error instanceof UserError)) throw error;
     await withTask(transact, taskId, async (task) => {
-      const turn = await lastTurn(task.tx, task.id);
+      const turn = await openTurn(task.tx, task.id);
       // With `started`, an earlier link took the prompt, and the agent will end it.
-      if (turn?.state !== "open" || turn.promptId !== promptId || turn.started) return;
+      if (turn?.promptId !== promptId || turn.started) return;
       await endTurn(task, turn, { outcome: "failed", reason: error.message, changed: false });
     });
   }
@@ -109,10 +109,4 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     }
     return againInMs;
   };
-}
-
-/** How long the startup script may keep a prompt from the agent. That is no silence of the agent's. */
-async function holdMsOf(db: Db, taskId: string): Promise<number> {
-  const { projectId } = await findTask(db, taskId);
-  return settingsOf(await findProject(db, projectId)).startupHoldSeconds * 1000;
 }

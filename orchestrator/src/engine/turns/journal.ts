@@ -14,7 +14,8 @@ import type { Link } from "../../work/sandboxes/link.ts";
 import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxChangeOf } from "../../work/sandboxes/reports.ts";
 import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../work/threads/entries.ts";
-import { lastTurn } from "../../work/turns/queries.ts";
+import type { Detail } from "../../work/threads/tables.ts";
+import { openTurn } from "../../work/turns/queries.ts";
 import { cutOff, endTurn, markHeard, markMessage, nudgeTurn, startTurn } from "../../work/turns/store.ts";
 import { judge } from "../../work/turns/verdict.ts";
 import { createTextWriter, DESK_KEY_PREFIX, isStreamed, type TextWriter } from "./journal-text.ts";
@@ -88,8 +89,8 @@ async function apply(
     case "turn_started":
     case "turn_ended": {
       if (event.type === "turn_ended") await text.finish(task);
-      const turn = await lastTurn(task.tx, task.id);
-      if (turn?.state !== "open" || turn.promptId !== event.promptId) return;
+      const turn = await openTurn(task.tx, task.id);
+      if (turn?.promptId !== event.promptId) return;
       if (event.type === "turn_started") return startTurn(task, turn);
       // A task that a person has halted meanwhile does not start again by itself.
       const delaysMs = task.sandbox.wanted === "running" ? retryDelaysMs : [];
@@ -111,12 +112,12 @@ async function apply(
 async function applyToThread(
   task: LockedTask,
   event: Extract<DeskEvent, { key: string }>,
-  text: TextWriter,
+  writer: TextWriter,
 ): Promise<void> {
-  const turn = await lastTurn(task.tx, task.id);
-  const inTurn = turn?.state === "open";
+  const turn = await openTurn(task.tx, task.id);
+  const inTurn = turn !== undefined;
   if (inTurn) await markHeard(task, turn);
-  if (event.type === "text") return text.write(task, event);
+  if (event.type === "text") return writer.write(task, event);
 
   const key = DESK_KEY_PREFIX + event.key;
   const row = await findEntry(task.tx, task.id, key);
@@ -124,12 +125,10 @@ async function applyToThread(
   if (event.type === "tool") {
     // Outside a turn, nothing would ever close it.
     const status = event.tool.status === "running" && !inTurn ? "interrupted" : event.tool.status;
-    const entry = {
-      text: `${event.tool.title}\n${event.output}`,
-      detail: { kind: "tool" as const, tool: { ...event.tool, status } },
-    };
-    if (row) await changeEntry(task, row, entry);
-    else await addEntry(task, key, entry.text, entry.detail);
+    const text = `${event.tool.title}\n${event.output}`;
+    const detail: Detail = { kind: "tool", tool: { ...event.tool, status } };
+    if (row) await changeEntry(task, row, { text, detail });
+    else await addEntry(task, key, text, detail);
     if (row?.detail.kind === "tool" && row.detail.tool.title === event.tool.title) return;
     return recordAction(task, event.tool.title);
   }

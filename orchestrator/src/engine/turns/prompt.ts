@@ -4,7 +4,7 @@ import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
 import { describeSecrets } from "../../services/secrets/prompt.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { type EntryRow, entries } from "../../work/threads/tables.ts";
@@ -17,7 +17,7 @@ const DIGEST_LENGTH = 30_000;
 /** The text of a turn's prompt, and the preamble for an agent that does not remember the turns before it. */
 export async function writePrompt(db: Db, turn: TurnRow): Promise<Omit<CallInput<"prompt">, "promptId" | "agent">> {
   const task = await findTask(db, turn.taskId);
-  const settings = settingsOf(await findProject(db, task.projectId));
+  const settings = await findSettings(db, task.projectId);
   const { rules, fill } = await briefingOf(db, task, settings);
   const messages = await db.select().from(entries).where(eq(entries.turnId, turn.id)).orderBy(entries.seq);
   const [previous] = await db

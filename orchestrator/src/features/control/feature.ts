@@ -14,7 +14,7 @@ import { markActive } from "../../work/aggregate/sandbox.ts";
 import { record } from "../../work/audit/record.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
-import { lastTurn } from "../../work/turns/queries.ts";
+import { openTurn } from "../../work/turns/queries.ts";
 import { markHeard } from "../../work/turns/store.ts";
 import type { Seat, Seats } from "./seats.ts";
 import { createSeats } from "./seats.ts";
@@ -47,8 +47,8 @@ export function control({ transact, bus, reach, capacity, reporter }: Dependenci
   const restartClocks = (taskId: string, wasPaused: boolean): Promise<void> =>
     withTask(transact, taskId, async (task) => {
       await markActive(task);
-      const turn = wasPaused ? await lastTurn(task.tx, taskId) : undefined;
-      if (turn?.state === "open") await markHeard(task, turn);
+      const turn = wasPaused ? await openTurn(task.tx, taskId) : undefined;
+      if (turn) await markHeard(task, turn);
     });
 
   async function serve(peer: WebSocket, taskId: string, seat: Seat, desk: Duplex): Promise<void> {

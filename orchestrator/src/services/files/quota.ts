@@ -2,14 +2,14 @@ import { eq, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import { describeBytes } from "../../base/sizes.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import type { Scope } from "./scopes.ts";
 import { files, fileVersions, stores } from "./tables.ts";
 
 export const MB = 1024 * 1024;
 
 export async function quotaOf(db: Db, { projectId }: Scope): Promise<number | null> {
-  return projectId === null ? null : settingsOf(await findProject(db, projectId)).filesQuotaMb * MB;
+  return projectId === null ? null : (await findSettings(db, projectId)).filesQuotaMb * MB;
 }
 
 /** The size of every version of these files. */

@@ -5,7 +5,7 @@ import type { LockedBoard, StagedTask } from "../aggregate/lock.ts";
 import { lockBoard } from "../aggregate/lock.ts";
 import { want } from "../aggregate/sandbox.ts";
 import { dropBranch, enterStage, headTo, holdBack, nameBranch } from "../aggregate/task.ts";
-import { findProject, repositoriesOf, settingsOf } from "../projects/queries.ts";
+import { findSettings, repositoriesOf } from "../projects/queries.ts";
 import { namesOf } from "../tasks/naming.ts";
 import { admit, headFor, type StageEvent, workOf } from "../tasks/stages.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
@@ -60,7 +60,7 @@ export async function advance(board: LockedBoard): Promise<void> {
     projectId,
     unit: { tx },
   } = board;
-  const { wipLimits, autoStart } = settingsOf(await findProject(tx, projectId));
+  const { wipLimits, autoStart } = await findSettings(tx, projectId);
   const onBoard = and(eq(tasks.projectId, projectId), eq(tasks.trial, false));
   if (autoStart) {
     const unstarted = and(onBoard, eq(tasks.stage, "backlog"), isNull(tasks.nextStage));

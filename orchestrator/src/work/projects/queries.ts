@@ -18,6 +18,10 @@ export function settingsOf(project: Pick<ProjectRow, "settings">): ProjectSettin
   return { ...defaultProjectSettings, ...project.settings };
 }
 
+export async function findSettings(db: Db, projectId: string): Promise<ProjectSettings> {
+  return settingsOf(await findProject(db, projectId));
+}
+
 /** The primary one comes first. */
 export async function repositoriesOf(db: Db, projectId: string): Promise<RepositoryRow[]> {
   return db

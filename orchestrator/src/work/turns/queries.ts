@@ -10,6 +10,11 @@ export async function lastTurn(db: Db, taskId: string): Promise<TurnRow | undefi
   return turn;
 }
 
+export async function openTurn(db: Db, taskId: string): Promise<TurnRow | undefined> {
+  const turn = await lastTurn(db, taskId);
+  return turn?.state === "open" ? turn : undefined;
+}
+
 const MAX_SUMMARY = 8000;
 const LAST_ENTRIES = 50;
 

@@ -4,7 +4,7 @@ import { newId } from "../../base/ids.ts";
 import type { LockedTask } from "../aggregate/lock.ts";
 import { addNotice, changeEntry, openEntries } from "../threads/entries.ts";
 import type { EntryRow } from "../threads/tables.ts";
-import { closingMessageOf, lastTurn } from "./queries.ts";
+import { closingMessageOf, openTurn } from "./queries.ts";
 import { type Nudge, type TurnRow, turns } from "./tables.ts";
 
 /** Starts the key of the message with which a task tries again by itself. */
@@ -144,8 +144,8 @@ export async function cutOff(task: LockedTask, row: EntryRow): Promise<void> {
 
 /** For a task that will have no more turns. */
 export async function closeThread(task: LockedTask): Promise<void> {
-  const last = await lastTurn(task.tx, task.id);
-  if (last?.state === "open") task.announce({ type: "turn.ended", number: last.number, outcome: "interrupted" });
+  const turn = await openTurn(task.tx, task.id);
+  if (turn) task.announce({ type: "turn.ended", number: turn.number, outcome: "interrupted" });
   await task.tx
     .update(turns)
     .set({ state: "concluded", retryAt: null, outcome: sql`coalesce(${turns.outcome}, 'interrupted')` })

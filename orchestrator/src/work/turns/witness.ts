@@ -1,7 +1,7 @@
 import { CUSTOM_AGENT } from "@deskhand/protocol";
 import type { Transact } from "../../base/events/transact.ts";
 import { withTask } from "../aggregate/lock.ts";
-import { lastTurn } from "./queries.ts";
+import { openTurn } from "./queries.ts";
 import { recordSighting } from "./store.ts";
 import type { TurnRow } from "./tables.ts";
 
@@ -46,8 +46,8 @@ function standingAfter(next: Sighted, last: Sighted | null): Sighted {
 export function createWitness(transact: Transact): Witness {
   return ({ taskId, promptId }, sighted) =>
     withTask(transact, taskId, async (task) => {
-      const turn = await lastTurn(task.tx, taskId);
-      if (turn?.state !== "open" || turn.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
+      const turn = await openTurn(task.tx, taskId);
+      if (turn?.promptId !== promptId || !supersedes(sighted, turn.lastRequest)) return;
       const retryAt = sighted.state === "failing" ? new Date(sighted.notBefore) : null;
       // A custom agent may describe its tools in words, and then never offers any.
       const isWork = !sighted.side || (await task.read()).agent === CUSTOM_AGENT;

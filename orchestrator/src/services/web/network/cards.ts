@@ -7,7 +7,7 @@ import { newId } from "../../../base/ids.ts";
 import type { LockedTask } from "../../../work/aggregate/lock.ts";
 import { addEntry, changeEntry } from "../../../work/threads/entries.ts";
 import { type EntryRow, entries } from "../../../work/threads/tables.ts";
-import { lastTurn } from "../../../work/turns/queries.ts";
+import { openTurn } from "../../../work/turns/queries.ts";
 import { labelOf } from "./allowlist.ts";
 import { isHost, pendingOf } from "./queries.ts";
 import { Refusal } from "./refusal.ts";
@@ -30,7 +30,7 @@ export async function ask(task: LockedTask, destination: Destination): Promise<v
     card,
     port: destination.port,
     held: true,
-    turnId: await openTurn(unit.tx, taskId),
+    turnId: (await openTurn(unit.tx, taskId))?.id ?? null,
     lastAt: new Date(),
   };
   await unit.tx
@@ -56,11 +56,6 @@ export async function answer(
 export function announce(unit: Unit, taskId: string): void {
   unit.publish({ type: "task", taskId });
   unit.publish({ type: "changed", topic: "network", id: taskId });
-}
-
-export async function openTurn(db: Db, taskId: string): Promise<string | null> {
-  const turn = await lastTurn(db, taskId);
-  return turn?.state === "open" ? turn.id : null;
 }
 
 async function putOnCard(task: LockedTask, host: string, lastCard: number | null = null): Promise<number> {

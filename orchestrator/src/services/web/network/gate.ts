@@ -12,7 +12,7 @@ import type { Settings } from "../../../base/settings/settings.ts";
 import type { LockedTask } from "../../../work/aggregate/lock.ts";
 import { lockFor } from "../../../work/aggregate/lock.ts";
 import { withStages } from "../../../work/board/board.ts";
-import { findProject, settingsOf } from "../../../work/projects/queries.ts";
+import { findSettings } from "../../../work/projects/queries.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { announce, ask } from "./cards.ts";
@@ -64,7 +64,7 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
   let closed = false;
 
   async function readPolicy(from: Db, taskId: string, projectId: string, found: Destination[]): Promise<Policy> {
-    const { networkMode, allowRegistries, allowedHosts } = settingsOf(await findProject(from, projectId));
+    const { networkMode, allowRegistries, allowedHosts } = await findSettings(from, projectId);
     const decisions = await from
       .select({ host: webHosts.host, decision: webHosts.decision })
       .from(webHosts)

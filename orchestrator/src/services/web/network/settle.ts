@@ -2,7 +2,8 @@ import type { StagedTask } from "../../../work/aggregate/lock.ts";
 import { rouse } from "../../../work/board/board.ts";
 import { workOf } from "../../../work/tasks/stages.ts";
 import { addMessage } from "../../../work/threads/entries.ts";
-import { answer, openTurn } from "./cards.ts";
+import { openTurn } from "../../../work/turns/queries.ts";
+import { answer } from "./cards.ts";
 import { judge, type Policy } from "./policy.ts";
 import { destinationOfRow, pendingOf } from "./queries.ts";
 
@@ -12,14 +13,14 @@ export async function settlePending(
   policy: Policy,
   isHeld: (host: string) => boolean,
 ): Promise<void> {
-  const turnId = await openTurn(task.tx, task.id);
+  const turn = await openTurn(task.tx, task.id);
   const missed: string[] = [];
   for (const row of await pendingOf(task.tx, task.id)) {
     const verdict = judge(policy, destinationOfRow(row));
     if (verdict.do === "hold") continue;
     await answer(task, row, verdict.do === "refuse" ? "deny" : verdict.by === "task" ? "task" : "project");
     // A browser holds on long after the agent that opened the page has stopped waiting for it.
-    const agentLeft = row.turnId !== null && row.turnId !== turnId;
+    const agentLeft = row.turnId !== null && row.turnId !== turn?.id;
     if (verdict.do === "pass" && (agentLeft || !isHeld(row.host))) missed.push(row.host);
   }
   if (missed.length > 0) await tellToRetry(task, missed);
