@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
-import type { Actor, ChangedFile, Changes, LineComment, Task } from "@deskhand/protocol";
+import type { Actor, Changes, changeApi, LineComment, Task } from "@deskhand/protocol";
+import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
@@ -7,16 +8,13 @@ import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { code, commentMessage } from "../plans/comments.ts";
-import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
+import { listFiles, type Patch, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
 import { createSideFinder, type SideOptions, type Sides, type Since } from "./sides.ts";
 import { codeReviews } from "./tables.ts";
 
-export interface PatchRequest extends Range {
-  repository: string;
-  files: Pick<ChangedFile, "path" | "oldPath">[];
-}
+type PatchRequest = z.output<typeof changeApi.patches.body>;
 
 /** A task's changes to its repositories. All of it works from the mirrors and the last checkpoint, with no sandbox. */
 export interface ChangeReviews {

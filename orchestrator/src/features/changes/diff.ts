@@ -1,4 +1,4 @@
-import type { ChangedFile } from "@deskhand/protocol";
+import type { ChangedFile, changeApi, ResponseOf } from "@deskhand/protocol";
 import type { GitStream, StreamOptions } from "../../services/git/context/git.ts";
 import type { Objects } from "./objects.ts";
 
@@ -7,11 +7,7 @@ export interface Range {
   to: string;
 }
 
-export interface Patch {
-  path: string;
-  patch: string;
-  truncated: boolean;
-}
+export type Patch = ResponseOf<typeof changeApi.patches>[number];
 
 type Entry = Pick<ChangedFile, "path" | "oldPath"> & { letter: string };
 

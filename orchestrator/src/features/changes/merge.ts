@@ -1,5 +1,6 @@
-import type { Actor, Author, MergeMethod, Task } from "@deskhand/protocol";
+import type { Actor, Author, changeApi, MergeMethod, Task } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
+import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -7,7 +8,7 @@ import { createLocks } from "../../base/locks.ts";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
 import { branches } from "../../services/git/core/tables.ts";
 import type { PushResult } from "../../services/git/upstream/failures.ts";
-import type { Workflow } from "../../work/board/workflow.ts";
+import type { Conflict, Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
@@ -19,11 +20,7 @@ import { openObjects } from "./objects.ts";
 import type { SideFinder, Sides } from "./sides.ts";
 import { merges } from "./tables.ts";
 
-export interface MergeRequest {
-  method: MergeMethod;
-  /** By repository, the commits that were reviewed. */
-  heads?: Record<string, string> | undefined;
-}
+export type MergeRequest = z.output<typeof changeApi.merge.body>;
 
 export interface MergeOptions {
   db: Db;
@@ -92,18 +89,13 @@ export function createMerger(
   }
 
   async function handBack(taskId: string, prepared: Prepared[], by: Actor): Promise<void> {
-    const conflicts = prepared.flatMap(({ repository: { name, baseBranch }, landing }) =>
-      landing.kind === "conflict"
-        ? [
-            {
-              repository: name,
-              baseBranch,
-              paths: landing.paths.slice(0, MAX_CONFLICT_PATHS),
-              ...(landing.rebaseFrom && { rebaseFrom: landing.rebaseFrom }),
-            },
-          ]
-        : [],
-    );
+    const conflicts = prepared.flatMap(({ repository: { name, baseBranch }, landing }): Conflict[] => {
+      if (landing.kind !== "conflict") return [];
+      const { paths, rebaseFrom } = landing;
+      return [
+        { repository: name, baseBranch, paths: paths.slice(0, MAX_CONFLICT_PATHS), ...(rebaseFrom && { rebaseFrom }) },
+      ];
+    });
     if (conflicts.length === 0) return;
     await workflow.conflicted(taskId, conflicts, by);
     const where = conflicts.map((one) => `${one.baseBranch} of ${one.repository} (${named(one.paths)})`).join(" and ");

@@ -50,12 +50,10 @@ export function openSnapshots(git: Git, repositoryId: string, root: string, kept
   }
 
   return {
-    all: async () =>
-      openObjects(
-        git,
-        repositoryId,
-        (await list()).map(({ folder }) => folder),
-      ),
+    async all() {
+      const folders = (await list()).map(({ folder }) => folder);
+      return openObjects(git, repositoryId, folders);
+    },
 
     async make(inputs, build, over) {
       const folder = join(root, createHash("sha256").update(JSON.stringify(inputs)).digest("hex"));

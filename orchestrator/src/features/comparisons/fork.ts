@@ -3,7 +3,7 @@ import { AGENT_HOME } from "@deskhand/protocol/link";
 import { and, eq, isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
-import { conflict } from "../../base/errors.ts";
+import { conflict, messageOf } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import type { Links } from "../../engine/links/links.ts";
 import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
@@ -37,8 +37,7 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
     try {
       if (sandbox.state === "running") await links.get(id)?.call("save", { final: false }, SAVE_TIMEOUT_MS);
     } catch (error) {
-      const why = error instanceof Error ? error.message : String(error);
-      throw conflict("not_saved", `The task's work could not be saved, so it was not forked: ${why}`);
+      throw conflict("not_saved", `The task's work could not be saved, so it was not forked: ${messageOf(error)}`);
     }
     if ((await checkpoints.storeOf(id).latest()) === null) {
       throw conflict("no_checkpoint", "The task has no work to fork yet. Try again once its sandbox is running.");

@@ -1,14 +1,71 @@
-import { installationApi } from "@deskhand/protocol";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Actor } from "@deskhand/protocol";
+import { installationApi, type Project, SCRIPTED_PROVIDER, type Task } from "@deskhand/protocol";
+import pLimit from "p-limit";
+import { assets } from "../../base/assets.ts";
 import { handle } from "../../base/routes/handler.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Git } from "../../services/git/context/git.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
-import type { DemoNeeds } from "./demo.ts";
-import { createDemo } from "./demo.ts";
+import type { Projects } from "../projects/editing/projects.ts";
+import { readManifest } from "../projects/yaml/read.ts";
+import { demoTask } from "./script.ts";
+import { BASE_BRANCH, prepareUpstream } from "./upstream.ts";
+import { wallTasks } from "./wall-script.ts";
 
-export function demo(needs: DemoNeeds): Feature {
-  const demo = createDemo(needs);
+interface Needs {
+  settings: Pick<Settings, "home">;
+  projects: Pick<Projects, "list" | "create">;
+  workflow: Pick<Workflow, "create">;
+  git: Pick<Git, "refresh">;
+}
+
+/** Each request starts new tasks, making whatever they need. */
+export function demo({ settings, projects, workflow, git }: Needs): Feature {
+  const oneAtATime = pLimit(1);
+  const upstream = join(settings.home, "demo", "fair-share.git");
+
+  // A demo must cost nothing, so a project that has been given a real model is its owner's from then on.
+  const isDemo = ({ repositories, settings }: Project) =>
+    settings.provider === SCRIPTED_PROVIDER && repositories.some(({ url, primary }) => primary && url === upstream);
+
+  async function createProject(others: Project[], by: Actor): Promise<Project> {
+    let name = "demo";
+    for (let number = 2; others.some((other) => other.name === name); number++) name = `demo-${number}`;
+    const example = readManifest(await readFile(join(assets.example, "project.yaml"), "utf8"));
+    const { description, guidelines, technologies } = example.settings;
+    return projects.create(
+      {
+        name,
+        repositories: [{ url: upstream, baseBranch: BASE_BRANCH }],
+        settings: { description, guidelines, technologies, provider: SCRIPTED_PROVIDER },
+      },
+      by,
+    );
+  }
+
+  async function prepare(by: Actor): Promise<Project> {
+    await prepareUpstream(upstream);
+    const all = await projects.list();
+    const existing = all.find(isDemo);
+    if (existing) await git.refresh(existing.id);
+    return existing ?? createProject(all, by);
+  }
+
   const routes = [
-    handle(installationApi.demo, ({ actor }) => demo.start(actor)),
-    handle(installationApi.demoWall, ({ actor }) => demo.fillWall(actor)),
+    handle(installationApi.demo, ({ actor: by }) =>
+      oneAtATime(async () => workflow.create((await prepare(by)).id, demoTask, { by })),
+    ),
+    handle(installationApi.demoWall, ({ actor: by }) =>
+      oneAtATime(async () => {
+        const { id } = await prepare(by);
+        const tasks: Task[] = [];
+        for (const task of wallTasks) tasks.push(await workflow.create(id, task, { by }));
+        return tasks;
+      }),
+    ),
   ];
   return { routes };
 }

@@ -10,6 +10,9 @@ export const bug = {
   ].join("\n"),
 };
 
+export const edit = (path: string, before: string, after: string): string =>
+  `@edit ${path} ${JSON.stringify(before)} ${JSON.stringify(after)}`;
+
 const summary = [
   "### The test passes now",
   "",
@@ -34,7 +37,7 @@ const steps = [
   "@slow 2 One fails: $100.00 split three ways comes to $99.99. I'll read the code.",
   `$ grep -n -B1 -A7 'function split' ${bug.path}`,
   "@slow 2 Each share is rounded down, and nobody pays the remainder. I'll hand out the spare cents.",
-  `@edit ${bug.path} ${JSON.stringify(bug.broken)} ${JSON.stringify(bug.fixed)}`,
+  edit(bug.path, bug.broken, bug.fixed),
   "@slow 2 Now the tests again, and a commit if they all pass.",
   "$ npm test && git commit -am 'Hand out the spare cents when splitting a bill'",
   "@slow 2 Last, a look at the running app.",

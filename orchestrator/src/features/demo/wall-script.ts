@@ -1,8 +1,6 @@
 import type { NewTask } from "@deskhand/protocol";
-import { demoTask } from "./script.ts";
+import { demoTask, edit } from "./script.ts";
 
-const edit = (path: string, before: string, after: string) =>
-  `@edit ${path} ${JSON.stringify(before)} ${JSON.stringify(after)}`;
 const write = (path: string, lines: string[]) => `@write ${path} ${JSON.stringify(`${lines.join("\n")}\n`)}`;
 const planFile = (name: string, lines: string[]) =>
   `$ printf '%s\\n' ${lines.map((line) => `'${line}'`).join(" ")} > "$DESKHAND_PLAN_DIR/${name}"`;

@@ -13,6 +13,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { labelOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { code, commentMessage } from "./comments.ts";
 import { planReviews } from "./tables.ts";
@@ -154,11 +155,8 @@ export function createPlans({ db, bus, transact, git, workflow }: PlansOptions):
         const isPast = ["implementing", "code_review", "done"].includes(task.stage);
         if (task.approvedCommit !== null && (isPast || task.nextStage === "implementing")) return workflow.show(taskId);
         if (task.stage !== "plan_review") {
-          const stage = task.stage.replace("_", " ");
-          throw conflict(
-            "not_in_plan_review",
-            `Only a plan in review can be approved, and this task's stage is ${stage}.`,
-          );
+          const message = `Only a plan in review can be approved, and this task's stage is ${labelOf(task.stage)}.`;
+          throw conflict("not_in_plan_review", message);
         }
         const place = await requirePlace(task);
         const newest = await lastChange(place);

@@ -84,12 +84,10 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
 
   return {
     show,
-    list: async () =>
-      Promise.all(
-        (await db.select().from(projects).where(notInArray(projects.id, BUILT_IN_IDS)).orderBy(projects.name)).map(
-          view,
-        ),
-      ),
+    async list() {
+      const rows = await db.select().from(projects).where(notInArray(projects.id, BUILT_IN_IDS)).orderBy(projects.name);
+      return Promise.all(rows.map(view));
+    },
 
     create: ({ name, repositories, settings }, by) =>
       withName(name, async () => {

@@ -26,7 +26,7 @@ interface Needs {
 export function screens({ transact, bus, settings, reach, capacity, seats }: Needs): Feature & { frames: Frames } {
   const frames = createFrames(settings.home);
   const sockets = [screenSocket(reach, seats, bus), terminalSocket(transact, reach, capacity)];
-  return { routes: screenRoutes(reach, frames), sockets, forget: frames.remove, frames };
+  return { routes: [screenshotRoute(reach, frames)], sockets, forget: frames.remove, frames };
 }
 
 function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
@@ -44,7 +44,7 @@ function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
   });
 }
 
-function screenRoutes(reach: Reach, frames: Frames): Handler[] {
+function screenshotRoute(reach: Reach, frames: Frames): Handler {
   const underWay = new WeakMap<Link, Promise<Buffer>>();
   /** Each picture is work for the sandbox, so however often view-only links ask, one is taken at a time. */
   function takeShared(link: Link): Promise<Buffer> {
@@ -52,18 +52,16 @@ function screenRoutes(reach: Reach, frames: Frames): Handler[] {
     underWay.set(link, picture);
     return picture;
   }
-  return [
-    handle(taskApi.screenshot, async ({ params, signal, actor }) => {
-      const take = actor.kind === "viewer" ? takeShared : takeScreenshot;
-      try {
-        return await take(await reach(params.task, signal)).catch((error) => {
-          throw conflict("no_picture", `The desktop could not be pictured (${messageOf(error)}). Try again.`);
-        });
-      } catch (error) {
-        const last = error instanceof UserError && error.code === "not_running" ? await frames.last(params.task) : null;
-        if (last) return last;
-        throw error;
-      }
-    }),
-  ];
+  return handle(taskApi.screenshot, async ({ params, signal, actor }) => {
+    const take = actor.kind === "viewer" ? takeShared : takeScreenshot;
+    try {
+      return await take(await reach(params.task, signal)).catch((error) => {
+        throw conflict("no_picture", `The desktop could not be pictured (${messageOf(error)}). Try again.`);
+      });
+    } catch (error) {
+      const last = error instanceof UserError && error.code === "not_running" ? await frames.last(params.task) : null;
+      if (last) return last;
+      throw error;
+    }
+  });
 }

@@ -5,7 +5,7 @@ import type { Span } from "../../base/bucket/span.ts";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import { closing } from "../../base/routes/bridge.ts";
-import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
 import { sendFile, sendZip } from "../../services/files/download.ts";
@@ -32,11 +32,7 @@ function open(link: Link, signal: AbortSignal, ...request: StreamRequest): Reada
   return stream;
 }
 
-export function sessionFiles(needs: Dependencies): Feature {
-  return { routes: sessionFileRoutes(needs), sockets: [sessionFilesSocket(needs.reach)] };
-}
-
-function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies): Handler[] {
+export function sessionFiles({ db, reach, grants, capacity }: Dependencies): Feature {
   /** Wakes the sandbox, and keeps it from being put to sleep as idle meanwhile. */
   async function copying<T>(taskId: string, signal: AbortSignal, work: (link: Link) => Promise<T>): Promise<T> {
     const release = capacity.hold(taskId);
@@ -50,7 +46,7 @@ function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies): Handl
     }
   }
 
-  return [
+  const routes = [
     handle(sessionFileApi.list, async ({ params, query, signal }) =>
       (await reach(params.task, signal)).call("listFiles", query),
     ),
@@ -81,6 +77,7 @@ function sessionFileRoutes({ db, reach, grants, capacity }: Dependencies): Handl
       copying(params.task, signal, (link) => link.call("syncFiles", body, COPY_TIMEOUT_MS)),
     ),
   ];
+  return { routes, sockets: [sessionFilesSocket(reach)] };
 }
 
 /** Closes when the sandbox stops. Watching does not keep it awake. */

@@ -176,11 +176,6 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
     }
   }
 
-  async function chunkOf(taskId: string, hash: string): Promise<Buffer> {
-    if (!ChunkHash.safeParse(hash).success) throw notFound("chunk", hash.slice(0, 100));
-    return storeOf(taskId).readChunk(hash);
-  }
-
   async function removeAll(taskIds: Set<string>): Promise<void> {
     if (taskIds.size === 0) return;
     for (const { id } of await db.select({ id: repositories.id }).from(repositories)) {
@@ -244,7 +239,9 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
           return manifest ? sendJson(response, 200, manifest) : void response.writeHead(204).end();
         }
         if (method !== "GET" || !url.startsWith(checkpointPaths.chunks)) throw notFound("path", url.slice(0, 200));
-        response.end(await chunkOf(caller.taskId, url.slice(checkpointPaths.chunks.length)));
+        const hash = url.slice(checkpointPaths.chunks.length);
+        if (!ChunkHash.safeParse(hash).success) throw notFound("chunk", hash.slice(0, 100));
+        response.end(await storeOf(caller.taskId).readChunk(hash));
       },
     },
   };

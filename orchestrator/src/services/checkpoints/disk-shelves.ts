@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { link, mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { link, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { syncFolder } from "../../base/durable.ts";
 import { codeOf } from "../../base/errors.ts";
@@ -17,13 +17,7 @@ function diskShelf(root: string, taskId: string): Shelf {
 
   async function writeAside(data: Buffer): Promise<string> {
     const path = join(incoming, randomUUID());
-    const file = await open(path, "wx", 0o600);
-    try {
-      await file.writeFile(data);
-      await file.datasync();
-    } finally {
-      await file.close();
-    }
+    await writeFile(path, data, { flag: "wx", mode: 0o600, flush: true });
     return path;
   }
 

@@ -9,17 +9,12 @@ const BLOCK_BYTES = 4096;
 /** A file takes about ten, so this is several times what the limit on files calls for. */
 const MAX_MANIFEST_VALUES = 4_000_000;
 
-export interface Received {
-  manifest: Manifest;
-  json: Buffer;
-}
-
 /** Stores an upload's chunks and parses its manifest. `charge` is told of each write first, and throws to refuse it. */
 export async function receive(
   store: Store,
   body: AsyncIterable<Buffer>,
   charge: (bytes: number) => void,
-): Promise<Received> {
+): Promise<{ manifest: Manifest; json: Buffer }> {
   const pieces: Buffer[] = [];
   const writes: Promise<void>[] = [];
   let manifestBytes = 0;

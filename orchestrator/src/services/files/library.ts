@@ -1,5 +1,6 @@
-import type { StoredFile } from "@deskhand/protocol";
+import type { fileApi, StoredFile } from "@deskhand/protocol";
 import { and, desc, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import { findProject } from "../../work/projects/queries.ts";
@@ -7,12 +8,7 @@ import { tasks } from "../../work/tasks/tables.ts";
 import { files } from "./tables.ts";
 import { viewsOf } from "./view.ts";
 
-export interface Search {
-  search: string;
-  project?: string;
-  after?: string;
-  limit: number;
-}
+type Search = z.output<typeof fileApi.library.query>;
 
 /** The path in the task's folder, and the task's title. */
 const searched = sql`regexp_replace(convert_from(${files.path}, 'UTF8'), '^[^/]+/[^/]+/', '') || ' ' || ${tasks.title}`;

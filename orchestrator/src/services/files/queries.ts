@@ -1,4 +1,6 @@
+import type { fileApi } from "@deskhand/protocol";
 import { and, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import { joinPath, quoted, readPath } from "./paths.ts";
@@ -56,12 +58,7 @@ export async function* walk(db: Db, where: SQL | undefined): AsyncGenerator<File
   }
 }
 
-export interface Listing {
-  path: string;
-  recursive: boolean;
-  after?: string;
-  limit: number;
-}
+type Listing = z.output<typeof fileApi.list.query>;
 
 export interface Page {
   rows: FileRow[];

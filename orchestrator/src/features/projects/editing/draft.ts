@@ -3,7 +3,7 @@ import { conflict, notFound, UserError } from "../../../base/errors.ts";
 import { newId } from "../../../base/ids.ts";
 import { parseRepositoryUrl } from "../../../services/git/upstream/url.ts";
 
-const MAX_REPOSITORIES = 30;
+export const MAX_REPOSITORIES = 30;
 
 export interface DraftRepository {
   id: string;

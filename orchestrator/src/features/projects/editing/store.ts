@@ -1,23 +1,20 @@
 import type { Actor, Credential } from "@deskhand/protocol";
 import { eq, inArray } from "drizzle-orm";
-import pLimit from "p-limit";
-import type { Db } from "../../../base/db/db.ts";
+import { inParallel } from "../../../base/bucket/in-parallel.ts";
 import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
-import type { Bus } from "../../../base/events/bus.ts";
 import type { Action } from "../../../base/events/facts.ts";
-import type { Transact } from "../../../base/events/transact.ts";
-import type { Vault } from "../../../base/vault.ts";
-import type { Git } from "../../../services/git/context/git.ts";
 import { lockBoard } from "../../../work/aggregate/lock.ts";
 import { record } from "../../../work/audit/record.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { guardBuiltIn } from "./built-in.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
+import type { ProjectsDependencies } from "./projects.ts";
 import { detachedBy, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
 
 const UNIQUE_VIOLATION = "23505";
-const MIRRORS_AT_ONCE = 4;
+
+type Reached = DraftRepository & { baseBranch: string };
 
 /** Turns upstream's refusal of one repository into the error to throw. */
 export type Blame = (repository: DraftRepository, error: unknown) => unknown;
@@ -39,19 +36,7 @@ export function nameTaken(name: string): UserError {
   return conflict("project_exists", `There is a project named ${JSON.stringify(name)} already. Choose another name.`);
 }
 
-export function createStore({
-  db,
-  bus,
-  transact,
-  git,
-  vault,
-}: {
-  db: Db;
-  bus: Bus;
-  transact: Transact;
-  git: Git;
-  vault: Vault;
-}): Store {
+export function createStore({ db, bus, transact, git, vault }: ProjectsDependencies): Store {
   const sealed = (credential: Credential | null | undefined) =>
     credential !== undefined && {
       credentialKind: credential?.kind ?? ("none" as const),
@@ -72,29 +57,18 @@ export function createStore({
   }
 
   async function reachAll(draft: Draft, rows: Map<string, RepositoryRow>, blame: Blame) {
-    const limit = pLimit(MIRRORS_AT_ONCE);
-    const failures: unknown[] = [];
-    const reach = async (repository: DraftRepository) => {
-      try {
-        if (failures.length > 0) return [];
-        return [{ ...repository, baseBranch: await reachUpstream(repository, rows.get(repository.id)) }];
-      } catch (error) {
-        failures.push(blame(repository, error));
-        return [];
-      }
-    };
+    const reached: Reached[] = [];
     // Every clone is waited for, so that none can outlive the cleaning up after a failure.
-    const reached = await Promise.all(draft.repositories.map((repository) => limit(reach, repository)));
-    if (failures.length > 0) throw failures[0];
-    return reached.flat();
+    await inParallel([...draft.repositories.entries()], async ([index, repository]) => {
+      const baseBranch = await reachUpstream(repository, rows.get(repository.id)).catch((error) => {
+        throw blame(repository, error);
+      });
+      reached[index] = { ...repository, baseBranch };
+    });
+    return reached;
   }
 
-  async function write(
-    before: Draft | undefined,
-    after: Draft,
-    reached: (DraftRepository & { baseBranch: string })[],
-    { by, action, text }: Edit,
-  ) {
+  async function write(before: Draft | undefined, after: Draft, reached: Reached[], { by, action, text }: Edit) {
     const { repositories: _, ...project } = after;
     const detached = detachedBy(before, after).map(({ id }) => id);
     await transact(async (unit) => {

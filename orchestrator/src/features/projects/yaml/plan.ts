@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type ProjectSettings, ProjectSettings as SettingsSchema, type YamlRemark } from "@deskhand/protocol";
+import { ProjectSettings, type YamlRemark } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
 import { parseRepositoryUrl } from "../../../services/git/upstream/url.ts";
 import { settingsOf } from "../../../work/projects/queries.ts";
@@ -53,7 +53,7 @@ export function planApply(manifest: Manifest, before: Draft | undefined): ApplyP
   const start = before ?? emptyDraft(manifest.name);
   const errors: YamlRemark[] = [];
   const settings = mergeSettings(start.settings, manifest.settings);
-  const fault = SettingsSchema.partial().safeParse(settings).error?.issues[0]?.message ?? settingsFault(settings);
+  const fault = ProjectSettings.partial().safeParse(settings).error?.issues[0]?.message ?? settingsFault(settings);
   if (fault) errors.push({ ...manifest.places.spec, message: fault });
 
   const plan: ApplyPlan = {
@@ -124,7 +124,7 @@ function describeChanges(before: Draft, after: Draft): string[] {
   const primary = primaryOf(after);
   if (primary && primary.id !== primaryOf(before)?.id) changes.push(`Make ${primary.name} the primary repository`);
   const [was, now] = [settingsOf(before), settingsOf(after)];
-  for (const key of SettingsSchema.keyof().options) {
+  for (const key of ProjectSettings.keyof().options) {
     if (!isDeepStrictEqual(was[key], now[key])) changes.push(`Set ${settingKeys[key]}`);
   }
   if (before.yamlStartup !== after.yamlStartup) {

@@ -46,6 +46,7 @@ function setting<Key extends keyof ProjectSettings>(
 
 const text = (field: Field) => field.text();
 const number = (field: Field) => field.number();
+const boolean = (field: Field) => field.boolean();
 const wordOrNull = (field: Field) => field.word() || null;
 const words = (field: Field) =>
   (field.isText ? (field.word()?.split(/[,\n]/) ?? []) : field.items().map((item) => item.word())).flatMap(
@@ -93,7 +94,7 @@ export function readSettings(
     ...setting("description", spec.description, text),
     ...setting("guidelines", spec.guidelines, text),
     ...setting("technologies", spec.technologies, words),
-    ...setting("autoStart", spec.auto_start_backlog_tasks, (field) => field.boolean()),
+    ...setting("autoStart", spec.auto_start_backlog_tasks, boolean),
     ...setting("startupHoldSeconds", holdSeconds, number),
     ...readLimits(spec.kanban?.keys("wip_limits").wip_limits),
     ...readAgent(agent.runtime, agent.name),
@@ -101,7 +102,7 @@ export function readSettings(
     ...setting("permissions", agent.permissions, (field) => field.word()),
     ...setting("provider", agent.provider, wordOrNull),
     ...setting("model", agent.model, wordOrNull),
-    ...setting("hostedTools", agent.hosted_tools, (field) => field.boolean()),
+    ...setting("hostedTools", agent.hosted_tools, boolean),
     ...setting("budgetTokens", budget.tokens, number),
     ...setting("budgetCost", budget.cost, number),
     ...setting("resolution", display.resolution, readResolution),
@@ -111,7 +112,7 @@ export function readSettings(
     ...setting("diskMb", sandbox.disk_mb, number),
     ...setting("profile", sandbox.profile, (field) => field.word()?.toLowerCase()),
     ...setting("networkMode", sandbox.network, (field) => field.word()?.toLowerCase()),
-    ...setting("allowRegistries", sandbox.allow_registries, (field) => field.boolean()),
+    ...setting("allowRegistries", sandbox.allow_registries, boolean),
     ...setting("allowedHosts", sandbox.allowed_hosts, readHosts),
     ...setting("variables", sandbox.variables, readVariables),
     ...setting("files", sandbox.files, readFiles),

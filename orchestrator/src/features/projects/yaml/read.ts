@@ -1,12 +1,12 @@
 import { MessageText, NewRepository, ProjectName } from "@deskhand/protocol";
 import { nameFault } from "../editing/checks.ts";
+import { MAX_REPOSITORIES } from "../editing/draft.ts";
 import { parseSource } from "./document.ts";
 import { Field, quoted } from "./field.ts";
 import { API_VERSION, KIND, type Manifest, type ManifestRepository, type ManifestTask } from "./manifest.ts";
 import { readSettings, SETTING_KEYS } from "./read-settings.ts";
 import { byLine, invalidYaml } from "./remarks.ts";
 
-const MAX_REPOSITORIES = 30;
 const MAX_TASKS = 1000;
 const MAX_TITLE = 200;
 
@@ -25,16 +25,15 @@ export function readManifest(text: string): Manifest {
 
   const name = readName(root.metadata?.keys("name").name, root.metadata ?? file);
   const spec = root.spec?.keys(...SPEC_KEYS) ?? {};
-  const startup = spec.startup?.isText ? { script: spec.startup } : spec.startup?.keys(...STARTUP_KEYS);
-  const { settings, providerPlace } = readSettings(
-    spec,
-    startup && "hold_seconds" in startup ? startup.hold_seconds : undefined,
-  );
+  const startup: StartupFields = spec.startup?.isText
+    ? { script: spec.startup }
+    : (spec.startup?.keys(...STARTUP_KEYS) ?? {});
+  const { settings, providerPlace } = readSettings(spec, startup.hold_seconds);
   const manifest = {
     name,
     settings,
     repositories: readRepositories(spec.repository, spec.repositories),
-    startup: readStartup(startup ?? {}),
+    startup: readStartup(startup),
     tasks: readTasks(spec.tasks),
     places: { spec: (root.spec ?? file).place, provider: providerPlace, startup: spec.startup?.place },
   };
@@ -44,6 +43,7 @@ export function readManifest(text: string): Manifest {
 
 const SPEC_KEYS = [...SETTING_KEYS, "repository", "repositories", "startup", "tasks"] as const;
 const STARTUP_KEYS = ["script", "install", "start", "hold_seconds"] as const;
+type StartupFields = Partial<Record<(typeof STARTUP_KEYS)[number], Field>>;
 
 function readHeader(file: Field, key: string, field: Field | undefined, expected: string): void {
   const found = field?.word();
@@ -92,7 +92,7 @@ function readRepository(field: Field): ManifestRepository | undefined {
   return url === undefined ? undefined : { url, baseBranch: branch ?? alias, primary, place: address.place };
 }
 
-function readStartup({ script, install, start }: { script?: Field; install?: Field; start?: Field }): string | null {
+function readStartup({ script, install, start }: StartupFields): string | null {
   const whole = script?.text();
   if (whole?.trim()) {
     for (const older of [install, start]) older?.warn('This key is ignored: "script" is used instead.');

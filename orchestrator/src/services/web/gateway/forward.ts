@@ -23,7 +23,6 @@ export async function forward(
     path: (proxy ? url.origin : "") + url.pathname + url.search,
     headers: {
       ...endToEnd(request.headers),
-
       ...(proxy && proxyHeaders(proxy)),
       // Another name here would reach another site on the same address.
       host: url.host,

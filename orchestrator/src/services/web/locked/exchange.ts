@@ -59,7 +59,6 @@ async function relay(far: Far, target: string, request: IncomingMessage, respons
     headers: {
       host,
       ...head.headers,
-
       "accept-encoding": /gzip/i.test(String(request.headers["accept-encoding"])) ? "gzip, br" : "identity",
     },
   });
