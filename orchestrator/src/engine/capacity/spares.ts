@@ -2,8 +2,7 @@ import { defaultProjectSettings } from "@deskhand/protocol";
 import { newId } from "../../base/ids.ts";
 import type { Log } from "../../base/log.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
-import type { Capacity } from "./capacity.ts";
-import { MAX_PROCESSES } from "./capacity.ts";
+import { type Capacity, MAX_PROCESSES } from "./capacity.ts";
 
 /**
  * Sandboxes that are started ahead, so that a task finds its desktop already up. One is used once, by one task.

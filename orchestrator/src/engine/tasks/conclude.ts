@@ -1,7 +1,6 @@
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/events/transact.ts";
-import type { LockedTask } from "../../work/aggregate/lock.ts";
-import { withTask } from "../../work/aggregate/lock.ts";
+import { type LockedTask, withTask } from "../../work/aggregate/lock.ts";
 import { aim, withStages } from "../../work/board/board.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";

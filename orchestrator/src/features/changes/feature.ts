@@ -1,8 +1,7 @@
 import { changeApi } from "@deskhand/protocol";
 import { handle } from "../../base/routes/handler.ts";
 import type { Feature } from "../../work/feature.ts";
-import type { ChangesOptions } from "./changes.ts";
-import { createChanges } from "./changes.ts";
+import { type ChangesOptions, createChanges } from "./changes.ts";
 
 export function changes(options: ChangesOptions): Feature {
   const changes = createChanges(options);

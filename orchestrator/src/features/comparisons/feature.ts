@@ -5,8 +5,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { createComparisons } from "./comparisons.ts";
-import type { ForkNeeds } from "./fork.ts";
-import { createFork } from "./fork.ts";
+import { createFork, type ForkNeeds } from "./fork.ts";
 
 type Needs = ForkNeeds & { transact: Transact; withIssues: Workflow };
 

@@ -16,8 +16,7 @@ import type { Feature } from "../../work/feature.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import { openTurn } from "../../work/turns/queries.ts";
 import { markHeard } from "../../work/turns/store.ts";
-import type { Seat, Seats } from "./seats.ts";
-import { createSeats } from "./seats.ts";
+import { createSeats, type Seat, type Seats } from "./seats.ts";
 
 interface Dependencies {
   transact: Transact;

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Actor } from "@deskhand/protocol";
-import { installationApi, type Project, SCRIPTED_PROVIDER, type Task } from "@deskhand/protocol";
+import { type Actor, installationApi, type Project, SCRIPTED_PROVIDER, type Task } from "@deskhand/protocol";
 import pLimit from "p-limit";
 import { assets } from "../../base/assets.ts";
 import { handle } from "../../base/routes/handler.ts";

@@ -1,5 +1,4 @@
-import type { Actor } from "@deskhand/protocol";
-import { ProjectSettings, type WebDecision } from "@deskhand/protocol";
+import { type Actor, ProjectSettings, type WebDecision } from "@deskhand/protocol";
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { readAuthority } from "../../base/egress/address.ts";

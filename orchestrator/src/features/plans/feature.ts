@@ -1,8 +1,7 @@
 import { planApi } from "@deskhand/protocol";
 import { handle } from "../../base/routes/handler.ts";
 import type { Feature } from "../../work/feature.ts";
-import type { Plans, PlansOptions } from "./plans.ts";
-import { createPlans } from "./plans.ts";
+import { createPlans, type Plans, type PlansOptions } from "./plans.ts";
 
 export function plans(options: PlansOptions): Feature & { reviews: Plans } {
   const plans = createPlans(options);

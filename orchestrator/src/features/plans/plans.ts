@@ -1,5 +1,4 @@
-import type { Actor } from "@deskhand/protocol";
-import { type Plan, type PlanComment, PlanFile, parseChecklist, type Task } from "@deskhand/protocol";
+import { type Actor, type Plan, type PlanComment, PlanFile, parseChecklist, type Task } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, notFound } from "../../base/errors.ts";

@@ -7,8 +7,7 @@ import type { Reach } from "../../engine/sandboxes/reach.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Feature } from "../../work/feature.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import type { StartupScripts } from "./startup.ts";
-import { createStartup } from "./startup.ts";
+import { createStartup, type StartupScripts } from "./startup.ts";
 
 export function startup(needs: { db: Db; bus: Bus; git: Git; reach: Reach }): Feature & { scripts: StartupScripts } {
   const { db, reach } = needs;

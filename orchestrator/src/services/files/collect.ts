@@ -1,9 +1,7 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
-import type { Job } from "../../base/jobs/jobs.ts";
-import { changedProject } from "../../base/jobs/jobs.ts";
-import type { Contents } from "./contents.ts";
-import { withHash } from "./contents.ts";
+import { changedProject, type Job } from "../../base/jobs/jobs.ts";
+import { type Contents, withHash } from "./contents.ts";
 import { UPLOADS } from "./scopes.ts";
 import { files, fileVersions } from "./tables.ts";
 import { lockFiles } from "./tree.ts";

@@ -1,8 +1,7 @@
 import type { Actor, Stage } from "@deskhand/protocol";
 import { and, count, eq, inArray, isNotNull, isNull, ne } from "drizzle-orm";
 import type { Transact } from "../../base/events/transact.ts";
-import type { LockedBoard, StagedTask } from "../aggregate/lock.ts";
-import { lockBoard } from "../aggregate/lock.ts";
+import { type LockedBoard, lockBoard, type StagedTask } from "../aggregate/lock.ts";
 import { want } from "../aggregate/sandbox.ts";
 import { dropBranch, enterStage, headTo, holdBack, nameBranch } from "../aggregate/task.ts";
 import { findSettings, repositoriesOf } from "../projects/queries.ts";

@@ -1,7 +1,6 @@
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/events/transact.ts";
-import type { LockedTask } from "../aggregate/lock.ts";
-import { withTask } from "../aggregate/lock.ts";
+import { type LockedTask, withTask } from "../aggregate/lock.ts";
 import { want } from "../aggregate/sandbox.ts";
 import { addMessage, addNotice } from "../threads/entries.ts";
 import { lastTurn } from "./queries.ts";

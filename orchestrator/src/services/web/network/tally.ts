@@ -4,8 +4,7 @@ import { UserError } from "../../../base/errors.ts";
 import type { Transact } from "../../../base/events/transact.ts";
 import { createLocks } from "../../../base/locks.ts";
 import type { Log } from "../../../base/log.ts";
-import type { LockedTask } from "../../../work/aggregate/lock.ts";
-import { withTask } from "../../../work/aggregate/lock.ts";
+import { type LockedTask, withTask } from "../../../work/aggregate/lock.ts";
 import { labelOf } from "./allowlist.ts";
 import { type WebHostRow, webHosts } from "./tables.ts";
 
