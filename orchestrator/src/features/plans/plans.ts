@@ -1,5 +1,4 @@
-import type { Actor } from "@deskhand/protocol";
-import { type Plan, type PlanComment, PlanFile, parseChecklist, type Task } from "@deskhand/protocol";
+import { type Actor, type Plan, type PlanComment, PlanFile, parseChecklist, type Task } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, notFound } from "../../base/errors.ts";
@@ -13,6 +12,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { labelOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { code, commentMessage } from "./comments.ts";
 import { planReviews } from "./tables.ts";
@@ -154,11 +154,8 @@ export function createPlans({ db, bus, transact, git, workflow }: PlansOptions):
         const isPast = ["implementing", "code_review", "done"].includes(task.stage);
         if (task.approvedCommit !== null && (isPast || task.nextStage === "implementing")) return workflow.show(taskId);
         if (task.stage !== "plan_review") {
-          const stage = task.stage.replace("_", " ");
-          throw conflict(
-            "not_in_plan_review",
-            `Only a plan in review can be approved, and this task's stage is ${stage}.`,
-          );
+          const message = `Only a plan in review can be approved, and this task's stage is ${labelOf(task.stage)}.`;
+          throw conflict("not_in_plan_review", message);
         }
         const place = await requirePlace(task);
         const newest = await lastChange(place);
