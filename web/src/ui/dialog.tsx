@@ -1,29 +1,30 @@
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { X } from "lucide-react";
+import { Trash2, X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useRef } from "react";
+import { type ComponentProps, type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "./button.tsx";
 import { ErrorText } from "./states.tsx";
 
 export interface DialogState {
-  open: boolean;
-  onOpenChange: (open: boolean) => void;
+  /** Only for a dialog that stays mounted while it is closed. */
+  open?: boolean;
+  onClose: () => void;
 }
 
 const widths = { sm: "max-w-md", md: "max-w-xl", lg: "max-w-4xl" };
 
 /** The bare modal surface. It needs a Radix `Dialog.Title` inside. */
 export function Modal({
-  open,
-  onOpenChange,
+  open = true,
+  onClose,
   className,
   children,
 }: DialogState & { className: string; children: ReactNode }): ReactNode {
   // Radix returns the focus only to a `Dialog.Trigger`, and these dialogs also open from menus and keys.
   const opener = useRef<Element | null>(null);
   return (
-    <Radix.Root open={open} onOpenChange={onOpenChange}>
+    <Radix.Root open={open} onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-50 bg-black/45" />
         <Radix.Content
@@ -69,18 +70,6 @@ export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
   return <div className="mt-5 flex flex-wrap items-center justify-end gap-2">{children}</div>;
 }
 
-type SubmitProps = { busy?: boolean; disabled?: boolean; onCancel?: () => void; children: ReactNode };
-
-/** The footer of a form that has one action. */
-export function SubmitFooter({ onCancel, ...submit }: SubmitProps): ReactNode {
-  return (
-    <DialogFooter>
-      {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-      <Button type="submit" variant="primary" {...submit} />
-    </DialogFooter>
-  );
-}
-
 type ConfirmProps = DialogState & {
   title: string;
   description: ReactNode;
@@ -90,21 +79,14 @@ type ConfirmProps = DialogState & {
   onConfirm: () => Promise<unknown>;
 };
 
-export function ConfirmDialog({
-  open,
-  onOpenChange,
-  confirmLabel,
-  danger = true,
-  onConfirm,
-  ...text
-}: ConfirmProps): ReactNode {
-  const confirm = useMutation({ mutationFn: () => onConfirm(), onSuccess: () => onOpenChange(false) });
+export function ConfirmDialog({ onClose, confirmLabel, danger = true, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+  const confirm = useMutation({ mutationFn: () => onConfirm(), onSuccess: onClose });
   function close(): void {
     confirm.reset();
-    onOpenChange(false);
+    onClose();
   }
   return (
-    <Dialog {...text} size="sm" open={open} onOpenChange={close}>
+    <Dialog {...dialog} size="sm" onClose={close}>
       <ErrorText error={confirm.error} />
       <DialogFooter>
         <Button onClick={close}>Go back</Button>
@@ -113,5 +95,30 @@ export function ConfirmDialog({
         </Button>
       </DialogFooter>
     </Dialog>
+  );
+}
+
+type OpenerProps = ComponentProps<typeof Button> & { dialog: (close: () => void) => ReactNode };
+
+export function DialogButton({ dialog, ...button }: OpenerProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...button} onClick={() => setOpen(true)} />
+      {open && dialog(() => setOpen(false))}
+    </>
+  );
+}
+
+type RemoveProps = { label: string } & Pick<ConfirmProps, "description" | "confirmLabel" | "onConfirm">;
+
+/** A bin that asks first, with its label as the question. */
+export function RemoveButton({ label, ...confirm }: RemoveProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <IconButton icon={Trash2} label={label} onClick={() => setAsking(true)} />
+      <ConfirmDialog {...confirm} title={`${label}?`} open={asking} onClose={() => setAsking(false)} />
+    </>
   );
 }

@@ -4,6 +4,7 @@ export * from "./banner.tsx";
 export * from "./button.tsx";
 export * from "./dialog.tsx";
 export * from "./field.tsx";
+export * from "./form.tsx";
 export * from "./input.tsx";
 export * from "./menu.tsx";
 export * from "./output.tsx";

@@ -1,7 +1,7 @@
 import { TokenScope, tokenApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select, SubmitFooter } from "../../ui/index.ts";
+import { Button, Dialog, DialogFooter, ErrorText, Field, Form, Input, Select, SubmitFooter } from "../../ui/index.ts";
 import { DAY } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 
@@ -10,14 +10,9 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [scope, setScope] = useState<TokenScope>("full");
   const [days, setDays] = useState(0);
   const create = useCall(tokenApi.create, { gcTime: 0 });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    create.mutate({ body: { name, scope, seconds: days * DAY || undefined } });
-  }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="New API token"
       description="Send it as a bearer token, or set DESKHAND_TOKEN to it."
     >
@@ -31,7 +26,10 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
           </DialogFooter>
         </>
       ) : (
-        <form onSubmit={submit} className="space-y-3">
+        <Form
+          onSubmit={() => create.mutate({ body: { name, scope, seconds: days * DAY || undefined } })}
+          className="space-y-3"
+        >
           <Field label="Name" hint="The audit log names the token behind each action.">
             <Input
               required
@@ -61,7 +59,7 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
           </div>
           <ErrorText error={create.error} />
           <SubmitFooter busy={create.isPending}>Make the token</SubmitFooter>
-        </form>
+        </Form>
       )}
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { shareApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Banner, Button, Dialog, ErrorText, Field, Select } from "../../ui/index.ts";
+import { Banner, Button, Dialog, ErrorText, Field, Form, Select } from "../../ui/index.ts";
 import { DAY, HOUR } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 import { ShareList } from "./share-list.tsx";
@@ -13,19 +13,14 @@ const isLocal = (url: string) => ["localhost", "127.0.0.1", "[::1]"].includes(ne
 export function ShareDialog({ taskId, onClose }: { taskId: string; onClose: () => void }): ReactNode {
   const [seconds, setSeconds] = useState(DAY);
   const create = useCall(shareApi.create, { gcTime: 0 });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    create.mutate({ task: taskId, body: { seconds } });
-  }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="Share a view-only link"
       description="Whoever has the link sees this task's desktop and its whole thread, and can change nothing."
     >
       <div className="space-y-4">
-        <form onSubmit={submit} className="flex items-end gap-2">
+        <Form onSubmit={() => create.mutate({ task: taskId, body: { seconds } })} className="flex items-end gap-2">
           <Field label="Expires after" className="flex-1">
             <Select value={seconds} onChange={({ target }) => setSeconds(Number(target.value))}>
               {Object.entries(lifetimes).map(([label, value]) => (
@@ -38,7 +33,7 @@ export function ShareDialog({ taskId, onClose }: { taskId: string; onClose: () =
           <Button type="submit" variant="primary" busy={create.isPending}>
             Make a link
           </Button>
-        </form>
+        </Form>
         <ErrorText error={create.error} />
         {create.data && <SecretOnce key={create.data.id} label="Link" value={create.data.url} />}
         {create.data && isLocal(create.data.url) && (

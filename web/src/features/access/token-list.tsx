@@ -1,11 +1,9 @@
 import { type Token, tokenApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
-import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, Pending } from "../../ui/index.ts";
 import { Lifetime } from "./lifetime.tsx";
-import { NewTokenDialog } from "./new-token-dialog.tsx";
 
 function TokenRow({ token }: { token: Token }): ReactNode {
   const [revoking, setRevoking] = useState(false);
@@ -23,7 +21,7 @@ function TokenRow({ token }: { token: Token }): ReactNode {
       </Button>
       <ConfirmDialog
         open={revoking}
-        onOpenChange={setRevoking}
+        onClose={() => setRevoking(false)}
         title={`Revoke ${token.name}?`}
         description="It stops working at once, its connections are closed, and the view-only links that it made end."
         confirmLabel="Revoke token"
@@ -46,17 +44,5 @@ export function TokenList(): ReactNode {
         <TokenRow key={token.id} token={token} />
       ))}
     </ul>
-  );
-}
-
-export function NewTokenButton(): ReactNode {
-  const [open, setOpen] = useState(false);
-  return (
-    <>
-      <Button icon={KeyRound} onClick={() => setOpen(true)}>
-        New token
-      </Button>
-      {open && <NewTokenDialog onClose={() => setOpen(false)} />}
-    </>
   );
 }

@@ -156,7 +156,7 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
       </PageHeader>
       {project.data && <RepositoryProblems project={project.data} />}
       {body()}
-      <NewTaskDialog projectId={projectId} open={adding} onOpenChange={setAdding} />
+      <NewTaskDialog projectId={projectId} open={adding} onClose={() => setAdding(false)} />
     </>
   );
 }

@@ -42,8 +42,7 @@ export function CardMenu({ task }: { task: Task }): ReactNode {
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
       {dialog === "delete" && (
         <ConfirmDialog
-          open
-          onOpenChange={close}
+          onClose={close}
           title={`Delete #${task.number} ${task.title}?`}
           description={`Its thread, sandbox and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."}`}
           confirmLabel="Delete task"

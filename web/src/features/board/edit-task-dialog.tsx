@@ -1,7 +1,7 @@
 import { type Task, taskApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, Input, SubmitFooter, Switch } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Input, Switch } from "../../ui/index.ts";
 import { WaitsFor } from "./waits-for.tsx";
 
 export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
@@ -10,29 +10,22 @@ export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => v
   const [waitsFor, setWaitsFor] = useState(task.waitsFor);
   const update = useCall(taskApi.update, { onSuccess: onClose });
   const backlog = task.stage === "backlog";
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     update.mutate({ task: task.id, body: backlog ? { title, skipPlan, waitsFor } : { title } });
   }
   return (
-    <Dialog open onOpenChange={onClose} title={`Edit #${task.number}`}>
-      <form onSubmit={submit}>
-        <div className="flex flex-col gap-4">
-          <Field label="Title">
-            <Input required maxLength={200} value={title} onChange={(event) => setTitle(event.target.value)} />
-          </Field>
-          {backlog && (
-            <>
-              <Switch label="Plan first" checked={!skipPlan} onCheckedChange={(plan) => setSkipPlan(!plan)} />
-              <WaitsFor projectId={task.projectId} self={task.id} value={waitsFor} onChange={setWaitsFor} />
-            </>
-          )}
-          <ErrorText error={update.error} />
-        </div>
-        <SubmitFooter busy={update.isPending} onCancel={onClose}>
-          Save
-        </SubmitFooter>
-      </form>
+    <Dialog onClose={onClose} title={`Edit #${task.number}`}>
+      <DialogForm onSubmit={submit} label="Save" call={update} onCancel={onClose}>
+        <Field label="Title">
+          <Input required maxLength={200} value={title} onChange={(event) => setTitle(event.target.value)} />
+        </Field>
+        {backlog && (
+          <>
+            <Switch label="Plan first" checked={!skipPlan} onCheckedChange={(plan) => setSkipPlan(!plan)} />
+            <WaitsFor projectId={task.projectId} self={task.id} value={waitsFor} onChange={setWaitsFor} />
+          </>
+        )}
+      </DialogForm>
     </Dialog>
   );
 }

@@ -132,16 +132,12 @@ export function NewTaskDialog({ projectId, ...state }: DialogState & { projectId
   const [comparing, setComparing] = useState(false);
   function stopComparing(): void {
     setComparing(false);
-    state.onOpenChange(false);
+    state.onClose();
   }
   if (comparing) return <CompareDialog projectId={projectId} onClose={stopComparing} />;
   return (
     <Dialog {...state} title={name ? `New task in ${name}` : "New task"}>
-      <NewTaskForm
-        projectId={projectId}
-        onDone={() => state.onOpenChange(false)}
-        onCompare={() => setComparing(true)}
-      />
+      <NewTaskForm projectId={projectId} onDone={state.onClose} onCompare={() => setComparing(true)} />
     </Dialog>
   );
 }

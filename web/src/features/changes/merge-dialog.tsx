@@ -44,8 +44,7 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
     task.stage === "code_review" && !(merge.error instanceof ApiError && merge.error.code === "head_moved");
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="Merge this task"
       description="These commits go to the base branch upstream. The task is then done, and its sandbox ends."
     >

@@ -96,7 +96,7 @@ export function ReviewActions({ task, repositories, patches, drafts, reload }: P
       )}
       <Dialog
         open={dialog === "drafts"}
-        onOpenChange={() => setDialog(null)}
+        onClose={() => setDialog(null)}
         title="Draft comments"
         description="They go to the agent together, as one message."
       >

@@ -1,9 +1,20 @@
 import { comparisonApi, MAX_VARIANTS, type Variant, variantLetter } from "@deskhand/protocol";
 import { Plus, X } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import * as z from "zod";
 import { useCall, useStored } from "../../data/index.ts";
-import { Badge, Button, Dialog, ErrorText, Field, IconButton, SubmitFooter, Switch, Textarea } from "../../ui/index.ts";
+import {
+  Badge,
+  Button,
+  Dialog,
+  ErrorText,
+  Field,
+  Form,
+  IconButton,
+  SubmitFooter,
+  Switch,
+  Textarea,
+} from "../../ui/index.ts";
 import { useNavigate } from "../../ui/navigation/index.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
@@ -23,18 +34,16 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
       navigate(comparisonPath(tasks));
     },
   });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     start.mutate({ project: projectId, body: { prompt, variants, skipPlan: !planFirst } });
   }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="Compare approaches"
       description="One prompt runs as several tasks, side by side. You keep the best."
     >
-      <form onSubmit={submit} className="flex flex-col gap-4">
+      <Form onSubmit={submit} className="flex flex-col gap-4">
         <Field label="What should the agents do?">
           <Textarea value={prompt} onChange={({ target }) => setPrompt(target.value)} />
         </Field>
@@ -83,7 +92,7 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
         <SubmitFooter disabled={prompt.trim() === ""} busy={start.isPending}>
           Start {variants.length} tasks
         </SubmitFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }

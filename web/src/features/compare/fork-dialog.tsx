@@ -1,7 +1,7 @@
 import { comparisonApi, type Task, type Variant } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, SubmitFooter, Textarea } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, Form, SubmitFooter, Textarea } from "../../ui/index.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
 export function canFork({ stage, trial }: Task): boolean {
@@ -24,18 +24,13 @@ export function ForkDialog({
       onForked(made);
     },
   });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    fork.mutate({ task: task.id, body: variant });
-  }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title={`Fork #${task.number}`}
       description="A new task starts with this one's commits, uncommitted work and conversation, on a branch of its own. This one goes on."
     >
-      <form onSubmit={submit} className="flex flex-col gap-3">
+      <Form onSubmit={() => fork.mutate({ task: task.id, body: variant })} className="flex flex-col gap-3">
         <Field label="What should the fork do differently?">
           <Textarea
             value={variant.hint ?? ""}
@@ -45,7 +40,7 @@ export function ForkDialog({
         <ChoiceFields name="the fork" inherits="The same" value={variant} onChange={setVariant} />
         <ErrorText error={fork.error} />
         <SubmitFooter busy={fork.isPending}>Fork</SubmitFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }

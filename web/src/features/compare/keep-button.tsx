@@ -15,8 +15,7 @@ function KeepDialog({ task, onKept, onClose }: Props & { onClose(): void }): Rea
   const names = others.map(({ number }) => `#${number}`).join(", ") || "the other approaches";
   return (
     <ConfirmDialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       danger={false}
       title={`Keep #${task.number}?`}
       description={`This cancels ${names}. A cancelled task's work is saved, and it can be resumed from the board.`}

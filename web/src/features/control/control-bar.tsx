@@ -11,7 +11,7 @@ function ClipboardDialog({ control, onClose }: { control: Control; onClose: () =
     onClose();
   }
   return (
-    <Dialog open onOpenChange={onClose} title="The desktop's clipboard">
+    <Dialog onClose={onClose} title="The desktop's clipboard">
       <p className="mb-3 text-muted">
         {isSecureContext
           ? "Copying and pasting on the desktop use this computer's clipboard. In its terminal, paste with Ctrl+Shift+V."

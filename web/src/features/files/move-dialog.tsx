@@ -25,7 +25,7 @@ export function MoveDialog({ file, store, stores, onClose }: Props): ReactNode {
   const body = { from: file.path, to: joinPath(to.folder, file.name), toScope: to.store.scope };
   const open = (folder: string) => setTo({ ...to, folder });
   return (
-    <Dialog open onOpenChange={onClose} title={`Move “${file.name}”`}>
+    <Dialog onClose={onClose} title={`Move “${file.name}”`}>
       <Segmented
         label="Whose files"
         value={to.store.value}

@@ -44,8 +44,7 @@ export function StoredDialog({ dialog, file, store, stores, onClose }: Props): R
     case "delete":
       return (
         <ConfirmDialog
-          open
-          onOpenChange={onClose}
+          onClose={onClose}
           title={`Delete “${file.name}”?`}
           description={
             file.kind === "folder"

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { messageOf } from "../../data/index.ts";
-import { Dialog, Field, Input, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, Field, Form, Input, SubmitFooter } from "../../ui/index.ts";
 
 interface Props {
   title: string;
@@ -18,20 +18,16 @@ interface Props {
 export function TextDialog({ title, label, hint, initial = "", submitLabel, onSubmit, onClose }: Props): ReactNode {
   const [text, setText] = useState(initial);
   const save = useMutation({ mutationFn: () => onSubmit(text), onSuccess: onClose });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    save.mutate();
-  }
   return (
-    <Dialog open onOpenChange={onClose} size="sm" title={title}>
-      <form onSubmit={submit}>
+    <Dialog onClose={onClose} size="sm" title={title}>
+      <Form onSubmit={() => save.mutate()}>
         <Field label={label} hint={hint} error={save.error && messageOf(save.error)}>
           <Input required spellCheck={false} value={text} onChange={({ target }) => setText(target.value)} />
         </Field>
         <SubmitFooter busy={save.isPending} onCancel={onClose}>
           {submitLabel}
         </SubmitFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -20,8 +20,7 @@ export function VersionsDialog({ file, onClose }: { file: StoredFile; onClose: (
   });
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title={`Versions of “${file.name}”`}
       description="Restoring one makes it the newest, and keeps the others."
     >

@@ -1,8 +1,19 @@
 import { type Forge, ForgeKind, forgeApi, forgeKinds } from "@deskhand/protocol";
 import { Plug } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, ErrorText, Field, Input, Segmented, SubmitFooter, toast } from "../../ui/index.ts";
+import {
+  Dialog,
+  DialogButton,
+  ErrorText,
+  Field,
+  Form,
+  Input,
+  type ReadField,
+  Segmented,
+  SubmitFooter,
+  toast,
+} from "../../ui/index.ts";
 
 const kinds = ForgeKind.options.map((value) => ({ value, label: forgeKinds[value].label }));
 
@@ -17,23 +28,18 @@ export function ConnectForgeDialog({ forge, onClose }: { forge?: Forge; onClose:
     },
   });
 
-  function submit(event: FormEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    // It may be opened from inside another form, to which React would pass the event on.
-    event.stopPropagation();
-    const form = new FormData(event.currentTarget);
-    connect.mutate({ body: { kind, url: forge?.url ?? String(form.get("url")), token: String(form.get("token")) } });
+  function submit(field: ReadField): void {
+    connect.mutate({ body: { kind, url: forge?.url ?? field("url"), token: field("token") } });
   }
 
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       size="sm"
       title={forge ? `Replace the token for ${forge.name}` : "Connect a forge"}
       description="The token is checked, then stored encrypted. It never enters a sandbox."
     >
-      <form onSubmit={submit} autoComplete="off" className="space-y-4">
+      <Form onSubmit={submit} autoComplete="off" className="space-y-4">
         {!forge && (
           <Segmented
             label="Kind of forge"
@@ -63,19 +69,15 @@ export function ConnectForgeDialog({ forge, onClose }: { forge?: Forge; onClose:
         </div>
         <ErrorText error={connect.error} />
         <SubmitFooter busy={connect.isPending}>Check and connect</SubmitFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }
 
 export function ConnectForgeButton(): ReactNode {
-  const [open, setOpen] = useState(false);
   return (
-    <>
-      <Button icon={Plug} onClick={() => setOpen(true)}>
-        Connect a forge
-      </Button>
-      {open && <ConnectForgeDialog onClose={() => setOpen(false)} />}
-    </>
+    <DialogButton icon={Plug} dialog={(close) => <ConnectForgeDialog onClose={close} />}>
+      Connect a forge
+    </DialogButton>
   );
 }

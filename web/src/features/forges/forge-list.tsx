@@ -1,8 +1,8 @@
 import { type Forge, forgeApi, forgeKinds } from "@deskhand/protocol";
-import { KeyRound, Trash2 } from "lucide-react";
+import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, ConfirmDialog, IconButton, Pending } from "../../ui/index.ts";
+import { Badge, IconButton, Pending, RemoveButton } from "../../ui/index.ts";
 import { ConnectForgeDialog } from "./connect-forge-dialog.tsx";
 import { useForges } from "./use-forges.ts";
 
@@ -14,8 +14,7 @@ function Standing({ forge: { problem, restUntil } }: { forge: Forge }): ReactNod
 }
 
 function ForgeRow({ forge }: { forge: Forge }): ReactNode {
-  const [dialog, setDialog] = useState<"token" | "remove" | null>(null);
-  const close = () => setDialog(null);
+  const [replacing, setReplacing] = useState(false);
   const { name, kind, account } = forge;
   return (
     <li className="flex items-center gap-1 px-4 py-2.5">
@@ -28,17 +27,14 @@ function ForgeRow({ forge }: { forge: Forge }): ReactNode {
       <span className="mr-2 flex">
         <Standing forge={forge} />
       </span>
-      <IconButton icon={KeyRound} label={`Replace the token for ${name}`} onClick={() => setDialog("token")} />
-      <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog("remove")} />
-      {dialog === "token" && <ConnectForgeDialog forge={forge} onClose={close} />}
-      <ConfirmDialog
-        open={dialog === "remove"}
-        onOpenChange={close}
-        title={`Remove ${name}?`}
+      <IconButton icon={KeyRound} label={`Replace the token for ${name}`} onClick={() => setReplacing(true)} />
+      <RemoveButton
+        label={`Remove ${name}`}
         description="Its token is forgotten. Its pull requests are no longer followed, and repositories with no credential of their own may be out of reach."
         confirmLabel="Remove forge"
         onConfirm={() => api.call(forgeApi.remove, { forge: name })}
       />
+      {replacing && <ConnectForgeDialog forge={forge} onClose={() => setReplacing(false)} />}
     </li>
   );
 }

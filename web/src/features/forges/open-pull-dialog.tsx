@@ -1,7 +1,7 @@
 import { MAX_PULL_DESCRIPTION, type PullDraft, pullApi, type Task } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { GitPullRequest } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api, keys, useCall, useProject } from "../../data/index.ts";
 import {
   Button,
@@ -10,8 +10,10 @@ import {
   DialogFooter,
   ErrorText,
   Field,
+  Form,
   Input,
   Pending,
+  type ReadField,
   Textarea,
 } from "../../ui/index.ts";
 import { ConnectForgeButton } from "./connect-forge-dialog.tsx";
@@ -24,21 +26,19 @@ interface Props {
 const hasPull = ({ pullRequests }: Task, name: string): boolean =>
   pullRequests.some(({ repository, state }) => repository === name && (state === "open" || state === "opening"));
 
-function Form({ task, draft, onClose }: Props & { draft: PullDraft }): ReactNode {
+function PullForm({ task, draft, onClose }: Props & { draft: PullDraft }): ReactNode {
   const open = useCall(pullApi.open, { onSuccess: onClose });
   // As it was when the dialog opened, or the list would empty while it is being sent.
   const [before] = useState(task);
   const wanted = draft.repositories.filter(({ name, forge }) => forge && !hasPull(before, name));
 
-  function submit(event: FormEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const form = new FormData(event.currentTarget);
-    const body = { title: String(form.get("title")), description: String(form.get("description")) };
+  function submit(field: ReadField): void {
+    const body = { title: field("title"), description: field("description") };
     open.mutate({ task: task.id, body });
   }
 
   return (
-    <form onSubmit={submit} className="space-y-4">
+    <Form onSubmit={submit} className="space-y-4">
       <ul className="divide-y rounded-lg border">
         {draft.repositories.map(({ name, baseBranch, forge }) => (
           <li key={name} className="flex flex-wrap items-center gap-x-2 px-3 py-2 text-muted wrap-anywhere">
@@ -83,7 +83,7 @@ function Form({ task, draft, onClose }: Props & { draft: PullDraft }): ReactNode
           </Button>
         )}
       </DialogFooter>
-    </form>
+    </Form>
   );
 }
 
@@ -96,12 +96,11 @@ function OpenPullDialog({ task, onClose }: Props): ReactNode {
   const waiting = <Pending error={error} onRetry={refetch} />;
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="Open a pull request"
       description="Failed checks, review comments and conflicts go back to the agent. Merging it on the forge finishes the task."
     >
-      {data ? <Form task={task} draft={data} onClose={onClose} /> : waiting}
+      {data ? <PullForm task={task} draft={data} onClose={onClose} /> : waiting}
     </Dialog>
   );
 }

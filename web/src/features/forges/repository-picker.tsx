@@ -109,7 +109,7 @@ export function RepositoryPicker({ taken, onPick, className }: Props & { classNa
       </Button>
       <Dialog
         open={open}
-        onOpenChange={setOpen}
+        onClose={() => setOpen(false)}
         title="Pick a repository"
         description="It is reached with the forge's token, and needs no credential of its own."
       >

@@ -1,8 +1,8 @@
 import { type Author, installationApi } from "@deskhand/protocol";
 import { useQueryClient } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { keys, useCall } from "../../data/index.ts";
-import { Button, ErrorText, Field, Input, toast } from "../../ui/index.ts";
+import { Button, ErrorText, Field, Form, Input, toast } from "../../ui/index.ts";
 
 export function AuthorForm({ saved }: { saved: Author }): ReactNode {
   const queries = useQueryClient();
@@ -15,12 +15,8 @@ export function AuthorForm({ saved }: { saved: Author }): ReactNode {
       toast.success("Saved the commit author.");
     },
   });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    save.mutate({ body: { author } });
-  }
   return (
-    <form onSubmit={submit} className="space-y-3 p-4">
+    <Form onSubmit={() => save.mutate({ body: { author } })} className="space-y-3 p-4">
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Name">
           <Input required value={author.name} onChange={({ target }) => setEdited({ ...author, name: target.value })} />
@@ -43,6 +39,6 @@ export function AuthorForm({ saved }: { saved: Author }): ReactNode {
           Save
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -6,9 +6,9 @@ import {
   type ProviderKind,
   providerApi,
 } from "@deskhand/protocol";
-import { type ChangeEvent, type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ChangeEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Button, DialogFooter, ErrorText, Field, Input, Select, Switch, Textarea } from "../../ui/index.ts";
+import { Button, DialogFooter, ErrorText, Field, Form, Input, Select, Switch, Textarea } from "../../ui/index.ts";
 import type { Preset } from "./presets.ts";
 
 export type Draft = Partial<Record<"baseUrl" | "key" | "defaultModel" | "name" | "headers" | "kind", string>>;
@@ -47,8 +47,7 @@ export function ConnectForm({ preset, draft, onDraft, onConnected }: Props): Rea
     onChange: ({ target }: ChangeEvent<{ value: string }>) => onDraft({ ...draft, [field]: target.value }),
   });
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value.trim() !== ""));
     const body = { ...(dropHeaders && { headers: "" }), ...given, kind: values.kind as ProviderKind, name, check };
     asking.current = new AbortController();
@@ -56,7 +55,7 @@ export function ConnectForm({ preset, draft, onDraft, onConnected }: Props): Rea
   }
 
   return (
-    <form onSubmit={submit} className="space-y-4">
+    <Form onSubmit={submit} className="space-y-4">
       <Field label="Address" hint={preset.addressHint}>
         <Input required={!("own" in address)} placeholder={Object.values(address)[0]} {...bind("baseUrl")} />
       </Field>
@@ -121,6 +120,6 @@ export function ConnectForm({ preset, draft, onDraft, onConnected }: Props): Rea
           </Button>
         </DialogFooter>
       </div>
-    </form>
+    </Form>
   );
 }

@@ -11,11 +11,11 @@ const announce = ({ name, defaultModel, checked }: Provider) =>
   `${checked ? "Connected" : "Stored"} ${name}, with ${defaultModel}`;
 
 /** The dialog closes on a plain success, and stays to show anything else. */
-function useOutcome({ open, onOpenChange }: DialogState) {
+function useOutcome({ open, onClose }: DialogState) {
   const [connected, setConnected] = useState<ConnectedProvider>();
   function close(): void {
     setConnected(undefined);
-    onOpenChange(false);
+    onClose();
   }
   function onConnected(provider: ConnectedProvider): void {
     if (provider.warnings.length + provider.passedOver.length > 0) {
@@ -26,7 +26,7 @@ function useOutcome({ open, onOpenChange }: DialogState) {
     }
   }
   const outcome = connected && (
-    <Dialog open={open} onOpenChange={close} title={announce(connected)}>
+    <Dialog open={open} onClose={close} title={announce(connected)}>
       <div className="space-y-2">
         {connected.passedOver.map(({ model, why }) => (
           <Banner key={model}>

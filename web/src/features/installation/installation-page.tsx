@@ -1,17 +1,19 @@
 import { accessApi, type Installation } from "@deskhand/protocol";
-import { LogOut, Plug } from "lucide-react";
+import { KeyRound, LogOut, Plug, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall, useInstallation } from "../../data/index.ts";
-import { Button, buttonClass, PageHeader, Pending, Segmented, toast } from "../../ui/index.ts";
+import { Button, buttonClass, DialogButton, PageHeader, Pending, Segmented, toast } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { themes, useTheme } from "../../ui/theme/theme.ts";
+import { NewTokenDialog } from "../access/new-token-dialog.tsx";
 import { ShareList } from "../access/share-list.tsx";
-import { NewTokenButton, TokenList } from "../access/token-list.tsx";
+import { TokenList } from "../access/token-list.tsx";
 import { ConnectForgeButton } from "../forges/connect-forge-dialog.tsx";
 import { ForgeList } from "../forges/forge-list.tsx";
 import { AddSkill, SkillList } from "../skills/skill-list.tsx";
-import { AddPriceButton, PriceList } from "../usage/price-list.tsx";
+import { PriceDialog } from "../usage/price-dialog.tsx";
+import { PriceList } from "../usage/price-list.tsx";
 import { AuthorForm } from "./author-form.tsx";
 import { ProviderList } from "./provider-list.tsx";
 
@@ -83,7 +85,11 @@ export function InstallationPage(): ReactNode {
           <Section
             title="Prices"
             about="In US dollars for a million tokens. Yours win over those that Deskhand finds."
-            action={<AddPriceButton />}
+            action={
+              <DialogButton icon={Plus} dialog={(close) => <PriceDialog onClose={close} />}>
+                Add a price
+              </DialogButton>
+            }
           >
             <PriceList />
           </Section>
@@ -104,7 +110,15 @@ export function InstallationPage(): ReactNode {
           <Section title="Commit author" about="Who the agents' commits are by.">
             {installation ? <AuthorForm saved={installation.author} /> : waiting}
           </Section>
-          <Section title="API tokens" about="For scripts, the command line and Prometheus." action={<NewTokenButton />}>
+          <Section
+            title="API tokens"
+            about="For scripts, the command line and Prometheus."
+            action={
+              <DialogButton icon={KeyRound} dialog={(close) => <NewTokenDialog onClose={close} />}>
+                New token
+              </DialogButton>
+            }
+          >
             <TokenList />
           </Section>
           <Section title="View-only links" about="Make one with Share, in a task's menu.">

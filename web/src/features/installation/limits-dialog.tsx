@@ -32,8 +32,7 @@ export function LimitsDialog({ provider, onClose }: { provider: Provider; onClos
   const model = chosen === ANOTHER ? typed : chosen;
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title={`Models of ${provider.name}`}
       description="Each agent is told these limits. What you set wins over the service and the catalogue."
     >

@@ -9,9 +9,9 @@ import {
   providerApi,
   sourceLabels,
 } from "@deskhand/protocol";
-import { type ChangeEvent, type FormEvent, type ReactNode, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { ErrorText, Field, Input, Select, SubmitFooter, Switch, toast } from "../../ui/index.ts";
+import { DialogForm, Field, Input, Select, Switch, toast } from "../../ui/index.ts";
 import { Warnings } from "./warnings.tsx";
 
 type Name = keyof LimitOverrides;
@@ -40,11 +40,6 @@ export function LimitsForm({ details, onSaved }: { details: ModelDetails; onSave
     },
   });
   const text = (name: Name) => edits[name] ?? String(overrides[name] ?? "");
-
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    save.mutate({ provider, body: { model, makeDefault, ...overridesOf(text) } });
-  }
 
   function hintOf(name: Name): string {
     const source = sources[name];
@@ -76,7 +71,11 @@ export function LimitsForm({ details, onSaved }: { details: ModelDetails; onSave
   }
 
   return (
-    <form onSubmit={submit} className="space-y-4">
+    <DialogForm
+      onSubmit={() => save.mutate({ provider, body: { model, makeDefault, ...overridesOf(text) } })}
+      label="Save limits"
+      call={save}
+    >
       <Warnings warnings={warnings} />
       <div className="grid grid-cols-2 gap-x-3 gap-y-4">
         {LIMIT_NAMES.map((name) => (
@@ -101,8 +100,6 @@ export function LimitsForm({ details, onSaved }: { details: ModelDetails; onSave
           onCheckedChange={setMakeDefault}
         />
       )}
-      <ErrorText error={save.error} />
-      <SubmitFooter busy={save.isPending}>Save limits</SubmitFooter>
-    </form>
+    </DialogForm>
   );
 }

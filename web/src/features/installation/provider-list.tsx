@@ -1,11 +1,11 @@
 import { formatCount, type Provider, providerApi } from "@deskhand/protocol";
-import { KeyRound, SlidersHorizontal, Trash2 } from "lucide-react";
+import { KeyRound, SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useProviders } from "../../data/index.ts";
-import { Badge, ConfirmDialog, IconButton, Pending } from "../../ui/index.ts";
+import { Badge, Button, IconButton, Pending, RemoveButton } from "../../ui/index.ts";
 import { ReconnectDialog } from "./connect-model-dialog.tsx";
 import { LimitsDialog } from "./limits-dialog.tsx";
-import { ProviderTrialButton } from "./provider-trial.tsx";
+import { ProviderTrialDialog } from "./provider-trial.tsx";
 import { Warnings } from "./warnings.tsx";
 
 function Standing({ provider: { kind, checked, warnings } }: { provider: Provider }): ReactNode {
@@ -15,7 +15,7 @@ function Standing({ provider: { kind, checked, warnings } }: { provider: Provide
 }
 
 function ProviderRow({ provider }: { provider: Provider }): ReactNode {
-  const [dialog, setDialog] = useState<"limits" | "reconnect" | "remove">();
+  const [dialog, setDialog] = useState<"trial" | "limits" | "reconnect">();
   const close = () => setDialog(undefined);
   const { name, kind, defaultModel, baseUrl, limits, warnings } = provider;
   const window = limits.context && `${formatCount(limits.context)} tokens`;
@@ -34,7 +34,9 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
           </p>
         </div>
         <div className="flex items-center gap-1">
-          <ProviderTrialButton provider={provider} />
+          <Button size="sm" aria-label={`Test ${name}`} onClick={() => setDialog("trial")}>
+            Test
+          </Button>
           <IconButton
             icon={SlidersHorizontal}
             label={`Models and limits of ${name}`}
@@ -47,24 +49,22 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
                 label={`Replace the key or address of ${name}`}
                 onClick={() => setDialog("reconnect")}
               />
-              <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog("remove")} />
+              <RemoveButton
+                label={`Remove ${name}`}
+                description="Its key and the limits that you set are forgotten. Tasks that use it cannot reach their model until you connect it again."
+                confirmLabel="Remove provider"
+                onConfirm={() => api.call(providerApi.remove, { provider: name })}
+              />
             </>
           )}
         </div>
       </div>
       <Warnings warnings={warnings} />
+      {dialog === "trial" && <ProviderTrialDialog provider={provider} onClose={close} />}
       {dialog === "limits" && <LimitsDialog provider={provider} onClose={close} />}
       {dialog === "reconnect" && kind !== "scripted" && (
-        <ReconnectDialog open onOpenChange={close} provider={provider} kind={kind} />
+        <ReconnectDialog onClose={close} provider={provider} kind={kind} />
       )}
-      <ConfirmDialog
-        open={dialog === "remove"}
-        onOpenChange={close}
-        title={`Remove ${provider.name}?`}
-        description="Its key and the limits that you set are forgotten. Tasks that use it cannot reach their model until you connect it again."
-        confirmLabel="Remove provider"
-        onConfirm={() => api.call(providerApi.remove, { provider: provider.name })}
-      />
     </li>
   );
 }

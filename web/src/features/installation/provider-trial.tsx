@@ -7,9 +7,9 @@ import {
   TRIAL_SECONDS,
 } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select } from "../../ui/index.ts";
+import { Button, Dialog, DialogFooter, ErrorText, Field, Form, Input, Select } from "../../ui/index.ts";
 import { ProviderTrialReport } from "./provider-trial-report.tsx";
 
 const testable = agents.filter(({ name }) => name !== CUSTOM_AGENT);
@@ -31,8 +31,7 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
     },
   });
 
-  function start(event: FormEvent): void {
-    event.preventDefault();
+  function start(): void {
     running.current = new AbortController();
     setReport(null);
     trial.mutate(running.current.signal);
@@ -44,7 +43,7 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
   }
 
   return (
-    <form onSubmit={start}>
+    <Form onSubmit={start}>
       <div className="flex flex-col gap-3">
         <fieldset disabled={trial.isPending} className="grid min-w-0 grid-cols-2 gap-3 sm:grid-cols-[2fr_1.2fr_1fr]">
           <Field label="Model" className="max-sm:col-span-2">
@@ -89,26 +88,19 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
           {trial.isSuccess ? "Run again" : "Run test"}
         </Button>
       </DialogFooter>
-    </form>
+    </Form>
   );
 }
 
-export function ProviderTrialButton({ provider }: { provider: Provider }): ReactNode {
-  const [open, setOpen] = useState(false);
+export function ProviderTrialDialog({ provider, onClose }: { provider: Provider; onClose: () => void }): ReactNode {
   const cost = provider.kind === "scripted" ? "" : " The provider charges for it as for any task.";
   return (
-    <>
-      <Button size="sm" aria-label={`Test ${provider.name}`} onClick={() => setOpen(true)}>
-        Test
-      </Button>
-      <Dialog
-        open={open}
-        onOpenChange={setOpen}
-        title={`Test ${provider.name}`}
-        description={`An agent is asked to write one small file in a sandbox, which is then deleted.${cost}`}
-      >
-        <TrialForm provider={provider} />
-      </Dialog>
-    </>
+    <Dialog
+      onClose={onClose}
+      title={`Test ${provider.name}`}
+      description={`An agent is asked to write one small file in a sandbox, which is then deleted.${cost}`}
+    >
+      <TrialForm provider={provider} />
+    </Dialog>
   );
 }

@@ -1,8 +1,8 @@
 import { type Integration, type IntegrationAccess, integrationApi, type Project } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Input, type ReadField, Select } from "../../ui/index.ts";
 
 type Kind = Integration["access"];
 
@@ -60,8 +60,8 @@ export function IntegrationDialog({ project, integration, taken = [], onClose }:
   const [others] = useState(taken);
   const isTaken = others.includes(name);
   const save = useMutation({
-    async mutationFn(form: FormData) {
-      const field = (key: string) => String(form.get(key) ?? "").trim() || undefined;
+    async mutationFn(read: ReadField) {
+      const field = (key: string) => read(key).trim() || undefined;
       const target = { project: project.id, integration: name };
       const body = { url: field("url") ?? "", access: accessOf(kind, field) };
       const { signedOut } = await api.call(integrationApi.connect, { ...target, body });
@@ -69,58 +69,50 @@ export function IntegrationDialog({ project, integration, taken = [], onClose }:
     },
     onSuccess: onClose,
   });
-  function submit(event: FormEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    save.mutate(new FormData(event.currentTarget));
-  }
   return (
-    <Dialog open onOpenChange={onClose} title={integration ? `Change ${name}` : "Add an integration"}>
-      <form onSubmit={submit} autoComplete="off">
-        <div className="flex flex-col gap-4">
-          {!integration && (
-            <Field
-              label="Name"
-              hint="The agent sees it in front of each tool's name."
-              error={isTaken ? `There is already an integration named ${name}.` : null}
-            >
-              <Input
-                required
-                spellCheck={false}
-                placeholder="tracker"
-                value={name}
-                onChange={(event) => setName(event.target.value.toLowerCase().replace(/[\s_]/g, "-"))}
-              />
-            </Field>
-          )}
-          <Field label="Address">
+    <Dialog onClose={onClose} title={integration ? `Change ${name}` : "Add an integration"}>
+      <DialogForm
+        onSubmit={save.mutate}
+        autoComplete="off"
+        label={kind === "oauth" ? "Continue to sign in" : "Connect"}
+        doing="Asking the server…"
+        call={save}
+        disabled={isTaken}
+        onCancel={onClose}
+      >
+        {!integration && (
+          <Field
+            label="Name"
+            hint="The agent sees it in front of each tool's name."
+            error={isTaken ? `There is already an integration named ${name}.` : null}
+          >
             <Input
-              name="url"
-              type="url"
               required
-              placeholder="https://mcp.example.com/mcp"
-              defaultValue={integration?.url}
+              spellCheck={false}
+              placeholder="tracker"
+              value={name}
+              onChange={(event) => setName(event.target.value.toLowerCase().replace(/[\s_]/g, "-"))}
             />
           </Field>
-          <Field label="Access">
-            <Select value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
-              <option value="oauth">Sign in with OAuth</option>
-              <option value="token">A token</option>
-              <option value="none">None</option>
-            </Select>
-          </Field>
-          <AccessFields kind={kind} />
-          <ErrorText error={save.error} />
-        </div>
-        <DialogFooter>
-          <span role="status" className="mr-auto text-xs text-muted">
-            {save.isPending && "Asking the server…"}
-          </span>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={isTaken}>
-            {kind === "oauth" ? "Continue to sign in" : "Connect"}
-          </Button>
-        </DialogFooter>
-      </form>
+        )}
+        <Field label="Address">
+          <Input
+            name="url"
+            type="url"
+            required
+            placeholder="https://mcp.example.com/mcp"
+            defaultValue={integration?.url}
+          />
+        </Field>
+        <Field label="Access">
+          <Select value={kind} onChange={(event) => setKind(event.target.value as Kind)}>
+            <option value="oauth">Sign in with OAuth</option>
+            <option value="token">A token</option>
+            <option value="none">None</option>
+          </Select>
+        </Field>
+        <AccessFields kind={kind} />
+      </DialogForm>
     </Dialog>
   );
 }

@@ -110,7 +110,7 @@ export function IntegrationRow({ project, integration }: Props): ReactNode {
       {dialog === "edit" && <IntegrationDialog project={project} integration={integration} onClose={close} />}
       <ConfirmDialog
         open={dialog === "remove"}
-        onOpenChange={close}
+        onClose={close}
         title={`Remove ${name}?`}
         description="Deskhand forgets its credential, and its tools stop working at once, in running tasks too."
         confirmLabel="Remove integration"

@@ -18,7 +18,7 @@ export function LibraryPicker({
     onClose();
   }
   return (
-    <Dialog open onOpenChange={onClose} title="Attach from the Library">
+    <Dialog onClose={onClose} title="Attach from the Library">
       <LibrarySearch value={search} onChange={setSearch} />
       <div className="mt-3 h-80 overflow-y-auto">
         <LibraryList search={search}>

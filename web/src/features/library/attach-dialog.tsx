@@ -1,7 +1,7 @@
 import type { StoredFile } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useTasks } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, Select, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, ErrorText, Field, Form, Select, SubmitFooter } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 
@@ -11,20 +11,18 @@ export function AttachDialog({ file, onClose }: { file: StoredFile; onClose: () 
   const [taskId, setTaskId] = useState("");
   const { data: tasks = [], error } = useTasks();
   const attachments = useAttachments(taskId ? drafts.message(taskId) : drafts.home);
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     attachments.add([file]);
     navigate(taskId ? paths.task(taskId) : paths.home);
   }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       size="sm"
       title={`Attach “${file.name}”`}
       description="It goes with the next message that you send."
     >
-      <form onSubmit={submit}>
+      <Form onSubmit={submit}>
         <Field label="Task">
           <Select value={taskId} onChange={({ target }) => setTaskId(target.value)}>
             <option value="">A new task</option>
@@ -39,7 +37,7 @@ export function AttachDialog({ file, onClose }: { file: StoredFile; onClose: () 
         </Field>
         <ErrorText error={error} />
         <SubmitFooter onCancel={onClose}>Attach</SubmitFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }

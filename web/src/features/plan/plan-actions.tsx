@@ -60,7 +60,7 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
       )}
       <ConfirmDialog
         open={confirming}
-        onOpenChange={setConfirming}
+        onClose={() => setConfirming(false)}
         danger={false}
         title="Approve without sending your comments?"
         description={`The agent has not seen ${plural(count, "draft comment")}. They stay here, and you can send them later.`}

@@ -49,8 +49,7 @@ interface Props {
 export function PreviewDialog({ subject, error, actions, onClose }: Props): ReactNode {
   return (
     <Modal
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       className="inset-0 m-auto flex max-w-6xl flex-col overflow-hidden sm:inset-6 sm:rounded-xl sm:border"
     >
       <div className="flex shrink-0 items-center gap-2 border-b py-2 pr-2 pl-4">

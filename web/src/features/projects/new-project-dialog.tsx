@@ -1,7 +1,7 @@
 import { projectApi } from "@deskhand/protocol";
 import { useQueryClient } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { keys, randomKey, useCall } from "../../data/index.ts";
 import {
   Button,
@@ -10,6 +10,7 @@ import {
   type DialogState,
   ErrorText,
   Field,
+  Form,
   IconButton,
   Input,
   Select,
@@ -81,15 +82,10 @@ export function NewProjectDialog(state: DialogState): ReactNode {
       await queries.invalidateQueries({ queryKey: keys.projects });
       setName(null);
       setDrafts([emptyRepository()]);
-      state.onOpenChange(false);
+      state.onClose();
       navigate(paths.project(project.id));
     },
   });
-
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    create.mutate({ body: { name: shownName, repositories: repositoriesOf(drafts) } });
-  }
 
   return (
     <Dialog
@@ -97,7 +93,10 @@ export function NewProjectDialog(state: DialogState): ReactNode {
       title="New project"
       description="Give an HTTPS or SSH address, or a path on the server. Agents push their work to a branch of their own."
     >
-      <form onSubmit={submit} className="space-y-3">
+      <Form
+        onSubmit={() => create.mutate({ body: { name: shownName, repositories: repositoriesOf(drafts) } })}
+        className="space-y-3"
+      >
         {drafts.map((draft, index) => (
           <RepositoryRow
             key={draft.id}
@@ -133,7 +132,7 @@ export function NewProjectDialog(state: DialogState): ReactNode {
             Create project
           </Button>
         </DialogFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -1,16 +1,14 @@
 import { type Project, type Secret, secretApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
-import { Lock, LockKeyhole, Plus, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Lock, LockKeyhole, Plus } from "lucide-react";
+import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, Empty, ErrorState, IconButton, Loading } from "../../ui/index.ts";
+import { Badge, DialogButton, Empty, ErrorState, Loading, RemoveButton } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
 import { SecretDialog } from "./secret-dialog.tsx";
 
 function Stored({ project, secret }: { project: Project; secret: Secret }): ReactNode {
-  const [dialog, setDialog] = useState<"edit" | "remove" | null>(null);
-  const close = () => setDialog(null);
   const { name, hosts, placeholder, problem } = secret;
   return (
     <Item
@@ -32,34 +30,33 @@ function Stored({ project, secret }: { project: Project; secret: Secret }): Reac
       }
       actions={
         <>
-          <Button size="sm" aria-label={`Edit ${name}`} onClick={() => setDialog("edit")}>
+          <DialogButton
+            size="sm"
+            aria-label={`Edit ${name}`}
+            dialog={(close) => <SecretDialog project={project} secret={secret} onClose={close} />}
+          >
             Edit
-          </Button>
-          <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog("remove")} />
+          </DialogButton>
+          <RemoveButton
+            label={`Remove ${name}`}
+            description="Deskhand forgets its value, and its placeholder stops working at once, in running tasks too."
+            confirmLabel="Remove secret"
+            onConfirm={() => api.call(secretApi.remove, { project: project.id, secret: name })}
+          />
         </>
       }
       problem={problem}
-    >
-      {dialog === "edit" && <SecretDialog project={project} secret={secret} onClose={close} />}
-      <ConfirmDialog
-        open={dialog === "remove"}
-        onOpenChange={close}
-        title={`Remove ${name}?`}
-        description="Deskhand forgets its value, and its placeholder stops working at once, in running tasks too."
-        confirmLabel="Remove secret"
-        onConfirm={() => api.call(secretApi.remove, { project: project.id, secret: name })}
-      />
-    </Item>
+    />
   );
 }
 
 export function Secrets({ project }: { project: Project }): ReactNode {
-  const [adding, setAdding] = useState(false);
   const secrets = useQuery({
     queryKey: ["secrets", project.id],
     queryFn: () => api.call(secretApi.list, { project: project.id }),
   });
 
+  const taken = secrets.data?.map(({ name }) => name);
   function list(): ReactNode {
     if (secrets.isError) return <ErrorState error={secrets.error} onRetry={secrets.refetch} />;
     if (!secrets.data) return <Loading />;
@@ -84,19 +81,16 @@ export function Secrets({ project }: { project: Project }): ReactNode {
       title="Secrets"
       description="A sandbox gets a placeholder. The real value is put in on the way to its host alone, and masked in replies. The host still needs to be allowed, like any other."
       footer={
-        <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
+        <DialogButton
+          size="sm"
+          icon={Plus}
+          dialog={(close) => <SecretDialog project={project} taken={taken} onClose={close} />}
+        >
           Add a secret
-        </Button>
+        </DialogButton>
       }
     >
       {list()}
-      {adding && (
-        <SecretDialog
-          project={project}
-          taken={secrets.data?.map(({ name }) => name)}
-          onClose={() => setAdding(false)}
-        />
-      )}
     </Card>
   );
 }

@@ -11,7 +11,7 @@ interface Props {
   detail: ReactNode;
   actions: ReactNode;
   problem: string | null;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 /** Something that a project has several of, such as a repository or a secret. */

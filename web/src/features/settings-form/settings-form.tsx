@@ -1,13 +1,13 @@
 import { type Project, type ProjectChange, projectApi } from "@deskhand/protocol";
-import { type ChangeEvent, type FormEvent, type ReactNode, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, ErrorText } from "../../ui/index.ts";
+import { Button, ErrorText, Form } from "../../ui/index.ts";
 import { Card } from "./card.tsx";
 import { useShowSaved } from "./use-show-saved.ts";
 
 type TextKey<Values> = { [Key in keyof Values]: Values[Key] extends string ? Key : never }[keyof Values];
 
-export interface Form<Values> {
+interface Fields<Values> {
   values: Values;
   set(change: Partial<Values>): void;
   /** Props for an input, a text area or a select. */
@@ -21,7 +21,7 @@ interface Props<Values> {
   badge?: ReactNode;
   saved: Values;
   toChange: (values: Values) => ProjectChange;
-  children: (form: Form<Values>) => ReactNode;
+  children: (form: Fields<Values>) => ReactNode;
 }
 
 /** A card with its own Save. Only edited fields are held, so the others follow a change made elsewhere. */
@@ -37,13 +37,12 @@ export function SettingsForm<Values extends object>({
   const values = { ...saved, ...edits };
   const dirty = JSON.stringify(values) !== JSON.stringify(saved);
   const set = (change: Partial<Values>) => setEdits((old) => ({ ...old, ...change }));
-  const bind: Form<Values>["bind"] = (key) => ({
+  const bind: Fields<Values>["bind"] = (key) => ({
     value: String(values[key]),
     onChange: (event) => set({ [key]: event.target.value } as Partial<Values>),
   });
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     const onSuccess = () => setEdits((now) => (now === edits ? {} : now));
     update.mutate({ project: project.id, body: toChange(values) }, { onSuccess });
   }
@@ -74,11 +73,11 @@ export function SettingsForm<Values extends object>({
     </>
   );
   return (
-    <form onSubmit={submit}>
+    <Form onSubmit={submit}>
       <Card {...card} footer={footer}>
         {children({ values, set, bind })}
         <ErrorText error={update.error} />
       </Card>
-    </form>
+    </Form>
   );
 }

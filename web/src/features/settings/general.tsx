@@ -1,7 +1,7 @@
 import { type Project, projectApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Textarea } from "../../ui/index.ts";
+import { Button, Dialog, DialogButton, DialogFooter, ErrorText, Field, Form, Input, Textarea } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { splitList } from "../settings-form/fields.ts";
@@ -14,13 +14,9 @@ function DeleteDialog({ project, onClose }: { project: Project; onClose: () => v
   const navigate = useNavigate();
   const [typed, setTyped] = useState("");
   const remove = useCall(projectApi.remove, { onSuccess: () => navigate(paths.home) });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    remove.mutate({ project: project.id });
-  }
   return (
-    <Dialog open onOpenChange={onClose} size="sm" title={`Delete ${project.name}?`} description={CONSEQUENCES}>
-      <form onSubmit={submit} className="flex flex-col gap-2">
+    <Dialog onClose={onClose} size="sm" title={`Delete ${project.name}?`} description={CONSEQUENCES}>
+      <Form onSubmit={() => remove.mutate({ project: project.id })} className="flex flex-col gap-2">
         <Field label="Type the project's name to confirm">
           <Input autoComplete="off" value={typed} onChange={(event) => setTyped(event.target.value)} />
         </Field>
@@ -31,13 +27,12 @@ function DeleteDialog({ project, onClose }: { project: Project; onClose: () => v
             Delete project
           </Button>
         </DialogFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }
 
 export function General({ project }: { project: Project }): ReactNode {
-  const [deleting, setDeleting] = useState(false);
   const { description, technologies, guidelines } = project.settings;
   return (
     <>
@@ -77,12 +72,15 @@ export function General({ project }: { project: Project }): ReactNode {
         title="Delete this project"
         description={CONSEQUENCES}
         footer={
-          <Button size="sm" variant="danger" onClick={() => setDeleting(true)}>
+          <DialogButton
+            size="sm"
+            variant="danger"
+            dialog={(close) => <DeleteDialog project={project} onClose={close} />}
+          >
             Delete…
-          </Button>
+          </DialogButton>
         }
       />
-      {deleting && <DeleteDialog project={project} onClose={() => setDeleting(false)} />}
     </>
   );
 }

@@ -141,7 +141,7 @@ export function ImportYamlDialog(state: DialogState): ReactNode {
       title="Import a project's YAML"
       description="It creates the project that it names, or updates it. Nothing changes until you apply the preview."
     >
-      <ImportForm onDone={() => state.onOpenChange(false)} />
+      <ImportForm onDone={state.onClose} />
     </Dialog>
   );
 }

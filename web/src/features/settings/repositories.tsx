@@ -2,7 +2,7 @@ import { type Project, projectApi, type Repository } from "@deskhand/protocol";
 import { Ellipsis, FolderGit2, GitBranch, KeyRound, Plus, Star, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
+import { Badge, Button, ConfirmDialog, DialogButton, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
 import { RepositoryDialog } from "./repository-dialog.tsx";
@@ -51,7 +51,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
       {dialog === "edit" && <RepositoryDialog project={project} repository={repository} onClose={close} />}
       <ConfirmDialog
         open={dialog === "primary"}
-        onOpenChange={close}
+        onClose={close}
         danger={false}
         title={`Make ${name} primary?`}
         description="Agents will start in it, and plans and the startup script will be read from its helix-specs branch."
@@ -60,7 +60,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
       />
       <ConfirmDialog
         open={dialog === "remove"}
-        onOpenChange={close}
+        onClose={close}
         title={`Remove ${name}?`}
         description="Deskhand forgets its copy and its credential. The upstream repository is left as it is."
         confirmLabel="Remove repository"
@@ -71,15 +71,14 @@ function Attached({ project, repository }: { project: Project; repository: Repos
 }
 
 export function Repositories({ project }: { project: Project }): ReactNode {
-  const [adding, setAdding] = useState(false);
   return (
     <Card
       title="Repositories"
       description="Each is cloned into every task's sandbox. The primary one is the agent's working directory, and holds the plans and the startup script."
       footer={
-        <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
+        <DialogButton size="sm" icon={Plus} dialog={(close) => <RepositoryDialog project={project} onClose={close} />}>
           Add a repository
-        </Button>
+        </DialogButton>
       }
     >
       {project.repositories.length === 0 ? (
@@ -93,7 +92,6 @@ export function Repositories({ project }: { project: Project }): ReactNode {
           ))}
         </Items>
       )}
-      {adding && <RepositoryDialog project={project} onClose={() => setAdding(false)} />}
     </Card>
   );
 }

@@ -1,8 +1,8 @@
 import { type Credential, type Project, projectApi, type Repository } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select, Textarea } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Input, type ReadField, Select, Textarea } from "../../ui/index.ts";
 import { RepositoryPicker } from "../forges/repository-picker.tsx";
 import { useShowSaved } from "../settings-form/use-show-saved.ts";
 
@@ -27,8 +27,8 @@ export function RepositoryDialog({ project, repository, onClose }: Props): React
   const [url, setUrl] = useState("");
   const showSaved = useShowSaved();
   const save = useMutation({
-    mutationFn: (form: FormData) => {
-      const field = (name: string) => String(form.get(name) ?? "").trim();
+    mutationFn: (read: ReadField) => {
+      const field = (name: string) => read(name).trim();
       const credential = credentialOf(access, field);
       const baseBranch = field("branch") || undefined;
       return repository
@@ -47,84 +47,74 @@ export function RepositoryDialog({ project, repository, onClose }: Props): React
       onClose();
     },
   });
-  function submit(event: FormEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    save.mutate(new FormData(event.currentTarget));
-  }
   const hint = "Stored encrypted, and used only by the server. It never enters a sandbox.";
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title={repository ? `Edit ${repository.name}` : "Add a repository"}
       description={repository?.url}
     >
-      <form onSubmit={submit} autoComplete="off">
-        <div className="flex flex-col gap-4">
-          {!repository && (
-            <Field label="Git URL" hint="HTTPS, SSH, or a path on the server.">
-              <Input
-                name="url"
-                value={url}
-                onChange={({ target }) => setUrl(target.value)}
-                required
-                spellCheck={false}
-                placeholder="https://git.example.com/team/app.git"
-              />
-            </Field>
-          )}
-          {!repository && (
-            <RepositoryPicker
-              className="-mt-2 self-start"
-              taken={project.repositories.map(({ url }) => url)}
-              onPick={setUrl}
+      <DialogForm
+        onSubmit={save.mutate}
+        autoComplete="off"
+        label={repository ? "Save" : "Add repository"}
+        doing="Fetching the repository…"
+        call={save}
+        onCancel={onClose}
+      >
+        {!repository && (
+          <Field label="Git URL" hint="HTTPS, SSH, or a path on the server.">
+            <Input
+              name="url"
+              value={url}
+              onChange={({ target }) => setUrl(target.value)}
+              required
+              spellCheck={false}
+              placeholder="https://git.example.com/team/app.git"
             />
-          )}
+          </Field>
+        )}
+        {!repository && (
+          <RepositoryPicker
+            className="-mt-2 self-start"
+            taken={project.repositories.map(({ url }) => url)}
+            onPick={setUrl}
+          />
+        )}
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Field label="Base branch">
+            <Input
+              name="branch"
+              required={!!repository}
+              defaultValue={repository?.baseBranch}
+              placeholder="Its default branch"
+            />
+          </Field>
+          <Field label="Credential">
+            <Select value={access} onChange={(event) => setAccess(event.target.value as Access)}>
+              {stored && <option value="keep">Keep the stored one</option>}
+              <option value="none">None</option>
+              <option value="token">{stored ? "A new access token" : "Access token"}</option>
+              <option value="ssh">{stored ? "A new SSH key" : "SSH key"}</option>
+            </Select>
+          </Field>
+        </div>
+        {access === "token" && (
           <div className="grid gap-4 sm:grid-cols-2">
-            <Field label="Base branch">
-              <Input
-                name="branch"
-                required={!!repository}
-                defaultValue={repository?.baseBranch}
-                placeholder="Its default branch"
-              />
+            <Field label="Token" hint={hint}>
+              <Input name="token" type="password" autoComplete="new-password" required />
             </Field>
-            <Field label="Credential">
-              <Select value={access} onChange={(event) => setAccess(event.target.value as Access)}>
-                {stored && <option value="keep">Keep the stored one</option>}
-                <option value="none">None</option>
-                <option value="token">{stored ? "A new access token" : "Access token"}</option>
-                <option value="ssh">{stored ? "A new SSH key" : "SSH key"}</option>
-              </Select>
+            <Field label="User name" hint="Only if the host asks for one.">
+              <Input name="username" />
             </Field>
           </div>
-          {access === "token" && (
-            <div className="grid gap-4 sm:grid-cols-2">
-              <Field label="Token" hint={hint}>
-                <Input name="token" type="password" autoComplete="new-password" required />
-              </Field>
-              <Field label="User name" hint="Only if the host asks for one.">
-                <Input name="username" />
-              </Field>
-            </div>
-          )}
-          {access === "ssh" && (
-            <Field label="Private key" hint={hint}>
-              <Textarea name="key" required spellCheck={false} className="font-mono text-xs" />
-            </Field>
-          )}
-          <ErrorText error={save.error} />
-        </div>
-        <DialogFooter>
-          <span role="status" className="mr-auto text-xs text-muted">
-            {save.isPending && "Fetching the repository…"}
-          </span>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {repository ? "Save" : "Add repository"}
-          </Button>
-        </DialogFooter>
-      </form>
+        )}
+        {access === "ssh" && (
+          <Field label="Private key" hint={hint}>
+            <Textarea name="key" required spellCheck={false} className="font-mono text-xs" />
+          </Field>
+        )}
+      </DialogForm>
     </Dialog>
   );
 }

@@ -1,15 +1,14 @@
 import { type Project, projectApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { Download, Upload } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, keys } from "../../data/index.ts";
-import { Button, buttonClass, ErrorState, Loading } from "../../ui/index.ts";
+import { buttonClass, DialogButton, ErrorState, Loading } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { Card } from "../settings-form/card.tsx";
 import { ImportYamlDialog } from "./import-yaml-dialog.tsx";
 
 export function Yaml({ project }: { project: Project }): ReactNode {
-  const [importing, setImporting] = useState(false);
   const exported = useQuery({
     queryKey: [...keys.projects, project.id, "yaml"],
     queryFn: () => api.call(projectApi.export, { project: project.id }),
@@ -21,9 +20,9 @@ export function Yaml({ project }: { project: Project }): ReactNode {
       description="These settings as a file. Apply it with “deskhand apply -f”, or import it here, as often as you like."
       footer={
         <>
-          <Button size="sm" icon={Upload} onClick={() => setImporting(true)}>
+          <DialogButton size="sm" icon={Upload} dialog={(close) => <ImportYamlDialog onClose={close} />}>
             Import…
-          </Button>
+          </DialogButton>
           {yaml !== undefined && (
             <a
               href={`data:application/yaml;charset=utf-8,${encodeURIComponent(yaml)}`}
@@ -42,7 +41,6 @@ export function Yaml({ project }: { project: Project }): ReactNode {
       {yaml !== undefined && (
         <CodeEditor label="Exported YAML" language="yaml" value={yaml} className="h-[min(34rem,60dvh)]" />
       )}
-      <ImportYamlDialog open={importing} onOpenChange={setImporting} />
     </Card>
   );
 }

@@ -1,10 +1,10 @@
 import { type Skill, skillApi } from "@deskhand/protocol";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FolderUp, KeyRound, Trash2 } from "lucide-react";
+import { FolderUp, KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api, keys } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, IconButton, Pending, toast } from "../../ui/index.ts";
+import { Badge, Button, Pending, RemoveButton, toast } from "../../ui/index.ts";
 import { choose } from "../files/uploads/picked.ts";
 import { SkillDialog } from "./skill-dialog.tsx";
 import { uploadSkill } from "./upload.ts";
@@ -23,15 +23,14 @@ export function AddSkill(): ReactNode {
 }
 
 function SkillRow({ skill }: { skill: Skill }): ReactNode {
-  const [dialog, setDialog] = useState<"details" | "remove">();
-  const close = () => setDialog(undefined);
+  const [open, setOpen] = useState(false);
   const secrets = skill.secrets.length;
   return (
     <li className="flex items-center gap-2 py-1 pr-4 pl-2">
       <button
         type="button"
         className="min-w-0 flex-1 rounded-md px-2 py-1.5 text-left hover:bg-hover"
-        onClick={() => setDialog("details")}
+        onClick={() => setOpen(true)}
       >
         <span className="block truncate font-medium">{skill.name}</span>
         <span className="block truncate text-xs text-muted">{skill.description}</span>
@@ -43,16 +42,13 @@ function SkillRow({ skill }: { skill: Skill }): ReactNode {
         </Badge>
       )}
       <Badge>{skill.projects ? plural(skill.projects.length, "project") : "All projects"}</Badge>
-      <IconButton icon={Trash2} label={`Delete ${skill.name}`} onClick={() => setDialog("remove")} />
-      <SkillDialog skill={skill} open={dialog === "details"} onOpenChange={close} />
-      <ConfirmDialog
-        open={dialog === "remove"}
-        onOpenChange={close}
-        title={`Delete ${skill.name}?`}
+      <RemoveButton
+        label={`Delete ${skill.name}`}
         description="Its files and secrets are forgotten. Copies that agents have already taken stay in their sandboxes."
         confirmLabel="Delete skill"
         onConfirm={() => api.call(skillApi.remove, { skill: skill.name })}
       />
+      <SkillDialog skill={skill} open={open} onClose={() => setOpen(false)} />
     </li>
   );
 }

@@ -1,8 +1,8 @@
 import { type Skill, skillApi } from "@deskhand/protocol";
 import { KeyRound, Trash2 } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, ErrorText, Field, IconButton, Input } from "../../ui/index.ts";
+import { Button, ErrorText, Field, Form, IconButton, Input } from "../../ui/index.ts";
 
 const empty = { name: "", value: "" };
 
@@ -11,11 +11,6 @@ export function SkillSecrets({ skill: { name: skill, secrets } }: { skill: Skill
   const set = useCall(skillApi.setSecret, { onSuccess: () => setDraft(empty) });
   const remove = useCall(skillApi.removeSecret);
   const name = draft.name.trim();
-
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    set.mutate({ skill, name, body: { value: draft.value.trim() } });
-  }
 
   return (
     <>
@@ -34,7 +29,10 @@ export function SkillSecrets({ skill: { name: skill, secrets } }: { skill: Skill
           ))}
         </ul>
       )}
-      <form onSubmit={submit} className="flex flex-wrap items-end gap-2">
+      <Form
+        onSubmit={() => set.mutate({ skill, name, body: { value: draft.value.trim() } })}
+        className="flex flex-wrap items-end gap-2"
+      >
         <Field label="Name" className="flex-1 basis-32">
           <Input
             required
@@ -57,7 +55,7 @@ export function SkillSecrets({ skill: { name: skill, secrets } }: { skill: Skill
         <Button type="submit" busy={set.isPending} disabled={!name}>
           {secrets.includes(name) ? "Replace secret" : "Add secret"}
         </Button>
-      </form>
+      </Form>
       <ErrorText error={set.error ?? remove.error} />
     </>
   );

@@ -1,8 +1,8 @@
 import { type Push, projectApi, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api, useCall, useProject } from "../../data/index.ts";
-import { Banner, Button, ErrorText, toast } from "../../ui/index.ts";
+import { Banner, Button, ErrorText, Form, toast } from "../../ui/index.ts";
 import { CredentialField } from "../projects/credential-field.tsx";
 import { type CredentialDraft, credentialOf, noCredential } from "../projects/repository-draft.ts";
 
@@ -17,18 +17,14 @@ function NewCredential({ task, push }: { task: Task; push: Push }): ReactNode {
       await api.call(taskApi.retryPush, { task: task.id });
     },
   });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    save.mutate();
-  }
   return (
-    <form onSubmit={submit} className="mt-2 max-w-lg space-y-2">
+    <Form onSubmit={() => save.mutate()} className="mt-2 max-w-lg space-y-2">
       <CredentialField value={draft} onChange={setTyped} />
       <ErrorText error={save.error} />
       <Button type="submit" size="sm" variant="primary" busy={save.isPending}>
         Save and push
       </Button>
-    </form>
+    </Form>
   );
 }
 

@@ -1,23 +1,19 @@
 import { type Task, taskApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Dialog, Field, Input, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, Field, Form, Input, SubmitFooter } from "../../ui/index.ts";
 
 export function RenameDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
   const [title, setTitle] = useState(task.title);
   const rename = useCall(taskApi.update, { onSuccess: onClose });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    rename.mutate({ task: task.id, body: { title } });
-  }
   return (
-    <Dialog open onOpenChange={onClose} size="sm" title="Rename the task">
-      <form onSubmit={submit}>
+    <Dialog onClose={onClose} size="sm" title="Rename the task">
+      <Form onSubmit={() => rename.mutate({ task: task.id, body: { title } })}>
         <Field label="Title" error={rename.error?.message}>
           <Input required maxLength={200} value={title} onChange={({ target }) => setTitle(target.value)} />
         </Field>
         <SubmitFooter busy={rename.isPending}>Rename</SubmitFooter>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -77,7 +77,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
       )}
       <ConfirmDialog
         open={dialog === "delete"}
-        onOpenChange={() => setDialog(null)}
+        onClose={() => setDialog(null)}
         title={`Delete “${task.title}”?`}
         description={
           task.branch === null

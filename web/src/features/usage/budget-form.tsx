@@ -1,7 +1,7 @@
 import { type Task, type TaskUsage, usageApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, ErrorText, Field, Input } from "../../ui/index.ts";
+import { Button, ErrorText, Field, Form, Input } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 
 /** Twice what is used, rounded up to two figures. */
@@ -26,14 +26,13 @@ export function BudgetForm({ task, report }: { task: Task; report: TaskUsage }):
       value: edits[limit.key] ?? String(paused ? roomAbove(limit.used) : (ownBudget[limit.key] ?? "")),
     }));
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     save.mutate({ task: task.id, body: Object.fromEntries(limits.map(({ key, value }) => [key, limitOf(value)])) });
   }
 
   const stillPaused = paused && save.data?.paused && new Error("The task has already used that much. Give it more.");
   return (
-    <form onSubmit={submit} className="space-y-2">
+    <Form onSubmit={submit} className="space-y-2">
       <div className="flex flex-wrap items-end gap-2">
         {limits.map(({ key, label, step, value }) => (
           <Field key={key} label={label} className="w-40">
@@ -56,6 +55,6 @@ export function BudgetForm({ task, report }: { task: Task; report: TaskUsage }):
         </span>
       </div>
       <ErrorText error={save.error ?? stillPaused} />
-    </form>
+    </Form>
   );
 }

@@ -1,7 +1,7 @@
 import { type Price, usageApi } from "@deskhand/protocol";
-import { type ChangeEvent, type FormEvent, type ReactNode, useId, useState } from "react";
+import { type ChangeEvent, type ReactNode, useId, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, Input, Select, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Input, Select } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 
 const RATES = [
@@ -12,7 +12,7 @@ const RATES = [
 ] as const;
 
 /** Changes a price or, given none, adds one. */
-export function PriceDialog({ price, onClose }: { price: Price | undefined; onClose: () => void }): ReactNode {
+export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => void }): ReactNode {
   const providers = useProviders().data ?? [];
   const modelList = useId();
   const [edits, setEdits] = useState<Partial<Record<keyof Price, string>>>({});
@@ -24,8 +24,7 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
   const edit = (key: keyof Price) => (event: ChangeEvent<{ value: string }>) =>
     setEdits({ ...edits, [key]: event.target.value });
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     const cached = { cacheRead: limitOf(text("cacheRead")), cacheWrite: limitOf(text("cacheWrite")) };
     const rates = { input: Number(text("input")), output: Number(text("output")), ...cached };
     save.mutate({ body: { provider, model: model.trim(), ...rates } });
@@ -33,13 +32,12 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
 
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       size="sm"
       title={price ? `Price of ${price.model}` : "Add a price"}
       description="In US dollars for a million tokens. It also applies to what has been used already."
     >
-      <form onSubmit={submit} className="space-y-4">
+      <DialogForm onSubmit={submit} label="Save price" call={save}>
         <div className="grid grid-cols-2 gap-3">
           {!price && (
             <>
@@ -74,9 +72,7 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
             <option key={name} value={name} />
           ))}
         </datalist>
-        <ErrorText error={save.error} />
-        <SubmitFooter busy={save.isPending}>Save price</SubmitFooter>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

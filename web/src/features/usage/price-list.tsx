@@ -1,22 +1,10 @@
 import { describeRates, type SourcedPrice, sourceLabels, usageApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
-import { Pencil, Plus, Trash2 } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useCall } from "../../data/index.ts";
-import { Button, IconButton, Pending, toast } from "../../ui/index.ts";
+import { IconButton, Pending, toast } from "../../ui/index.ts";
 import { PriceDialog } from "./price-dialog.tsx";
-
-export function AddPriceButton(): ReactNode {
-  const [adding, setAdding] = useState(false);
-  return (
-    <>
-      <Button icon={Plus} onClick={() => setAdding(true)}>
-        Add a price
-      </Button>
-      {adding && <PriceDialog price={undefined} onClose={() => setAdding(false)} />}
-    </>
-  );
-}
 
 function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
   const [editing, setEditing] = useState(false);

@@ -35,7 +35,7 @@ export function TaskUsageButton({ task }: { task: Task }): ReactNode {
       </Button>
       <Dialog
         open={open}
-        onOpenChange={setOpen}
+        onClose={() => setOpen(false)}
         size="lg"
         title="Usage"
         description="Tokens as the provider reported them. At its budget, the task pauses and asks you."

@@ -1,7 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useProjects } from "../../data/index.ts";
-import { Activity, Button, Dialog, DialogFooter, Input, StageBadge } from "../../ui/index.ts";
+import { Activity, Button, Dialog, DialogFooter, Form, Input, StageBadge } from "../../ui/index.ts";
 
 interface Props {
   /** Those under way and not on the wall. */
@@ -22,20 +22,15 @@ export function AddPanelDialog({ tasks, onAdd, onClose }: Props): ReactNode {
     onClose();
   }
   return (
-    <Dialog open onOpenChange={onClose} title="Add a panel">
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (found.length > 0) add(found.slice(0, 1));
-        }}
-      >
+    <Dialog onClose={onClose} title="Add a panel">
+      <Form onSubmit={() => found.length > 0 && add(found.slice(0, 1))}>
         <Input
           aria-label="Find a task"
           placeholder="Find a task. Enter adds the first"
           value={search}
           onChange={({ target }) => setSearch(target.value)}
         />
-      </form>
+      </Form>
       <ul className="mt-2 max-h-80 overflow-y-auto">
         {found.map((task) => (
           <li key={task.id}>

@@ -25,7 +25,7 @@ interface Props {
 export function Overlays({ projectId, shown, onClose }: Props): ReactNode {
   const stateOf = (overlay: Overlay): DialogState => ({
     open: shown === overlay,
-    onOpenChange: () => onClose(overlay),
+    onClose: () => onClose(overlay),
   });
   return (
     <>

@@ -134,7 +134,7 @@ export function Palette({ projectId, ...state }: DialogState & { projectId: stri
   return (
     <Modal {...state} className={clsx(centredModal, "max-w-xl overflow-hidden")}>
       <Dialog.Title className="sr-only">Search and commands</Dialog.Title>
-      <Choices projectId={projectId} onChosen={() => state.onOpenChange(false)} />
+      <Choices projectId={projectId} onChosen={state.onClose} />
     </Modal>
   );
 }
