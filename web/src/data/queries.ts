@@ -16,6 +16,7 @@ import { api, hasStatus } from "./client.ts";
 import { keys } from "./keys.ts";
 import { useEvents } from "./provider.tsx";
 import { listedIn, loadTasks } from "./task-events.ts";
+import { useReply } from "./use-call.ts";
 
 const projects = { queryKey: keys.projects, queryFn: () => api.call(projectApi.list, {}) };
 
@@ -26,11 +27,11 @@ const builtInProject = {
 };
 
 export function useInstallation(): UseQueryResult<Installation> {
-  return useQuery({ queryKey: keys.installation, queryFn: () => api.call(installationApi.show, {}) });
+  return useReply(keys.installation, installationApi.show, {});
 }
 
 export function useProviders(): UseQueryResult<Provider[]> {
-  return useQuery({ queryKey: keys.providers, queryFn: () => api.call(providerApi.list, {}) });
+  return useReply(keys.providers, providerApi.list, {});
 }
 
 export function useProjects(): UseQueryResult<Project[]> {
@@ -79,7 +80,7 @@ export function useTasks(projectId?: string, enabled = true): UseQueryResult<Tas
 }
 
 /** Null when there is no such task, or once it is deleted. */
-export function useTask(taskId = ""): UseQueryResult<Task | null> {
+export function useTask(taskId: string): UseQueryResult<Task | null> {
   const events = useEvents();
   async function load(): Promise<Task[]> {
     try {

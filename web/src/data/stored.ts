@@ -1,5 +1,5 @@
 import { useCallback, useMemo, useSyncExternalStore } from "react";
-import type * as z from "zod";
+import * as z from "zod";
 
 const PREFIX = "deskhand:";
 const CHANGED = "deskhand:stored";
@@ -58,4 +58,15 @@ export function useStored<T>(key: string, schema: z.ZodType<T>, initial: T): [T,
     [key, schema, initial],
   );
   return [value, set];
+}
+
+const Text = z.string();
+const Flag = z.boolean();
+
+export function useStoredText(key: string): [string, SetStored<string>] {
+  return useStored(key, Text, "");
+}
+
+export function useStoredFlag(key: string, initial = false): [boolean, SetStored<boolean>] {
+  return useStored(key, Flag, initial);
 }

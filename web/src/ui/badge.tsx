@@ -1,4 +1,5 @@
 import { clsx } from "clsx";
+import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
 export const tones = {
@@ -10,7 +11,18 @@ export const tones = {
 };
 export type Tone = keyof typeof tones;
 
-export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"span"> & { tone?: Tone }): ReactNode {
+/** Each tone as a colour of text alone. */
+export const inks = {
+  neutral: "text-muted",
+  accent: "text-accent",
+  success: "text-success",
+  warning: "text-warning",
+  danger: "text-danger",
+};
+
+type Props = ComponentProps<"span"> & { tone?: Tone; icon?: LucideIcon };
+
+export function Badge({ tone = "neutral", icon: Icon, className, children, ...rest }: Props): ReactNode {
   return (
     <span
       className={clsx(
@@ -19,7 +31,10 @@ export function Badge({ tone = "neutral", className, ...rest }: ComponentProps<"
         className,
       )}
       {...rest}
-    />
+    >
+      {Icon && <Icon aria-hidden className="size-3 shrink-0" />}
+      {children}
+    </span>
   );
 }
 

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { Link } from "./navigation/index.ts";
 import { Spinner } from "./spinner.tsx";
 
 const variants = {
@@ -35,6 +36,17 @@ export function Button({ variant, size, icon: Icon, busy, disabled, className, c
       {busy ? <Spinner /> : Icon && <Icon aria-hidden className="size-3.5 shrink-0" />}
       {children}
     </button>
+  );
+}
+
+type LinkProps = ComponentProps<typeof Link> & ButtonLook & { icon?: LucideIcon };
+
+export function LinkButton({ variant, size, icon: Icon, children, ...rest }: LinkProps): ReactNode {
+  return (
+    <Link className={buttonClass({ variant, size })} {...rest}>
+      {Icon && <Icon aria-hidden className="size-3.5" />}
+      {children}
+    </Link>
   );
 }
 

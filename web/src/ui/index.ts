@@ -1,7 +1,9 @@
 // Markdown is heavy, so it is imported from its own file by the views that need it.
+export * from "./ask-card.tsx";
 export * from "./badge.tsx";
 export * from "./banner.tsx";
 export * from "./button.tsx";
+export * from "./call-button.tsx";
 export * from "./dialog.tsx";
 export * from "./field.tsx";
 export * from "./form.tsx";
@@ -10,6 +12,8 @@ export * from "./menu.tsx";
 export * from "./output.tsx";
 export * from "./page-header.tsx";
 export * from "./resize-handle.tsx";
+export * from "./row-list.tsx";
+export * from "./scroll-region.tsx";
 export * from "./spinner.tsx";
 export * from "./states.tsx";
 export * from "./switch.tsx";

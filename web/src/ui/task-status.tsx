@@ -41,8 +41,7 @@ export function StageBadge({ task }: { task: Task }): ReactNode {
   const plain = task.branch === null && task.stage === "implementing";
   const { label, tone, icon: Icon } = plain ? plainStatuses[plainStatus(task)] : stages[task.stage];
   return (
-    <Badge tone={tone}>
-      <Icon aria-hidden className="size-3" />
+    <Badge tone={tone} icon={Icon}>
       {label}
     </Badge>
   );

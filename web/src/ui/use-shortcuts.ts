@@ -1,4 +1,5 @@
-import { useEffect, useEffectEvent } from "react";
+import { useRef } from "react";
+import { useWindowEvent } from "./use-window-event.ts";
 
 const SEQUENCE_MS = 1500;
 
@@ -9,7 +10,10 @@ function isBusy(target: EventTarget | null): boolean {
 
 /** Binds a key ("m"), a sequence ("g h") or a chord ("mod+k"). Only chords work while a field or dialog has focus. */
 export function useShortcuts(bindings: Record<string, (() => void) | undefined>): void {
-  const run = useEffectEvent((event: KeyboardEvent, previous: string) => {
+  const last = useRef<KeyboardEvent>(null);
+  useWindowEvent("keydown", (event) => {
+    const previous = last.current && event.timeStamp - last.current.timeStamp < SEQUENCE_MS ? last.current.key : "";
+    last.current = event;
     const chord = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
     if (event.defaultPrevented || event.isComposing || (!chord && isBusy(event.target))) return;
     const action = chord ? bindings[`mod+${event.key}`] : (bindings[`${previous} ${event.key}`] ?? bindings[event.key]);
@@ -17,15 +21,6 @@ export function useShortcuts(bindings: Record<string, (() => void) | undefined>)
     event.preventDefault();
     action();
   });
-  useEffect(() => {
-    let last: KeyboardEvent | undefined;
-    function listener(event: KeyboardEvent): void {
-      run(event, last && event.timeStamp - last.timeStamp < SEQUENCE_MS ? last.key : "");
-      last = event;
-    }
-    addEventListener("keydown", listener);
-    return () => removeEventListener("keydown", listener);
-  }, []);
 }
 
 export function modifierKey(): string {

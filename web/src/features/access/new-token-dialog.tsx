@@ -1,7 +1,18 @@
 import { TokenScope, tokenApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Form, Input, Select, SubmitFooter } from "../../ui/index.ts";
+import {
+  Button,
+  Dialog,
+  DialogFooter,
+  ErrorText,
+  Field,
+  Form,
+  Input,
+  Options,
+  Select,
+  SubmitFooter,
+} from "../../ui/index.ts";
 import { DAY } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 
@@ -49,11 +60,7 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
             <Field label="Expires">
               <Select value={days} onChange={({ target }) => setDays(Number(target.value))}>
                 <option value={0}>Never</option>
-                {[7, 30, 90, 365].map((count) => (
-                  <option key={count} value={count}>
-                    In {count} days
-                  </option>
-                ))}
+                <Options values={[7, 30, 90, 365]} label={(count) => `In ${count} days`} />
               </Select>
             </Field>
           </div>

@@ -1,8 +1,7 @@
 import { type Token, tokenApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { api } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, Pending } from "../../ui/index.ts";
+import { api, useReply } from "../../data/index.ts";
+import { Badge, Button, ConfirmDialog, RowList } from "../../ui/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 
 function TokenRow({ token }: { token: Token }): ReactNode {
@@ -32,17 +31,10 @@ function TokenRow({ token }: { token: Token }): ReactNode {
 }
 
 export function TokenList(): ReactNode {
-  const { data, error, refetch } = useQuery({
-    queryKey: ["access", "tokens"],
-    queryFn: () => api.call(tokenApi.list, {}),
-  });
-  if (!data) return <Pending error={error} onRetry={refetch} />;
-  if (data.length === 0) return <p className="px-4 py-2.5 text-muted">There are no named tokens.</p>;
+  const tokens = useReply(["access", "tokens"], tokenApi.list, {});
   return (
-    <ul aria-label="API tokens" className="divide-y">
-      {data.map((token) => (
-        <TokenRow key={token.id} token={token} />
-      ))}
-    </ul>
+    <RowList query={tokens} label="API tokens" empty="There are no named tokens.">
+      {(token) => <TokenRow key={token.id} token={token} />}
+    </RowList>
   );
 }

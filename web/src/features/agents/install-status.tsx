@@ -1,13 +1,12 @@
 import { agentApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { api, useCall } from "../../data/index.ts";
+import { useCall, useReply } from "../../data/index.ts";
 import { Button, ErrorText, Spinner } from "../../ui/index.ts";
 
 /** Whether the server has this agent's packages. */
 export function InstallStatus({ agent }: { agent: string }): ReactNode {
-  const { data, error } = useQuery({ queryKey: ["agents"], queryFn: () => api.call(agentApi.list, {}) });
+  const { data, error } = useReply(["agents"], agentApi.list, {});
   // Its outcome comes back through the list.
   const install = useCall(agentApi.install);
   const status = data?.find(({ name }) => name === agent);

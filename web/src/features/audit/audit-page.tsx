@@ -3,7 +3,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Empty, ErrorText, Input, PageHeader, Pending } from "../../ui/index.ts";
+import { Button, Empty, ErrorText, Input, PageHeader, Pending, ScrollRegion } from "../../ui/index.ts";
 import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 
@@ -85,8 +85,7 @@ export function AuditPage(): ReactNode {
           />
         </div>
       </PageHeader>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
-      <section tabIndex={0} aria-label="Entries" className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+      <ScrollRegion aria-label="Entries" className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
         {!entries && <Pending error={log.error} onRetry={log.refetch} />}
         {entries?.length === 0 && (
           <Empty icon={ScrollText} title={search ? "No entry matches" : "Nothing is recorded yet"} />
@@ -104,7 +103,7 @@ export function AuditPage(): ReactNode {
             </div>
           </>
         )}
-      </section>
+      </ScrollRegion>
     </>
   );
 }

@@ -2,8 +2,8 @@ import { BOARD_CARDS, type Project, type Task } from "@deskhand/protocol";
 import { Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useProject } from "../../data/index.ts";
-import { Banner, Button, buttonClass, Empty, ErrorState, Input, Kbd, Loading, PageHeader } from "../../ui/index.ts";
-import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
+import { Banner, Button, Empty, ErrorState, Input, Kbd, LinkButton, Loading, PageHeader } from "../../ui/index.ts";
+import { paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { Column } from "./column.tsx";
 import { CANCELLED, COLUMNS, cardsOf, matches } from "./columns.ts";
 import { NewTaskDialog } from "./new-task-dialog.tsx";
@@ -87,9 +87,9 @@ function RepositoryProblems({ project }: { project: Project }): ReactNode {
         tone="warning"
         className="mx-3 mt-3"
         actions={
-          <Link href={paths.projectSettings(project.id, "repositories")} className={buttonClass({ size: "sm" })}>
+          <LinkButton href={paths.projectSettings(project.id, "repositories")} size="sm">
             Open repositories
-          </Link>
+          </LinkButton>
         }
       >
         {name}: {problem}
@@ -102,11 +102,6 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
   const [depth, setDepth] = useState<number>(BOARD_CARDS.first);
   const tasks = useCards(projectId, depth);
   const [adding, setAdding] = useState(false);
-  const newTask = (
-    <Button variant="primary" icon={Plus} aria-keyshortcuts="c" onClick={() => setAdding(true)}>
-      New task
-    </Button>
-  );
 
   function body(): ReactNode {
     if (project.isError) return <ErrorState error={project.error} onRetry={project.refetch} />;
@@ -134,23 +129,20 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
       <PageHeader title={project.data?.name ?? "Project"}>
         {project.isSuccess && (
           <>
-            <Link
-              href={paths.wall(projectId)}
-              aria-label="Split-screen wall"
-              className={buttonClass({ variant: "ghost" })}
-            >
-              <LayoutGrid aria-hidden className="size-3.5" />
+            <LinkButton href={paths.wall(projectId)} aria-label="Split-screen wall" variant="ghost" icon={LayoutGrid}>
               <span className="max-sm:hidden">Wall</span>
-            </Link>
-            <Link
+            </LinkButton>
+            <LinkButton
               href={paths.projectSettings(projectId)}
               aria-label="Project settings"
-              className={buttonClass({ variant: "ghost" })}
+              variant="ghost"
+              icon={Settings}
             >
-              <Settings aria-hidden className="size-3.5" />
               <span className="max-sm:hidden">Settings</span>
-            </Link>
-            {newTask}
+            </LinkButton>
+            <Button variant="primary" icon={Plus} aria-keyshortcuts="c" onClick={() => setAdding(true)}>
+              New task
+            </Button>
           </>
         )}
       </PageHeader>

@@ -3,8 +3,7 @@ import { clsx } from "clsx";
 import { HardDrive, Hourglass, Play } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { useCall } from "../../data/index.ts";
-import { Activity, Button, TimeAgo, toast, tones } from "../../ui/index.ts";
+import { Activity, CallButton, TimeAgo, tones } from "../../ui/index.ts";
 import { Link, paths, type TaskTab } from "../../ui/navigation/index.ts";
 import { PullBadges } from "../forges/pull-badges.tsx";
 import { CardMenu } from "./card-menu.tsx";
@@ -42,7 +41,6 @@ function Doing({ task }: { task: Task }): ReactNode {
 }
 
 export const Card = memo(function Card({ task, waitsFor }: { task: Task; waitsFor: string }): ReactNode {
-  const start = useCall(taskApi.start, { onError: toast.error });
   const backlog = task.stage === "backlog";
   return (
     <li className="group relative flex flex-col gap-1.5 rounded-lg border bg-raised px-3 py-2.5 shadow-xs hover:border-line-strong">
@@ -74,16 +72,16 @@ export const Card = memo(function Card({ task, waitsFor }: { task: Task; waitsFo
           </span>
         ) : null}
         {backlog && !task.waiting && (
-          <Button
+          <CallButton
             size="sm"
             icon={Play}
             aria-label={`Start #${task.number}`}
             className="relative"
-            busy={start.isPending}
-            onClick={() => start.mutate({ task: task.id })}
+            route={taskApi.start}
+            input={{ task: task.id }}
           >
             Start
-          </Button>
+          </CallButton>
         )}
       </div>
     </li>

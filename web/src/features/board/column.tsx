@@ -1,18 +1,11 @@
 import type { Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
-import { Button, stages } from "../../ui/index.ts";
+import { Button, inks, stages } from "../../ui/index.ts";
 import { Card } from "./card.tsx";
 import type { ColumnSpec } from "./columns.ts";
 
 const PAGE = 25;
-const colours = {
-  neutral: "text-muted",
-  accent: "text-accent",
-  success: "text-success",
-  warning: "text-warning",
-  danger: "text-danger",
-};
 
 interface Props {
   spec: ColumnSpec;
@@ -46,7 +39,7 @@ export function Column({ spec, cards, total, searching, onMore, limit, byId }: P
       className={clsx("flex flex-col rounded-lg bg-canvas sm:flex-1", cards.length > 0 ? "sm:min-w-47" : "sm:min-w-36")}
     >
       <div className="flex h-10 shrink-0 items-center gap-2 px-3 whitespace-nowrap">
-        <Icon aria-hidden className={clsx("size-3.5 shrink-0", colours[tone])} />
+        <Icon aria-hidden className={clsx("size-3.5 shrink-0", inks[tone])} />
         <h2 className="font-medium">{label}</h2>
         <span
           title={limit === null ? undefined : `At most ${limit} at a time`}

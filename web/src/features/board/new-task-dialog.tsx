@@ -1,7 +1,6 @@
 import { type AgentChoice, taskApi } from "@deskhand/protocol";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import * as z from "zod";
-import { useCall, useProject, useStored } from "../../data/index.ts";
+import { useCall, useProject, useStoredFlag, useStoredText } from "../../data/index.ts";
 import {
   Button,
   Dialog,
@@ -21,9 +20,6 @@ import { CompareDialog } from "../compare/compare-dialog.tsx";
 import { IssuePreview } from "../forges/issue-preview.tsx";
 import { WaitsFor } from "./waits-for.tsx";
 
-const Prompt = z.string();
-const PlanFirst = z.boolean();
-
 function NewTaskForm({
   projectId,
   onDone,
@@ -34,8 +30,8 @@ function NewTaskForm({
   onCompare: () => void;
 }): ReactNode {
   const navigate = useNavigate();
-  const [prompt, setPrompt] = useStored(`new-task:${projectId}`, Prompt, "");
-  const [planFirst, setPlanFirst] = useStored("plan-first", PlanFirst, true);
+  const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
+  const [planFirst, setPlanFirst] = useStoredFlag("plan-first", true);
   const [waitsFor, setWaitsFor] = useState<string[]>([]);
   const [choice, setChoice] = useState<AgentChoice>({});
   const attachments = useAttachments(drafts.newTask(projectId));

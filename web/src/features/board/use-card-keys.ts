@@ -1,4 +1,5 @@
-import { type RefObject, useEffect } from "react";
+import type { RefObject } from "react";
+import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { type Direction, step } from "./columns.ts";
 
 const directions: Record<string, Direction> = {
@@ -12,28 +13,24 @@ const directions: Record<string, Direction> = {
 
 /** Arrow keys move the focus from card to card, starting with the first. */
 export function useCardKeys(board: RefObject<HTMLElement | null>): void {
-  useEffect(() => {
-    function onKeyDown(event: KeyboardEvent): void {
-      const direction = directions[event.key];
-      const { target } = event;
-      if (!direction || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-      if (!(target instanceof HTMLElement) || target.closest("input, textarea, select, [role=dialog], [role=menu]"))
-        return;
-      const columns = [...(board.current?.querySelectorAll("[data-column]") ?? [])].map((column) => [
-        ...column.querySelectorAll<HTMLElement>("[data-card]"),
-      ]);
-      const focused = (card: HTMLElement) => card.closest("li")?.contains(target);
-      const column = columns.findIndex((cards) => cards.some(focused));
-      const from = { column, row: columns[column]?.findIndex(focused) ?? 0 };
-      const to = step(
-        columns.map((cards) => cards.length),
-        from,
-        column < 0 ? "right" : direction,
-      );
-      columns[to.column]?.[to.row]?.focus();
-      event.preventDefault();
-    }
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, [board]);
+  useWindowEvent("keydown", (event) => {
+    const direction = directions[event.key];
+    const { target } = event;
+    if (!direction || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!(target instanceof HTMLElement) || target.closest("input, textarea, select, [role=dialog], [role=menu]"))
+      return;
+    const columns = [...(board.current?.querySelectorAll("[data-column]") ?? [])].map((column) => [
+      ...column.querySelectorAll<HTMLElement>("[data-card]"),
+    ]);
+    const focused = (card: HTMLElement) => card.closest("li")?.contains(target);
+    const column = columns.findIndex((cards) => cards.some(focused));
+    const from = { column, row: columns[column]?.findIndex(focused) ?? 0 };
+    const to = step(
+      columns.map((cards) => cards.length),
+      from,
+      column < 0 ? "right" : direction,
+    );
+    columns[to.column]?.[to.row]?.focus();
+    event.preventDefault();
+  });
 }

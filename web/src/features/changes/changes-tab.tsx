@@ -4,7 +4,7 @@ import { Download, FileDiff, ListTree } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
-import { api, keys, useStored } from "../../data/index.ts";
+import { api, hasEnded, keys, useStored } from "../../data/index.ts";
 import { buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
@@ -110,7 +110,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           files={files}
           patches={patches}
           drafts={drafts}
-          canComment={task.stage !== "done" && task.stage !== "cancelled"}
+          canComment={!hasEnded(task)}
           layout={layout}
           fileList={fileList}
           onPicked={() => setFileList("auto")}

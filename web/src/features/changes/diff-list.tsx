@@ -8,6 +8,7 @@ import {
   useLayoutEffect,
   useRef,
 } from "react";
+import { ScrollRegion } from "../../ui/index.ts";
 import type { FileRef, Row } from "../diff/rows.ts";
 import { DiffRow, estimateHeight, type RowActions } from "./diff-row.tsx";
 import { FileHeader } from "./file-header.tsx";
@@ -86,12 +87,10 @@ export function DiffList({ label, rows, target, onShow, ...actions }: Props): Re
   }
 
   return (
-    <section
+    <ScrollRegion
       ref={scroller}
       aria-label={label}
       aria-keyshortcuts="j k"
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-      tabIndex={0}
       onKeyDown={walkLines}
       className="@container -mt-px min-w-0 flex-1 scroll-pt-9 overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
     >
@@ -112,6 +111,6 @@ export function DiffList({ label, rows, target, onShow, ...actions }: Props): Re
           })}
         </div>
       </div>
-    </section>
+    </ScrollRegion>
   );
 }

@@ -4,11 +4,11 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "../../ui/index.ts";
 
-export const statuses: Record<ChangedFile["status"], { label: string; tone: Tone; colour: string }> = {
-  added: { label: "Added", tone: "success", colour: "text-success" },
-  modified: { label: "Modified", tone: "neutral", colour: "text-muted" },
-  deleted: { label: "Deleted", tone: "danger", colour: "text-danger" },
-  renamed: { label: "Renamed", tone: "accent", colour: "text-accent" },
+export const statuses: Record<ChangedFile["status"], { label: string; tone: Tone }> = {
+  added: { label: "Added", tone: "success" },
+  modified: { label: "Modified", tone: "neutral" },
+  deleted: { label: "Deleted", tone: "danger" },
+  renamed: { label: "Renamed", tone: "accent" },
 };
 
 export function Counts({ additions, deletions }: Pick<ChangedFile, "additions" | "deletions">): ReactNode {

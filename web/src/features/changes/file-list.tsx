@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useEffect, useRef } from "react";
+import { inks } from "../../ui/index.ts";
 import type { FileRef } from "../diff/rows.ts";
 import { Counts, pathLabel, statuses } from "./file-header.tsx";
 
@@ -31,7 +32,7 @@ export function FileList({ files, current, showRepository, onPick }: Props): Rea
           const ref = files[index];
           if (!ref) return null;
           const { file, key } = ref;
-          const { label, colour } = statuses[file.status];
+          const { label, tone } = statuses[file.status];
           const folders = (showRepository ? key : file.path).split("/");
           const name = folders.pop();
           return (
@@ -44,7 +45,11 @@ export function FileList({ files, current, showRepository, onPick }: Props): Rea
               className="absolute flex h-7 w-full items-center gap-2 rounded-md px-2 text-left text-xs -outline-offset-2 hover:bg-subtle aria-[current]:bg-hover"
               onClick={() => onPick(key)}
             >
-              <span role="img" aria-label={label} className={clsx("w-2.5 shrink-0 font-mono font-semibold", colour)}>
+              <span
+                role="img"
+                aria-label={label}
+                className={clsx("w-2.5 shrink-0 font-mono font-semibold", inks[tone])}
+              >
                 {label[0]}
               </span>
               <span className="min-w-0 flex-1 truncate">

@@ -1,8 +1,7 @@
 import { comparisonApi, MAX_VARIANTS, type Variant, variantLetter } from "@deskhand/protocol";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import * as z from "zod";
-import { useCall, useStored } from "../../data/index.ts";
+import { useCall, useStoredText } from "../../data/index.ts";
 import {
   Badge,
   Button,
@@ -19,12 +18,10 @@ import { useNavigate } from "../../ui/navigation/index.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
-const Prompt = z.string();
-
 export function CompareDialog({ projectId, onClose }: { projectId: string; onClose(): void }): ReactNode {
   const navigate = useNavigate();
   // The same draft as a new task's, so that one can become a comparison half-way through writing it.
-  const [prompt, setPrompt] = useStored(`new-task:${projectId}`, Prompt, "");
+  const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
   const [variants, setVariants] = useState<Variant[]>([{}, {}]);
   const [planFirst, setPlanFirst] = useState(false);
   const start = useCall(comparisonApi.start, {

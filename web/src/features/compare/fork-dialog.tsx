@@ -1,11 +1,11 @@
 import { comparisonApi, type Task, type Variant } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
+import { isUnderWay, useCall } from "../../data/index.ts";
 import { Dialog, ErrorText, Field, Form, SubmitFooter, Textarea } from "../../ui/index.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
-export function canFork({ stage, trial }: Task): boolean {
-  return !trial && stage !== "backlog" && stage !== "done" && stage !== "cancelled";
+export function canFork(task: Task): boolean {
+  return !task.trial && isUnderWay(task);
 }
 
 export function ForkDialog({

@@ -15,13 +15,7 @@ export function ReplyField({ task, placeholder }: { task: Task; placeholder: str
         <div className="flex min-w-0 flex-1 py-1">
           <GrowingField aria-label="Reply" placeholder={placeholder} {...composer.field} />
         </div>
-        <IconButton
-          icon={ArrowUp}
-          label="Send"
-          disabled={composer.empty}
-          busy={composer.outbox.sending && composer.empty}
-          onClick={() => composer.send("redirect")}
-        />
+        <IconButton icon={ArrowUp} label="Send" {...composer.sendButton} />
       </div>
     </div>
   );

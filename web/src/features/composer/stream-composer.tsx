@@ -39,14 +39,7 @@ export function StreamComposer({ task, field }: { task: Task; field: Ref<HTMLTex
               {...composer.field}
             />
           </div>
-          <IconButton
-            variant="primary"
-            icon={CornerDownLeft}
-            label="Send what you typed"
-            disabled={composer.empty}
-            busy={composer.outbox.sending && composer.empty}
-            onClick={() => composer.send("redirect")}
-          />
+          <IconButton variant="primary" icon={CornerDownLeft} label="Send what you typed" {...composer.sendButton} />
         </div>
       </div>
     </div>

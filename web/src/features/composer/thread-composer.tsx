@@ -1,8 +1,7 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { ArrowUp, ListEnd, Square } from "lucide-react";
 import type { ReactNode, Ref } from "react";
-import { useCall } from "../../data/index.ts";
-import { Button, IconButton, toast } from "../../ui/index.ts";
+import { Button, CallButton, IconButton } from "../../ui/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { GrowingField } from "./growing-field.tsx";
 import { UnsentList } from "./unsent-list.tsx";
@@ -12,7 +11,6 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
   const composer = useComposer(task.id, "thread");
   const { attachments } = composer;
   const held = composer.empty || !attachments.ready;
-  const interrupt = useCall(taskApi.interrupt, { onError: toast.error });
   return (
     <div className="shrink-0 px-3 pb-3">
       <UnsentList composer={composer} />
@@ -36,15 +34,9 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
           </span>
           {task.working && (
             <>
-              <Button
-                size="sm"
-                variant="ghost"
-                icon={Square}
-                busy={interrupt.isPending}
-                onClick={() => interrupt.mutate({ task: task.id })}
-              >
+              <CallButton size="sm" variant="ghost" icon={Square} route={taskApi.interrupt} input={{ task: task.id }}>
                 Interrupt
-              </Button>
+              </CallButton>
               <Button
                 size="sm"
                 variant="ghost"
@@ -57,14 +49,7 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
               </Button>
             </>
           )}
-          <IconButton
-            variant="primary"
-            icon={ArrowUp}
-            label="Send"
-            disabled={held}
-            busy={composer.outbox.sending && composer.empty}
-            onClick={() => composer.send("redirect")}
-          />
+          <IconButton variant="primary" icon={ArrowUp} label="Send" {...composer.sendButton} disabled={held} />
         </div>
       </div>
     </div>

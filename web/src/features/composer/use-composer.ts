@@ -1,17 +1,15 @@
 import type { MessageMode, Task } from "@deskhand/protocol";
 import type { ComponentProps, KeyboardEvent } from "react";
-import * as z from "zod";
-import { useStored } from "../../data/index.ts";
+import { useStoredText } from "../../data/index.ts";
 import { type Attachments, drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { type Outbox, type Outgoing, useOutbox } from "./use-outbox.ts";
-
-const Draft = z.string();
 
 export interface Composer {
   empty: boolean;
   outbox: Outbox;
   attachments: Attachments;
   field: ComponentProps<"textarea">;
+  sendButton: { disabled: boolean; busy: boolean; onClick(): void };
   send(mode: MessageMode): void;
   /** Takes an unsent message back into the field. */
   edit(message: Outgoing): void;
@@ -25,7 +23,7 @@ export function promptFor({ needs, working, sandbox }: Task): string {
 
 /** A draft that survives a reload. `place` keeps apart the drafts of two fields for one task. */
 export function useComposer(taskId: string, place: "thread" | "stream"): Composer {
-  const [text, setText] = useStored(`draft:${taskId}:${place}`, Draft, "");
+  const [text, setText] = useStoredText(`draft:${taskId}:${place}`);
   const outbox = useOutbox(taskId, place);
   const attachments = useAttachments(drafts.message(taskId, place));
   const empty = text.trim() === "";
@@ -51,6 +49,7 @@ export function useComposer(taskId: string, place: "thread" | "stream"): Compose
     outbox,
     attachments,
     send,
+    sendButton: { disabled: empty, busy: outbox.sending && empty, onClick: () => send("redirect") },
     field: { value: text, rows: 1, enterKeyHint: "send", onKeyDown, onChange: ({ target }) => setText(target.value) },
     edit(message) {
       setText(empty ? message.text : `${message.text}\n${text}`);

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
-import { Button } from "../../ui/index.ts";
+import { Button, ScrollRegion } from "../../ui/index.ts";
 import { CodeLine, tints } from "./code-line.tsx";
 import type { Side } from "./patch.ts";
 import { type Cell, pairCells } from "./rows.ts";
@@ -50,10 +50,8 @@ export function TextChanges({ label, before, after, sides, className }: Props): 
     [before, settled, split],
   );
   return (
-    <section
+    <ScrollRegion
       aria-label={label}
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-      tabIndex={0}
       className={clsx("grid overflow-auto rounded-md border font-mono text-xs/5", split && "grid-cols-2", className)}
     >
       {sides?.map((side) => (
@@ -68,6 +66,6 @@ export function TextChanges({ label, before, after, sides, className }: Props): 
           Show more
         </Button>
       )}
-    </section>
+    </ScrollRegion>
   );
 }

@@ -5,13 +5,12 @@ import { type DropHandlers, useDrop } from "./uploads/use-drop.ts";
 
 interface Props {
   title: string;
-  detail?: ReactNode;
   actions?: ReactNode;
   drop?: DropHandlers;
   children: ReactNode;
 }
 
-export function Panel({ title, detail, actions, drop = {}, children }: Props): ReactNode {
+export function Panel({ title, actions, drop = {}, children }: Props): ReactNode {
   const id = useId();
   return (
     <section
@@ -23,7 +22,6 @@ export function Panel({ title, detail, actions, drop = {}, children }: Props): R
         <h2 id={id} className="mr-1 font-medium whitespace-nowrap">
           {title}
         </h2>
-        {detail}
         <div className="ml-auto flex items-center gap-1">{actions}</div>
       </div>
       {children}

@@ -1,8 +1,8 @@
 import { fileApi, type Task, taskApi } from "@deskhand/protocol";
 import { CircleAlert, Hourglass, Moon, Power, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, useCall } from "../../data/index.ts";
-import { Button, Empty, toast, useNow } from "../../ui/index.ts";
+import { api } from "../../data/index.ts";
+import { Button, CallButton, Empty, useNow } from "../../ui/index.ts";
 import { explain } from "../screen/explain.ts";
 import { nameOf } from "./file-paths.ts";
 import { Panel } from "./panel.tsx";
@@ -13,7 +13,6 @@ const icons = { busy: Hourglass, waiting: Hourglass, asleep: Moon, ended: Power,
 
 function NotAwake({ task }: { task: Task }): ReactNode {
   const why = explain(task, { state: "connecting" }, useNow(1000));
-  const start = useCall(why?.action === "Start" ? taskApi.start : taskApi.resume, { onError: toast.error });
   if (!why) return null;
   const asleep = why.mood === "asleep";
   return (
@@ -23,9 +22,9 @@ function NotAwake({ task }: { task: Task }): ReactNode {
         title={asleep ? "The sandbox is asleep" : why.title}
         action={
           why.action && (
-            <Button busy={start.isPending} onClick={() => start.mutate({ task: task.id })}>
+            <CallButton route={why.action === "Start" ? taskApi.start : taskApi.resume} input={{ task: task.id }}>
               {why.action}
-            </Button>
+            </CallButton>
           )
         }
       >

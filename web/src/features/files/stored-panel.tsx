@@ -1,9 +1,8 @@
 import { fileApi, pathOf } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { Download, FileUp, FolderPlus, FolderUp, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes, plural } from "../../data/format/format.ts";
-import { api, keys, useCall, useTasks } from "../../data/index.ts";
+import { api, keys, useCall, useReply, useTasks } from "../../data/index.ts";
 import { Button, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { download } from "./download-item.tsx";
@@ -35,10 +34,7 @@ function jobFor(scope: string, folder: string, { path: name, file }: Picked): Jo
 }
 
 function Usage({ scope }: { scope: string }): ReactNode {
-  const { data } = useQuery({
-    queryKey: [...keys.files, "limits", scope],
-    queryFn: () => api.call(fileApi.limits, { scope }),
-  });
+  const { data } = useReply([...keys.files, "limits", scope], fileApi.limits, { scope });
   if (!data) return null;
   const quota = data.quotaBytes === null ? "" : ` of ${formatBytes(data.quotaBytes)}`;
   return (

@@ -2,7 +2,7 @@ import { type Forge, forgeApi, forgeKinds } from "@deskhand/protocol";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, IconButton, Pending, RemoveButton } from "../../ui/index.ts";
+import { Badge, IconButton, RemoveButton, RowList } from "../../ui/index.ts";
 import { ConnectForgeDialog } from "./connect-forge-dialog.tsx";
 import { useForges } from "./use-forges.ts";
 
@@ -40,16 +40,9 @@ function ForgeRow({ forge }: { forge: Forge }): ReactNode {
 }
 
 export function ForgeList(): ReactNode {
-  const { data, error, refetch } = useForges();
-  if (!data) return <Pending error={error} onRetry={refetch} />;
-  if (data.length === 0) {
-    return <p className="px-4 py-2.5 text-muted">None yet. GitHub, GitLab, Gitea and Forgejo can be connected.</p>;
-  }
   return (
-    <ul className="divide-y">
-      {data.map((forge) => (
-        <ForgeRow key={forge.name} forge={forge} />
-      ))}
-    </ul>
+    <RowList query={useForges()} empty="None yet. GitHub, GitLab, Gitea and Forgejo can be connected.">
+      {(forge) => <ForgeRow key={forge.name} forge={forge} />}
+    </RowList>
   );
 }

@@ -10,7 +10,6 @@ function Preview({ projectId, url }: { projectId: string; url: string }): ReactN
     queryKey: ["issue", projectId, url],
     queryFn: ({ signal }) => api.call(forgeApi.issue, { project: projectId, query: { url }, signal }),
     gcTime: 0,
-    retry: false,
   });
   if (error) return <Banner tone="warning">{messageOf(error)}</Banner>;
   if (!issue) return <Banner icon={CircleDot}>Looking up the issue…</Banner>;

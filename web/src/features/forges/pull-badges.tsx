@@ -21,10 +21,10 @@ const states = {
 };
 
 export const checkLooks = {
-  pending: { tone: "warning", icon: CircleDashed, colour: "text-warning" },
-  passed: { tone: "success", icon: Check, colour: "text-success" },
-  failed: { tone: "danger", icon: X, colour: "text-danger" },
-  skipped: { tone: "neutral", icon: CircleSlash, colour: "text-muted" },
+  pending: { tone: "warning", icon: CircleDashed },
+  passed: { tone: "success", icon: Check },
+  failed: { tone: "danger", icon: X },
+  skipped: { tone: "neutral", icon: CircleSlash },
 } as const;
 
 const reviews = {

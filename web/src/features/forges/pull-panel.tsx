@@ -4,15 +4,15 @@ import { ChevronDown, RefreshCw, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { useCall } from "../../data/index.ts";
-import { Banner, Button, IconButton, toast } from "../../ui/index.ts";
+import { Banner, Button, CallButton, IconButton, inks, toast } from "../../ui/index.ts";
 import { OpenPullButton } from "./open-pull-dialog.tsx";
 import { checkLooks, OutLink, PullStanding } from "./pull-badges.tsx";
 
 function CheckRow({ check: { name, state, summary, url } }: { check: Check }): ReactNode {
-  const { icon: Icon, colour } = checkLooks[state];
+  const { icon: Icon, tone } = checkLooks[state];
   return (
     <li className="flex min-h-6 items-center gap-1.5">
-      <Icon role="img" aria-hidden={false} aria-label={state} className={clsx("size-3.5 shrink-0", colour)} />
+      <Icon role="img" aria-hidden={false} aria-label={state} className={clsx("size-3.5 shrink-0", inks[tone])} />
       <OutLink href={url} className="max-w-[60%] shrink-0 truncate leading-6">
         {name}
       </OutLink>
@@ -65,22 +65,15 @@ function PullRow({ task, pull }: { task: Task; pull: PullRequest }): ReactNode {
 
 /** A task's pull requests, and what they need of a person. */
 export function PullPanel({ task }: { task: Task }): ReactNode {
-  const release = useCall(pullApi.release, { onError: toast.error });
   const { pullRequests, needs } = task;
   if (pullRequests.length === 0) return null;
   const isTroubled = pullRequests.some(({ held, stuck, state }) => held || stuck || state === "closed");
   const actions = (
     <>
       {pullRequests.some(({ held }) => held) && (
-        <Button
-          size="sm"
-          variant="primary"
-          icon={Send}
-          busy={release.isPending}
-          onClick={() => release.mutate({ task: task.id })}
-        >
+        <CallButton size="sm" variant="primary" icon={Send} route={pullApi.release} input={{ task: task.id }}>
           Send to the agent
-        </Button>
+        </CallButton>
       )}
       {pullRequests.some(({ state }) => state === "closed") && <OpenPullButton task={task} size="sm" />}
     </>

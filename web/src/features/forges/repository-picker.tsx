@@ -4,7 +4,7 @@ import { Command } from "cmdk";
 import { FolderGit2, ListFilter, Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, Empty, Pending, Select } from "../../ui/index.ts";
+import { Button, Dialog, Empty, Options, Pending, Select } from "../../ui/index.ts";
 import { ConnectForgeButton } from "./connect-forge-dialog.tsx";
 import { useForges } from "./use-forges.ts";
 
@@ -23,7 +23,6 @@ function Repositories({ forge, taken, onPick }: Props & { forge: string }): Reac
     queryKey: ["forge-repositories", forge],
     queryFn: ({ signal }) => api.call(forgeApi.repositories, { forge, signal }),
     gcTime: 0,
-    retry: false,
   });
   if (!data) return <Pending error={error} onRetry={refetch} />;
   const words = search.toLowerCase().split(/\s+/);
@@ -90,9 +89,7 @@ function Choices(props: Props): ReactNode {
     <div className="space-y-3">
       {forges.length > 1 && (
         <Select aria-label="Forge" value={forge} onChange={({ target }) => choose(target.value)}>
-          {forges.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
+          <Options values={forges.map(({ name }) => name)} />
         </Select>
       )}
       <Repositories key={forge} forge={forge} {...props} />

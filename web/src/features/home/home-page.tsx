@@ -3,7 +3,7 @@ import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
 import { useProjects, useProviders, useTasks } from "../../data/index.ts";
-import { Button, Empty, ErrorState, Loading, PageHeader } from "../../ui/index.ts";
+import { Button, Empty, PageHeader, Pending } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
@@ -96,11 +96,7 @@ function Body(): ReactNode {
   if (projects.data?.length === 0 && tasks.data?.length === 0) return <Welcome />;
   if (projects.data && tasks.data) return <Overview projects={projects.data} tasks={tasks.data} />;
   const error = projects.error ?? tasks.error;
-  return error ? (
-    <ErrorState error={error} onRetry={() => Promise.all([projects.refetch(), tasks.refetch()])} />
-  ) : (
-    <Loading />
-  );
+  return <Pending error={error} onRetry={() => Promise.all([projects.refetch(), tasks.refetch()])} />;
 }
 
 export function HomePage(): ReactNode {

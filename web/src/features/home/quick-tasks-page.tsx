@@ -2,8 +2,8 @@ import { BUILT_IN_PROJECT } from "@deskhand/protocol";
 import { Inbox, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTasks } from "../../data/index.ts";
-import { buttonClass, Empty, PageHeader, Pending } from "../../ui/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
+import { Empty, LinkButton, PageHeader, Pending } from "../../ui/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { TaskBox } from "./task-box.tsx";
 import { TaskList } from "./task-list.tsx";
 
@@ -18,10 +18,9 @@ export function QuickTasksPage(): ReactNode {
   return (
     <>
       <PageHeader title={BUILT_IN_PROJECT.name}>
-        <Link href={paths.projectSettings(BUILT_IN_PROJECT.id)} className={buttonClass({ size: "sm" })}>
-          <Settings aria-hidden className="size-3.5" />
+        <LinkButton href={paths.projectSettings(BUILT_IN_PROJECT.id)} size="sm" icon={Settings}>
           Settings
-        </Link>
+        </LinkButton>
       </PageHeader>
       <div className="min-h-0 flex-1 overflow-y-auto">
         <div className="mx-auto max-w-4xl space-y-8 px-4 py-8">

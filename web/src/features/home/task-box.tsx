@@ -1,15 +1,12 @@
 import { BUILT_IN_PROJECT, SCRIPTED_PROVIDER, taskApi } from "@deskhand/protocol";
 import { ArrowUp, Bot, Globe } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import * as z from "zod";
-import { useCall, useProject, useProviders, useStored } from "../../data/index.ts";
-import { Button, buttonClass, ErrorText } from "../../ui/index.ts";
-import { Link, paths, useNavigate } from "../../ui/navigation/index.ts";
+import { useCall, useProject, useProviders, useStoredText } from "../../data/index.ts";
+import { Button, ErrorText, LinkButton } from "../../ui/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { GrowingField } from "../composer/growing-field.tsx";
-
-const Draft = z.string();
 
 function useModelName(): string {
   const settings = useProject(BUILT_IN_PROJECT.id).data?.settings;
@@ -24,7 +21,7 @@ function useModelName(): string {
 /** Starts a task that has no repository. */
 export function TaskBox(): ReactNode {
   const navigate = useNavigate();
-  const [prompt, setPrompt] = useStored("draft:home", Draft, "");
+  const [prompt, setPrompt] = useStoredText("draft:home");
   const attachments = useAttachments(drafts.home);
   const model = useModelName();
   const create = useCall(taskApi.create, {
@@ -47,7 +44,6 @@ export function TaskBox(): ReactNode {
     start();
   }
 
-  const setting = buttonClass({ variant: "ghost", size: "sm" });
   return (
     <div className="space-y-2">
       <div
@@ -67,18 +63,24 @@ export function TaskBox(): ReactNode {
         <AttachmentList attachments={attachments} className="px-3 pt-2" />
         <div className="flex flex-wrap items-center gap-0.5 p-2">
           <AttachButton attachments={attachments} />
-          <Link href={paths.projectSettings(BUILT_IN_PROJECT.id, "agent")} title="Choose the model" className={setting}>
-            <Bot aria-hidden className="size-3.5" />
+          <LinkButton
+            href={paths.projectSettings(BUILT_IN_PROJECT.id, "agent")}
+            title="Choose the model"
+            variant="ghost"
+            size="sm"
+            icon={Bot}
+          >
             <span className="max-w-44 truncate">{model}</span>
-          </Link>
-          <Link
+          </LinkButton>
+          <LinkButton
             href={paths.projectSettings(BUILT_IN_PROJECT.id, "network")}
             title="Choose what it can reach"
-            className={setting}
+            variant="ghost"
+            size="sm"
+            icon={Globe}
           >
-            <Globe aria-hidden className="size-3.5" />
             <span className="max-sm:sr-only">Network</span>
-          </Link>
+          </LinkButton>
           <Button
             variant="primary"
             icon={ArrowUp}

@@ -8,7 +8,18 @@ import {
 } from "@deskhand/protocol";
 import { type ChangeEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Button, DialogFooter, ErrorText, Field, Form, Input, Select, Switch, Textarea } from "../../ui/index.ts";
+import {
+  Button,
+  DialogFooter,
+  ErrorText,
+  Field,
+  Form,
+  Input,
+  Options,
+  Select,
+  Switch,
+  Textarea,
+} from "../../ui/index.ts";
 import type { Preset } from "./presets.ts";
 
 export type Draft = Partial<Record<"baseUrl" | "key" | "defaultModel" | "name" | "headers" | "kind", string>>;
@@ -80,11 +91,7 @@ export function ConnectForm({ preset, draft, onDraft, onConnected }: Props): Rea
           {kinds && (
             <Field label="Format" hint="It decides which agents can use the provider.">
               <Select {...bind("kind")}>
-                {kinds.map((kind) => (
-                  <option key={kind} value={kind}>
-                    {formatLabels[formatOfKind[kind]]}
-                  </option>
-                ))}
+                <Options values={kinds} label={(kind) => formatLabels[formatOfKind[kind]]} />
               </Select>
             </Field>
           )}

@@ -2,8 +2,8 @@ import { accessApi, type Installation } from "@deskhand/protocol";
 import { KeyRound, LogOut, Plug, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall, useInstallation } from "../../data/index.ts";
-import { Button, buttonClass, DialogButton, PageHeader, Pending, Segmented, toast } from "../../ui/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
+import { Button, DialogButton, LinkButton, PageHeader, Pending, Segmented, toast } from "../../ui/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { themes, useTheme } from "../../ui/theme/theme.ts";
 import { NewTokenDialog } from "../access/new-token-dialog.tsx";
@@ -127,11 +127,7 @@ export function InstallationPage(): ReactNode {
           <Section
             title="Audit log"
             about="Who approved, merged, took control or changed a secret."
-            action={
-              <Link href={paths.audit} className={buttonClass()}>
-                Open the audit log
-              </Link>
-            }
+            action={<LinkButton href={paths.audit}>Open the audit log</LinkButton>}
           />
           <Section
             title="Theme"

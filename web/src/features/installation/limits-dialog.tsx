@@ -2,7 +2,7 @@ import { type Provider, providerApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Dialog, Field, Input, Pending, Select } from "../../ui/index.ts";
+import { Dialog, Field, Input, Options, Pending, Select } from "../../ui/index.ts";
 import { LimitsForm } from "./limits-form.tsx";
 
 const ANOTHER = "";
@@ -39,11 +39,10 @@ export function LimitsDialog({ provider, onClose }: { provider: Provider; onClos
       <div className="space-y-4">
         <Field label="Model">
           <Select value={chosen} onChange={({ target }) => setChosen(target.value)}>
-            {provider.models.map((name) => (
-              <option key={name} value={name}>
-                {name === provider.defaultModel ? `${name} (default)` : name}
-              </option>
-            ))}
+            <Options
+              values={provider.models}
+              label={(name) => (name === provider.defaultModel ? `${name} (default)` : name)}
+            />
             {provider.kind !== "scripted" && <option value={ANOTHER}>Another…</option>}
           </Select>
         </Field>

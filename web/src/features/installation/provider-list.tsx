@@ -2,7 +2,7 @@ import { formatCount, type Provider, providerApi } from "@deskhand/protocol";
 import { KeyRound, SlidersHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useProviders } from "../../data/index.ts";
-import { Badge, Button, IconButton, Pending, RemoveButton } from "../../ui/index.ts";
+import { Badge, Button, IconButton, RemoveButton, RowList } from "../../ui/index.ts";
 import { ReconnectDialog } from "./connect-model-dialog.tsx";
 import { LimitsDialog } from "./limits-dialog.tsx";
 import { ProviderTrialDialog } from "./provider-trial.tsx";
@@ -70,13 +70,7 @@ function ProviderRow({ provider }: { provider: Provider }): ReactNode {
 }
 
 export function ProviderList(): ReactNode {
-  const { data, error, refetch } = useProviders();
-  if (!data) return <Pending error={error} onRetry={refetch} />;
   return (
-    <ul className="divide-y">
-      {data.map((provider) => (
-        <ProviderRow key={provider.name} provider={provider} />
-      ))}
-    </ul>
+    <RowList query={useProviders()}>{(provider) => <ProviderRow key={provider.name} provider={provider} />}</RowList>
   );
 }

@@ -9,6 +9,7 @@ import { clsx } from "clsx";
 import { Circle, CircleCheck, CircleMinus, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, Banner, Spinner } from "../../ui/index.ts";
+import { Warnings } from "./warnings.tsx";
 
 const looks = {
   waiting: { Icon: Circle, colour: "text-muted" },
@@ -53,11 +54,7 @@ export function ProviderTrialReport({ report }: { report: ProviderTrial }): Reac
           The agent said: <q className="text-fg">{report.reply}</q>
         </p>
       )}
-      {report.warnings.map((warning) => (
-        <Banner key={warning} tone="warning">
-          {warning}
-        </Banner>
-      ))}
+      <Warnings warnings={report.warnings} />
       {report.scripted && <Banner>{SCRIPTED_TRIAL_NOTE}</Banner>}
       <p className="flex flex-wrap items-center gap-2 text-muted tabular-nums">
         {report.state !== "running" && (

@@ -7,9 +7,9 @@ import {
   TRIAL_SECONDS,
 } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Form, Input, Select } from "../../ui/index.ts";
+import { Button, Dialog, DialogFooter, ErrorText, Field, Form, Input, Options, Select } from "../../ui/index.ts";
 import { ProviderTrialReport } from "./provider-trial-report.tsx";
 
 const testable = agents.filter(({ name }) => name !== CUSTOM_AGENT);
@@ -20,7 +20,6 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
   const [agent, setAgent] = useState(agents[0].name);
   const [timeoutSeconds, setTimeoutSeconds] = useState(TRIAL_SECONDS);
   const [report, setReport] = useState<ProviderTrial | null>(null);
-  const modelsId = useId();
   const running = useRef<AbortController | null>(null);
   useEffect(() => () => running.current?.abort(), []);
 
@@ -48,7 +47,7 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
         <fieldset disabled={trial.isPending} className="grid min-w-0 grid-cols-2 gap-3 sm:grid-cols-[2fr_1.2fr_1fr]">
           <Field label="Model" className="max-sm:col-span-2">
             <Input
-              list={modelsId}
+              suggestions={provider.models}
               value={model}
               placeholder={provider.defaultModel}
               disabled={provider.kind === "scripted"}
@@ -66,19 +65,10 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
           </Field>
           <Field label="Time limit">
             <Select value={timeoutSeconds} onChange={(event) => setTimeoutSeconds(Number(event.target.value))}>
-              {TIME_LIMITS.map((seconds) => (
-                <option key={seconds} value={seconds}>
-                  {seconds / 60} minutes
-                </option>
-              ))}
+              <Options values={TIME_LIMITS} label={(seconds) => `${seconds / 60} minutes`} />
             </Select>
           </Field>
         </fieldset>
-        <datalist id={modelsId}>
-          {provider.models.map((name) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
         {report && (trial.isPending || trial.isSuccess) && <ProviderTrialReport report={report} />}
         <ErrorText error={trial.error} />
       </div>

@@ -57,12 +57,7 @@ export function IntegrationRow({ project, integration }: Props): ReactNode {
         <>
           <span className="font-medium">{name}</span>
           <State {...integration} />
-          {access !== "none" && (
-            <Badge>
-              <KeyRound aria-hidden className="size-3" />
-              {access === "oauth" ? "OAuth" : "Token"}
-            </Badge>
-          )}
+          {access !== "none" && <Badge icon={KeyRound}>{access === "oauth" ? "OAuth" : "Token"}</Badge>}
         </>
       }
       detail={<span className="font-mono">{url}</span>}

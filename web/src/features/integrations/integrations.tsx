@@ -1,39 +1,16 @@
 import { integrationApi, type Project } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { Plug, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { api } from "../../data/index.ts";
-import { DialogButton, Empty, ErrorState, Loading } from "../../ui/index.ts";
+import { useReply } from "../../data/index.ts";
+import { DialogButton, Empty, Pending } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Items } from "../settings-form/items.tsx";
 import { IntegrationDialog } from "./integration-dialog.tsx";
 import { IntegrationRow } from "./integration-row.tsx";
 
 export function Integrations({ project }: { project: Project }): ReactNode {
-  const integrations = useQuery({
-    queryKey: ["integrations", project.id],
-    queryFn: () => api.call(integrationApi.list, { project: project.id }),
-  });
-
+  const integrations = useReply(["integrations", project.id], integrationApi.list, { project: project.id });
   const taken = integrations.data?.map(({ name }) => name);
-  function list(): ReactNode {
-    if (integrations.isError) return <ErrorState error={integrations.error} onRetry={integrations.refetch} />;
-    if (!integrations.data) return <Loading />;
-    if (integrations.data.length === 0) {
-      return (
-        <Empty icon={Plug} title="No integrations">
-          Connect an issue tracker, a wiki or anything else that has a remote MCP server.
-        </Empty>
-      );
-    }
-    return (
-      <Items>
-        {integrations.data.map((integration) => (
-          <IntegrationRow key={integration.name} project={project} integration={integration} />
-        ))}
-      </Items>
-    );
-  }
 
   return (
     <Card
@@ -49,7 +26,21 @@ export function Integrations({ project }: { project: Project }): ReactNode {
         </DialogButton>
       }
     >
-      {list()}
+      {integrations.isSuccess ? (
+        <Items
+          empty={
+            <Empty icon={Plug} title="No integrations">
+              Connect an issue tracker, a wiki or anything else that has a remote MCP server.
+            </Empty>
+          }
+        >
+          {integrations.data.map((integration) => (
+            <IntegrationRow key={integration.name} project={project} integration={integration} />
+          ))}
+        </Items>
+      ) : (
+        <Pending error={integrations.error} onRetry={integrations.refetch} />
+      )}
     </Card>
   );
 }

@@ -3,7 +3,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Library, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, keys } from "../../data/index.ts";
-import { Button, Empty, ErrorState, Input, Loading } from "../../ui/index.ts";
+import { Button, Empty, Input, Pending } from "../../ui/index.ts";
 
 const PAGE = 100;
 
@@ -35,8 +35,7 @@ export function LibraryList({
     getNextPageParam: ({ next }) => next,
     placeholderData: keepPreviousData,
   });
-  if (outputs.error) return <ErrorState error={outputs.error} onRetry={outputs.refetch} />;
-  if (!outputs.data) return <Loading />;
+  if (!outputs.isSuccess) return <Pending error={outputs.error} onRetry={outputs.refetch} />;
   const files = outputs.data.pages.flatMap(({ entries }) => entries);
   if (files.length === 0) {
     return search ? (

@@ -3,10 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Check, GitMerge, Play, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { api, keys, useCall } from "../../data/index.ts";
-import { Button, buttonClass, ErrorText, Output } from "../../ui/index.ts";
+import { api, keys, useCall, useReply } from "../../data/index.ts";
+import { Button, ErrorText, LinkButton, Output } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
-import { Link, paths } from "../../ui/navigation/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { Counts } from "../changes/file-header.tsx";
 import { MergeDialog } from "../changes/merge-dialog.tsx";
 import { ReplyField } from "../composer/reply-field.tsx";
@@ -74,7 +74,7 @@ function Reply({ task, need }: Props): ReactNode {
 }
 
 function PlanReview({ task }: Props): ReactNode {
-  const plan = useQuery({ queryKey: keys.plan(task.id), queryFn: () => api.call(planApi.show, { task: task.id }) });
+  const plan = useReply(keys.plan(task.id), planApi.show, { task: task.id });
   const approve = useCall(planApi.approve, { onError: () => void plan.refetch() });
   const commit = plan.data?.commit;
   return (
@@ -106,9 +106,9 @@ function PlanReview({ task }: Props): ReactNode {
 
 function CodeReview({ task }: Props): ReactNode {
   const [merging, setMerging] = useState(false);
-  const changes = useQuery({
-    queryKey: [...keys.changes(task.id), "base"],
-    queryFn: () => api.call(changeApi.list, { task: task.id, query: { since: "base" } }),
+  const changes = useReply([...keys.changes(task.id), "base"], changeApi.list, {
+    task: task.id,
+    query: { since: "base" },
   });
   const repositories = changes.data?.repositories;
   const files = repositories?.flatMap(({ repository, files }) => files.map((file) => ({ ...file, repository }))) ?? [];
@@ -126,9 +126,9 @@ function CodeReview({ task }: Props): ReactNode {
         )}
       </ul>
       <div className={row}>
-        <Link href={paths.task(task.id, "changes")} className={buttonClass({ variant: "primary" })}>
+        <LinkButton href={paths.task(task.id, "changes")} variant="primary">
           Read the diff
-        </Link>
+        </LinkButton>
         <OpenPullButton task={task} />
         <Button icon={GitMerge} disabled={!repositories} onClick={() => setMerging(true)}>
           Merge…

@@ -1,14 +1,12 @@
 import type { Task } from "@deskhand/protocol";
 import { useEffect, useRef } from "react";
-import * as z from "zod";
-import { useStored } from "../../data/index.ts";
+import { useStoredFlag } from "../../data/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { kinds } from "./kinds.ts";
 
-const Flag = z.boolean();
 const MOST_AT_ONCE = 5;
 
-export const useNotifying = (): ReturnType<typeof useStored<boolean>> => useStored("notify", Flag, false);
+export const useNotifying = (): ReturnType<typeof useStoredFlag> => useStoredFlag("notify");
 
 /** Why this browser cannot show notifications here, if it cannot. */
 export function obstacle(): string | null {

@@ -1,13 +1,12 @@
 import { NetworkMode, networkApi, type Project } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { Fragment, type ReactNode } from "react";
-import { api, keys } from "../../data/index.ts";
+import { keys, useReply } from "../../data/index.ts";
 import { ErrorText, Switch } from "../../ui/index.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
 import { modes } from "./modes.ts";
 
 function Preset(): ReactNode {
-  const { data, error } = useQuery({ queryKey: keys.registryPreset, queryFn: () => api.call(networkApi.preset, {}) });
+  const { data, error } = useReply(keys.registryPreset, networkApi.preset, {});
   if (!data) return <ErrorText error={error} />;
   return (
     <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 rounded-md border bg-subtle px-3 py-2.5 text-xs">

@@ -3,8 +3,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Globe } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, keys, useProject } from "../../data/index.ts";
-import { buttonClass, Empty, Pending } from "../../ui/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
+import { Empty, LinkButton, Pending } from "../../ui/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { cell, figure, HostRow } from "./host-row.tsx";
 import { modes } from "./modes.ts";
 import { PendingCards } from "./pending-cards.tsx";
@@ -26,12 +26,9 @@ export function NetworkTab({ task }: { task: Task }): ReactNode {
         <p className="mr-auto text-xs text-muted">
           <span className="font-medium text-fg">{mode && `${mode.label} mode.`}</span> {mode?.effect}
         </p>
-        <Link
-          href={paths.projectSettings(task.projectId, "network")}
-          className={buttonClass({ size: "sm", variant: "ghost" })}
-        >
+        <LinkButton href={paths.projectSettings(task.projectId, "network")} size="sm" variant="ghost">
           Network settings
-        </Link>
+        </LinkButton>
       </div>
       <div className="space-y-2 border-b p-3 empty:hidden">
         <PendingCards task={task} />

@@ -1,15 +1,13 @@
 import { networkApi, type Task } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, keys } from "../../data/index.ts";
+import { keys, useReply } from "../../data/index.ts";
 import { ErrorText } from "../../ui/index.ts";
 import { HostChoice } from "./host-choice.tsx";
 
 /** The task's unanswered cards, away from its thread. Nothing when there are none. */
 export function PendingCards({ task }: { task: Task }): ReactNode {
-  const { data: pending = [], error } = useQuery({
-    queryKey: [...keys.network(task.id), "pending"],
-    queryFn: () => api.call(networkApi.pending, { task: task.id }),
+  const { data: pending = [], error } = useReply([...keys.network(task.id), "pending"], networkApi.pending, {
+    task: task.id,
   });
   const cards = [...new Set(pending.map(({ card }) => card))];
   return (

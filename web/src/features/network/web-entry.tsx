@@ -1,8 +1,8 @@
 import type { Entry } from "@deskhand/protocol";
-import { clsx } from "clsx";
 import { Globe } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { ReadOnly } from "../../data/read-only.ts";
+import { AskCard } from "../../ui/index.ts";
 import { HostChoice } from "./host-choice.tsx";
 import { standings } from "./standings.ts";
 
@@ -11,11 +11,7 @@ export function WebEntry({ taskId, entry }: { taskId: string; entry: Extract<Ent
   const readOnly = use(ReadOnly);
   const open = waiting.length > 0 && !readOnly;
   return (
-    <div className={clsx("space-y-2 rounded-lg border px-3 py-2.5", open && "border-warning/40 bg-warning-soft")}>
-      <p className={clsx("flex items-center gap-1.5 text-xs font-medium", open ? "text-warning" : "text-muted")}>
-        <Globe aria-hidden className="size-3.5" />
-        {open ? "The sandbox asks to reach" : "The sandbox asked to reach"}
-      </p>
+    <AskCard open={open} icon={Globe} title={open ? "The sandbox asks to reach" : "The sandbox asked to reach"}>
       {entry.hosts.map(
         ({ host, decision }) =>
           (decision || readOnly) && (
@@ -28,6 +24,6 @@ export function WebEntry({ taskId, entry }: { taskId: string; entry: Extract<Ent
           ),
       )}
       {open && <HostChoice taskId={taskId} hosts={waiting} />}
-    </div>
+    </AskCard>
   );
 }

@@ -1,6 +1,7 @@
 import { MessageSquarePlus } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useRef } from "react";
 import { Button, Kbd } from "../../ui/index.ts";
+import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { CommentOn, PlanMarkdown } from "./plan-markdown.tsx";
 import { useMarkedQuotes, useSelected } from "./use-selection.ts";
 
@@ -11,16 +12,12 @@ interface Props {
 }
 
 function SelectionButton({ top, left, onComment }: { top: number; left: number; onComment: () => void }): ReactNode {
-  useEffect(() => {
-    function onKeyDown(event: KeyboardEvent): void {
-      const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea, [contenteditable]");
-      if (event.key !== "r" || event.ctrlKey || event.metaKey || event.altKey || typing) return;
-      event.preventDefault();
-      onComment();
-    }
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, [onComment]);
+  useWindowEvent("keydown", (event) => {
+    const typing = event.target instanceof HTMLElement && event.target.matches("input, textarea, [contenteditable]");
+    if (event.key !== "r" || event.ctrlKey || event.metaKey || event.altKey || typing) return;
+    event.preventDefault();
+    onComment();
+  });
   return (
     <Button
       size="sm"

@@ -1,10 +1,9 @@
 import { PlanComment, PlanFile, planApi, type Task } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { ClipboardList } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
-import { api, keys } from "../../data/index.ts";
-import { Button, Empty, ErrorState, Loading, Segmented } from "../../ui/index.ts";
+import { hasEnded, keys, useReply } from "../../data/index.ts";
+import { Button, Empty, ErrorState, Loading, ScrollRegion, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Progress } from "../board/progress.tsx";
 import { DraftCard } from "../comments/draft-card.tsx";
@@ -41,7 +40,7 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
   const [since, setSince] = useSearchParam("since");
   const view = since === "review" ? "review" : "plan";
   const drafts = useDrafts(`plan-comments:${task.id}`, PlanDrafts);
-  const query = useQuery({ queryKey: keys.plan(task.id), queryFn: () => api.call(planApi.show, { task: task.id }) });
+  const query = useReply(keys.plan(task.id), planApi.show, { task: task.id });
   const plan = query.data;
   if (query.isError)
     return <ErrorState title="The plan could not be loaded" error={query.error} onRetry={query.refetch} />;
@@ -77,12 +76,7 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
         )}
       </div>
       <div className="flex min-h-0 flex-1 flex-col @4xl:flex-row">
-        <section
-          aria-label="Plan"
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-          tabIndex={0}
-          className="min-h-0 min-w-0 flex-1 overflow-y-auto p-4 -outline-offset-2"
-        >
+        <ScrollRegion aria-label="Plan" className="min-h-0 min-w-0 flex-1 overflow-y-auto p-4 -outline-offset-2">
           <div className="mx-auto flex max-w-3xl flex-col gap-4">
             {order.map((name) => (
               <PlanSection
@@ -91,12 +85,12 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
                 plan={plan}
                 name={name}
                 drafts={drafts}
-                open={task.stage !== "done" && task.stage !== "cancelled"}
+                open={!hasEnded(task)}
                 showChanges={reviewed && view === "review"}
               />
             ))}
           </div>
-        </section>
+        </ScrollRegion>
         {drafts.shown.length > 0 && (
           <section
             aria-label="Draft comments"

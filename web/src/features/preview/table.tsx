@@ -2,7 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import { withVisibleControls } from "../../data/format/format.ts";
-import { Banner, Empty } from "../../ui/index.ts";
+import { Banner, Empty, ScrollRegion } from "../../ui/index.ts";
 
 const ROW_HEIGHT = 28;
 const MAX_COLUMNS = 200;
@@ -47,10 +47,8 @@ export function Table({ label, rows }: { label: string; rows: string[][] }): Rea
           Showing the first {MAX_COLUMNS} of {count} columns.
         </Banner>
       )}
-      <section
+      <ScrollRegion
         ref={scroller}
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard has to be able to scroll it.
-        tabIndex={0}
         aria-label={label}
         className="min-h-0 flex-1 overflow-auto -outline-offset-2 [overflow-anchor:none]"
       >
@@ -99,7 +97,7 @@ export function Table({ label, rows }: { label: string; rows: string[][] }): Rea
             <tr style={{ height: padding.paddingBottom }} />
           </tbody>
         </table>
-      </section>
+      </ScrollRegion>
       {chosen && (
         <output className="flex max-h-32 shrink-0 gap-3 overflow-y-auto border-t px-3 py-1.5">
           <span className="text-muted">{`${letterOf(chosen.column)}${chosen.row + 1}`}</span>

@@ -1,7 +1,7 @@
 import { decodeText, encodingOf } from "@deskhand/protocol";
 import { lazy, type ReactNode, useMemo, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { Button, ErrorState, Loading, Segmented } from "../../ui/index.ts";
+import { Button, Pending, ScrollRegion, Segmented } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
 import { CsvView } from "./csv-view.tsx";
 import { Details, PreviewBar } from "./details.tsx";
@@ -39,8 +39,7 @@ export function TextView({ subject }: { subject: Subject }): ReactNode {
     return shown && decodeText(shown, encodingOf(shown, cut || follow));
   }, [bytes, atEnd, cut, follow]);
 
-  if (error) return <ErrorState error={error} onRetry={refetch} />;
-  if (!bytes || text === undefined) return <Loading />;
+  if (error || !bytes || text === undefined) return <Pending error={error} onRetry={refetch} />;
   if (!atEnd && format === "text" && isBinary(bytes))
     return <Details subject={subject} title="This kind of file has no preview" />;
 
@@ -85,10 +84,9 @@ export function TextView({ subject }: { subject: Subject }): ReactNode {
       {format === "html" ? (
         <iframe title={subject.name} sandbox="" srcDoc={NO_REQUESTS + text} className="min-h-0 flex-1 bg-white" />
       ) : (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard has to be able to scroll it.
-        <section tabIndex={0} aria-label="Document" className="min-h-0 flex-1 overflow-auto -outline-offset-2">
+        <ScrollRegion aria-label="Document" className="min-h-0 flex-1 overflow-auto -outline-offset-2">
           <Markdown text={text} className="mx-auto max-w-3xl p-6" />
-        </section>
+        </ScrollRegion>
       )}
     </>
   );

@@ -2,9 +2,8 @@ import { pathOf, type Task, taskApi } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { CircleAlert, Clock, Loader, MonitorOff, Moon, Play } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
-import { useCall } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
-import { Button, Output, toast, useNow } from "../../ui/index.ts";
+import { CallButton, Output, useNow } from "../../ui/index.ts";
 import { explain } from "./explain.ts";
 import type { StreamStatus } from "./watch-screen.ts";
 
@@ -31,7 +30,6 @@ function LastFrame({ task }: { task: Task }): ReactNode {
 export function ScreenNotice({ task, stream }: { task: Task; stream: StreamStatus }): ReactNode {
   const { state, attempt } = task.sandbox;
   const explanation = explain(task, stream, useNow(1000));
-  const act = useCall(task.stage === "backlog" ? taskApi.start : taskApi.resume, { onError: toast.error });
   const readOnly = use(ReadOnly);
   if (!explanation) return null;
   const { mood, title, detail, log, action } = explanation;
@@ -63,17 +61,17 @@ export function ScreenNotice({ task, stream }: { task: Task; stream: StreamStatu
           />
         )}
         {action && !readOnly && (
-          <Button
+          <CallButton
             variant="primary"
             size="sm"
             icon={Play}
-            busy={act.isPending}
-            onClick={() => act.mutate({ task: task.id })}
+            route={task.stage === "backlog" ? taskApi.start : taskApi.resume}
+            input={{ task: task.id }}
             // Asleep, the whole picture is this button.
             className={clsx(mood === "asleep" && "after:absolute after:inset-0 hover:filter-none")}
           >
             {action}
-          </Button>
+          </CallButton>
         )}
       </div>
     </div>

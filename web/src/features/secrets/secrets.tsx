@@ -1,9 +1,8 @@
 import { type Project, type Secret, secretApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { Lock, LockKeyhole, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { api } from "../../data/index.ts";
-import { Badge, DialogButton, Empty, ErrorState, Loading, RemoveButton } from "../../ui/index.ts";
+import { api, useReply } from "../../data/index.ts";
+import { Badge, DialogButton, Empty, Pending, RemoveButton } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
 import { SecretDialog } from "./secret-dialog.tsx";
@@ -16,8 +15,7 @@ function Stored({ project, secret }: { project: Project; secret: Secret }): Reac
         <>
           <span className="font-mono font-medium wrap-anywhere">{name}</span>
           {hosts.map((host) => (
-            <Badge key={host} className="max-w-full">
-              <Lock aria-hidden className="size-3 shrink-0" />
+            <Badge key={host} className="max-w-full" icon={Lock}>
               <span className="truncate">{host}</span>
             </Badge>
           ))}
@@ -51,30 +49,8 @@ function Stored({ project, secret }: { project: Project; secret: Secret }): Reac
 }
 
 export function Secrets({ project }: { project: Project }): ReactNode {
-  const secrets = useQuery({
-    queryKey: ["secrets", project.id],
-    queryFn: () => api.call(secretApi.list, { project: project.id }),
-  });
-
+  const secrets = useReply(["secrets", project.id], secretApi.list, { project: project.id });
   const taken = secrets.data?.map(({ name }) => name);
-  function list(): ReactNode {
-    if (secrets.isError) return <ErrorState error={secrets.error} onRetry={secrets.refetch} />;
-    if (!secrets.data) return <Loading />;
-    if (secrets.data.length === 0) {
-      return (
-        <Empty icon={LockKeyhole} title="No secrets">
-          Add GH_TOKEN for api.github.com, say, and gh works without the agent ever holding the token.
-        </Empty>
-      );
-    }
-    return (
-      <Items>
-        {secrets.data.map((secret) => (
-          <Stored key={secret.name} project={project} secret={secret} />
-        ))}
-      </Items>
-    );
-  }
 
   return (
     <Card
@@ -90,7 +66,21 @@ export function Secrets({ project }: { project: Project }): ReactNode {
         </DialogButton>
       }
     >
-      {list()}
+      {secrets.isSuccess ? (
+        <Items
+          empty={
+            <Empty icon={LockKeyhole} title="No secrets">
+              Add GH_TOKEN for api.github.com, say, and gh works without the agent ever holding the token.
+            </Empty>
+          }
+        >
+          {secrets.data.map((secret) => (
+            <Stored key={secret.name} project={project} secret={secret} />
+          ))}
+        </Items>
+      ) : (
+        <Pending error={secrets.error} onRetry={secrets.refetch} />
+      )}
     </Card>
   );
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Banner } from "../../ui/index.ts";
 
-export function Items({ children }: { children: ReactNode }): ReactNode {
-  return <ul className="divide-y rounded-lg border">{children}</ul>;
+export function Items({ empty, children }: { empty: ReactNode; children: ReactNode[] }): ReactNode {
+  return children.length === 0 ? empty : <ul className="divide-y rounded-lg border">{children}</ul>;
 }
 
 interface Props {

@@ -1,7 +1,7 @@
 import { agents, CUSTOM_AGENT, type Project, SCRIPTED_PROVIDER } from "@deskhand/protocol";
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { useProviders } from "../../data/index.ts";
-import { ErrorText, Field, Input, Select } from "../../ui/index.ts";
+import { ErrorText, Field, Input, Options, Select } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { InstallStatus } from "../agents/install-status.tsx";
 import { PermissionsForm } from "../agents/permissions-form.tsx";
@@ -15,7 +15,6 @@ function providerLabel(name: string): string {
 
 export function Agent({ project }: { project: Project }): ReactNode {
   const { data: providers = [], error, isSuccess } = useProviders();
-  const modelList = useId();
   const { agent, agentCommand, provider, model } = project.settings;
   const automatic = providers.find(({ kind }) => kind !== SCRIPTED_PROVIDER) ?? providers[0];
   return (
@@ -54,21 +53,17 @@ export function Agent({ project }: { project: Project }): ReactNode {
                 <Select value={values.provider} onChange={(event) => set({ provider: event.target.value, model: "" })}>
                   <option value="">Automatic{automatic && ` (${providerLabel(automatic.name)})`}</option>
                   {values.provider && !chosen && <option>{values.provider}</option>}
-                  {providers.map(({ name }) => (
-                    <option key={name} value={name}>
-                      {providerLabel(name)}
-                    </option>
-                  ))}
+                  <Options values={providers.map(({ name }) => name)} label={providerLabel} />
                 </Select>
               </Field>
               <Field label="Model">
-                <Input list={modelList} spellCheck={false} placeholder={chosen?.defaultModel} {...bind("model")} />
+                <Input
+                  suggestions={chosen?.models ?? []}
+                  spellCheck={false}
+                  placeholder={chosen?.defaultModel}
+                  {...bind("model")}
+                />
               </Field>
-              <datalist id={modelList}>
-                {chosen?.models.map((name) => (
-                  <option key={name} value={name} />
-                ))}
-              </datalist>
               {values.agent === CUSTOM_AGENT && (
                 <Field
                   label="ACP command"

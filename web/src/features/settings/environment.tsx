@@ -6,8 +6,7 @@ import { readVariables } from "../settings-form/fields.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const readable = (
-  <Badge tone="warning">
-    <Eye aria-hidden className="size-3" />
+  <Badge tone="warning" icon={Eye}>
     Readable by the agent
   </Badge>
 );

@@ -1,9 +1,8 @@
 import { type Project, promptApi, StagePrompt } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { api } from "../../data/index.ts";
-import { Badge, Button, ErrorState, Field, Loading, Textarea } from "../../ui/index.ts";
+import { useReply } from "../../data/index.ts";
+import { Badge, Button, Field, Pending, Textarea } from "../../ui/index.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const purposes: Record<StagePrompt, { title: string; when: string }> = {
@@ -54,7 +53,7 @@ function Override({ name, builtIn, text, onChange }: OverrideProps): ReactNode {
 }
 
 export function Prompts({ project }: { project: Project }): ReactNode {
-  const builtIn = useQuery({ queryKey: ["prompts"], queryFn: () => api.call(promptApi.list, {}) });
+  const builtIn = useReply(["prompts"], promptApi.list, {});
   return (
     <SettingsForm
       project={project}
@@ -66,8 +65,7 @@ export function Prompts({ project }: { project: Project }): ReactNode {
       })}
     >
       {({ values, set }) => {
-        if (builtIn.isError) return <ErrorState error={builtIn.error} onRetry={builtIn.refetch} />;
-        if (!builtIn.data) return <Loading />;
+        if (!builtIn.isSuccess) return <Pending error={builtIn.error} onRetry={builtIn.refetch} />;
         return (
           <div className="divide-y rounded-lg border">
             {StagePrompt.options.map((name) => (

@@ -18,16 +18,10 @@ function Attached({ project, repository }: { project: Project; repository: Repos
         <>
           <span className="font-medium wrap-anywhere">{name}</span>
           {primary && <Badge tone="accent">Primary</Badge>}
-          <Badge className="max-w-full">
-            <GitBranch aria-hidden className="size-3 shrink-0" />
+          <Badge className="max-w-full" icon={GitBranch}>
             <span className="truncate">{baseBranch}</span>
           </Badge>
-          {credential !== "none" && (
-            <Badge>
-              <KeyRound aria-hidden className="size-3" />
-              {credential === "ssh" ? "SSH key" : "Token"}
-            </Badge>
-          )}
+          {credential !== "none" && <Badge icon={KeyRound}>{credential === "ssh" ? "SSH key" : "Token"}</Badge>}
         </>
       }
       detail={<span className="font-mono">{url}</span>}
@@ -81,17 +75,17 @@ export function Repositories({ project }: { project: Project }): ReactNode {
         </DialogButton>
       }
     >
-      {project.repositories.length === 0 ? (
-        <Empty icon={FolderGit2} title="No repositories">
-          Tasks run in a scratch folder, with no plan or branch.
-        </Empty>
-      ) : (
-        <Items>
-          {project.repositories.map((repository) => (
-            <Attached key={repository.id} project={project} repository={repository} />
-          ))}
-        </Items>
-      )}
+      <Items
+        empty={
+          <Empty icon={FolderGit2} title="No repositories">
+            Tasks run in a scratch folder, with no plan or branch.
+          </Empty>
+        }
+      >
+        {project.repositories.map((repository) => (
+          <Attached key={repository.id} project={project} repository={repository} />
+        ))}
+      </Items>
     </Card>
   );
 }

@@ -1,6 +1,6 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { Field, Input, Select } from "../../ui/index.ts";
+import { Field, Input, Options, Select } from "../../ui/index.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const RESOLUTIONS = ["1280×800", "1600×1000", "1920×1080", "2560×1440", "3840×2160"];
@@ -46,9 +46,7 @@ export function Resources({ project }: { project: Project }): ReactNode {
           </Field>
           <Field label="Resolution">
             <Select {...bind("size")}>
-              {[...new Set([...RESOLUTIONS, size])].map((option) => (
-                <option key={option}>{option}</option>
-              ))}
+              <Options values={[...new Set([...RESOLUTIONS, size])]} />
             </Select>
           </Field>
           <Field label="Idle timeout (minutes)">

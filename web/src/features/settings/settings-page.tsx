@@ -14,7 +14,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useProject } from "../../data/index.ts";
-import { Empty, ErrorState, Loading, PageHeader, Tabs } from "../../ui/index.ts";
+import { Empty, PageHeader, Pending, Tabs } from "../../ui/index.ts";
 import { paths, usePlace } from "../../ui/navigation/index.ts";
 import { Integrations } from "../integrations/integrations.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
@@ -36,7 +36,6 @@ function Sandbox({ project }: { project: Project }): ReactNode {
     <>
       {project.id !== BUILT_IN_PROJECT.id && (
         <>
-          {" "}
           <StartupScript project={project} />
           <FirstTurn project={project} />
         </>
@@ -89,8 +88,7 @@ export function SettingsPage({ children }: { children: ReactNode }): ReactNode {
   }));
 
   function body(): ReactNode {
-    if (project.isError) return <ErrorState error={project.error} onRetry={project.refetch} />;
-    if (!project.data) return <Loading />;
+    if (!project.isSuccess) return <Pending error={project.error} onRetry={project.refetch} />;
     return (
       <div key={section} className="relative min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
         <div className="mx-auto flex max-w-5xl items-start gap-x-6 gap-y-3 p-3 max-lg:flex-col lg:p-6">

@@ -1,18 +1,14 @@
 import { type Project, projectApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { Download, Upload } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, keys } from "../../data/index.ts";
-import { buttonClass, DialogButton, ErrorState, Loading } from "../../ui/index.ts";
+import { keys, useReply } from "../../data/index.ts";
+import { buttonClass, DialogButton, Pending } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { Card } from "../settings-form/card.tsx";
 import { ImportYamlDialog } from "./import-yaml-dialog.tsx";
 
 export function Yaml({ project }: { project: Project }): ReactNode {
-  const exported = useQuery({
-    queryKey: [...keys.projects, project.id, "yaml"],
-    queryFn: () => api.call(projectApi.export, { project: project.id }),
-  });
+  const exported = useReply([...keys.projects, project.id, "yaml"], projectApi.export, { project: project.id });
   const yaml = exported.data?.yaml;
   return (
     <Card
@@ -36,8 +32,7 @@ export function Yaml({ project }: { project: Project }): ReactNode {
         </>
       }
     >
-      {exported.isError && <ErrorState error={exported.error} onRetry={exported.refetch} />}
-      {exported.isPending && <Loading />}
+      {!exported.isSuccess && <Pending error={exported.error} onRetry={exported.refetch} />}
       {yaml !== undefined && (
         <CodeEditor label="Exported YAML" language="yaml" value={yaml} className="h-[min(34rem,60dvh)]" />
       )}

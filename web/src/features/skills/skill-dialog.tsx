@@ -1,8 +1,7 @@
 import { BUILT_IN_PROJECT, type Skill, skillApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { lazy, type ReactNode, Suspense } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { api, keys, useCall, useProjects } from "../../data/index.ts";
+import { keys, useCall, useProjects, useReply } from "../../data/index.ts";
 import { Dialog, type DialogState, ErrorText, Loading, Switch } from "../../ui/index.ts";
 import { SkillSecrets } from "./skill-secrets.tsx";
 
@@ -44,10 +43,7 @@ function Projects({ skill }: { skill: Skill }): ReactNode {
 }
 
 function Instructions({ skill }: { skill: string }): ReactNode {
-  const { data, error } = useQuery({
-    queryKey: [...keys.skills, skill],
-    queryFn: () => api.call(skillApi.show, { skill }),
-  });
+  const { data, error } = useReply([...keys.skills, skill], skillApi.show, { skill });
   if (!data) return error ? <ErrorText error={error} /> : <Loading />;
   return (
     <Suspense fallback={<Loading />}>

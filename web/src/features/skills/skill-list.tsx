@@ -1,10 +1,10 @@
 import { type Skill, skillApi } from "@deskhand/protocol";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { FolderUp, KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { api, keys } from "../../data/index.ts";
-import { Badge, Button, Pending, RemoveButton, toast } from "../../ui/index.ts";
+import { api, keys, useReply } from "../../data/index.ts";
+import { Badge, Button, RemoveButton, RowList, toast } from "../../ui/index.ts";
 import { choose } from "../files/uploads/picked.ts";
 import { SkillDialog } from "./skill-dialog.tsx";
 import { uploadSkill } from "./upload.ts";
@@ -36,8 +36,7 @@ function SkillRow({ skill }: { skill: Skill }): ReactNode {
         <span className="block truncate text-xs text-muted">{skill.description}</span>
       </button>
       {secrets > 0 && (
-        <Badge className="max-sm:hidden">
-          <KeyRound aria-hidden className="size-3" />
+        <Badge className="max-sm:hidden" icon={KeyRound}>
           {plural(secrets, "secret")}
         </Badge>
       )}
@@ -54,16 +53,10 @@ function SkillRow({ skill }: { skill: Skill }): ReactNode {
 }
 
 export function SkillList(): ReactNode {
-  const { data, error, refetch } = useQuery({ queryKey: keys.skills, queryFn: () => api.call(skillApi.list, {}) });
-  if (!data) return <Pending error={error} onRetry={refetch} />;
-  if (data.length === 0) {
-    return <p className="px-4 py-2.5 text-muted">None yet. A skill is a folder with a SKILL.md file in it.</p>;
-  }
+  const skills = useReply(keys.skills, skillApi.list, {});
   return (
-    <ul className="divide-y">
-      {data.map((skill) => (
-        <SkillRow key={skill.name} skill={skill} />
-      ))}
-    </ul>
+    <RowList query={skills} empty="None yet. A skill is a folder with a SKILL.md file in it.">
+      {(skill) => <SkillRow key={skill.name} skill={skill} />}
+    </RowList>
   );
 }

@@ -1,5 +1,5 @@
 import { startupApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, keys } from "../../data/index.ts";
@@ -21,7 +21,7 @@ export function History({ projectId, commit, onRestore }: Props): ReactNode {
   const history = useQuery({
     queryKey: [...keys.startup(projectId), "history", commit],
     queryFn: () => api.call(startupApi.history, { project: projectId }),
-    placeholderData: (previous) => previous,
+    placeholderData: keepPreviousData,
   });
   if (history.isError)
     return <ErrorState title="The history could not be loaded" error={history.error} onRetry={history.refetch} />;

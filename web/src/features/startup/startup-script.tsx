@@ -1,9 +1,10 @@
 import { type Project, SPECS_BRANCH, STARTUP_PATH, startupApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { api, keys } from "../../data/index.ts";
 import { ErrorState, ErrorText, Field, IconButton, Input, Loading } from "../../ui/index.ts";
+import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { Card } from "../settings-form/card.tsx";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
 import { ScriptEditor } from "./script-editor.tsx";
@@ -15,13 +16,8 @@ export function StartupScript({ project }: { project: Project }): ReactNode {
     // Upstream announces no pushes, so it is asked whenever someone comes back to look.
     staleTime: 0,
   });
-  const { refetch } = startup;
-  useEffect(() => {
-    // Coming back from a terminal beside the browser changes the focus, but not the page's visibility.
-    const look = () => void refetch({ cancelRefetch: false });
-    addEventListener("focus", look);
-    return () => removeEventListener("focus", look);
-  }, [refetch]);
+  // Coming back from a terminal beside the browser changes the focus, but not the page's visibility.
+  useWindowEvent("focus", () => void startup.refetch({ cancelRefetch: false }));
   return (
     <Card
       title="Startup script"

@@ -1,8 +1,8 @@
 import { type Push, projectApi, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { api, useCall, useProject } from "../../data/index.ts";
-import { Banner, Button, ErrorText, Form, toast } from "../../ui/index.ts";
+import { api, useProject } from "../../data/index.ts";
+import { Banner, Button, CallButton, ErrorText, Form } from "../../ui/index.ts";
 import { CredentialField } from "../projects/credential-field.tsx";
 import { type CredentialDraft, credentialOf, noCredential } from "../projects/repository-draft.ts";
 
@@ -29,16 +29,15 @@ function NewCredential({ task, push }: { task: Task; push: Push }): ReactNode {
 }
 
 export function PushBanner({ task, push }: { task: Task; push: Push }): ReactNode {
-  const retry = useCall(taskApi.retryPush, { onError: toast.error });
   // Every push is pending for a moment. It is news only once something holds it up.
   if (push.state === "pending" && !push.reason) return null;
   return (
     <Banner
       tone={push.state === "refused" ? "danger" : "warning"}
       actions={
-        <Button size="sm" busy={retry.isPending} onClick={() => retry.mutate({ task: task.id })}>
+        <CallButton size="sm" route={taskApi.retryPush} input={{ task: task.id }}>
           Retry push
-        </Button>
+        </CallButton>
       }
     >
       <strong className="font-medium">

@@ -1,14 +1,12 @@
 import { startupApi, type Task } from "@deskhand/protocol";
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
-import { Banner, Button, buttonClass, Output, toast } from "../../ui/index.ts";
-import { Link, paths } from "../../ui/navigation/index.ts";
+import { Banner, Button, CallButton, LinkButton, Output } from "../../ui/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 
 export function StartupBanner({ task }: { task: Task }): ReactNode {
   const { startup, state } = task.sandbox;
   const [chosen, setChosen] = useState<boolean | null>(null);
-  const rerun = useCall(startupApi.rerun, { onError: toast.error });
   if (state !== "running" || !startup || startup.state === "succeeded") return null;
   const failed = startup.state === "failed";
   const open = chosen ?? failed;
@@ -23,16 +21,13 @@ export function StartupBanner({ task }: { task: Task }): ReactNode {
             </Button>
           )}
           {failed && (
-            <Link
-              href={paths.projectSettings(task.projectId, "sandbox")}
-              className={buttonClass({ size: "sm", variant: "ghost" })}
-            >
+            <LinkButton href={paths.projectSettings(task.projectId, "sandbox")} size="sm" variant="ghost">
               Edit script
-            </Link>
+            </LinkButton>
           )}
-          <Button size="sm" icon={RotateCw} busy={rerun.isPending} onClick={() => rerun.mutate({ task: task.id })}>
+          <CallButton size="sm" icon={RotateCw} route={startupApi.rerun} input={{ task: task.id }}>
             Run again
-          </Button>
+          </CallButton>
         </>
       }
     >

@@ -1,8 +1,8 @@
 import type { Task } from "@deskhand/protocol";
 import { Clock, Globe } from "lucide-react";
 import type { ReactNode } from "react";
-import { Banner, buttonClass } from "../../ui/index.ts";
-import { Link, paths, type TaskTab, tabFor } from "../../ui/navigation/index.ts";
+import { Banner, LinkButton } from "../../ui/index.ts";
+import { paths, type TaskTab, tabFor } from "../../ui/navigation/index.ts";
 import { useMedia, WIDE } from "../../ui/theme/use-media.ts";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PushBanner } from "./push-banner.tsx";
@@ -11,25 +11,8 @@ import { StartupBanner } from "./startup-banner.tsx";
 function NeedBanner({ task: { id, needs, sandbox }, tab }: { task: Task; tab: TaskTab }): ReactNode {
   const threadShown = useMedia(WIDE) || tab === "desktop";
   if (!needs || needs.kind === "push" || needs.kind === "pull_request") return null;
-  if (threadShown && (needs.kind === "question" || needs.kind === "reply")) return null;
-  if (threadShown && needs.kind === "budget") return null;
-  if (threadShown && needs.kind === "permission") return null;
+  if (threadShown && ["question", "reply", "budget", "permission"].includes(needs.kind)) return null;
   const wanted = tabFor(needs);
-  if (needs.kind === "web") {
-    // Its card may be far up the thread.
-    const decide = (
-      <Link href={paths.task(id, wanted)} className={buttonClass({ size: "sm" })}>
-        Decide
-      </Link>
-    );
-    return (
-      tab !== wanted && (
-        <Banner tone="warning" icon={Globe} actions={decide}>
-          {needs.text}
-        </Banner>
-      )
-    );
-  }
   if (wanted === "desktop") {
     const saidOnScreen = needs.kind === "failure" && sandbox.state === "failed" && tab === "desktop";
     return (
@@ -40,17 +23,30 @@ function NeedBanner({ task: { id, needs, sandbox }, tab }: { task: Task; tab: Ta
       )
     );
   }
-  const review = (
-    <Link href={paths.task(id, wanted)} className={buttonClass({ size: "sm", variant: "primary" })}>
-      Review the {wanted}
-    </Link>
-  );
-  return (
-    tab !== wanted && (
-      <Banner tone="accent" actions={review}>
+  if (tab === wanted) return null;
+  const href = paths.task(id, wanted);
+  if (needs.kind === "web") {
+    // Its card may be far up the thread.
+    const decide = (
+      <LinkButton href={href} size="sm">
+        Decide
+      </LinkButton>
+    );
+    return (
+      <Banner tone="warning" icon={Globe} actions={decide}>
         {needs.text}
       </Banner>
-    )
+    );
+  }
+  const review = (
+    <LinkButton href={href} size="sm" variant="primary">
+      Review the {wanted}
+    </LinkButton>
+  );
+  return (
+    <Banner tone="accent" actions={review}>
+      {needs.text}
+    </Banner>
   );
 }
 

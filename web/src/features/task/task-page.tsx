@@ -6,8 +6,8 @@ import { SearchX } from "lucide-react";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
-import { buttonClass, Empty, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
-import { Link, paths, type TaskTab, useMaximized, useNavigate, usePlace } from "../../ui/navigation/index.ts";
+import { Empty, LinkButton, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
+import { paths, type TaskTab, useMaximized, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { TaskBanners } from "./task-banners.tsx";
 import { TaskBar } from "./task-bar.tsx";
@@ -63,15 +63,7 @@ export function TaskPage({ children }: { children: ReactNode }): ReactNode {
     <>
       <PageHeader title="Task" />
       {task === null && (
-        <Empty
-          icon={SearchX}
-          title="There is no such task"
-          action={
-            <Link href={paths.home} className={buttonClass()}>
-              Go home
-            </Link>
-          }
-        >
+        <Empty icon={SearchX} title="There is no such task" action={<LinkButton href={paths.home}>Go home</LinkButton>}>
           It may have been deleted.
         </Empty>
       )}

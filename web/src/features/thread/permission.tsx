@@ -1,11 +1,10 @@
 import { type Entry, type PermissionDecision, permissionApi, permissionState, type Task } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
-import { clsx } from "clsx";
 import { ShieldQuestion } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { api, useCall } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
-import { Button, ErrorText, Spinner } from "../../ui/index.ts";
+import { AskCard, Button, ErrorText, Spinner } from "../../ui/index.ts";
 import { ReplyField } from "../composer/reply-field.tsx";
 
 type Request = Extract<Entry, { kind: "permission" }>;
@@ -49,14 +48,14 @@ export function PermissionEntry({ taskId, entry }: { taskId: string; entry: Requ
   const waiting = entry.open && !entry.decision;
   const readOnly = use(ReadOnly);
   return (
-    <div className={clsx("space-y-2 rounded-lg border px-3 py-2.5", waiting && "border-warning/40 bg-warning-soft")}>
-      <p className={clsx("flex items-center gap-1.5 text-xs font-medium", waiting ? "text-warning" : "text-muted")}>
-        <ShieldQuestion aria-hidden className="size-3.5 shrink-0" />
-        {waiting ? "The agent asks to run" : `Asked to run: ${permissionState(entry)}`}
-      </p>
+    <AskCard
+      open={waiting}
+      icon={ShieldQuestion}
+      title={waiting ? "The agent asks to run" : `Asked to run: ${permissionState(entry)}`}
+    >
       <Command text={entry.text} />
       {waiting && !readOnly && <Choices taskId={taskId} seq={entry.seq} size="sm" />}
-    </div>
+    </AskCard>
   );
 }
 

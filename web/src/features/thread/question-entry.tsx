@@ -1,9 +1,8 @@
 import { type Entry, threadApi } from "@deskhand/protocol";
-import { clsx } from "clsx";
 import { MessageCircleQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall } from "../../data/index.ts";
-import { ErrorText } from "../../ui/index.ts";
+import { AskCard, ErrorText } from "../../ui/index.ts";
 import { LongText } from "./long-text.tsx";
 
 export function QuestionEntry({
@@ -15,11 +14,7 @@ export function QuestionEntry({
 }): ReactNode {
   const answer = useCall(threadApi.say);
   return (
-    <div className={clsx("space-y-2 rounded-lg border px-3 py-2.5", entry.open && "border-warning/40 bg-warning-soft")}>
-      <p className={clsx("flex items-center gap-1.5 text-xs font-medium", entry.open ? "text-warning" : "text-muted")}>
-        <MessageCircleQuestion aria-hidden className="size-3.5" />
-        {entry.open ? "The agent asks" : "The agent asked"}
-      </p>
+    <AskCard open={entry.open} icon={MessageCircleQuestion} title={entry.open ? "The agent asks" : "The agent asked"}>
       <LongText markdown text={entry.text} characters={4000} lines={60} />
       {entry.open && entry.options.length > 0 && (
         <div className="flex flex-wrap gap-1.5">
@@ -38,6 +33,6 @@ export function QuestionEntry({
         </div>
       )}
       <ErrorText error={answer.error} />
-    </div>
+    </AskCard>
   );
 }

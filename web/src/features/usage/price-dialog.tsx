@@ -1,7 +1,7 @@
 import { type Price, usageApi } from "@deskhand/protocol";
-import { type ChangeEvent, type ReactNode, useId, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Dialog, DialogForm, Field, Input, Select } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Input, Options, Select } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 
 const RATES = [
@@ -14,7 +14,6 @@ const RATES = [
 /** Changes a price or, given none, adds one. */
 export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => void }): ReactNode {
   const providers = useProviders().data ?? [];
-  const modelList = useId();
   const [edits, setEdits] = useState<Partial<Record<keyof Price, string>>>({});
   const save = useCall(usageApi.setPrice, { onSuccess: onClose });
   const provider = edits.provider ?? price?.provider ?? providers[0]?.name ?? "";
@@ -43,13 +42,17 @@ export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => 
             <>
               <Field label="Provider">
                 <Select value={provider} onChange={edit("provider")}>
-                  {providers.map(({ name }) => (
-                    <option key={name}>{name}</option>
-                  ))}
+                  <Options values={providers.map(({ name }) => name)} />
                 </Select>
               </Field>
               <Field label="Model">
-                <Input required list={modelList} spellCheck={false} value={model} onChange={edit("model")} />
+                <Input
+                  required
+                  suggestions={chosen?.models ?? []}
+                  spellCheck={false}
+                  value={model}
+                  onChange={edit("model")}
+                />
               </Field>
             </>
           )}
@@ -67,11 +70,6 @@ export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => 
             </Field>
           ))}
         </div>
-        <datalist id={modelList}>
-          {chosen?.models.map((name) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
       </DialogForm>
     </Dialog>
   );

@@ -1,9 +1,8 @@
 import { describeRates, type SourcedPrice, sourceLabels, usageApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCall } from "../../data/index.ts";
-import { IconButton, Pending, toast } from "../../ui/index.ts";
+import { useCall, useReply } from "../../data/index.ts";
+import { IconButton, RowList, toast } from "../../ui/index.ts";
 import { PriceDialog } from "./price-dialog.tsx";
 
 function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
@@ -34,14 +33,10 @@ function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
 }
 
 export function PriceList(): ReactNode {
-  const { data, error, refetch } = useQuery({ queryKey: ["prices"], queryFn: () => api.call(usageApi.prices, {}) });
-  if (!data) return <Pending error={error} onRetry={refetch} />;
-  if (data.length === 0) return <p className="px-4 py-2.5 text-muted">None yet, so tasks show tokens and no cost.</p>;
+  const prices = useReply(["prices"], usageApi.prices, {});
   return (
-    <ul className="divide-y">
-      {data.map((price) => (
-        <PriceRow key={`${price.provider} ${price.model}`} price={price} />
-      ))}
-    </ul>
+    <RowList query={prices} empty="None yet, so tasks show tokens and no cost.">
+      {(price) => <PriceRow key={`${price.provider} ${price.model}`} price={price} />}
+    </RowList>
   );
 }

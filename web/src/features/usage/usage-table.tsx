@@ -1,5 +1,6 @@
 import { formatCost, formatCount, type Usage } from "@deskhand/protocol";
 import type { ReactNode } from "react";
+import { ScrollRegion } from "../../ui/index.ts";
 
 interface Props {
   /** What each row is. */
@@ -39,8 +40,7 @@ export function UsageTable({ heading, rows, total }: Props): ReactNode {
     </tr>
   );
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <section tabIndex={0} aria-label={`Tokens by ${heading.toLowerCase()}`} className="overflow-x-auto">
+    <ScrollRegion aria-label={`Tokens by ${heading.toLowerCase()}`} className="overflow-x-auto">
       <table className="w-full text-right whitespace-nowrap tabular-nums">
         <thead className="text-xs text-muted">
           <tr>
@@ -54,6 +54,6 @@ export function UsageTable({ heading, rows, total }: Props): ReactNode {
         <tbody>{rows.map(({ key, label, usage }) => line(key, label, usage))}</tbody>
         {total && <tfoot className="font-medium">{line("all", "All", total)}</tfoot>}
       </table>
-    </section>
+    </ScrollRegion>
   );
 }

@@ -7,6 +7,7 @@ import { ReadOnly } from "../../data/read-only.ts";
 import { loadTasks } from "../../data/task-events.ts";
 import { Activity, Badge, Empty, ErrorState, Loading, Pending, StageBadge } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";
+import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 import { Screen } from "../screen/screen.tsx";
 import { Thread } from "../thread/thread.tsx";
@@ -28,8 +29,7 @@ function Watched({ task, expiresAt }: { task: Task; expiresAt: string }): ReactN
         <h1 className="truncate font-medium">{task.title}</h1>
         <StageBadge task={task} />
         <span className="ml-auto shrink-0 text-xs text-muted max-sm:hidden">Until {formatMoment(expiresAt)}</span>
-        <Badge className="max-sm:ml-auto">
-          <Eye aria-hidden className="size-3" />
+        <Badge className="max-sm:ml-auto" icon={Eye}>
           View only
         </Badge>
       </header>
@@ -90,10 +90,8 @@ export function ViewPage(): ReactNode {
     api.call(shareApi.open, { body: { code: location.hash.slice(1) } }).then(setState, (error: unknown) => {
       setState(error instanceof ApiError && [400, 401, 429].includes(error.status) ? "ended" : { error });
     });
-    const reload = () => location.reload();
-    addEventListener("hashchange", reload);
-    return () => removeEventListener("hashchange", reload);
   }, []);
+  useWindowEvent("hashchange", () => location.reload());
 
   function content(): ReactNode {
     if (state === undefined) return <Loading />;

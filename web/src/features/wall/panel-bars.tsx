@@ -111,8 +111,7 @@ export function PanelFooter({ task, change, onAnswer }: FooterProps): ReactNode 
   );
   return (
     <div className="flex h-6.5 shrink-0 items-center gap-2 border-t pr-2 pl-1 text-xs">
-      <Badge tone={tone} className="h-4.5!">
-        <Icon aria-hidden className="size-3" />
+      <Badge tone={tone} className="h-4.5!" icon={Icon}>
         {label}
       </Badge>
       {needs?.kind === "question" || needs?.kind === "reply" ? (

@@ -13,7 +13,7 @@ import {
   useState,
 } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import { useTask } from "../../data/index.ts";
+import { hasEnded, useTask } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, Pending } from "../../ui/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
@@ -36,7 +36,7 @@ interface BodyProps {
 }
 
 function Body({ task, view, focused, field }: BodyProps): ReactNode {
-  const listens = task.stage !== "done" && task.stage !== "cancelled";
+  const listens = !hasEnded(task);
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       {(view === "desktop" || view === "both") && (

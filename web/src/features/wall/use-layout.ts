@@ -1,11 +1,8 @@
 import { useCallback, useEffect, useMemo, useRef } from "react";
-import * as z from "zod";
-import { useStored } from "../../data/index.ts";
+import { useStoredText } from "../../data/index.ts";
 import { useSearch } from "../../ui/navigation/index.ts";
 import { queryOf, readQuery } from "../wall-layout/address.ts";
 import { type Change, changed, type Layout, layoutOf } from "../wall-layout/layout.ts";
-
-const Query = z.string();
 
 export interface WallState {
   layout: Layout;
@@ -18,7 +15,7 @@ export interface WallState {
 
 /** The layout in the URL, or else the one that was last arranged here, or else a panel for each of `underWay`. */
 export function useLayout(projectId: string | undefined, underWay: string[]): WallState {
-  const [remembered, remember] = useStored(`wall:${projectId ?? "all"}`, Query, "");
+  const [remembered, remember] = useStoredText(`wall:${projectId ?? "all"}`);
   const [search, setSearch] = useSearch();
   const inUrl = useMemo(() => readQuery(search), [search]);
   const chosen = useMemo(() => inUrl ?? readQuery(remembered), [inUrl, remembered]);

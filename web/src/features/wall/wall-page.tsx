@@ -2,7 +2,7 @@ import { installationApi, plainStatus, type Task } from "@deskhand/protocol";
 import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, Split } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { useCall, useProjects, useTasks } from "../../data/index.ts";
+import { isUnderWay, useCall, useProjects, useTasks } from "../../data/index.ts";
 import { Button, Empty, Menu, MenuItem, MenuSeparator, PageHeader, Pending, toast } from "../../ui/index.ts";
 import { paths, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
@@ -15,8 +15,6 @@ import { focusPanel } from "./panel.tsx";
 import { PanelGrid } from "./panel-grid.tsx";
 import { useLayout, type WallState } from "./use-layout.ts";
 import { views } from "./views.ts";
-
-const isUnderWay = ({ stage }: Task) => stage !== "backlog" && stage !== "done" && stage !== "cancelled";
 
 /** What a wall that nobody has arranged shows. A task that dozes off while it waits for a person keeps its place. */
 function isWorthWatching(task: Task): boolean {

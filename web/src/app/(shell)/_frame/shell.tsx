@@ -1,7 +1,6 @@
 import { clsx } from "clsx";
 import { Fragment, type ReactNode, useState } from "react";
-import * as z from "zod";
-import { useInstallation, useProjects, useStored, useTask } from "../../../data/index.ts";
+import { useInstallation, useProjects, useStoredFlag, useTask } from "../../../data/index.ts";
 import { NeedsProvider } from "../../../features/needs/needs-provider.tsx";
 import { ToggleSidebar } from "../../../ui/index.ts";
 import { paths, useMaximized, useNavigate, usePlace } from "../../../ui/navigation/index.ts";
@@ -12,16 +11,14 @@ import { ConnectionBanner } from "./connection-banner.tsx";
 import { Overlays } from "./overlays.tsx";
 import { Sidebar } from "./sidebar.tsx";
 
-const Flag = z.boolean();
-
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const navigate = useNavigate();
   const place = usePlace();
-  const task = useTask(place.taskId || undefined).data;
+  const task = useTask(place.taskId).data;
   const projects = useProjects().data;
   const projectId = place.projectId || task?.projectId || (projects?.length === 1 ? projects[0]?.id : undefined);
   const [overlay, setOverlay] = useState<Overlay | null>(null);
-  const [collapsed, setCollapsed] = useStored("sidebar-collapsed", Flag, false);
+  const [collapsed, setCollapsed] = useStoredFlag("sidebar-collapsed");
   const maximized = useMaximized()[0] && place.taskId !== "";
   const wide = useMedia(WIDE);
   // Kept in use, since loading it again is how a lost connection is told from an ended sign-in.

@@ -1,9 +1,8 @@
-import type { Task } from "@deskhand/protocol";
 import { BUILT_IN_PROJECT } from "@deskhand/protocol";
 import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } from "lucide-react";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { useNeeds, useProjects, useTasks } from "../../../data/index.ts";
+import { isUnderWay, useNeeds, useProjects, useTasks } from "../../../data/index.ts";
 import { ProjectMark } from "../../../features/projects/project-mark.tsx";
 import { Activity, Badge, IconButton, Kbd } from "../../../ui/index.ts";
 import { Logo } from "../../../ui/logo.tsx";
@@ -14,10 +13,6 @@ import { modifierKey } from "../../../ui/use-shortcuts.ts";
 const TASKS_PER_PROJECT = 8;
 const row =
   "flex h-7.5 w-full min-w-0 items-center gap-2 rounded-md px-2 text-muted -outline-offset-2 hover:bg-hover hover:text-fg aria-[current]:bg-hover aria-[current]:text-fg";
-
-function isUnderWay({ stage }: Task): boolean {
-  return stage !== "backlog" && stage !== "done" && stage !== "cancelled";
-}
 
 export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode {
   const path = usePathname();

@@ -1,4 +1,5 @@
-import { createContext, type ReactNode, use, useEffect, useState, useSyncExternalStore } from "react";
+import { createContext, type ReactNode, use, useState, useSyncExternalStore } from "react";
+import { useWindowEvent } from "../../../ui/use-window-event.ts";
 import { type Progress, UploadQueue } from "./upload-queue.ts";
 
 const Queues = createContext<Map<string, UploadQueue> | null>(null);
@@ -6,22 +7,14 @@ const Queues = createContext<Map<string, UploadQueue> | null>(null);
 /** Above the pages, so that an upload goes on while a person looks at another one. */
 export function UploadsProvider({ children }: { children: ReactNode }): ReactNode {
   const [queues] = useState(() => new Map<string, UploadQueue>());
-  useEffect(() => {
-    const warn = (event: Event) => [...queues.values()].some(({ busy }) => busy) && event.preventDefault();
-    // A file dropped beside its target would otherwise replace the page.
-    const refuse = (event: DragEvent) => {
-      if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
-      if (event.target instanceof HTMLInputElement && event.target.type === "file") return;
-      event.preventDefault();
-      event.dataTransfer.dropEffect = "none";
-    };
-    addEventListener("beforeunload", warn);
-    addEventListener("dragover", refuse);
-    return () => {
-      removeEventListener("beforeunload", warn);
-      removeEventListener("dragover", refuse);
-    };
-  }, [queues]);
+  useWindowEvent("beforeunload", (event) => [...queues.values()].some(({ busy }) => busy) && event.preventDefault());
+  // A file dropped beside its target would otherwise replace the page.
+  useWindowEvent("dragover", (event) => {
+    if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+    if (event.target instanceof HTMLInputElement && event.target.type === "file") return;
+    event.preventDefault();
+    event.dataTransfer.dropEffect = "none";
+  });
   return <Queues value={queues}>{children}</Queues>;
 }
 
