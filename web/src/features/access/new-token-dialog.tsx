@@ -1,7 +1,18 @@
 import { TokenScope, tokenApi } from "@deskhand/protocol";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Input, Select, SubmitFooter } from "../../ui/index.ts";
+import {
+  Button,
+  Dialog,
+  DialogFooter,
+  ErrorText,
+  Field,
+  Form,
+  Input,
+  Options,
+  Select,
+  SubmitFooter,
+} from "../../ui/index.ts";
 import { DAY } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 
@@ -10,14 +21,9 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [scope, setScope] = useState<TokenScope>("full");
   const [days, setDays] = useState(0);
   const create = useCall(tokenApi.create, { gcTime: 0 });
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    create.mutate({ body: { name, scope, seconds: days * DAY || undefined } });
-  }
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       title="New API token"
       description="Send it as a bearer token, or set DESKHAND_TOKEN to it."
     >
@@ -31,7 +37,10 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
           </DialogFooter>
         </>
       ) : (
-        <form onSubmit={submit} className="space-y-3">
+        <Form
+          onSubmit={() => create.mutate({ body: { name, scope, seconds: days * DAY || undefined } })}
+          className="space-y-3"
+        >
           <Field label="Name" hint="The audit log names the token behind each action.">
             <Input
               required
@@ -51,17 +60,13 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
             <Field label="Expires">
               <Select value={days} onChange={({ target }) => setDays(Number(target.value))}>
                 <option value={0}>Never</option>
-                {[7, 30, 90, 365].map((count) => (
-                  <option key={count} value={count}>
-                    In {count} days
-                  </option>
-                ))}
+                <Options values={[7, 30, 90, 365]} label={(count) => `In ${count} days`} />
               </Select>
             </Field>
           </div>
           <ErrorText error={create.error} />
           <SubmitFooter busy={create.isPending}>Make the token</SubmitFooter>
-        </form>
+        </Form>
       )}
     </Dialog>
   );

@@ -1,11 +1,8 @@
 import { type Token, tokenApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
-import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, Pending } from "../../ui/index.ts";
+import { api, useReply } from "../../data/index.ts";
+import { Badge, Button, ConfirmDialog, RowList } from "../../ui/index.ts";
 import { Lifetime } from "./lifetime.tsx";
-import { NewTokenDialog } from "./new-token-dialog.tsx";
 
 function TokenRow({ token }: { token: Token }): ReactNode {
   const [revoking, setRevoking] = useState(false);
@@ -23,7 +20,7 @@ function TokenRow({ token }: { token: Token }): ReactNode {
       </Button>
       <ConfirmDialog
         open={revoking}
-        onOpenChange={setRevoking}
+        onClose={() => setRevoking(false)}
         title={`Revoke ${token.name}?`}
         description="It stops working at once, its connections are closed, and the view-only links that it made end."
         confirmLabel="Revoke token"
@@ -34,29 +31,10 @@ function TokenRow({ token }: { token: Token }): ReactNode {
 }
 
 export function TokenList(): ReactNode {
-  const { data, error, refetch } = useQuery({
-    queryKey: ["access", "tokens"],
-    queryFn: () => api.call(tokenApi.list, {}),
-  });
-  if (!data) return <Pending error={error} onRetry={refetch} />;
-  if (data.length === 0) return <p className="px-4 py-2.5 text-muted">There are no named tokens.</p>;
+  const tokens = useReply(["access", "tokens"], tokenApi.list, {});
   return (
-    <ul aria-label="API tokens" className="divide-y">
-      {data.map((token) => (
-        <TokenRow key={token.id} token={token} />
-      ))}
-    </ul>
-  );
-}
-
-export function NewTokenButton(): ReactNode {
-  const [open, setOpen] = useState(false);
-  return (
-    <>
-      <Button icon={KeyRound} onClick={() => setOpen(true)}>
-        New token
-      </Button>
-      {open && <NewTokenDialog onClose={() => setOpen(false)} />}
-    </>
+    <RowList query={tokens} label="API tokens" empty="There are no named tokens.">
+      {(token) => <TokenRow key={token.id} token={token} />}
+    </RowList>
   );
 }

@@ -57,12 +57,7 @@ export function IntegrationRow({ project, integration }: Props): ReactNode {
         <>
           <span className="font-medium">{name}</span>
           <State {...integration} />
-          {access !== "none" && (
-            <Badge>
-              <KeyRound aria-hidden className="size-3" />
-              {access === "oauth" ? "OAuth" : "Token"}
-            </Badge>
-          )}
+          {access !== "none" && <Badge icon={KeyRound}>{access === "oauth" ? "OAuth" : "Token"}</Badge>}
         </>
       }
       detail={<span className="font-mono">{url}</span>}
@@ -110,7 +105,7 @@ export function IntegrationRow({ project, integration }: Props): ReactNode {
       {dialog === "edit" && <IntegrationDialog project={project} integration={integration} onClose={close} />}
       <ConfirmDialog
         open={dialog === "remove"}
-        onOpenChange={close}
+        onClose={close}
         title={`Remove ${name}?`}
         description="Deskhand forgets its credential, and its tools stop working at once, in running tasks too."
         confirmLabel="Remove integration"

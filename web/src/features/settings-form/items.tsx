@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Banner } from "../../ui/index.ts";
 
-export function Items({ children }: { children: ReactNode }): ReactNode {
-  return <ul className="divide-y rounded-lg border">{children}</ul>;
+export function Items({ empty, children }: { empty: ReactNode; children: ReactNode[] }): ReactNode {
+  return children.length === 0 ? empty : <ul className="divide-y rounded-lg border">{children}</ul>;
 }
 
 interface Props {
@@ -11,7 +11,7 @@ interface Props {
   detail: ReactNode;
   actions: ReactNode;
   problem: string | null;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 /** Something that a project has several of, such as a repository or a secret. */

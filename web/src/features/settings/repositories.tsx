@@ -2,7 +2,7 @@ import { type Project, projectApi, type Repository } from "@deskhand/protocol";
 import { Ellipsis, FolderGit2, GitBranch, KeyRound, Plus, Star, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
+import { Badge, Button, ConfirmDialog, DialogButton, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
 import { RepositoryDialog } from "./repository-dialog.tsx";
@@ -18,16 +18,10 @@ function Attached({ project, repository }: { project: Project; repository: Repos
         <>
           <span className="font-medium wrap-anywhere">{name}</span>
           {primary && <Badge tone="accent">Primary</Badge>}
-          <Badge className="max-w-full">
-            <GitBranch aria-hidden className="size-3 shrink-0" />
+          <Badge className="max-w-full" icon={GitBranch}>
             <span className="truncate">{baseBranch}</span>
           </Badge>
-          {credential !== "none" && (
-            <Badge>
-              <KeyRound aria-hidden className="size-3" />
-              {credential === "ssh" ? "SSH key" : "Token"}
-            </Badge>
-          )}
+          {credential !== "none" && <Badge icon={KeyRound}>{credential === "ssh" ? "SSH key" : "Token"}</Badge>}
         </>
       }
       detail={<span className="font-mono">{url}</span>}
@@ -51,7 +45,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
       {dialog === "edit" && <RepositoryDialog project={project} repository={repository} onClose={close} />}
       <ConfirmDialog
         open={dialog === "primary"}
-        onOpenChange={close}
+        onClose={close}
         danger={false}
         title={`Make ${name} primary?`}
         description="Agents will start in it, and plans and the startup script will be read from its helix-specs branch."
@@ -60,7 +54,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
       />
       <ConfirmDialog
         open={dialog === "remove"}
-        onOpenChange={close}
+        onClose={close}
         title={`Remove ${name}?`}
         description="Deskhand forgets its copy and its credential. The upstream repository is left as it is."
         confirmLabel="Remove repository"
@@ -71,29 +65,27 @@ function Attached({ project, repository }: { project: Project; repository: Repos
 }
 
 export function Repositories({ project }: { project: Project }): ReactNode {
-  const [adding, setAdding] = useState(false);
   return (
     <Card
       title="Repositories"
       description="Each is cloned into every task's sandbox. The primary one is the agent's working directory, and holds the plans and the startup script."
       footer={
-        <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
+        <DialogButton size="sm" icon={Plus} dialog={(close) => <RepositoryDialog project={project} onClose={close} />}>
           Add a repository
-        </Button>
+        </DialogButton>
       }
     >
-      {project.repositories.length === 0 ? (
-        <Empty icon={FolderGit2} title="No repositories">
-          Tasks run in a scratch folder, with no plan or branch.
-        </Empty>
-      ) : (
-        <Items>
-          {project.repositories.map((repository) => (
-            <Attached key={repository.id} project={project} repository={repository} />
-          ))}
-        </Items>
-      )}
-      {adding && <RepositoryDialog project={project} onClose={() => setAdding(false)} />}
+      <Items
+        empty={
+          <Empty icon={FolderGit2} title="No repositories">
+            Tasks run in a scratch folder, with no plan or branch.
+          </Empty>
+        }
+      >
+        {project.repositories.map((repository) => (
+          <Attached key={repository.id} project={project} repository={repository} />
+        ))}
+      </Items>
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 import { type Price, usageApi } from "@deskhand/protocol";
-import { type ChangeEvent, type FormEvent, type ReactNode, useId, useState } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, Input, Select, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Input, Options, Select } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 
 const RATES = [
@@ -12,9 +12,8 @@ const RATES = [
 ] as const;
 
 /** Changes a price or, given none, adds one. */
-export function PriceDialog({ price, onClose }: { price: Price | undefined; onClose: () => void }): ReactNode {
+export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => void }): ReactNode {
   const providers = useProviders().data ?? [];
-  const modelList = useId();
   const [edits, setEdits] = useState<Partial<Record<keyof Price, string>>>({});
   const save = useCall(usageApi.setPrice, { onSuccess: onClose });
   const provider = edits.provider ?? price?.provider ?? providers[0]?.name ?? "";
@@ -24,8 +23,7 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
   const edit = (key: keyof Price) => (event: ChangeEvent<{ value: string }>) =>
     setEdits({ ...edits, [key]: event.target.value });
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     const cached = { cacheRead: limitOf(text("cacheRead")), cacheWrite: limitOf(text("cacheWrite")) };
     const rates = { input: Number(text("input")), output: Number(text("output")), ...cached };
     save.mutate({ body: { provider, model: model.trim(), ...rates } });
@@ -33,25 +31,28 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
 
   return (
     <Dialog
-      open
-      onOpenChange={onClose}
+      onClose={onClose}
       size="sm"
       title={price ? `Price of ${price.model}` : "Add a price"}
       description="In US dollars for a million tokens. It also applies to what has been used already."
     >
-      <form onSubmit={submit} className="space-y-4">
+      <DialogForm onSubmit={submit} label="Save price" call={save}>
         <div className="grid grid-cols-2 gap-3">
           {!price && (
             <>
               <Field label="Provider">
                 <Select value={provider} onChange={edit("provider")}>
-                  {providers.map(({ name }) => (
-                    <option key={name}>{name}</option>
-                  ))}
+                  <Options values={providers.map(({ name }) => name)} />
                 </Select>
               </Field>
               <Field label="Model">
-                <Input required list={modelList} spellCheck={false} value={model} onChange={edit("model")} />
+                <Input
+                  required
+                  suggestions={chosen?.models ?? []}
+                  spellCheck={false}
+                  value={model}
+                  onChange={edit("model")}
+                />
               </Field>
             </>
           )}
@@ -69,14 +70,7 @@ export function PriceDialog({ price, onClose }: { price: Price | undefined; onCl
             </Field>
           ))}
         </div>
-        <datalist id={modelList}>
-          {chosen?.models.map((name) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
-        <ErrorText error={save.error} />
-        <SubmitFooter busy={save.isPending}>Save price</SubmitFooter>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }
