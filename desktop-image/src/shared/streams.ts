@@ -25,9 +25,9 @@ export function isOpen(stream: ServerHttp2Stream): boolean {
 }
 
 /** Sends the status of a stream whose bytes follow. False if the caller has already left. */
-export function accept(stream: ServerHttp2Stream, status = 200): boolean {
+export function accept(stream: ServerHttp2Stream): boolean {
   if (!isOpen(stream)) return false;
-  stream.respond({ ":status": status });
+  stream.respond({ ":status": 200 });
   return true;
 }
 

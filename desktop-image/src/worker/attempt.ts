@@ -32,8 +32,8 @@ export interface Attempt {
   directory: string;
   /** Resolves when the repositories are in place. */
   place: Promise<Place>;
-  /** Undefined in a sandbox with no agent. */
-  turns: Turns | undefined;
+  /** Null in a sandbox with no agent. */
+  turns: Turns | null;
   questions: Questions;
   files: Files;
   control: Control;
@@ -143,7 +143,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   return {
     directory,
     place,
-    turns: turns ?? undefined,
+    turns,
     control,
     questions,
     files,

@@ -2,7 +2,6 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Assignment } from "@deskhand/protocol/link";
 import { RUNTIME } from "../shared/places.ts";
-import type { Environment } from "./desktop/programs.ts";
 
 const SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt";
 const AUTHORITIES = `${RUNTIME}/authorities.pem`;
@@ -17,8 +16,8 @@ const bundleVariables = ["SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "P
 export async function makeEnvironment(
   { registries, planFolder, variables }: Assignment,
   home: string,
-): Promise<Environment> {
-  const environment: Environment = {
+): Promise<NodeJS.ProcessEnv> {
+  const environment: NodeJS.ProcessEnv = {
     ...process.env,
     ...registries.pip,
     DESKHAND_PLAN_DIR: planFolder ? join(home, "specs", planFolder) : undefined,

@@ -8,11 +8,10 @@ import { type ExecExit, ExecRequest, encodeFrame, type Frame, readFrames } from 
 import { ignore, reasonOf } from "../shared/failures.ts";
 import { DESKTOP_FILES } from "../shared/places.ts";
 import { accept, chunksOf, isOpen, send } from "../shared/streams.ts";
-import type { Environment } from "./desktop/programs.ts";
 
 export interface Place {
   directory: string;
-  environment: Environment;
+  environment: NodeJS.ProcessEnv;
 }
 
 /** As a shell has it, for a command that could not be run at all. */

@@ -17,7 +17,7 @@ import type { Questions } from "./questions.ts";
 import { screenReplies } from "./replies.ts";
 
 /** One ACP session with the agent program. */
-export interface Conversation {
+export interface Conversation extends Pick<Permissions, "permits"> {
   /** True until the agent has been told anything. */
   isNew(): boolean;
   /** The standing rules, if the next prompt has to carry them. */
@@ -52,7 +52,7 @@ const Saved = z.object({ agent: z.string(), sessionId: z.string(), rules: z.stri
 type Saved = z.infer<typeof Saved>;
 
 /** Takes up the conversation that this volume holds, or else starts one. */
-export async function openConversation(options: Options): Promise<Conversation & Pick<Permissions, "permits">> {
+export async function openConversation(options: Options): Promise<Conversation> {
   const { descriptor, rules, launch, asks, program, directory, stateFolder, toolsUrl, questions, emit } = options;
   const record = join(stateFolder, "conversation.json");
   // Nothing listens between turns, which is what drops the history that loading replays.

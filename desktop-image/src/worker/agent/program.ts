@@ -5,7 +5,6 @@ import { ignore } from "../../shared/failures.ts";
 import { freeze } from "../../shared/freeze.ts";
 import { plain, tailOf } from "../../shared/plain-text.ts";
 import { within } from "../../shared/waiting.ts";
-import type { Environment } from "../desktop/programs.ts";
 
 export interface Program {
   pid: number | undefined;
@@ -21,7 +20,7 @@ export interface Program {
 const STDERR_CHARACTERS = 2000;
 
 /** The agent and its commands give way to the desktop, so that it starts quickly and stays smooth. */
-export function startProgram(command: string[], directory: string, env: Environment): Program {
+export function startProgram(command: string[], directory: string, env: NodeJS.ProcessEnv): Program {
   const killsBefore = countMemoryKills();
   const child = spawn("/usr/bin/nice", ["-n", "10", ...command], { cwd: directory, env, detached: true });
   let stderr = "";

@@ -7,7 +7,6 @@ import { ignore } from "../../shared/failures.ts";
 import { DESKTOP_FILES } from "../../shared/places.ts";
 import { bounded } from "../../shared/plain-text.ts";
 import { deferred, within } from "../../shared/waiting.ts";
-import type { Environment } from "../desktop/programs.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
 import { acrossOutages } from "../link/outages.ts";
 import { complaintOf } from "./complaint.ts";
@@ -15,7 +14,6 @@ import type { Conversation } from "./conversation.ts";
 import { serveGate } from "./gate.ts";
 import { watchCommands } from "./leftovers.ts";
 import { fetchPackages } from "./packages.ts";
-import type { Permissions } from "./permissions.ts";
 import { type Program, startProgram } from "./program.ts";
 import type { Questions } from "./questions.ts";
 
@@ -45,7 +43,7 @@ export interface Run {
 
 export interface Place {
   directory: string;
-  environment: Environment;
+  environment: NodeJS.ProcessEnv;
   toolsUrl: Promise<string>;
   /** Resolves when the startup script has ended, or has had its time. */
   startedUp: Promise<unknown> | undefined;
@@ -76,7 +74,7 @@ export function beginRun(setup: Setup, place: Promise<Place>, { home, questions,
   const asks = choice.asks ?? false;
   const conversation = deferred<Conversation>();
   let program: Program | undefined;
-  let opened: (Conversation & Pick<Permissions, "permits">) | undefined;
+  let opened: Conversation | undefined;
   const over = new AbortController();
 
   async function stop(reason?: string): Promise<void> {

@@ -1,4 +1,4 @@
-import type { SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
+import type { StopReason } from "@agentclientprotocol/sdk";
 import type { TurnOutcome } from "@deskhand/protocol";
 import type { CallInput, Input } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
@@ -88,8 +88,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
     }
     cancelled.addEventListener("abort", stop);
     try {
-      const ending =
-        endings[await conversation.prompt(text, (update: SessionUpdate) => transcript.take(update), images)];
+      const ending = endings[await conversation.prompt(text, transcript.take, images)];
       return cancelled.aborted ? INTERRUPTED : ending;
     } catch (error) {
       return cancelled.aborted ? INTERRUPTED : { outcome: "failed", reason: complaintOf(error) };

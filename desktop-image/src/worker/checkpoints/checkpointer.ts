@@ -1,17 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Assignment,
-  type CheckpointLimits,
-  checkpointLimits,
-  chunksOf,
-  type DeskEvent,
-  type Manifest,
-  outwardUrl,
-} from "@deskhand/protocol/link";
+import { type CheckpointLimits, checkpointLimits, chunksOf, type Manifest, outwardUrl } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
+import type { Emit } from "../link/keeper.ts";
 import { readState } from "../workspace/volume.ts";
-import { createCapture } from "./capture/capture.ts";
+import { type CaptureOptions, createCapture } from "./capture/capture.ts";
 import { textOf } from "./common/paths.ts";
 import { createStore, Incomplete, isDropped } from "./common/store.ts";
 import { restoreManifest } from "./restore/restore.ts";
@@ -25,12 +18,8 @@ export interface Checkpointer {
   watch(): () => void;
 }
 
-export interface CheckpointerOptions {
-  assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
-  home: string;
-  /** The agent's own state, relative to `home`. */
-  stateFolders(): string[];
-  emit: (event: DeskEvent) => unknown;
+export interface CheckpointerOptions extends Omit<CaptureOptions, "limits"> {
+  emit: Emit;
   storeUrl?: string;
   limits?: CheckpointLimits;
   intervalMs?: number;
@@ -52,8 +41,8 @@ interface Stored {
 export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   const { assignment, home, emit, limits = checkpointLimits, intervalMs = INTERVAL_MS } = options;
   const store = createStore(options.storeUrl ?? outwardUrl("store"));
-  const capture = createCapture({ assignment, home, limits, stateFolders: options.stateFolders });
-  const warn = (text: string) => void emit({ type: "notice", level: "warning", text: text.slice(0, 8000) });
+  const capture = createCapture({ ...options, limits });
+  const warn = (text: string) => emit({ type: "notice", level: "warning", text: text.slice(0, 8000) });
 
   /** Until then, the volume lacks what the last checkpoint has, and must not replace it. */
   let isRestored = false;

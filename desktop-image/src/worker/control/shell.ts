@@ -6,6 +6,7 @@ import { ignore } from "../../shared/failures.ts";
 import { DESKTOP_FILES } from "../../shared/places.ts";
 import { chunksOf } from "../../shared/streams.ts";
 
+const TERMINAL = `${DESKTOP_FILES}/terminal`;
 const HISTORY_BYTES = 512 * 1024;
 /** The shell's output waits while every viewer is this far behind, so that Ctrl-C shows at once. */
 const AHEAD_BYTES = 128 * 1024;
@@ -14,9 +15,7 @@ const MAX_BEHIND_BYTES = 4 * 1024 * 1024;
 const MAX_UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
 
 /** One shell for the Terminal tab. It starts with its first viewer and outlives them all. */
-export function createShell(
-  command = [`${DESKTOP_FILES}/terminal/pty`, `${DESKTOP_FILES}/terminal/shell`],
-): (viewer: Duplex) => Promise<void> {
+export function createShell(): (viewer: Duplex) => Promise<void> {
   const behind = new Map<Duplex, number>();
   let history: Buffer[] = [];
   let historyBytes = 0;
@@ -50,8 +49,7 @@ export function createShell(
   }
 
   function start(columns: number, rows: number): ChildProcessWithoutNullStreams {
-    const [program = "", ...args] = command;
-    const child = spawn(program, [String(columns), String(rows), ...args], {
+    const child = spawn(`${TERMINAL}/pty`, [String(columns), String(rows), `${TERMINAL}/shell`], {
       env: { ...process.env, TERM: "xterm-256color", COLORTERM: "truecolor" },
       stdio: ["pipe", "pipe", "pipe", "pipe"],
     });

@@ -8,14 +8,10 @@ import { poll } from "../../shared/waiting.ts";
 import type { Display } from "./display.ts";
 import { keepRunning, launch, run } from "./programs.ts";
 
-export interface Firefox {
-  /** Starts Firefox if this is its first use, and gives the address of its WebDriver BiDi socket. */
-  endpoint(): Promise<string>;
-}
-
 const Listening = z.object({ ws_host: z.string(), ws_port: z.int() });
 
-export function createFirefox(display: Display, home: string): Firefox {
+/** The returned function starts Firefox if this is its first use, and gives the address of its WebDriver BiDi socket. */
+export function createFirefox(display: Display, home: string): () => Promise<string> {
   const profile = join(home, ".local/share/deskhand/firefox");
   const announcement = join(profile, "WebDriverBiDiServer.json");
   let started = false;
@@ -42,19 +38,12 @@ export function createFirefox(display: Display, home: string): Firefox {
     });
   }
 
-  return {
-    async endpoint() {
-      if (!started) keepRunning("Firefox", start);
-      started = true;
-      const listening = await poll(
-        async () => running && Listening.parse(JSON.parse(await readFile(announcement, "utf8"))),
-        {
-          everyMs: 100,
-          forMs: 90_000,
-        },
-      );
-      if (!listening) throw new Error("Firefox did not start. The sandbox may be short of memory.");
-      return `ws://${listening.ws_host}:${listening.ws_port}/session`;
-    },
+  return async () => {
+    if (!started) keepRunning("Firefox", start);
+    started = true;
+    const announced = async () => running && Listening.parse(JSON.parse(await readFile(announcement, "utf8")));
+    const listening = await poll(announced, { everyMs: 100, forMs: 90_000 });
+    if (!listening) throw new Error("Firefox did not start. The sandbox may be short of memory.");
+    return `ws://${listening.ws_host}:${listening.ws_port}/session`;
   };
 }

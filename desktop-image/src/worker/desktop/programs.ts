@@ -3,18 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { logFailure } from "../../shared/failures.ts";
 
-export type Environment = Record<string, string | undefined>;
-
 const HEALTHY_MS = 10_000;
 const MAX_DELAY_MS = 30_000;
 
 /** Runs a short command on the desktop, and gives what it printed. */
-export async function run(command: string, args: string[], env?: Environment): Promise<string> {
+export async function run(command: string, args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
   const { stdout } = await promisify(execFile)(command, args, { env, timeout: 20_000 });
   return stdout;
 }
 
-export function launch(command: string, args: string[], env?: Environment): ChildProcess {
+export function launch(command: string, args: string[], env?: NodeJS.ProcessEnv): ChildProcess {
   return spawn(command, args, { env, stdio: "ignore", detached: true });
 }
 

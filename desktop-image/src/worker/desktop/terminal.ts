@@ -4,12 +4,12 @@ import { ignore } from "../../shared/failures.ts";
 import { DESKTOP_FILES, RUNTIME } from "../../shared/places.ts";
 import { poll } from "../../shared/waiting.ts";
 import type { Display } from "./display.ts";
-import { type Environment, keepRunning, launch, run } from "./programs.ts";
+import { keepRunning, launch, run } from "./programs.ts";
 
 /** One xterm on a tmux session, which outlives it: the agent's commands above, and a shell below. */
 export interface Terminal {
   /** Lets the shell start. */
-  enter(directory: string, environment: Environment): Promise<void>;
+  enter(directory: string, environment: NodeJS.ProcessEnv): Promise<void>;
   /** Adds to the agent's pane. The caller has made the text harmless. */
   show(text: string): void;
   /** Runs a command in a new pane between the two, and copies all that the pane shows to a socket. */

@@ -4,7 +4,6 @@ import type { Browser as Driver, ElementHandle, Page } from "puppeteer-core";
 import { ignore, reasonOf } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
 import { within } from "../../shared/waiting.ts";
-import type { Firefox } from "../desktop/firefox.ts";
 import { bringForward } from "../desktop/windows.ts";
 import { toAddress } from "./address.ts";
 import { outlinePage } from "./outline.ts";
@@ -25,7 +24,7 @@ const LOAD_WAIT_MS = 45_000;
 const NAVIGATION_GRACE_MS = 400;
 const MAX_TEXT = 20_000;
 
-export function createBrowser(firefox: Firefox, directory: () => string): Browser {
+export function createBrowser(endpoint: () => Promise<string>, directory: () => string): Browser {
   const inOrder = pLimit(1);
   let driver: Driver | undefined;
   // A dialog that appears between actions is for a person.
@@ -35,7 +34,7 @@ export function createBrowser(firefox: Firefox, directory: () => string): Browse
 
   async function visiblePage(): Promise<Page> {
     if (!driver?.connected) {
-      const [{ connect }, browserWSEndpoint] = await Promise.all([import("puppeteer-core"), firefox.endpoint()]);
+      const [{ connect }, browserWSEndpoint] = await Promise.all([import("puppeteer-core"), endpoint()]);
       driver = await connect({
         browserWSEndpoint,
         protocol: "webDriverBiDi",

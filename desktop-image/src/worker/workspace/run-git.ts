@@ -8,8 +8,6 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** `key=value`, for this command only. */
   config?: string[];
-  signal?: AbortSignal;
-  timeoutMs?: number;
 }
 
 export class GitError extends Error {
@@ -26,6 +24,7 @@ export class GitError extends Error {
 
 const MAX_STDOUT = 256 * 1024 * 1024;
 const MAX_STDERR = 16_000;
+const TIMEOUT_MS = 30 * 60_000;
 
 /** What the agent or its repository set up must not block or prompt Deskhand's own commands. */
 const CONFIG = [
@@ -40,7 +39,7 @@ const CONFIG = [
 
 /** Runs git and returns its standard output, untrimmed. Any exit status but 0 is a `GitError`. */
 export async function runGit(folder: string, args: string[], options: GitOptions = {}): Promise<string> {
-  const { input, output, signal, timeoutMs = 30 * 60_000 } = options;
+  const { input, output } = options;
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"));
   const config = [...CONFIG, ...(options.config ?? [])].flatMap((setting) => ["-c", setting]);
   const child = spawn("git", [...config, ...args], {
@@ -54,7 +53,6 @@ export async function runGit(folder: string, args: string[], options: GitOptions
       GIT_OPTIONAL_LOCKS: "0",
       ...options.env,
     },
-    ...(signal && { signal }),
   });
   const chunks: Buffer[] = [];
   let size = 0;
@@ -66,7 +64,7 @@ export async function runGit(folder: string, args: string[], options: GitOptions
     child.stdout.destroy();
     child.stderr.destroy();
   };
-  const timer = setTimeout(stop, timeoutMs, "It timed out.");
+  const timer = setTimeout(stop, TIMEOUT_MS, "It timed out.");
 
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr = (stderr + text).slice(-MAX_STDERR);

@@ -1,5 +1,4 @@
-import type { Assignment, CheckpointLimits, Manifest, SavedFile } from "@deskhand/protocol/link";
-import { allOf } from "@deskhand/protocol/link";
+import { type Assignment, allOf, type CheckpointLimits, type Manifest, type SavedFile } from "@deskhand/protocol/link";
 import { GitError } from "../../workspace/run-git.ts";
 import { bytesOf, hasCode, statOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
@@ -14,6 +13,7 @@ import { type Found, namesIn, walk } from "./walk.ts";
 export interface CaptureOptions {
   assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
   home: string;
+  /** The agent's own state, relative to `home`. */
   stateFolders(): string[];
   limits: CheckpointLimits;
 }
@@ -108,7 +108,6 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
     const byWorth = [plan?.files ?? [], state, ...scanned.flatMap((scan) => [scan.gitFiles, scan.files]), others];
     const left = omissionsOf([...new Set(byWorth.flat())], limits);
     const contents = createContents(upload, cache);
-
     const save = (found: Found[], earlier: SavedFile[] = []) => saveFiles(contents, found, left, earlier);
 
     const repositories = [];
