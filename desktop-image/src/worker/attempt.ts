@@ -21,7 +21,6 @@ import { createFiles, type Files } from "./files/files.ts";
 import type { Keeper } from "./link/keeper.ts";
 import { acrossOutages } from "./link/outages.ts";
 import { createSaving } from "./saving.ts";
-import { createScripts } from "./skills/scripts.ts";
 import { createStartup } from "./startup/startup.ts";
 import type { Browser } from "./tools/browser.ts";
 import { serveTools } from "./tools/server.ts";
@@ -54,9 +53,8 @@ const FIRST_FRAME_MS = 150;
 
 export function beginAttempt(assignment: Assignment, { home, desktop, browser, keeper }: Surroundings): Attempt {
   const { emit, link } = keeper;
-  const relayed = assignment.relayedTools;
+  const relayed = assignment.relayedTools ?? [];
   const questions = createQuestions(emit);
-  const scripts = createScripts();
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
   const agent =
     assignment.agent &&
@@ -73,6 +71,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   const follow = createFollower({ terminal: desktop.terminal, editor: { reveal } }, directory);
   let lookAtChecklist = async (): Promise<void> => {};
   let stopWatching = (): void => {};
+  let turn = new AbortController();
   let hold: Promise<unknown> | undefined;
 
   async function prepare(): Promise<Place> {
@@ -104,7 +103,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
         directory,
         environment,
         startedUp: hold,
-        toolsUrl: serveTools({ files, browser, questions, scripts, startup, relayed }),
+        toolsUrl: serveTools({ files, browser, questions, turnEnd: () => turn.signal, startup, relayed }),
       }),
     );
     stopWatching = checkpointer.watch();
@@ -133,7 +132,8 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
       readImages: (inputs) => readImages(inputs.map(({ path }) => join(home, "inputs", path))),
       withdrawQuestions() {
         questions.withdrawAll();
-        scripts.stopAll();
+        turn.abort();
+        turn = new AbortController();
       },
       settle: () => lookAtChecklist().then(saving.settle),
       isGone: agent.isGone,

@@ -4,13 +4,13 @@ import { AGENT_HOME, Located } from "@deskhand/protocol/link";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
 import type { Files } from "../files/files.ts";
-import type { Say } from "./tools.ts";
+import { say } from "./results.ts";
 
 const MAX_READ_BYTES = 32_000;
 const scope = Located.shape.scope.default("task").describe("Whose stored files");
 const path = z.string().min(1).describe("As list_files shows it");
 
-export function addFileTools(server: McpServer, { store, sync, fetch }: Files, say: Say): void {
+export function addFileTools(server: McpServer, { store, sync, fetch }: Files): void {
   async function list(asked: Located & { recursive: boolean; after?: string }): Promise<string> {
     const page = await store.ask<{ entries: StoredFile[]; next: string | null }>("list", { ...asked });
     const lines = page.entries.map(

@@ -21,7 +21,7 @@ async function offer(tools: RelayedTool[]): Promise<Client> {
 
   const server = new McpServer({ name: "desk", version: "1" });
   server.registerTool("browser_open", {}, () => ({ content: [] }));
-  addRelayedTools(server, tools, (work) => work, `http://127.0.0.1:${(relay.address() as AddressInfo).port}`);
+  addRelayedTools(server, tools, `http://127.0.0.1:${(relay.address() as AddressInfo).port}`);
   const client = new Client({ name: "agent", version: "1" });
   const [near, far] = InMemoryTransport.createLinkedPair();
   await Promise.all([server.connect(far), client.connect(near)]);

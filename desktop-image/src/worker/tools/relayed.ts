@@ -3,14 +3,10 @@ import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { postJson, Refused } from "../link/ask.ts";
+import { patiently, type Request } from "./results.ts";
 import { flatten } from "./schema.ts";
-import type { Patiently } from "./tools.ts";
 
-type Call = (
-  tool: RelayedTool,
-  input: RelayedCall["input"],
-  asked: Parameters<Patiently>[1],
-) => Promise<CallToolResult>;
+type Call = (tool: RelayedTool, input: RelayedCall["input"], asked: Request) => Promise<CallToolResult>;
 
 /** Some services refuse a request with more than 128 tools. The rest are for desk's own and the agent's. */
 const MAX_OFFERED = 75;
@@ -23,12 +19,7 @@ function relay(url: string, call: RelayedCall, signal: AbortSignal): Promise<Cal
 }
 
 /** Offers the tools of the project's integrations. The server makes each call, with a credential that stays there. */
-export function addRelayedTools(
-  server: McpServer,
-  tools: RelayedTool[],
-  patiently: Patiently,
-  url = outwardUrl("integrations"),
-): void {
+export function addRelayedTools(server: McpServer, tools: RelayedTool[], url = outwardUrl("integrations")): void {
   const call: Call = ({ integration, tool }, input, asked) =>
     patiently(relay(url, { integration, tool, input }, asked.signal), asked);
 

@@ -16,8 +16,7 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { bounded } from "../../shared/plain-text.ts";
 import { postJson } from "../link/ask.ts";
-import type { Scripts } from "../skills/scripts.ts";
-import type { Say } from "./tools.ts";
+import { say } from "./results.ts";
 
 const MAX_SHOWN = 30_000;
 const MAX_LISTED_FILES = 100;
@@ -25,6 +24,14 @@ const oneAtATime = pLimit(1);
 
 const ask = <Reply>(name: keyof typeof skillRequests, body: object, signal: AbortSignal): Promise<Reply> =>
   postJson(`${outwardUrl("skills")}${skillRequests[name]}`, body, signal);
+
+async function list(signal: AbortSignal): Promise<string> {
+  return describeSkills(await ask<SkillEntry[]>("list", {}, signal)) || "This project has no skills.";
+}
+
+async function use(skill: string, signal: AbortSignal): Promise<string> {
+  return oneAtATime(copyIn, await ask<SkillCopy>("copy", { skill }, signal));
+}
 
 async function copyIn({ name, files, secrets }: SkillCopy): Promise<string> {
   const folder = join(homedir(), "skills", name);
@@ -45,7 +52,8 @@ async function copyIn({ name, files, secrets }: SkillCopy): Promise<string> {
     .join("\n");
 }
 
-async function present({ code, stdout, stderr }: ScriptResult, saveTo: string | undefined): Promise<string> {
+async function run(call: ScriptCall, saveTo: string | undefined, signal: AbortSignal): Promise<string> {
+  const { code, stdout, stderr } = await ask<ScriptResult>("run", call, signal);
   const output = Buffer.from(stdout, "base64");
   if (saveTo) {
     await mkdir(dirname(saveTo), { recursive: true });
@@ -60,15 +68,11 @@ async function present({ code, stdout, stderr }: ScriptResult, saveTo: string | 
     .join("\n");
 }
 
-export function addSkillTools(server: McpServer, scripts: Scripts, say: Say): void {
+export function addSkillTools(server: McpServer, turnEnd: () => AbortSignal): void {
   server.registerTool(
     "list_skills",
     { description: "List this project's skills: instructions and scripts for particular kinds of work." },
-    (call) =>
-      say(
-        ask<SkillEntry[]>("list", {}, call.signal).then((all) => describeSkills(all) || "This project has no skills."),
-        call,
-      ),
+    (call) => say(list(call.signal), call),
   );
   server.registerTool(
     "use_skill",
@@ -76,11 +80,7 @@ export function addSkillTools(server: McpServer, scripts: Scripts, say: Say): vo
       description: `Read a skill's instructions, and get a fresh copy of its files in ${AGENT_HOME}/skills.`,
       inputSchema: { skill: ScriptCall.shape.skill },
     },
-    ({ skill }, call) =>
-      say(
-        ask<SkillCopy>("copy", { skill }, call.signal).then((copy) => oneAtATime(() => copyIn(copy))),
-        call,
-      ),
+    ({ skill }, call) => say(use(skill, call.signal), call),
   );
   server.registerTool(
     "run_skill_script",
@@ -96,12 +96,6 @@ export function addSkillTools(server: McpServer, scripts: Scripts, say: Say): vo
           .describe("A file to write its standard output to, instead of showing it"),
       },
     },
-    ({ save_to, ...asked }, call) =>
-      say(
-        ask<ScriptResult>("run", asked, AbortSignal.any([call.signal, scripts.signal()])).then((result) =>
-          present(result, save_to),
-        ),
-        call,
-      ),
+    ({ save_to, ...asked }, call) => say(run(asked, save_to, AbortSignal.any([call.signal, turnEnd()])), call),
   );
 }

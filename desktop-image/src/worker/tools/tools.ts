@@ -1,43 +1,29 @@
 import type { RelayedTool } from "@deskhand/protocol/link";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { ignore } from "../../shared/failures.ts";
 import { within } from "../../shared/waiting.ts";
 import type { Questions } from "../agent/questions.ts";
 import type { Files } from "../files/files.ts";
-import type { Scripts } from "../skills/scripts.ts";
 import type { Startup } from "../startup/startup.ts";
 import type { Browser } from "./browser.ts";
 import { addFileTools } from "./files.ts";
 import { addRelayedTools } from "./relayed.ts";
+import { patiently, say } from "./results.ts";
 import { addSkillTools } from "./skills.ts";
 
 export interface ToolDependencies {
   files: Files;
   browser: Browser;
-  relayed?: RelayedTool[];
+  relayed: RelayedTool[];
   questions: Questions;
-  scripts: Scripts;
+  /** An agent that is interrupted leaves its tool call open, so the end of a turn has to stop its scripts. */
+  turnEnd(): AbortSignal;
   startup: Startup;
 }
 
-type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
-export type Say = typeof say;
-export type Patiently = typeof patiently;
-
-const PROGRESS_EVERY_MS = 10_000;
 const Selector = z.string().min(1).describe("A CSS selector, or text=WORDS for the element that shows those words");
 
-export function createTools({
-  files,
-  browser,
-  questions,
-  scripts,
-  startup,
-  relayed = [],
-}: ToolDependencies): McpServer {
+export function createTools({ files, browser, questions, turnEnd, startup, relayed }: ToolDependencies): McpServer {
   const server = new McpServer({ name: "desk", version: "1" });
 
   server.registerTool(
@@ -121,25 +107,8 @@ export function createTools({
       say(within(startup.ended(), { ms: wait_seconds * 1000, signal: request.signal }).then(startup.describe), request),
   );
 
-  addSkillTools(server, scripts, say);
-  addFileTools(server, files, say);
-  addRelayedTools(server, relayed, patiently);
+  addSkillTools(server, turnEnd);
+  addFileTools(server, files);
+  addRelayedTools(server, relayed);
   return server;
-}
-
-async function say(work: Promise<string>, request: Request): Promise<CallToolResult> {
-  return { content: [{ type: "text", text: await patiently(work, request) }] };
-}
-
-/** An agent gives up on a silent call after a minute or so, and each report of progress starts that time again. */
-async function patiently<Value>(work: Promise<Value>, { _meta, sendNotification }: Request): Promise<Value> {
-  const progressToken = _meta?.progressToken;
-  if (progressToken === undefined) return work;
-  let progress = 0;
-  const timer = setInterval(() => {
-    sendNotification({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(
-      ignore,
-    );
-  }, PROGRESS_EVERY_MS);
-  return work.finally(() => clearInterval(timer));
 }
