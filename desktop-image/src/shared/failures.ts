@@ -7,5 +7,12 @@ export function logFailure(what: string): (error: unknown) => void {
   return (error) => console.error(`${what}: ${reasonOf(error)}`);
 }
 
+export function succeeds(work: Promise<unknown>): Promise<boolean> {
+  return work.then(
+    () => true,
+    () => false,
+  );
+}
+
 /** For an error that another event, such as `close`, also reports. */
 export function ignore(): void {}

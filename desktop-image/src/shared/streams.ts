@@ -1,3 +1,4 @@
+import type { FileHandle } from "node:fs/promises";
 import { constants, type Http2Session, type ServerHttp2Stream } from "node:http2";
 import { connect, type Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
@@ -59,6 +60,22 @@ export async function send(stream: Writable, data: Buffer | string): Promise<voi
     };
     stream.on("drain", done).on("close", done);
   });
+}
+
+/** Stops early if the file has become shorter. */
+export async function* bytesIn(
+  file: FileHandle,
+  start: number,
+  length: number,
+  pieceBytes = 256 * 1024,
+): AsyncGenerator<Buffer> {
+  for (let done = 0; done < length; ) {
+    const buffer = Buffer.allocUnsafe(Math.min(pieceBytes, length - done));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, start + done);
+    if (bytesRead === 0) return;
+    done += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
 }
 
 export function dial(path: string): Promise<Socket> {

@@ -1,16 +1,16 @@
 import { spawn } from "node:child_process";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
-import { get, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { type AgentDescriptor, packagesOf } from "@deskhand/protocol";
 import { outwardUrl } from "@deskhand/protocol/link";
-import { ignore } from "../../shared/failures.ts";
 import { throughOutage } from "../../shared/waiting.ts";
+import { begin, unlessRefused } from "../link/ask.ts";
 
 /** On the home volume, so it outlasts sleep and restarts, and in no folder that a checkpoint takes. */
 const FOLDER = ".cache/deskhand/agent";
@@ -19,11 +19,7 @@ const FOLDER = ".cache/deskhand/agent";
 export async function fetchPackages(agent: AgentDescriptor, home: string): Promise<string> {
   const packages = packagesOf(agent);
   const root = join(home, FOLDER);
-  const modules = join(
-    root,
-    createHash("sha256").update(packages.join(" ")).digest("hex").slice(0, 12),
-    "node_modules",
-  );
+  const modules = join(root, hash("sha256", packages.join(" ")).slice(0, 12), "node_modules");
   if (packages.length === 0 || existsSync(modules)) return modules;
 
   // Whatever is there is another agent, another version or half of a transfer.
@@ -36,13 +32,10 @@ export async function fetchPackages(agent: AgentDescriptor, home: string): Promi
   return modules;
 }
 
-async function ask({ name }: AgentDescriptor): Promise<IncomingMessage> {
-  const request = get(`${outwardUrl("agent")}/${name}/${process.arch}`, { agent: false });
-  // A reset in mid-transfer is told to the request too. Unheard, it would end `desk`.
-  request.on("error", ignore);
-  const [response] = (await once(request, "response")) as [IncomingMessage];
-  if (response.statusCode !== 200) throw new Error((await text(response)).trim(), { cause: response.statusCode });
-  return response;
+function ask({ name }: AgentDescriptor): Promise<IncomingMessage> {
+  const { outgoing, response } = begin(`${outwardUrl("agent")}/${name}/${process.arch}`, { agent: false });
+  outgoing.end();
+  return response.then(unlessRefused);
 }
 
 async function unpack(archive: IncomingMessage, folder: string): Promise<void> {

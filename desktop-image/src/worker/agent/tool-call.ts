@@ -9,16 +9,17 @@ export interface ShownCall {
   output: string;
 }
 
+const Text = z.string().optional().catch(undefined);
 const Input = z.object({
   command: z
     .union([z.string(), z.array(z.string()).transform((words) => words.join(" "))])
     .optional()
     .catch(undefined),
-  filePath: z.string().optional().catch(undefined),
-  content: z.string().optional().catch(undefined),
-  url: z.string().optional().catch(undefined),
-  selector: z.string().optional().catch(undefined),
-  description: z.string().optional().catch(undefined),
+  filePath: Text,
+  content: Text,
+  url: Text,
+  selector: Text,
+  description: Text,
 });
 type Input = z.infer<typeof Input>;
 

@@ -1,6 +1,6 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { ignore } from "../../shared/failures.ts";
+import { ignore, succeeds } from "../../shared/failures.ts";
 import { DESKTOP_FILES, RUNTIME } from "../../shared/places.ts";
 import { poll } from "../../shared/waiting.ts";
 import type { Display } from "./display.ts";
@@ -73,11 +73,7 @@ export function startTerminal(display: Display): Terminal {
       const [id = "", session = ""] = made.trim().split(" ");
       return {
         async close() {
-          const signal = (name: string): Promise<boolean> =>
-            run("pkill", [`-${name}`, "--session", session]).then(
-              () => true,
-              () => false,
-            );
+          const signal = (name: string) => succeeds(run("pkill", [`-${name}`, "--session", session]));
           await signal("TERM");
           await tmux("kill-pane", "-t", id).catch(ignore);
           // A server should have let go of its port before its script runs again.

@@ -11,7 +11,6 @@ export interface Folders {
   directory: string;
 }
 
-const CHUNK_BYTES = 256 * 1024;
 const problems: Record<string, string> = {
   ENOENT: "It does not exist",
   ENOTDIR: "It is not a folder",
@@ -81,17 +80,6 @@ export async function openFile(path: string): Promise<{ file: FileHandle; stats:
   if (stats.isFile()) return { file, stats };
   await file.close();
   throw new Error("It is not an ordinary file");
-}
-
-/** Stops early if the file has become shorter. */
-export async function* bytesIn(file: FileHandle, start: number, length: number): AsyncGenerator<Buffer> {
-  for (let done = 0; done < length; ) {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, length - done));
-    const { bytesRead } = await file.read(buffer, 0, buffer.length, start + done);
-    if (bytesRead === 0) return;
-    done += bytesRead;
-    yield buffer.subarray(0, bytesRead);
-  }
 }
 
 export type Found =

@@ -3,8 +3,8 @@ import type { ServerHttp2Stream } from "node:http2";
 import { basename, join, relative } from "node:path";
 import { WatchRequest } from "@deskhand/protocol";
 import { type BundleItem, lineBatches, writeBundle } from "@deskhand/protocol/link";
-import { accept, chunksOf, isOpen, send } from "../../shared/streams.ts";
-import { absolute, bytesIn, type Folders, openFile, problemOf, walk } from "./disk.ts";
+import { accept, bytesIn, chunksOf, isOpen, send } from "../../shared/streams.ts";
+import { absolute, type Folders, openFile, problemOf, walk } from "./disk.ts";
 import { onDisk } from "./names.ts";
 
 const WATCH_PACE_MS = 250;

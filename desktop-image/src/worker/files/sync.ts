@@ -6,8 +6,9 @@ import type { Synced } from "@deskhand/protocol";
 import { exactly, type Known, type KnownRequest, type Showing } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import { glob } from "tinyglobby";
+import { bytesIn } from "../../shared/streams.ts";
 import { stamp } from "../checkpoints/common/paths.ts";
-import { absolute, bytesIn, type Folders, failure, openFile, problemOf, walk } from "./disk.ts";
+import { absolute, type Folders, failure, openFile, problemOf, walk } from "./disk.ts";
 import { onDisk } from "./names.ts";
 import type { FileStore } from "./store.ts";
 

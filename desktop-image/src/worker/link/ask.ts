@@ -1,7 +1,7 @@
 import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from "node:http";
 import { text } from "node:stream/consumers";
 
-/** The server answered, and said no. The message is its own words. */
+/** The server answered, and said no. The message is its own words, and the cause is the status. */
 export class Refused extends Error {}
 
 /** Begins a request to an outward service. With a `timeout`, it fails when the server is silent for that long. */
@@ -11,11 +11,12 @@ export function begin(
 ): { outgoing: ClientRequest; response: Promise<IncomingMessage> } {
   const outgoing = request(url, options);
   outgoing.on("timeout", () => outgoing.destroy(new Error("The server stopped answering.")));
+  // The listener stays: a reset in mid-transfer is told to the request too, and unheard, it would end `desk`.
   return { outgoing, response: new Promise((resolve, reject) => outgoing.on("error", reject).on("response", resolve)) };
 }
 
 export async function unlessRefused(response: IncomingMessage): Promise<IncomingMessage> {
-  if (response.statusCode !== 200) throw new Refused((await text(response)).trim());
+  if (response.statusCode !== 200) throw new Refused((await text(response)).trim(), { cause: response.statusCode });
   return response;
 }
 

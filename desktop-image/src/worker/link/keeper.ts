@@ -1,5 +1,5 @@
 import type { ServerHttp2Stream } from "node:http2";
-import { DeskEvent, lineBatches } from "@deskhand/protocol/link";
+import { DeskEvent, readLines } from "@deskhand/protocol/link";
 import type { LinkState } from "../../shared/places.ts";
 import { accept, chunksOf } from "../../shared/streams.ts";
 import { deferred } from "../../shared/waiting.ts";
@@ -62,7 +62,7 @@ export function createKeeper(): Keeper {
     async serveEvents(stream) {
       accept(stream);
       events.resolve(stream);
-      for await (const lines of lineBatches(chunksOf(stream))) for (const line of lines) take(JSON.parse(line));
+      for await (const line of readLines(chunksOf(stream))) take(JSON.parse(line));
     },
   };
 }

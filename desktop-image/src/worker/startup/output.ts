@@ -21,8 +21,8 @@ export function createOutputReader(mark: string): (chunk: string) => Piece[] {
       held = held.slice(match.index + match[0].length);
     }
     // An unfinished line may end in half of a control sequence, so it waits, unless it is very long.
-    const end =
-      held.length > MAX_LINE ? Math.max(held.lastIndexOf("\n") + 1, held.length - 200) : held.lastIndexOf("\n") + 1;
+    const wholeLines = held.lastIndexOf("\n") + 1;
+    const end = held.length > MAX_LINE ? Math.max(wholeLines, held.length - 200) : wholeLines;
     if (end > 0) pieces.push({ text: plain(held.slice(0, end)) });
     held = held.slice(end);
     return pieces;

@@ -1,11 +1,11 @@
 import { appendFile, mkdir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { SPECS_BRANCH as BRANCH } from "@deskhand/protocol";
 import { type Checkout, localRef, type Notify, originRef } from "./checkout.ts";
 import { buildAside } from "./clone.ts";
 import { fetchOrigin, pushOrigin, TransferError } from "./transfer.ts";
 
-const BRANCH = "helix-specs";
 const ORIGIN = originRef(BRANCH);
 const LITERAL = { env: { GIT_LITERAL_PATHSPECS: "1" } };
 

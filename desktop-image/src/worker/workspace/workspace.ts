@@ -3,6 +3,7 @@ import { mkdir, rename, rm, rmdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type Assignment, allOf, type DeskEvent, outwardUrl } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
+import { succeeds } from "../../shared/failures.ts";
 import { throughOutage } from "../../shared/waiting.ts";
 import { type Checkout, type Notify, openCheckout, saidBy } from "./checkout.ts";
 import { cloneRepository } from "./clone.ts";
@@ -89,13 +90,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
 
   async function setAside(folder: string): Promise<void> {
     // An empty folder holds nothing to keep.
-    if (
-      await rmdir(folder).then(
-        () => true,
-        () => false,
-      )
-    )
-      return;
+    if (await succeeds(rmdir(folder))) return;
     const aside = `${folder}.old-${Date.now()}`;
     await rename(folder, aside);
     notify(
@@ -150,14 +145,11 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
         ]);
         const edited = [...editedPlanFiles].slice(0, 20).join(", ");
         editedPlanFiles.clear();
-        return [
-          ...notes.flat(),
-          ...(edited
-            ? [
-                `A person edited the plan (${edited}) in ${join(home, "specs", planFolder ?? "")}. Read it again before you go on.`,
-              ]
-            : []),
-        ];
+        if (edited) {
+          const folder = join(home, "specs", planFolder ?? "");
+          notes.push([`A person edited the plan (${edited}) in ${folder}. Read it again before you go on.`]);
+        }
+        return notes.flat();
       }),
 
     publish: () =>

@@ -1,6 +1,7 @@
 import { constants } from "node:fs";
-import { type FileHandle, open, readlink } from "node:fs/promises";
+import { open, readlink } from "node:fs/promises";
 import { CHUNK_BYTES, type Content, type SavedFile } from "@deskhand/protocol/link";
+import { bytesIn } from "../../../shared/streams.ts";
 import { hasCode, isGone, raw, stamp, statOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
 import type { Found } from "./walk.ts";
@@ -29,7 +30,7 @@ export function createContents(upload: Upload, before: ContentCache): Contents {
     const isSettled = Date.now() - stat.ctimeMs > SETTLED_MS;
     // It may have become a pipe or a link since it was listed.
     const file = await open(raw(location), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    const content = await sendChunks(upload, piecesOf(file, stat.size)).finally(() => file.close());
+    const content = await sendChunks(upload, bytesIn(file, 0, stat.size, CHUNK_BYTES)).finally(() => file.close());
     if (isSettled) after.set(location, { stamp: stamp(stat), content });
     return content;
   }
@@ -50,15 +51,6 @@ export function createContents(upload: Upload, before: ContentCache): Contents {
       }
     },
   };
-}
-
-async function* piecesOf(file: FileHandle, size: number): AsyncGenerator<Buffer> {
-  for (let at = 0; at < size; ) {
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - at)) });
-    if (bytesRead === 0) return;
-    at += bytesRead;
-    yield buffer.subarray(0, bytesRead);
-  }
 }
 
 /** Cuts at fixed places, so that a file that grows, or changes in place, sends only the chunks that differ. */

@@ -2,7 +2,8 @@ import { createWriteStream } from "node:fs";
 import { chmod, mkdir, rm, rmdir, symlink } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Content, SavedFile } from "@deskhand/protocol/link";
+import { allOf, type Content, type SavedFile } from "@deskhand/protocol/link";
+import { succeeds } from "../../../shared/failures.ts";
 import { raw, statOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 
@@ -40,9 +41,7 @@ export async function writeFiles(store: Store, root: string, files: SavedFile[])
       await chmod(location, file.mode);
     }
   };
-  const workers = Array.from({ length: AT_ONCE }, work);
-  await Promise.allSettled(workers);
-  await Promise.all(workers);
+  await allOf(Array.from({ length: AT_ONCE }, work));
 }
 
 /** Removes the files and, as git does, the folders that this empties. */
@@ -51,11 +50,7 @@ export async function removeFiles(root: string, paths: string[]): Promise<void> 
     if (!statOf(`${root}/${path}`) || isBehindLink(root, path)) continue;
     await rm(raw(`${root}/${path}`), { recursive: true });
     for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
-      const removed = await rmdir(raw(`${root}/${folder}`)).then(
-        () => true,
-        () => false,
-      );
-      if (!removed) break;
+      if (!(await succeeds(rmdir(raw(`${root}/${folder}`))))) break;
     }
   }
 }
