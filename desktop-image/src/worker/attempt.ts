@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Assignment } from "@deskhand/protocol/link";
 import { logFailure, reasonOf } from "../shared/failures.ts";
-import { bounded } from "../shared/plain-text.ts";
 import { within } from "../shared/waiting.ts";
 import { createAgent } from "./agent/agent.ts";
 import { createFollower } from "./agent/follow.ts";
@@ -115,7 +114,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   }
 
   const place = prepare();
-  bringUp().catch((error) => emit({ type: "start_failed", reason: bounded(reasonOf(error), 8000) }));
+  bringUp().catch((error) => emit({ type: "start_failed", reason: reasonOf(error) }));
 
   const turns =
     agent &&

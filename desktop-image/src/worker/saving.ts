@@ -1,5 +1,4 @@
 import { reasonOf } from "../shared/failures.ts";
-import { bounded } from "../shared/plain-text.ts";
 import type { Checkpointer } from "./checkpoints/checkpointer.ts";
 import type { Sync } from "./files/sync.ts";
 import type { Emit, LinkWatch } from "./link/keeper.ts";
@@ -23,7 +22,7 @@ interface Dependencies {
 
 export function createSaving({ workspace, checkpointer, sync, link, emit }: Dependencies): Saving {
   function warn(what: string, error: unknown): void {
-    emit({ type: "notice", level: "warning", text: bounded(`${what}: ${reasonOf(error)}`, 8000) });
+    emit({ type: "notice", level: "warning", text: `${what}: ${reasonOf(error)}` });
   }
 
   const named = new Set<string>();

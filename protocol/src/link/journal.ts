@@ -4,7 +4,8 @@ import { MAX_TOOL_OUTPUT, NoticeLevel, ToolCall } from "../api/threads.ts";
 
 /** Names an entry of the thread, so that later events can change it. Unique across attempts and journals. */
 const Key = z.string().min(1).max(300);
-const Sentence = z.string().max(8000);
+export const MAX_SENTENCE = 8000;
+const Sentence = z.string().max(MAX_SENTENCE);
 const Id = z.string().max(100);
 
 export const DeskEvent = z.discriminatedUnion("type", [

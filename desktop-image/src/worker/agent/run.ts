@@ -5,7 +5,6 @@ import { type AgentDescriptor, CUSTOM_AGENT, findAgent } from "@deskhand/protoco
 import { type AssignedAgent, outwardUrl } from "@deskhand/protocol/link";
 import { ignore } from "../../shared/failures.ts";
 import { DESKTOP_FILES } from "../../shared/places.ts";
-import { bounded } from "../../shared/plain-text.ts";
 import { deferred, within } from "../../shared/waiting.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
 import { acrossOutages } from "../link/outages.ts";
@@ -78,8 +77,7 @@ export function beginRun(setup: Setup, place: Promise<Place>, { home, questions,
   const over = new AbortController();
 
   async function stop(reason?: string): Promise<void> {
-    if (reason && !over.signal.aborted)
-      emit({ type: "crashed", reason: bounded(`${descriptor.label} ${reason}`, 8000) });
+    if (reason && !over.signal.aborted) emit({ type: "crashed", reason: `${descriptor.label} ${reason}` });
     over.abort();
     await program?.stop();
   }

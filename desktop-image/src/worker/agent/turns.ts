@@ -3,7 +3,6 @@ import type { TurnOutcome } from "@deskhand/protocol";
 import type { CallInput, Input } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import { logFailure, reasonOf } from "../../shared/failures.ts";
-import { bounded } from "../../shared/plain-text.ts";
 import { within } from "../../shared/waiting.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
 import { complaintOf } from "./complaint.ts";
@@ -105,7 +104,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
     if (images.length === 0 || agent.limits.images !== false) return images;
     unsaidNotes.push(NO_IMAGES);
     const text = `${agent.model} takes no images, so the agent has the attached ones only as files.`;
-    emit({ type: "notice", level: "warning", text: bounded(text, 8000) });
+    emit({ type: "notice", level: "warning", text });
     return [];
   }
 
@@ -141,7 +140,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
     );
     if (outcome !== "completed" && (await dependencies.isGone())) return;
     const { changed } = await dependencies.settle();
-    emit({ type: "turn_ended", promptId: prompt.promptId, outcome, reason: reason && bounded(reason, 8000), changed });
+    emit({ type: "turn_ended", promptId: prompt.promptId, outcome, reason, changed });
   }
 
   return {

@@ -42,7 +42,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   const { assignment, home, emit, limits = checkpointLimits, intervalMs = INTERVAL_MS } = options;
   const store = createStore(options.storeUrl ?? outwardUrl("store"));
   const capture = createCapture({ ...options, limits });
-  const warn = (text: string) => emit({ type: "notice", level: "warning", text: text.slice(0, 8000) });
+  const warn = (text: string) => emit({ type: "notice", level: "warning", text });
 
   /** Until then, the volume lacks what the last checkpoint has, and must not replace it. */
   let isRestored = false;

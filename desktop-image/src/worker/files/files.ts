@@ -2,7 +2,6 @@ import { join } from "node:path";
 import type { Transferred } from "@deskhand/protocol";
 import { type Input, outwardUrl } from "@deskhand/protocol/link";
 import { reasonOf } from "../../shared/failures.ts";
-import { bounded } from "../../shared/plain-text.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
 import { acrossOutages } from "../link/outages.ts";
 import type { Folders } from "./disk.ts";
@@ -34,7 +33,7 @@ export function createFiles(options: Folders & { patterns: string[]; link: LinkW
           notes.push(`The attachment ${JSON.stringify(input.path)} is not in ${home}/inputs. ${reasonOf(error)}`),
         );
       }
-      if (notes.length > 0) emit({ type: "notice", level: "warning", text: bounded(notes.join("\n"), 8000) });
+      if (notes.length > 0) emit({ type: "notice", level: "warning", text: notes.join("\n") });
       return notes;
     },
   };

@@ -1,6 +1,7 @@
 import type { ServerHttp2Stream } from "node:http2";
-import { DeskEvent, readLines } from "@deskhand/protocol/link";
+import { DeskEvent, MAX_SENTENCE, readLines } from "@deskhand/protocol/link";
 import type { LinkState } from "../../shared/places.ts";
+import { bounded } from "../../shared/plain-text.ts";
 import { accept, chunksOf } from "../../shared/streams.ts";
 import { deferred } from "../../shared/waiting.ts";
 
@@ -37,7 +38,8 @@ export function createKeeper(): Keeper {
   }
 
   return {
-    emit(event) {
+    emit(given) {
+      const event = withinBounds(given);
       // One line that the orchestrator cannot read would stand in the way of every later one.
       const { error } = DeskEvent.safeParse(event);
       if (error) return console.error(`A malformed ${event.type} event was dropped: ${error.message}`);
@@ -65,6 +67,12 @@ export function createKeeper(): Keeper {
       for await (const line of readLines(chunksOf(stream))) take(JSON.parse(line));
     },
   };
+}
+
+/** A notice or a reason may quote a program's output, of any length and with any bytes. */
+function withinBounds(event: DeskEvent): DeskEvent {
+  if (event.type === "notice") return { ...event, text: bounded(event.text, MAX_SENTENCE) };
+  return "reason" in event && event.reason ? { ...event, reason: bounded(event.reason, MAX_SENTENCE) } : event;
 }
 
 /** The container's log is shown when a sandbox fails, so it tells what led up to that. */

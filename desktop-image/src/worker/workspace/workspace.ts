@@ -46,7 +46,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
 
   const said = new Set<string>();
   const notify: Notify = (level, text) => {
-    if (!said.has(text)) emit({ type: "notice", level, text: text.slice(0, 8000) });
+    if (!said.has(text)) emit({ type: "notice", level, text });
     said.add(text);
   };
   const editedPlanFiles = new Set<string>();
