@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Assignment } from "@deskhand/protocol/link";
 import { logFailure, reasonOf } from "../shared/failures.ts";
-import { bounded } from "../shared/plain-text.ts";
 import { within } from "../shared/waiting.ts";
 import { createAgent } from "./agent/agent.ts";
 import { createFollower } from "./agent/follow.ts";
@@ -21,7 +20,6 @@ import { createFiles, type Files } from "./files/files.ts";
 import type { Keeper } from "./link/keeper.ts";
 import { acrossOutages } from "./link/outages.ts";
 import { createSaving } from "./saving.ts";
-import { createScripts } from "./skills/scripts.ts";
 import { createStartup } from "./startup/startup.ts";
 import type { Browser } from "./tools/browser.ts";
 import { serveTools } from "./tools/server.ts";
@@ -32,8 +30,8 @@ export interface Attempt {
   directory: string;
   /** Resolves when the repositories are in place. */
   place: Promise<Place>;
-  /** Undefined in a sandbox with no agent. */
-  turns: Turns | undefined;
+  /** Null in a sandbox with no agent. */
+  turns: Turns | null;
   questions: Questions;
   files: Files;
   control: Control;
@@ -54,9 +52,8 @@ const FIRST_FRAME_MS = 150;
 
 export function beginAttempt(assignment: Assignment, { home, desktop, browser, keeper }: Surroundings): Attempt {
   const { emit, link } = keeper;
-  const relayed = assignment.relayedTools;
+  const relayed = assignment.relayedTools ?? [];
   const questions = createQuestions(emit);
-  const scripts = createScripts();
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
   const agent =
     assignment.agent &&
@@ -73,6 +70,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   const follow = createFollower({ terminal: desktop.terminal, editor: { reveal } }, directory);
   let lookAtChecklist = async (): Promise<void> => {};
   let stopWatching = (): void => {};
+  let turn = new AbortController();
   let hold: Promise<unknown> | undefined;
 
   async function prepare(): Promise<Place> {
@@ -104,7 +102,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
         directory,
         environment,
         startedUp: hold,
-        toolsUrl: serveTools({ files, browser, questions, scripts, startup, relayed }),
+        toolsUrl: serveTools({ files, browser, questions, turnEnd: () => turn.signal, startup, relayed }),
       }),
     );
     stopWatching = checkpointer.watch();
@@ -116,7 +114,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   }
 
   const place = prepare();
-  bringUp().catch((error) => emit({ type: "start_failed", reason: bounded(reasonOf(error), 8000) }));
+  bringUp().catch((error) => emit({ type: "start_failed", reason: reasonOf(error) }));
 
   const turns =
     agent &&
@@ -133,7 +131,8 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
       readImages: (inputs) => readImages(inputs.map(({ path }) => join(home, "inputs", path))),
       withdrawQuestions() {
         questions.withdrawAll();
-        scripts.stopAll();
+        turn.abort();
+        turn = new AbortController();
       },
       settle: () => lookAtChecklist().then(saving.settle),
       isGone: agent.isGone,
@@ -143,7 +142,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   return {
     directory,
     place,
-    turns: turns ?? undefined,
+    turns,
     control,
     questions,
     files,
