@@ -1,7 +1,7 @@
 import { BOARD_CARDS, type Project, type Task } from "@deskhand/protocol";
 import { Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { useProject } from "../../data/index.ts";
+import { messageOf, useProject } from "../../data/index.ts";
 import { Banner, Button, Empty, ErrorState, Input, Kbd, LinkButton, Loading, PageHeader } from "../../ui/index.ts";
 import { paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { Column } from "./column.tsx";
@@ -54,7 +54,7 @@ function Board({ project, tasks, depth, onDepth }: Props): ReactNode {
       </div>
       {searching && found.error && (
         <Banner tone="danger" className="mx-3 mt-3">
-          Older tasks could not be searched. {found.error.message}
+          Older tasks could not be searched. {messageOf(found.error)}
         </Banner>
       )}
       <div ref={board} className="flex min-h-0 flex-1 gap-2 overflow-auto p-3 max-sm:flex-col">

@@ -1,6 +1,6 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
+import { messageOf, useCall } from "../../data/index.ts";
 import { Dialog, Field, Form, Input, SubmitFooter } from "../../ui/index.ts";
 
 export function RenameDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
@@ -9,7 +9,7 @@ export function RenameDialog({ task, onClose }: { task: Task; onClose: () => voi
   return (
     <Dialog onClose={onClose} size="sm" title="Rename the task">
       <Form onSubmit={() => rename.mutate({ task: task.id, body: { title } })}>
-        <Field label="Title" error={rename.error?.message}>
+        <Field label="Title" error={rename.error && messageOf(rename.error)}>
           <Input required maxLength={200} value={title} onChange={({ target }) => setTitle(target.value)} />
         </Field>
         <SubmitFooter busy={rename.isPending}>Rename</SubmitFooter>
