@@ -46,7 +46,7 @@ export function createContents(upload: Upload, before: ContentCache): Contents {
         if (!stat?.isFile()) return null;
         return { kind: "file", path, mode: stat.mode & 0o777, content: await contentOf(location, stat) };
       } catch (error) {
-        if (isGone(error) || hasCode(error, "EISDIR", "ELOOP", "EINVAL")) return null;
+        if (isGone(error) || hasCode(error, "EISDIR", "ELOOP", "EINVAL", "ESPIPE")) return null;
         throw error;
       }
     },
