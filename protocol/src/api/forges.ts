@@ -87,6 +87,7 @@ export const forgeApi = {
     response: z.object({
       repositories: z.array(ForgeRepository),
       more: z.boolean().describe("The list was cut short"),
+      warning: z.string().optional().describe("What the forge keeps from this token, and what to do"),
     }),
   }),
   issue: route({

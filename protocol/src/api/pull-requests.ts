@@ -5,6 +5,7 @@ export const Check = z.object({
   state: z.enum(["pending", "passed", "failed", "skipped"]),
   summary: z.string(),
   url: z.string().nullable(),
+  stalled: z.boolean().optional().describe("It is pending, and a person must act on it or look at it on the forge"),
 });
 export type Check = z.infer<typeof Check>;
 

@@ -56,7 +56,7 @@ export async function observe(
   ];
   return {
     shown: {
-      checks: checks.map(({ name, state, summary, url }) => ({ name, state, summary, url })),
+      checks: checks.map(({ log: _log, ...check }) => check),
       review: reviewOf(discussion.verdicts.filter(having(true))),
       conflict: conflict !== null,
     },

@@ -25,6 +25,11 @@ export function pullNeedOf({
   if (closed) return need(`${pullName(closed)} was closed without being merged.`);
   const open = pulls.filter(({ state }) => state !== "merged");
   if (open.length === 0) return need("Its pull requests are merged, but other commits of this task are in none.");
+  for (const pull of open.filter(({ review }) => review === "approved")) {
+    const [first, ...others] = pull.checks.filter(({ state }) => state === "pending" || state === "failed");
+    if (!first?.stalled || !others.every(({ stalled }) => stalled)) continue;
+    return need(`${pullName(pull)} is approved, but needs you on the forge. ${first.name}: ${first.summary}`);
+  }
   const isReady = ({ review, conflict, checks }: PullRequest) =>
     review === "approved" && !conflict && (sumUpChecks(checks)?.state ?? "passed") === "passed";
   return open.every(isReady) ? need(`Approved, and ready to merge: ${open.map(pullName).join(", ")}.`) : null;

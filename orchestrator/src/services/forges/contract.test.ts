@@ -169,9 +169,10 @@ describe.each(["github", "gitlab"] as const)("%s", (kind) => {
         { commit: "b".repeat(40), name: "earlier", state: "failed" },
       ];
       const checks = await ask(async (client) => client.checks(SHOP, await client.createPull(SHOP, wanted)));
-      expect(checks.map(({ name, state }) => [name, state])).toEqual(
-        contents.checks.slice(0, -1).map(({ name, state }) => [name, state]),
-      );
+      expect(checks.map(({ name, state }) => [name, state])).toEqual([
+        ...contents.checks.slice(0, -1).map(({ name, state }) => [name, state]),
+        ...(kind === "github" && forbidden ? [["Checks of other apps", "skipped"]] : []),
+      ]);
       const [unit, , deploy, outside] = checks.slice(120);
       const tail = await unit?.log?.();
       expect(tail).toMatch(/noise\ntoken=\[token\]\n2 tests failed\n$/);

@@ -23,7 +23,7 @@ export interface Forges {
   list(): Forge[];
   connect(input: NewForge, by: Actor): Promise<Forge>;
   remove(name: string, by: Actor): Promise<void>;
-  repositories(name: string): Promise<{ repositories: ForgeRepository[]; more: boolean }>;
+  repositories(name: string): Promise<{ repositories: ForgeRepository[]; more: boolean; warning?: string }>;
   /** The forge that has a repository, and its path there. */
   locate(repositoryUrl: string): { forge: Forge; path: string } | null;
   /** What git uses for a repository that has no credential of its own. */
@@ -145,10 +145,10 @@ export async function createForges({ db, bus, transact, vault, settings }: Depen
     },
 
     async repositories(name) {
-      const { repositories, more } = await ask(name, (client) => client.repositories());
+      const { repositories, ...rest } = await ask(name, (client) => client.repositories());
       // The clone URL that a forge states is wrong where it is reached by another name, and would get no token.
       const { url } = find(name);
-      return { repositories: repositories.map((each) => ({ ...each, url: `${url}/${each.path}.git` })), more };
+      return { repositories: repositories.map((each) => ({ ...each, url: `${url}/${each.path}.git` })), ...rest };
     },
 
     locate(repositoryUrl) {

@@ -67,6 +67,7 @@ function Repositories({ forge, taken, onPick }: Props & { forge: string }): Reac
       <p role="status" className="px-3 py-2 text-xs text-muted empty:hidden">
         {found.length === 0 && "No repository that the token can push to matches. "}
         {found.length > SHOWN && `${found.length - SHOWN} more match. Type to narrow the list. `}
+        {data.warning && `${data.warning} `}
         {data.more && "The forge has more than are listed. Any of them can be added by its URL."}
       </p>
     </Command>

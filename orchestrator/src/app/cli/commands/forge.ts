@@ -28,9 +28,10 @@ export function addForge(program: Command, { output, server, show }: Context): v
     .command("repos <name> [search]")
     .description(forgeApi.repositories.summary)
     .action(async (name: string, search = "") => {
-      const { repositories, more } = await server().call(forgeApi.repositories, { forge: name });
+      const { repositories, more, warning } = await server().call(forgeApi.repositories, { forge: name });
       const found = repositories.filter(({ path }) => path.toLowerCase().includes(search.toLowerCase()));
       if (more) output.warn("The forge has more repositories than are listed. Any of them can be added by its URL.");
+      if (warning) output.warn(warning);
       const rows = found.map(({ path, url }) => [path, url]);
       output.result(found, () => listOr("No repositories.", ["REPOSITORY", "GIT URL"], rows));
     });

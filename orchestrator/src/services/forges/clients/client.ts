@@ -48,7 +48,7 @@ export interface NewPull {
 /** What Deskhand needs of a forge. `path` is a repository's, such as `team/shop`. A failure is a `ForgeError`. */
 export interface ForgeClient {
   account(): Promise<string>;
-  repositories(): Promise<{ repositories: Omit<ForgeRepository, "url">[]; more: boolean }>;
+  repositories(): Promise<{ repositories: Omit<ForgeRepository, "url">[]; more: boolean; warning?: string }>;
   issue(path: string, number: number): Promise<{ title: string; text: string; author: string; open: boolean }>;
   /** Those from a branch of the repository itself, whatever their state. */
   pullsFrom(path: string, branch: string): Promise<Pull[]>;
@@ -64,6 +64,15 @@ export type CreateClient = (forge: { url: string; token: string }, transport: Tr
 
 /** No list is read further than this. */
 export const MAX_ITEMS = 1000;
+
+/** Stands for the checks past a bound, which may not be taken to have passed. */
+export const unread = ({ url }: Pull): ForgeCheck => ({
+  name: "Further checks",
+  state: "pending",
+  summary: "There are more than Deskhand reads.",
+  url,
+  stalled: true,
+});
 
 /** A link that a page may show. Whoever reports a check chooses it. */
 export function webUrl(address: string | null | undefined, base: string): string | null {

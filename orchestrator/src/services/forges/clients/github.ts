@@ -1,26 +1,19 @@
-import type { Check } from "@deskhand/protocol";
 import { Octokit, type RestEndpointMethodTypes } from "@octokit/rest";
 import { githubApiOf } from "./address.ts";
-import { type CreateClient, type Discussion, type ForgeCheck, type Pull, type Remark, webUrl } from "./client.ts";
+import { type CreateClient, type Discussion, type Pull, type Remark, webUrl } from "./client.ts";
 import { ForgeError, instead } from "./errors.ts";
-import { hasNext, readPages } from "./paging.ts";
+import { readChecks } from "./github-checks.ts";
+import { type Page, readLinkedPages } from "./paging.ts";
+import { SSO_HEADER, ssoOmission } from "./sso.ts";
 
 type PullData<Method extends "get" | "list"> = RestEndpointMethodTypes["pulls"][Method]["response"]["data"];
-type Page = { page: number; per_page: number };
 type User = { id: number | bigint; login: string } | null;
 
-const FAILURES = ["failure", "timed_out", "startup_failure"];
 const verdictOf: Record<string, Discussion["verdicts"][number]["verdict"]> = {
   APPROVED: "approved",
   CHANGES_REQUESTED: "changes_requested",
   DISMISSED: "none",
 };
-
-function stateOf({ status, conclusion }: { status: string; conclusion: string | null }): Check["state"] {
-  if (status !== "completed" || conclusion === "action_required") return "pending";
-  if (conclusion === "success") return "passed";
-  return FAILURES.includes(conclusion ?? "") ? "failed" : "skipped";
-}
 
 function place(path: string): { owner: string; repo: string } {
   const [owner = "", repo = ""] = path.split("/");
@@ -41,18 +34,11 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   octokit.hook.error("request", (error) => {
     throw error.cause instanceof ForgeError ? error.cause : error;
   });
-  const { actions, checks, issues, pulls, repos, users } = octokit.rest;
+  const { issues, pulls, repos, users } = octokit.rest;
 
-  const pages = <D, T>(
-    read: (page: Page) => Promise<{ data: D; headers: { link?: string } }>,
-    pick: (data: D) => T[],
-  ) =>
-    readPages(async (page) => {
-      const { data, headers } = await read({ page, per_page: 100 });
-      return { items: pick(data), more: hasNext(headers.link) };
-    });
   const all = async <T>(read: (page: Page) => Promise<{ data: T[]; headers: { link?: string } }>) =>
-    (await pages(read, (data) => data)).items;
+    (await readLinkedPages(read, (data) => data)).items;
+  const tail = (address: string) => transport.tail(address, { authorization: `Bearer ${token}` });
 
   const toPull = (pull: PullData<"get"> | PullData<"list">[number]): Pull => ({
     number: pull.number,
@@ -64,59 +50,23 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     mayConflict: "mergeable" in pull && pull.mergeable === false,
   });
 
-  function jobLog(path: string, id: number | bigint): Promise<string | null> {
-    const request = actions.downloadJobLogsForWorkflowRun.endpoint({ ...place(path), job_id: id });
-    return transport
-      .tail(request.url, { authorization: `Bearer ${token}` })
-      .catch(instead(null, "missing", "forbidden"));
-  }
-
-  async function checkRuns(path: string, ref: string): Promise<ForgeCheck[]> {
-    const { items } = await pages(
-      (page) => checks.listForRef({ ...place(path), ref, ...page }),
-      (data) => data.check_runs,
-    );
-    return items.map((run) => ({
-      name: run.name,
-      state: stateOf(run),
-      summary: run.output.title ?? "",
-      url: webUrl(run.html_url, url),
-      // A job of GitHub Actions has its check run's id.
-      log: async () =>
-        (run.app?.slug === "github-actions" ? await jobLog(path, run.id) : null) ??
-        ([run.output.summary, run.output.text].filter(Boolean).join("\n\n") || null),
-    }));
-  }
-
-  /** A fine-grained token cannot read check runs, but can read the jobs behind most of them. */
-  async function jobs(path: string, head_sha: string): Promise<ForgeCheck[]> {
-    const { data } = await actions.listWorkflowRunsForRepo({ ...place(path), head_sha, per_page: 30 });
-    const found: ForgeCheck[] = [];
-    for (const run of data.workflow_runs) {
-      const { items } = await pages(
-        (page) => actions.listJobsForWorkflowRun({ ...place(path), run_id: run.id, ...page }),
-        (data) => data.jobs,
-      );
-      for (const job of items) {
-        const log = () => jobLog(path, job.id);
-        found.push({ name: job.name, state: stateOf(job), summary: "", url: webUrl(job.html_url, url), log });
-      }
-    }
-    return found;
-  }
-
   return {
     account: async () => (await users.getAuthenticated()).data.login,
 
     async repositories() {
-      const { items, more } = await pages(
-        (page) => repos.listForAuthenticatedUser({ sort: "pushed", ...page }),
+      let warning: string | undefined;
+      const { items, more } = await readLinkedPages(
+        async (page) => {
+          const reply = await repos.listForAuthenticatedUser({ sort: "pushed", ...page });
+          warning ??= ssoOmission(String(reply.headers[SSO_HEADER]));
+          return reply;
+        },
         (data) => data,
       );
       const repositories = items
         .filter(({ archived, permissions }) => !archived && permissions?.push !== false)
         .map((each) => ({ path: each.full_name, description: each.description ?? "", private: each.private }));
-      return { repositories, more };
+      return { repositories, more, warning };
     },
 
     async issue(path, number) {
@@ -137,22 +87,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     pull: async (path, number) => toPull((await pulls.get({ ...place(path), pull_number: number })).data),
 
-    async checks(path, { head }) {
-      const runs = (await checkRuns(path, head).catch(instead(null, "forbidden"))) ?? (await jobs(path, head));
-      const { items } = await pages(
-        (page) => repos.getCombinedStatusForRef({ ...place(path), ref: head, ...page }),
-        (data) => data.statuses,
-      );
-      const statuses = items.map(
-        ({ context, state, description, target_url }): ForgeCheck => ({
-          name: context,
-          state: state === "success" ? "passed" : state === "pending" ? "pending" : "failed",
-          summary: description ?? "",
-          url: webUrl(target_url, url),
-        }),
-      );
-      return [...runs, ...statuses];
-    },
+    checks: (path, pull) => readChecks({ octokit, repository: place(path), url, tail }, pull),
 
     async discussion(path, number) {
       const pull = { ...place(path), pull_number: number };

@@ -1,4 +1,3 @@
-import type { Check } from "@deskhand/protocol";
 import { createRequesterFn, type RequestHandlerFn } from "@gitbeaker/requester-utils";
 import {
   Commits,
@@ -12,19 +11,13 @@ import {
   Users,
 } from "@gitbeaker/rest";
 import * as z from "zod";
-import { type CreateClient, type Discussion, type ForgeCheck, MAX_ITEMS, type Pull, webUrl } from "./client.ts";
+import { type CreateClient, type Discussion, MAX_ITEMS, type Pull, webUrl } from "./client.ts";
 import { instead } from "./errors.ts";
+import { readChecks } from "./gitlab-checks.ts";
 import type { Transport } from "./transport.ts";
 
 const DEVELOPER = 30;
 const paged = { perPage: 100, maxPages: MAX_ITEMS / 100 };
-const states: Record<string, Check["state"]> = {
-  success: "passed",
-  failed: "failed",
-  canceled: "skipped",
-  skipped: "skipped",
-  manual: "skipped",
-};
 
 // Gitbeaker's types leave these out.
 const User = z.object({ id: z.number(), username: z.string() });
@@ -117,21 +110,8 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     async checks(path, pull) {
       if (!pull.head) return [];
-      const statuses = await commits.allStatuses(path, await testedCommit(path, pull), { ...paged, all: false });
-      const newest = new Map(statuses.toSorted((a, b) => a.id - b.id).map((status) => [status.name, status]));
-      return [...newest.values()].map(
-        ({ id, name, status, allow_failure, description, target_url }): ForgeCheck => ({
-          name,
-          state: status === "failed" && allow_failure ? "skipped" : (states[status] ?? "pending"),
-          summary: description ?? "",
-          url: webUrl(target_url, url) ?? `${pull.url}/pipelines`,
-          // A job has its status's id. A status from outside has no job.
-          log: () =>
-            transport
-              .tail(`${url}/api/v4/${projectOf(path)}/jobs/${id}/trace`, { "private-token": token })
-              .catch(instead(null, "missing", "forbidden")),
-        }),
-      );
+      const source = { transport, project: `${url}/api/v4/${projectOf(path)}`, headers: { "private-token": token } };
+      return readChecks(source, pull, await testedCommit(path, pull));
     },
 
     async discussion(path, number) {

@@ -17,3 +17,16 @@ export async function readPages<T>(
 }
 
 export const hasNext = (link: string | null | undefined): boolean => /rel="next"/.test(link ?? "");
+
+export type Page = { page: number; per_page: number };
+
+/** The same, for a client that gives each page's data with its headers. */
+export function readLinkedPages<D, T>(
+  read: (page: Page) => Promise<{ data: D; headers: { link?: string } }>,
+  pick: (data: D) => T[],
+): Promise<{ items: T[]; more: boolean }> {
+  return readPages(async (page) => {
+    const { data, headers } = await read({ page, per_page: 100 });
+    return { items: pick(data), more: hasNext(headers.link) };
+  });
+}

@@ -3,10 +3,11 @@ import { describeFault, followRedirects, type Send } from "../../../base/egress/
 import { orAfter } from "../../../base/patience.ts";
 import { ForgeError, rateLimited, refusal } from "./errors.ts";
 import { restAfter } from "./limits.ts";
+import { SSO_HEADER, ssoRefusal } from "./sso.ts";
 
 export interface KeptReply {
   etag: string;
-  /** The headers that say what the body is, and whether a page follows. */
+  /** The headers that say what the body is, and whether it is all. */
   headers: Record<string, string>;
   body: string;
 }
@@ -43,7 +44,7 @@ const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 const MAX_KEPT_CHARACTERS = 2 * 1024 * 1024;
 const MAX_LOG_BYTES = 256 * 1024 * 1024;
 const TAIL_BYTES = 256 * 1024;
-const KEPT_HEADERS = ["content-type", "link", "x-total-count"];
+const KEPT_HEADERS = ["content-type", "link", "x-total-count", SSO_HEADER];
 
 export function createTransport({ send, origin, host, token, signal, rest, replies }: TransportOptions): Transport {
   const unreachable = (why: string) => new ForgeError("unreachable", `${host} could not be reached: ${why}.`);
@@ -89,6 +90,8 @@ export function createTransport({ send, origin, host, token, signal, rest, repli
       await rest.begin(until);
       if (status === 403 || status === 429) throw rateLimited(host, until);
     }
+    const unauthorized = status >= 400 && ssoRefusal(headers.get(SSO_HEADER));
+    if (unauthorized) throw new ForgeError("forbidden", unauthorized);
     if (status >= 300 && status !== 304) throw refusal(host, status, text);
     return { status, headers, text };
   }

@@ -1,5 +1,14 @@
 import type { Person } from "../clients/client.ts";
-import { type Asked, type Dialect, type FakeCheck, type FakePull, pageOf, people, type Reply } from "./fake.ts";
+import {
+  type Asked,
+  type Dialect,
+  type FakeCheck,
+  type FakePull,
+  type FakeRun,
+  pageOf,
+  people,
+  type Reply,
+} from "./fake.ts";
 
 // GitHub Enterprise Server's REST API, after its OpenAPI description and its pages on paging and rate limits.
 
@@ -26,8 +35,8 @@ function present(pull: FakePull, origin: string) {
   };
 }
 
-function job({ name, state }: FakeCheck, id: number, origin: string) {
-  const conclusion = { pending: null, passed: "success", failed: "failure", skipped: "skipped" }[state];
+function job({ name, state, said }: FakeCheck, id: number, origin: string) {
+  const conclusion = said ?? { pending: null, passed: "success", failed: "failure", skipped: "skipped" }[state];
   return { id, name, status: conclusion ? "completed" : "in_progress", conclusion, html_url: `${origin}/runs/${id}` };
 }
 
@@ -73,7 +82,9 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
       return page(all.filter((each) => state === "all" || each.state === state));
     }
     case "GET pulls/*":
-      return pull ? { body: { ...present(pull, url.origin), mergeable: !pull.conflict } } : NOT_FOUND;
+      return pull
+        ? { body: { ...present(pull, url.origin), mergeable: !pull.conflict, mergeable_state: contents.mergeState } }
+        : NOT_FOUND;
     case "GET pulls/*/reviews":
       return page(
         contents.verdicts.map(({ author, verdict }, id) => ({
@@ -95,7 +106,11 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
       );
     case "GET commits/*/check-runs": {
       const extra = { app: { slug: "github-actions" }, output: { title: null, summary: null, text: null } };
-      const runs = checksOf(name, true).map(([id, check]) => ({ ...job(check, id, url.origin), ...extra }));
+      const runs = checksOf(name, true).map(([id, check]) => ({
+        ...job(check, id, url.origin),
+        ...extra,
+        check_suite: { id: 500 + (check.run ?? 1) },
+      }));
       return page(runs, (check_runs) => ({ total_count: runs.length, check_runs }));
     }
     case "GET commits/*/status": {
@@ -110,14 +125,25 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
       return page(all, (statuses) => ({ state: "pending", sha: name, total_count: all.length, statuses }));
     }
     case "GET actions/runs": {
-      const workflow_runs = checksOf(url.searchParams.get("head_sha"), true)
-        .slice(0, 1)
-        .map(([id]) => ({ id }));
-      return { body: { total_count: workflow_runs.length, workflow_runs } };
+      const hasFirst = checksOf(url.searchParams.get("head_sha"), true).some(([, { run = 1 }]) => run === 1);
+      const runs: FakeRun[] = [...(hasFirst ? [{ id: 1, said: null }] : []), ...contents.runs];
+      const all = runs.toReversed().map(({ id, said, workflow = 1 }) => ({
+        id,
+        name: `Workflow ${workflow}`,
+        workflow_id: workflow,
+        check_suite_id: 500 + id,
+        event: "pull_request",
+        status: said ? "completed" : "queued",
+        conclusion: said,
+        html_url: `${url.origin}/${path}/actions/runs/${id}`,
+      }));
+      return page(all, (workflow_runs) => ({ total_count: all.length, workflow_runs }));
     }
     case "GET actions/runs/*/jobs": {
-      const commit = contents.checks[Number(rest.split("/")[2])]?.commit;
-      const all = checksOf(commit, true).map(([id, check]) => job(check, id, url.origin));
+      // The first run's jobs are those of the commit that the pull request is at.
+      const all = checksOf(contents.pulls.findLast((each) => each.path === path)?.head, true)
+        .filter(([, { run = 1 }]) => run === Number(rest.split("/")[2]))
+        .map(([id, check]) => job(check, id, url.origin));
       return page(all, (jobs) => ({ total_count: all.length, jobs }));
     }
     case "GET actions/jobs/*/logs":
@@ -144,6 +170,14 @@ export const github: Dialect = {
       return failure(401, "Bad credentials");
     if (contents.quota === 0) return failure(403, "API rate limit exceeded for user ID 1.");
     if (contents.throttled) return failure(403, "You have exceeded a secondary rate limit.");
+    const [, owner = ""] = /\/repos\/([^/]+)/.exec(url.pathname) ?? [];
+    if (contents.unauthorized.includes(owner)) {
+      const sso = `required; url=${url.origin}/orgs/${owner}/sso?authorization_request=A1`;
+      return {
+        ...failure(403, "Resource protected by organization SAML enforcement."),
+        headers: { "x-github-sso": sso },
+      };
+    }
     if (contents.forbidden?.test(`${method} ${url.pathname}`)) {
       return failure(403, "Resource not accessible by personal access token");
     }
@@ -156,7 +190,10 @@ export const github: Dialect = {
     if (url.pathname === "/api/v3/user/repos") {
       const common = { description: null, private: true, archived: false, permissions: { push: true } };
       const readOnly = { ...common, full_name: "others/library", permissions: { push: false } };
-      return pageOf(url, [...contents.repositories.map((full_name) => ({ ...common, full_name })), readOnly], 30);
+      const shown = contents.repositories.filter((path) => !contents.unauthorized.includes(path.split("/")[0] ?? ""));
+      const { body, headers } = pageOf(url, [...shown.map((full_name) => ({ ...common, full_name })), readOnly], 30);
+      const ids = contents.unauthorized.map((_name, index) => 700 + index).join();
+      return { body, headers: { ...headers, ...(ids && { "x-github-sso": `partial-results; organizations=${ids}` }) } };
     }
     const [, path = "", rest = ""] = /^\/api\/v3\/repos\/([^/]+\/[^/]+)\/(.+)$/.exec(url.pathname) ?? [];
     return contents.repositories.includes(path) ? inRepository(asked, path, rest) : NOT_FOUND;

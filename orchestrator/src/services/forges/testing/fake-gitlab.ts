@@ -1,5 +1,5 @@
 import type { Person } from "../clients/client.ts";
-import { type Asked, type Dialect, type FakePull, pageOf, people, type Reply } from "./fake.ts";
+import { type Asked, type Dialect, type FakeCheck, type FakePull, pageOf, people, type Reply } from "./fake.ts";
 
 // GitLab's REST API v4, after its reference and its pages on paging, errors and rate limits.
 
@@ -45,9 +45,27 @@ async function inProject(asked: Asked, path: string, rest: string): Promise<Repl
   const { contents, method, url } = asked;
   const page = <T>(all: T[]) => pageOf(url, all, 20);
   const [, prefix = rest, name = "", suffix = ""] =
-    /^(merge_requests|issues|jobs|members\/all|repository\/commits)\/([^/]+)(.*)$/.exec(rest) ?? [];
+    /^(merge_requests|issues|jobs|pipelines|members\/all|repository\/commits)\/([^/]+)(.*)$/.exec(rest) ?? [];
   const pull = contents.pulls.find((each) => each.path === path && each.number === Number(name));
   const having = (wanted: string) => contents.verdicts.filter(({ verdict }) => verdict === wanted);
+  const runOf = (id?: number) => contents.runs.find((run) => run.id === id);
+  const pipeline = (id: number) => ({
+    id,
+    project_id: runOf(id)?.downstream === "foreign" ? 2 : 1,
+    status: runOf(id)?.said ?? "running",
+    web_url: `${url.origin}/${path}/-/pipelines/${id}`,
+  });
+  const jobs = (isWanted: (check: FakeCheck) => boolean) =>
+    [...contents.checks.entries()]
+      .filter(([, check]) => isWanted(check))
+      .map(([id, { name, state, said, optional, url }]) => ({
+        id,
+        name,
+        status: said ?? { pending: "running", passed: "success", failed: "failed", skipped: "failed" }[state],
+        allow_failure: optional ?? state === "skipped",
+        description: null,
+        target_url: url ?? null,
+      }));
 
   switch (`${method} ${prefix}${name && "/*"}${suffix}`) {
     case "GET issues/*": {
@@ -83,17 +101,17 @@ async function inProject(asked: Asked, path: string, rest: string): Promise<Repl
         having("changes_requested").map(({ author }) => ({ user: user(author), state: "requested_changes" })),
       );
     case "GET repository/commits/*/statuses":
+      return page(jobs(({ commit, run }) => commit === name && !runOf(run)?.downstream));
+    case "GET pipelines":
+      return page([1, ...contents.runs.filter(({ downstream }) => !downstream).map(({ id }) => id)].map(pipeline));
+    case "GET pipelines/*/jobs":
+      return page(jobs(({ run = 1, triggers }) => run === Number(name) && !triggers));
+    case "GET pipelines/*/bridges":
       return page(
-        [...contents.checks.entries()]
-          .filter(([, { commit }]) => commit === name)
-          .map(([id, { name, state, url }]) => ({
-            id,
-            name,
-            status: { pending: "running", passed: "success", failed: "failed", skipped: "failed" }[state],
-            allow_failure: state === "skipped",
-            description: null,
-            target_url: url ?? null,
-          })),
+        jobs(({ run = 1, triggers }) => run === Number(name) && !!triggers).map((job) => ({
+          ...job,
+          downstream_pipeline: pipeline(contents.checks[job.id]?.triggers ?? 0),
+        })),
       );
     case "GET jobs/*/trace": {
       const log = contents.checks[Number(name)]?.log;

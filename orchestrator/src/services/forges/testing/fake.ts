@@ -32,6 +32,24 @@ export interface FakeCheck {
   /** With one, it is a job of the forge's own CI. Without, a status from outside. */
   log?: string;
   url?: string;
+  /** In the forge's own word, in place of `state`: GitHub's conclusion, or GitLab's status. */
+  said?: string;
+  /** GitLab's `allow_failure`. */
+  optional?: boolean;
+  /** The workflow run or the pipeline that it is in. By default, the first. */
+  run?: number;
+  /** The pipeline that it starts, on GitLab. */
+  triggers?: number;
+}
+
+/** A workflow run of GitHub's or a pipeline of GitLab's, beside the first, which each commit has. */
+export interface FakeRun {
+  id: number;
+  /** Its conclusion or its status. */
+  said: string | null;
+  workflow?: number;
+  /** Another pipeline started it, in this project or another. */
+  downstream?: "child" | "foreign";
 }
 
 /** What a forge holds, in no forge's words. Change it as the server runs. */
@@ -41,6 +59,11 @@ export class Contents {
   issues = [{ number: 7, title: "Totals are wrong", text: "They leave out the tax." }];
   pulls: FakePull[] = [];
   checks: FakeCheck[] = [];
+  runs: FakeRun[] = [];
+  /** GitHub's `mergeable_state`, which takes in the checks that a token cannot read. */
+  mergeState = "clean";
+  /** GitHub's organizations whose single sign-on the token is not authorized for. */
+  unauthorized: string[] = [];
   remarks: { author: Person; text: string; place?: { path: string; line: number } }[] = [];
   verdicts: { author: Person; verdict: "approved" | "changes_requested" }[] = [];
   /** Requests for which the token lacks a permission. */
