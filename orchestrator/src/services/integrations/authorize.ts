@@ -1,4 +1,4 @@
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { FetchLike } from "@modelcontextprotocol/client";
 import { UserError } from "../../base/errors.ts";
 import { type Held, type Holder, headersOf, isSignedOut, withGrant } from "./held.ts";
 import { type Remote, refresh } from "./oauth.ts";

@@ -1,4 +1,4 @@
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { FetchLike } from "@modelcontextprotocol/client";
 import { type RequestInit, fetch as send } from "undici";
 import { authorityOf, destinationOf, isListed, isPublic } from "../../base/egress/address.ts";
 import { createDispatchers, describeFault } from "../../base/egress/client.ts";

@@ -1,4 +1,5 @@
 import type { IntegrationAccess } from "@deskhand/protocol";
+import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { repositories } from "../../work/projects/tables.ts";
@@ -7,6 +8,7 @@ import { createIntegrationService } from "./create-integrations.ts";
 import { createFetch } from "./fetch.ts";
 import { maskJson } from "./mask.ts";
 import { relayedName } from "./names.ts";
+import { scopeFor } from "./scope.ts";
 import { integrations } from "./tables.ts";
 import { startTracker } from "./testing/tracker.ts";
 
@@ -24,8 +26,8 @@ async function project() {
   const id = caller.projectId;
   const { url } = await serveGateway(service.relay, caller);
 
-  async function post(body: string, headers = {}) {
-    const answer = await fetch(url, { method: "POST", body, headers });
+  async function post(body: string, headers = {}, signal?: AbortSignal) {
+    const answer = await fetch(url, { method: "POST", body, headers, signal });
     return { status: answer.status, text: await answer.text() };
   }
   /** What the person's browser would bring back. */
@@ -72,6 +74,52 @@ test("the older transport and a header of the server's choosing work too", async
   await connect({ kind: "token", token: tracker.token, header: "X-API-Key" }, "/sse");
   expect((await call("whoami")).text).toContain("You are [secret]");
 });
+
+test("a server that speaks only revision 2026-07-28 is listed and called, with the headers that its tools name", async () => {
+  const { tracker, connect, call, offer } = await project();
+  await expect(connect({ kind: "none" }, "/stateless")).rejects.toThrow(/^The server wants a token or OAuth/);
+  await connect(undefined, "/stateless");
+  expect((await offer()).map(({ tool }) => tool)).toEqual(["create_issue", "titles", "whoami", "hold", "ask"]);
+  expect((await call("create_issue", { title: "Totals", team: "web" })).text).toContain("Filed issue 1");
+  expect(tracker.seen.at(-1)?.headers).toMatchObject({ "mcp-protocol-version": "2026-07-28", "mcp-param-team": "web" });
+
+  tracker.stateless.teamHeader = "Group";
+  expect((await call("create_issue", { title: "Tax", team: "web" })).text).toContain("Filed issue 2");
+  expect((await call("whoami")).text).toContain("You are Bearer [secret]");
+  // As an agent's own client reads it.
+  expect(CallToolResultSchema.parse(JSON.parse((await call("titles")).text))).toMatchObject({
+    content: [{ text: '["Totals","Tax"]' }],
+    structuredContent: { result: ["Totals", "Tax"] },
+  });
+  expect(await call("ask")).toEqual({ status: 502, text: expect.stringMatching(/roots.*capabilit|capabilit.*roots/) });
+
+  tracker.probeStatus = 503;
+  await expect(connect(undefined, "/stateless")).rejects.toThrow("HTTP 503");
+  tracker.token = "revoked";
+  expect((await call("whoami")).text).toContain("Replace it");
+});
+
+test("in that revision, a call that the agent gives up ends at the server, and the next one works", async () => {
+  const { tracker, connect, call, post } = await project();
+  await connect(undefined, "/stateless");
+  const agent = new AbortController();
+  const held = post(JSON.stringify({ integration: "tracker", tool: "hold", input: {} }), {}, agent.signal);
+  await expect.poll(() => tracker.stateless.holding, { timeout: 10_000 }).toBe(1);
+  agent.abort();
+  await expect(held).rejects.toThrow("aborted");
+  await expect.poll(() => tracker.stateless.holding, { timeout: 10_000 }).toBe(0);
+  expect((await call("whoami")).status).toBe(200);
+});
+
+test.each([200, 403, 500])(
+  "an earlier server that answers the question of its revision with %i works",
+  async (status) => {
+    const { tracker, connect, call } = await project();
+    tracker.probeStatus = status;
+    await connect();
+    expect((await call("create_issue", { title: "Totals" })).text).toContain("Filed issue 1");
+  },
+);
 
 test("a wrong token or address is refused in words, and replaces nothing", async () => {
   const { tracker, service, id, connect, call, shown, notices } = await project();
@@ -147,6 +195,42 @@ test("OAuth: discovery, registration and PKCE, then one renewal for many calls, 
   expect((await call("whoami")).status).toBe(200);
 });
 
+test.each(["/mcp", "/stateless"])(
+  "offline_access is asked for where it is offered, so a sign-in at %s lasts",
+  async (path) => {
+    const { tracker, service, id, connect, consent, call } = await project();
+    Object.assign(tracker.oauth, { wantsOffline: true, metadata: { scopes_supported: ["issues", "offline_access"] } });
+    await connect({ kind: "oauth" }, path);
+    await service.signIn.finish(await consent());
+    expect(tracker.oauth.registered).toMatchObject({ scope: "issues offline_access", application_type: "native" });
+    tracker.oauth.live.clear();
+    expect([(await call("whoami")).status, tracker.oauth.renewals]).toEqual([200, 1]);
+
+    await connect({ kind: "oauth", scope: "read" }, path);
+    expect(new URL(await service.signIn.begin(id, "tracker", CALLBACK)).searchParams.get("scope")).toBe("read");
+  },
+);
+
+test.each([
+  ["a", [], ["a"], "a"],
+  ["a offline_access", [], ["offline_access"], "a offline_access"],
+  [undefined, ["a", "b"], ["offline_access"], "a b offline_access"],
+  [undefined, [], ["openid", "offline_access"], "offline_access"],
+  [undefined, [], ["a", "offline_access"], undefined],
+])(
+  "a challenge for %s, a resource with %j and a sign-in with %j ask for %s",
+  (challenged, resource, offered, scope) => {
+    const at = "https://id.example";
+    const endpoints = { issuer: at, authorization_endpoint: at, token_endpoint: at, response_types_supported: [] };
+    const found = {
+      authorizationServerUrl: at,
+      resourceMetadata: { resource: at, scopes_supported: resource },
+      authorizationServerMetadata: { ...endpoints, scopes_supported: offered },
+    };
+    expect(scopeFor(challenged, found)).toBe(scope);
+  },
+);
+
 test("a sign-in that is declined, answered by another server or led astray says why, and keeps the last one", async () => {
   const { tracker, service, connect, consent, call } = await project();
   const problemOf = async (change: object) =>
@@ -156,6 +240,9 @@ test("a sign-in that is declined, answered by another server or led astray says 
   expect(await problemOf({ code: undefined, error: "access_denied" })).toContain("refused: access_denied");
   expect(await problemOf({ iss: "https://other.example" })).toContain("another server");
   expect(await problemOf({ code: "wrong" })).toContain("failed");
+  expect(await problemOf({ iss: undefined })).toBeNull();
+  tracker.oauth.metadata = { authorization_response_iss_parameter_supported: true };
+  expect(await problemOf({ iss: undefined })).toContain("does not say who gave it");
   const inside = await serve((_, response) => response.end());
   tracker.oauth.metadata = { token_endpoint: inside.url };
   expect([await problemOf({}), inside.seen]).toEqual([expect.stringContaining("a private address"), []]);

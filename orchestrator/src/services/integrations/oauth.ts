@@ -1,8 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
-import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { FetchLike } from "@modelcontextprotocol/client";
+import {
+  auth,
+  discoverOAuthServerInfo,
+  extractWWWAuthenticateParams,
+  type OAuthClientProvider,
+} from "@modelcontextprotocol/sdk/client/auth.js";
+import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
 import type { Grant, Held } from "./held.ts";
+import { scopeFor } from "./scope.ts";
 
 export interface Remote {
   url: string;
@@ -11,10 +18,25 @@ export interface Remote {
 type Pending = NonNullable<Held["pending"]>;
 type Options = Omit<Parameters<typeof auth>[1], "serverUrl" | "fetchFn">;
 
+const Issuing = z.object({ authorization_response_iss_parameter_supported: z.literal(true) });
+
 const STEP_MS = 30_000;
 const SIGN_IN_MS = 15 * 60_000;
 
-/** Runs the SDK's flow on a copy of a grant, so that the caller decides what is stored. */
+const stepsOf =
+  ({ fetch }: Remote): FetchLike =>
+  (url, init) =>
+    fetch(url, { ...init, signal: AbortSignal.timeout(STEP_MS) });
+
+/** Revision 2026-07-28 has a client say which it is, since OpenID servers refuse a web app's callback on loopback. */
+const applicationOf = (redirectUrl: string) => ({
+  application_type: /^(localhost|127\.0\.0\.1|\[::1\])$/.test(new URL(redirectUrl).hostname) ? "native" : "web",
+});
+
+/**
+ * Runs the SDK's flow on a copy of a grant, so that the caller decides what is stored. It is the flow of the SDK's first
+ * version: the second refuses a token endpoint on plain HTTP at a private address, which stored sign-ins may have.
+ */
 async function run(remote: Remote, from: Grant, options: Options, { state = "", verifier = "" } = {}) {
   const grant = { ...from };
   let address: URL | undefined;
@@ -26,6 +48,7 @@ async function run(remote: Remote, from: Grant, options: Options, { state = "", 
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],
       token_endpoint_auth_method: "none",
+      ...applicationOf(grant.redirectUrl),
     },
     state: () => state,
     clientInformation: () => grant.client,
@@ -52,8 +75,7 @@ async function run(remote: Remote, from: Grant, options: Options, { state = "", 
       grant.tokens = undefined;
     },
   };
-  const fetchFn: FetchLike = (url, init) => remote.fetch(url, { ...init, signal: AbortSignal.timeout(STEP_MS) });
-  await auth(provider, { ...options, serverUrl: remote.url, fetchFn });
+  await auth(provider, { ...options, serverUrl: remote.url, fetchFn: stepsOf(remote) });
   return { grant, address, verifier };
 }
 
@@ -78,19 +100,23 @@ export async function beginSignIn(
 ): Promise<{ url: string; pending: Pending }> {
   if (access.kind !== "oauth") throw new UserError("not_oauth", "This integration does not use OAuth.");
   const client = access.clientId ? { client_id: access.clientId, client_secret: access.clientSecret } : undefined;
-  const challenge = await challengeOf(remote);
-  const options = { ...challenge, scope: access.scope ?? challenge.scope };
+  const { resourceMetadataUrl, scope } = await challengeOf(remote);
+  const found = await discoverOAuthServerInfo(remote.url, { resourceMetadataUrl, fetchFn: stepsOf(remote) });
+  const discovery = { ...found, resourceMetadataUrl: resourceMetadataUrl?.href };
+  const options = { scope: access.scope || scopeFor(scope, discovery) };
   const state = `${id}.${randomBytes(24).toString("base64url")}`;
-  const { grant, address, verifier } = await run(remote, { redirectUrl, client }, options, { state });
+  const { grant, address, verifier } = await run(remote, { redirectUrl, client, discovery }, options, { state });
   // A page navigates to it.
   if (!address || !/^https?:$/.test(address.protocol)) throw new Error("its sign-in address is not a web address");
   return { url: address.href, pending: { state, verifier, grant, until: Date.now() + SIGN_IN_MS } };
 }
 
 export async function finishSignIn(remote: Remote, pending: Pending, code: string, issuer?: string): Promise<Grant> {
-  const expected = pending.grant.discovery?.authorizationServerMetadata?.issuer;
+  const metadata = pending.grant.discovery?.authorizationServerMetadata;
+  const expected = metadata?.issuer;
   // RFC 9207: a code from one server must not be handed to another.
   if (issuer && expected && issuer !== expected) throw new Error("another server answered the sign-in");
+  if (!issuer && Issuing.safeParse(metadata).success) throw new Error("the sign-in's answer does not say who gave it");
   return (await run(remote, pending.grant, { authorizationCode: code }, pending)).grant;
 }
 

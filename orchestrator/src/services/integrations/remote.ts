@@ -1,11 +1,11 @@
-import { type CallToolResult, ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/client";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { authorize } from "./authorize.ts";
 import { createFetch, type Egress } from "./fetch.ts";
 import { type Held, type Holder, secretsOf, withGrant } from "./held.ts";
 import { maskJson } from "./mask.ts";
 import { beginSignIn, finishSignIn } from "./oauth.ts";
-import { isSessionLost, openSession } from "./session.ts";
+import { isSessionLost, openSession, sparesSession } from "./session.ts";
 import { createSessions } from "./sessions.ts";
 
 export interface Target {
@@ -15,9 +15,6 @@ export interface Target {
 export type Remotes = ReturnType<typeof createRemotes>;
 
 const MAX_COMPLAINT = 500;
-
-/** The server answered, and said no. */
-const isAnswer = (error: unknown) => error instanceof McpError && error.code !== ErrorCode.ConnectionClosed;
 
 /** Masks a result, or the failure, with what was held both before and after. All that a server says passes here. */
 async function masked<T>({ url, holder }: Target, work: (held: Held) => Promise<T>): Promise<T> {
@@ -37,7 +34,7 @@ async function masked<T>({ url, holder }: Target, work: (held: Held) => Promise<
 
 /** All contact with remote MCP servers. It is loaded at first need, since the SDK is heavy. */
 export function createRemotes(egress: Egress) {
-  const sessions = createSessions(isAnswer);
+  const sessions = createSessions(sparesSession);
   const remoteOf = ({ url }: Target) => ({ url, fetch: createFetch(egress, url) });
   const open = (target: Target) => openSession(target.url, authorize(remoteOf(target), target.holder));
 

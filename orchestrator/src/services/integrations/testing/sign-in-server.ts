@@ -18,8 +18,12 @@ export function createSignInServer() {
     renewals: 0,
     seconds: 3600,
     isDown: false,
+    /** It gives a refresh token only for the scope `offline_access`. */
+    wantsOffline: false,
+    /** What the last client to register said of itself. */
+    registered: {} as Record<string, unknown>,
     /** Replaces parts of its metadata. */
-    metadata: {} as Record<string, string | undefined>,
+    metadata: {} as Record<string, unknown>,
     serve,
   };
 
@@ -40,7 +44,7 @@ export function createSignInServer() {
     const { origin, pathname, searchParams: query } = url;
     if (state.isDown) return response.writeHead(503).end();
     if (pathname === "/about")
-      return sendJson(response, 200, { resource: `${origin}/mcp`, authorization_servers: [origin] });
+      return sendJson(response, 200, { resource: `${origin}${query.get("of")}`, authorization_servers: [origin] });
     if (pathname === "/.well-known/oauth-authorization-server") {
       return sendJson(response, 200, {
         issuer: origin,
@@ -54,6 +58,7 @@ export function createSignInServer() {
     }
     if (pathname === "/clients") {
       const client = { ...((await json(request)) as { redirect_uris: string[] }), client_id: random() };
+      state.registered = client;
       state.clients.set(client.client_id, client.redirect_uris[0] ?? "");
       return sendJson(response, 201, client);
     }
@@ -66,13 +71,16 @@ export function createSignInServer() {
       return response.writeHead(302, { location: `${callback}?${back}` }).end();
     }
     if (pathname !== "/tokens") return response.writeHead(404).end();
-    if (!isGranted(new URLSearchParams(await text(request))))
-      return sendJson(response, 400, { error: "invalid_grant" });
+    const form = new URLSearchParams(await text(request));
+    const scope = codes.get(form.get("code") ?? "")?.get("scope");
+    if (!isGranted(form)) return sendJson(response, 400, { error: "invalid_grant" });
     const [access_token, refresh_token] = [random(), random()];
     state.live.add(access_token);
     state.refreshTokens.add(refresh_token);
     state.issued.push(access_token, refresh_token);
-    return sendJson(response, 200, { access_token, refresh_token, token_type: "Bearer", expires_in: state.seconds });
+    const renewal =
+      state.wantsOffline && form.has("code") && !scope?.includes("offline_access") ? {} : { refresh_token };
+    return sendJson(response, 200, { access_token, ...renewal, token_type: "Bearer", expires_in: state.seconds });
   }
   return state;
 }
