@@ -31,7 +31,7 @@ echo "$PATH $PWD $HOME $TMPDIR"
 setsid sleep 600 &
 `,
   "scripts/wait.sh": 'exec sleep "$1"\n',
-  "scripts/plain.mjs": '#!/usr/bin/env node\nconsole.log("only", process.argv.slice(2).join());\n',
+  "scripts/plain.mjs": '#!/usr/bin/env -S node --no-warnings\nconsole.log("only", process.argv.slice(2).join());\n',
 };
 
 function writeSkill(folder: string): string {

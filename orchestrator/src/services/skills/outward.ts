@@ -39,7 +39,7 @@ export function createSkillService({ db, vault, linkOf }: Dependencies): Outward
 
   async function run(caller: Caller, call: ScriptCall, response: ServerResponse): Promise<unknown> {
     const { copy, sealed } = await load(caller, call.skill);
-    const command = [...commandFor(copy, call.script), ...call.args];
+    const command = commandFor(copy, call.script, call.args);
     const secrets = Object.fromEntries(sealed.map(({ name, value }) => [name, vault.open(value)]));
     const stream = response.destroyed ? undefined : linkOf(caller.taskId)?.stream("script");
     if (!stream) throw new UserError("link_down", "The script was not started. Try again.", { status: 503 });
