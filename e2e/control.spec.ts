@@ -180,6 +180,28 @@ test("a person takes control and uses the terminal, in the page @long", async ({
       await expectAccessible(page);
     });
 
+    await test.step("keys stay with the desktop after a click on the page", async () => {
+      // On the page, a space would press the button again, "2" would leave the tab and "f" would maximize.
+      const type = (word: string) => page.keyboard.type(` echo 2 f ${word} >> /tmp/keys\n`);
+      await page.getByRole("button", { name: "Maximize" }).click();
+      await expect(page.getByRole("button", { name: "Restore" })).toBeVisible();
+      await type("maximize");
+      await page.getByRole("button", { name: "Restore" }).click();
+      for (const paused of [false, true]) {
+        await page.getByRole("switch", { name: "Pause the agent" }).click();
+        await expect(page.getByRole("switch", { name: "Pause the agent" })).toBeChecked({ checked: paused });
+      }
+      await type("pause");
+      await page.getByRole("button", { name: "Clipboard" }).click();
+      await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
+      await expect(page.getByRole("dialog")).toBeHidden();
+      await type("clipboard");
+      await page.getByRole("heading", { name: "Thread" }).click();
+      await type("heading");
+      await contents(task, "/tmp/keys").toBe("2 f maximize\n2 f pause\n2 f clipboard\n2 f heading\n");
+      expect((await task.show()).control).toMatchObject({ paused: true });
+    });
+
     await test.step("on release the agent goes on, and is told what changed", async () => {
       expect((await task.show()).working).toBe(true);
       await page.keyboard.press("Shift+Escape");

@@ -72,6 +72,21 @@ test("four desktops on the wall are each their own, and what waits is answered f
     expect(await Promise.all(all.map(said))).toEqual([["@say for red"], ["carry on, green"], [], []]);
   });
 
+  await test.step("so does typing after a click on one of its buttons, even one that then goes", async () => {
+    const field = wall.panel(red).getByRole("textbox");
+    await wall.panel(red).hover();
+    await wall.panel(red).getByRole("button", { name: "Desktop", exact: true }).click();
+    await page.keyboard.type("use 2 spaces");
+    await expect(field).toHaveValue("use 2 spaces");
+    await field.fill("@say tabs");
+    await wall.panel(red).getByRole("button", { name: "Send what you typed" }).click();
+    await red.entry(({ kind, text }) => kind === "reply" && text.includes("tabs"));
+    await page.keyboard.type("2 of them");
+    await expect(field).toHaveValue("2 of them");
+    await field.clear();
+    await wall.desktop(green).click();
+  });
+
   await test.step("moving and resizing keep the streams, and a panel with no picture holds none", async () => {
     const before = all.map((task) => wall.streams(task));
     await page.keyboard.press("Escape");
@@ -130,7 +145,13 @@ test("four desktops on the wall are each their own, and what waits is answered f
     await expectAccessible(page);
     await page.getByRole("button", { name: "Navy" }).click();
     await blue.entry(({ kind, text }) => kind === "message" && text === "Navy");
-    await page.getByRole("article", { name: "Red" }).getByRole("textbox").fill("@hang");
+    await page.getByRole("article", { name: "Red" }).getByRole("textbox").fill("@ask Which red?");
+    await page.keyboard.press("Enter");
+    const answer = page.getByRole("article", { name: "Red" }).getByPlaceholder("Answer the question…");
+    await answer.fill("Crimson");
+    await answer.press("Alt+Enter");
+    await red.entry(({ kind, text }) => kind === "tool" && text.includes("Crimson"));
+    await page.getByRole("article", { name: "Red" }).getByPlaceholder("Reply to the agent…").fill("@hang");
     await page.keyboard.press("Enter");
     await expect(page.getByRole("article", { name: "Red" })).toHaveCount(0);
   });

@@ -9,6 +9,8 @@ import { TestTask } from "./testing/task.ts";
 import { changedCells, TaskPage } from "./testing/task-page.ts";
 
 const BOOT = { timeout: 300_000 };
+/** How the page asks whether a message arrived. */
+const LOOK_UP = /\/message\?key=/;
 
 test("a task made in the page is watched on its desktop and redirected by typing over it", async ({
   deskhand,
@@ -86,6 +88,19 @@ test("a task made in the page is watched on its desktop and redirected by typing
     await expect(view.composer).toHaveValue("Half a thought");
   });
 
+  await test.step("Not sent clears by itself if only the reply was lost, and stays if the message was", async () => {
+    await page.route("**/messages", (route) => route.abort(), { times: 1 });
+    await Promise.all([page.waitForResponse(LOOK_UP), view.say("@say Once")]);
+    await expect(page.getByText("Not sent.")).toBeVisible();
+    await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    const lost = page.waitForEvent("requestfailed", (request) => request.url().endsWith("/messages"));
+    await page.getByRole("button", { name: "Send again" }).click();
+    await lost;
+    await expect.poll(() => page.evaluate(() => Object.keys(localStorage).join())).not.toContain("outbox");
+    await expect(page.getByText("Not sent.")).toBeHidden();
+    await expect(view.message("@say Once")).toHaveCount(1);
+  });
+
   await test.step("Maximize fills the window, and no window's size reaches the desktop", async () => {
     await page.setViewportSize({ width: 1280, height: 800 });
     await page.getByRole("button", { name: "Maximize" }).click();
@@ -136,6 +151,7 @@ test("a person answers, queues, interrupts, and puts the task to sleep and wakes
 
   await test.step("a message whose reply was lost is kept, and sending it again adds nothing", async () => {
     await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.route(LOOK_UP, (route) => route.abort());
     await view.say("$ echo once >> count.txt");
     await expect(page.getByText("Not sent.")).toBeVisible();
     await page.reload();

@@ -81,10 +81,12 @@ export function cut(text: string, limit: number): string {
   return `${text.slice(0, kept)}\n[… ${text.length - 2 * kept} characters cut …]\n${text.slice(text.length - kept)}`;
 }
 
+const MessageKey = z.string().min(1).max(100);
+
 export const NewMessage = z.object({
   text: MessageText,
   mode: MessageMode.default("redirect"),
-  key: z.string().min(1).max(100).optional().describe("Sending the same key again adds nothing"),
+  key: MessageKey.optional().describe("Sending the same key again adds nothing"),
   attachments: Attachments.optional(),
 });
 export type NewMessage = z.infer<typeof NewMessage>;
@@ -106,5 +108,12 @@ export const threadApi = {
     summary: "Send a message to the agent, waking its sandbox if need be",
     body: NewMessage,
     response: Entry,
+  }),
+  findMessage: route({
+    method: "GET",
+    path: "/tasks/:task/message",
+    summary: "Find the message that was sent with a key, to learn whether it arrived",
+    query: z.object({ key: MessageKey }),
+    response: z.object({ message: Entry.nullable() }),
   }),
 };

@@ -3,9 +3,10 @@ import { useWindowEvent } from "./use-window-event.ts";
 
 const SEQUENCE_MS = 1500;
 
-function isBusy(target: EventTarget | null): boolean {
-  const takesKeys = "input, textarea, select, [contenteditable], [role=dialog], [role=menu]";
-  return target instanceof Element && target.closest(takesKeys) !== null;
+/** Whether it is in a field, a dialog or a menu, which have their own use for what is typed. */
+export function takesKeys(target: EventTarget | null): boolean {
+  const takers = "input, textarea, select, [contenteditable], [role=dialog], [role=menu]";
+  return target instanceof Element && target.closest(takers) !== null;
 }
 
 /** Binds a key ("m"), a sequence ("g h") or a chord ("mod+k"). Only chords work while a field or dialog has focus. */
@@ -15,7 +16,7 @@ export function useShortcuts(bindings: Record<string, (() => void) | undefined>)
     const previous = last.current && event.timeStamp - last.current.timeStamp < SEQUENCE_MS ? last.current.key : "";
     last.current = event;
     const chord = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-    if (event.defaultPrevented || event.isComposing || (!chord && isBusy(event.target))) return;
+    if (event.defaultPrevented || event.isComposing || (!chord && takesKeys(event.target))) return;
     const action = chord ? bindings[`mod+${event.key}`] : (bindings[`${previous} ${event.key}`] ?? bindings[event.key]);
     if (!action) return;
     event.preventDefault();

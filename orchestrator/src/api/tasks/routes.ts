@@ -8,6 +8,7 @@ import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { findMessage } from "../../work/threads/entries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import type { TaskViews } from "./views.ts";
 
@@ -49,6 +50,9 @@ export function taskRoutes({ db, workflow, views, watch, links, git }: Dependenc
     }),
     handle(startupApi.trial, async ({ params, actor }) => workflow.trial(await idOf(params.project), actor)),
     handle(threadApi.page, async ({ params, query }) => pageOf(db, (await findTask(db, params.task)).id, query)),
+    handle(threadApi.findMessage, async ({ params, query }) => ({
+      message: await findMessage(db, (await findTask(db, params.task)).id, query.key),
+    })),
     handle(threadApi.say, ({ params, body, actor }) => workflow.say(params.task, body, actor)),
   ];
 }

@@ -88,10 +88,18 @@ interface Message {
   attach?(): Promise<ThreadFile[]>;
 }
 
+const messageKey = (author: Message["author"], key: string): string => `${author}:${key}`;
+
+/** The message that a person sent with this key. */
+export async function findMessage(db: Db, taskId: string, key: string): Promise<Entry | null> {
+  const row = await findEntry(db, taskId, messageKey("person", key));
+  return row ? toEntry(row) : null;
+}
+
 /** `added` is false when a message with this key was there already. */
 export async function addMessage(task: LockedTask, message: Message): Promise<{ entry: Entry; added: boolean }> {
   const { author, text, mode } = message;
-  const key = `${author}:${message.key ?? newId()}`;
+  const key = messageKey(author, message.key ?? newId());
   const earlier = await findEntry(task.tx, task.id, key);
   if (earlier) return { entry: toEntry(earlier), added: false };
   const attachments = await message.attach?.();

@@ -7,7 +7,7 @@ import { UnsentList } from "./unsent-list.tsx";
 import { useComposer } from "./use-composer.ts";
 
 export function ReplyField({ task, placeholder }: { task: Task; placeholder: string }): ReactNode {
-  const composer = useComposer(task.id, "thread");
+  const composer = useComposer(task.id, "thread", { answers: true });
   return (
     <div className="min-w-48 flex-1">
       <UnsentList composer={composer} />

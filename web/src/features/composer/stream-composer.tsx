@@ -5,14 +5,14 @@ import type { ReactNode, Ref } from "react";
 import { IconButton } from "../../ui/index.ts";
 import { GrowingField } from "./growing-field.tsx";
 import { UnsentList } from "./unsent-list.tsx";
-import { promptFor, useComposer } from "./use-composer.ts";
+import { isAsking, promptFor, useComposer } from "./use-composer.ts";
 
 /**
  * A real text field over the picture. It is always there, only unseen, so the browser does all the work of
  * input methods, dead keys and pasting, from the first keystroke on.
  */
 export function StreamComposer({ task, field }: { task: Task; field: Ref<HTMLTextAreaElement> }): ReactNode {
-  const composer = useComposer(task.id, "stream");
+  const composer = useComposer(task.id, "stream", { answers: isAsking(task) });
   const question = task.needs?.kind === "question" ? task.needs.text : null;
   const inUse = !composer.empty || composer.outbox.sending || composer.outbox.unsent.length > 0;
   return (

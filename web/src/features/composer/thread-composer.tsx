@@ -5,10 +5,10 @@ import { Button, CallButton, IconButton } from "../../ui/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { GrowingField } from "./growing-field.tsx";
 import { UnsentList } from "./unsent-list.tsx";
-import { promptFor, useComposer } from "./use-composer.ts";
+import { isAsking, promptFor, useComposer } from "./use-composer.ts";
 
 export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTextAreaElement> }): ReactNode {
-  const composer = useComposer(task.id, "thread");
+  const composer = useComposer(task.id, "thread", { answers: isAsking(task) });
   const { attachments } = composer;
   const held = composer.empty || !attachments.ready;
   return (
@@ -41,7 +41,7 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
                 size="sm"
                 variant="ghost"
                 icon={ListEnd}
-                title="Send after this turn (Alt+Enter)"
+                title={isAsking(task) ? "Send after this turn, not as the answer" : "Send after this turn (Alt+Enter)"}
                 disabled={held}
                 onClick={() => composer.send("queue")}
               >

@@ -21,8 +21,16 @@ export function promptFor({ needs, working, sandbox }: Task): string {
   return sandbox.state === "sleeping" ? "Send a message to wake the agent…" : "Message the agent…";
 }
 
-/** A draft that survives a reload. `place` keeps apart the drafts of two fields for one task. */
-export function useComposer(taskId: string, place: "thread" | "stream"): Composer {
+/** What is typed under a question is its answer. Queued, it would wait for a turn that is waiting for it. */
+export function isAsking({ needs }: Task): boolean {
+  return needs?.kind === "question";
+}
+
+/**
+ * A draft that survives a reload. `place` keeps apart the drafts of two fields for one task. In a field that `answers`,
+ * Alt+Enter does what Enter does.
+ */
+export function useComposer(taskId: string, place: "thread" | "stream", { answers }: { answers: boolean }): Composer {
   const [text, setText] = useStoredText(`draft:${taskId}:${place}`);
   const outbox = useOutbox(taskId, place);
   const attachments = useAttachments(drafts.message(taskId, place));
@@ -41,7 +49,7 @@ export function useComposer(taskId: string, place: "thread" | "stream"): Compose
     if (event.key === "Escape") event.currentTarget.blur();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    send(event.altKey ? "queue" : "redirect");
+    send(event.altKey && !answers ? "queue" : "redirect");
   }
 
   return {

@@ -1,5 +1,5 @@
 import { MessageMode, threadApi } from "@deskhand/protocol";
-import { useIsMutating, useMutation, useQueryClient } from "@tanstack/react-query";
+import { useIsMutating, useMutation, useQueries, useQueryClient } from "@tanstack/react-query";
 import * as z from "zod";
 import { api, messageOf, randomKey, useStored } from "../../data/index.ts";
 import { Attached } from "../attachments/use-attachments.ts";
@@ -16,6 +16,7 @@ export type Outgoing = z.infer<typeof Outgoing>;
 const Stored = z.array(Outgoing);
 const NONE: Outgoing[] = [];
 const SEND_DEADLINE_MS = 60_000;
+const ASK_AGAIN_MS = 5000;
 
 export interface Outbox {
   sending: boolean;
@@ -51,9 +52,23 @@ export function useOutbox(taskId: string, place: string): Outbox {
   const sending = useIsMutating({ mutationKey }) > 0;
   const isOnItsWay = ({ key }: Outgoing): boolean =>
     queries.isMutating({ mutationKey, predicate: ({ state }) => (state.variables as Outgoing).key === key }) > 0;
+  const unsent = messages.filter((message) => !isOnItsWay(message));
+  // Perhaps only the reply was lost, or the server is still at work on the request.
+  useQueries({
+    queries: unsent.map((outgoing) => ({
+      queryKey: ["arrived", taskId, place, outgoing.key],
+      async queryFn(): Promise<boolean> {
+        const { message } = await api.call(threadApi.findMessage, { task: taskId, query: { key: outgoing.key } });
+        if (message) remove(outgoing);
+        return message !== null;
+      },
+      refetchInterval: ASK_AGAIN_MS,
+      gcTime: 0,
+    })),
+  });
   return {
     sending,
-    unsent: messages.filter((message) => !isOnItsWay(message)),
+    unsent,
     retry: mutate,
     remove,
     send(text, mode, files) {

@@ -1,5 +1,5 @@
 import type RFB from "@novnc/novnc";
-import { modifierKey } from "../../ui/use-shortcuts.ts";
+import { modifierKey, takesKeys } from "../../ui/use-shortcuts.ts";
 import { ALT, CONTROL, commandOf, keysymsOf, type Modifiers, modifiersOf, SHIFT } from "./keys.ts";
 
 interface Handlers {
@@ -9,6 +9,11 @@ interface Handlers {
 }
 
 const IME_KEY_CODE = 229;
+
+/** Text that is selected on the page, as in the thread, can still be copied. */
+function copiesFromPage({ key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  return (ctrlKey || metaKey) && ["Control", "Meta", "c"].includes(key) && getSelection()?.isCollapsed === false;
+}
 
 /**
  * Sends what is typed in a text field to the desktop, until the returned function is called. noVNC's own keyboard
@@ -73,6 +78,21 @@ export function joinInput(field: HTMLTextAreaElement, viewer: RFB, { onPaste, on
     field.value = "";
   }
 
+  /** A click elsewhere on the page takes the focus, but only a field, a dialog or a menu may take the keys. */
+  function strayKey(event: KeyboardEvent): void {
+    if (takesKeys(event.target) || copiesFromPage(event)) return;
+    field.focus({ preventScroll: true });
+    keyDown(event);
+  }
+
+  /** An input method needs the field to have the focus before the first key. */
+  function strayClick({ target }: MouseEvent): void {
+    const onButton = target instanceof Element && target.closest("button") !== null;
+    if (onButton && !takesKeys(document.activeElement)) field.focus({ preventScroll: true });
+  }
+
+  addEventListener("keydown", strayKey, { signal, capture: true });
+  addEventListener("click", strayClick, { signal });
   field.addEventListener("keydown", keyDown, { signal });
   field.addEventListener("keyup", keyUp, { signal });
   field.addEventListener("paste", paste, { signal });

@@ -20,6 +20,7 @@ import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { Screen } from "../screen/screen.tsx";
 import type { Change, View } from "../wall-layout/layout.ts";
 import { DRAGGED, PanelFooter, PanelHeader } from "./panel-bars.tsx";
+import { useTyping } from "./use-typing.ts";
 
 const Thread = lazy(async () => ({ default: (await import("../thread/thread.tsx")).Thread }));
 const Changes = lazy(async () => ({ default: (await import("../changes/changes-tab.tsx")).ChangesTab }));
@@ -74,20 +75,15 @@ interface Props {
 /** It follows its own task, and takes only plain values, so that it renders for no other's sake. */
 export const TaskPanel = memo(function TaskPanel({ id, view, maximized, change }: Props): ReactNode {
   const { data: task, error, refetch } = useTask(id);
+  const panel = useRef<HTMLElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
+  useTyping(panel, field);
   const [focused, setFocused] = useState(false);
   const [underDrag, setUnderDrag] = useState(false);
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     const { key, target, currentTarget } = event;
     if (target === field.current && key === "Escape" && !event.nativeEvent.isComposing) currentTarget.focus();
-    if (target !== currentTarget) return;
-    const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-    const types = chord ? key === "v" : /^[^\s?]$/u.test(key) || key === "Dead" || key === "Process";
-    if (!types || !field.current) return;
-    // The browser then gives this very key to the field, and no shortcut of the page sees it.
-    field.current.focus();
-    event.stopPropagation();
   }
 
   function onDragOver(event: DragEvent): void {
@@ -107,6 +103,7 @@ export const TaskPanel = memo(function TaskPanel({ id, view, maximized, change }
   const remove = <Button onClick={() => change({ do: "remove", id })}>Remove the panel</Button>;
   return (
     <section
+      ref={panel}
       data-panel={id}
       aria-label={task ? `#${task.number} ${task.title}` : `Task ${id}`}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the focused panel takes the wall's keys, and typing
