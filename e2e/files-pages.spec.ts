@@ -106,6 +106,42 @@ test("stored files are uploaded, arranged, restored and deleted", async ({ deskh
   await stored.root.getByRole("radio", { name: "Project" }).click();
   const zip = await files.downloaded(() => stored.act("exports", "Download as zip"));
   expect(zip.toString("latin1")).toMatch(/^PK.*q1\/jan\.csv/s);
+
+  await test.step("names sort naturally, a double click opens one folder, and Back leaves it", async () => {
+    await stored.root.getByRole("radio", { name: "Installation" }).click();
+    await stored.root.getByRole("button", { name: "New folder" }).click();
+    await files.answer("one/  ");
+    await expect(dialog.getByRole("alert")).toContainText("only spaces");
+    await files.answer("one/two/three");
+    await files.upload({ Zebra: "", apple: "", file10: "", file2: "" });
+    const rows = stored.root.getByRole("listitem");
+    await expect(rows).toHaveText([/^one/, /^apple/, /^file2/, /^file10/, /^Zebra/]);
+    await stored.file("one").click();
+    await stored.file("two").hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await expect(page).toHaveURL(/stored=one$/);
+    await page.goBack();
+    await expect(stored.file("Zebra")).toBeVisible();
+    await page.goBack();
+    await expect(stored.file("exports")).toBeVisible();
+  });
+
+  await test.step("a failed upload is shown only in the task where it was begun", async () => {
+    const other = await deskhand.startTask("Another chore", { start: false });
+    await files.upload({ exports: "a file with a folder's name" });
+    await expect(stored.root.getByRole("alert")).toContainText("not uploaded");
+    await page.keyboard.press("Control+k");
+    await page.keyboard.type("Another chore");
+    await page.getByRole("option", { name: /Another chore/ }).click();
+    await page.waitForURL(`**/tasks/${other.id}`);
+    await page.getByRole("link", { name: "Files", exact: true }).click();
+    await expect(stored.root.getByText("Nothing is stored yet")).toBeVisible();
+    await expect(stored.root.getByRole("alert")).toHaveCount(0);
+    await page.goBack();
+    await page.goBack();
+    await expect(stored.root.getByRole("alert")).toContainText("not uploaded");
+  });
   await page.setViewportSize({ width: 390, height: 844 });
   await look(page, "phone");
 });
@@ -150,6 +186,7 @@ test("each kind of file has its preview, and none runs as the application", asyn
     "page.html": `<!doctype html><h1>Totals</h1>${script}`,
     "logo.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90">${script}<circle r="90"/></svg>`,
     "data.bin": Buffer.from([1, 2, 3, 0, 255]),
+    "noise.xlsx": Buffer.from(Array.from({ length: 3000 }, (_, index) => (index * 167 + 13) % 251)),
   });
   async function preview(name: string, check: () => Promise<unknown>): Promise<void> {
     await files.stored.file(name).click();
@@ -175,6 +212,7 @@ test("each kind of file has its preview, and none runs as the application", asyn
     const download = dialog.getByRole("link", { name: "Download" }).last();
     expect([...(await files.downloaded(() => download.click()))]).toEqual([1, 2, 3, 0, 255]);
   });
+  await preview("noise.xlsx", () => expect(dialog).toContainText("not those of a workbook"));
   await preview("page.html", () => expect(dialog.frameLocator("iframe").getByRole("heading")).toHaveText("Totals"));
   await preview("logo.svg", () => expect(dialog.getByRole("img")).toHaveJSProperty("naturalWidth", 90));
   expect(await page.evaluate(() => localStorage.getItem("ran"))).toBeNull();
@@ -202,7 +240,7 @@ test("a task from the home box, from dropped files to a download after its sandb
   const files = new FilesPage(page);
   const { session, stored, dialog } = files;
   const view = new TaskPage(page);
-  const desk = folderWith({ "sales.csv": "id,sum\n007,12.5\n", "later.txt": "sent later" });
+  const desk = folderWith({ "sales.csv": "id,sum\n007,12.5\n", "later.txt": "sent later", "maps/a/b.txt": "B" });
   await deskhand.signIn(page);
 
   const box = page.getByRole("textbox", { name: "Describe the result" });
@@ -261,6 +299,12 @@ test("a task from the home box, from dropped files to a download after its sandb
     await session.file("scratch").click();
   });
 
+  await test.step("what is dropped on the session's files goes to ~/inputs", async () => {
+    await files.drop(session.root, [join(desk, "maps"), join(desk, "sales.csv")]);
+    await expect(page.getByText("Copied 2 items into ~/inputs.")).toBeVisible();
+    expect(await task.sh("cat ~/inputs/maps/a/b.txt")).toBe("B");
+  });
+
   await test.step("a sync copies what changed, and says when it fails", async () => {
     const setQuota = (filesQuotaMb: number) =>
       deskhand.api.call(projectApi.update, { project: created.projectId, body: { settings: { filesQuotaMb } } });
@@ -314,5 +358,18 @@ test("a task from the home box, from dropped files to a download after its sandb
     await stored.file("outputs").click();
     const both = await files.downloaded(() => stored.act("both.txt", "Download"));
     expect(String(both)).toBe("id,sum\n007,12.5\nsent later");
+  });
+
+  await test.step("moving an output out of its task asks first, since it leaves the Library", async () => {
+    const inLibrary = async () => (await deskhand.api.call(fileApi.library, { query: { search: "both.txt" } })).entries;
+    await stored.act("both.txt", "Move");
+    await dialog.getByRole("radio", { name: "Installation" }).click();
+    await dialog.getByRole("button", { name: "Move here" }).click();
+    await expect(page.getByText("This file would leave the Library")).toBeVisible();
+    await look(page, "leaves-library");
+    expect(await inLibrary()).toHaveLength(1);
+    await page.getByRole("button", { name: "Move anyway" }).click();
+    await expect(page.getByRole("dialog", { includeHidden: true })).toHaveCount(0);
+    expect(await inLibrary()).toHaveLength(0);
   });
 });

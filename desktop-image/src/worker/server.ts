@@ -83,7 +83,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     },
     cancel: ({ promptId }) => attempt?.turns?.cancel(promptId),
     answer,
-    listFiles: ({ path, after = "", limit }) => listFolder(absolute(folders(), path), after, limit),
+    listFiles: ({ path, ...paging }) => listFolder(absolute(folders(), path), paging),
     showFile: ({ path }) => describe(absolute(folders(), path)).catch(failure(path)),
     fetchInput: (input) => current().files.fetch(input),
     syncFiles: ({ paths }) => current().files.sync.chosen(paths),

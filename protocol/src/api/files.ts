@@ -112,6 +112,9 @@ const Path = z.string().max(8192);
 const Flag = z.union([z.boolean(), z.stringbool()]).default(false);
 const Version = z.coerce.number<number>().int().min(1).max(2_000_000_000);
 const paging = { after: Path.optional(), limit: z.coerce.number<number>().int().min(1).max(1000).default(200) };
+export const FileOrder = z.enum(["bytes", "natural"]);
+export type FileOrder = z.infer<typeof FileOrder>;
+const Order = FileOrder.optional().describe("Of names. `natural` ignores case and accents, and puts 2 before 10");
 const Download = Flag.describe("Save it rather than show it");
 
 export const fileApi = {
@@ -119,7 +122,12 @@ export const fileApi = {
     method: "GET",
     path: "/stores/:scope/files",
     summary: "List a folder, folders first. `scope` is installation, project:NAME or task:ID",
-    query: z.object({ path: Path.default(""), recursive: Flag.describe("All below it, by path"), ...paging }),
+    query: z.object({
+      path: Path.default(""),
+      recursive: Flag.describe("All below it, by path"),
+      order: Order,
+      ...paging,
+    }),
     response: z.object({ entries: z.array(StoredFile), total: z.int(), next: Next }),
   }),
   find: route({
@@ -155,7 +163,15 @@ export const fileApi = {
     method: "POST",
     path: "/stores/:scope/moves",
     summary: "Rename or move a file or folder. `to` is its whole new path, which must be free",
-    body: z.object({ from: Path, to: Path, toScope: z.string().max(200).optional() }),
+    body: z.object({
+      from: Path,
+      to: Path,
+      toScope: z.string().max(200).optional(),
+      guardLibrary: z
+        .boolean()
+        .default(false)
+        .describe("Refuse, as `leaves_library`, to take outputs out of their task's folder and so out of the Library"),
+    }),
     response: StoredFile,
   }),
   zip: route({
@@ -220,7 +236,7 @@ export const sessionFileApi = {
     method: "GET",
     path: "/tasks/:task/session-files",
     summary: "List a folder of the awake sandbox, folders first",
-    query: z.object({ path: SessionPath.default("~"), ...paging }),
+    query: z.object({ path: SessionPath.default("~"), order: Order, ...paging }),
     response: SessionPage,
   }),
   show: route({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SessionFile, SessionPage, Synced, Transferred } from "../api/files.ts";
+import { FileOrder, SessionFile, SessionPage, Synced, Transferred } from "../api/files.ts";
 
 const Path = z.string().max(8192);
 
@@ -8,7 +8,10 @@ export const Input = z.object({ id: z.string().max(100), path: Path });
 export type Input = z.infer<typeof Input>;
 
 export const fileCalls = {
-  listFiles: { input: z.object({ path: Path, after: Path.optional(), limit: z.int() }), output: SessionPage },
+  listFiles: {
+    input: z.object({ path: Path, after: Path.optional(), limit: z.int(), order: FileOrder.optional() }),
+    output: SessionPage,
+  },
   showFile: { input: z.object({ path: Path }), output: SessionFile },
   /** Returns when it is all in `~/inputs`. */
   fetchInput: { input: Input, output: Transferred },

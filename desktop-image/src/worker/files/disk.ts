@@ -1,7 +1,7 @@
 import { constants, type Stats } from "node:fs";
 import { access, type FileHandle, lstat, open, readdir, readlink, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import type { SessionFile, SessionPage } from "@deskhand/protocol";
+import type { FileOrder, SessionFile, SessionPage } from "@deskhand/protocol";
 import { reasonOf } from "../../shared/failures.ts";
 import { nameFrom, onDisk } from "./names.ts";
 
@@ -55,11 +55,27 @@ export async function describe(path: string): Promise<SessionFile> {
   return { name: basename(path), path, kind, link, size: kind === "file" ? stats.size : 0, modifiedAt, problem };
 }
 
+const collator = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
+const byUnits = (a: string, b: string): number => Number(a > b) - Number(a < b);
+
+/** No two names are equal in either, or a page could end between them. */
+const orders: Record<FileOrder, (a: string, b: string) => number> = {
+  bytes: byUnits,
+  natural: (a, b) => collator.compare(a, b) || byUnits(a, b),
+};
+
+interface Paging {
+  after?: string;
+  limit: number;
+  order?: FileOrder;
+}
+
 /** Only the entries of the page are examined, so a huge folder costs one read of its names. */
-export async function listFolder(path: string, after: string, limit: number): Promise<SessionPage> {
+export async function listFolder(path: string, { after = "", limit, order = "bytes" }: Paging): Promise<SessionPage> {
   const found = await readdir(onDisk(path), { withFileTypes: true, encoding: "buffer" }).catch(failure(path));
   const keys = found.map((entry) => `${entry.isDirectory() ? "d" : "f"}${nameFrom(entry.name)}`);
-  const rest = keys.filter((key) => key > after).sort();
+  const compare = orders[order];
+  const rest = keys.filter((key) => compare(key, after) > 0).sort(compare);
   const page = rest.slice(0, limit);
   const entries = await Promise.all(
     page.map((key) => {

@@ -3,7 +3,8 @@ import { and, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
-import { joinPath, quoted, readPath } from "./paths.ts";
+import { naturalKey } from "./natural-order.ts";
+import { joinPath, nameOf, quoted, readPath } from "./paths.ts";
 import type { Scope } from "./scopes.ts";
 import { type FileRow, files } from "./tables.ts";
 
@@ -68,7 +69,7 @@ export interface Page {
 
 /** A cursor is a place in the order, not a row, so that paging survives changes to the folder. */
 export async function pageOf(db: Db, scope: Scope, listing: Listing, only?: SQL): Promise<Page> {
-  const { recursive, after, limit } = listing;
+  const { recursive, order, after, limit } = listing;
   const path = readPath(listing.path);
   const folder = await rowAt(db, scope.storeId, joinPath(scope.root, path));
   if (!folder && path !== "") throw nothingAt(path);
@@ -78,14 +79,20 @@ export async function pageOf(db: Db, scope: Scope, listing: Listing, only?: SQL)
   const inside = and(eq(files.storeId, scope.storeId), eq(files.parentId, folder?.id ?? ""));
   const where = and(recursive ? below(scope.storeId, folder?.path ?? "") : inside, only);
   const [wasFile, lastPath] = [after?.[0] === "f", after?.slice(1) ?? ""];
-  const later = recursive
-    ? gt(files.path, lastPath)
-    : sql`(${files.isFile}, ${files.path}) > (${wasFile}, ${Buffer.from(lastPath)})`;
+  const name = sql`substring(${files.path} from ${folder ? Buffer.byteLength(folder.path) + 2 : 1}::int)`;
+  const bytes = (text: string) => sql`${Buffer.from(text)}::bytea`;
+  const steps = [
+    !recursive && { column: files.isFile, last: sql`${wasFile}` },
+    !recursive && order === "natural" && { column: naturalKey(name), last: naturalKey(bytes(nameOf(lastPath))) },
+    { column: files.path, last: bytes(lastPath) },
+  ].filter((step) => step !== false);
+  const columns = steps.map(({ column }) => column);
+  const later = after ? sql`${columns} > ${steps.map(({ last }) => last)}` : undefined;
   const found = await db
     .select()
     .from(files)
     .where(and(where, later))
-    .orderBy(...(recursive ? [] : [files.isFile]), files.path)
+    .orderBy(...columns)
     .limit(limit + 1);
   const last = found.length > limit ? found[limit - 1] : undefined;
   return {

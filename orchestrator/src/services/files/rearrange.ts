@@ -1,4 +1,4 @@
-import { eq, or, sql } from "drizzle-orm";
+import { and, eq, or, sql } from "drizzle-orm";
 import { conflict, UserError } from "../../base/errors.ts";
 import type { Unit } from "../../base/events/transact.ts";
 import { checkExtent, isBelow, joinPath, parentOf, quoted, readNewPath } from "./paths.ts";
@@ -18,7 +18,27 @@ async function findLoose({ tx }: Unit, scope: Scope, path: string): Promise<File
   throw conflict("fixed", "A task's folder stays for as long as the task does. Move or delete what is in it instead.");
 }
 
-export async function move(unit: Unit, from: Scope, fromPath: string, to: Scope, toPath: string): Promise<FileRow> {
+export interface MoveOptions {
+  /** Refuse a move that would take anything out of the Library. */
+  guardLibrary?: boolean;
+}
+
+async function refuseOutputs({ tx }: Unit, row: FileRow): Promise<void> {
+  const count = await tx.$count(files, and(withContents(row), eq(files.output, true)));
+  if (count === 0) return;
+  const what = row.isFile ? "This file" : count === 1 ? "1 file in this folder" : `${count} files in this folder`;
+  const message = `${what} would leave the Library, which lists an output only while it is among its own task's files.`;
+  throw conflict("leaves_library", message, { count });
+}
+
+export async function move(
+  unit: Unit,
+  from: Scope,
+  fromPath: string,
+  to: Scope,
+  toPath: string,
+  { guardLibrary }: MoveOptions = {},
+): Promise<FileRow> {
   const { tx } = unit;
   const row = await findLoose(unit, from, fromPath);
   const relative = readNewPath(toPath);
@@ -41,6 +61,7 @@ export async function move(unit: Unit, from: Scope, fromPath: string, to: Scope,
   checkExtent(relative.split("/").length + (extent?.depth ?? 0), Buffer.byteLength(relative) + (extent?.bytes ?? 0));
 
   const { parentId, taskId } = await placeIn(unit, to, parentOf(path));
+  if (guardLibrary && taskId !== row.taskId) await refuseOutputs(unit, row);
   if (!sameStore) await charge(tx, to, await bytesOf(tx, withContents(row)));
   // The Library names the task that made a file, which is known only while it stays in that task's folder.
   const owner = { storeId: to.storeId, taskId, ...(taskId !== row.taskId && { output: false }) };

@@ -41,7 +41,7 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
     handle(fileApi.move, async ({ params, body }) => {
       const from = await findScope(db, params.scope);
       const to = body.toScope === undefined ? from : await findScope(db, body.toScope);
-      return viewOf(db, await stored.move(from, body.from, to, body.to), to);
+      return viewOf(db, await stored.move(from, body.from, to, body.to, { guardLibrary: body.guardLibrary }), to);
     }),
     handle(fileApi.zip, async ({ params, query, ...exchange }) => {
       const scope = await findScope(db, params.scope);

@@ -11,7 +11,7 @@ import { type Content, type Contents, withHash } from "./contents.ts";
 import { joinPath, readNewPath, relativeTo } from "./paths.ts";
 import { below, findFile, rowAt, walk } from "./queries.ts";
 import { bytesOf, MB, quotaOf } from "./quota.ts";
-import { move, remove } from "./rearrange.ts";
+import { type MoveOptions, move, remove } from "./rearrange.ts";
 import { receive, type Upload } from "./receive.ts";
 import { type Scope, scopeOf, UPLOADS } from "./scopes.ts";
 import { type FileRow, files, fileVersions } from "./tables.ts";
@@ -26,7 +26,7 @@ export interface StoredFiles {
   /** Keeps an upload for a message that is still being written. */
   stage(path: string, upload: Upload): Promise<FileRow>;
   makeFolder(scope: Scope, path: string): Promise<FileRow>;
-  move(from: Scope, fromPath: string, to: Scope, toPath: string): Promise<FileRow>;
+  move(from: Scope, fromPath: string, to: Scope, toPath: string, options?: MoveOptions): Promise<FileRow>;
   /** Renames a row within its scope, unless it has left its place since it was read. */
   moveIfAt(row: FileRow, scope: Scope, toPath: string): Promise<void>;
   remove(scope: Scope, path: string, recursive: boolean): Promise<void>;

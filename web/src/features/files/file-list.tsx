@@ -44,7 +44,8 @@ export function FileRow({ file, note, drags, drop = {}, keys, action, menu, onOp
         draggable={drags !== undefined}
         className="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md px-2 text-left -outline-offset-2"
         onDragStart={({ dataTransfer }) => drags && dataTransfer.setData(STORED_PATH, drags)}
-        onClick={onOpen}
+        // The second click of a double click would land on whatever the first one put in this place.
+        onClick={({ detail }) => detail < 2 && onOpen()}
         onKeyDown={(event) => (keys?.[event.key] ? keys[event.key]?.() : stepFocus(event))}
       >
         <FileIcon file={file} />

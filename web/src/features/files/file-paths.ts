@@ -11,6 +11,11 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/** Such a name could not be seen in a list. The server takes any name, since a sandbox's files may have any. */
+export function refuseBlank(typed: string): void {
+  if (typed.split("/").some((name) => /^[\s\p{Cf}]+$/u.test(name))) throw new Error("A name cannot be only spaces.");
+}
+
 export interface Crumb {
   label: string;
   path: string;

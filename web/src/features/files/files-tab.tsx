@@ -45,7 +45,7 @@ export function FilesTab({ task }: { task: Task }): ReactNode {
     <div className="@container flex min-h-0 flex-1 flex-col">
       <div className="flex min-h-0 flex-1 @max-xl:flex-col @max-xl:divide-y @xl:divide-x">
         <SessionPanel task={task} scope={store.scope} copies={copies} />
-        <StoredPanel store={store} stores={stores} copies={copies} />
+        <StoredPanel task={task.id} store={store} stores={stores} copies={copies} />
       </div>
       <CopyBanners copies={copies} />
     </div>

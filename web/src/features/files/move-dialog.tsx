@@ -1,11 +1,12 @@
-import { fileApi, type StoredFile } from "@deskhand/protocol";
+import type { StoredFile } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall, useTasks } from "../../data/index.ts";
+import { useTasks } from "../../data/index.ts";
 import { Button, Dialog, DialogFooter, Empty, ErrorText, Segmented } from "../../ui/index.ts";
 import { FileList, FileRow } from "./file-list.tsx";
 import { joinPath, parentOf } from "./file-paths.ts";
 import { Crumbs } from "./panel.tsx";
 import { labelOf, type Store, storeCrumbs, useStoredListing } from "./stores.ts";
+import { useMove } from "./use-move.tsx";
 
 interface Props {
   file: StoredFile;
@@ -18,7 +19,7 @@ interface Props {
 export function MoveDialog({ file, store, stores, onClose }: Props): ReactNode {
   const [to, setTo] = useState({ store, folder: parentOf(file.path) });
   const listing = useStoredListing(to.store.scope, to.folder);
-  const move = useCall(fileApi.move, { onSuccess: onClose });
+  const move = useMove(store.scope, { moved: onClose });
   const folders = listing.entries?.filter(({ kind, id }) => kind === "folder" && id !== file.id);
   // Folders come first, so the first file ends them.
   const loadMore = listing.entries?.at(-1)?.kind === "folder" ? listing.loadMore : undefined;
@@ -47,13 +48,14 @@ export function MoveDialog({ file, store, stores, onClose }: Props): ReactNode {
         <Button onClick={onClose}>Cancel</Button>
         <Button
           variant="primary"
-          busy={move.isPending}
+          busy={move.busy}
           disabled={body.toScope === store.scope && body.to === file.path}
-          onClick={() => move.mutate({ scope: store.scope, body })}
+          onClick={() => move.start(body)}
         >
           Move here
         </Button>
       </DialogFooter>
+      {move.question}
     </Dialog>
   );
 }

@@ -7,15 +7,17 @@ interface Props {
   title: string;
   actions?: ReactNode;
   drop?: DropHandlers;
+  /** Says where a drop goes, if that is not the folder that is shown. */
+  dropHint?: string;
   children: ReactNode;
 }
 
-export function Panel({ title, actions, drop = {}, children }: Props): ReactNode {
+export function Panel({ title, actions, drop = {}, dropHint, children }: Props): ReactNode {
   const id = useId();
   return (
     <section
       aria-labelledby={id}
-      className="flex min-h-0 min-w-0 flex-1 basis-0 flex-col -outline-offset-2 outline-accent data-over:bg-accent-soft/40 data-over:outline-2"
+      className="group/files relative flex min-h-0 min-w-0 flex-1 basis-0 flex-col -outline-offset-2 outline-accent data-over:bg-accent-soft/40 data-over:outline-2"
       {...useDrop(drop)}
     >
       <div className="flex h-10 shrink-0 items-center gap-1 pr-2 pl-3">
@@ -25,6 +27,11 @@ export function Panel({ title, actions, drop = {}, children }: Props): ReactNode
         <div className="ml-auto flex items-center gap-1">{actions}</div>
       </div>
       {children}
+      {dropHint && (
+        <div className="pointer-events-none absolute inset-0.5 hidden items-center justify-center bg-accent-soft/90 font-medium group-data-over/files:flex">
+          {dropHint}
+        </div>
+      )}
     </section>
   );
 }

@@ -43,7 +43,7 @@ export function SessionBrowser({ task, copies }: { task: string; copies: Copies 
   // The home folder's dot files are the desktop's own settings, and would bury the work.
   const entries =
     folder === HOME && !dotFiles ? listing.entries?.filter(({ name }) => name[0] !== ".") : listing.entries;
-  const openFolder = (path: string) => setFolder(path === HOME ? null : path);
+  const openFolder = (path: string) => setFolder(path === HOME ? null : path, "push");
 
   async function goTo(path: string): Promise<void> {
     const file = await api.call(sessionFileApi.show, { task, query: { path } });

@@ -7,6 +7,10 @@ import { explain } from "../screen/explain.ts";
 import { nameOf } from "./file-paths.ts";
 import { Panel } from "./panel.tsx";
 import { SessionBrowser } from "./session-browser.tsx";
+import { sandboxJob } from "./upload-jobs.ts";
+import type { Picked } from "./uploads/picked.ts";
+import { useUploadQueue } from "./uploads/provider.tsx";
+import { UploadList } from "./uploads/upload-list.tsx";
 import type { Copies } from "./use-copies.ts";
 
 const icons = { busy: Hourglass, waiting: Hourglass, asleep: Moon, ended: Power, failed: CircleAlert };
@@ -38,12 +42,15 @@ function NotAwake({ task }: { task: Task }): ReactNode {
 
 export function SessionPanel({ task, scope, copies }: { task: Task; scope: string; copies: Copies }): ReactNode {
   const awake = task.sandbox.state === "running";
+  const queue = useUploadQueue(`session:${task.id}`);
+  const onFiles = (picked: Picked[]) => queue.add([sandboxJob(task.id, picked)]);
   const onStored = (path: string) =>
     copies.transfer(nameOf(path), async () => (await api.call(fileApi.find, { scope, query: { path } })).id);
   return (
     <Panel
       title="Session files"
-      drop={{ onStored }}
+      drop={{ onFiles, onStored }}
+      dropHint="Drop to copy into ~/inputs"
       actions={
         awake && (
           <Button
@@ -58,6 +65,7 @@ export function SessionPanel({ task, scope, copies }: { task: Task; scope: strin
       }
     >
       {awake ? <SessionBrowser task={task.id} copies={copies} /> : <NotAwake task={task} />}
+      <UploadList queue={queue} className="border-t p-2" />
     </Panel>
   );
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
 import { ConfirmDialog } from "../../ui/index.ts";
 import { StoredPreview } from "../preview/stored-preview.tsx";
-import { joinPath, parentOf } from "./file-paths.ts";
+import { joinPath, parentOf, refuseBlank } from "./file-paths.ts";
 import { MoveDialog } from "./move-dialog.tsx";
 import type { Store } from "./stores.ts";
 import { TextDialog } from "./text-dialog.tsx";
@@ -20,6 +20,7 @@ export function StoredDialog({ dialog, file, store, stores, onClose }: Props): R
   const { scope } = store;
   async function rename(name: string): Promise<void> {
     if (name.includes("/")) throw new Error("A name cannot hold a slash. Use Move to put it in another folder.");
+    refuseBlank(name);
     const to = joinPath(parentOf(file.path), name);
     if (to !== file.path) await api.call(fileApi.move, { scope, body: { from: file.path, to } });
   }

@@ -2,36 +2,24 @@ import { fileApi, pathOf } from "@deskhand/protocol";
 import { Download, FileUp, FolderPlus, FolderUp, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes, plural } from "../../data/format/format.ts";
-import { api, keys, useCall, useReply, useTasks } from "../../data/index.ts";
+import { api, keys, useReply, useTasks } from "../../data/index.ts";
 import { Button, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { download } from "./download-item.tsx";
 import { FileList } from "./file-list.tsx";
-import { joinPath, nameOf } from "./file-paths.ts";
+import { joinPath, nameOf, refuseBlank } from "./file-paths.ts";
 import { Crumbs, Panel, PanelFooter } from "./panel.tsx";
 import { type Opened, StoredDialog } from "./stored-dialogs.tsx";
 import { StoredRow } from "./stored-row.tsx";
 import { type Store, storeCrumbs, useStoredListing } from "./stores.ts";
 import { TextDialog } from "./text-dialog.tsx";
+import { storeJob } from "./upload-jobs.ts";
 import { choose, type Picked } from "./uploads/picked.ts";
 import { useUploadQueue } from "./uploads/provider.tsx";
-import { sendFile } from "./uploads/send.ts";
 import { UploadList } from "./uploads/upload-list.tsx";
-import type { Job } from "./uploads/upload-queue.ts";
 import type { DropHandlers } from "./uploads/use-drop.ts";
 import type { Copies } from "./use-copies.ts";
-
-function jobFor(scope: string, folder: string, { path: name, file }: Picked): Job {
-  const path = joinPath(folder, name);
-  return {
-    name,
-    size: file?.size ?? 0,
-    send: (signal, onProgress) =>
-      file
-        ? sendFile({ route: fileApi.put, scope, path, file, signal, onProgress })
-        : api.call(fileApi.makeFolder, { scope, body: { path }, signal }),
-  };
-}
+import { useMove } from "./use-move.tsx";
 
 function Usage({ scope }: { scope: string }): ReactNode {
   const { data } = useReply([...keys.files, "limits", scope], fileApi.limits, { scope });
@@ -45,29 +33,41 @@ function Usage({ scope }: { scope: string }): ReactNode {
   );
 }
 
-export function StoredPanel({ store, stores, copies }: { store: Store; stores: Store[]; copies: Copies }): ReactNode {
+interface Props {
+  task: string;
+  store: Store;
+  stores: Store[];
+  copies: Copies;
+}
+
+export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
   const { scope } = store;
-  const [asked, openFolder] = useSearchParam("stored");
+  const [asked, setFolder] = useSearchParam("stored");
   const [, setScope] = useSearchParam("scope");
   const folder = asked ?? "";
+  const openFolder = (path: string) => setFolder(path, "push");
   const [opened, setOpened] = useState<Opened | null>(null);
   const [naming, setNaming] = useState(false);
   const listing = useStoredListing(scope, folder);
-  const queue = useUploadQueue("stored");
-  const move = useCall(fileApi.move, { onError: toast.error });
+  const queue = useUploadQueue(`stored:${task}`);
+  const move = useMove(scope, { failed: toast.error });
 
   const uploadTo = (target: string) => (picked: Picked[]) =>
-    queue.add(picked.map((each) => jobFor(scope, target, each)));
+    queue.add(picked.map((each) => storeJob(scope, target, each)));
   const dropInto = (target: string): DropHandlers => ({
     onFiles: uploadTo(target),
     onStored(from) {
       const to = joinPath(target, nameOf(from));
-      if (from !== target && from !== to) move.mutate({ scope, body: { from, to } });
+      if (from !== target && from !== to) move.start({ from, to });
     },
   });
   function showStore(value: Store["value"]): void {
-    openFolder("");
-    setScope(value === "task" ? null : value);
+    setScope(value === "task" ? null : value, "push");
+    setFolder("");
+  }
+  async function makeFolder(name: string): Promise<void> {
+    refuseBlank(name);
+    await api.call(fileApi.makeFolder, { scope, body: { path: joinPath(folder, name) } });
   }
 
   const actions = (
@@ -134,13 +134,14 @@ export function StoredPanel({ store, stores, copies }: { store: Store; stores: S
         <Usage scope={scope} />
       </PanelFooter>
       {opened && <StoredDialog {...opened} store={store} stores={stores} onClose={() => setOpened(null)} />}
+      {move.question}
       {naming && (
         <TextDialog
           title="New folder"
           label="Name"
           hint="Slashes make folders inside each other, as in 2025/March."
           submitLabel="Create"
-          onSubmit={(name) => api.call(fileApi.makeFolder, { scope, body: { path: joinPath(folder, name) } })}
+          onSubmit={makeFolder}
           onClose={() => setNaming(false)}
         />
       )}

@@ -1,7 +1,14 @@
+import type { FileOrder } from "@deskhand/protocol";
 import { type QueryKey, useInfiniteQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 
 const PAGE = 500;
+
+interface Paging {
+  after: string | undefined;
+  limit: number;
+  order: FileOrder;
+}
 
 interface Page<Entry> {
   entries: Entry[];
@@ -22,11 +29,11 @@ export interface Listing<Entry> {
 /** A folder, a page at a time. It is forgotten once it is left, so that coming back loads one page and not all. */
 export function useListing<Entry>(
   queryKey: QueryKey,
-  load: (paging: { after: string | undefined; limit: number }, signal: AbortSignal) => Promise<Page<Entry>>,
+  load: (paging: Paging, signal: AbortSignal) => Promise<Page<Entry>>,
 ): Listing<Entry> {
   const { data, error, hasNextPage, isFetching, fetchNextPage, refetch } = useInfiniteQuery({
     queryKey,
-    queryFn: ({ pageParam, signal }) => load({ after: pageParam, limit: PAGE }, signal),
+    queryFn: ({ pageParam, signal }) => load({ after: pageParam, limit: PAGE, order: "natural" }, signal),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     gcTime: 0,

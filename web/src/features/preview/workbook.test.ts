@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { type BookType, utils, write } from "xlsx";
 import { readWorkbook } from "./workbook.ts";
@@ -23,4 +24,15 @@ test.each(["xlsm", "xls", "ods"] as const)("%s is read too", (type) => {
 test("a long sheet says that it was cut", () => {
   const [sheet] = readWorkbook(workbook(Array.from({ length: 5001 }, (_, row) => [row])));
   expect([sheet?.rows.length, sheet?.cut]).toEqual([5000, true]);
+});
+
+test("random bytes are no workbook, whatever they are called", () => {
+  for (let seed = 0; seed < 200; seed++) {
+    const bytes = createHash("shake256", { outputLength: 2000 }).update(String(seed)).digest();
+    expect(() => readWorkbook(bytes), `seed ${seed}`).toThrow("not those of a workbook");
+  }
+});
+
+test.each(["html", "csv", "txt", "xlml", "biff2"] as const)("%s that was exported as a workbook is read", (type) => {
+  expect(readWorkbook(workbook([["Oslo", "Bergen"]], type))[0]?.rows).toEqual([["Oslo", "Bergen"]]);
 });

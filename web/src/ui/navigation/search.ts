@@ -1,27 +1,31 @@
 import { useSearchParams } from "next/navigation";
 import { startTransition, useCallback, useOptimistic } from "react";
 
+/** `push` makes a step that the browser's Back undoes. */
+type How = "push" | "replace";
+
 /** The address's query. Next takes up a change in a transition, which is too late for typing and dragging. */
-export function useSearch(): [string, (query: string) => void] {
+export function useSearch(): [string, (query: string, how?: How) => void] {
   const [search, show] = useOptimistic(useSearchParams().toString());
-  const replace = useCallback(
-    (query: string) =>
+  const change = useCallback(
+    (query: string, how: How = "replace") =>
       startTransition(() => {
         show(query);
-        history.replaceState(null, "", location.pathname + (query && `?${query}`));
+        history[`${how}State`](null, "", location.pathname + (query && `?${query}`));
       }),
     [show],
   );
-  return [search, replace];
+  return [search, change];
 }
 
-export function useSearchParam(name: string): [string | null, (value: string | null) => void] {
-  const [search, replace] = useSearch();
-  function set(value: string | null): void {
+export function useSearchParam(name: string): [string | null, (value: string | null, how?: How) => void] {
+  const [search, change] = useSearch();
+  function set(value: string | null, how?: How): void {
     const params = new URLSearchParams(location.search);
+    if ((params.get(name) ?? "") === (value ?? "") && how === "push") return;
     if (value) params.set(name, value);
     else params.delete(name);
-    replace(params.toString());
+    change(params.toString(), how);
   }
   return [new URLSearchParams(search).get(name), set];
 }
