@@ -1,6 +1,7 @@
 import { request as send } from "node:http";
 import { connect, createServer } from "node:net";
 import { API_PREFIX, accessApi, auditApi, shareApi, sockets, tokenApi } from "@deskhand/protocol";
+import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 
 function status(url, { method = "GET", headers = {} } = {}) {
@@ -131,6 +132,10 @@ test("over SSH the server prints how to forward it, any forwarded port signs in,
   await new Promise((resolve) => tunnel.listen(0, "127.0.0.1", resolve));
   const link = new URL(server.output.match(/http\S+sign-in\S+/)[0]);
   link.host = `localhost:${tunnel.address().port}`;
+  expect((await page.goto(`${link.href}x`))?.status()).toBe(401);
+  await expect(page.getByRole("main")).toContainText('wrong or has expired. "deskhand login" prints a new one.');
+  await expectAccessible(page);
+  expect(await (await fetch(`${link.href}x`)).json()).toMatchObject({ error: { code: "bad_link" } });
   await page.goto(link.href);
   await expect(page.getByRole("button", { name: "Try the demo" })).toBeVisible();
   tunnel.close();

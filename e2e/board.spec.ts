@@ -18,6 +18,9 @@ test("a board counts, finds and shows the tasks that it has not loaded @long", a
   await backlog.getByRole("button", { name: "Actions for #79" }).click();
   await page.getByRole("menuitem", { name: "Cancel task" }).click();
   await expect(backlog.getByRole("link")).toHaveCount(0);
+  await expect(page.getByText("Only cancelled tasks match the filter.")).toBeVisible();
+  await filter.fill("errand");
+  await expect(page.getByText("No task matches the filter.")).toBeVisible();
   await filter.clear();
 
   for (const left of [54, 29, 4]) await more(left).click();

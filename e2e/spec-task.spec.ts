@@ -141,6 +141,10 @@ test("a task goes from the backlog to merged, through plan comments and line com
 
     const sent = await task.entry(({ kind, text }) => kind === "message" && text.includes("Round it."));
     expect(sent.text).toMatch(/price\.js.*\b2\b[\s\S]*return cents \* 0\.8/);
+    const shown = page.getByRole("log").getByRole("listitem").filter({ hasText: "Round it." });
+    await expect(shown.getByRole("code")).toHaveText("price.js");
+    await expect(shown.getByRole("blockquote")).toContainText("return cents * 0.8");
+    await page.screenshot({ path: test.info().outputPath("comments.png") });
     await expect(diff).toContainText("Math.round");
     await task.until(({ stage, settled }) => stage === "code_review" && settled);
     expect(upstream.read(BRANCH, "price.js")).toContain("Math.round(cents * 0.8)");
@@ -166,6 +170,11 @@ test("a task goes from the backlog to merged, through plan comments and line com
     expect(upstream.git("merge-base", "main", head)).toBe(head);
     expect(upstream.read("main", "price.js")).toContain("Math.round(cents * 0.8)");
     expect(upstream.read("main", "scratch.txt")).toBeNull();
+    await page.getByRole("link", { name: "Desktop" }).click();
+    await expect(page.getByRole("img", { name: "Desktop", exact: true })).toBeVisible();
+    await expect(page.getByText("This task is done, and takes no more messages.")).toBeVisible();
+    await expect(page.getByRole("textbox")).toHaveCount(0);
+    await page.screenshot({ path: test.info().outputPath("done.png") });
     await page.goto(board);
     await expect(column(page, "Done")).toContainText("Add a discount");
   });

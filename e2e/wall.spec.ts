@@ -4,6 +4,9 @@ import { expect, test } from "./testing/fixtures.ts";
 import { TestTask } from "./testing/task.ts";
 import { WallPage } from "./testing/wall-page.ts";
 
+const SHADE = "Paint the header, the footer and every button of the shop in a shade of";
+const NAVY = `${SHADE} navy`;
+
 const paint = (colour: string) =>
   `$ setsid xterm -geometry 300x100+0+0 -bg '${colour}' -xrm '*overrideRedirect: true' -e sleep 3600 >/dev/null 2>&1 &`;
 
@@ -19,7 +22,7 @@ test("four desktops on the wall are each their own, and what waits is answered f
   const blue = await start(
     "Blue",
     paint("#0000ff"),
-    '@tool ask_person {"question": "Which shade?", "options": ["Navy", "Sky"]}',
+    `@tool ask_person {"question": "Which shade?", "options": ["${NAVY}", "${SHADE} sky"]}`,
   );
   const yellow = await start(
     "Yellow",
@@ -143,8 +146,14 @@ test("four desktops on the wall are each their own, and what waits is answered f
     await page.getByRole("link", { name: "Needs you 4" }).click();
     await expect(page.getByRole("article", { name: "Yellow" })).toContainText("done.txt");
     await expectAccessible(page);
-    await page.getByRole("button", { name: "Navy" }).click();
-    await blue.entry(({ kind, text }) => kind === "message" && text === "Navy");
+    await page.setViewportSize({ width: 390, height: 844 });
+    const option = page.getByRole("button", { name: NAVY });
+    await option.scrollIntoViewIfNeeded();
+    await expect(option).toBeInViewport({ ratio: 1 });
+    expect(await page.getByText(NAVY).evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
+    await page.screenshot({ path: test.info().outputPath("needs-phone.png") });
+    await option.click();
+    await blue.entry(({ kind, text }) => kind === "message" && text === NAVY);
     await page.getByRole("article", { name: "Red" }).getByRole("textbox").fill("@ask Which red?");
     await page.keyboard.press("Enter");
     const answer = page.getByRole("article", { name: "Red" }).getByPlaceholder("Answer the question…");

@@ -101,12 +101,18 @@ test("a task made in the page is watched on its desktop and redirected by typing
     await expect(view.message("@say Once")).toHaveCount(1);
   });
 
-  await test.step("Maximize fills the window, and no window's size reaches the desktop", async () => {
+  await test.step("Maximize fills the window below its bar, and no window's size reaches the desktop", async () => {
     await page.setViewportSize({ width: 1280, height: 800 });
     await page.getByRole("button", { name: "Maximize" }).click();
-    await expect.poll(() => view.desktop.boundingBox()).toEqual({ x: 0, y: 0, width: 1280, height: 800 });
+    const frame = page.getByRole("img", { name: "Live desktop" });
+    await expect.poll(() => frame.boundingBox()).toEqual({ x: 0, y: 36, width: 1280, height: 764 });
+    await expect.poll(async () => (await view.desktop.boundingBox())?.height).toBeCloseTo(764, 0);
+    await page.screenshot({ path: test.info().outputPath("maximized.png") });
     await expect(view.desktop).toHaveAttribute("width", "1600");
     await expectAccessible(page);
+    await page.setViewportSize({ width: 390, height: 844 });
+    await expect(page.getByRole("button", { name: "Restore" })).toBeInViewport({ ratio: 1 });
+    await page.screenshot({ path: test.info().outputPath("maximized-phone.png") });
     await page.keyboard.press("Escape");
     await expect(view.thread).toBeVisible();
   });

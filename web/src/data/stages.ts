@@ -7,3 +7,8 @@ export function hasEnded({ stage }: Task): boolean {
 export function isUnderWay(task: Task): boolean {
   return task.stage !== "backlog" && !hasEnded(task);
 }
+
+/** A cancelled task takes messages again once it is resumed, even while it waits for room. */
+export function takesMessages(task: Task): boolean {
+  return !hasEnded(task) || (task.stage === "cancelled" && task.waiting !== null);
+}

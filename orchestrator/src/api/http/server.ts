@@ -11,6 +11,7 @@ import type { Guard } from "../access/guard.ts";
 import type { Health } from "../installation/health.ts";
 import type { Metrics } from "../metrics/metrics.ts";
 import { explain } from "./failure.ts";
+import { isFollowedLink, sendFailurePage } from "./failure-page.ts";
 import { addGate, taskIdOf } from "./gate.ts";
 import { describeApi } from "./openapi.ts";
 import { servePages } from "./pages.ts";
@@ -46,6 +47,7 @@ export async function createHttp(
     const { status, code, message, details } =
       known ?? new UserError("internal", "Deskhand failed to answer. The server's log has the cause.", { status: 500 });
     if (details instanceof Object && "retryAfter" in details) reply.header("retry-after", details.retryAfter);
+    if (isFollowedLink(request)) return sendFailurePage(reply.status(status), message);
     return reply
       .status(status)
       .type("application/json")

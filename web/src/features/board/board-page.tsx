@@ -30,6 +30,9 @@ function Board({ project, tasks, depth, onDepth }: Props): ReactNode {
   const byId = new Map([...((searching && found.data) || []), ...tasks].map((task) => [task.id, task]));
   const totalOf = (stage: Task["stage"]) => cardsOf(tasks, stage).length + (unloaded[stage] ?? 0);
   const cancelled = totalOf("cancelled");
+  const matching = [...byId.values()].filter((task) => matches(task, search));
+  const noneShown =
+    searching && !found.isFetching && matching.every(({ stage }) => stage === "cancelled" && !showCancelled);
   return (
     <>
       <div className="flex shrink-0 items-center gap-2 px-3 pt-3">
@@ -55,6 +58,11 @@ function Board({ project, tasks, depth, onDepth }: Props): ReactNode {
       {searching && found.error && (
         <Banner tone="danger" className="mx-3 mt-3">
           Older tasks could not be searched. {messageOf(found.error)}
+        </Banner>
+      )}
+      {noneShown && !found.error && (
+        <Banner className="mx-3 mt-3">
+          {matching.length === 0 ? "No task matches the filter." : "Only cancelled tasks match the filter."}
         </Banner>
       )}
       <div ref={board} className="flex min-h-0 flex-1 gap-2 overflow-auto p-3 max-sm:flex-col">

@@ -26,6 +26,7 @@ interface Props extends RowActions {
 function walkLines(event: KeyboardEvent<HTMLElement>): void {
   const by = { j: 1, k: -1 }[event.key];
   if (!by || event.ctrlKey || event.metaKey || event.target instanceof HTMLTextAreaElement) return;
+  event.preventDefault();
   const gutters = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-gutter]")];
   const at = gutters.indexOf(event.target as HTMLElement);
   const top = event.currentTarget.getBoundingClientRect().top + 36;

@@ -1,6 +1,7 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { ArrowUp, ListEnd, Square } from "lucide-react";
 import type { ReactNode, Ref } from "react";
+import { takesMessages } from "../../data/index.ts";
 import { Button, CallButton, IconButton } from "../../ui/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { GrowingField } from "./growing-field.tsx";
@@ -11,6 +12,15 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
   const composer = useComposer(task.id, "thread", { answers: isAsking(task) });
   const { attachments } = composer;
   const held = composer.empty || !attachments.ready;
+  if (!takesMessages(task)) {
+    return (
+      <p className="shrink-0 border-t px-3 py-2.5 text-xs text-muted">
+        {task.stage === "cancelled"
+          ? "This task was cancelled. Resume it to send a message."
+          : "This task is done, and takes no more messages."}
+      </p>
+    );
+  }
   return (
     <div className="shrink-0 px-3 pb-3">
       <UnsentList composer={composer} />

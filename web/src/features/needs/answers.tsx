@@ -14,6 +14,7 @@ import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PendingCards } from "../network/pending-cards.tsx";
 import { PushBanner } from "../task/push-banner.tsx";
+import { AnswerOptions } from "../thread/answer-options.tsx";
 import { LongText } from "../thread/long-text.tsx";
 import { PermissionNeed } from "../thread/permission.tsx";
 import { BudgetNeed } from "../usage/budget-need.tsx";
@@ -39,26 +40,11 @@ function useLastEntries(task: Task): Entry[] {
 
 function Question({ task, need }: Props): ReactNode {
   const asked = useLastEntries(task).find((entry) => entry.kind === "question" && entry.open);
-  const answer = useCall(threadApi.say);
   return (
     <>
       <LongText markdown text={need.text} characters={1500} lines={12} />
-      <div className={row}>
-        {asked?.kind === "question" &&
-          [...new Set(asked.options)].map((text) => (
-            <Button
-              key={text}
-              title={text}
-              className="max-w-full"
-              disabled={answer.isPending}
-              onClick={() => answer.mutate({ task: task.id, body: { text, key: `answer-${asked.seq}` } })}
-            >
-              <span className="truncate">{text}</span>
-            </Button>
-          ))}
-        <ReplyField task={task} placeholder="Answer the question…" />
-      </div>
-      <ErrorText error={answer.error} />
+      {asked?.kind === "question" && <AnswerOptions key={asked.seq} taskId={task.id} question={asked} />}
+      <ReplyField task={task} placeholder="Answer the question…" />
     </>
   );
 }

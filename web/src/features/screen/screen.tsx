@@ -47,7 +47,8 @@ export function Screen({ task, focused = true, control, onPress }: Props): React
         onClickCapture={press}
         className={clsx(
           "absolute inset-0 *:overflow-hidden!",
-          !key && "cursor-text [&_canvas]:cursor-text! pointer-coarse:[&_canvas]:pointer-events-none",
+          !key && (onPress ? "cursor-text [&_canvas]:cursor-text!" : "[&_canvas]:cursor-default!"),
+          !key && "pointer-coarse:[&_canvas]:pointer-events-none",
         )}
       />
       {live && control && key && <DesktopInput viewer={stream.viewer} control={control} field={keyboard} />}

@@ -1,5 +1,6 @@
 import type { Task } from "@deskhand/protocol";
 import type { ReactNode, RefObject } from "react";
+import { takesMessages } from "../../data/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import type { Control } from "../control/use-control.ts";
 import { Screen } from "../screen/screen.tsx";
@@ -16,10 +17,14 @@ interface Props {
  * With control, typing goes to the desktop itself.
  */
 export function SteerableScreen({ task, field, focused, control }: Props): ReactNode {
+  const listens = takesMessages(task);
   return (
     <div className="relative size-full">
-      <Screen {...{ task, focused, control }} onPress={() => field.current?.focus({ preventScroll: true })} />
-      {!control?.key && <StreamComposer task={task} field={field} />}
+      <Screen
+        {...{ task, focused, control }}
+        onPress={listens ? () => field.current?.focus({ preventScroll: true }) : undefined}
+      />
+      {!control?.key && listens && <StreamComposer task={task} field={field} />}
     </div>
   );
 }

@@ -43,10 +43,20 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
       style={{ "--ratio": width / height } as CSSProperties}
       className={clsx(
         "relative min-h-0 flex-1 bg-canvas",
-        !maximized && "lg:flex lg:items-center lg:justify-center lg:px-3 lg:pt-3 lg:@container-[size]",
+        maximized ? "flex flex-col" : "lg:flex lg:items-center lg:justify-center lg:px-3 lg:pt-3 lg:@container-[size]",
       )}
     >
-      <div className={maximized ? "size-full" : "lg:w-[min(100cqw,(100cqh-2.25rem)*var(--ratio))]"}>
+      {maximized && (
+        <div className="flex min-h-9 shrink-0 flex-wrap items-center justify-end gap-x-3 border-b bg-surface py-0.5 pr-1 pl-3">
+          <h1 className="min-w-0 flex-1 basis-24 truncate text-xs font-medium">{task.title}</h1>
+          <Activity task={task} />
+          <ControlBar task={task} control={control} />
+          <Button size="sm" variant="ghost" icon={Minimize2} onClick={() => setMaximized(false)}>
+            Restore
+          </Button>
+        </div>
+      )}
+      <div className={maximized ? "min-h-0 flex-1" : "lg:w-[min(100cqw,(100cqh-2.25rem)*var(--ratio))]"}>
         <div
           className={
             maximized
@@ -58,16 +68,6 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
         </div>
         {!maximized && <Caption task={task} control={control} />}
       </div>
-      {maximized && (
-        <div className="absolute top-2 right-2 flex max-w-[calc(100%-1rem)] items-center gap-3 rounded-lg border bg-raised py-1 pr-1 pl-3 shadow-float">
-          <h1 className="max-w-64 truncate text-xs font-medium">{task.title}</h1>
-          <Activity task={task} />
-          <ControlBar task={task} control={control} />
-          <Button size="sm" variant="ghost" icon={Minimize2} onClick={() => setMaximized(false)}>
-            Restore
-          </Button>
-        </div>
-      )}
     </div>
   );
 }

@@ -33,7 +33,7 @@ export function ThreadPane({ task, className }: { task: Task; className?: string
         <ModelLabel model={task.model} />
       </div>
       <Thread task={task} />
-      {task.stage !== "done" && !task.trial && <ThreadComposer task={task} field={field} />}
+      {!task.trial && <ThreadComposer task={task} field={field} />}
     </div>
   );
 }

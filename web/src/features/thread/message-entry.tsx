@@ -6,6 +6,8 @@ import { ReadOnly } from "../../data/read-only.ts";
 import { Badge } from "../../ui/index.ts";
 import { MessageFiles } from "../files/thread-files.tsx";
 import { LongText } from "./long-text.tsx";
+import { readReview } from "./review-comments.ts";
+import { SentReview } from "./sent-review.tsx";
 
 type Message = Extract<Entry, { kind: "message" }>;
 
@@ -21,6 +23,7 @@ export function MessageEntry({ entry }: { entry: Message }): ReactNode {
   const byPerson = entry.author === "person";
   const person = use(ReadOnly) ? "Owner" : "You";
   const Icon = icons[entry.delivery];
+  const review = byPerson && readReview(entry.text);
   const sent = new Date(entry.createdAt);
   return (
     <div
@@ -44,7 +47,11 @@ export function MessageEntry({ entry }: { entry: Message }): ReactNode {
           {deliveryOf(entry)}
         </span>
       </div>
-      <LongText text={entry.text} characters={byPerson ? 900 : 240} lines={byPerson ? 10 : 3} />
+      {review ? (
+        <SentReview review={review} />
+      ) : (
+        <LongText text={entry.text} characters={byPerson ? 900 : 240} lines={byPerson ? 10 : 3} />
+      )}
       {entry.attachments && entry.attachments.length > 0 && <MessageFiles files={entry.attachments} />}
     </div>
   );

@@ -13,7 +13,7 @@ import {
   useState,
 } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import { hasEnded, useTask } from "../../data/index.ts";
+import { takesMessages, useTask } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, Pending } from "../../ui/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
@@ -37,7 +37,6 @@ interface BodyProps {
 }
 
 function Body({ task, view, focused, field }: BodyProps): ReactNode {
-  const listens = !hasEnded(task);
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       {(view === "desktop" || view === "both") && (
@@ -55,8 +54,8 @@ function Body({ task, view, focused, field }: BodyProps): ReactNode {
           {(view === "changes" || view === "both") && <Changes task={task} />}
         </Suspense>
       </ErrorBoundary>
-      {listens && view === "thread" && <ThreadComposer task={task} field={field} />}
-      {listens && view !== "thread" && (
+      {view === "thread" && <ThreadComposer task={task} field={field} />}
+      {takesMessages(task) && view !== "thread" && (
         <div className="z-30">
           <StreamComposer task={task} field={field} />
         </div>
