@@ -1,7 +1,7 @@
 import { request as send } from "node:http";
 import { connect, createServer } from "node:net";
+import { AxeBuilder } from "@axe-core/playwright";
 import { API_PREFIX, accessApi, auditApi, shareApi, sockets, tokenApi } from "@deskhand/protocol";
-import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 
 function status(url, { method = "GET", headers = {} } = {}) {
@@ -134,7 +134,7 @@ test("over SSH the server prints how to forward it, any forwarded port signs in,
   link.host = `localhost:${tunnel.address().port}`;
   expect((await page.goto(`${link.href}x`))?.status()).toBe(401);
   await expect(page.getByRole("main")).toContainText('wrong or has expired. "deskhand login" prints a new one.');
-  await expectAccessible(page);
+  expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
   expect(await (await fetch(`${link.href}x`)).json()).toMatchObject({ error: { code: "bad_link" } });
   await page.goto(link.href);
   await expect(page.getByRole("button", { name: "Try the demo" })).toBeVisible();

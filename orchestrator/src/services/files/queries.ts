@@ -81,9 +81,11 @@ export async function pageOf(db: Db, scope: Scope, listing: Listing, only?: SQL)
   const [wasFile, lastPath] = [after?.[0] === "f", after?.slice(1) ?? ""];
   const name = sql`substring(${files.path} from ${folder ? Buffer.byteLength(folder.path) + 2 : 1}::int)`;
   const bytes = (text: string) => sql`${Buffer.from(text)}::bytea`;
+  // As a subquery it is worked out once, and not for each row.
+  const lastKey = sql`(select ${naturalKey(bytes(nameOf(lastPath)))})`;
   const steps = [
     !recursive && { column: files.isFile, last: sql`${wasFile}` },
-    !recursive && order === "natural" && { column: naturalKey(name), last: naturalKey(bytes(nameOf(lastPath))) },
+    !recursive && order === "natural" && { column: naturalKey(name), last: lastKey },
     { column: files.path, last: bytes(lastPath) },
   ].filter((step) => step !== false);
   const columns = steps.map(({ column }) => column);

@@ -48,7 +48,7 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
     >
       {maximized && (
         <div className="flex min-h-9 shrink-0 flex-wrap items-center justify-end gap-x-3 border-b bg-surface py-0.5 pr-1 pl-3">
-          <h1 className="min-w-0 flex-1 basis-24 truncate text-xs font-medium">{task.title}</h1>
+          <h1 className="min-w-0 flex-1 basis-12 truncate text-xs font-medium">{task.title}</h1>
           <Activity task={task} />
           <ControlBar task={task} control={control} />
           <Button size="sm" variant="ghost" icon={Minimize2} onClick={() => setMaximized(false)}>
