@@ -4,6 +4,9 @@ import { expect, test } from "./testing/fixtures.ts";
 import { TestTask } from "./testing/task.ts";
 import { WallPage } from "./testing/wall-page.ts";
 
+const SHADE = "Paint the header, the footer and every button of the shop in a shade of";
+const NAVY = `${SHADE} navy`;
+
 const paint = (colour: string) =>
   `$ setsid xterm -geometry 300x100+0+0 -bg '${colour}' -xrm '*overrideRedirect: true' -e sleep 3600 >/dev/null 2>&1 &`;
 
@@ -19,7 +22,7 @@ test("four desktops on the wall are each their own, and what waits is answered f
   const blue = await start(
     "Blue",
     paint("#0000ff"),
-    '@tool ask_person {"question": "Which shade?", "options": ["Navy", "Sky"]}',
+    `@tool ask_person {"question": "Which shade?", "options": ["${NAVY}", "${SHADE} sky"]}`,
   );
   const yellow = await start(
     "Yellow",
@@ -70,6 +73,21 @@ test("four desktops on the wall are each their own, and what waits is answered f
         .slice(1)
         .map(({ text }) => text);
     expect(await Promise.all(all.map(said))).toEqual([["@say for red"], ["carry on, green"], [], []]);
+  });
+
+  await test.step("so does typing after a click on one of its buttons, even one that then goes", async () => {
+    const field = wall.panel(red).getByRole("textbox");
+    await wall.panel(red).hover();
+    await wall.panel(red).getByRole("button", { name: "Desktop", exact: true }).click();
+    await page.keyboard.type("use 2 spaces");
+    await expect(field).toHaveValue("use 2 spaces");
+    await field.fill("@say tabs");
+    await wall.panel(red).getByRole("button", { name: "Send what you typed" }).click();
+    await red.entry(({ kind, text }) => kind === "reply" && text.includes("tabs"));
+    await page.keyboard.type("2 of them");
+    await expect(field).toHaveValue("2 of them");
+    await field.clear();
+    await wall.desktop(green).click();
   });
 
   await test.step("moving and resizing keep the streams, and a panel with no picture holds none", async () => {
@@ -128,9 +146,21 @@ test("four desktops on the wall are each their own, and what waits is answered f
     await page.getByRole("link", { name: "Needs you 4" }).click();
     await expect(page.getByRole("article", { name: "Yellow" })).toContainText("done.txt");
     await expectAccessible(page);
-    await page.getByRole("button", { name: "Navy" }).click();
-    await blue.entry(({ kind, text }) => kind === "message" && text === "Navy");
-    await page.getByRole("article", { name: "Red" }).getByRole("textbox").fill("@hang");
+    await page.setViewportSize({ width: 390, height: 844 });
+    const option = page.getByRole("button", { name: NAVY });
+    await option.scrollIntoViewIfNeeded();
+    await expect(option).toBeInViewport({ ratio: 1 });
+    expect(await page.getByText(NAVY).evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
+    await page.screenshot({ path: test.info().outputPath("needs-phone.png") });
+    await option.click();
+    await blue.entry(({ kind, text }) => kind === "message" && text === NAVY);
+    await page.getByRole("article", { name: "Red" }).getByRole("textbox").fill("@ask Which red?");
+    await page.keyboard.press("Enter");
+    const answer = page.getByRole("article", { name: "Red" }).getByPlaceholder("Answer the question…");
+    await answer.fill("Crimson");
+    await answer.press("Alt+Enter");
+    await red.entry(({ kind, text }) => kind === "tool" && text.includes("Crimson"));
+    await page.getByRole("article", { name: "Red" }).getByPlaceholder("Reply to the agent…").fill("@hang");
     await page.keyboard.press("Enter");
     await expect(page.getByRole("article", { name: "Red" })).toHaveCount(0);
   });

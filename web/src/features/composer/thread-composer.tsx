@@ -1,16 +1,26 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { ArrowUp, ListEnd, Square } from "lucide-react";
 import type { ReactNode, Ref } from "react";
+import { takesMessages } from "../../data/index.ts";
 import { Button, CallButton, IconButton } from "../../ui/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { GrowingField } from "./growing-field.tsx";
 import { UnsentList } from "./unsent-list.tsx";
-import { promptFor, useComposer } from "./use-composer.ts";
+import { isAsking, promptFor, useComposer } from "./use-composer.ts";
 
 export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTextAreaElement> }): ReactNode {
-  const composer = useComposer(task.id, "thread");
+  const composer = useComposer(task.id, "thread", { answers: isAsking(task) });
   const { attachments } = composer;
   const held = composer.empty || !attachments.ready;
+  if (!takesMessages(task)) {
+    return (
+      <p className="shrink-0 border-t px-3 py-2.5 text-xs text-muted">
+        {task.stage === "cancelled"
+          ? "This task was cancelled. Resume it to send a message."
+          : "This task is done, and takes no more messages."}
+      </p>
+    );
+  }
   return (
     <div className="shrink-0 px-3 pb-3">
       <UnsentList composer={composer} />
@@ -41,7 +51,7 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
                 size="sm"
                 variant="ghost"
                 icon={ListEnd}
-                title="Send after this turn (Alt+Enter)"
+                title={isAsking(task) ? "Send after this turn, not as the answer" : "Send after this turn (Alt+Enter)"}
                 disabled={held}
                 onClick={() => composer.send("queue")}
               >
