@@ -37,6 +37,7 @@ for (const { version, file } of saved(".tar.gz")) {
       expect(created).toMatchObject({
         title: "Fix the lost cent",
         stage: "code_review",
+        base: "main",
         outcome: "completed",
         // The closing message of the last turn, which made the uncommitted files.
         summary: expect.stringContaining("echo staged > staged.txt"),

@@ -65,6 +65,13 @@ export const RepositoryChanges = z.object({
 });
 export type RepositoryChanges = z.infer<typeof RepositoryChanges>;
 
+/** Where work in these repositories merges to: "main", or "main of app and trunk of lib". */
+export function describeBases(repositories: Pick<RepositoryChanges, "repository" | "baseBranch">[]): string {
+  const [only = "the base branch", ...others] = new Set(repositories.map(({ baseBranch }) => baseBranch));
+  if (others.length === 0) return only;
+  return repositories.map(({ repository, baseBranch }) => `${baseBranch} of ${repository}`).join(" and ");
+}
+
 export const Changes = z.object({ reviewed: z.boolean(), repositories: z.array(RepositoryChanges) });
 export type Changes = z.infer<typeof Changes>;
 

@@ -95,6 +95,7 @@ export const Task = z.object({
   skipPlan: z.boolean(),
   trial: z.boolean().describe("A test of the startup script or of a provider, shown on no board"),
   branch: z.string().nullable(),
+  base: z.string().nullable().describe("The branch of its primary repository that it starts from and merges into"),
   waitsFor: z.array(z.string()),
   waiting: z.string().nullable().describe("Why it has not moved to its next stage"),
   agent: z.string().nullish().describe("The agent program that it last started with, or will start with"),

@@ -21,6 +21,7 @@ export function asViewed(task: Task): Task {
       ...{ runtimeId: null, reason: null, lastLog: null, diskBytes: null, startup: null },
     },
     projectId: "",
+    base: null,
     waitsFor: [],
     waiting: null,
     comparison: null,

@@ -7,6 +7,7 @@ import { askedHosts } from "../../services/web/network/queries.ts";
 import type { Feature } from "../../work/feature.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { baseOfTask } from "../../work/tasks/repositories.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { hasWork } from "../../work/turns/queries.ts";
 import { turns } from "../../work/turns/tables.ts";
@@ -83,6 +84,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
         pause: sql<string | null>`(select b.pause from budgets b where b.task_id = ${tasks.id})`,
         asked: askedHosts(tasks.id),
         stranded,
+        base: baseOfTask,
         waitsFor: sql<string[]>`array(select d.waits_for from dependencies d where d.task_id = ${tasks.id})`,
       })
       .from(tasks)
@@ -95,12 +97,15 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
     // Read second: a turn's pushes are recorded before its end, so a task is never seen as settled too soon.
     const pushes = await pushesOf(rows.map(({ task }) => task.id));
     const queue = rows.some(({ sandbox }) => sandbox.state === "queued") ? await queueOf(db) : [];
-    return rows.map((row) =>
-      present({ ...row, pushes: pushes.get(row.task.id) ?? [] }, row.waitsFor, queue, row.added),
-    );
+    return rows.map((row) => present({ ...row, pushes: pushes.get(row.task.id) ?? [] }, row, queue, row.added));
   }
 
-  function present(situation: Situation, waitsFor: string[], queue: string[], added: Partial<Task>): Task {
+  function present(
+    situation: Situation,
+    { waitsFor, base }: Pick<Task, "waitsFor" | "base">,
+    queue: string[],
+    added: Partial<Task>,
+  ): Task {
     const { task, sandbox, turn, pushes } = situation;
     const { id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist } =
       task;
@@ -110,6 +115,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
       ...{ id, projectId, number, title, stage, skipPlan, trial, branch, waiting, model, latestAction, checklist },
       comparison: task.comparisonId === null ? null : { id: task.comparisonId, label: task.approach ?? title },
       agent: task.agent,
+      base,
       waitsFor,
       pushes,
       pullRequests: [],

@@ -3,15 +3,17 @@ import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
-import { findSettings, repositoriesOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
+import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask, testsStartup } from "../../work/tasks/queries.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { briefingOf } from "../turns/rules.ts";
 
 export interface AssignmentDependencies extends PairingDependencies {
   git: Pick<Git, "refresh">;
-  startup: { read(projectId: string): Promise<Startup> };
+  startup: { read(projectId: string, primary?: RepositoryRow): Promise<Startup> };
   registries: { read(): Promise<Assignment["registries"]> };
   author(): Promise<Author>;
   /** Adds the placeholders of the project's secrets, and the tools of its integrations. */
@@ -32,8 +34,8 @@ export async function prepareAssignment(
   const justMade = sandbox.attempt === 1 && !task.forkOf && Date.now() - task.createdAt.getTime() < FRESH_MS;
   await git.refresh(task.projectId, { since: justMade ? task.createdAt : sandbox.since });
   const settings = await findSettings(db, task.projectId);
-  const repositories = await repositoriesOf(db, task.projectId);
-  const { script, source } = await startup.read(task.projectId);
+  const repositories = await repositoriesOfTask(db, task);
+  const { script, source } = await startup.read(task.projectId, repositories[0]);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
 
   await withTask(transact, task.id, async (locked) => {

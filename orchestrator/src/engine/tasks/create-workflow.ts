@@ -154,11 +154,11 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
       }
     },
 
-    merged: (taskId, by, deed) =>
+    merged: (taskId, by, landed) =>
       move(taskId, by, async (task) => {
         await aim(task, "merged");
-        await addNotice(task, "info", "Merged into the base branch.", "merged");
-        if (deed) await record(task.unit, "task.merge", deed, { task: taskId });
+        await addNotice(task, "info", landed ? `Merged into ${landed.into}.` : "Merged on the forge.", "merged");
+        if (landed) await record(task.unit, "task.merge", landed.deed, { task: taskId });
       }),
 
     conflicted: (taskId, found, by) =>

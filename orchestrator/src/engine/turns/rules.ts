@@ -2,7 +2,7 @@ import type { ProjectSettings, StagePrompt } from "@deskhand/protocol";
 import { AGENT_HOME } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { introduceSkills } from "../../services/skills/queries.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { builtIn, fillPrompt } from "../../work/turns/templates.ts";
 
@@ -14,7 +14,7 @@ export interface Briefing {
 }
 
 export async function briefingOf(db: Db, task: TaskRow, settings: ProjectSettings): Promise<Briefing> {
-  const repositories = await repositoriesOf(db, task.projectId);
+  const repositories = await repositoriesOfTask(db, task);
   const planFolder = `${AGENT_HOME}/specs/${task.planFolder}`;
   const values = {
     title: task.title,

@@ -4,9 +4,9 @@ import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { code, commentMessage } from "../plans/comments.ts";
 import { listFiles, type Patch, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
@@ -36,7 +36,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   const sidesOf = async (taskId: string, since: Since) => finder.sidesOf(await findTask(db, taskId), since);
 
   async function repositoryFinder(taskId: string): Promise<(name: string) => RepositoryRow> {
-    const repositories = await repositoriesOf(db, (await findTask(db, taskId)).projectId);
+    const repositories = await repositoriesOfTask(db, await findTask(db, taskId));
     return (name) => {
       const repository = repositories.find((one) => one.name === name);
       if (!repository) throw notFound("repository", name);

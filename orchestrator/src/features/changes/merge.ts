@@ -1,4 +1,11 @@
-import type { Actor, Author, changeApi, MergeMethod, Task } from "@deskhand/protocol";
+import {
+  type Actor,
+  type Author,
+  type changeApi,
+  describeBases,
+  type MergeMethod,
+  type Task,
+} from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
@@ -65,7 +72,7 @@ export function createMerger(
     const base = await git.resolve(repository, upstreamRef(repository.baseBranch));
     const fork = await git.forkPoint(repository, head);
     if (base === null && fork !== null) {
-      const where = "Choose another in Settings → Repositories.";
+      const where = `This task started from it. Push it upstream again, or merge ${task.branch} with your own git.`;
       throw conflict("base_missing", `${repository.name} no longer has a branch ${repository.baseBranch}. ${where}`);
     }
     const [earlier] = await db
@@ -154,11 +161,9 @@ export function createMerger(
       const text = `Not merged, because it was not committed to the working branch: ${named(left)}. It stays in this task's last checkpoint, and in its Changes tab.`;
       await reporter.notice(taskId, "warning", text, "merge:left-behind");
     }
-    const merged = await workflow.merged(
-      taskId,
-      by,
-      `Merged ${task.branch}${method === "squash" ? ", squashed" : ""}.`,
-    );
+    const into = describeBases(work.map(({ repository: { name, baseBranch } }) => ({ repository: name, baseBranch })));
+    const deed = `Merged ${task.branch}${method === "squash" ? ", squashed" : ""}.`;
+    const merged = await workflow.merged(taskId, by, { into, deed });
     bus.publish({ type: "changed", topic: "changes", id: taskId });
     return merged;
   }

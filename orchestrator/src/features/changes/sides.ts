@@ -6,8 +6,8 @@ import { createLocks } from "../../base/locks.ts";
 import type { Log } from "../../base/log.ts";
 import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { type Git, workRef } from "../../services/git/context/git.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Range } from "./diff.ts";
 import type { Objects } from "./objects.ts";
@@ -100,7 +100,7 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     async sidesOf(task, since) {
       const { branch } = task;
       if (branch === null) return [];
-      const repositories = await repositoriesOf(db, task.projectId);
+      const repositories = await repositoriesOfTask(db, task);
       return withLock(task.id, async () => {
         const { latest, readChunk } = checkpoints.storeOf(task.id);
         const store = { manifest: await latest(), readChunk };

@@ -11,8 +11,10 @@ import { branches } from "../../services/git/core/tables.ts";
 import type { StagedTask } from "../../work/aggregate/lock.ts";
 import { descendFrom, placeInComparison } from "../../work/aggregate/task.ts";
 import { aim } from "../../work/board/board.ts";
+import { pinRepositories } from "../../work/board/pin.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
 import { addMessage, addNotice, copyThread } from "../../work/threads/entries.ts";
@@ -93,7 +95,7 @@ function inherited(source: AgentChoice, own: AgentChoice): AgentChoice {
   };
 }
 
-/** Gives a new task its source's place: the comparison, the thread so far, where the branch began, and the stage. */
+/** Gives a new task its source's place: the comparison, the repositories, the thread, the branch's start, and the stage. */
 async function descend(task: StagedTask, sourceId: string, fork: TaskRow, approach: string): Promise<void> {
   const { tx } = task;
   const original = await task.board.lock(sourceId);
@@ -105,6 +107,7 @@ async function descend(task: StagedTask, sourceId: string, fork: TaskRow, approa
   const planning = workOf(source.stage) === "planning";
   const approvedCommit = planning ? null : source.approvedCommit;
   await descendFrom(task, { forkOf: sourceId, approvedCommit, checklist, checklistText, lastSeq });
+  await pinRepositories(task, await pinnedRepositories(tx, sourceId));
   await copyThread(original, task);
   await addNotice(original, "info", `Forked as #${fork.number}.`);
 

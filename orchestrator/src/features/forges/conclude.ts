@@ -1,4 +1,5 @@
-import { eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
+import { repositories } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { createReporter } from "../../work/threads/reporter.ts";
@@ -11,7 +12,11 @@ import { unmergedWork } from "./work.ts";
 export async function conclude(context: Context, taskId: string): Promise<void> {
   const { db, bus, git, transact, workflow } = context;
   const { repositoryId, state, head } = pullRequests;
-  const rows = await db.select({ repositoryId, state, head }).from(pullRequests).where(eq(pullRequests.taskId, taskId));
+  const rows = await db
+    .select({ repositoryId, state, head })
+    .from(pullRequests)
+    .innerJoin(repositories, eq(repositories.id, repositoryId))
+    .where(and(eq(pullRequests.taskId, taskId), isNull(repositories.removedAt)));
   if (rows.length === 0 || rows.some(({ state }) => state !== "merged")) return;
   const task = await findTask(db, taskId);
   if (workOf(task.stage) !== "implementing") return;

@@ -101,7 +101,7 @@ function recordEnd(context: Context, subject: Subject, pull: Pull): Promise<void
     }
     const elsewhere = pull.base !== repository.baseBranch;
     const text = elsewhere
-      ? `The pull request ${name} was merged into ${oneLine(pull.base, 200)}. Later tasks start from ${repository.baseBranch}, without this work.`
+      ? `The pull request ${name} was merged into ${oneLine(pull.base, 200)}. Its base branch, ${repository.baseBranch}, is without this work.`
       : `The pull request ${name} was merged on the forge.`;
     await addNotice(locked, elsewhere ? "warning" : "info", text);
     await record(locked.unit, "merge.done", `${text} ${pull.url}`, { task: task.id });

@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { mayPass } from "../../services/forges/clients/errors.ts";
 import { repositories } from "../../work/projects/tables.ts";
+import { asPinned } from "../../work/tasks/repositories.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { conclude } from "./conclude.ts";
@@ -24,11 +25,12 @@ async function load({ db }: Context, key: PullKey): Promise<Subject | undefined>
     .innerJoin(tasks, eq(tasks.id, pullRequests.taskId))
     .innerJoin(repositories, eq(repositories.id, pullRequests.repositoryId))
     .where(isPull(key));
-  return subject;
+  return subject && { ...subject, repository: await asPinned(db, key.taskId, subject.repository) };
 }
 
 /** In polling intervals, how long until the next look. Null for never. */
-function intervalsUntilNext({ task, row }: Subject, now: number): number | null {
+function intervalsUntilNext({ task, row, repository }: Subject, now: number): number | null {
+  if (repository.removedAt) return null;
   const live = row.state === "opening" || row.state === "open";
   if (workOf(task.stage)) return live ? 1 : SLOWER;
   const recent = now - task.updatedAt.getTime() < FOLLOWED_AFTER_END_MS;
@@ -44,6 +46,7 @@ export async function look(context: Context, key: PullKey, { released = false } 
   let failure: Error | null = null;
   try {
     let subject = await load(context, key);
+    if (subject?.repository.removedAt) subject = undefined;
     if (subject?.row.state === "opening" && workOf(subject.task.stage)) {
       await createPull(context, subject);
       subject = await load(context, key);

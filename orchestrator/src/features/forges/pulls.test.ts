@@ -112,7 +112,9 @@ test("a merge into another branch than the base is pointed out", async () => {
   await task.refresh();
   await expect.poll(task.show).toMatchObject({ stage: "done" });
   const warnings = (await task.thread()).filter((entry) => entry.kind === "notice" && entry.level === "warning");
-  expect(warnings).toMatchObject([{ text: expect.stringMatching(/merged into release. Later tasks start from main/) }]);
+  expect(warnings).toMatchObject([
+    { text: expect.stringMatching(/merged into release. Its base branch, main, is without/) },
+  ]);
 });
 
 test("feedback waits for the turn, goes once, and stops after the last round until a person says", async () => {

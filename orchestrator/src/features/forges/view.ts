@@ -7,7 +7,8 @@ export function pullRequestsOf(taskId: Column): SQL<PullRequest[]> {
       'repository', r.name, 'state', p.state, 'number', case when p.state <> 'opening' then p.number end, 'url', p.url,
       'checks', p.checks, 'review', p.review, 'conflict', p.conflict, 'rounds', p.rounds, 'held', p.held,
       'problem', p.problem, 'stuck', p.stuck) order by r.created_at), '[]')
-    from pull_requests p join repositories r on r.id = p.repository_id where p.task_id = ${taskId})`;
+    from pull_requests p join repositories r on r.id = p.repository_id
+    where p.task_id = ${taskId} and r.removed_at is null)`;
 }
 
 /** What a person must do about a settled task's pull requests. While the forge's reviewers have them, nothing. */

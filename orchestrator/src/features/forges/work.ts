@@ -1,6 +1,6 @@
 import { upstreamRef, workRef } from "../../services/git/context/git.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { prepareLanding } from "../changes/landing.ts";
 import { openObjects } from "../changes/objects.ts";
@@ -22,7 +22,7 @@ export async function tryMerging({ git, author }: Context, task: TaskRow, reposi
 /** The repositories in which the task has commits that their base branches lack. */
 export async function unmergedWork(context: Context, task: TaskRow) {
   const found = [];
-  for (const repository of await repositoriesOf(context.db, task.projectId)) {
+  for (const repository of await repositoriesOfTask(context.db, task)) {
     const work = await tryMerging(context, task, repository);
     if (work && work.landing.kind !== "there") found.push(work);
   }

@@ -9,9 +9,9 @@ import { type Git, SPECS_REF } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { recordChecklist } from "../../work/aggregate/task.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { labelOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { code, commentMessage } from "./comments.ts";
@@ -44,8 +44,9 @@ const LITERAL = { env: { GIT_LITERAL_PATHSPECS: "1" } };
 export function createPlans({ db, bus, transact, git, workflow }: PlansOptions): Plans {
   const withLock = createLocks();
 
-  async function placeOf({ projectId, planFolder: folder }: TaskRow): Promise<Place | null> {
-    const [repository] = await repositoriesOf(db, projectId);
+  async function placeOf(task: TaskRow): Promise<Place | null> {
+    const [repository] = await repositoriesOfTask(db, task);
+    const folder = task.planFolder;
     return repository && folder !== null ? { repository, folder } : null;
   }
 
@@ -117,6 +118,10 @@ export function createPlans({ db, bus, transact, git, workflow }: PlansOptions):
       withLock(taskId, async () => {
         const task = await findTask(db, taskId);
         const place = await requirePlace(task);
+        if (place.repository.removedAt) {
+          const message = `${place.repository.name} was removed from the project, so this plan can only be read.`;
+          throw conflict("repository_removed", message);
+        }
         if (seen !== null) await requireCommit(place, seen);
         await git.commitSpecs(place.repository, {
           taskId,

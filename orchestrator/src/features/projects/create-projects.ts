@@ -8,7 +8,7 @@ import { lockBoard } from "../../work/aggregate/lock.ts";
 import { record } from "../../work/audit/record.ts";
 import { BUILT_IN_IDS } from "../../work/projects/built-in.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
-import { type ProjectRow, projects } from "../../work/projects/tables.ts";
+import { type ProjectRow, projects, repositories } from "../../work/projects/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { guardBuiltIn } from "./editing/built-in.ts";
 import { nameFault, refuse, settingsFault } from "./editing/checks.ts";
@@ -114,7 +114,7 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
     remove: (project, by) =>
       withProject(project, async ({ id }) => {
         guardBuiltIn(id);
-        const mirrors = await repositoriesOf(db, id);
+        const mirrors = await db.select().from(repositories).where(eq(repositories.projectId, id));
         do {
           const remaining = await db.select({ id: tasks.id }).from(tasks).where(eq(tasks.projectId, id));
           for (const task of remaining) await workflow.remove(task.id, by);

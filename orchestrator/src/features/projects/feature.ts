@@ -4,9 +4,11 @@ import type { Feature } from "../../work/feature.ts";
 import type { StartupScripts } from "../startup/startup.ts";
 import { createProjects } from "./create-projects.ts";
 import type { Projects, ProjectsDependencies } from "./editing/projects.ts";
+import { dropUnused } from "./editing/removal.ts";
 
 /** A project's pages open with this route, so a slow upstream must not hold it for long. */
 const FETCH_PATIENCE_MS = 2000;
+const TIDY_MS = 10 * 60_000;
 
 export function projects(
   needs: ProjectsDependencies & { startup: Pick<StartupScripts, "show"> },
@@ -32,5 +34,6 @@ export function projects(
     handle(projectApi.apply, ({ body, actor }) => projects.apply(body, actor)),
     handle(projectApi.export, async ({ params }) => ({ yaml: await projects.exportYaml(params.project) })),
   ];
-  return { routes, editing: projects };
+  const tidying = { name: "removed-repositories", everyMs: TIDY_MS, run: () => dropUnused(needs.db, needs.git) };
+  return { routes, jobs: [tidying], editing: projects };
 }

@@ -10,8 +10,8 @@ import { changesOfScript, scriptAt } from "./versions.ts";
 
 /** `project` is an id or a name. */
 export interface StartupScripts {
-  /** As the mirror has it now. */
-  read(project: string): Promise<Startup>;
+  /** As the mirror has it now. A task passes the primary repository that it pinned. */
+  read(project: string, pinned?: RepositoryRow): Promise<Startup>;
   /** Fetches first. Past `patienceMs` it answers from the mirror, and the fetch announces what it then finds. */
   show(project: string, patienceMs?: number): Promise<Startup>;
   /** Commits and pushes. `seen` is the `commit` of the version that was edited. */
@@ -44,8 +44,9 @@ export function createStartup({ db, bus, git }: { db: Db; bus: Bus; git: Git }):
     };
   }
 
-  async function read(idOrName: string): Promise<Startup> {
-    const { project, primary } = await find(idOrName);
+  async function read(idOrName: string, pinned?: RepositoryRow): Promise<Startup> {
+    const { project, primary: current } = await find(idOrName);
+    const primary = pinned ?? current;
     if (!primary) return { ...fromYaml(project), commit: null, copyOnCodeBranch: false };
     return readAt(project, primary, await git.resolve(primary, SPECS_REF));
   }

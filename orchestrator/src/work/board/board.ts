@@ -10,6 +10,7 @@ import { admit, headFor, type StageEvent, workOf } from "../tasks/stages.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
 import { addMessage } from "../threads/entries.ts";
 import { closeThread } from "../turns/store.ts";
+import { pinForWork } from "./pin.ts";
 
 /** Does something under the project's lock, and then moves whatever can move. */
 export function withBoard<T>(
@@ -126,6 +127,7 @@ async function followRepositories(board: LockedBoard): Promise<void> {
 
 async function move(task: StagedTask, stage: Stage): Promise<void> {
   const before = await enterStage(task, stage);
+  if (workOf(stage) && !workOf(before.stage)) await pinForWork(task);
   const approved = before.stage === "plan_review" && stage === "implementing";
   if (approved) {
     const text = `The plan is approved, as of commit ${before.approvedCommit?.slice(0, 7)}. Implement it.`;

@@ -28,8 +28,8 @@ export interface Workflow {
   approve(taskId: string, commit: string, by?: Actor): Promise<Task>;
   /** Refuses unless the task could be merged now. */
   assertMergeable(taskId: string): Promise<void>;
-  /** The work is on the base branch upstream: the task is done, and its sandbox ends. */
-  merged(taskId: string, by?: Actor, deed?: string): Promise<Task>;
+  /** The work is on the base branch upstream: the task is done, and its sandbox ends. Without `landed`, a forge merged it. */
+  merged(taskId: string, by?: Actor, landed?: { into: string; deed: string }): Promise<Task>;
   /** Sends the task back to the agent to take in the base branch. */
   conflicted(taskId: string, conflicts: Conflict[], by?: Actor): Promise<void>;
   /** Deletes the task and destroys its sandbox. */

@@ -1,5 +1,5 @@
 import { defaultProjectSettings, type ProjectSettings } from "@deskhand/protocol";
-import { desc, eq, or } from "drizzle-orm";
+import { and, desc, eq, isNull, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "./tables.ts";
@@ -27,6 +27,6 @@ export async function repositoriesOf(db: Db, projectId: string): Promise<Reposit
   return db
     .select()
     .from(repositories)
-    .where(eq(repositories.projectId, projectId))
+    .where(and(eq(repositories.projectId, projectId), isNull(repositories.removedAt)))
     .orderBy(desc(repositories.primary), repositories.createdAt, repositories.name);
 }

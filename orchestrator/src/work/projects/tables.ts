@@ -1,6 +1,7 @@
 import type { ProjectSettings } from "@deskhand/protocol";
-import { boolean, jsonb, pgTable, text, unique } from "drizzle-orm/pg-core";
-import { createdAt } from "../../base/db/columns.ts";
+import { sql } from "drizzle-orm";
+import { boolean, jsonb, pgTable, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { createdAt, moment } from "../../base/db/columns.ts";
 
 export const projects = pgTable("projects", {
   id: text("id").primaryKey(),
@@ -30,8 +31,10 @@ export const repositories = pgTable(
     /** A `Credential` as JSON, sealed by the vault. */
     credential: text("credential"),
     problem: text("problem"),
+    /** Once removed from its project, it is kept only for the plans and diffs of the tasks that pin it. */
+    removedAt: moment("removed_at"),
     createdAt: createdAt(),
   },
-  (table) => [unique().on(table.projectId, table.name)],
+  (table) => [uniqueIndex().on(table.projectId, table.name).where(sql`${table.removedAt} is null`)],
 );
 export type RepositoryRow = typeof repositories.$inferSelect;

@@ -2,7 +2,7 @@ import type { AgentChoice, Checklist, Stage } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
 import { bigserial, boolean, index, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
-import { projects } from "../projects/tables.ts";
+import { projects, repositories } from "../projects/tables.ts";
 
 export const tasks = pgTable(
   "tasks",
@@ -68,4 +68,22 @@ export const dependencies = pgTable(
   "dependencies",
   { taskId: taskReference(), waitsFor: taskReference("waits_for") },
   (table) => [primaryKey({ columns: [table.taskId, table.waitsFor] }), index().on(table.waitsFor)],
+);
+
+/** The repositories that a task works in, as they were when it started. Read them through `repositoriesOfTask`. */
+export const taskRepositories = pgTable(
+  "task_repositories",
+  {
+    taskId: taskReference(),
+    repositoryId: text("repository_id")
+      .notNull()
+      .references(() => repositories.id, { onDelete: "cascade" }),
+    baseBranch: text("base_branch").notNull(),
+    /** The agent starts in it, and it holds the plan. */
+    primary: boolean("is_primary").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.taskId, table.repositoryId] }),
+    index().on(table.repositoryId, table.baseBranch),
+  ],
 );

@@ -1,6 +1,7 @@
 import {
   ApiError,
   changeApi,
+  describeBases,
   describeUnfinished,
   MergeMethod,
   type RepositoryChanges,
@@ -32,12 +33,13 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
   const merge = useCall(changeApi.merge, {
     onError: onRefused,
     onSuccess: ({ stage }) => {
-      if (stage === "done") toast.success("Merged");
+      if (stage === "done") toast.success(`Merged into ${bases}`);
       onClose();
     },
   });
   const merging = reviewed.flatMap(({ head, ...rest }) => (head ? { ...rest, head } : []));
   const heads = Object.fromEntries(merging.map(({ repository, head }) => [repository, head]));
+  const bases = describeBases(merging);
   const uncommitted = reviewed.flatMap(({ files }) => files.filter((file) => file.uncommitted)).length;
   const unfinished = describeUnfinished(task);
   const mergeable =
@@ -46,7 +48,7 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
     <Dialog
       onClose={onClose}
       title="Merge this task"
-      description="These commits go to the base branch upstream. The task is then done, and its sandbox ends."
+      description={`These commits go to ${bases} upstream. The task is then done, and its sandbox ends.`}
     >
       <div className="flex flex-col gap-3">
         <ul className="divide-y rounded-lg border">

@@ -48,7 +48,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
         onClose={close}
         danger={false}
         title={`Make ${name} primary?`}
-        description="Agents will start in it, and plans and the startup script will be read from its helix-specs branch."
+        description="New tasks will start in it, with their plans and the startup script on its helix-specs branch. Earlier tasks keep their plans."
         confirmLabel="Make primary"
         onConfirm={() => api.call(projectApi.updateRepository, { ...target, body: { primary: true } })}
       />
@@ -56,7 +56,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
         open={dialog === "remove"}
         onClose={close}
         title={`Remove ${name}?`}
-        description="Deskhand forgets its copy and its credential. The upstream repository is left as it is."
+        description="Deskhand forgets its credential, and keeps its copy only for the plans and diffs of earlier tasks. The upstream repository is left as it is."
         confirmLabel="Remove repository"
         onConfirm={() => api.call(projectApi.removeRepository, target)}
       />

@@ -51,7 +51,7 @@ export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode 
       )}
       {branch && (
         <span
-          title={`Working branch: ${branch}`}
+          title={`Working branch: ${branch}, from ${task.base}`}
           className="flex min-w-0 items-center gap-1.5 text-xs text-muted @max-xl:hidden"
         >
           <GitBranch aria-hidden className="size-3.5 shrink-0" />

@@ -1,4 +1,4 @@
-import { changeApi, type Plan, planApi } from "@deskhand/protocol";
+import { changeApi, describeBases, type Plan, planApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
@@ -33,11 +33,14 @@ export function addReview(task: Command, { output, server, show }: Context): voi
 
   task
     .command("merge <id>")
-    .description("Merge the working branch into the base branch upstream")
+    .description("Merge the working branch into the task's base branch upstream")
     .option("--squash", "as one commit")
     .action(async (id: string, { squash }: { squash?: boolean }) => {
       const body = { method: squash ? "squash" : "merge" } as const;
-      await show(changeApi.merge, { task: id, body }, describeTask);
+      const { repositories } = await server().call(changeApi.list, { task: id, query: {} });
+      const changed = repositories.filter(({ files }) => files.length > 0);
+      const into = describeBases(changed.length > 0 ? changed : repositories);
+      await show(changeApi.merge, { task: id, body }, (merged) => `Merged into ${into}.\n\n${describeTask(merged)}`);
     });
 }
 

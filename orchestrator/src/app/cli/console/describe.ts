@@ -28,6 +28,7 @@ export function describeTask(task: Task): string {
     ["Stage", task.stage],
     ["Waiting", task.waiting],
     ["Branch", task.branch],
+    ["Base", task.base],
     ["Approach", task.comparison?.label],
     ["Agent", task.agent],
     ["Model", model && (model.scripted ? "scripted model" : `${model.name} (${model.provider})`)],

@@ -11,6 +11,7 @@ export function workflowOf(db: Db, taskId: string) {
   return {
     workflow,
     stage: async () => (await workflow.show(taskId)).stage,
+    notices: async () => (await thread()).filter(({ kind }) => kind === "notice").map(({ text }) => text),
     messages: async () => (await thread()).filter((entry) => entry.kind === "message"),
     /** The sandbox wakes, and the agent answers the messages that wait. */
     async finishTurn() {

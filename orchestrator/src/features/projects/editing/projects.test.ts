@@ -4,6 +4,7 @@ import { startHttpHost } from "../../../services/git/testing/http-host.ts";
 import { repositories } from "../../../work/projects/tables.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { test } from "../testing/world.ts";
+import { dropUnused } from "./removal.ts";
 
 test("repositories of the same name get their own folders, and the first is primary", async ({ world }) => {
   const urls = ["a/app.git", "b/App.git"].map((name) => ({ url: world.upstream(name).url }));
@@ -103,6 +104,26 @@ test("an unfinished task keeps its repositories and the primary in place", async
   expect((await world.projects.removeRepository(id, "app")).repositories).toMatchObject([
     { name: "docs", primary: true },
   ]);
+});
+
+test("a removed repository's mirror stays until the last task that worked in it is deleted", async ({ world }) => {
+  const [app, late] = [world.upstream("app.git"), world.upstream("late.git")];
+  const { id } = await world.add({ name: "shop", repositories: [{ url: app.url }] });
+  const task = await world.workflow.create(id, { title: "Add a cart", skipPlan: true, start: true });
+  await world.projects.addRepository(id, { url: late.url });
+  await world.projects.removeRepository(id, "late");
+  expect(world.mirrors()).toHaveLength(1);
+
+  await world.db.update(tasks).set({ stage: "done" });
+  await world.db.update(repositories).set({ credential: "sealed", credentialKind: "token" });
+  expect((await world.projects.removeRepository(id, "app")).repositories).toEqual([]);
+  expect(await world.db.select().from(repositories)).toMatchObject([{ credential: null, credentialKind: "none" }]);
+  expect((await world.projects.addRepository(id, { url: app.url })).repositories).toMatchObject([{ name: "app" }]);
+  await dropUnused(world.db, world.git);
+  expect(world.mirrors()).toHaveLength(2);
+
+  await world.workflow.remove(task.id);
+  await dropUnused(world.db, world.git);
   expect(world.mirrors()).toHaveLength(1);
 });
 
@@ -110,6 +131,9 @@ test("deleting a project takes its tasks and mirrors, and leaves upstream", asyn
   const upstream = world.upstream("app.git");
   const { id } = await world.add({ name: "shop", repositories: [{ url: upstream.url }] });
   await world.workflow.create(id, { title: "Add a cart", skipPlan: true, start: true });
+  await world.db.update(tasks).set({ stage: "done" });
+  await world.projects.addRepository(id, { url: world.upstream("docs.git").url });
+  await world.projects.removeRepository(id, "app");
   await world.projects.remove("shop");
   expect([await world.projects.list(), await world.db.select().from(tasks), world.mirrors()]).toEqual([[], [], []]);
   expect(upstream.git("show", "main:README.md")).toBe("app.git");

@@ -1,5 +1,5 @@
 import type { Actor, Credential } from "@deskhand/protocol";
-import { eq, inArray } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { inParallel } from "../../../base/bucket/in-parallel.ts";
 import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
 import type { Action } from "../../../base/events/facts.ts";
@@ -10,6 +10,7 @@ import { type ProjectRow, projects, type RepositoryRow, repositories } from "../
 import { guardBuiltIn } from "./built-in.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
 import type { ProjectsDependencies } from "./projects.ts";
+import { dropUnused, markRemoved } from "./removal.ts";
 import { detachedBy, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
 
 const UNIQUE_VIOLATION = "23505";
@@ -78,7 +79,7 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
         await lockBoard(unit, project.id);
         await refuseStrandedTasks(tx, before, after);
         await tx.update(projects).set(project).where(eq(projects.id, project.id));
-        await tx.delete(repositories).where(inArray(repositories.id, detached));
+        await markRemoved(tx, detached);
       } else await tx.insert(projects).values(project);
       const now = Date.now();
       for (const [index, { credential, ...repository }] of reached.entries()) {
@@ -117,7 +118,7 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
       if (before?.yamlStartup !== after.yamlStartup || primaryOf(before)?.id !== primaryOf(after)?.id) {
         bus.publish({ type: "changed", topic: "startup", id: after.id });
       }
-      for (const { id } of detachedBy(before, after)) await git.detach(id);
+      if (detachedBy(before, after).length > 0) await dropUnused(db, git);
       for (const { id, credential } of after.repositories) {
         if (rows.has(id) && credential !== undefined) await git.retryPushes({ repositoryId: id });
       }

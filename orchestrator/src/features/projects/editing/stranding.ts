@@ -1,8 +1,8 @@
-import { and, eq, notInArray } from "drizzle-orm";
+import { and, eq, inArray, notInArray } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { conflict } from "../../../base/errors.ts";
 import type { Git } from "../../../services/git/context/git.ts";
-import { tasks } from "../../../work/tasks/tables.ts";
+import { taskRepositories, tasks } from "../../../work/tasks/tables.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
 
 const NAMED_TASKS = 3;
@@ -11,17 +11,22 @@ export function detachedBy(before: Draft | undefined, after: Draft): DraftReposi
   return before?.repositories.filter(({ id }) => !after.repositories.some((each) => each.id === id)) ?? [];
 }
 
-/** A started task has a checkout of every repository, and its plan is in the primary one. */
+/** A started task has a checkout of every repository that it pinned, and its plan is in the primary one. */
 export async function refuseStrandedTasks(db: Db, before: Draft | undefined, after: Draft): Promise<void> {
   const [detached] = detachedBy(before, after);
   const primary = primaryOf(before);
   const demoted = primary?.id === primaryOf(after)?.id ? undefined : primary;
-  if (!detached && !demoted) return;
+  const needed = detached ?? demoted;
+  if (!needed) return;
   const started = notInArray(tasks.stage, ["backlog", "done", "cancelled"]);
+  const users = db
+    .select({ id: taskRepositories.taskId })
+    .from(taskRepositories)
+    .where(eq(taskRepositories.repositoryId, needed.id));
   const unfinished = await db
     .select({ title: tasks.title })
     .from(tasks)
-    .where(and(eq(tasks.projectId, after.id), eq(tasks.trial, false), started))
+    .where(and(eq(tasks.projectId, after.id), started, inArray(tasks.id, users)))
     .orderBy(tasks.serial);
   if (unfinished.length === 0) return;
   const what = detached

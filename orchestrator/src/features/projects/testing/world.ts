@@ -17,7 +17,8 @@ import { createVault } from "../../../base/vault.ts";
 import { createTestDatabase } from "../../../host/postgres/testing/database.ts";
 import { createGit } from "../../../services/git/create-git.ts";
 import { createProviders } from "../../../services/models/providers/providers.ts";
-import { tasks } from "../../../work/tasks/tables.ts";
+import { repositoriesOf } from "../../../work/projects/queries.ts";
+import { taskRepositories, tasks } from "../../../work/tasks/tables.ts";
 import { createStartup } from "../../startup/startup.ts";
 import { createProjects } from "../create-projects.ts";
 
@@ -71,6 +72,9 @@ async function makeWorld() {
       const stage = start ? "implementing" : "backlog";
       const id = newId();
       await db.insert(tasks).values({ id, projectId, number: ++number, title, skipPlan, stage });
+      for (const { id: repositoryId, baseBranch, primary } of start ? await repositoriesOf(db, projectId) : []) {
+        await db.insert(taskRepositories).values({ taskId: id, repositoryId, baseBranch, primary });
+      }
       return { id } as Task;
     },
     async remove(id: string) {

@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { checkpointPaths, encodeCheckpointFrame, type Manifest, type SavedFile } from "@deskhand/protocol/link";
+import { eq } from "drizzle-orm";
 import { createDb } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
 import { newId } from "../../../base/ids.ts";
@@ -16,9 +17,10 @@ import { readSettings } from "../../../base/settings/settings.ts";
 import { createVault } from "../../../base/vault.ts";
 import { createOutwardServers } from "../../../engine/links/outward-streams.ts";
 import { createTestDatabase } from "../../../host/postgres/testing/database.ts";
+import { repositoriesOf } from "../../../work/projects/queries.ts";
 import { projects, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
-import { type TaskRow, tasks } from "../../../work/tasks/tables.ts";
+import { type TaskRow, taskRepositories, tasks } from "../../../work/tasks/tables.ts";
 import { createGit } from "../../git/create-git.ts";
 import { openStorage } from "../../storage/storage.ts";
 import { createCheckpoints } from "../checkpoints.ts";
@@ -123,6 +125,13 @@ export async function createWorld({
         await git.refresh(id);
         return output;
       },
+      /** As the project's settings would. */
+      async setBase(name: string, baseBranch: string) {
+        const [repository] = (await repositoriesOf(db, id)).filter((each) => each.name === name);
+        if (!repository) throw new Error(`There is no repository ${name}`);
+        await git.verify(repository, { baseBranch });
+        await db.update(repositories).set({ baseBranch }).where(eq(repositories.id, repository.id));
+      },
       async addTask(values: Partial<TaskRow> = {}) {
         const taskId = newId();
         const branch = `feature/00000${++number}-work`;
@@ -130,6 +139,11 @@ export async function createWorld({
         const row = { id: taskId, projectId: id, number, title: "Do the work", skipPlan: false, branch, planFolder };
         await db.insert(tasks).values({ ...row, stage: "code_review", ...values });
         await db.insert(sandboxes).values({ taskId });
+        for (const { id: repositoryId, baseBranch, primary } of values.stage === "backlog"
+          ? []
+          : await repositoriesOf(db, id)) {
+          await db.insert(taskRepositories).values({ taskId, repositoryId, baseBranch, primary });
+        }
         const caller = { taskId, projectId: id, epoch: 0 };
         const [gitUrl, storeUrl] = [await serve(git.outward, caller), await serve(checkpoints.outward, caller)];
         const clones = await newFolder();

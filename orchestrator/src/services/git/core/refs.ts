@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+
 export const SPECS_BRANCH = "helix-specs";
 
 /** A branch as upstream had it when last seen. */
@@ -12,5 +14,15 @@ export const servedRef = (branch: string): string => `refs/heads/${branch}`;
 /** Where to read plans and the startup script. */
 export const SPECS_REF = servedRef(SPECS_BRANCH);
 
-/** Holds the heads that the base branch had before it was force-pushed. */
+/** Holds the heads that base branches had before they were force-pushed or deleted. */
 export const FORMER_BASES = "refs/former/";
+
+/** A branch's own name could clash with another's, as `a` does with `a/b`, or be too long. */
+const markOf = (branch: string): string => createHash("sha256").update(branch).digest("hex").slice(0, 16);
+
+/** These sort oldest first. */
+export const formerBaseRef = (branch: string, at: number): string => `${FORMER_BASES}${at}-${markOf(branch)}`;
+
+/** One with no mark is from a release in which a repository had a single base branch, and counts for any. */
+export const isFormerBaseOf = (branch: string, ref: string): boolean =>
+  ref.startsWith(FORMER_BASES) && (!ref.includes("-") || ref.endsWith(`-${markOf(branch)}`));

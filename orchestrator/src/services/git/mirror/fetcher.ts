@@ -64,7 +64,7 @@ export function createFetcher(context: Context, afterFetch: (repository: Reposit
   async function attempt(id: string): Promise<void> {
     // Read only now: the credential may have been replaced during the wait.
     const repository = await findRepository(context, id);
-    if (!repository || context.closing.aborted) return;
+    if (!repository || repository.removedAt || context.closing.aborted) return;
     const failure = await fetchHeld(context, repository).then(() => null, messageOf);
     if (context.closing.aborted) return;
     await recordProblem(context, repository, failure);

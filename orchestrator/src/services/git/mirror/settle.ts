@@ -1,9 +1,10 @@
 import { eq } from "drizzle-orm";
-import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import { type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
+import { pinnedBases } from "../../../work/tasks/repositories.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";
-import { FORMER_BASES, SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef, workRef } from "../core/refs.ts";
+import { FORMER_BASES, formerBaseRef, SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef, workRef } from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
 import { joinSpecs } from "./commits.ts";
 import { theirHead } from "./their-head.ts";
@@ -20,7 +21,9 @@ export function settle(context: Context, repository: RepositoryRow): Promise<voi
  * Derives the served and working refs from upstream's refs and the `branches` rows. Nothing else writes them,
  * so running this again mends whatever a kill interrupted. The caller holds `serving`.
  */
-export async function settleHeld(context: Context, repository: RepositoryRow): Promise<void> {
+export async function settleHeld(context: Context, given: RepositoryRow): Promise<void> {
+  // The caller may have it as one task pinned it.
+  const [repository = given] = await context.db.select().from(repositories).where(eq(repositories.id, given.id));
   const mirror = context.mirror(repository.id);
   // Rows before refs: the pusher writes them the other way round, so a landed push is never missed in both.
   const rows = await context.db
@@ -30,7 +33,8 @@ export async function settleHeld(context: Context, repository: RepositoryRow): P
     .where(eq(branches.repositoryId, repository.id));
   const now = await mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES);
 
-  const wanted: Refs = await formerBases(mirror, now, repository.baseBranch);
+  const bases = new Set([repository.baseBranch, ...(await pinnedBases(context.db, repository.id))]);
+  const wanted: Refs = await formerBases(mirror, now, bases);
   for (const [ref, id] of now) {
     if (ref.startsWith(upstreamRef(""))) wanted.set(servedRef(ref.slice(upstreamRef("").length)), id);
   }
@@ -47,9 +51,9 @@ export async function settleHeld(context: Context, repository: RepositoryRow): P
   await mirror.setRefs(changes);
 
   const moved = new Set(changes.map(([ref]) => ref));
-  const specsMoved = moved.has(SPECS_REF) && repository.primary;
+  const specsMoved = moved.has(SPECS_REF);
   const baseMoved = moved.has(servedRef(repository.baseBranch));
-  if (specsMoved || (baseMoved && repository.primary)) {
+  if (repository.primary && (specsMoved || baseMoved)) {
     context.bus.publish({ type: "changed", topic: "startup", id: repository.projectId });
   }
   for (const { branch, stage } of rows) {
@@ -102,10 +106,12 @@ async function specsHead(context: Context, mirror: Mirror, now: Refs, plans: str
   return head;
 }
 
-async function formerBases(mirror: Mirror, now: Refs, baseBranch: string): Promise<Refs> {
+async function formerBases(mirror: Mirror, now: Refs, bases: Set<string>): Promise<Refs> {
   const kept = [...now].filter(([ref]) => ref.startsWith(FORMER_BASES));
-  const was = now.get(servedRef(baseBranch));
-  const is = now.get(upstreamRef(baseBranch));
-  if (was && !(is && (await mirror.contains(is, was)))) kept.push([`${FORMER_BASES}${Date.now()}`, was]);
+  for (const base of bases) {
+    const was = now.get(servedRef(base));
+    const is = now.get(upstreamRef(base));
+    if (was && !(is && (await mirror.contains(is, was)))) kept.push([formerBaseRef(base, Date.now()), was]);
+  }
   return new Map(kept.slice(-MAX_FORMER_BASES));
 }

@@ -1,6 +1,7 @@
 import { and, eq, isNotNull, type SQL } from "drizzle-orm";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import { asPinned } from "../../../work/tasks/repositories.ts";
 import type { Context } from "../context/context.ts";
 import { SPECS_BRANCH } from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
@@ -46,7 +47,7 @@ export function createPusher(context: Context, retryDelaysMs: number[]): Pusher 
       const [repository, row] = await Promise.all([findRepository(context, id), findBranch(db, key)]);
       if (!repository || closing.aborted) return;
       if (row?.state !== "pending" || !row.commit || (row.retryAt && row.retryAt > new Date())) continue;
-      await attempt(repository, row, row.commit);
+      await attempt(await asPinned(db, row.taskId, repository), row, row.commit);
     }
     clearTimeout(timers.get(id));
     timers.delete(id);

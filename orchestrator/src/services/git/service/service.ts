@@ -3,9 +3,9 @@ import { createPlaces } from "../../../base/bounds.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
 import { assertCurrent } from "../../../work/aggregate/epoch.ts";
-import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
+import { repositoriesOfTask } from "../../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import { upstreamRef } from "../core/refs.ts";
@@ -55,7 +55,8 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
     const { request } = exchange;
     const url = new URL(request.url ?? "/", "http://git");
     const [, prefix = "", name, modules = "", action = ""] = ROUTE.exec(url.pathname) ?? [];
-    const [task, attached] = await Promise.all([findTask(db, caller.taskId), repositoriesOf(db, caller.projectId)]);
+    const task = await findTask(db, caller.taskId);
+    const attached = (await repositoriesOfTask(db, task)).filter(({ removedAt }) => removedAt === null);
     const repository = attached.find((candidate) => encodeURIComponent(candidate.name) === name);
     if (!repository)
       throw new UserError("repository_not_found", "This project has no such repository.", { status: 404 });
