@@ -128,7 +128,8 @@ export const changeApi = {
   merge: route({
     method: "POST",
     path: "/tasks/:task/merge",
-    summary: "Merge into the base branch upstream. `heads` names the reviewed commits; by default, the newest",
+    summary:
+      "Merge into the task's base branch upstream. `heads` names the reviewed commits; by default, the newest, unless someone else has pushed since the diff was last read",
     body: z.object({ method: MergeMethod.default("merge"), heads: CommitsByRepository.optional() }),
     response: Task,
   }),

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import type { Actor, Changes, changeApi, LineComment, Task } from "@deskhand/protocol";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
+import { atMost } from "../../base/patience.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
@@ -11,10 +12,14 @@ import { code, commentMessage } from "../plans/comments.ts";
 import { listFiles, type Patch, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
+import { recordShown } from "./shown.ts";
 import { createSideFinder, type SideOptions, type Sides, type Since } from "./sides.ts";
 import { codeReviews } from "./tables.ts";
 
 type PatchRequest = z.output<typeof changeApi.patches.body>;
+
+/** Past this the diff is of what the mirror has, and a merge refuses whatever the fetch then brings. */
+const FETCH_WAIT_MS = 5000;
 
 /** A task's changes to its repositories. All of it works from the mirrors and the last checkpoint, with no sandbox. */
 export interface ChangeReviews {
@@ -80,8 +85,12 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
     },
 
     async diff(taskId, since) {
-      await fresh.checkpoint(taskId);
-      return Readable.from(wholeDiff(await sidesOf(taskId, since)), { objectMode: false });
+      const task = await findTask(db, taskId);
+      const fetching = task.stage === "done" ? undefined : atMost(FETCH_WAIT_MS, git.refresh(task.projectId));
+      await Promise.all([fresh.checkpoint(taskId), fetching]);
+      const sides = await finder.sidesOf(task, since);
+      await recordShown(options, task, sides);
+      return Readable.from(wholeDiff(sides), { objectMode: false });
     },
 
     async comment(taskId, { seen, comments }, by) {

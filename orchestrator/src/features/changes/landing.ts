@@ -30,7 +30,9 @@ export async function prepareLanding(objects: Objects, candidate: Candidate): Pr
     const range = [head, ...(fork === null ? [] : [`^${fork}`]), "--"];
     const format = ["--reverse", "--no-merges", "--no-commit-header", "--format=* %s"];
     const subjects = await objects.run(["rev-list", ...format, `--max-count=${MAX_LISTED_COMMITS}`, ...range]);
-    return objects.commit(tree, base === null ? [] : [base], { author, message: `${title}\n\n${subjects}`.trim() });
+    const credits = (await otherAuthors(objects, range, author)).map((other) => `Co-authored-by: ${other}`);
+    const message = [title, subjects.trim(), credits.join("\n")].filter(Boolean).join("\n\n");
+    return objects.commit(tree, base === null ? [] : [base], { author, message });
   };
 
   if (base === null) {
@@ -51,6 +53,18 @@ export async function prepareLanding(objects: Objects, candidate: Candidate): Pr
     return { kind: "ready", commit: await objects.commit(tree, [base, head], { author, message }), rewritten };
   }
   return tree === baseTree ? { kind: "there" } : { kind: "ready", commit: await squash(tree), rewritten };
+}
+
+/** Everyone but `author` who wrote or co-wrote these commits, as `Name <email>`, in the order of their first. */
+async function otherAuthors(objects: Objects, range: string[], author: Author): Promise<string[]> {
+  const format = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)";
+  const listing = await objects.run(["rev-list", "--reverse", "--no-commit-header", format, ...range]);
+  const people = new Map<string, string>();
+  for (const [person, email] of listing.matchAll(/^[^<>\n]+ <([^<>\n]*)>$/gm)) {
+    const key = (email || person).toLowerCase();
+    if (key !== author.email.toLowerCase() && !people.has(key)) people.set(key, person);
+  }
+  return [...people.values()];
 }
 
 async function wasRewritten(

@@ -24,6 +24,7 @@ import { listFiles } from "./diff.ts";
 import type { Freshener } from "./fresh.ts";
 import { type Landing, prepareLanding } from "./landing.ts";
 import { openObjects } from "./objects.ts";
+import { assertShown } from "./shown.ts";
 import type { SideFinder, Sides } from "./sides.ts";
 import { merges } from "./tables.ts";
 
@@ -145,6 +146,7 @@ export function createMerger(
     const left = await leftBehind(sides);
     if (work.length === 0) throw nothingCommitted(left);
     if (heads) assertReviewed(work, heads);
+    else await assertShown({ db, git }, task, sides);
 
     for (let tried = 1; ; tried++) {
       const prepared: Prepared[] = [];

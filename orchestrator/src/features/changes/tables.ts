@@ -14,6 +14,19 @@ export const codeReviews = pgTable(
   (table) => [primaryKey({ columns: [table.taskId, table.repositoryId] })],
 );
 
+/** The working branch as the last whole diff showed it. */
+export const shownHeads = pgTable(
+  "shown_heads",
+  {
+    taskId: taskReference(),
+    repositoryId: repositoryReference(),
+    head: text("head"),
+    /** The newest commit in it that someone else had pushed. */
+    theirs: text("theirs"),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.repositoryId] })],
+);
+
 /** Written before the push, so only the base branch can say whether it landed. */
 export const merges = pgTable(
   "merges",

@@ -23,9 +23,10 @@ import { baseBranchOf, fetchBranches, makeMirror, survey } from "./mirror/attach
 import { createFetcher } from "./mirror/fetcher.ts";
 import { forkPoint, highestNumber, readFile } from "./mirror/history.ts";
 import { settle } from "./mirror/settle.ts";
+import { theirHead } from "./mirror/their-head.ts";
 import { commitSpecs, pushUpstream } from "./pushes/direct.ts";
 import { createPusher } from "./pushes/pusher.ts";
-import { pushesOf } from "./pushes/rows.ts";
+import { findBranch, pushesOf } from "./pushes/rows.ts";
 import { keepFresh, recover } from "./rounds.ts";
 import { createService } from "./service/service.ts";
 import { createUpstream } from "./upstream/upstream.ts";
@@ -150,6 +151,13 @@ export function createGit(dependencies: GitDependencies): Git {
     resolve: ({ id }, commitOrRef) => context.mirror(id).resolve(commitOrRef),
     readFile: ({ id }, commitOrRef, path) => readFile(context.mirror(id), commitOrRef, path),
     forkPoint: ({ id, baseBranch }, commit) => forkPoint(context.mirror(id), baseBranch, commit),
+    async headsOf(key) {
+      const mirror = context.mirror(key.repositoryId);
+      // The ref before the row: a push is recorded as sent before it moves the ref.
+      const upstream = await mirror.resolve(upstreamRef(key.name));
+      const row = await findBranch(db, key);
+      return { own: row?.commit ?? null, theirs: row ? await theirHead(mirror, row, upstream) : upstream };
+    },
     commitSpecs: (repository, change) => commitSpecs(context, pusher, repository, change),
     pushUpstream: (repository, commit, branch) => pushUpstream(context, repository, commit, branch),
 

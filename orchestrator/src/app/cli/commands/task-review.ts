@@ -1,5 +1,7 @@
-import { changeApi, describeBases, type Plan, planApi } from "@deskhand/protocol";
+import { changeApi, describeBases, type Plan, planApi, type RepositoryChanges } from "@deskhand/protocol";
 import type { Command } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import { collect } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { passOn } from "../console/output.ts";
@@ -35,13 +37,33 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .command("merge <id>")
     .description("Merge the working branch into the task's base branch upstream")
     .option("--squash", "as one commit")
-    .action(async (id: string, { squash }: { squash?: boolean }) => {
-      const body = { method: squash ? "squash" : "merge" } as const;
+    .option("--commit <commit>", "refuse unless the branch is at this commit (repeat it for each repository)", collect)
+    .action(async (id: string, { squash, commit }: { squash?: boolean; commit?: string[] }) => {
       const { repositories } = await server().call(changeApi.list, { task: id, query: {} });
+      const body = { method: squash ? "squash" : "merge", heads: commit && headsAt(repositories, commit) } as const;
       const changed = repositories.filter(({ files }) => files.length > 0);
       const into = describeBases(changed.length > 0 ? changed : repositories);
       await show(changeApi.merge, { task: id, body }, (merged) => `Merged into ${into}.\n\n${describeTask(merged)}`);
     });
+}
+
+/** The repositories whose working branches are at these commits, which may be shortened. */
+function headsAt(repositories: RepositoryChanges[], commits: string[]): Record<string, string> {
+  const heads: Record<string, string> = {};
+  for (const commit of commits) {
+    if (!/^[\da-f]{7,64}$/i.test(commit)) {
+      throw new UserError(
+        "bad_commit",
+        `${JSON.stringify(commit)} is not a commit's id. Give at least 7 of its digits.`,
+      );
+    }
+    const found = repositories.filter(({ head }) => head?.startsWith(commit.toLowerCase()));
+    if (found.length === 0) {
+      throw new UserError("head_moved", `The task's branch is not at ${commit}. Review it again, then merge.`);
+    }
+    for (const { repository, head } of found) if (head) heads[repository] = head;
+  }
+  return heads;
 }
 
 function describePlan({ files, folder, commit }: Plan): string {

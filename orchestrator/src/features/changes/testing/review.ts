@@ -1,10 +1,12 @@
 import { text } from "node:stream/consumers";
 import type { SavedRepository } from "@deskhand/protocol/link";
+import { expect } from "vitest";
 import {
   author,
   manifestOf,
   savedFile,
   savedRepository,
+  type TestProject,
   type World,
 } from "../../../services/checkpoints/testing/world.ts";
 import { createChanges } from "../changes.ts";
@@ -14,8 +16,13 @@ import { workflowOf } from "./workflow.ts";
 export const COMMIT = "git add -A; git commit -qm Work; git push -q origin HEAD";
 
 /** A new project with one task, whose agent has cloned it. */
-export async function startReview(world: World, scripts: Record<string, string> = { app: "seq 9 > a" }) {
+export async function startReview(
+  world: World,
+  scripts: Record<string, string> = { app: "seq 9 > a" },
+  prepare?: (project: TestProject) => Promise<void>,
+) {
   const project = await world.addProject(scripts);
+  await prepare?.(project);
   const task = await project.addTask();
   for (const name of Object.keys(scripts)) await task.work(name, "true");
   const { workflow, ...progress } = workflowOf(world.db, task.id);
@@ -29,6 +36,8 @@ export async function startReview(world: World, scripts: Record<string, string> 
 
   return {
     ...{ project, task, workflow, changes, listed, ...progress },
+    /** Waits until upstream has what the agent pushed. */
+    pushed: () => expect.poll(async () => (await world.git.pushesOf([task.id])).size, { timeout: 20_000 }).toBe(0),
     /** An uncommitted one has a star. */
     paths: async (since?: Since) =>
       (await listed(since)).files.map((file) => file.path + (file.uncommitted ? "*" : "")),

@@ -125,6 +125,8 @@ export async function createWorld({
         await git.refresh(id);
         return output;
       },
+      /** The same, and the mirror has yet to see it. */
+      unseen: outside,
       /** As the project's settings would. */
       async setBase(name: string, baseBranch: string) {
         const [repository] = (await repositoriesOf(db, id)).filter((each) => each.name === name);

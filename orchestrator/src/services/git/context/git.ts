@@ -52,6 +52,12 @@ export interface Git {
   readFile(repository: Pick<RepositoryRow, "id">, commitOrRef: string, path: string): Promise<string | null>;
   /** Where a commit left the base branch, even one since force-pushed. Null when they share no history. */
   forkPoint(repository: Pick<RepositoryRow, "id" | "baseBranch">, commit: string): Promise<string | null>;
+  /** The newest commit that a task pushed to its working branch, and the newest that someone else pushed upstream. */
+  headsOf(key: {
+    taskId: string;
+    repositoryId: string;
+    name: string;
+  }): Promise<Record<"own" | "theirs", string | null>>;
 
   /** Commits to `helix-specs` and pushes. Returns the new head, which is the old one if nothing changed. */
   commitSpecs(repository: RepositoryRow, change: SpecsChange): Promise<string>;
