@@ -167,6 +167,13 @@ export type AgentChoice = z.infer<typeof AgentChoice>;
 export const NewTask = AgentChoice.extend({
   prompt: MessageText,
   title: Title.optional(),
+  base: z
+    .string()
+    .trim()
+    .min(1, "Name a branch, or leave the base out")
+    .max(250, "A branch's name has at most 250 characters")
+    .optional()
+    .describe("A branch of the primary repository to start from and merge into; by default, the project's base branch"),
   skipPlan: z.boolean().default(false),
   start: z.boolean().default(true).describe("False leaves it in the backlog"),
   waitsFor: TaskIds.default([]),

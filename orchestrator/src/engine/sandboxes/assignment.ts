@@ -1,5 +1,6 @@
 import type { Author, Startup } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
+import { conflict } from "../../base/errors.ts";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
@@ -12,7 +13,7 @@ import { addNotice } from "../../work/threads/entries.ts";
 import { briefingOf } from "../turns/rules.ts";
 
 export interface AssignmentDependencies extends PairingDependencies {
-  git: Pick<Git, "refresh">;
+  git: Pick<Git, "refresh" | "hasLostBase">;
   startup: { read(projectId: string, primary?: RepositoryRow): Promise<Startup> };
   registries: { read(): Promise<Assignment["registries"]> };
   author(): Promise<Author>;
@@ -35,6 +36,11 @@ export async function prepareAssignment(
   await git.refresh(task.projectId, { since: justMade ? task.createdAt : sandbox.since });
   const settings = await findSettings(db, task.projectId);
   const repositories = await repositoriesOfTask(db, task);
+  for (const repository of repositories) {
+    if (task.branch === null || !(await git.hasLostBase(repository, task.branch))) continue;
+    const lost = `${repository.name} no longer has a branch ${repository.baseBranch}, which this task starts from.`;
+    throw conflict("base_missing", `${lost} Push it upstream again and resume, or add a task with another base.`);
+  }
   const { script, source } = await startup.read(task.projectId, repositories[0]);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
 

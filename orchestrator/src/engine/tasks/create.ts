@@ -21,11 +21,12 @@ import { namesOf, titleOf } from "../../work/tasks/naming.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addMessage } from "../../work/threads/entries.ts";
 import type { Spares } from "../capacity/spares.ts";
+import { checkBase, pinBase } from "./base.ts";
 
 export interface CreationDependencies {
   db: Db;
   transact: Transact;
-  git: Pick<Git, "refresh" | "highestTaskNumber" | "workingBranch">;
+  git: Pick<Git, "refresh" | "highestTaskNumber" | "workingBranch" | "findBase">;
   providers: Pick<Providers, "resolve">;
   spares: Pick<Spares, "expect">;
 }
@@ -49,6 +50,7 @@ export async function createTask(
   if (input.start && input.waitsFor.length === 0 && settings.profile !== "strict") spares.expect();
   const hasRepository = (await repositoriesOf(db, projectId)).length > 0;
   await atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: askedAt }));
+  const base = input.base === undefined ? null : await checkBase({ db, git }, projectId, input.base);
   // Git is asked before the transaction, which must not hold one connection while it waits for another.
   const [taken, prefix] = await Promise.all([git.highestTaskNumber(projectId), git.workingBranch(projectId, "")]);
 
@@ -74,6 +76,7 @@ export async function createTask(
       ...(hasRepository ? { branch: prefix + branchName, planFolder } : {}),
     });
     const { id } = task;
+    if (base) await pinBase(task, base);
     await setDependencies(unit.tx, projectId, id, input.waitsFor);
     await origin?.prepare?.(task);
     await addMessage(task, {

@@ -20,6 +20,7 @@ import { servedRef, upstreamRef } from "./core/refs.ts";
 import { runGit, streamGit } from "./core/run.ts";
 import { branches } from "./core/tables.ts";
 import { baseBranchOf, fetchBranches, makeMirror, survey } from "./mirror/attach.ts";
+import { findBase, hasLostBase } from "./mirror/base-branch.ts";
 import { createFetcher } from "./mirror/fetcher.ts";
 import { forkPoint, highestNumber, readFile } from "./mirror/history.ts";
 import { settle } from "./mirror/settle.ts";
@@ -144,6 +145,8 @@ export function createGit(dependencies: GitDependencies): Git {
       const blockers = (await mirrorsOf(projectId)).map((mirror) => mirror.resolve(upstreamRef("feature")));
       return (await Promise.all(blockers)).some(Boolean) ? `feature-${name}` : `feature/${name}`;
     },
+    findBase: (repository, asked) => findBase(context.mirror(repository.id), repository, asked),
+    hasLostBase: ({ id, baseBranch }, branch) => hasLostBase(context.mirror(id), baseBranch, branch),
 
     mirrorPath,
     run: runGit,

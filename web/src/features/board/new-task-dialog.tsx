@@ -8,6 +8,7 @@ import {
   type DialogState,
   ErrorText,
   Field,
+  Input,
   Switch,
   Textarea,
   toast,
@@ -34,8 +35,12 @@ function NewTaskForm({
   const [planFirst, setPlanFirst] = useStoredFlag("plan-first", true);
   const [waitsFor, setWaitsFor] = useState<string[]>([]);
   const [choice, setChoice] = useState<AgentChoice>({});
+  const [baseText, setBase] = useState("");
+  const base = baseText.trim() || undefined;
   const attachments = useAttachments(drafts.newTask(projectId));
-  const canPlan = useProject(projectId).data?.repositories.length !== 0;
+  const repositories = useProject(projectId).data?.repositories;
+  const canPlan = repositories?.length !== 0;
+  const primary = repositories?.find((repository) => repository.primary);
   const create = useCall(taskApi.create, {
     onSuccess: (task) => {
       setPrompt("");
@@ -55,6 +60,7 @@ function NewTaskForm({
         body: {
           ...choice,
           prompt,
+          base,
           start,
           waitsFor,
           attachments: attachments.files.map(({ id }) => id),
@@ -104,12 +110,33 @@ function NewTaskForm({
           onCheckedChange={setPlanFirst}
         />
         <ChoiceFields name="this task" inherits="The project's" value={choice} onChange={setChoice} />
+        {primary && (
+          <Field label="Base branch" hint={`The branch of ${primary.name} that the task starts from and merges into.`}>
+            <Input
+              placeholder={primary.baseBranch}
+              maxLength={250}
+              autoCapitalize="none"
+              spellCheck={false}
+              value={baseText}
+              onChange={(event) => setBase(event.target.value)}
+            />
+          </Field>
+        )}
         <WaitsFor projectId={projectId} value={waitsFor} onChange={setWaitsFor} />
         <ErrorText error={create.error} />
       </div>
       <DialogFooter>
         <span className="mr-auto text-xs text-muted max-sm:hidden">Ctrl+Enter starts it; with Shift, it waits</span>
-        <Button variant="ghost" title="Run this prompt as several tasks, side by side" onClick={onCompare}>
+        <Button
+          variant="ghost"
+          disabled={base !== undefined}
+          title={
+            base
+              ? "A comparison starts from the project's base branch"
+              : "Run this prompt as several tasks, side by side"
+          }
+          onClick={onCompare}
+        >
           Compare…
         </Button>
         <Button disabled={!ready} busy={sending(false)} onClick={() => submit(false)}>

@@ -24,6 +24,7 @@ import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
 
 interface NewOptions extends AgentChoice {
+  base?: string;
   plan: boolean;
   backlog?: boolean;
   after?: string[];
@@ -42,6 +43,7 @@ export function addTask(program: Command, context: Context): void {
     .description("Add a task to a project, and start it")
     .argument("<project>")
     .argument("<text>", TEXT)
+    .option("--base <branch>", "the branch to start from and merge into; by default, the project's base branch")
     .option("--no-plan", "go straight to the implementation")
     .option("--backlog", "leave it in the backlog")
     .option("--after <id>", "wait for another task to be merged (repeatable)", collect)
@@ -51,11 +53,15 @@ export function addTask(program: Command, context: Context): void {
       async (
         project: string,
         text: string,
-        { plan, backlog, after, title, attach, agent, provider, model }: NewOptions,
+        { base, plan, backlog, after, title, attach, agent, provider, model }: NewOptions,
       ) => {
         const body = { prompt: await textArgument(text), title, skipPlan: !plan, start: !backlog, waitsFor: after };
         const attachments = await stageAttachments(context, attach);
-        await show(taskApi.create, { project, body: { ...body, attachments, agent, provider, model } }, describeTask);
+        await show(
+          taskApi.create,
+          { project, body: { ...body, attachments, base, agent, provider, model } },
+          describeTask,
+        );
       },
     );
 

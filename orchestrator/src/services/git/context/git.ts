@@ -41,6 +41,11 @@ export interface Git {
   /** `feature/<name>`; or `feature-<name>` where a branch called `feature` makes that impossible. */
   workingBranch(projectId: string, name: string): Promise<string>;
 
+  /** The branch that a task asks for as its base, by the mirror. One that it cannot have is a `UserError`. */
+  findBase(repository: RepositoryRow, asked: string): Promise<string>;
+  /** Whether the base branch was deleted upstream before the working branch could begin from it. */
+  hasLostBase(repository: RepositoryRow, branch: string): Promise<boolean>;
+
   mirrorPath(repositoryId: string): string;
   /** Standard output, untrimmed. Any exit status but 0 is a `GitError`. */
   run(folder: string, args: string[], options?: RunOptions): Promise<string>;

@@ -3,11 +3,11 @@ import { dirname, join } from "node:path";
 import { syncFolder } from "../../../base/durable.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Context } from "../context/context.ts";
-import { SPECS_BRANCH, servedRef, upstreamRef } from "../core/refs.ts";
+import { servedRef, upstreamRef } from "../core/refs.ts";
 import { collect, runGit, streamGit } from "../core/run.ts";
 import { type Access, checkCredential } from "../upstream/access.ts";
 import type { Remote } from "../upstream/upstream.ts";
-import { chooseBase, type Survey } from "./base-branch.ts";
+import { chooseBase, refuseSpecs, type Survey } from "./base-branch.ts";
 
 /** Asks upstream what it has, which is quick however large it is. */
 export async function survey(context: Context, remote: Remote): Promise<Survey> {
@@ -43,9 +43,7 @@ export async function baseBranchOf(folder: string, remote: Remote, found: Survey
   if (valid !== `${servedRef(branch)}\n` || branch.startsWith("-") || branch === "HEAD") {
     throw new UserError("bad_branch", `${JSON.stringify(branch)} is not a valid name for a branch.`);
   }
-  if (branch === SPECS_BRANCH) {
-    throw new UserError("bad_branch", `${SPECS_BRANCH} holds the plans. Choose the branch that holds the code.`);
-  }
+  refuseSpecs(branch);
   return chooseBase(remote.address.name, found, branch);
 }
 

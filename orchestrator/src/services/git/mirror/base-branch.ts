@@ -1,5 +1,7 @@
 import { UserError } from "../../../base/errors.ts";
-import { SPECS_BRANCH } from "../core/refs.ts";
+import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import type { Mirror } from "../core/mirror.ts";
+import { FORMER_BASES, isFormerBaseOf, SPECS_BRANCH, servedRef, upstreamRef } from "../core/refs.ts";
 
 export interface Survey {
   branches: string[];
@@ -12,14 +14,40 @@ const USUAL = ["main", "master", "trunk", "develop"];
 
 const isDeskhands = (branch: string) => branch === SPECS_BRANCH || /^feature[/-]\d{6}-/.test(branch);
 
+function describeMissing(repository: string, asked: string, code: string[]): string {
+  const some = code.slice(0, 10).join(", ") + (code.length > 10 ? ", …" : "");
+  return `${repository} has no branch ${JSON.stringify(asked)}. ${some ? `It has: ${some}.` : "It is empty."}`;
+}
+
+export function refuseSpecs(branch: string): void {
+  if (branch !== SPECS_BRANCH) return;
+  throw new UserError("bad_branch", `${SPECS_BRANCH} holds the plans. Choose the branch that holds the code.`);
+}
+
 export function chooseBase(repository: string, { branches, head }: Survey, asked?: string): string {
   // A host makes the first branch pushed to an empty repository its default, so Deskhand's own do not count.
   const code = branches.filter((branch) => !isDeskhands(branch));
   if (asked !== undefined) {
     if (branches.includes(asked) || code.length === 0) return asked;
-    const some = code.slice(0, 10).join(", ") + (code.length > 10 ? ", …" : "");
-    throw new UserError("branch_not_found", `${repository} has no branch ${JSON.stringify(asked)}. It has: ${some}.`);
+    throw new UserError("branch_not_found", describeMissing(repository, asked, code));
   }
   if (head && !isDeskhands(head) && (code.length === 0 || code.includes(head))) return head;
   return USUAL.find((branch) => code.includes(branch)) ?? code[0] ?? "main";
+}
+
+export async function findBase(mirror: Mirror, repository: RepositoryRow, asked: string): Promise<string> {
+  const branch = asked.replace(/^refs\/heads\//, "");
+  refuseSpecs(branch);
+  const branches = [...(await mirror.refs(upstreamRef(""))).keys()].map((ref) => ref.slice(upstreamRef("").length));
+  const code = branches.filter((each) => !isDeskhands(each));
+  // The first merge makes an empty repository's base branch.
+  if (branches.includes(branch) || (code.length === 0 && branch === repository.baseBranch)) return branch;
+  const doubt = repository.problem ? ` Deskhand's copy may be out of date. ${repository.problem}` : "";
+  throw new UserError("branch_not_found", describeMissing(repository.name, branch, code) + doubt);
+}
+
+export async function hasLostBase(mirror: Mirror, base: string, branch: string): Promise<boolean> {
+  const refs = await mirror.refs(upstreamRef(base), servedRef(branch), FORMER_BASES);
+  if (refs.has(upstreamRef(base)) || refs.has(servedRef(branch))) return false;
+  return [...refs.keys()].some((ref) => isFormerBaseOf(base, ref));
 }

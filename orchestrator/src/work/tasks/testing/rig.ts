@@ -9,6 +9,7 @@ import { createLog } from "../../../base/log.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
 import { createVault } from "../../../base/vault.ts";
 import { concludeTurn } from "../../../engine/tasks/conclude.ts";
+import type { CreationDependencies } from "../../../engine/tasks/create.ts";
 import { createWorkflow } from "../../../engine/tasks/create-workflow.ts";
 import { createProviders } from "../../../services/models/providers/providers.ts";
 import { withTask } from "../../aggregate/lock.ts";
@@ -19,13 +20,19 @@ import { lastTurn } from "../../turns/queries.ts";
 import { beginTurn, endTurn, startTurn } from "../../turns/store.ts";
 import { workOf } from "../stages.ts";
 
+const NO_GIT: CreationDependencies["git"] = {
+  refresh: async () => {},
+  highestTaskNumber: async () => 0,
+  workingBranch: async () => "feature/",
+  findBase: async (_, asked) => asked,
+};
+
 /** The workflow on a real database, with no sandboxes: the test plays the agent. */
-export function createRig(db: Db) {
+export function createRig(db: Db, git: CreationDependencies["git"] = NO_GIT) {
   const parts: Feature[] = [];
   const bus = createBus();
   const transact = createTransact(db, bus);
   const views = createTaskViews({ db, parts, maxRestarts: 3, pushesOf: async () => new Map() });
-  const git = { refresh: async () => {}, highestTaskNumber: async () => 0, workingBranch: async () => "feature/" };
   const settings = readSettings({});
   const vault = createVault(randomBytes(32));
   const providers = createProviders({ db, bus, transact, vault, log: createLog("silent"), settings });
