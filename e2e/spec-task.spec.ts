@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { taskApi } from "@deskhand/protocol";
+import { projectApi, taskApi } from "@deskhand/protocol";
 import type { Locator, Page } from "@playwright/test";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
@@ -24,6 +24,8 @@ test("a task goes from the backlog to merged, through plan comments and line com
   const upstream = deskhand.upstream({ "price.js": PRICE, "notes.txt": "Prices are in cents.\n" });
   const project = await deskhand.addProject({ upstream });
   const start = upstream.git("rev-parse", "main");
+  for (const branch of ["release", "next"]) upstream.git("branch", branch, "main");
+  const release = upstream.commit("release", { VERSION: "2.1\n" });
   const board = `${deskhand.url}/projects/${project.id}`;
   const diff = diffOf(page);
   await deskhand.signIn(page);
@@ -41,6 +43,10 @@ test("a task goes from the backlog to merged, through plan comments and line com
           `$ printf -- '- [ ] Lower the price\\n- [ ] Tidy up\\n' > "$DESKHAND_PLAN_DIR/tasks.md"`,
         ].join("\n"),
       );
+    await page.getByLabel("Base branch").fill("relaese");
+    await page.getByRole("button", { name: "Add to backlog" }).click();
+    await expect(page.getByRole("dialog").getByRole("alert")).toContainText('has no branch "relaese"');
+    await page.getByLabel("Base branch").fill("release");
     await expectAccessible(page);
     await page.getByRole("button", { name: "Add to backlog" }).click();
     await expect(column(page, "Backlog")).toContainText("Add a discount");
@@ -54,6 +60,7 @@ test("a task goes from the backlog to merged, through plan comments and line com
   await test.step("plan", async () => {
     await page.getByRole("button", { name: "Start #1" }).click();
     await task.until(({ stage, settled }) => stage === "plan_review" && settled);
+    expect(await task.sh("git rev-parse HEAD")).toBe(`${release}\n`);
     await column(page, "Plan review").getByRole("link", { name: "Add a discount" }).click();
     expect(upstream.read("helix-specs", `${PLAN}/requirements.md`)).toContain("ten percent");
     expect(upstream.git("rev-parse", "main")).toBe(start);
@@ -98,8 +105,12 @@ test("a task goes from the backlog to merged, through plan comments and line com
   await test.step("an edit of one's own, and approval", async () => {
     await page.getByRole("button", { name: "Edit design.md" }).click();
     await page.getByRole("textbox", { name: "design.md" }).fill("# Design\n\nChange price.js, and keep cents.\n");
+    await page.getByRole("button", { name: /^Approve / }).click();
+    await expect(page.getByRole("dialog")).toContainText("Your edit of design.md is not saved");
+    await page.getByRole("button", { name: "Go back" }).click();
     await page.getByRole("button", { name: "Save and commit" }).click();
     await expect.poll(() => upstream.read("helix-specs", `${PLAN}/design.md`)).toContain("keep cents");
+    await expect(page.getByRole("button", { name: "Edit design.md" })).toBeVisible();
     const read = upstream.git("log", "-1", "--format=%H", "helix-specs", "--", PLAN).slice(0, 7);
     await page.getByRole("button", { name: `Approve ${read}` }).click();
     await expect(page.getByText(`Approved at ${read}`)).toBeVisible();
@@ -146,9 +157,31 @@ test("a task goes from the backlog to merged, through plan comments and line com
     expect(upstream.read(BRANCH, "price.js")).toContain("Math.round(cents * 0.8)");
     await page.getByRole("radio", { name: "Since my last review" }).click();
     await expect(page.getByRole("navigation", { name: "Changed files" }).getByRole("button")).toHaveText([/price\.js/]);
+    await page.getByRole("button", { name: "Merge…" }).click();
+    await expect(page.getByRole("dialog")).toContainText("Uncommitted changes to 1 file will not be merged");
+    await page.getByRole("button", { name: "Go back" }).click();
   });
 
-  await test.step("merge, with the sandbox gone", async () => {
+  await test.step("deleting it would leave another waiting, and the dialog says which", async () => {
+    const next = await deskhand.json("task", "new", project.id, "Announce it", "--after", task.id, "--base", "next");
+    expect(next).toMatchObject({ stage: "backlog", base: "next" });
+    await page.getByRole("button", { name: "More actions" }).click();
+    await page.getByRole("menuitem", { name: "Delete…" }).click();
+    await expect(page.getByRole("dialog")).toContainText("#2 “Announce it” waits for this task");
+    await page.getByRole("button", { name: "Go back" }).click();
+    expect((await deskhand.cli(["task", "delete", task.id])).stderr).toContain("#2 “Announce it” waits");
+    await deskhand.json("task", "delete", next.id, "--yes");
+  });
+
+  await test.step("merge into the base that it chose, with the sandbox gone and the project on another", async () => {
+    const [repository] = (await deskhand.api.call(projectApi.show, { project: project.id })).repositories;
+    await deskhand.api.call(projectApi.updateRepository, {
+      project: project.id,
+      repository: repository?.id ?? "",
+      body: { baseBranch: "next" },
+    });
+    const stale = await deskhand.cli(["task", "merge", task.id, "--commit", release]);
+    expect(stale).toMatchObject({ code: 1, stderr: expect.stringContaining(`is not at ${release}`) });
     await task.act("stop");
     await task.until(({ sandbox }) => sandbox.state === "stopped");
     await page.getByRole("radio", { name: "All", exact: true }).click();
@@ -159,13 +192,16 @@ test("a task goes from the backlog to merged, through plan comments and line com
     await page.getByRole("button", { name: "Merge…" }).click();
     const dialog = page.getByRole("dialog");
     await expect(dialog).toContainText(head.slice(0, 7));
+    await expect(dialog).toContainText("These commits go to release upstream");
     await expect(dialog).toContainText("Uncommitted changes to 1 file will not be merged");
     await expectAccessible(page);
     await dialog.getByRole("button", { name: "Merge", exact: true }).click();
     await expect(page.getByText("This work is merged.")).toBeVisible();
-    expect(upstream.git("merge-base", "main", head)).toBe(head);
-    expect(upstream.read("main", "price.js")).toContain("Math.round(cents * 0.8)");
-    expect(upstream.read("main", "scratch.txt")).toBeNull();
+    expect(upstream.git("merge-base", "release", head)).toBe(head);
+    expect(upstream.read("release", "price.js")).toContain("Math.round(cents * 0.8)");
+    expect(upstream.read("release", "scratch.txt")).toBeNull();
+    expect(upstream.git("rev-parse", "main", "next")).toBe(`${start}\n${start}`);
+    await task.entry(({ text }) => text === "Merged into release.");
     await page.goto(board);
     await expect(column(page, "Done")).toContainText("Add a discount");
   });

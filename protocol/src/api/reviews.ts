@@ -62,6 +62,7 @@ export const RepositoryChanges = z.object({
   from: Commit.describe("The diff's old side"),
   to: Commit.describe("The diff's new side, uncommitted work included"),
   files: z.array(ChangedFile),
+  uncommitted: z.int().describe("How many files have changes that a merge would leave behind, whatever `since` is"),
 });
 export type RepositoryChanges = z.infer<typeof RepositoryChanges>;
 

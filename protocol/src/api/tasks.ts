@@ -147,6 +147,18 @@ export function describeUnfinished({ outcome }: Pick<Task, "outcome">): string |
   return `The agent's last turn ${unfinished[outcome]}, so the work may be unfinished.`;
 }
 
+const MAX_NAMED_WAITERS = 5;
+
+/** What deleting a task means for those of `others` that wait for it. Empty when none does. */
+export function describeWaiters({ id, stage }: Pick<Task, "id" | "stage">, others: Task[]): string {
+  const waiters = others.filter((other) => other.stage === "backlog" && other.waitsFor.includes(id));
+  if (stage === "done" || waiters.length === 0) return "";
+  const names = waiters.slice(0, MAX_NAMED_WAITERS).map(({ number, title }) => `#${number} “${title}”`);
+  const more = waiters.length > MAX_NAMED_WAITERS ? ` and ${waiters.length - MAX_NAMED_WAITERS} more` : "";
+  const [waits, them] = waiters.length === 1 ? ["waits", "it"] : ["wait", "them"];
+  return `${names.join(", ")}${more} ${waits} for this task, and will stay in the backlog until you start ${them}.`;
+}
+
 export const MAX_MESSAGE_LENGTH = 1_000_000;
 export const MessageText = z
   .string()

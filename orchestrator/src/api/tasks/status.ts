@@ -20,7 +20,7 @@ export interface Situation {
   answering: boolean;
   /** The hosts that wait for a decision. */
   asked: Asked[] | null;
-  /** It was started, and waits in the backlog for a task that was cancelled. */
+  /** It was started, and waits in the backlog for a task that was cancelled or deleted. */
   stranded: boolean;
   pushes: Push[];
   /** Why its budget has paused it. */

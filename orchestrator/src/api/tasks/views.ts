@@ -33,9 +33,10 @@ interface Dependencies {
 
 const MAX_UNDER_WAY = 5000;
 
-const stranded = sql<boolean>`(${tasks.stage} = 'backlog' and ${tasks.nextStage} is not null and exists (
+const stranded = sql<boolean>`(${tasks.stage} = 'backlog' and ${tasks.nextStage} is not null and (
+  cardinality(${tasks.waitsForDeleted}) > 0 or exists (
   select 1 from dependencies d join tasks awaited on awaited.id = d.waits_for
-  where d.task_id = ${tasks.id} and awaited.stage = 'cancelled' and awaited.next_stage is null))`;
+  where d.task_id = ${tasks.id} and awaited.stage = 'cancelled' and awaited.next_stage is null)))`;
 
 /** Spares `needOf` the finished tasks, which pile up. One with no repository finishes without leaving its stage. */
 const mayNeed = and(

@@ -4,7 +4,13 @@ import { conflict } from "../../base/errors.ts";
 import { attachFiles } from "../../services/files/attach.ts";
 import { type LockedBoard, type LockedTask, type StagedTask, withTask } from "../../work/aggregate/lock.ts";
 import { want } from "../../work/aggregate/sandbox.ts";
-import { choosePlanning, deleteTask, recordApproval, rename } from "../../work/aggregate/task.ts";
+import {
+  choosePlanning,
+  deleteTask,
+  recordApproval,
+  rename,
+  stopWaitingForDeleted,
+} from "../../work/aggregate/task.ts";
 import { record } from "../../work/audit/record.ts";
 import { aim, rouse, withBoard, withStages } from "../../work/board/board.ts";
 import type { Conflict, Workflow } from "../../work/board/workflow.ts";
@@ -84,13 +90,20 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
         await rename(task, title ?? row.title);
         if (skipPlan === undefined && waitsFor === undefined) return;
         if (row.stage !== "backlog") throw conflict("started", "The task has started, so only its title can change.");
-        if (waitsFor) await setDependencies(task.tx, task.projectId, taskId, waitsFor);
+        if (waitsFor) {
+          await setDependencies(task.tx, task.projectId, taskId, waitsFor);
+          await stopWaitingForDeleted(task);
+        }
         if (skipPlan === undefined || row.planFolder === null) return;
         await choosePlanning(task, skipPlan);
         if (row.nextStage) await aim(task, "start");
       }),
 
-    start: (taskId, by) => move(taskId, by, (task) => aim(task, "start")),
+    start: (taskId, by) =>
+      move(taskId, by, async (task) => {
+        await aim(task, "start");
+        if ((await task.read()).waitsForDeleted.length > 0) await stopWaitingForDeleted(task);
+      }),
 
     async say(taskId, message, by) {
       async function add(task: LockedTask, wake: () => Promise<unknown>): Promise<Entry> {

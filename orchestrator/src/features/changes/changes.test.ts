@@ -115,3 +115,11 @@ test("line comments go as one message, and the next review shows only what the a
   expect(await diff("review")).toMatch(/\n one\n\+two\n$/);
   expect(await paths("base")).toEqual(["draft", "first"]);
 });
+
+test("uncommitted work is counted since the last review too, though it is not listed there", async () => {
+  const { task, changes, listed, checkpoint } = await startReview(world);
+  await checkpoint({ draft: "draft\n" });
+  const comments = [{ repository: "app", path: "draft", side: "new", line: 1, quote: "draft", text: "Why?" }] as const;
+  await changes.comment(task.id, { seen: { app: (await listed()).to }, comments: [...comments] });
+  expect(await listed("review")).toMatchObject({ files: [], uncommitted: 1 });
+});

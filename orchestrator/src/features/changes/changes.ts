@@ -72,6 +72,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
         from,
         to,
         files: await listFiles(objects, { from, to }, committed),
+        uncommitted: committed === to ? 0 : (await listFiles(objects, { from: committed, to }, committed)).length,
       }));
       return { reviewed: all.some(({ reviewed }) => reviewed), repositories: await Promise.all(repositories) };
     },

@@ -4,7 +4,7 @@ import { storable } from "../../base/db/text.ts";
 import { newId } from "../../base/ids.ts";
 import { sandboxes } from "../sandboxes/tables.ts";
 import { enter } from "../tasks/stages.ts";
-import { type TaskRow, tasks } from "../tasks/tables.ts";
+import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
 import type { LockedBoard, LockedTask, StagedTask } from "./lock.ts";
 
 type Change<Column extends keyof TaskRow> = Pick<TaskRow, Column>;
@@ -28,10 +28,19 @@ export async function addTask(
   return task;
 }
 
+/** Those that wait for it go on waiting, unless it was merged. */
 export async function deleteTask(task: StagedTask): Promise<void> {
+  const { number, stage } = await task.read();
+  for (const { taskId } of await task.tx.select().from(dependencies).where(eq(dependencies.waitsFor, task.id))) {
+    const waiter = await task.board.lock(taskId);
+    if (stage === "done") waiter.changed();
+    else await write(waiter, { waitsForDeleted: [...(await waiter.read()).waitsForDeleted, number] });
+  }
   await task.tx.delete(tasks).where(eq(tasks.id, task.id));
   task.announce({ type: "task.deleted" });
 }
+
+export const stopWaitingForDeleted = (task: StagedTask): Promise<void> => write(task, { waitsForDeleted: [] });
 
 export const rename = (task: LockedTask, title: string): Promise<void> => write(task, { title: storable(title) });
 

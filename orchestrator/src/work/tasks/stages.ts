@@ -88,6 +88,7 @@ export interface Candidate extends Staged {
   blockers: number[];
   /** Those of them that were cancelled, and so will not be merged unless a person steps in. */
   abandoned?: number[];
+  waitsForDeleted?: number[];
 }
 
 export interface Admission {
@@ -97,14 +98,21 @@ export interface Admission {
 }
 
 const listOf = (numbers: number[]) => numbers.map((number) => `#${number}`).join(", ");
+const whichWere = (numbers: number[]) => `${listOf(numbers)}, which ${numbers.length === 1 ? "was" : "were"}`;
 
 /** Which of the tasks that head for a stage may enter it now, longest waiting first. */
 export function admit(candidates: Candidate[], counts: Partial<Record<Stage, number>>, limits: WipLimits): Admission {
   const inStage = { ...counts };
-  const obstacle = ({ stage, blockers, abandoned = [] }: Candidate, target: Stage): string | null => {
+  const obstacle = (
+    { stage, blockers, abandoned = [], waitsForDeleted: deleted = [] }: Candidate,
+    target: Stage,
+  ): string | null => {
+    if (stage === "backlog" && workOf(target) && deleted.length > 0) {
+      return `Waiting for ${whichWere(deleted)} deleted. Start this task to go on without that work`;
+    }
     if (stage === "backlog" && workOf(target) && blockers.length > 0) {
       if (abandoned.length === 0) return `Waiting for ${listOf(blockers)} to be merged`;
-      return `Waiting for ${listOf(abandoned)}, which ${abandoned.length === 1 ? "was" : "were"} cancelled`;
+      return `Waiting for ${whichWere(abandoned)} cancelled`;
     }
     const name = limitOf[target];
     const limit = name ? limits[name] : null;

@@ -20,6 +20,8 @@ export const tasks = pgTable(
     nextStage: text("next_stage").$type<Stage>(),
     nextSince: moment("next_since"),
     waiting: text("waiting"),
+    /** The numbers of the tasks that it waited for, and that were deleted unmerged. It waits until a person says not to. */
+    waitsForDeleted: integer("waits_for_deleted").array().notNull().default([]),
     /** Where a cancelled task resumes. */
     cancelledFrom: text("cancelled_from").$type<Stage>(),
     skipPlan: boolean("skip_plan").notNull(),

@@ -1,3 +1,4 @@
+import { describeWaiters } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
@@ -76,6 +77,27 @@ test("a started task that waits for a cancelled one needs a person, until that i
 
   await rig.workflow.cancel(first.id);
   expect(await rig.workflow.update(second.id, { waitsFor: [] })).toMatchObject({ stage: "planning", needs: null });
+});
+
+test("a task keeps waiting for one that is deleted unmerged, until a person lets it go", async () => {
+  const projectId = await rig.addProject({ autoStart: true });
+  const [first, merged] = [await rig.add(projectId), await rig.add(projectId, { skipPlan: true })];
+  const wait = ({ id }: { id: string }) => rig.add(projectId, { waitsFor: [id] });
+  const [started, edited] = [await wait(first), await wait(first)];
+  expect(describeWaiters(first, [merged, started])).toMatch(/^#3 “Fix the totals” waits for this task/);
+
+  await rig.workflow.remove(first.id);
+  await rig.workflow.update(started.id, { title: "Renamed" });
+  const needs = { kind: "blocked", text: expect.stringContaining("Waiting for #1, which was deleted") };
+  expect(await rig.workflow.show(started.id)).toMatchObject({ stage: "backlog", waitsFor: [], needs });
+  expect((await rig.views.needs()).map(({ id }) => id)).toContain(edited.id);
+  expect(await rig.workflow.start(started.id)).toMatchObject({ stage: "planning", needs: null });
+  await rig.workflow.update(edited.id, { waitsFor: [merged.id] });
+
+  await rig.workflow.cancel(edited.id);
+  await rig.workflow.merged(merged.id);
+  await rig.workflow.remove(merged.id);
+  expect((await rig.workflow.resume(edited.id)).stage).toBe("planning");
 });
 
 test("a task in the backlog loses its branch and plan with the last repository, and gets a branch with the next", async () => {

@@ -1,10 +1,23 @@
-import { describeLostPushes, type Task, taskApi } from "@deskhand/protocol";
+import { describeLostPushes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
 import { CircleX, Ellipsis, RotateCcw, SlidersHorizontal, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCall } from "../../data/index.ts";
+import { api, useCall, useTasks } from "../../data/index.ts";
 import { ConfirmDialog, IconButton, Menu, MenuItem, toast } from "../../ui/index.ts";
 import { isOpen } from "./columns.ts";
 import { EditTaskDialog } from "./edit-task-dialog.tsx";
+
+function DeleteDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
+  const others = useTasks(task.projectId).data ?? [];
+  return (
+    <ConfirmDialog
+      onClose={onClose}
+      title={`Delete #${task.number} ${task.title}?`}
+      description={`Its thread, sandbox and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${describeWaiters(task, others)}`}
+      confirmLabel="Delete task"
+      onConfirm={() => api.call(taskApi.remove, { task: task.id })}
+    />
+  );
+}
 
 export function CardMenu({ task }: { task: Task }): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
@@ -40,15 +53,7 @@ export function CardMenu({ task }: { task: Task }): ReactNode {
         </MenuItem>
       </Menu>
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
-      {dialog === "delete" && (
-        <ConfirmDialog
-          onClose={close}
-          title={`Delete #${task.number} ${task.title}?`}
-          description={`Its thread, sandbox and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."}`}
-          confirmLabel="Delete task"
-          onConfirm={() => api.call(taskApi.remove, { task: task.id })}
-        />
-      )}
+      {dialog === "delete" && <DeleteDialog task={task} onClose={close} />}
     </>
   );
 }

@@ -7,11 +7,14 @@ import { WaitsFor } from "./waits-for.tsx";
 export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
   const [title, setTitle] = useState(task.title);
   const [skipPlan, setSkipPlan] = useState(task.skipPlan);
-  const [waitsFor, setWaitsFor] = useState(task.waitsFor);
+  const [waitedFor] = useState(task.waitsFor);
+  const [waitsFor, setWaitsFor] = useState(waitedFor);
   const update = useCall(taskApi.update, { onSuccess: onClose });
   const backlog = task.stage === "backlog";
   function submit(): void {
-    update.mutate({ task: task.id, body: backlog ? { title, skipPlan, waitsFor } : { title } });
+    // Sent only when edited, since it also ends the wait for a deleted task.
+    const edited = waitsFor === waitedFor ? {} : { waitsFor };
+    update.mutate({ task: task.id, body: backlog ? { title, skipPlan, ...edited } : { title } });
   }
   return (
     <Dialog onClose={onClose} title={`Edit #${task.number}`}>

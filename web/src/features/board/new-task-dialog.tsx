@@ -77,6 +77,7 @@ function NewTaskForm({
   return (
     <form
       onKeyDown={onKeyDown}
+      onSubmit={(event) => event.preventDefault()}
       className="rounded-md outline-offset-8 outline-accent data-over:outline-2"
       {...attachments.drop}
     >

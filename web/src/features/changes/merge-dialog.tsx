@@ -40,7 +40,7 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
   const merging = reviewed.flatMap(({ head, ...rest }) => (head ? { ...rest, head } : []));
   const heads = Object.fromEntries(merging.map(({ repository, head }) => [repository, head]));
   const bases = describeBases(merging);
-  const uncommitted = reviewed.flatMap(({ files }) => files.filter((file) => file.uncommitted)).length;
+  const uncommitted = reviewed.reduce((total, repository) => total + repository.uncommitted, 0);
   const unfinished = describeUnfinished(task);
   const mergeable =
     task.stage === "code_review" && !(merge.error instanceof ApiError && merge.error.code === "head_moved");

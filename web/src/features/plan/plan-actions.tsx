@@ -7,6 +7,7 @@ import { api, keys, useCall } from "../../data/index.ts";
 import { Button, ConfirmDialog, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
+import { useUnsavedFiles } from "./plan-editor.tsx";
 import type { PlanDraft } from "./plan-section.tsx";
 
 function statusOf(task: Task, { approvedCommit }: Plan): string {
@@ -37,6 +38,13 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
     },
   });
   const count = drafts.ready.length;
+  const unsaved = useUnsavedFiles(task.id, plan);
+  const leftOut = [
+    unsaved.length > 0 &&
+      `Your edit of ${unsaved.join(" and ")} is not saved, so the agent would follow the plan without it.`,
+    count > 0 &&
+      `The agent has not seen ${plural(count, "draft comment")}. They stay here, and you can send them later.`,
+  ].filter(Boolean);
   const approval = { task: task.id, body: { commit } };
   return (
     <ReviewBar
@@ -53,7 +61,7 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
           variant={count > 0 ? "secondary" : "primary"}
           icon={Check}
           busy={approve.isPending}
-          onClick={() => (count > 0 ? setConfirming(true) : approve.mutate(approval))}
+          onClick={() => (leftOut.length > 0 ? setConfirming(true) : approve.mutate(approval))}
         >
           Approve <code className="text-xs">{commit.slice(0, 7)}</code>
         </Button>
@@ -62,8 +70,8 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
         open={confirming}
         onClose={() => setConfirming(false)}
         danger={false}
-        title="Approve without sending your comments?"
-        description={`The agent has not seen ${plural(count, "draft comment")}. They stay here, and you can send them later.`}
+        title={unsaved.length > 0 ? "Approve without saving your edit?" : "Approve without sending your comments?"}
+        description={leftOut.join(" ")}
         confirmLabel="Approve"
         onConfirm={() => api.call(planApi.approve, approval)}
       />

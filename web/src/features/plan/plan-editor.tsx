@@ -1,4 +1,4 @@
-import { type Plan, type PlanFile, planApi } from "@deskhand/protocol";
+import { type Plan, PlanFile, planApi } from "@deskhand/protocol";
 import { useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, hasStatus, keys } from "../../data/index.ts";
@@ -12,19 +12,29 @@ function versionOf({ files, commit }: Plan, file: PlanFile): Version {
   return { text: files.find(({ name }) => name === file)?.text ?? "", commit };
 }
 
-export function usePlanDraft(task: string, plan: Plan, file: PlanFile, onSaved: () => void): FileDraft {
+export function usePlanDraft(task: string, plan: Plan, file: PlanFile, onSaved?: () => void): FileDraft {
   const queries = useQueryClient();
   return useFileDraft(`plan-edit:${task}:${file}`, versionOf(plan, file), async ({ text, commit }) => {
     try {
       const saved = await api.call(planApi.edit, { task, body: { file, text, seen: commit } });
       queries.setQueryData(keys.plan(task), saved);
-      onSaved();
+      onSaved?.();
       return versionOf(saved, file);
     } catch (error) {
       if (hasStatus(error, 409)) await queries.invalidateQueries({ queryKey: keys.plan(task) });
       throw error;
     }
   });
+}
+
+/** The files that have an edit in this browser which is not saved. */
+export function useUnsavedFiles(task: string, plan: Plan): PlanFile[] {
+  const drafts: Record<PlanFile, FileDraft> = {
+    "requirements.md": usePlanDraft(task, plan, "requirements.md"),
+    "design.md": usePlanDraft(task, plan, "design.md"),
+    "tasks.md": usePlanDraft(task, plan, "tasks.md"),
+  };
+  return PlanFile.options.filter((file) => drafts[file].state !== "saved");
 }
 
 export function PlanEditor({

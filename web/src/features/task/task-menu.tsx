@@ -1,8 +1,8 @@
-import { describeLostPushes, type Task, taskApi } from "@deskhand/protocol";
+import { describeLostPushes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Share2, Sun, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api } from "../../data/index.ts";
+import { api, useTasks } from "../../data/index.ts";
 import { Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { ShareDialog } from "../access/share-dialog.tsx";
@@ -30,6 +30,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
     onError: toast.error,
   });
   const [first, ...others] = actionsFor(task);
+  const waiters = describeWaiters(task, useTasks(task.projectId, dialog === "delete").data ?? []);
 
   async function remove(): Promise<void> {
     await api.call(taskApi.remove, { task: task.id });
@@ -81,8 +82,8 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
         title={`Delete “${task.title}”?`}
         description={
           task.branch === null
-            ? "Its thread, sandbox, stored files and outputs are deleted for good."
-            : `Its thread, sandbox, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."}`
+            ? `Its thread, sandbox, stored files and outputs are deleted for good. ${waiters}`
+            : `Its thread, sandbox, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${waiters}`
         }
         confirmLabel="Delete task"
         onConfirm={remove}

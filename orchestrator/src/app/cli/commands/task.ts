@@ -3,6 +3,7 @@ import {
   type AgentChoice,
   describeLostPushes,
   describeUnfinished,
+  describeWaiters,
   projectApi,
   Stage,
   type Task,
@@ -150,8 +151,10 @@ export function addTask(program: Command, context: Context): void {
     .description(taskApi.remove.summary)
     .option("--yes", "do not ask")
     .action(async (id: string, options: { yes?: boolean }) => {
-      const lost = describeLostPushes((await server().call(taskApi.show, { task: id })).pushes);
-      await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, lost);
+      const found = await server().call(taskApi.show, { task: id });
+      const backlog = found.trial ? [] : await allTasks(server(), { project: found.projectId, stage: "backlog" });
+      const warning = [describeLostPushes(found.pushes), describeWaiters(found, backlog)].filter(Boolean).join(" ");
+      await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, warning);
       await show(taskApi.remove, { task: id }, () => `Deleted task ${id}.`);
     });
 }

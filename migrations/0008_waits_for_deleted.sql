@@ -1,0 +1,1 @@
+ALTER TABLE "tasks" ADD COLUMN "waits_for_deleted" integer[] DEFAULT '{}' NOT NULL;
