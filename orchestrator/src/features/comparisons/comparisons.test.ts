@@ -4,6 +4,7 @@ import { createDb } from "../../base/db/db.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { createComparisons } from "./comparisons.ts";
+import { createFork } from "./fork.ts";
 import { handOver } from "./hand-over.ts";
 
 const database = await createTestDatabase();
@@ -40,6 +41,13 @@ test("two people who keep different approaches at once leave one standing", asyn
   await Promise.allSettled(tasks.map(({ id }) => comparisons.keep(id)));
   const stages = (await rig.views.some(tasks.map(({ id }) => id))).map(({ stage }) => stage);
   expect(stages.sort()).toEqual(["cancelled", "implementing"]);
+});
+
+test("a fork has its source's base, and not the project's", async () => {
+  const source = await rig.add(await rig.addProject(), { base: "release" });
+  const checkpoints = { copy: async () => {}, rewrite: async () => {}, storeOf: () => ({ latest: async () => ({}) }) };
+  const fork = createFork({ ...rig, checkpoints, plans: { read: async () => ({ files: [] }) } });
+  expect(await fork(source.id, {})).toMatchObject({ stage: "planning", base: "release" });
 });
 
 test("the command line pairs its options up, and refuses uneven ones", () => {

@@ -1,7 +1,9 @@
+import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { createDb, type Db } from "../../base/db/db.ts";
 import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
 import { people } from "../../services/forges/testing/fake.ts";
+import { repositories } from "../../work/projects/tables.ts";
 import { createWorld, type World } from "./testing/world.ts";
 
 let database: TestDatabase;
@@ -101,6 +103,18 @@ test("each changed repository gets one, though a reply is lost and the server re
   await expect.poll(task.show).toMatchObject({ stage: "done" });
   const warnings = (await task.thread()).filter((entry) => entry.kind === "notice" && entry.level === "warning");
   expect(warnings).toMatchObject([{ text: expect.stringMatching(/of api has commits after/) }]);
+});
+
+test("a pull request goes to the branch that its task started from", async () => {
+  const world = await start();
+  const task = await world.addTask();
+  await task.work({ a: "1" });
+  await db
+    .update(repositories)
+    .set({ baseBranch: "release" })
+    .where(eq(repositories.projectId, (await task.show()).projectId));
+  await task.open();
+  expect(world.contents.pulls).toMatchObject([{ base: "main" }]);
 });
 
 test("a merge into another branch than the base is pointed out", async () => {
