@@ -62,8 +62,16 @@ export const RepositoryChanges = z.object({
   from: Commit.describe("The diff's old side"),
   to: Commit.describe("The diff's new side, uncommitted work included"),
   files: z.array(ChangedFile),
+  uncommitted: z.int().describe("How many files have changes that a merge would leave behind, whatever `since` is"),
 });
 export type RepositoryChanges = z.infer<typeof RepositoryChanges>;
+
+/** Where work in these repositories merges to: "main", or "main of app and trunk of lib". */
+export function describeBases(repositories: Pick<RepositoryChanges, "repository" | "baseBranch">[]): string {
+  const [only = "the base branch", ...others] = new Set(repositories.map(({ baseBranch }) => baseBranch));
+  if (others.length === 0) return only;
+  return repositories.map(({ repository, baseBranch }) => `${baseBranch} of ${repository}`).join(" and ");
+}
 
 export const Changes = z.object({ reviewed: z.boolean(), repositories: z.array(RepositoryChanges) });
 export type Changes = z.infer<typeof Changes>;
@@ -121,7 +129,8 @@ export const changeApi = {
   merge: route({
     method: "POST",
     path: "/tasks/:task/merge",
-    summary: "Merge into the base branch upstream. `heads` names the reviewed commits; by default, the newest",
+    summary:
+      "Merge into the task's base branch upstream. `heads` names the reviewed commits; by default, the newest, unless someone else has pushed since the diff was last read",
     body: z.object({ method: MergeMethod.default("merge"), heads: CommitsByRepository.optional() }),
     response: Task,
   }),

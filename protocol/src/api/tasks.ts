@@ -95,6 +95,7 @@ export const Task = z.object({
   skipPlan: z.boolean(),
   trial: z.boolean().describe("A test of the startup script or of a provider, shown on no board"),
   branch: z.string().nullable(),
+  base: z.string().nullable().describe("The branch of its primary repository that it starts from and merges into"),
   waitsFor: z.array(z.string()),
   waiting: z.string().nullable().describe("Why it has not moved to its next stage"),
   agent: z.string().nullish().describe("The agent program that it last started with, or will start with"),
@@ -146,6 +147,18 @@ export function describeUnfinished({ outcome }: Pick<Task, "outcome">): string |
   return `The agent's last turn ${unfinished[outcome]}, so the work may be unfinished.`;
 }
 
+const MAX_NAMED_WAITERS = 5;
+
+/** What deleting a task means for those of `others` that wait for it. Empty when none does. */
+export function describeWaiters({ id, stage }: Pick<Task, "id" | "stage">, others: Task[]): string {
+  const waiters = others.filter((other) => other.stage === "backlog" && other.waitsFor.includes(id));
+  if (stage === "done" || waiters.length === 0) return "";
+  const names = waiters.slice(0, MAX_NAMED_WAITERS).map(({ number, title }) => `#${number} “${title}”`);
+  const more = waiters.length > MAX_NAMED_WAITERS ? ` and ${waiters.length - MAX_NAMED_WAITERS} more` : "";
+  const [waits, them] = waiters.length === 1 ? ["waits", "it"] : ["wait", "them"];
+  return `${names.join(", ")}${more} ${waits} for this task, and will stay in the backlog until you start ${them}.`;
+}
+
 export const MAX_MESSAGE_LENGTH = 1_000_000;
 export const MessageText = z
   .string()
@@ -166,6 +179,13 @@ export type AgentChoice = z.infer<typeof AgentChoice>;
 export const NewTask = AgentChoice.extend({
   prompt: MessageText,
   title: Title.optional(),
+  base: z
+    .string()
+    .trim()
+    .min(1, "Name a branch, or leave the base out")
+    .max(250, "A branch's name has at most 250 characters")
+    .optional()
+    .describe("A branch of the primary repository to start from and merge into; by default, the project's base branch"),
   skipPlan: z.boolean().default(false),
   start: z.boolean().default(true).describe("False leaves it in the backlog"),
   waitsFor: TaskIds.default([]),

@@ -2,19 +2,24 @@ import { Readable } from "node:stream";
 import type { Actor, Changes, changeApi, LineComment, Task } from "@deskhand/protocol";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
+import { atMost } from "../../base/patience.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
-import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { code, commentMessage } from "../plans/comments.ts";
 import { listFiles, type Patch, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
+import { recordShown } from "./shown.ts";
 import { createSideFinder, type SideOptions, type Sides, type Since } from "./sides.ts";
 import { codeReviews } from "./tables.ts";
 
 type PatchRequest = z.output<typeof changeApi.patches.body>;
+
+/** Past this the diff is of what the mirror has, and a merge refuses whatever the fetch then brings. */
+const FETCH_WAIT_MS = 5000;
 
 /** A task's changes to its repositories. All of it works from the mirrors and the last checkpoint, with no sandbox. */
 export interface ChangeReviews {
@@ -36,7 +41,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   const sidesOf = async (taskId: string, since: Since) => finder.sidesOf(await findTask(db, taskId), since);
 
   async function repositoryFinder(taskId: string): Promise<(name: string) => RepositoryRow> {
-    const repositories = await repositoriesOf(db, (await findTask(db, taskId)).projectId);
+    const repositories = await repositoriesOfTask(db, await findTask(db, taskId));
     return (name) => {
       const repository = repositories.find((one) => one.name === name);
       if (!repository) throw notFound("repository", name);
@@ -67,6 +72,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
         from,
         to,
         files: await listFiles(objects, { from, to }, committed),
+        uncommitted: committed === to ? 0 : (await listFiles(objects, { from: committed, to }, committed)).length,
       }));
       return { reviewed: all.some(({ reviewed }) => reviewed), repositories: await Promise.all(repositories) };
     },
@@ -80,8 +86,12 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
     },
 
     async diff(taskId, since) {
-      await fresh.checkpoint(taskId);
-      return Readable.from(wholeDiff(await sidesOf(taskId, since)), { objectMode: false });
+      const task = await findTask(db, taskId);
+      const fetching = task.stage === "done" ? undefined : atMost(FETCH_WAIT_MS, git.refresh(task.projectId));
+      await Promise.all([fresh.checkpoint(taskId), fetching]);
+      const sides = await finder.sidesOf(task, since);
+      await recordShown(options, task, sides);
+      return Readable.from(wholeDiff(sides), { objectMode: false });
     },
 
     async comment(taskId, { seen, comments }, by) {

@@ -1,4 +1,11 @@
-import type { Actor, Author, changeApi, MergeMethod, Task } from "@deskhand/protocol";
+import {
+  type Actor,
+  type Author,
+  type changeApi,
+  describeBases,
+  type MergeMethod,
+  type Task,
+} from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
@@ -17,6 +24,7 @@ import { listFiles } from "./diff.ts";
 import type { Freshener } from "./fresh.ts";
 import { type Landing, prepareLanding } from "./landing.ts";
 import { openObjects } from "./objects.ts";
+import { assertShown } from "./shown.ts";
 import type { SideFinder, Sides } from "./sides.ts";
 import { merges } from "./tables.ts";
 
@@ -65,7 +73,7 @@ export function createMerger(
     const base = await git.resolve(repository, upstreamRef(repository.baseBranch));
     const fork = await git.forkPoint(repository, head);
     if (base === null && fork !== null) {
-      const where = "Choose another in Settings → Repositories.";
+      const where = `This task started from it. Push it upstream again, or merge ${task.branch} with your own git.`;
       throw conflict("base_missing", `${repository.name} no longer has a branch ${repository.baseBranch}. ${where}`);
     }
     const [earlier] = await db
@@ -138,6 +146,7 @@ export function createMerger(
     const left = await leftBehind(sides);
     if (work.length === 0) throw nothingCommitted(left);
     if (heads) assertReviewed(work, heads);
+    else await assertShown({ db, git }, task, sides);
 
     for (let tried = 1; ; tried++) {
       const prepared: Prepared[] = [];
@@ -154,11 +163,9 @@ export function createMerger(
       const text = `Not merged, because it was not committed to the working branch: ${named(left)}. It stays in this task's last checkpoint, and in its Changes tab.`;
       await reporter.notice(taskId, "warning", text, "merge:left-behind");
     }
-    const merged = await workflow.merged(
-      taskId,
-      by,
-      `Merged ${task.branch}${method === "squash" ? ", squashed" : ""}.`,
-    );
+    const into = describeBases(work.map(({ repository: { name, baseBranch } }) => ({ repository: name, baseBranch })));
+    const deed = `Merged ${task.branch}${method === "squash" ? ", squashed" : ""}.`;
+    const merged = await workflow.merged(taskId, by, { into, deed });
     bus.publish({ type: "changed", topic: "changes", id: taskId });
     return merged;
   }

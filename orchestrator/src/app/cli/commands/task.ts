@@ -3,6 +3,7 @@ import {
   type AgentChoice,
   describeLostPushes,
   describeUnfinished,
+  describeWaiters,
   projectApi,
   Stage,
   type Task,
@@ -24,6 +25,7 @@ import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
 
 interface NewOptions extends AgentChoice {
+  base?: string;
   plan: boolean;
   backlog?: boolean;
   after?: string[];
@@ -42,6 +44,7 @@ export function addTask(program: Command, context: Context): void {
     .description("Add a task to a project, and start it")
     .argument("<project>")
     .argument("<text>", TEXT)
+    .option("--base <branch>", "the branch to start from and merge into; by default, the project's base branch")
     .option("--no-plan", "go straight to the implementation")
     .option("--backlog", "leave it in the backlog")
     .option("--after <id>", "wait for another task to be merged (repeatable)", collect)
@@ -51,11 +54,15 @@ export function addTask(program: Command, context: Context): void {
       async (
         project: string,
         text: string,
-        { plan, backlog, after, title, attach, agent, provider, model }: NewOptions,
+        { base, plan, backlog, after, title, attach, agent, provider, model }: NewOptions,
       ) => {
         const body = { prompt: await textArgument(text), title, skipPlan: !plan, start: !backlog, waitsFor: after };
         const attachments = await stageAttachments(context, attach);
-        await show(taskApi.create, { project, body: { ...body, attachments, agent, provider, model } }, describeTask);
+        await show(
+          taskApi.create,
+          { project, body: { ...body, attachments, base, agent, provider, model } },
+          describeTask,
+        );
       },
     );
 
@@ -144,8 +151,10 @@ export function addTask(program: Command, context: Context): void {
     .description(taskApi.remove.summary)
     .option("--yes", "do not ask")
     .action(async (id: string, options: { yes?: boolean }) => {
-      const lost = describeLostPushes((await server().call(taskApi.show, { task: id })).pushes);
-      await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, lost);
+      const found = await server().call(taskApi.show, { task: id });
+      const backlog = found.trial ? [] : await allTasks(server(), { project: found.projectId, stage: "backlog" });
+      const warning = [describeLostPushes(found.pushes), describeWaiters(found, backlog)].filter(Boolean).join(" ");
+      await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, warning);
       await show(taskApi.remove, { task: id }, () => `Deleted task ${id}.`);
     });
 }

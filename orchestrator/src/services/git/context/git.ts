@@ -41,6 +41,11 @@ export interface Git {
   /** `feature/<name>`; or `feature-<name>` where a branch called `feature` makes that impossible. */
   workingBranch(projectId: string, name: string): Promise<string>;
 
+  /** The branch that a task asks for as its base, by the mirror. One that it cannot have is a `UserError`. */
+  findBase(repository: RepositoryRow, asked: string): Promise<string>;
+  /** Whether the base branch was deleted upstream before the working branch could begin from it. */
+  hasLostBase(repository: RepositoryRow, branch: string): Promise<boolean>;
+
   mirrorPath(repositoryId: string): string;
   /** Standard output, untrimmed. Any exit status but 0 is a `GitError`. */
   run(folder: string, args: string[], options?: RunOptions): Promise<string>;
@@ -52,6 +57,12 @@ export interface Git {
   readFile(repository: Pick<RepositoryRow, "id">, commitOrRef: string, path: string): Promise<string | null>;
   /** Where a commit left the base branch, even one since force-pushed. Null when they share no history. */
   forkPoint(repository: Pick<RepositoryRow, "id" | "baseBranch">, commit: string): Promise<string | null>;
+  /** The newest commit that a task pushed to its working branch, and the newest that someone else pushed upstream. */
+  headsOf(key: {
+    taskId: string;
+    repositoryId: string;
+    name: string;
+  }): Promise<Record<"own" | "theirs", string | null>>;
 
   /** Commits to `helix-specs` and pushes. Returns the new head, which is the old one if nothing changed. */
   commitSpecs(repository: RepositoryRow, change: SpecsChange): Promise<string>;
