@@ -100,10 +100,10 @@ for (const agent of real) {
     });
 
     await test.step("a refused image becomes a note, and the conversation goes on", async () => {
-      let refusals = 0;
-      provider.meddle = ({ body }, response) => {
+      const refused: string[] = [];
+      provider.meddle = ({ url, body }, response) => {
         if (!body.includes(PICTURE.slice(0, 11))) return;
-        refusals++;
+        refused.push(url);
         sendJson(response, 400, { error: { message: "unknown variant `image_url`, expected `text`" } });
       };
       const picture = join(server.folder, "picture.png");
@@ -111,7 +111,9 @@ for (const agent of real) {
       await server.json("task", "say", task.id, "@say Seen.", "--attach", picture);
       expect(await strictly()).toMatchObject({ ...completed, summary: "Seen." });
       expect(await strictly("@say Still here.")).toMatchObject({ ...completed, summary: "Still here." });
-      expect([refusals, provider.asked.at(-1)?.body]).toEqual([1, expect.stringContaining("An image was left out")]);
+      // Gemini CLI first asks for a count of the image's tokens, and does without one.
+      expect(refused.filter((url) => !url.includes(":countTokens"))).toHaveLength(1);
+      expect(provider.asked.at(-1)?.body).toContain("An image was left out");
       expect(await textsOf(task, "notice")).toContain("An image could not be shown");
     });
 
