@@ -108,6 +108,11 @@ test("a task goes from the backlog to merged, through plan comments and line com
     await page.getByRole("button", { name: /^Approve / }).click();
     await expect(page.getByRole("dialog")).toContainText("Your edit of design.md is not saved");
     await page.getByRole("button", { name: "Go back" }).click();
+    await page.getByRole("link", { name: /^Needs you/ }).click();
+    await page.getByRole("button", { name: "Approve", exact: true }).click();
+    await expect(page.getByRole("dialog")).toContainText("Your edit of design.md is not saved");
+    await page.getByRole("button", { name: "Go back" }).click();
+    await page.goBack();
     await page.getByRole("button", { name: "Save and commit" }).click();
     await expect.poll(() => upstream.read("helix-specs", `${PLAN}/design.md`)).toContain("keep cents");
     await expect(page.getByRole("button", { name: "Edit design.md" })).toBeVisible();

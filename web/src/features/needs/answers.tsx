@@ -1,6 +1,6 @@
 import { changeApi, type Entry, type Need, planApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
-import { Check, GitMerge, Play, Square } from "lucide-react";
+import { GitMerge, Play, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api, keys, useCall, useReply } from "../../data/index.ts";
@@ -13,6 +13,7 @@ import { ReplyField } from "../composer/reply-field.tsx";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PendingCards } from "../network/pending-cards.tsx";
+import { ApproveButton } from "../plan/approve-button.tsx";
 import { PushBanner } from "../task/push-banner.tsx";
 import { AnswerOptions } from "../thread/answer-options.tsx";
 import { LongText } from "../thread/long-text.tsx";
@@ -74,15 +75,18 @@ function PlanReview({ task }: Props): ReactNode {
         ))}
       </div>
       <div className={row}>
-        <Button
-          variant="primary"
-          icon={Check}
-          disabled={!commit}
-          busy={approve.isPending}
-          onClick={() => commit && approve.mutate({ task: task.id, body: { commit } })}
-        >
-          Approve
-        </Button>
+        {plan.data && commit && (
+          <ApproveButton
+            taskId={task.id}
+            plan={plan.data}
+            commit={commit}
+            unsent={0}
+            busy={approve.isPending}
+            onApprove={() => approve.mutate({ task: task.id, body: { commit } })}
+          >
+            Approve
+          </ApproveButton>
+        )}
         <ReplyField task={task} placeholder="Ask for a change to the plan…" />
       </div>
       <ErrorText error={approve.error ?? plan.error} />

@@ -1,13 +1,13 @@
 import { type Plan, planApi, type Task } from "@deskhand/protocol";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { Check, Send } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Send } from "lucide-react";
+import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api, keys, useCall } from "../../data/index.ts";
-import { Button, ConfirmDialog, toast } from "../../ui/index.ts";
+import { Button, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
-import { useUnsavedFiles } from "./plan-editor.tsx";
+import { ApproveButton } from "./approve-button.tsx";
 import type { PlanDraft } from "./plan-section.tsx";
 
 function statusOf(task: Task, { approvedCommit }: Plan): string {
@@ -24,7 +24,6 @@ interface Props {
 }
 
 export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
-  const [confirming, setConfirming] = useState(false);
   const queries = useQueryClient();
   // A refusal often means that the plan on screen is out of date.
   const onError = () => void queries.invalidateQueries({ queryKey: keys.plan(task.id) });
@@ -38,14 +37,6 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
     },
   });
   const count = drafts.ready.length;
-  const unsaved = useUnsavedFiles(task.id, plan);
-  const leftOut = [
-    unsaved.length > 0 &&
-      `Your edit of ${unsaved.join(" and ")} is not saved, so the agent would follow the plan without it.`,
-    count > 0 &&
-      `The agent has not seen ${plural(count, "draft comment")}. They stay here, and you can send them later.`,
-  ].filter(Boolean);
-  const approval = { task: task.id, body: { commit } };
   return (
     <ReviewBar
       status={statusOf(task, plan)}
@@ -57,24 +48,17 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
         </Button>
       )}
       {task.stage === "plan_review" && !plan.approvedCommit && (
-        <Button
-          variant={count > 0 ? "secondary" : "primary"}
-          icon={Check}
+        <ApproveButton
+          taskId={task.id}
+          plan={plan}
+          commit={commit}
+          unsent={count}
           busy={approve.isPending}
-          onClick={() => (leftOut.length > 0 ? setConfirming(true) : approve.mutate(approval))}
+          onApprove={() => approve.mutate({ task: task.id, body: { commit } })}
         >
           Approve <code className="text-xs">{commit.slice(0, 7)}</code>
-        </Button>
+        </ApproveButton>
       )}
-      <ConfirmDialog
-        open={confirming}
-        onClose={() => setConfirming(false)}
-        danger={false}
-        title={unsaved.length > 0 ? "Approve without saving your edit?" : "Approve without sending your comments?"}
-        description={leftOut.join(" ")}
-        confirmLabel="Approve"
-        onConfirm={() => api.call(planApi.approve, approval)}
-      />
     </ReviewBar>
   );
 }
