@@ -31,7 +31,7 @@ const daysBefore = (now: Date, days: number) => new Date(now.getTime() - days * 
 
 async function deleteTasks({ db, log, workflow }: Dependencies, days: number, now: Date): Promise<void> {
   const cutoff = daysBefore(now, days);
-  // Deleting a cancelled task would let the one that waits for it start.
+  // A cancelled task that another waits for may yet be resumed.
   const waiters = db
     .select()
     .from(dependencies)

@@ -1,8 +1,9 @@
 import { type Need, type Task, taskApi } from "@deskhand/protocol";
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCall, useTask } from "../../data/index.ts";
+import { useCall, useTask, useTasks } from "../../data/index.ts";
 import { Button, ErrorText } from "../../ui/index.ts";
+import { waitsOnlyForDeleted } from "./awaited.ts";
 
 function Awaited({ task, id }: { task: Task; id: string }): ReactNode {
   const awaited = useTask(id).data;
@@ -25,13 +26,29 @@ function Awaited({ task, id }: { task: Task; id: string }): ReactNode {
   );
 }
 
+function GoOn({ task }: { task: Task }): ReactNode {
+  const start = useCall(taskApi.start);
+  return (
+    <>
+      <div className="flex flex-wrap gap-2">
+        <Button variant="primary" icon={Play} busy={start.isPending} onClick={() => start.mutate({ task: task.id })}>
+          Start without that work
+        </Button>
+      </div>
+      <ErrorText error={start.error} />
+    </>
+  );
+}
+
 export function Blocked({ task, need }: { task: Task; need: Need }): ReactNode {
+  const others = useTasks(task.projectId, task.waitsFor.length > 0).data ?? [];
   return (
     <>
       <p>{need.text}</p>
       {task.waitsFor.map((id) => (
         <Awaited key={id} task={task} id={id} />
       ))}
+      {waitsOnlyForDeleted(task, others) && <GoOn task={task} />}
     </>
   );
 }
