@@ -83,6 +83,23 @@ describe.each([
     expect(await look(...jobs)).toMatchObject({ states: expect.arrayContaining(["unit: failed"]), need: null });
   });
 
+  test("a push's run gives way to the pull request's if that cancelled it, and not if it ran out of time", async () => {
+    const { contents, look } = await open();
+    const jobs = [
+      { name: "unit", said: "cancelled", run: 2 },
+      { name: "unit", run: 3 },
+    ];
+    const runs = (minutes: number) => [
+      { id: 2, said: "cancelled", event: "push", minutes },
+      { id: 3, said: "success" },
+    ];
+    contents.runs = runs(1);
+    expect(await look(...jobs)).toMatchObject({ states: ["unit: passed", ...hidden], need: READY });
+    expect(await look({ name: "unit", run: 3 })).toMatchObject({ states: ["unit: passed", ...hidden], need: READY });
+    contents.runs = runs(10);
+    expect(await look(...jobs)).toMatchObject({ states: expect.arrayContaining(["unit: failed"]), need: null });
+  });
+
   test.each([
     [null, "pending", null],
     ["startup_failure", "failed", null],

@@ -29,11 +29,15 @@ interface Run extends Progress {
   html_url: string;
   workflow_id: number | bigint;
   event: string;
+  created_at: string;
+  updated_at: string;
   check_suite_id?: number | bigint;
 }
 
 /** Without the check runs, each workflow run takes a request of its own. */
 const MAX_RUNS = 50;
+/** How long a run may take to stop once another has cancelled it. */
+const STOPPING_MS = 2 * 60_000;
 const CANCELLED = "It ran out of time, or was cancelled.";
 const HIDDEN = "This token cannot read them, as a classic one can.";
 
@@ -50,13 +54,18 @@ function standingOf({ status, conclusion }: Progress): Pick<Check, "state" | "su
   return { state: "failed", summary: conclusion === "cancelled" ? CANCELLED : "" };
 }
 
-/** A workflow's `concurrency` cancels a run when the same event starts another, even on the same commit. */
+const stoppedFor = (run: Run, other: Run) => Date.parse(run.updated_at) - Date.parse(other.created_at) <= STOPPING_MS;
+
+/**
+ * A workflow's `concurrency` cancels a run when another starts, even on the same commit. One push often starts two, as
+ * `push` and as `pull_request`. Those may have different jobs, so one that ran on beside the other is not replaced.
+ */
 const isReplaced = (run: Run, runs: Run[]) =>
   runs.some(
     (other) =>
       other.id > run.id &&
       other.workflow_id === run.workflow_id &&
-      other.event === run.event &&
+      (other.event === run.event || stoppedFor(run, other)) &&
       other.conclusion !== "skipped",
   );
 

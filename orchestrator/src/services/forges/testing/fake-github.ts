@@ -127,12 +127,14 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
     case "GET actions/runs": {
       const hasFirst = checksOf(url.searchParams.get("head_sha"), true).some(([, { run = 1 }]) => run === 1);
       const runs: FakeRun[] = [...(hasFirst ? [{ id: 1, said: null }] : []), ...contents.runs];
-      const all = runs.toReversed().map(({ id, said, workflow = 1 }) => ({
+      const all = runs.toReversed().map(({ id, said, workflow = 1, event = "pull_request", minutes = 0 }) => ({
         id,
         name: `Workflow ${workflow}`,
         workflow_id: workflow,
         check_suite_id: 500 + id,
-        event: "pull_request",
+        event,
+        created_at: new Date(0).toISOString(),
+        updated_at: new Date(minutes * 60_000).toISOString(),
         status: said ? "completed" : "queued",
         conclusion: said,
         html_url: `${url.origin}/${path}/actions/runs/${id}`,

@@ -48,6 +48,9 @@ export interface FakeRun {
   /** Its conclusion or its status. */
   said: string | null;
   workflow?: number;
+  /** What started it on GitHub, and for how many minutes it has run. All runs start at one time. */
+  event?: string;
+  minutes?: number;
   /** Another pipeline started it, in this project or another. */
   downstream?: "child" | "foreign";
 }
