@@ -76,6 +76,14 @@ export const NODE = "/usr/local/bin/node";
 /** `ask_person` may wait for hours. This is about as long as a timer can run. */
 export const TOOL_PATIENCE_MS = 2_000_000_000;
 
+/** For an agent that runs the `bash` on its PATH: makes that one ours. Its commands get the usual PATH. */
+export function shellOnPath(folder: string, shell: string): { prefix: string[]; files: Record<string, string> } {
+  return {
+    prefix: ["/bin/sh", "-c", 'PATH="$0:$PATH" exec "$@"', folder],
+    files: { [`${folder}/bash`]: `#!/bin/sh\nPATH=\${PATH#*:} exec ${shell} "$@"\n` },
+  };
+}
+
 /** Gemini CLI and Qwen Code take a word that starts with `@` in their instructions for a file to include. */
 export function withoutIncludes(text: string): string {
   return text.replace(/(?<=^|\s)@/g, "\\@");

@@ -1,5 +1,12 @@
 import type { ModelLimits } from "../api/model-limits.ts";
-import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS, withoutIncludes } from "./descriptor.ts";
+import {
+  type AgentDescriptor,
+  type AgentSetting,
+  NODE,
+  shellOnPath,
+  TOOL_PATIENCE_MS,
+  withoutIncludes,
+} from "./descriptor.ts";
 import { effortIn, MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 
 const RULES_FILE = "DESKHAND.md";
@@ -18,7 +25,7 @@ export const geminiCli: AgentDescriptor = {
 
   launch: (setting) => ({
     command: [
-      ...["/bin/sh", "-c", 'PATH="$0:$PATH" exec "$@"', shimFolder(setting)],
+      ...shell(setting).prefix,
       NODE,
       `${setting.modules}/@google/gemini-cli/bundle/gemini.js`,
       "--acp",
@@ -33,7 +40,7 @@ export const geminiCli: AgentDescriptor = {
     files: {
       [`${setting.home}/.gemini/settings.json`]: JSON.stringify(configure(setting)),
       [`${setting.home}/.gemini/${RULES_FILE}`]: withoutIncludes(setting.rules),
-      [`${shimFolder(setting)}/bash`]: `#!/bin/sh\nPATH=\${PATH#*:} exec ${setting.shell} "$@"\n`,
+      ...shell(setting).files,
     },
     authenticate: {
       // Signed in as `gateway`, it takes a preview model for an older one.
@@ -44,8 +51,8 @@ export const geminiCli: AgentDescriptor = {
   }),
 };
 
-/** It runs the `bash` on its PATH, and never reports a command's status. Ours does, and commands get the usual PATH. */
-const shimFolder = ({ home }: AgentSetting) => `${home}/.gemini/shell`;
+/** It never reports a command's status, and our shell does. */
+const shell = (setting: AgentSetting) => shellOnPath(`${setting.home}/.gemini/shell`, setting.shell);
 
 function configure({ model, workFolders, toolsUrl, asks, hostedTools }: AgentSetting): object {
   return {

@@ -1,4 +1,11 @@
-import { type AgentDescriptor, type AgentSetting, NODE, TOOL_PATIENCE_MS, withoutIncludes } from "./descriptor.ts";
+import {
+  type AgentDescriptor,
+  type AgentSetting,
+  NODE,
+  shellOnPath,
+  TOOL_PATIENCE_MS,
+  withoutIncludes,
+} from "./descriptor.ts";
 import { MODEL_PATIENCE_MS, replyTokens } from "./limits.ts";
 
 export const qwenCode: AgentDescriptor = {
@@ -12,7 +19,7 @@ export const qwenCode: AgentDescriptor = {
 
   launch: (setting) => ({
     // Its launcher only looks for an update, and would stand between the program and our signals.
-    command: [NODE, "--expose-gc", `${setting.modules}/@qwen-code/qwen-code/cli.js`, "--acp"],
+    command: [...shell(setting).prefix, NODE, "--expose-gc", `${setting.modules}/@qwen-code/qwen-code/cli.js`, "--acp"],
     env: {
       // Otherwise the first turn may begin before it has our tools.
       QWEN_CODE_LEGACY_MCP_BLOCKING: "1",
@@ -28,11 +35,15 @@ export const qwenCode: AgentDescriptor = {
     files: {
       [`${setting.home}/.qwen/settings.json`]: JSON.stringify(configure(setting)),
       [`${setting.home}/.qwen/QWEN.md`]: withoutIncludes(setting.rules),
+      ...shell(setting).files,
     },
     hasTools: true,
     mode: setting.asks ? "default" : "yolo",
   }),
 };
+
+/** It drops output that it has not read when a command exits, and our shell waits for it. */
+const shell = (setting: AgentSetting) => shellOnPath(`${setting.home}/.qwen/shell`, setting.shell);
 
 function configure({ model, toolsUrl, asks }: AgentSetting): object {
   const { context, images, effort } = model.limits;
