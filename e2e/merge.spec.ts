@@ -23,6 +23,8 @@ test("work is merged past a conflict and a protected branch, with its sandbox go
     await task.until(({ sandbox }) => sandbox.state === "stopped");
     const { stdout } = await deskhand.cli(["task", "diff", task.id]);
     expect(stdout.match(/^[-+]\w+/gm)).toEqual(["-theirs", "+both", "+draft"]);
+    const head = upstream.git("rev-parse", (await task.show()).branch);
+    expect(await deskhand.json("task", "diff", task.id)).toMatchObject({ diff: stdout, repositories: [{ head }] });
   });
 
   await test.step("a protected branch says so", async () => {

@@ -39,7 +39,7 @@ export async function prepareAssignment(
   for (const repository of repositories) {
     if (task.branch === null || !(await git.hasLostBase(repository, task.branch))) continue;
     const lost = `${repository.name} no longer has a branch ${repository.baseBranch}, which this task starts from.`;
-    throw conflict("base_missing", `${lost} Push it upstream again and resume, or add a task with another base.`);
+    throw conflict("base_missing", `${lost} Push it again, or give the project its new name, and then resume.`);
   }
   const { script, source } = await startup.read(task.projectId, repositories[0]);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);

@@ -73,7 +73,7 @@ export function createMerger(
     const base = await git.resolve(repository, upstreamRef(repository.baseBranch));
     const fork = await git.forkPoint(repository, head);
     if (base === null && fork !== null) {
-      const where = `This task started from it. Push it upstream again, or merge ${task.branch} with your own git.`;
+      const where = `If it was renamed, give the project its new name. Otherwise push it again, or merge ${task.branch} with your own git.`;
       throw conflict("base_missing", `${repository.name} no longer has a branch ${repository.baseBranch}. ${where}`);
     }
     const [earlier] = await db

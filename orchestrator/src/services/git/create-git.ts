@@ -20,7 +20,7 @@ import { servedRef, upstreamRef } from "./core/refs.ts";
 import { runGit, streamGit } from "./core/run.ts";
 import { branches } from "./core/tables.ts";
 import { baseBranchOf, fetchBranches, makeMirror, survey } from "./mirror/attach.ts";
-import { findBase, hasLostBase } from "./mirror/base-branch.ts";
+import { findBase, hasLostBase, wasRenamed } from "./mirror/base-branch.ts";
 import { createFetcher } from "./mirror/fetcher.ts";
 import { forkPoint, highestNumber, readFile } from "./mirror/history.ts";
 import { settle } from "./mirror/settle.ts";
@@ -147,6 +147,7 @@ export function createGit(dependencies: GitDependencies): Git {
     },
     findBase: (repository, asked) => findBase(context.mirror(repository.id), repository, asked),
     hasLostBase: ({ id, baseBranch }, branch) => hasLostBase(context.mirror(id), baseBranch, branch),
+    wasRenamed: ({ id, baseBranch }, to) => wasRenamed(context.mirror(id), baseBranch, to),
 
     mirrorPath,
     run: runGit,

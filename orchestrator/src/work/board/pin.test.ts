@@ -56,3 +56,15 @@ test("a resumed task goes on without a removed repository, or with the one that 
   const { entries } = await pageOf(rig.db, task.id, { limit: 10 });
   expect(entries.at(-1)?.text).toBe("lib was removed from the project, so this task goes on without it.");
 });
+
+test("another repository that took a removed one's name brings its own base branch", async () => {
+  const projectId = await rig.addProject();
+  const task = await rig.add(projectId);
+  await rig.workflow.cancel(task.id);
+  await markRemoved(rig.db, [projectId]);
+  const other = await attach(projectId, "shop", true);
+  await rig.db.update(repositories).set({ url: "/elsewhere" }).where(eq(repositories.id, other));
+
+  await rig.workflow.resume(task.id);
+  expect(await basesOf(task)).toEqual(["shop trunk"]);
+});

@@ -1,9 +1,9 @@
-import { eq } from "drizzle-orm";
-import type { StagedTask } from "../aggregate/lock.ts";
+import { and, eq, ne } from "drizzle-orm";
+import type { LockedBoard, StagedTask } from "../aggregate/lock.ts";
 import { repositoriesOf } from "../projects/queries.ts";
 import type { RepositoryRow } from "../projects/tables.ts";
 import { pinnedRepositories } from "../tasks/repositories.ts";
-import { taskRepositories } from "../tasks/tables.ts";
+import { taskRepositories, tasks } from "../tasks/tables.ts";
 import { addNotice } from "../threads/entries.ts";
 
 /** Replaces what the task has pinned. The first is its primary repository. */
@@ -33,10 +33,30 @@ export async function pinForWork(task: StagedTask): Promise<void> {
 
   const attached = await repositoriesOf(task.tx, task.projectId);
   const kept: RepositoryRow[] = [];
-  for (const { name, baseBranch } of pinned) {
+  for (const { name, url, baseBranch } of pinned) {
     const current = attached.find((repository) => repository.name === name);
-    if (current) kept.push({ ...current, baseBranch });
+    if (current) kept.push(current.url === url ? { ...current, baseBranch } : current);
     else await addNotice(task, "warning", `${name} was removed from the project, so this task goes on without it.`);
   }
   await pinRepositories(task, kept.length > 0 ? kept : attached);
+}
+
+/** For a base branch that was renamed upstream. A finished task keeps the name that it merged into. */
+export async function followRename(board: LockedBoard, repository: RepositoryRow, to: string): Promise<void> {
+  const { id, name, baseBranch: from } = repository;
+  const isPin = and(eq(taskRepositories.repositoryId, id), eq(taskRepositories.baseBranch, from));
+  const unfinished = await board.unit.tx
+    .select({ taskId: tasks.id })
+    .from(taskRepositories)
+    .innerJoin(tasks, eq(tasks.id, taskRepositories.taskId))
+    .where(and(isPin, ne(tasks.stage, "done")));
+  for (const { taskId } of unfinished) {
+    const task = await board.lock(taskId);
+    await task.tx
+      .update(taskRepositories)
+      .set({ baseBranch: to })
+      .where(and(isPin, eq(taskRepositories.taskId, taskId)));
+    await addNotice(task, "info", `The branch ${from} of ${name} is now ${to}, so this task merges into ${to}.`);
+    task.changed();
+  }
 }

@@ -1,10 +1,19 @@
-import { changeApi, describeBases, type Plan, planApi, type RepositoryChanges } from "@deskhand/protocol";
+import {
+  changeApi,
+  describeBases,
+  type Plan,
+  planApi,
+  type RepositoryChanges,
+  type ResponseOf,
+} from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { collect } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { passOn } from "../console/output.ts";
+
+const DIFF_TRIES = 5;
 
 export function addReview(task: Command, { output, server, show }: Context): void {
   task
@@ -23,12 +32,9 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .description("Print what the task changed, uncommitted work included")
     .option("--since-review", "only what changed since the last review")
     .action(async (id: string, { sinceReview }: { sinceReview?: boolean }) => {
-      const input = { task: id, query: { since: sinceReview ? "review" : "base" } } as const;
+      const input: DiffInput = { task: id, query: { since: sinceReview ? "review" : "base" } };
+      if (output.isJson()) return output.result(await diffWithHeads(server, input), ({ diff }) => diff);
       const { body } = await server().fetch(changeApi.diff, input);
-      if (output.isJson()) {
-        const diff = await new Response(body).text();
-        return output.result({ ...(await server().call(changeApi.list, input)), diff }, () => diff);
-      }
       const write = passOn(process.stdout);
       for await (const chunk of body ?? []) await write(chunk);
     });
@@ -45,6 +51,28 @@ export function addReview(task: Command, { output, server, show }: Context): voi
       const into = describeBases(changed.length > 0 ? changed : repositories);
       await show(changeApi.merge, { task: id, body }, (merged) => `Merged into ${into}.\n\n${describeTask(merged)}`);
     });
+}
+
+interface DiffInput {
+  task: string;
+  query: { since: "review" | "base" };
+}
+
+/** A script merges the heads that it is given, so they must not have moved while the diff was read. */
+async function diffWithHeads(
+  server: Context["server"],
+  input: DiffInput,
+): Promise<ResponseOf<typeof changeApi.list> & { diff: string }> {
+  let before = await server().call(changeApi.list, input);
+  for (let tries = 0; tries < DIFF_TRIES; tries++) {
+    const diff = await (await server().fetch(changeApi.diff, input)).text();
+    const after = await server().call(changeApi.list, input);
+    if (after.repositories.every(({ head }, index) => head === before.repositories[index]?.head)) {
+      return { ...after, diff };
+    }
+    before = after;
+  }
+  throw new UserError("head_moved", "The task's branch keeps moving. Read its diff again when the turn has ended.");
 }
 
 /** The repositories whose working branches are at these commits, which may be shortened. */

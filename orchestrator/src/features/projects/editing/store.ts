@@ -5,6 +5,7 @@ import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
 import type { Action } from "../../../base/events/facts.ts";
 import { lockBoard } from "../../../work/aggregate/lock.ts";
 import { record } from "../../../work/audit/record.ts";
+import { followRename } from "../../../work/board/pin.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { guardBuiltIn } from "./built-in.ts";
@@ -15,7 +16,8 @@ import { detachedBy, refuseStrandedPushes, refuseStrandedTasks } from "./strandi
 
 const UNIQUE_VIOLATION = "23505";
 
-type Reached = DraftRepository & { baseBranch: string };
+/** `renamed` is the repository as it was, if its new base branch is the old one under another name. */
+type Reached = DraftRepository & { baseBranch: string; renamed?: RepositoryRow };
 
 /** Turns upstream's refusal of one repository into the error to throw. */
 export type Blame = (repository: DraftRepository, error: unknown) => unknown;
@@ -61,10 +63,12 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
     const reached: Reached[] = [];
     // Every clone is waited for, so that none can outlive the cleaning up after a failure.
     await inParallel([...draft.repositories.entries()], async ([index, repository]) => {
-      const baseBranch = await reachUpstream(repository, rows.get(repository.id)).catch((error) => {
+      const row = rows.get(repository.id);
+      const baseBranch = await reachUpstream(repository, row).catch((error) => {
         throw blame(repository, error);
       });
-      reached[index] = { ...repository, baseBranch };
+      const isRenamed = row && row.baseBranch !== baseBranch && (await git.wasRenamed(row, baseBranch));
+      reached[index] = { ...repository, baseBranch, ...(isRenamed && { renamed: row }) };
     });
     return reached;
   }
@@ -76,13 +80,14 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
       const { tx } = unit;
       if (before) {
         // No task may start between the check and the change.
-        await lockBoard(unit, project.id);
+        const board = await lockBoard(unit, project.id);
         await refuseStrandedTasks(tx, before, after);
+        for (const { renamed, baseBranch } of reached) if (renamed) await followRename(board, renamed, baseBranch);
         await tx.update(projects).set(project).where(eq(projects.id, project.id));
         await markRemoved(tx, detached);
       } else await tx.insert(projects).values(project);
       const now = Date.now();
-      for (const [index, { credential, ...repository }] of reached.entries()) {
+      for (const [index, { credential, renamed: _, ...repository }] of reached.entries()) {
         const values = { ...repository, ...sealed(credential), ...(credential && { problem: null }) };
         await tx
           .insert(repositories)

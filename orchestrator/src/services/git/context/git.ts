@@ -45,6 +45,8 @@ export interface Git {
   findBase(repository: RepositoryRow, asked: string): Promise<string>;
   /** Whether the base branch was deleted upstream before the working branch could begin from it. */
   hasLostBase(repository: RepositoryRow, branch: string): Promise<boolean>;
+  /** Whether its base branch is gone upstream, and `to` holds all that it held. */
+  wasRenamed(repository: RepositoryRow, to: string): Promise<boolean>;
 
   mirrorPath(repositoryId: string): string;
   /** Standard output, untrimmed. Any exit status but 0 is a `GitError`. */

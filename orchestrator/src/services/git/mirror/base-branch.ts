@@ -51,3 +51,10 @@ export async function hasLostBase(mirror: Mirror, base: string, branch: string):
   if (refs.has(upstreamRef(base)) || refs.has(servedRef(branch))) return false;
   return [...refs.keys()].some((ref) => isFormerBaseOf(base, ref));
 }
+
+export async function wasRenamed(mirror: Mirror, from: string, to: string): Promise<boolean> {
+  const refs = await mirror.refs(upstreamRef(from), upstreamRef(to), FORMER_BASES);
+  const [, last] = [...refs].findLast(([ref]) => isFormerBaseOf(from, ref)) ?? [];
+  const head = refs.get(upstreamRef(to));
+  return !refs.has(upstreamRef(from)) && last !== undefined && head !== undefined && mirror.contains(head, last);
+}
