@@ -209,9 +209,12 @@ test("a fork has its source's work and conversation on a branch of its own, and 
     "?? late.txt",
     "idea",
   ]);
-  const conversation = (task: TestTask) => task.sh("find ~/.local -name conversation.json -exec cat {} +");
-  expect(await conversation(source)).toContain("sessionId");
-  expect(await conversation(fork)).toBe(await conversation(source));
+  const conversation = async (task: TestTask) =>
+    JSON.parse(await task.sh("find ~/.local -name conversation.json -exec cat {} +"));
+  const { agent, sessionId, rules } = await conversation(source);
+  expect(sessionId).toBeTruthy();
+  // The standing rules name the task's branch, so a fork is given its own.
+  expect(await conversation(fork)).toMatchObject({ agent, sessionId, rules: expect.not.stringMatching(rules) });
   const thread = await fork.thread();
   expect(thread.filter(({ kind, text }) => kind === "reply" && text.includes("quince"))).toHaveLength(1);
   expect(thread.filter((entry) => entry.kind === "notice" && entry.level !== "info")).toEqual([]);
