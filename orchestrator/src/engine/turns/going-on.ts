@@ -11,6 +11,7 @@ const nudges: Record<Nudge, string> = {
   length:
     "Your last reply was cut off at its limit of length. Go on from where it stopped, without repeating it. If it was a call of a tool, make it again in smaller parts.",
   unfinished: "Your last reply did not arrive whole. Go on from where you were.",
+  empty: "Your last reply was empty. Do what you were asked, or say why you cannot.",
   outage: "The model provider failed for a moment. Go on from where you were.",
 };
 

@@ -14,7 +14,7 @@ import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxChangeOf } from "../../work/sandboxes/reports.ts";
 import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../work/threads/entries.ts";
 import type { Detail } from "../../work/threads/tables.ts";
-import { openTurn } from "../../work/turns/queries.ts";
+import { isBlank, openTurn } from "../../work/turns/queries.ts";
 import { cutOff, endTurn, markHeard, markMessage, nudgeTurn, startTurn } from "../../work/turns/store.ts";
 import { judge } from "../../work/turns/verdict.ts";
 import { createTextWriter, DESK_KEY_PREFIX, isStreamed, type TextWriter } from "./journal-text.ts";
@@ -93,7 +93,8 @@ async function apply(
       if (event.type === "turn_started") return startTurn(task, turn);
       // A task that a person has halted meanwhile does not start again by itself.
       const delaysMs = task.sandbox.wanted === "running" ? retryDelaysMs : [];
-      const verdict = judge({ outcome: event.outcome, reason: event.reason }, turn, delaysMs, Date.now());
+      const standing = { ...turn, blank: await isBlank(task.tx, turn) };
+      const verdict = judge({ outcome: event.outcome, reason: event.reason }, standing, delaysMs, Date.now());
       if ("nudge" in verdict) await nudgeTurn(task, turn, verdict.nudge);
       else await endTurn(task, turn, { ...verdict, changed: event.changed });
     }

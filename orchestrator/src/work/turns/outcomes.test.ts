@@ -124,6 +124,22 @@ test("after three continuations it is cut short, and goes to no review", async (
   expect(plainStatus(asViewed(after))).toBe("cut_short");
 });
 
+test("a model that says and does nothing is asked again three times, and then the turn has failed", async () => {
+  const task = await start();
+  for (const says of ["", "\n", " "]) expect((await task.play(says, { state: "stop" })).working).toBe(true);
+  expect(task.prompts.at(-1).text).toContain("Your last reply was empty");
+  const needs = { kind: "failure", text: expect.stringContaining("replies were empty") };
+  expect(await task.play("", { state: "stop" })).toMatchObject({ stage: "implementing", outcome: "failed", needs });
+});
+
+test("a model may end in silence after it has used a tool", async () => {
+  const task = await start();
+  await task.begin();
+  const tool = { title: "git commit", kind: "execute", status: "completed", diffs: [] };
+  await task.emit({ type: "tool", key: "call", output: "", tool });
+  expect(await task.play("", { state: "stop" })).toMatchObject({ outcome: "completed", summary: null });
+});
+
 test("the wait for a failing provider is shown, and an agent that gives up meanwhile is told to go on", async () => {
   const task = await start();
   const failing = { state: "failing", text: "It answered 429.", notBefore: Date.now() + 5000 };
@@ -270,24 +286,24 @@ test("another model holds from the next message, the thread says so, and one tha
 
 test("a turn completes only if the agent and the gateway both say so, and it goes on only so often", () => {
   const state = fc.constantFrom(null, "asked", "calls", "stop", "length", "refused", "garbled", "failing", "given_up");
-  const ends = fc.infiniteStream(fc.tuple(fc.constantFrom(...TurnOutcome.options), state));
+  const ends = fc.infiniteStream(fc.tuple(fc.constantFrom(...TurnOutcome.options), state, fc.boolean()));
   fc.assert(
     fc.property(ends, (stream) => {
       const nudges = [];
-      for (const [outcome, state] of stream) {
+      for (const [outcome, state, blank] of stream) {
         const lastRequest = state && { state, side: false, text: "Fault.", notBefore: 0 };
         const verdict = judge(
           { outcome, reason: null },
-          { lastRequest, nudges, interruptWanted: false, retries: 0 },
+          { lastRequest, nudges, interruptWanted: false, retries: 0, blank },
           [1],
           0,
         );
         if (!("nudge" in verdict)) {
-          const wellSeen = state === null || state === "stop";
+          const wellSeen = state === null || (state === "stop" && !blank);
           expect(verdict.outcome === "completed").toBe(outcome === "completed" && wellSeen);
           return;
         }
-        expect(nudges.push(verdict.nudge)).toBeLessThanOrEqual(56);
+        expect(nudges.push(verdict.nudge)).toBeLessThanOrEqual(59);
       }
     }),
     { seed: 1, numRuns: 500 },

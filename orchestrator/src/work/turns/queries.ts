@@ -18,20 +18,34 @@ export async function openTurn(db: Db, taskId: string): Promise<TurnRow | undefi
 const MAX_SUMMARY = 8000;
 const LAST_ENTRIES = 50;
 
+const kind = sql<string>`${entries.detail}->>'kind'`;
+const entriesOf = (turn: TurnRow, ...kinds: string[]): SQL | undefined =>
+  and(eq(entries.taskId, turn.taskId), gt(entries.seq, turn.afterSeq), inArray(kind, kinds));
+
 /** What the agent said in this turn after its last tool. It has several parts where a reply was continued. */
 export async function closingMessageOf(db: Db, turn: TurnRow): Promise<string | null> {
-  const kind = sql<string>`${entries.detail}->>'kind'`;
   const newest = await db
     .select({ kind, text: whole.text })
     .from(entries)
     .leftJoin(...tailsOf(turn.taskId))
-    .where(and(eq(entries.taskId, turn.taskId), gt(entries.seq, turn.afterSeq), inArray(kind, ["reply", "tool"])))
+    .where(entriesOf(turn, "reply", "tool"))
     .orderBy(desc(entries.seq))
     .limit(LAST_ENTRIES);
   const last = newest.findIndex((entry) => entry.kind === "reply");
   const before = newest.findIndex((entry, index) => index > last && entry.kind === "tool");
   const parts = last < 0 ? [] : newest.slice(last, before < 0 ? undefined : before).reverse();
-  return cut(parts.map(({ text }) => text.trim()).join("\n\n"), MAX_SUMMARY) || null;
+  const texts = parts.map(({ text }) => text.trim()).filter(Boolean);
+  return cut(texts.join("\n\n"), MAX_SUMMARY) || null;
+}
+
+/** Whether the agent has neither said nor done anything in this turn. Its thoughts do not count. */
+export async function isBlank(db: Db, turn: TurnRow): Promise<boolean> {
+  const deeds = await db
+    .select({ kind })
+    .from(entries)
+    .where(entriesOf(turn, "tool", "question"))
+    .limit(1);
+  return deeds.length === 0 && (await closingMessageOf(db, turn)) === null;
 }
 
 /** Whether the task in this column has a turn that is not concluded, or a message that is not delivered. */

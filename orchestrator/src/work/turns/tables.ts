@@ -6,7 +6,7 @@ import { taskReference } from "../tasks/tables.ts";
 import type { Sighted } from "./witness.ts";
 
 /** Why a turn that the agent had ended was told to go on. */
-export type Nudge = "length" | "unfinished" | "outage";
+export type Nudge = "length" | "unfinished" | "empty" | "outage";
 
 export const turns = pgTable(
   "turns",

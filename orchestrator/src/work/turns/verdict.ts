@@ -10,14 +10,18 @@ export interface Word {
 
 export type Verdict = { nudge: Nudge } | (Word & { retryAt?: Date });
 
-type Standing = Pick<TurnRow, "lastRequest" | "nudges" | "interruptWanted" | "retries">;
+type Standing = Pick<TurnRow, "lastRequest" | "nudges" | "interruptWanted" | "retries"> & {
+  /** The turn has neither a word nor a call of a tool. */
+  blank: boolean;
+};
 
 /** How often one turn is told to go on. The gateway's patience ends an outage first, unless the server restarts. */
-export const MAX_NUDGES: Record<Nudge, number> = { length: 3, unfinished: 3, outage: 50 };
+export const MAX_NUDGES: Record<Nudge, number> = { length: 3, unfinished: 3, empty: 3, outage: 50 };
 
 const INTERRUPTED: Word = { outcome: "interrupted", reason: null };
 const CUT_SHORT = `The model's reply reached its limit of length ${MAX_NUDGES.length + 1} times. Raise its output limit in Settings → Models or ask for less at once, then send a message to go on.`;
 const UNFINISHED = "The agent stopped before the model had finished its reply. Send a message to go on.";
+const EMPTY = "The model's replies were empty. Reword the request, or choose another model.";
 
 /**
  * Decides a turn's one outcome, or that it goes on. Agents report a provider's error or a cut reply as a normal end,
@@ -30,7 +34,8 @@ export function judge(word: Word, turn: Standing, retryDelaysMs: number[], now: 
   return turn.interruptWanted && ("nudge" in verdict || verdict.retryAt) ? INTERRUPTED : verdict;
 }
 
-function weigh(word: Word, { lastRequest: last, nudges, retries }: Standing, delaysMs: number[], now: number): Verdict {
+function weigh(word: Word, turn: Standing, delaysMs: number[], now: number): Verdict {
+  const { lastRequest: last, nudges, retries, blank } = turn;
   const goOn = (nudge: Nudge) => nudges.filter((each) => each === nudge).length < MAX_NUDGES[nudge] && { nudge };
   const failed = (reason: string): Word => ({ outcome: "failed", reason });
   switch (last?.state) {
@@ -40,6 +45,9 @@ function weigh(word: Word, { lastRequest: last, nudges, retries }: Standing, del
       return goOn("unfinished") || failed(word.reason ?? UNFINISHED);
     case "garbled":
       return goOn("unfinished") || failed(`${last.text} Send a message to try again, or choose another model.`);
+    case "stop":
+      // A model may end in silence after its tools. With none, the server may have dropped a call that it could not read.
+      return blank && !last.side && word.outcome === "completed" ? goOn("empty") || failed(EMPTY) : word;
     case "calls":
       // The model still waits for its tool, as when an agent stops at a denied command.
       return word.outcome === "completed" ? INTERRUPTED : word;
