@@ -144,7 +144,9 @@ export async function startFake(dialect: Dialect, gitHost?: string) {
       return request.pipe(onward.on("error", () => response.destroy()));
     }
     for (const pull of contents.pulls.filter(({ state }) => state === "open")) {
-      pull.head = (await contents.headOf(pull.path, pull.branch)) ?? pull.head;
+      const head = await contents.headOf(pull.path, pull.branch);
+      // A test may have merged it meanwhile, which fixes its head.
+      if (head && pull.state === "open") pull.head = head;
     }
     const body = JSON.parse((await text(request)) || "{}");
     const asked = { contents, method, url, headers, body, storage: storage.url };
