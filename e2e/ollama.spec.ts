@@ -5,11 +5,12 @@ import { type Ollama, startOllama } from "./testing/models/ollama.ts";
 import { toolTemplate } from "./testing/models/templates.ts";
 import { ABLE_MODEL, ensureWeights, TINY_MODEL, WIDENED } from "./testing/models/weights.ts";
 
-const STEADY = ["PARAMETER temperature 0", "PARAMETER num_thread 1"];
+/** Always the likeliest token. A temperature would not hold: Ollama sets it to 1 for a request that names none. */
+const STEADY = ["PARAMETER top_k 1", "PARAMETER repeat_penalty 1", "PARAMETER num_thread 1"];
 const WINDOW = `PARAMETER num_ctx ${WIDENED}`;
 /** So small a model cannot be told how much to say, so the server sees to that. */
 const COUNTING = Array.from({ length: 40 }, (_, index) => `${index + 1},`).join(" ");
-const ENDLESS = [toolTemplate({ opening: COUNTING, instructions: false }), "PARAMETER repeat_penalty 1"];
+const ENDLESS = toolTemplate({ opening: COUNTING, instructions: false });
 const STOPS = [".", ",", "!", "?", ":"].map((mark) => `PARAMETER stop "${mark}"`);
 const BRIEF = [toolTemplate({ instructions: false }), ...STOPS];
 
@@ -92,7 +93,7 @@ test("a real Ollama's faults each end truthfully", { tag: "@long" }, async ({ st
   });
 
   await test.step("with a larger window it is answered, and a reply that is always cut is cut short", async () => {
-    await define(...ENDLESS, WINDOW);
+    await define(ENDLESS, WINDOW);
     const [before, read] = [await usageOf(task), promptsOf(ollama).length];
     const { seq } = await task.say("Count.");
     expect(await ending(task, seq)).toMatchObject({ outcome: "cut_short", stage: "implementing" });

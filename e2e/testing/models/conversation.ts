@@ -18,7 +18,9 @@ export function connect(server: TestServer, url: string, model: string) {
 
 /** Waits for the end of the turn, and gives the task with what its thread has gained since an entry. */
 export async function ending(task: TestTask, since = 0): Promise<Task & { entries: Entry[]; notices: string }> {
-  await expect.poll(async () => (await task.show()).settled, { timeout: SLOW_MS, intervals: [500] }).toBe(true);
+  // Nobody would answer a model that asks something.
+  const isOver = ({ settled, needs }: Task) => settled || needs?.kind === "question";
+  await expect.poll(async () => isOver(await task.show()), { timeout: SLOW_MS, intervals: [500] }).toBe(true);
   const entries = (await task.thread()).filter(({ seq }) => seq > since);
   const notices = entries.flatMap(({ kind, text }) => (kind === "notice" ? text : [])).join("\n");
   return { ...(await task.show()), entries, notices };
