@@ -108,8 +108,8 @@ test("a task goes from the backlog to merged, through plan comments and line com
     await page.getByRole("button", { name: /^Approve / }).click();
     await expect(page.getByRole("dialog")).toContainText("Your edit of design.md is not saved");
     await page.getByRole("button", { name: "Go back" }).click();
-    await page.getByRole("link", { name: /^Needs you/ }).click();
-    await page.getByRole("button", { name: "Approve", exact: true }).click();
+    await page.getByRole("link", { name: /^Needs you \d+$/ }).click();
+    await page.getByRole("article", { name: "Add a discount" }).getByRole("button", { name: "Approve" }).click();
     await expect(page.getByRole("dialog")).toContainText("Your edit of design.md is not saved");
     await page.getByRole("button", { name: "Go back" }).click();
     await page.goBack();
