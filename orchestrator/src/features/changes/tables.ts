@@ -1,11 +1,6 @@
 import { pgTable, primaryKey, text } from "drizzle-orm/pg-core";
-import { repositories } from "../../work/projects/tables.ts";
+import { repositoryReference } from "../../work/projects/tables.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
-
-const repositoryReference = () =>
-  text("repository_id")
-    .notNull()
-    .references(() => repositories.id, { onDelete: "cascade" });
 
 /** The new side of the diff that the last batch of line comments was about. */
 export const codeReviews = pgTable(

@@ -2,7 +2,7 @@ import type { Check, PullRequest } from "@deskhand/protocol";
 import { boolean, index, integer, jsonb, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
 import type { KeptReply } from "../../services/forges/clients/transport.ts";
-import { repositories } from "../../work/projects/tables.ts";
+import { repositoryReference } from "../../work/projects/tables.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
 
 /** Written, as `opening`, before the forge is asked, so that a crash leaves something to finish. */
@@ -10,9 +10,7 @@ export const pullRequests = pgTable(
   "pull_requests",
   {
     taskId: taskReference(),
-    repositoryId: text("repository_id")
-      .notNull()
-      .references(() => repositories.id, { onDelete: "cascade" }),
+    repositoryId: repositoryReference(),
     state: text("state").$type<PullRequest["state"]>().notNull(),
     title: text("title").notNull(),
     description: text("description").notNull(),

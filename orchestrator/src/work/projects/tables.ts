@@ -38,3 +38,9 @@ export const repositories = pgTable(
   (table) => [uniqueIndex().on(table.projectId, table.name).where(sql`${table.removedAt} is null`)],
 );
 export type RepositoryRow = typeof repositories.$inferSelect;
+
+/** The column by which a row belongs to a repository, and goes with it. */
+export const repositoryReference = () =>
+  text("repository_id")
+    .notNull()
+    .references(() => repositories.id, { onDelete: "cascade" });

@@ -2,7 +2,7 @@ import type { AgentChoice, Checklist, Stage } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
 import { bigserial, boolean, index, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
-import { projects, repositories } from "../projects/tables.ts";
+import { projects, repositoryReference } from "../projects/tables.ts";
 
 export const tasks = pgTable(
   "tasks",
@@ -77,9 +77,7 @@ export const taskRepositories = pgTable(
   "task_repositories",
   {
     taskId: taskReference(),
-    repositoryId: text("repository_id")
-      .notNull()
-      .references(() => repositories.id, { onDelete: "cascade" }),
+    repositoryId: repositoryReference(),
     baseBranch: text("base_branch").notNull(),
     /** The agent starts in it, and it holds the plan. */
     primary: boolean("is_primary").notNull(),

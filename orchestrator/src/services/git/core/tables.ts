@@ -1,7 +1,7 @@
 import type { Push } from "@deskhand/protocol";
 import { boolean, index, integer, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { moment } from "../../../base/db/columns.ts";
-import { repositories } from "../../../work/projects/tables.ts";
+import { repositoryReference } from "../../../work/projects/tables.ts";
 import { taskReference } from "../../../work/tasks/tables.ts";
 
 /** What a task has pushed to one branch of one repository. The mirror's refs are derived from these rows. */
@@ -9,9 +9,7 @@ export const branches = pgTable(
   "branches",
   {
     taskId: taskReference(),
-    repositoryId: text("repository_id")
-      .notNull()
-      .references(() => repositories.id, { onDelete: "cascade" }),
+    repositoryId: repositoryReference(),
     name: text("name").notNull(),
     /** The base branch's head when the task first cloned. */
     start: text("start"),
