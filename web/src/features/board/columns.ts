@@ -1,4 +1,5 @@
 import type { Stage, Task, WipLimits } from "@deskhand/protocol";
+import { hasEnded } from "../../data/stages.ts";
 
 export interface ColumnSpec {
   stage: Stage;
@@ -18,7 +19,7 @@ export const COLUMNS: readonly ColumnSpec[] = [
 export const CANCELLED: ColumnSpec = { stage: "cancelled", hint: "Nothing was cancelled" };
 
 export function isOpen(task: Task): boolean {
-  return !task.trial && task.stage !== "done" && task.stage !== "cancelled";
+  return !task.trial && !hasEnded(task);
 }
 
 /** Open tasks stand in the order they were added, so cards stay put as they change. Closed ones are newest first. */

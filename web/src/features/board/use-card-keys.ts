@@ -1,4 +1,5 @@
 import type { RefObject } from "react";
+import { takesKeys } from "../../ui/use-shortcuts.ts";
 import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { type Direction, step } from "./columns.ts";
 
@@ -17,8 +18,7 @@ export function useCardKeys(board: RefObject<HTMLElement | null>): void {
     const direction = directions[event.key];
     const { target } = event;
     if (!direction || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (!(target instanceof HTMLElement) || target.closest("input, textarea, select, [role=dialog], [role=menu]"))
-      return;
+    if (!(target instanceof HTMLElement) || takesKeys(target)) return;
     const columns = [...(board.current?.querySelectorAll("[data-column]") ?? [])].map((column) => [
       ...column.querySelectorAll<HTMLElement>("[data-card]"),
     ]);
