@@ -2,21 +2,21 @@ import { and, eq, ne } from "drizzle-orm";
 import type { LockedBoard, StagedTask } from "../aggregate/lock.ts";
 import { repositoriesOf } from "../projects/queries.ts";
 import type { RepositoryRow } from "../projects/tables.ts";
-import { pinnedRepositories } from "../tasks/repositories.ts";
+import { pinnedRepositories, type TaskRepository } from "../tasks/repositories.ts";
 import { taskRepositories, tasks } from "../tasks/tables.ts";
 import { addNotice } from "../threads/entries.ts";
 
+export type Pin = Pick<TaskRepository, "id" | "baseBranch"> & Partial<Pick<TaskRepository, "continuedFrom">>;
+
 /** Replaces what the task has pinned. The first is its primary repository. */
-export async function pinRepositories(
-  task: StagedTask,
-  wanted: Pick<RepositoryRow, "id" | "baseBranch">[],
-): Promise<void> {
+export async function pinRepositories(task: StagedTask, wanted: Pin[]): Promise<void> {
   await task.tx.delete(taskRepositories).where(eq(taskRepositories.taskId, task.id));
-  const rows = wanted.map(({ id, baseBranch }, index) => ({
+  const rows = wanted.map(({ id, baseBranch, continuedFrom = null }, index) => ({
     taskId: task.id,
     repositoryId: id,
     baseBranch,
     primary: index === 0,
+    continuedFrom,
   }));
   if (rows.length > 0) await task.tx.insert(taskRepositories).values(rows);
   task.changed();
@@ -32,10 +32,10 @@ export async function pinForWork(task: StagedTask): Promise<void> {
   if (pinned.length === 0 && (await task.read()).branch === null) return;
 
   const attached = await repositoriesOf(task.tx, task.projectId);
-  const kept: RepositoryRow[] = [];
-  for (const { name, url, baseBranch } of pinned) {
+  const kept: Pin[] = [];
+  for (const { name, url, baseBranch, continuedFrom } of pinned) {
     const current = attached.find((repository) => repository.name === name);
-    if (current) kept.push(current.url === url ? { ...current, baseBranch } : current);
+    if (current) kept.push(current.url === url ? { ...current, baseBranch, continuedFrom } : current);
     else await addNotice(task, "warning", `${name} was removed from the project, so this task goes on without it.`);
   }
   await pinRepositories(task, kept.length > 0 ? kept : attached);

@@ -4,34 +4,43 @@ import { repositoriesOf } from "../projects/queries.ts";
 import { type RepositoryRow, repositories } from "../projects/tables.ts";
 import { type TaskRow, taskRepositories, tasks } from "./tables.ts";
 
-/** With the task's own `baseBranch` and `primary`, the primary one first. Empty until the task has pinned them. */
-export async function pinnedRepositories(db: Db, taskId: string): Promise<RepositoryRow[]> {
-  const { baseBranch, primary } = taskRepositories;
+/** A repository as one task has it, with the task's own `baseBranch` and `primary`. */
+export type TaskRepository = RepositoryRow & Pick<typeof taskRepositories.$inferSelect, "continuedFrom">;
+
+const pin = {
+  baseBranch: taskRepositories.baseBranch,
+  primary: taskRepositories.primary,
+  continuedFrom: taskRepositories.continuedFrom,
+};
+
+/** The primary one first. Empty until the task has pinned them. */
+export async function pinnedRepositories(db: Db, taskId: string): Promise<TaskRepository[]> {
   const rows = await db
-    .select({ repository: repositories, baseBranch, primary })
+    .select({ repository: repositories, ...pin })
     .from(taskRepositories)
     .innerJoin(repositories, eq(repositories.id, taskRepositories.repositoryId))
     .where(eq(taskRepositories.taskId, taskId))
-    .orderBy(desc(primary), repositories.createdAt, repositories.name);
-  return rows.map(({ repository, ...pin }) => ({ ...repository, ...pin }));
+    .orderBy(desc(pin.primary), repositories.createdAt, repositories.name);
+  return rows.map(({ repository, ...pinned }) => ({ ...repository, ...pinned }));
 }
 
 /** Those that the task pinned. One that has yet to start, and a trial, have their project's. */
 export async function repositoriesOfTask(
   db: Db,
   { id, projectId, branch, trial }: Pick<TaskRow, "id" | "projectId" | "branch" | "trial">,
-): Promise<RepositoryRow[]> {
+): Promise<TaskRepository[]> {
   const pinned = await pinnedRepositories(db, id);
-  return pinned.length > 0 || (branch === null && !trial) ? pinned : repositoriesOf(db, projectId);
+  if (pinned.length > 0 || (branch === null && !trial)) return pinned;
+  return (await repositoriesOf(db, projectId)).map((repository) => ({ ...repository, continuedFrom: null }));
 }
 
 /** A project's repository as one task has it. */
-export async function asPinned(db: Db, taskId: string, repository: RepositoryRow): Promise<RepositoryRow> {
-  const [pin] = await db
-    .select({ baseBranch: taskRepositories.baseBranch, primary: taskRepositories.primary })
+export async function asPinned(db: Db, taskId: string, repository: RepositoryRow): Promise<TaskRepository> {
+  const [pinned] = await db
+    .select(pin)
     .from(taskRepositories)
     .where(and(eq(taskRepositories.taskId, taskId), eq(taskRepositories.repositoryId, repository.id)));
-  return { ...repository, ...pin };
+  return { ...repository, continuedFrom: null, ...pinned };
 }
 
 /** Every branch of a repository that some task is based on. */

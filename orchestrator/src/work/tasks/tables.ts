@@ -81,6 +81,8 @@ export const taskRepositories = pgTable(
     baseBranch: text("base_branch").notNull(),
     /** The agent starts in it, and it holds the plan. */
     primary: boolean("is_primary").notNull(),
+    /** The head that the working branch had when the task took it over. Null when the branch is the task's own. */
+    continuedFrom: text("continued_from"),
   },
   (table) => [
     primaryKey({ columns: [table.taskId, table.repositoryId] }),

@@ -1,0 +1,1 @@
+ALTER TABLE "task_repositories" ADD COLUMN "continued_from" text;
