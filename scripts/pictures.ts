@@ -17,7 +17,7 @@ async function takePictures(server: TestServer, page: Page): Promise<void> {
     if (trouble.length > 0) throw new Error(`The ${name} picture would show "${trouble[0]}" Try on a quieter machine.`);
     await page.screenshot({ path: join(FOLDER, `${name}.png`), animations: "disabled" });
   }
-  const tasks = await server.api.call(installationApi.demoWall, {});
+  const tasks = await server.api.call(installationApi.demoWall, { body: {} });
   async function taskIn(stage: Task["stage"]): Promise<Task> {
     let found: Task | undefined;
     await expect(async () => {

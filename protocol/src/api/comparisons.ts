@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { route } from "./route.ts";
-import { AgentChoice, NewTask, Task } from "./tasks.ts";
+import { AgentChoice, Keyed, NewTask, Task } from "./tasks.ts";
 
 export const MAX_VARIANTS = 9;
 
@@ -28,14 +28,14 @@ export const comparisonApi = {
     method: "POST",
     path: "/projects/:project/comparisons",
     summary: "Start one prompt as several tasks, each with its own agent, model or hint",
-    body: NewComparison,
+    body: NewComparison.extend(Keyed.shape),
     response: z.array(Task),
   }),
   fork: route({
     method: "POST",
     path: "/tasks/:task/fork",
     summary: "Start a new task from this one's commits, uncommitted work and conversation",
-    body: Variant,
+    body: Variant.extend(Keyed.shape),
     response: Task,
   }),
   keep: route({

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Done, route } from "./route.ts";
-import { Task } from "./tasks.ts";
+import { Keyed, Task } from "./tasks.ts";
 
 const IdentityPart = z
   .string()
@@ -33,12 +33,14 @@ export const installationApi = {
     method: "POST",
     path: "/demo",
     summary: "Start a task in the example project, on the scripted model",
+    body: Keyed,
     response: Task,
   }),
   demoWall: route({
     method: "POST",
     path: "/demo/wall",
     summary: "Start several tasks in the example project, which stop at different stages",
+    body: Keyed,
     response: z.array(Task),
   }),
 };

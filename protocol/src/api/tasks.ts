@@ -193,6 +193,16 @@ export const NewTask = AgentChoice.extend({
 });
 export type NewTask = z.infer<typeof NewTask>;
 
+/** Part of the body of every route that makes tasks. */
+export const Keyed = z.object({
+  key: z
+    .string()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe("Sending the same key again makes nothing, and returns what it made"),
+});
+
 export const TaskChange = z.object({
   title: Title.optional(),
   skipPlan: z.boolean().optional(),
@@ -226,7 +236,7 @@ export const taskApi = {
     method: "POST",
     path: "/projects/:project/tasks",
     summary: "Add a task",
-    body: NewTask,
+    body: NewTask.extend(Keyed.shape),
     response: Task,
   }),
   show: route({ method: "GET", path: "/tasks/:task", summary: "Show a task", response: Task }),

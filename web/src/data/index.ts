@@ -6,3 +6,4 @@ export * from "./queries.ts";
 export * from "./stages.ts";
 export * from "./stored.ts";
 export * from "./use-call.ts";
+export * from "./use-create.ts";

@@ -26,7 +26,7 @@ function operationOf({ path, summary, access, query, body, upload, response }: R
     parameters: [...inPath, ...inQuery],
     requestBody: upload
       ? { required: true, content: { "application/octet-stream": {} } }
-      : body && { required: true, content: json(body, "input") },
+      : body && { required: !body.safeParse({}).success, content: json(body, "input") },
     responses: {
       200: {
         description: "Done",

@@ -3,6 +3,7 @@ import type { Db } from "../../base/db/db.ts";
 import { orAfter } from "../../base/patience.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import type { Links } from "../../engine/links/links.ts";
+import type { Once } from "../../engine/tasks/once.ts";
 import type { WatchTask } from "../../engine/tasks/watch.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
@@ -15,6 +16,7 @@ import type { TaskViews } from "./views.ts";
 interface Dependencies {
   db: Db;
   workflow: Workflow;
+  once: Once;
   views: TaskViews;
   watch: WatchTask;
   links: Pick<Links, "get">;
@@ -23,7 +25,7 @@ interface Dependencies {
 
 const ACTIONS = ["start", "interrupt", "sleep", "stop", "cancel", "resume"] as const;
 
-export function taskRoutes({ db, workflow, views, watch, links, git }: Dependencies): Handler[] {
+export function taskRoutes({ db, workflow, once, views, watch, links, git }: Dependencies): Handler[] {
   const idOf = async (project: string) => (await findProject(db, project)).id;
   // A running sandbox with no link may be dead, with the restart not yet recorded.
   const isOver = ({ id, sandbox, settled, needs }: Task) =>
@@ -33,9 +35,12 @@ export function taskRoutes({ db, workflow, views, watch, links, git }: Dependenc
       views.list({ ...filter, projectId: project === undefined ? undefined : await idOf(project) }),
     ),
     handle(taskApi.needs, () => views.needs()),
-    handle(taskApi.create, async ({ params, body, actor }) =>
-      workflow.create(await idOf(params.project), body, { by: actor }),
-    ),
+    handle(taskApi.create, async ({ params, body: { key, ...input }, actor: by }) => {
+      const projectId = await idOf(params.project);
+      return once.task(`task:${projectId}`, key, (creationKey) =>
+        workflow.create(projectId, input, { by, creationKey }),
+      );
+    }),
     handle(taskApi.show, ({ params }) => views.show(params.task)),
     handle(taskApi.update, ({ params, body, actor }) => workflow.update(params.task, body, actor)),
     handle(taskApi.remove, ({ params, actor }) => workflow.remove(params.task, actor, "Deleted the task.").then(done)),

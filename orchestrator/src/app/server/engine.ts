@@ -12,6 +12,7 @@ import { createSandboxWorld } from "../../engine/sandboxes/world.ts";
 import { concludeTurn } from "../../engine/tasks/conclude.ts";
 import { createWorkflow } from "../../engine/tasks/create-workflow.ts";
 import { createDiscard } from "../../engine/tasks/discard.ts";
+import { createOnce } from "../../engine/tasks/once.ts";
 import { createTaskWatch } from "../../engine/tasks/watch.ts";
 import { createTurnDriver } from "../../engine/turns/driver.ts";
 import { followJournal } from "../../engine/turns/journal.ts";
@@ -52,7 +53,8 @@ export async function createEngine(ground: Ground, { git, providers }: Services)
   const watch = createTaskWatch(bus, views);
   const discard = createDiscard({ ...ground, links });
   const workflow = createWorkflow({ ...ground, git, providers, spares, views, discard });
-  return { links, maxAwake, capacity, spares, views, watch, workflow, reach: createReach(db, links, watch, workflow) };
+  const reach = createReach(db, links, watch, workflow);
+  return { links, maxAwake, capacity, spares, views, watch, workflow, reach, once: createOnce(db, views) };
 }
 
 interface FromFeatures {

@@ -65,6 +65,7 @@ export async function createTask(
     const { branchName, planFolder } = namesOf(number, title);
     const task = await addTask(board, {
       id: origin?.id,
+      creationKey: origin?.creationKey,
       number,
       title,
       choice,

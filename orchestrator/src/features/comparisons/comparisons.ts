@@ -17,7 +17,7 @@ import { labelOf } from "./label.ts";
 
 export interface Comparisons {
   /** Starts every approach or, if one is refused, none. */
-  start(projectId: string, input: NewComparison, by: Actor): Promise<Task[]>;
+  start(projectId: string, input: NewComparison, by: Actor, creationKey?: string): Promise<Task[]>;
   keep(taskId: string, by: Actor): Promise<Kept>;
 }
 
@@ -29,7 +29,7 @@ interface Dependencies {
 
 export function createComparisons({ db, transact, workflow }: Dependencies): Comparisons {
   return {
-    async start(projectId, { prompt, title = titleOf(prompt), skipPlan, variants }, by) {
+    async start(projectId, { prompt, title = titleOf(prompt), skipPlan, variants }, by, creationKey) {
       const comparisonId = newId();
       const made: Task[] = [];
       try {
@@ -50,7 +50,7 @@ export function createComparisons({ db, transact, workflow }: Dependencies): Com
           };
           const approach = storable(`${letter}: ${labelOf(variant, title)}`);
           const prepare: Origin["prepare"] = (task) => placeInComparison(task, comparisonId, approach);
-          made.push(await workflow.create(projectId, input, { by, prepare }));
+          made.push(await workflow.create(projectId, input, { by, creationKey, prepare }));
         }
       } catch (error) {
         for (const { id } of made) await workflow.remove(id, by);

@@ -22,7 +22,7 @@ import type { Plans } from "../plans/plans.ts";
 import { handOver } from "./hand-over.ts";
 import { labelOf } from "./label.ts";
 
-export type Fork = (taskId: string, variant: Variant, by: Actor) => Promise<Task>;
+export type Fork = (taskId: string, variant: Variant, by: Actor, creationKey?: string) => Promise<Task>;
 
 export interface ForkNeeds {
   db: Db;
@@ -46,7 +46,7 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
     }
   }
 
-  return async (sourceId, variant, by) => {
+  return async (sourceId, variant, by, creationKey) => {
     const source = await findTask(db, sourceId);
     if (source.trial || !workOf(source.stage)) {
       throw conflict("wrong_stage", "Only a task that is under way can be forked. Start or resume it first.");
@@ -77,7 +77,7 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
     const id = newId();
     try {
       await checkpoints.copy(sourceId, id);
-      return await workflow.create(source.projectId, input, { id, by, prepare });
+      return await workflow.create(source.projectId, input, { id, by, creationKey, prepare });
     } catch (error) {
       if ((await db.$count(tasks, eq(tasks.id, id))) === 0) await checkpoints.remove(id);
       throw error;

@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { assets } from "../../base/assets.ts";
 import { handle } from "../../base/routes/handler.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import type { Once } from "../../engine/tasks/once.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
@@ -18,11 +19,12 @@ interface Needs {
   settings: Pick<Settings, "home">;
   projects: Pick<Projects, "list" | "create">;
   workflow: Pick<Workflow, "create">;
+  once: Once;
   git: Pick<Git, "refresh">;
 }
 
 /** Each request starts new tasks, making whatever they need. */
-export function demo({ settings, projects, workflow, git }: Needs): Feature {
+export function demo({ settings, projects, workflow, once, git }: Needs): Feature {
   const oneAtATime = pLimit(1);
   const upstream = join(settings.home, "demo", "fair-share.git");
 
@@ -53,18 +55,20 @@ export function demo({ settings, projects, workflow, git }: Needs): Feature {
     return existing ?? createProject(all, by);
   }
 
+  const startOne = (by: Actor, creationKey?: string) =>
+    oneAtATime(async () => workflow.create((await prepare(by)).id, demoTask, { by, creationKey }));
+
+  const fillWall = (by: Actor, creationKey?: string) =>
+    oneAtATime(async () => {
+      const { id } = await prepare(by);
+      const tasks: Task[] = [];
+      for (const task of wallTasks) tasks.push(await workflow.create(id, task, { by, creationKey }));
+      return tasks;
+    });
+
   const routes = [
-    handle(installationApi.demo, ({ actor: by }) =>
-      oneAtATime(async () => workflow.create((await prepare(by)).id, demoTask, { by })),
-    ),
-    handle(installationApi.demoWall, ({ actor: by }) =>
-      oneAtATime(async () => {
-        const { id } = await prepare(by);
-        const tasks: Task[] = [];
-        for (const task of wallTasks) tasks.push(await workflow.create(id, task, { by }));
-        return tasks;
-      }),
-    ),
+    handle(installationApi.demo, ({ body, actor }) => once.task("demo", body.key, (key) => startOne(actor, key))),
+    handle(installationApi.demoWall, ({ body, actor }) => once.tasks("wall", body.key, (key) => fillWall(actor, key))),
   ];
   return { routes };
 }

@@ -40,6 +40,7 @@ export interface Workflow {
 export interface Origin {
   id?: string;
   by?: Actor;
+  creationKey?: string;
   /** Runs in the transaction that makes the task, before its first message. */
   prepare?(task: StagedTask): Promise<void>;
 }

@@ -42,6 +42,8 @@ export const tasks = pgTable(
     approach: text("approach"),
     /** The task whose checkpoint and thread it began with, which may be gone. */
     forkOf: text("fork_of"),
+    /** Names the request that made it, so that a repeat makes no other. */
+    creationKey: text("creation_key"),
     latestAction: text("latest_action"),
     lastSeq: integer("last_seq").notNull().default(0),
     createdAt: createdAt(),
@@ -56,6 +58,7 @@ export const tasks = pgTable(
     index().on(table.nextStage),
     index().on(table.stage, table.serial),
     index().on(table.comparisonId),
+    index().on(table.creationKey).where(sql`${table.creationKey} is not null`),
   ],
 );
 export type TaskRow = typeof tasks.$inferSelect;

@@ -1,6 +1,6 @@
 import { type AgentChoice, taskApi } from "@deskhand/protocol";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { useCall, useProject, useStoredFlag, useStoredText } from "../../data/index.ts";
+import { useCreate, useProject, useStoredFlag, useStoredText } from "../../data/index.ts";
 import {
   Button,
   Dialog,
@@ -41,7 +41,7 @@ function NewTaskForm({
   const repositories = useProject(projectId).data?.repositories;
   const canPlan = repositories?.length !== 0;
   const primary = repositories?.find((repository) => repository.primary);
-  const create = useCall(taskApi.create, {
+  const create = useCreate(taskApi.create, {
     onSuccess: (task) => {
       setPrompt("");
       attachments.remove(attachments.files);

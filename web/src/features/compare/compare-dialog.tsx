@@ -1,7 +1,7 @@
 import { comparisonApi, MAX_VARIANTS, type Variant, variantLetter } from "@deskhand/protocol";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall, useStoredText } from "../../data/index.ts";
+import { useCreate, useStoredText } from "../../data/index.ts";
 import {
   Badge,
   Button,
@@ -24,7 +24,7 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
   const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
   const [variants, setVariants] = useState<Variant[]>([{}, {}]);
   const [planFirst, setPlanFirst] = useState(false);
-  const start = useCall(comparisonApi.start, {
+  const start = useCreate(comparisonApi.start, {
     onSuccess(tasks) {
       setPrompt("");
       onClose();

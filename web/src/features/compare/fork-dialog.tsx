@@ -1,6 +1,6 @@
 import { comparisonApi, type Task, type Variant } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { isUnderWay, useCall } from "../../data/index.ts";
+import { isUnderWay, useCreate } from "../../data/index.ts";
 import { Dialog, ErrorText, Field, Form, SubmitFooter, Textarea } from "../../ui/index.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
@@ -18,7 +18,7 @@ export function ForkDialog({
   onClose(): void;
 }): ReactNode {
   const [variant, setVariant] = useState<Variant>({});
-  const fork = useCall(comparisonApi.fork, {
+  const fork = useCreate(comparisonApi.fork, {
     onSuccess(made) {
       onClose();
       onForked(made);

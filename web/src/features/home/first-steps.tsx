@@ -1,7 +1,7 @@
 import { installationApi } from "@deskhand/protocol";
 import { Check, FolderGit2, type LucideIcon, Play, Plug } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCall, useProviders } from "../../data/index.ts";
+import { useCreate, useProviders } from "../../data/index.ts";
 import { Button, ErrorText } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
@@ -35,7 +35,7 @@ export function FirstSteps(): ReactNode {
   const navigate = useNavigate();
   const open = useOpenOverlay();
   const connected = useProviders().data?.find(({ kind }) => kind !== "scripted");
-  const demo = useCall(installationApi.demo, { onSuccess: (task) => navigate(paths.task(task.id)) });
+  const demo = useCreate(installationApi.demo, { onSuccess: (task) => navigate(paths.task(task.id)) });
   return (
     <div className="space-y-3">
       <ul className="divide-y rounded-xl border shadow-xs">
@@ -44,7 +44,11 @@ export function FirstSteps(): ReactNode {
           title="Watch an agent fix a bug"
           about="A real desktop and a real repository, on a scripted model. No key, no cost."
         >
-          <Button variant={connected ? "secondary" : "primary"} busy={demo.isPending} onClick={() => demo.mutate({})}>
+          <Button
+            variant={connected ? "secondary" : "primary"}
+            busy={demo.isPending}
+            onClick={() => demo.mutate({ body: {} })}
+          >
             Try the demo
           </Button>
         </Step>

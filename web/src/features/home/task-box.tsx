@@ -1,7 +1,7 @@
 import { BUILT_IN_PROJECT, SCRIPTED_PROVIDER, taskApi } from "@deskhand/protocol";
 import { ArrowUp, Bot, Globe } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import { useCall, useProject, useProviders, useStoredText } from "../../data/index.ts";
+import { useCreate, useProject, useProviders, useStoredText } from "../../data/index.ts";
 import { Button, ErrorText, LinkButton } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
@@ -24,7 +24,7 @@ export function TaskBox(): ReactNode {
   const [prompt, setPrompt] = useStoredText("draft:home");
   const attachments = useAttachments(drafts.home);
   const model = useModelName();
-  const create = useCall(taskApi.create, {
+  const create = useCreate(taskApi.create, {
     onSuccess(task) {
       setPrompt("");
       attachments.remove(attachments.files);

@@ -2,7 +2,7 @@ import { installationApi, plainStatus, type Task } from "@deskhand/protocol";
 import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, Split } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { isUnderWay, useCall, useProjects, useTasks } from "../../data/index.ts";
+import { isUnderWay, useCreate, useProjects, useTasks } from "../../data/index.ts";
 import { Button, Empty, Menu, MenuItem, MenuSeparator, PageHeader, Pending, toast } from "../../ui/index.ts";
 import { paths, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
@@ -56,12 +56,12 @@ function LayoutMenu({ layout, arranged, change, reset }: WallState): ReactNode {
 
 function DemoButton(): ReactNode {
   const navigate = useNavigate();
-  const demo = useCall(installationApi.demoWall, {
+  const demo = useCreate(installationApi.demoWall, {
     onError: toast.error,
     onSuccess: (tasks) => navigate(paths.wall(tasks[0]?.projectId, queryOf(layoutOf(tasks.map(({ id }) => id))))),
   });
   return (
-    <Button icon={Play} busy={demo.isPending} onClick={() => demo.mutate({})}>
+    <Button icon={Play} busy={demo.isPending} onClick={() => demo.mutate({ body: {} })}>
       Fill it with the demo
     </Button>
   );

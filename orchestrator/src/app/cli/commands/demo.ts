@@ -38,7 +38,7 @@ async function serveDemo(context: Context, run: (context: Context) => Promise<vo
 }
 
 async function fillWall(context: Context): Promise<void> {
-  await context.show(installationApi.demoWall, {}, (tasks) => {
+  await context.show(installationApi.demoWall, { body: {} }, (tasks) => {
     const started = table(tasks.map(({ id, title }) => [id, title]));
     return `${started}\n\nWatch them at ${wallUrl(context, tasks)} ("deskhand login" signs you in).`;
   });
@@ -46,7 +46,7 @@ async function fillWall(context: Context): Promise<void> {
 
 async function runDemo(context: Context): Promise<void> {
   const { output, server } = context;
-  const { id, title } = await server().call(installationApi.demo, {});
+  const { id, title } = await server().call(installationApi.demo, { body: {} });
   output.tell(`Started "${oneLine(title)}" on the scripted model.`);
   output.tell(`Watch it at ${context.settings().url ?? server().url}/tasks/${id} ("deskhand login" signs you in).\n`);
   const task = await waitForTask(context, id, output.isJson() ? {} : { everySeconds: 1, onTask: narrator(context) });
