@@ -27,8 +27,13 @@ PROFILE
 # pip falls back to the user's home, where there is no system package to break.
 printf '[global]\nbreak-system-packages = true\ndisable-pip-version-check = true\n' > /etc/pip.conf
 
-# The one way to root is the package helper. Nothing else keeps its setuid bit.
-find / -xdev -type f -perm -4000 ! -path /usr/bin/sudo -exec chmod u-s {} +
+# The one way to root is the package helper. Nothing else keeps a setuid or setgid bit or a capability, or can get one.
+find / -xdev -type f -perm /6000 ! -path /usr/bin/sudo -exec chmod ug-s {} +
+getcap -r /usr /opt | while read -r file _; do setcap -r "$file"; done
+gcc -O2 -Wall -o /usr/local/libexec/plain-files plain-files.c
+gcc -O2 -Wall -shared -fPIC -o /usr/local/lib/plain-modes.so plain-modes.c
+# An upgrade would take the bit from sudo, and the capabilities below from uidmap.
+printf 'Package: sudo uidmap\nPin: release o=Debian\nPin-Priority: -1\n' > /etc/apt/preferences.d/deskhand
 cat > /etc/sudoers <<'SUDOERS'
 Defaults env_reset, !fqdn, !use_pty, !syslog, !pam_session, umask=0022, umask_override
 Defaults secure_path="/usr/sbin:/usr/bin:/sbin:/bin"
