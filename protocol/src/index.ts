@@ -3,6 +3,7 @@ export * from "./api/access.ts";
 export * from "./api/audit.ts";
 export * from "./api/boards.ts";
 export * from "./api/checklist.ts";
+export * from "./api/checkouts.ts";
 export * from "./api/client.ts";
 export * from "./api/comparisons.ts";
 export * from "./api/events.ts";

@@ -9,6 +9,7 @@ import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { code, commentMessage } from "../plans/comments.ts";
+import { type Checkouts, createCheckouts } from "./checkout.ts";
 import { listFiles, type Patch, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
@@ -23,6 +24,7 @@ const FETCH_WAIT_MS = 5000;
 
 /** A task's changes to its repositories. All of it works from the mirrors and the last checkpoint, with no sandbox. */
 export interface ChangeReviews {
+  checkouts: Checkouts;
   list(taskId: string, since: Since): Promise<Changes>;
   patches(taskId: string, request: PatchRequest, signal?: AbortSignal): Promise<Patch[]>;
   /** With several repositories, each path starts with its repository's name. */
@@ -61,6 +63,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   }
 
   return {
+    checkouts: createCheckouts(options, finder, fresh),
     merge: createMerger(options, finder, fresh),
 
     async list(taskId, since) {

@@ -22,6 +22,8 @@ export interface Sides extends Range {
   repository: RepositoryRow;
   objects: Objects;
   head: string | null;
+  /** The agent's newest commit, which may be ahead of `head`. */
+  tip: string | null;
   /** What lies beyond this is not on the working branch in the mirror, so a merge would leave it behind. */
   committed: string;
   reviewed: boolean;
@@ -87,7 +89,7 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     const bases = tip === head && head !== null ? [head] : (saved?.bases ?? []);
     const fork = tip === null ? null : await forkOf(task.id, repository, objects, tip, bases);
     const from = fork ?? (await objects.emptyTree());
-    const sides = { repository, objects, head, from, to: work.commit ?? head ?? from, committed: head ?? from };
+    const sides = { repository, objects, head, tip, from, to: work.commit ?? head ?? from, committed: head ?? from };
     if (!review || !(await objects.has(review.commit))) return { ...sides, reviewed: false };
     if (since === "base") return { ...sides, reviewed: true };
     const seen = await withBase(snapshots, objects, review.commit, fork);

@@ -19,6 +19,7 @@ import { allTasks, threadAfter } from "../console/pages.ts";
 import { stageAttachments } from "../console/transfer.ts";
 import { waitForTask } from "../console/wait.ts";
 import { addPermissions } from "./agent.ts";
+import { addCheckout } from "./task-checkout.ts";
 import { addCompare, withChoice } from "./task-compare.ts";
 import { addPull } from "./task-pull.ts";
 import { addReview } from "./task-review.ts";
@@ -116,6 +117,7 @@ export function addTask(program: Command, context: Context): void {
   addSandbox(task, context);
   addPermissions(task, context);
   addReview(task, context);
+  addCheckout(task, context);
   addPull(task, context);
   addCompare(task, context);
 
