@@ -1,4 +1,4 @@
-import { pgTable, primaryKey, text } from "drizzle-orm/pg-core";
+import { boolean, pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { repositoryReference } from "../../work/projects/tables.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
 
@@ -37,3 +37,12 @@ export const merges = pgTable(
   },
   (table) => [primaryKey({ columns: [table.taskId, table.repositoryId] })],
 );
+
+/** A task that was handed a conflict, or ended a turn with one. The row goes once nothing conflicts. */
+export const unresolved = pgTable("unresolved", {
+  taskId: taskReference().primaryKey(),
+  /** The agent was asked to resolve a conflict with the base branch. */
+  handedBack: boolean("handed_back").notNull().default(false),
+  /** What still conflicts, as a sentence. Null until the turn has ended. */
+  text: text("text"),
+});

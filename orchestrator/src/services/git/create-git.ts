@@ -25,7 +25,7 @@ import { createFetcher } from "./mirror/fetcher.ts";
 import { forkPoint, highestNumber, readFile } from "./mirror/history.ts";
 import { settle } from "./mirror/settle.ts";
 import { theirHead } from "./mirror/their-head.ts";
-import { commitSpecs, pushUpstream } from "./pushes/direct.ts";
+import { commitSpecs, deleteUpstream, pushUpstream } from "./pushes/direct.ts";
 import { createPusher } from "./pushes/pusher.ts";
 import { findBranch, pushesOf } from "./pushes/rows.ts";
 import { keepFresh, recover } from "./rounds.ts";
@@ -164,6 +164,8 @@ export function createGit(dependencies: GitDependencies): Git {
     },
     commitSpecs: (repository, change) => commitSpecs(context, pusher, repository, change),
     pushUpstream: (repository, commit, branch) => pushUpstream(context, repository, commit, branch),
+    deleteUpstream: (repository, branch, commit) => deleteUpstream(context, repository, branch, commit),
+    publish: (repository) => settle(context, repository).finally(() => pusher.wake(repository.id)),
 
     outward: createService(context, pusher),
     pushesOf: (taskIds) => pushesOf(db, taskIds),

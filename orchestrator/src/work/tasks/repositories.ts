@@ -2,7 +2,7 @@ import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { repositoriesOf } from "../projects/queries.ts";
 import { type RepositoryRow, repositories } from "../projects/tables.ts";
-import { type TaskRow, taskRepositories, tasks } from "./tables.ts";
+import { restacks, type TaskRow, taskRepositories, tasks } from "./tables.ts";
 
 /** A repository as one task has it, with the task's own `baseBranch` and `primary`. */
 export type TaskRepository = RepositoryRow & Pick<typeof taskRepositories.$inferSelect, "continuedFrom">;
@@ -43,12 +43,18 @@ export async function asPinned(db: Db, taskId: string, repository: RepositoryRow
   return { ...repository, continuedFrom: null, ...pinned };
 }
 
-/** Every branch of a repository that some task is based on. */
+/** Every branch of a repository that some task is based on, or was before the task below it was merged. */
 export async function pinnedBases(db: Db, repositoryId: string): Promise<string[]> {
   const rows = await db
     .selectDistinct({ name: taskRepositories.baseBranch })
     .from(taskRepositories)
-    .where(eq(taskRepositories.repositoryId, repositoryId));
+    .where(eq(taskRepositories.repositoryId, repositoryId))
+    .union(
+      db
+        .select({ name: sql<string>`unnest(${restacks.formerBases})` })
+        .from(restacks)
+        .where(eq(restacks.repositoryId, repositoryId)),
+    );
   return rows.map(({ name }) => name);
 }
 

@@ -55,6 +55,7 @@ export const tasks = pgTable(
     // With `trial`, a board's counts come from the index alone.
     index().on(table.projectId, table.stage, table.serial, table.trial),
     index("tasks_backlog_index").on(table.projectId, table.branch).where(sql`${table.stage} = 'backlog'`),
+    index().on(table.branch),
     index().on(table.nextStage),
     index().on(table.stage, table.serial),
     index().on(table.comparisonId),
@@ -92,3 +93,24 @@ export const taskRepositories = pgTable(
     index().on(table.repositoryId, table.baseBranch),
   ],
 );
+
+/** A task's repository whose base changed under it, because the task below was merged, deleted or rebased. */
+export const restacks = pgTable(
+  "restacks",
+  {
+    taskId: taskReference(),
+    repositoryId: repositoryReference(),
+    /** The branches of the merged tasks that it stood on. Their commits are not its own, even after a squash. */
+    formerBases: text("former_bases").array().notNull().default([]),
+    /** It has yet to be rebased. */
+    due: boolean("due").notNull(),
+    /** Its head before the rebase, until its diff is read again. */
+    staleHead: text("stale_head"),
+  },
+  (table) => [
+    primaryKey({ columns: [table.taskId, table.repositoryId] }),
+    index().on(table.repositoryId),
+    index("restacks_due_index").on(table.taskId).where(sql`${table.due}`),
+  ],
+);
+export type RestackRow = typeof restacks.$inferSelect;

@@ -5,7 +5,7 @@ import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { GitStream, RunOptions, StreamOptions } from "../core/run.ts";
 import type { PushResult } from "../upstream/failures.ts";
 
-export { SPECS_BRANCH, SPECS_REF, upstreamRef, workRef } from "../core/refs.ts";
+export { SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef, workRef } from "../core/refs.ts";
 export { GitError, type GitStream, type RunOptions, type StreamOptions } from "../core/run.ts";
 export { parseRepositoryUrl, type RepositoryUrl } from "../upstream/url.ts";
 
@@ -70,6 +70,10 @@ export interface Git {
   commitSpecs(repository: RepositoryRow, change: SpecsChange): Promise<string>;
   /** Fast-forwards or creates a branch upstream, at a commit that is in the mirror. */
   pushUpstream(repository: RepositoryRow, commit: string, branch: string): Promise<PushResult>;
+  /** Deletes a branch upstream, but only if it is at this commit. */
+  deleteUpstream(repository: RepositoryRow, branch: string, commit: string): Promise<PushResult>;
+  /** Serves what `recordReplacement` wrote, and sends it upstream. */
+  publish(repository: RepositoryRow): Promise<void>;
 
   /** What sandboxes clone from and push to. */
   outward: OutwardHandler;

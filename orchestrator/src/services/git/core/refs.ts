@@ -11,6 +11,9 @@ export const workRef = (branch: string): string => `refs/work/${branch}`;
 /** A branch as sandboxes see it: upstream's, with the pushes that are on their way there. */
 export const servedRef = (branch: string): string => `refs/heads/${branch}`;
 
+/** Holds a ref for each of `branches.replaced`, by which a sandbox knows to move its checkout along. */
+export const REPLACED = "refs/replaced/";
+
 /** Where to read plans and the startup script. */
 export const SPECS_REF = servedRef(SPECS_BRANCH);
 

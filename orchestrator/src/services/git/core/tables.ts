@@ -19,6 +19,8 @@ export const branches = pgTable(
     sent: text("sent").array().notNull().default([]),
     /** The newest commit by someone else that what was sent contains. */
     theirs: text("theirs"),
+    /** The heads that Deskhand has rebased or merged into since the task last pushed. Its checkout may be at one. */
+    replaced: text("replaced").array().notNull().default([]),
     /** Null once upstream has the commit. */
     state: text("state").$type<Push["state"]>(),
     reason: text("reason"),

@@ -1,6 +1,6 @@
 import { UserError } from "../../../base/errors.ts";
 import { type Mirror, mergeBase } from "../core/mirror.ts";
-import { FORMER_BASES, isFormerBaseOf, SPECS_REF, upstreamRef } from "../core/refs.ts";
+import { FORMER_BASES, isFormerBaseOf, SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
@@ -19,9 +19,10 @@ export async function readFile(mirror: Mirror, commitOrRef: string, path: string
 }
 
 export async function forkPoint(mirror: Mirror, baseBranch: string, commit: string): Promise<string | null> {
-  const base = upstreamRef(baseBranch);
-  const heads = [...(await mirror.refs(base, FORMER_BASES))]
-    .filter(([ref]) => ref === base || isFormerBaseOf(baseBranch, ref))
+  // These differ when the base is a working branch whose push is on its way.
+  const base = [upstreamRef(baseBranch), servedRef(baseBranch)];
+  const heads = [...(await mirror.refs(...base, FORMER_BASES))]
+    .filter(([ref]) => base.includes(ref) || isFormerBaseOf(baseBranch, ref))
     .map(([, id]) => id);
   return heads.length === 0 ? null : mergeBase(mirror, [commit, ...heads]);
 }

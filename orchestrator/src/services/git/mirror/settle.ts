@@ -4,7 +4,16 @@ import { pinnedBases } from "../../../work/tasks/repositories.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";
-import { FORMER_BASES, formerBaseRef, SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef, workRef } from "../core/refs.ts";
+import {
+  FORMER_BASES,
+  formerBaseRef,
+  REPLACED,
+  SPECS_BRANCH,
+  SPECS_REF,
+  servedRef,
+  upstreamRef,
+  workRef,
+} from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
 import { joinSpecs } from "./commits.ts";
 import { theirHead } from "./their-head.ts";
@@ -31,10 +40,9 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
     .from(branches)
     .innerJoin(tasks, eq(tasks.id, branches.taskId))
     .where(eq(branches.repositoryId, repository.id));
-  const now = await mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES);
+  const now = await mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES, REPLACED);
 
-  const bases = new Set([repository.baseBranch, ...(await pinnedBases(context.db, repository.id))]);
-  const wanted: Refs = await formerBases(mirror, now, bases);
+  const wanted: Refs = new Map();
   for (const [ref, id] of now) {
     if (ref.startsWith(upstreamRef(""))) wanted.set(servedRef(ref.slice(upstreamRef("").length)), id);
   }
@@ -44,6 +52,8 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
     else if (branch.state && branch.commit) plans.push(branch.commit);
   }
   if (plans.length > 0) serve(wanted, SPECS_REF, await specsHead(context, mirror, now, plans));
+  const bases = new Set([repository.baseBranch, ...(await pinnedBases(context.db, repository.id))]);
+  for (const [ref, id] of await formerBases(mirror, now, wanted, bases)) wanted.set(ref, id);
 
   const changes = [...new Set([...now.keys(), ...wanted.keys()])]
     .filter((ref) => !ref.startsWith(upstreamRef("")) && now.get(ref) !== wanted.get(ref))
@@ -71,6 +81,7 @@ async function placeWork(mirror: Mirror, now: Refs, wanted: Refs, branch: Branch
     if (commit) wanted.set(workRef(name), now.get(workRef(name)) ?? commit);
     return;
   }
+  for (const id of branch.replaced) wanted.set(`${REPLACED}${name}/${id}`, id);
   if (!commit) {
     // Served before its first push, so that a plain `git pull` finds it.
     if (!upstream && branch.start) serve(wanted, servedRef(name), branch.start);
@@ -106,11 +117,12 @@ async function specsHead(context: Context, mirror: Mirror, now: Refs, plans: str
   return head;
 }
 
-async function formerBases(mirror: Mirror, now: Refs, bases: Set<string>): Promise<Refs> {
+async function formerBases(mirror: Mirror, now: Refs, wanted: Refs, bases: Set<string>): Promise<Refs> {
   const kept = [...now].filter(([ref]) => ref.startsWith(FORMER_BASES));
   for (const base of bases) {
     const was = now.get(servedRef(base));
-    const is = now.get(upstreamRef(base));
+    // A base that is a working branch is served ahead of upstream.
+    const is = wanted.get(servedRef(base)) ?? now.get(upstreamRef(base));
     if (was && !(is && (await mirror.contains(is, was)))) kept.push([formerBaseRef(base, Date.now()), was]);
   }
   return new Map(kept.slice(-MAX_FORMER_BASES));

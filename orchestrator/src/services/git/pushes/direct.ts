@@ -3,7 +3,7 @@ import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { SpecsChange } from "../context/git.ts";
 import type { Mirror } from "../core/mirror.ts";
-import { SPECS_BRANCH, SPECS_REF, upstreamRef } from "../core/refs.ts";
+import { SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
 import { commitTree, editTree, type TreeEdit } from "../mirror/commits.ts";
 import { fetchHeld } from "../mirror/fetcher.ts";
 import { settle } from "../mirror/settle.ts";
@@ -36,6 +36,25 @@ export function pushUpstream(
       if ((await mirror.resolve(upstreamRef(branch))) === id) return { kind: "ok" };
     }
     return { kind: failure.kind, reason: failure.message };
+  });
+}
+
+export function deleteUpstream(
+  context: Context,
+  repository: RepositoryRow,
+  branch: string,
+  commit: string,
+): Promise<PushResult> {
+  const mirror = context.mirror(repository.id);
+  const flags = ["--porcelain", `--force-with-lease=${servedRef(branch)}:${commit}`];
+  return mirror.talking(async (): Promise<PushResult> => {
+    const failure = await context.upstream
+      .git(mirror.path, context.remoteOf(repository), { command: "push", flags, rest: [`:${servedRef(branch)}`] })
+      .then(() => null, failureOf);
+    if (failure) return { kind: failure.kind, reason: failure.message };
+    await mirror.setRefs([[upstreamRef(branch), null]]);
+    await settle(context, repository);
+    return { kind: "ok" };
   });
 }
 

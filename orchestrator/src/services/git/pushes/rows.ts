@@ -24,7 +24,33 @@ export async function recordPush(db: Db, key: BranchKey, commit: string): Promis
   await db
     .insert(branches)
     .values({ ...key, commit, ...PENDING })
-    .onConflictDoUpdate({ target: branchKey, set: { commit, ...PENDING } });
+    .onConflictDoUpdate({ target: branchKey, set: { commit, replaced: [], ...PENDING } });
+}
+
+/** A commit of Deskhand's own making, in place of a working branch's head. */
+export interface Replacement {
+  /** The task's last push, as it was when the commit was made. */
+  pushed: string | null;
+  from: string;
+  to: string;
+  /** `to` is a commit of the base branch, so the task has nothing of its own there. */
+  empty: boolean;
+}
+
+const REMEMBERED_REPLACEMENTS = 50;
+
+/** False if the task has pushed meanwhile. The refs follow at the next `publish` or fetch. */
+export async function recordReplacement(tx: Db, key: BranchKey, replacement: Replacement): Promise<boolean> {
+  const { pushed, from, to, empty } = replacement;
+  const [row] = await tx.select().from(branches).where(isBranch(key)).for("update");
+  if (!row || row.commit !== pushed) return false;
+  const replaced = [...row.replaced, from].slice(-REMEMBERED_REPLACEMENTS);
+  const push = pushed !== null || !empty ? { commit: to, ...PENDING } : {};
+  await tx
+    .update(branches)
+    .set({ replaced, ...push, ...(empty && { start: to }) })
+    .where(isBranch(key));
+  return true;
 }
 
 export async function pushesOf(db: Db, taskIds: string[]): Promise<Map<string, Push[]>> {
