@@ -15,6 +15,8 @@ export const tasks = pgTable(
       .references(() => projects.id, { onDelete: "cascade" }),
     number: integer("number").notNull(),
     title: text("title").notNull(),
+    /** The title that search knows it by. */
+    indexedTitle: text("indexed_title"),
     stage: text("stage").$type<Stage>().notNull().default("backlog"),
     /** The stage that it enters as soon as the project's limits and the tasks it waits for allow. */
     nextStage: text("next_stage").$type<Stage>(),
@@ -59,6 +61,7 @@ export const tasks = pgTable(
     index().on(table.nextStage),
     index().on(table.stage, table.serial),
     index().on(table.comparisonId),
+    index("tasks_unindexed_index").on(table.id).where(sql`${table.indexedTitle} is distinct from ${table.title}`),
     index().on(table.creationKey).where(sql`${table.creationKey} is not null`),
   ],
 );

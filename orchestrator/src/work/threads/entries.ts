@@ -42,6 +42,7 @@ export async function addEntry(task: LockedTask, key: string, text: string, deta
     key,
     id: newId(),
     revision: 1,
+    indexedRevision: 0,
     text: storable(text),
     detail,
     open: isOpen(detail),

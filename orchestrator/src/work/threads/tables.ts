@@ -18,6 +18,8 @@ export const entries = pgTable(
     /** Names a message in prompts. */
     id: text("id").notNull(),
     revision: integer("revision").notNull().default(1),
+    /** The revision whose words search knows. */
+    indexedRevision: integer("indexed_revision").notNull().default(0),
     text: text("text").notNull(),
     detail: jsonb("detail").$type<Detail>().notNull(),
     /** An undelivered message, a running tool call or an unanswered question. */
@@ -30,6 +32,9 @@ export const entries = pgTable(
     primaryKey({ columns: [table.taskId, table.seq] }),
     unique().on(table.taskId, table.key),
     index("entries_open_index").on(table.taskId).where(sql`${table.open}`),
+    index("entries_unindexed_index")
+      .on(table.taskId, table.seq)
+      .where(sql`${table.indexedRevision} < ${table.revision}`),
     index().on(table.turnId).where(sql`${table.turnId} is not null`),
   ],
 );
