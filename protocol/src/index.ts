@@ -22,6 +22,7 @@ export * from "./api/pull-requests.ts";
 export * from "./api/reviews.ts";
 export * from "./api/route.ts";
 export * from "./api/screens.ts";
+export * from "./api/search.ts";
 export * from "./api/secrets.ts";
 export * from "./api/skills.ts";
 export * from "./api/startup.ts";

@@ -221,6 +221,10 @@ export const taskApi = {
     query: z.object({
       project: z.string().optional(),
       stage: Stage.optional(),
+      live: z
+        .union([z.boolean(), z.stringbool()])
+        .optional()
+        .describe("Only those under way, less the ones with no repository that have finished and gone to sleep"),
       before: z.string().optional().describe("The id of the last task of the previous page"),
       limit: z.coerce.number<number>().int().min(1).max(500).default(200),
     }),

@@ -7,3 +7,4 @@ export * from "./stages.ts";
 export * from "./stored.ts";
 export * from "./use-call.ts";
 export * from "./use-create.ts";
+export * from "./use-search.ts";

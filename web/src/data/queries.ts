@@ -57,25 +57,32 @@ export function useProject(projectId: string): UseQueryResult<Project> {
 const PAGE = 500;
 const RECENT = 100;
 
-async function allTasks(project: string): Promise<Task[]> {
+async function allTasks(filter: { project?: string; live?: boolean }): Promise<Task[]> {
   const tasks: Task[] = [];
   for (;;) {
-    const page = await api.call(taskApi.list, { query: { project, limit: PAGE, before: tasks.at(-1)?.id } });
+    const page = await api.call(taskApi.list, { query: { ...filter, limit: PAGE, before: tasks.at(-1)?.id } });
     tasks.push(...page);
     if (page.length < PAGE) return tasks;
   }
 }
 
-/** Newest first, without trials: all of a project's tasks or, given no project, the most recent of any. */
+async function liveAndRecent(): Promise<Task[]> {
+  const [recent, live] = await Promise.all([
+    api.call(taskApi.list, { query: { limit: RECENT } }),
+    allTasks({ live: true }),
+  ]);
+  // A live task that is not among the recent ones is older than them all.
+  return [...new Map([...recent, ...live].map((task) => [task.id, task])).values()];
+}
+
+/** Newest first, without trials: all of a project's tasks or, given no project, the live and the most recent of any. */
 export function useTasks(projectId?: string, enabled = true): UseQueryResult<Task[]> {
   const events = useEvents();
   return useQuery({
     queryKey: keys.tasks(projectId),
     enabled,
     queryFn: () =>
-      loadTasks(events, listedIn(projectId), () =>
-        projectId ? allTasks(projectId) : api.call(taskApi.list, { query: { limit: RECENT } }),
-      ),
+      loadTasks(events, listedIn(projectId), () => (projectId ? allTasks({ project: projectId }) : liveAndRecent())),
   });
 }
 

@@ -1,4 +1,4 @@
-import type { Task } from "@deskhand/protocol";
+import { plainStatus, type Task } from "@deskhand/protocol";
 
 export function hasEnded({ stage }: Task): boolean {
   return stage === "done" || stage === "cancelled";
@@ -6,6 +6,12 @@ export function hasEnded({ stage }: Task): boolean {
 
 export function isUnderWay(task: Task): boolean {
   return task.stage !== "backlog" && !hasEnded(task);
+}
+
+/** A task with no repository never leaves its stage, so it is live until it has finished and gone to sleep. */
+export function isLive(task: Task): boolean {
+  const resting = task.sandbox.state === "sleeping" || task.sandbox.state === "stopped";
+  return isUnderWay(task) && (task.branch !== null || !resting || plainStatus(task) !== "finished");
 }
 
 /** A cancelled task takes messages again once it is resumed, even while it waits for room. */

@@ -1,5 +1,5 @@
 import type { Push, Stage, Task } from "@deskhand/protocol";
-import { and, desc, eq, inArray, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { queueOf } from "../../engine/capacity/capacity.ts";
@@ -20,7 +20,7 @@ export interface TaskViews {
   some(taskIds: string[]): Promise<Task[]>;
   /** Those that wait for a person, in any project. */
   needs(): Promise<Task[]>;
-  list(filter: { projectId?: string; stage?: Stage; before?: string; limit: number }): Promise<Task[]>;
+  list(filter: { projectId?: string; stage?: Stage; live?: boolean; before?: string; limit: number }): Promise<Task[]>;
 }
 
 interface Dependencies {
@@ -147,11 +147,12 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
     },
     some: (taskIds) => select(inArray(tasks.id, taskIds), taskIds.length),
     needs: async () => (await select(mayNeed, MAX_UNDER_WAY)).filter(({ needs }) => needs),
-    async list({ projectId, stage, before, limit }) {
+    async list({ projectId, stage, live, before, limit }) {
       const conditions = [
         eq(tasks.trial, false),
         projectId === undefined ? undefined : eq(tasks.projectId, projectId),
         stage === undefined ? undefined : eq(tasks.stage, stage),
+        live ? and(mayNeed, ne(tasks.stage, "backlog")) : undefined,
         before === undefined ? undefined : lt(tasks.serial, (await findTask(db, before)).serial),
       ];
       return select(and(...conditions), limit);

@@ -13,6 +13,7 @@ import { projects } from "../../features/projects/feature.ts";
 import { providerTrials } from "../../features/provider-trials/feature.ts";
 import { retention } from "../../features/retention/feature.ts";
 import { screens } from "../../features/screens/feature.ts";
+import { search } from "../../features/search/feature.ts";
 import { sessionFiles } from "../../features/session-files/feature.ts";
 import { startup } from "../../features/startup/feature.ts";
 import { startApi } from "./api.ts";
@@ -45,6 +46,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(network({ ...below, projects: editing }));
   add(sessionFiles(below));
+  add(search(below));
   add(providerTrials(below));
   add(demo({ ...below, projects: editing }));
   add(retention({ ...below, forgetExpired: (now) => forgetExpired(db, now) }));

@@ -24,6 +24,7 @@ import { addCompare, withChoice } from "./task-compare.ts";
 import { addPull } from "./task-pull.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
+import { addSearch } from "./task-search.ts";
 
 interface NewOptions extends AgentChoice {
   base?: string;
@@ -114,6 +115,7 @@ export function addTask(program: Command, context: Context): void {
       throw new UserError("not_completed", why.filter(Boolean).join(" "));
     });
 
+  addSearch(task, context);
   addSandbox(task, context);
   addPermissions(task, context);
   addReview(task, context);

@@ -1,3 +1,4 @@
+import { BUILT_IN_PROJECT, type Found, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Command } from "cmdk";
 import {
@@ -18,7 +19,7 @@ import {
 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, startTransition, useState } from "react";
-import { useProjects, useTasks } from "../../../data/index.ts";
+import { isLive, messageOf, useProjects, useSearch, useTasks } from "../../../data/index.ts";
 import { centredModal, type DialogState, Modal, stages } from "../../../ui/index.ts";
 import { paths, useNavigate } from "../../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../../ui/overlay.ts";
@@ -28,18 +29,31 @@ interface Choice {
   id?: string;
   label: string;
   detail?: string;
+  /** The server has matched it, so the words need not be in its label. */
+  found?: boolean;
+  live?: boolean;
+  excerpt?: string | null;
   icon: LucideIcon;
   run: () => void;
 }
 
 const PER_GROUP = 12;
+const FOUND = 20;
 
-function useChoices(projectId: string | undefined): Record<string, Choice[]> {
+function useChoices(projectId: string | undefined, found: Found["matches"]): Record<string, Choice[]> {
   const navigate = useNavigate();
   const open = useOpenOverlay();
   const [, setTheme] = useTheme();
   const projects = useProjects().data ?? [];
   const tasks = useTasks().data ?? [];
+  const choiceOf = (task: Task): Choice => ({
+    id: task.id,
+    label: task.title,
+    detail: `${[BUILT_IN_PROJECT, ...projects].find(({ id }) => id === task.projectId)?.name ?? ""} #${task.number}`,
+    live: isLive(task),
+    icon: stages[task.stage].icon,
+    run: () => navigate(paths.task(task.id)),
+  });
   const newTaskIn = (id: string) => () =>
     // One transition, so that the dialog does not open on the project that is being left.
     startTransition(() => {
@@ -55,13 +69,7 @@ function useChoices(projectId: string | undefined): Record<string, Choice[]> {
       { label: "Import a project from YAML", icon: FileUp, run: () => open("import") },
       { label: "Connect a model", icon: Plug, run: () => open("connect-model") },
     ],
-    Tasks: tasks.map((task) => ({
-      id: task.id,
-      label: task.title,
-      detail: `${projects.find(({ id }) => id === task.projectId)?.name ?? ""} #${task.number}`,
-      icon: stages[task.stage].icon,
-      run: () => navigate(paths.task(task.id)),
-    })),
+    Tasks: tasks.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a))).map(choiceOf),
     "Go to": [
       { label: "Home", icon: House, run: () => navigate(paths.home) },
       { label: "Needs you", icon: Inbox, run: () => navigate(paths.needs) },
@@ -78,28 +86,42 @@ function useChoices(projectId: string | undefined): Record<string, Choice[]> {
       ...themes.map(({ value, label }) => ({ label: `${label} theme`, icon: SunMoon, run: () => setTheme(value) })),
       { label: "Keyboard shortcuts", icon: Keyboard, run: () => open("shortcuts") },
     ],
+    // Last, so that matches which arrive late do not move what a person is about to choose.
+    "Found in all tasks": found.map(({ task, excerpt }) => ({ ...choiceOf(task), found: true, excerpt })),
   };
 }
 
 function Choices({ projectId, onChosen }: { projectId: string | undefined; onChosen: () => void }): ReactNode {
   const [search, setSearch] = useState("");
   const words = search.toLowerCase().split(/\s+/);
-  const matches = ({ label, detail = "" }: Choice): boolean =>
-    words.every((word) => `${label} ${detail}`.toLowerCase().includes(word));
-  const groups = Object.entries(useChoices(projectId))
-    .map(([heading, choices]) => ({ heading, choices: choices.filter(matches).slice(0, PER_GROUP) }))
+  const { data, error, isLoading } = useSearch(search, FOUND);
+  const matches = ({ label, detail = "", found = false }: Choice): boolean =>
+    found || words.every((word) => `${label} ${detail}`.toLowerCase().includes(word));
+  const listed = new Set<string>();
+  const isNew = ({ label, id = "" }: Choice): boolean => !listed.has(label + id) && !!listed.add(label + id);
+  const groups = Object.entries(useChoices(projectId, data?.matches ?? []))
+    .map(([heading, all]) => {
+      const choices = all.filter(matches).filter(({ found, live }, index) => found || live || index < PER_GROUP);
+      return { heading, choices: choices.filter(isNew) };
+    })
     .filter(({ choices }) => choices.length > 0);
+  function status(): string | null {
+    if (error) return messageOf(error);
+    if (data?.complete === false) return "Threads are still being indexed, so some tasks may be missing.";
+    if (groups.length > 0) return null;
+    return isLoading ? "Searching…" : "Nothing matches.";
+  }
   return (
     <Command label="Search and commands" shouldFilter={false} vimBindings={false} loop>
       <Command.Input
         value={search}
         onValueChange={setSearch}
-        placeholder="Search tasks, projects and commands…"
+        placeholder="Search tasks, threads, projects and commands…"
         className="h-12 w-full border-b px-4 text-base outline-none placeholder:text-muted"
       />
-      {groups.length === 0 && (
-        <p role="status" className="pt-6 pb-3 text-center text-muted">
-          Nothing matches.
+      {status() && (
+        <p role="status" className="px-4 pt-6 pb-3 text-center text-muted">
+          {status()}
         </p>
       )}
       <Command.List className="max-h-[min(24rem,60dvh)] scroll-py-2 overflow-y-auto p-1.5">
@@ -108,7 +130,7 @@ function Choices({ projectId, onChosen }: { projectId: string | undefined; onCho
             key={heading}
             heading={<span className="block px-2.5 pt-2 pb-1 text-xs text-muted">{heading}</span>}
           >
-            {choices.map(({ id = "", label, detail, icon: Icon, run }) => (
+            {choices.map(({ id = "", label, detail, excerpt, icon: Icon, run }) => (
               <Command.Item
                 key={label + id}
                 value={label + id}
@@ -116,11 +138,14 @@ function Choices({ projectId, onChosen }: { projectId: string | undefined; onCho
                   onChosen();
                   run();
                 }}
-                className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 data-[selected=true]:bg-hover"
+                className="grid min-h-9 cursor-pointer grid-cols-[auto_minmax(0,auto)_minmax(max-content,1fr)] content-center items-center gap-x-2.5 rounded-md px-2.5 py-1.5 data-[selected=true]:bg-hover"
               >
                 <Icon aria-hidden className="size-4 shrink-0 text-muted" />
                 <span className="truncate">{label}</span>
                 <span className="max-w-48 shrink-0 truncate text-muted">{detail}</span>
+                {excerpt && (
+                  <span className="col-span-2 col-start-2 w-0 min-w-full truncate text-xs text-muted">{excerpt}</span>
+                )}
               </Command.Item>
             ))}
           </Command.Group>

@@ -2,7 +2,7 @@ import { BUILT_IN_PROJECT } from "@deskhand/protocol";
 import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } from "lucide-react";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { isUnderWay, useNeeds, useProjects, useTasks } from "../../../data/index.ts";
+import { isLive, isUnderWay, useNeeds, useProjects, useTasks } from "../../../data/index.ts";
 import { ProjectMark } from "../../../features/projects/project-mark.tsx";
 import { Activity, Badge, IconButton, Kbd } from "../../../ui/index.ts";
 import { Logo } from "../../../ui/logo.tsx";
@@ -10,7 +10,8 @@ import { Link, paths, usePlace } from "../../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../../ui/overlay.ts";
 import { modifierKey } from "../../../ui/use-shortcuts.ts";
 
-const TASKS_PER_PROJECT = 8;
+/** Finished quick tasks are listed only among this many of the newest. Every live task is listed.  */
+const NEWEST = 8;
 const row =
   "flex h-7.5 w-full min-w-0 items-center gap-2 rounded-md px-2 text-muted -outline-offset-2 hover:bg-hover hover:text-fg aria-[current]:bg-hover aria-[current]:text-fg";
 
@@ -73,7 +74,7 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
             </Link>
             {tasks
               .filter(({ projectId }) => projectId === id)
-              .slice(0, TASKS_PER_PROJECT)
+              .filter((task, index) => index < NEWEST || isLive(task))
               .map((task) => (
                 <Link key={task.id} title={task.title} {...item(paths.task(task.id), place.taskId === task.id)}>
                   <span className="flex w-4 shrink-0 justify-center">
