@@ -11,13 +11,13 @@ export type Phase = "launching" | "launched" | "ready" | "saving" | "closing" | 
 
 /** Something may have to be done for it. A sweep uses the very words of the index, so it reads no finished task. */
 export const RESTLESS = sql`(wanted = 'running' or phase is not null
-  or state not in ('none', 'sleeping', 'stopped', 'failed') or (wanted = 'stopped' and id is not null))`;
+  or state not in ('none', 'sleeping', 'stopped', 'failed') or (wanted = 'stopped' and id is not null and state <> 'stopped'))`;
 
 export const sandboxes = pgTable(
   "sandboxes",
   {
     taskId: taskReference().primaryKey(),
-    /** What the runtime knows it by. Null while it has no container, volume or subnet. */
+    /** What the runtime knows it by. Null while it has no container, volume or subnet. A stopped one may keep its volume. */
     id: text("id").unique(),
     /** Rises with each change that a decision rests on, so that a step decided on an older row is refused. */
     version: integer("version").notNull().default(0),
@@ -28,8 +28,12 @@ export const sandboxes = pgTable(
     attempt: integer("attempt").notNull().default(0),
     restarts: integer("restarts").notNull().default(0),
     runtimeId: text("runtime_id"),
-    /** The volume holds no work that the last checkpoint lacks. */
+    /** Nothing has run on the volume since its last checkpoint. */
     saved: boolean("saved").notNull().default(true),
+    /** What that checkpoint left out. While there is any, only a person's word destroys the volume. */
+    unsaved: jsonb("unsaved"),
+    /** Which of its checkouts have been destroyed. The next start mends them. */
+    damage: text("damage"),
     /** What `desk` reported as the end of this attempt. */
     crash: text("crash"),
     lastLog: text("last_log"),
