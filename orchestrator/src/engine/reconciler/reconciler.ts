@@ -7,6 +7,7 @@ import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Spares } from "../capacity/spares.ts";
 import { reconcileSandbox, type SandboxWorld } from "../sandboxes/reconcile.ts";
+import { sayIfStuck } from "./stuck.ts";
 import { advanceProject, ownersOf, sweepSandboxes, sweepTasks } from "./sweep.ts";
 
 interface Dependencies {
@@ -26,18 +27,31 @@ const SWEEP_MS = 10_000;
 
 /** Keeps every task moving towards what is wanted of it. */
 export function reconciler(dependencies: Dependencies): Feature {
-  const { db, jobs, runtime, world, spares, concludeTurn, retryTurn, driveTurn } = dependencies;
+  const { db, jobs, log, runtime, world, spares, concludeTurn, retryTurn, driveTurn } = dependencies;
 
-  async function reconcile(taskId: string): Promise<number | undefined> {
-    try {
-      await concludeTurn(taskId);
-      const waits = [await retryTurn(taskId), await reconcileSandbox(world, taskId), await driveTurn(taskId)];
-      const soonest = Math.min(...waits.filter((ms) => ms !== undefined));
-      return soonest <= SWEEP_MS ? soonest : undefined;
-    } catch (error) {
-      if (error instanceof UserError && error.code === "task_not_found") return undefined;
+  async function conclude(taskId: string): Promise<void> {
+    await concludeTurn(taskId).catch(async (error) => {
+      await sayIfStuck(dependencies, taskId, error);
       throw error;
+    });
+  }
+  const steps = [conclude, retryTurn, (taskId: string) => reconcileSandbox(world, taskId), driveTurn];
+
+  /** A step that fails is tried again, and does not hold up the others: the sandbox can still sleep and stop. */
+  async function reconcile(taskId: string): Promise<number | undefined> {
+    let soonest = Infinity;
+    const failures: unknown[] = [];
+    for (const step of steps) {
+      try {
+        const againInMs = await step(taskId);
+        if (typeof againInMs === "number") soonest = Math.min(soonest, againInMs);
+      } catch (error) {
+        if (error instanceof UserError && error.code === "task_not_found") return undefined;
+        failures.push(error);
+      }
     }
+    if (failures.length > 0) throw failures[0];
+    return soonest <= SWEEP_MS ? soonest : undefined;
   }
 
   const task: Job = {
@@ -47,12 +61,33 @@ export function reconciler(dependencies: Dependencies): Feature {
   };
   const wake = (taskId: string) => jobs.wake(task, taskId);
 
+  let woken = new Set<string>();
   async function sweep(): Promise<void> {
-    const woken = await sweepTasks(dependencies, wake);
+    woken = await sweepTasks(dependencies, wake);
+    jobs.wake(strays);
+  }
+
+  /** A removal can hang for minutes, so none is waited for. */
+  const removing = new Set<string>();
+  async function removeStray(id: string): Promise<void> {
+    if (removing.has(id)) return;
+    removing.add(id);
+    runtime
+      .remove(id)
+      .catch((err) => log.warn({ sandboxId: id, err }, "A stray sandbox could not be removed"))
+      .finally(() => removing.delete(id));
+  }
+
+  // A job of its own, so that no task's deadline waits for the engine's listing or for a spare.
+  const strays: Job = {
+    name: "strays",
+    run: () => sweepStrays().catch((err) => log.warn({ err }, "The sandboxes could not be swept")),
+  };
+  async function sweepStrays(): Promise<void> {
     await sweepSandboxes({
       list: async () => (await runtime.list()).filter(({ id }) => !spares.has(id)),
       owners: (ids) => ownersOf(db, ids),
-      remove: (id) => runtime.remove(id),
+      remove: removeStray,
       wake: (taskId) => woken.has(taskId) || wake(taskId),
     }).finally(spares.tend);
   }
@@ -68,6 +103,7 @@ export function reconciler(dependencies: Dependencies): Feature {
   return {
     jobs: [
       task,
+      strays,
       { name: "sweep", everyMs: SWEEP_MS, atStart: true, run: sweep },
       { name: "board", wakesOn: changedProject, run: (projectId) => advanceProject(dependencies, projectId) },
     ],

@@ -52,7 +52,7 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
       }
       const { sandbox } = row;
       const seen = sandbox.id === null ? NOTHING : await runtime.observe(sandbox.id);
-      if (seen.kind === "unknown") clock.lookedAway();
+      if (seen.kind === "unknown" && !seen.alone) clock.lookedAway();
       if (seen.kind !== "running" && links.status(taskId).kind !== "up") links.drop(taskId);
       const { idleMinutes, diskMb } = settingsOf(row);
       const idle = sandbox.state === "running" && !row.busy && !capacity.held(taskId);

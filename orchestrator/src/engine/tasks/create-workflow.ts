@@ -1,11 +1,13 @@
 import type { Actor, Entry, Task } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
+import pLimit from "p-limit";
 import { conflict } from "../../base/errors.ts";
 import { attachFiles } from "../../services/files/attach.ts";
 import { type LockedBoard, type LockedTask, type StagedTask, withTask } from "../../work/aggregate/lock.ts";
 import { want } from "../../work/aggregate/sandbox.ts";
 import {
   choosePlanning,
+  deleteAllTasks,
   deleteTask,
   recordApproval,
   rename,
@@ -31,6 +33,8 @@ interface Dependencies extends CreationDependencies {
   views: Pick<Workflow, "show">;
   discard: Discard;
 }
+
+const DISCARDS_AT_ONCE = 8;
 
 export function createWorkflow(dependencies: Dependencies): Workflow {
   const { db, transact, views, discard } = dependencies;
@@ -73,6 +77,14 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     show: views.show,
     remove,
     create: async (projectId, input, origin) => views.show(await createTask(dependencies, projectId, input, origin)),
+
+    async removeAll(projectId, by) {
+      const deleted = await withBoard(transact, projectId, deleteAllTasks, by);
+      // A fork has a checkpoint before it starts. Any other task that never started has nothing outside the database.
+      const used = deleted.filter(({ task, sandbox }) => sandbox.attempt > 0 || task.forkOf !== null);
+      const limit = pLimit(DISCARDS_AT_ONCE);
+      await Promise.all(used.map(({ sandbox }) => limit(discard, sandbox)));
+    },
 
     async trial(projectId, by) {
       const trialOf = and(eq(tasks.projectId, projectId), eq(tasks.trial, true));

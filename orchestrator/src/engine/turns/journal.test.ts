@@ -36,6 +36,14 @@ test("a replayed event is stored once, a malformed one never, and a new volume's
   expect(await replies(task)).toEqual(["one two\ufffd three", "anew"]);
 });
 
+test("events that the journal dropped are said to be missing, once, in their place", async () => {
+  const task = await rig.add(await rig.addProject());
+  await (await link(task))("first", [text(1, "before")]);
+  await (await link(task))("first", [text(5002, "after", "b")]);
+  await (await link(task))("first", [text(5002, "after", "b"), text(5003, " that", "b")]);
+  expect(await replies(task)).toEqual(["before", expect.stringMatching(/missing here: 5,000 events/), "after that"]);
+});
+
 test("an older link cannot write", async () => {
   const task = await rig.add(await rig.addProject());
   const older = await link(task);

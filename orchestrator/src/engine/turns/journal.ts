@@ -1,3 +1,4 @@
+import { formatCount } from "@deskhand/protocol";
 import { type DeskEvent, JournalLine, lineBatches } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { storableStrings } from "../../base/db/text.ts";
@@ -45,6 +46,7 @@ export async function followJournal(
     const fresh: JournalLine[] = [];
     for (const line of lines) {
       if (line.number <= after) continue;
+      if (line.number > after + 1) fresh.push({ ...line, event: gapOf(line.number - after - 1) });
       after = line.number;
       const [last, { event }] = [fresh.at(-1)?.event, line];
       if (last?.type === "text" && event.type === "text" && last.key === event.key) last.delta += event.delta;
@@ -58,6 +60,13 @@ export async function followJournal(
       await markJournal(task, journalId, after);
     });
   }
+}
+
+/** The journal drops its oldest events when it is full, and the numbers of the rest show how many. */
+function gapOf(lost: number): DeskEvent {
+  const what = lost === 1 ? "1 event from the sandbox was" : `${formatCount(lost)} events from the sandbox were`;
+  const text = `Part of the thread is missing here: ${what} lost, most likely because its journal filled while the server could not read it. Files and commits are not affected.`;
+  return { type: "notice", level: "warning", text };
 }
 
 function parseLine(text: string): JournalLine | undefined {

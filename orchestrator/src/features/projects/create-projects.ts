@@ -115,10 +115,8 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
       withProject(project, async ({ id }) => {
         guardBuiltIn(id);
         const mirrors = await db.select().from(repositories).where(eq(repositories.projectId, id));
-        do {
-          const remaining = await db.select({ id: tasks.id }).from(tasks).where(eq(tasks.projectId, id));
-          for (const task of remaining) await workflow.remove(task.id, by);
-        } while (!(await deleteIfEmpty(id, by)));
+        do await workflow.removeAll(id, by);
+        while (!(await deleteIfEmpty(id, by)));
         bus.publish({ type: "changed", topic: "projects", id });
         for (const mirror of mirrors) await git.detach(mirror.id);
       }),

@@ -10,8 +10,8 @@ export interface SandboxSpec {
 }
 
 export type Observation =
-  /** The engine did not answer. This is neither success nor absence. */
-  | { kind: "unknown"; reason: string }
+  /** The engine did not answer. This is neither success nor absence. With `alone`, it answers of all but this one. */
+  | { kind: "unknown"; reason: string; alone?: true }
   /** `cause` says what became of the container, where the runtime knows. */
   | { kind: "absent"; hasVolume: boolean; cause?: string }
   | {

@@ -1,10 +1,14 @@
 import { randomBytes } from "node:crypto";
+import { EventEmitter, once } from "node:events";
 import { request } from "node:http";
 import { checkpointPaths } from "@deskhand/protocol/link";
 import { eq } from "drizzle-orm";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { type S3Server, startS3Server } from "../../base/bucket/testing/s3-server.ts";
+import { createTransact } from "../../base/events/transact.ts";
 import { takeEpoch } from "../../work/aggregate/epoch.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
+import { want } from "../../work/aggregate/sandbox.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import {
   createWorld,
@@ -103,6 +107,29 @@ describe.each(["disk", "S3"])("on %s", (kind) => {
     upload.finish();
     expect(await upload.status).toBe(409);
     await expectHolding(task, "good");
+  });
+
+  test("a commit that hangs in storage holds no lock of its task's, and the next link reads what it wrote", async () => {
+    const task = await taskHolding("good");
+    const gate = new EventEmitter();
+    const { of } = world.shelves;
+    const slow = vi.spyOn(world.shelves, "of").mockImplementation((taskId) => ({
+      ...of(taskId),
+      async stage(path, data) {
+        const commit = await of(taskId).stage(path, data);
+        return () => Promise.all([once(gate, "open"), gate.emit("reached")]).then(commit);
+      },
+    }));
+    onTestFinished(() => slow.mockRestore());
+    const saving = task.put(holding("slow"), ["slow"]);
+    await once(gate, "reached");
+
+    await withTask(createTransact(world.db, world.bus), task.id, (locked) => want(locked, "sleeping"));
+    await takeEpoch(world.db, task.id);
+    const read = expectHolding(task, "slow");
+    await get(task, checkpointPaths.chunks + hashOf("good"));
+    gate.emit("open");
+    await Promise.all([read, saving]);
   });
 
   test("a store is bounded, and takes the next checkpoint after a refusal", async () => {

@@ -9,7 +9,7 @@ import {
   type Lacking,
   type Manifest,
 } from "@deskhand/protocol/link";
-import { inArray, sql } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { codeOf, notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -76,6 +76,11 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
   /** With object storage, this still has the snapshots. */
   const local = diskShelves(root);
   const withLock = createLocks();
+  /**
+   * A newer link reads the checkpoint only after an older one's last commit. The task's own lock would do as well, but
+   * slow storage would then hold up the task and, behind it, its project.
+   */
+  const withCommit = createLocks();
   const uploads = new Map<string, IncomingMessage>();
   const memories = new Map<string, Memory>();
 
@@ -137,10 +142,8 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
     if (chunks > 0 || commits.length > 0) return { chunks, commits };
 
     const commit = await store.stage(json);
-    await db.transaction(async (tx) => {
-      // The transaction only holds the lock, so there is nothing in it to wait for the disk for.
-      await tx.execute(sql`set local synchronous_commit = off`);
-      await assertCurrent(tx, caller);
+    await withCommit(caller.taskId, async () => {
+      await assertCurrent(db, caller);
       await commit();
     });
     bus.publish({ type: "changed", topic: "changes", id: caller.taskId });
@@ -235,7 +238,7 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
         const { method, url = "" } = request;
         if (method === "PUT" && url === checkpointPaths.latest) return save(caller, request, response);
         if (method === "GET" && url === checkpointPaths.latest) {
-          const manifest = await storeOf(caller.taskId).latest();
+          const manifest = await withCommit(caller.taskId, storeOf(caller.taskId).latest);
           return manifest ? sendJson(response, 200, manifest) : void response.writeHead(204).end();
         }
         if (method !== "GET" || !url.startsWith(checkpointPaths.chunks)) throw notFound("path", url.slice(0, 200));

@@ -2,7 +2,7 @@ import type { Checklist, Stage } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { storable } from "../../base/db/text.ts";
 import { newId } from "../../base/ids.ts";
-import { sandboxes } from "../sandboxes/tables.ts";
+import { type SandboxRow, sandboxes } from "../sandboxes/tables.ts";
 import { enter } from "../tasks/stages.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
 import type { LockedBoard, LockedTask, StagedTask } from "./lock.ts";
@@ -38,6 +38,23 @@ export async function deleteTask(task: StagedTask): Promise<void> {
   }
   await task.tx.delete(tasks).where(eq(tasks.id, task.id));
   task.announce({ type: "task.deleted" });
+}
+
+/** Deletes all of a project's tasks in a few statements. Returns them as they were, for what they left elsewhere. */
+export async function deleteAllTasks({
+  unit,
+  projectId,
+}: LockedBoard): Promise<{ task: TaskRow; sandbox: SandboxRow }[]> {
+  const ours = eq(tasks.projectId, projectId);
+  const all = await unit.tx
+    .select({ task: tasks, sandbox: sandboxes })
+    .from(sandboxes)
+    .innerJoin(tasks, eq(tasks.id, sandboxes.taskId))
+    .where(ours)
+    .for("no key update", { of: sandboxes });
+  await unit.tx.delete(tasks).where(ours);
+  for (const { task } of all) unit.announce({ type: "task.deleted", taskId: task.id, projectId });
+  return all;
 }
 
 export const stopWaitingForDeleted = (task: StagedTask): Promise<void> => write(task, { waitsForDeleted: [] });

@@ -34,6 +34,8 @@ export interface Workflow {
   conflicted(taskId: string, conflicts: Conflict[], by?: Actor): Promise<void>;
   /** Deletes the task and destroys its sandbox. */
   remove(taskId: string, by?: Actor, deed?: string): Promise<void>;
+  /** The same for all of a project's tasks, at once. */
+  removeAll(projectId: string, by?: Actor): Promise<void>;
 }
 
 /** For a task that is made from, or along with, others. */

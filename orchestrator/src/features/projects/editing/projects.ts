@@ -40,6 +40,6 @@ export interface ProjectsDependencies {
   vault: Vault;
   git: Git;
   providers: Pick<Providers, "list" | "resolve">;
-  workflow: Pick<Workflow, "create" | "remove">;
+  workflow: Pick<Workflow, "create" | "removeAll">;
   startup: Pick<StartupScripts, "read">;
 }

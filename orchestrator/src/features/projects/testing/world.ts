@@ -77,6 +77,9 @@ async function makeWorld() {
       }
       return { id } as Task;
     },
+    async removeAll(projectId: string) {
+      await db.delete(tasks).where(eq(tasks.projectId, projectId));
+    },
     async remove(id: string) {
       await db.delete(tasks).where(eq(tasks.id, id));
     },

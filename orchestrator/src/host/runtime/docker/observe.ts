@@ -21,7 +21,7 @@ export async function observe(docker: Docker, name: string, current: Make): Prom
   const outdated = config.Image !== current.image || !config.Env.includes(confinementVariable(profile, current.host));
   if (state.Running) return { kind: "running", runtimeId, outdated };
   if (state.Status === "created") return { kind: "created", runtimeId, outdated };
-  if (state.Status === "removing") return { kind: "unknown", reason: "The container is being removed" };
+  if (state.Status === "removing") return { kind: "unknown", reason: "The container is being removed", alone: true };
   return {
     kind: "exited",
     runtimeId,
