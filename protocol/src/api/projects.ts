@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { BranchGlobs, BranchPattern } from "./branches.ts";
 import { NetworkMode } from "./network.ts";
 import { StagePrompt } from "./prompts.ts";
 import { Done, route, Timestamp } from "./route.ts";
@@ -67,6 +68,11 @@ export const ProjectSettings = z.object({
   profile: z.enum(["nested", "strict"]).describe("strict gives up Docker in the sandbox for tighter confinement"),
   wipLimits: WipLimits,
   autoStart: z.boolean(),
+  branchPattern: BranchPattern.describe("Names the branches of new tasks, from `{number}` and `{slug}`"),
+  continueBranches: BranchGlobs.describe(
+    "Branches that a task may continue with no open pull request. `*` is any text",
+  ),
+  specs: z.enum(["upstream", "deskhand"]).describe("Whether `helix-specs` is pushed upstream, or kept in Deskhand"),
   variables: z.array(Variable).max(200).describe("Readable by the agent"),
   files: z.array(ProjectFile).max(20).describe("Readable by the agent, and kept out of git"),
   networkMode: NetworkMode,
@@ -102,6 +108,9 @@ export const defaultProjectSettings: ProjectSettings = {
   profile: "nested",
   wipLimits: { planning: null, implementation: null, review: null },
   autoStart: false,
+  branchPattern: "feature/{number}-{slug}",
+  continueBranches: [],
+  specs: "upstream",
   variables: [],
   files: [],
   networkMode: "ask",

@@ -17,16 +17,17 @@ import type { Origin } from "../../work/board/workflow.ts";
 import { findSettings, repositoriesOf } from "../../work/projects/queries.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
-import { namesOf, titleOf } from "../../work/tasks/naming.ts";
+import { firstFree, titleOf } from "../../work/tasks/naming.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addMessage } from "../../work/threads/entries.ts";
 import type { Spares } from "../capacity/spares.ts";
 import { checkBase, pinBase } from "./base.ts";
+import { type NamingNeeds, surveyNames } from "./names.ts";
 
 export interface CreationDependencies {
   db: Db;
   transact: Transact;
-  git: Pick<Git, "refresh" | "highestTaskNumber" | "workingBranch" | "findBase">;
+  git: NamingNeeds["git"] & Pick<Git, "refresh" | "findBase">;
   providers: Pick<Providers, "resolve">;
   spares: Pick<Spares, "expect">;
 }
@@ -52,7 +53,8 @@ export async function createTask(
   await atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: askedAt }));
   const base = input.base === undefined ? null : await checkBase({ db, git }, projectId, input.base);
   // Git is asked before the transaction, which must not hold one connection while it waits for another.
-  const [taken, prefix] = await Promise.all([git.highestTaskNumber(projectId), git.workingBranch(projectId, "")]);
+  const deadline = askedAt.getTime() + FETCH_WAIT_MS;
+  const naming = await surveyNames({ db, git }, { projectId, pattern: settings.branchPattern, deadline });
 
   return transact(async (unit) => {
     const board = await lockBoard(unit, projectId);
@@ -60,9 +62,8 @@ export async function createTask(
       .select({ number: max(tasks.number) })
       .from(tasks)
       .where(eq(tasks.projectId, projectId));
-    const number = Math.max(taken, ours?.number ?? 0) + 1;
     const title = storable(input.title ?? titleOf(input.prompt));
-    const { branchName, planFolder } = namesOf(number, title);
+    const { number, branch, planFolder } = firstFree(Math.max(naming.highest, ours?.number ?? 0) + 1, title, naming);
     const task = await addTask(board, {
       id: origin?.id,
       creationKey: origin?.creationKey,
@@ -74,7 +75,7 @@ export async function createTask(
       createdAt: askedAt,
       // A plan needs a repository to live in.
       skipPlan: input.skipPlan || !hasRepository,
-      ...(hasRepository ? { branch: prefix + branchName, planFolder } : {}),
+      ...(hasRepository ? { branch, planFolder } : {}),
     });
     const { id } = task;
     if (base) await pinBase(task, base);

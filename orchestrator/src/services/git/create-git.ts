@@ -20,7 +20,8 @@ import { servedRef, upstreamRef } from "./core/refs.ts";
 import { runGit, streamGit } from "./core/run.ts";
 import { branches } from "./core/tables.ts";
 import { baseBranchOf, fetchBranches, makeMirror, survey } from "./mirror/attach.ts";
-import { findBase, hasLostBase, wasRenamed } from "./mirror/base-branch.ts";
+import { branchesIn, findBase, hasLostBase, wasRenamed } from "./mirror/base-branch.ts";
+import { createClaimer } from "./mirror/claim.ts";
 import { createFetcher } from "./mirror/fetcher.ts";
 import { forkPoint, highestNumber, readFile } from "./mirror/history.ts";
 import { settle } from "./mirror/settle.ts";
@@ -28,6 +29,7 @@ import { theirHead } from "./mirror/their-head.ts";
 import { commitSpecs, deleteUpstream, pushUpstream } from "./pushes/direct.ts";
 import { createPusher } from "./pushes/pusher.ts";
 import { findBranch, pushesOf } from "./pushes/rows.ts";
+import { releaseSpecs } from "./pushes/specs.ts";
 import { keepFresh, recover } from "./rounds.ts";
 import { createService } from "./service/service.ts";
 import { createUpstream } from "./upstream/upstream.ts";
@@ -100,10 +102,12 @@ export function createGit(dependencies: GitDependencies): Git {
     },
   };
   const pusher = createPusher(context, dependencies.retryDelaysMs ?? [1000, 3000, 10_000, 30_000]);
-  // Upstream answers again, so what was given up for its silence can go.
-  const fetcher = createFetcher(context, ({ id }) =>
-    pusher.retry(and(eq(branches.repositoryId, id), eq(branches.unreachable, true))),
-  );
+  const fetcher = createFetcher(context, async (repository) => {
+    // Upstream answers again, so what was given up for its silence can go.
+    await pusher.retry(and(eq(branches.repositoryId, repository.id), eq(branches.unreachable, true)));
+    await releaseSpecs(context, repository);
+  });
+  const claim = createClaimer(context);
   const mirrorsOf = async (projectId: string) =>
     (await repositoriesOf(db, projectId)).map(({ id }) => context.mirror(id));
 
@@ -141,10 +145,9 @@ export function createGit(dependencies: GitDependencies): Git {
     async highestTaskNumber(projectId) {
       return Math.max(0, ...(await Promise.all((await mirrorsOf(projectId)).map(highestNumber))));
     },
-    async workingBranch(projectId, name) {
-      const blockers = (await mirrorsOf(projectId)).map((mirror) => mirror.resolve(upstreamRef("feature")));
-      return (await Promise.all(blockers)).some(Boolean) ? `feature-${name}` : `feature/${name}`;
-    },
+    branchesOf: async (projectId) => (await Promise.all((await mirrorsOf(projectId)).map(branchesIn))).flat(),
+    claimNames: async (projectId) =>
+      (await Promise.all((await repositoriesOf(db, projectId)).map(claim))).every(Boolean),
     findBase: (repository, asked) => findBase(context.mirror(repository.id), repository, asked),
     hasLostBase: ({ id, baseBranch }, branch) => hasLostBase(context.mirror(id), baseBranch, branch),
     wasRenamed: ({ id, baseBranch }, to) => wasRenamed(context.mirror(id), baseBranch, to),

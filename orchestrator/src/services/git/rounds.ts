@@ -5,7 +5,7 @@ import type { Job } from "../../base/jobs/jobs.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context/context.ts";
 import { openMirror } from "./core/mirror.ts";
-import { workRef } from "./core/refs.ts";
+import { KEPT_SPECS_REF, workRef } from "./core/refs.ts";
 import type { Fetcher } from "./mirror/fetcher.ts";
 import { settle } from "./mirror/settle.ts";
 import { clearLeftovers, repack } from "./mirror/upkeep.ts";
@@ -22,7 +22,7 @@ export async function recover(context: Context, root: string): Promise<void> {
     if (repository) {
       await clearLeftovers(path);
       await settle(context, repository);
-    } else if ((await openMirror(path).refs(workRef(""))).size === 0) {
+    } else if ((await openMirror(path).refs(workRef(""), KEPT_SPECS_REF)).size === 0) {
       // One that holds work stays: the server may only have been started on the wrong database.
       await rm(path, { recursive: true, force: true });
     }

@@ -20,7 +20,9 @@ afterAll(() => database.close());
 
 async function attach(projectId: string, name: string, primary = false): Promise<string> {
   const id = newId();
-  await rig.db.insert(repositories).values({ id, projectId, name, url: `/${name}`, baseBranch: "trunk", primary });
+  await rig.db
+    .insert(repositories)
+    .values({ id, projectId, name, url: `/${projectId}/${name}`, baseBranch: "trunk", primary });
   return id;
 }
 const basesOf = async ({ id }: { id: string }) =>

@@ -1,4 +1,6 @@
-const MAX_SLUG = 25;
+import { createHash } from "node:crypto";
+import { slugOf } from "./slug.ts";
+
 const MAX_TITLE = 80;
 
 /** The prompt's first line, shortened at a word. */
@@ -17,16 +19,41 @@ export function titleOf(prompt: string): string {
     .replace(/ \S{0,20}$/, "")}…`;
 }
 
-export function slugOf(title: string): string {
-  const plain = title.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const slug = plain.replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "");
-  if (slug.length <= MAX_SLUG) return slug || "task";
-  const wordEnd = slug.lastIndexOf("-", MAX_SLUG);
-  return slug.slice(0, wordEnd > 10 ? wordEnd : MAX_SLUG).replace(/-$/, "");
+/** How a project names what its tasks push. */
+export interface Naming {
+  pattern: string;
+  /** Sets its names apart where another project may be using the plain ones. */
+  mark: string | null;
+  /** The branches that its repositories have, or are about to have. */
+  branches: string[];
 }
 
-export function namesOf(number: number, title: string): { branchName: string; planFolder: string } {
+export interface Names {
+  branch: string;
+  planFolder: string;
+}
+
+export const markOf = (projectId: string): string => createHash("sha256").update(projectId).digest("hex").slice(0, 6);
+
+export function namesOf(number: number, title: string, { pattern, mark, branches }: Naming): Names {
   const padded = String(number).padStart(6, "0");
-  const slug = slugOf(title);
-  return { branchName: `${padded}-${slug}`, planFolder: `design/tasks/${padded}_${slug}` };
+  const ending = mark === null ? "" : `-${mark}`;
+  const slug = slugOf(title) + ending;
+  const filled = pattern.replace("{number}", pattern.includes("{slug}") ? padded : padded + ending);
+  // Git cannot hold both `feature` and `feature/x`.
+  const branch = filled
+    .replace("{slug}", slug)
+    .split("/")
+    .reduce((start, part) => `${start}${branches.includes(start) ? "-" : "/"}${part}`);
+  return { branch, planFolder: `design/tasks/${padded}_${slug}` };
+}
+
+/** The first number from `lowest` whose branch is free, even on a file system that ignores case. */
+export function firstFree(lowest: number, title: string, naming: Naming): Names & { number: number } {
+  const taken = naming.branches.map((branch) => `${branch.toLowerCase()}/`);
+  for (let number = lowest; ; number++) {
+    const names = namesOf(number, title, naming);
+    const wanted = `${names.branch.toLowerCase()}/`;
+    if (!taken.some((branch) => branch.startsWith(wanted))) return { ...names, number };
+  }
 }

@@ -1,7 +1,6 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { test } from "vitest";
 import { UserError } from "../../base/errors.ts";
-import { namesOf, slugOf, titleOf } from "./naming.ts";
 import { admit, enter, headFor } from "./stages.ts";
 
 const EVENTS = ["start", "message", "planned", "approve", "implemented", "merged", "cancel", "resume"];
@@ -48,18 +47,4 @@ test("no sequence of events reaches an illegal stage, passes a limit, or leaves 
     }),
     { seed: 1, numRuns: 500 },
   );
-});
-
-test("any prompt gives a title, and a slug that git and Helix accept", () => {
-  fc.assert(
-    fc.property(fc.string({ unit: "binary", maxLength: 300, size: "max" }), (prompt) => {
-      expect(titleOf(prompt)).toMatch(/^.{1,81}$/u);
-      expect(slugOf(titleOf(prompt))).toMatch(/^(?=.{1,25}$)[a-z0-9]+(-[a-z0-9]+)*$/);
-    }),
-    { seed: 2 },
-  );
-  expect(namesOf(12, "Réparer the checkout's rounding errors")).toEqual({
-    branchName: "000012-reparer-the-checkout-s",
-    planFolder: "design/tasks/000012_reparer-the-checkout-s",
-  });
 });

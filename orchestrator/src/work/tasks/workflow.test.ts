@@ -7,6 +7,7 @@ import { UserError } from "../../base/errors.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { repositories } from "../projects/tables.ts";
 import { pageOf } from "../threads/pages.ts";
+import { markOf } from "./naming.ts";
 import { createRig } from "./testing/rig.ts";
 
 const COMMIT = "a".repeat(40);
@@ -107,7 +108,7 @@ test("a task in the backlog loses its branch and plan with the last repository, 
   expect(await rig.workflow.start(first.id)).toMatchObject({ stage: "implementing", branch: null });
 
   await rig.db.insert(repositories).values(removed);
-  expect((await rig.workflow.start(second.id)).branch).toBe("feature/000002-fix-the-totals");
+  expect((await rig.workflow.start(second.id)).branch).toBe(`feature/000002-fix-the-totals-${markOf(projectId)}`);
 });
 
 test("the backlog starts by itself when the project says so", async () => {

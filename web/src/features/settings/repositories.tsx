@@ -5,12 +5,17 @@ import { api } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, DialogButton, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
+import { Branches } from "./branches.tsx";
 import { RepositoryDialog } from "./repository-dialog.tsx";
 
 function Attached({ project, repository }: { project: Project; repository: Repository }): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "primary" | "remove" | null>(null);
   const close = () => setDialog(null);
   const { name, url, baseBranch, primary, credential, problem } = repository;
+  const keptHere =
+    primary && project.settings.specs === "deskhand"
+      ? " Its startup script is kept only in Deskhand, so copy that first."
+      : "";
   const target = { project: project.id, repository: repository.id };
   return (
     <Item
@@ -56,7 +61,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
         open={dialog === "remove"}
         onClose={close}
         title={`Remove ${name}?`}
-        description="Deskhand forgets its credential, and keeps its copy only for the plans and diffs of earlier tasks. The upstream repository is left as it is."
+        description={`Deskhand forgets its credential, and keeps its copy only for the plans and diffs of earlier tasks. The upstream repository is left as it is.${keptHere}`}
         confirmLabel="Remove repository"
         onConfirm={() => api.call(projectApi.removeRepository, target)}
       />
@@ -64,7 +69,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
   );
 }
 
-export function Repositories({ project }: { project: Project }): ReactNode {
+function RepositoryList({ project }: { project: Project }): ReactNode {
   return (
     <Card
       title="Repositories"
@@ -87,5 +92,14 @@ export function Repositories({ project }: { project: Project }): ReactNode {
         ))}
       </Items>
     </Card>
+  );
+}
+
+export function Repositories({ project }: { project: Project }): ReactNode {
+  return (
+    <>
+      <RepositoryList project={project} />
+      <Branches project={project} />
+    </>
   );
 }

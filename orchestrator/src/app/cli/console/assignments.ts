@@ -1,4 +1,4 @@
-import { NetworkMode, type ProjectSettings } from "@deskhand/protocol";
+import { defaultProjectSettings, NetworkMode, type ProjectSettings } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
 import { readText } from "../../client/input.ts";
 
@@ -43,6 +43,11 @@ const setters: Record<string, Setter> = {
   "limit.implementation": limit("implementation"),
   "limit.review": limit("review"),
   "auto-start": (value, key) => ({ autoStart: flag(value, key) }),
+  "branch-pattern": (value) => ({ branchPattern: value || defaultProjectSettings.branchPattern }),
+  "continue-branches": (value) => ({ continueBranches: list(value) }),
+  specs: (value, key) => ({
+    specs: value === "upstream" || value === "deskhand" ? value : bad(key, "upstream or deskhand"),
+  }),
   network: (value, key) => ({ networkMode: NetworkMode.safeParse(value).data ?? bad(key, "ask, allowlist or open") }),
   "allow-registries": (value, key) => ({ allowRegistries: flag(value, key) }),
   "allowed-hosts": (value) => ({ allowedHosts: list(value) }),

@@ -6,7 +6,7 @@ import type { Action } from "../../../base/events/facts.ts";
 import { lockBoard } from "../../../work/aggregate/lock.ts";
 import { record } from "../../../work/audit/record.ts";
 import { followRename } from "../../../work/board/pin.ts";
-import { repositoriesOf } from "../../../work/projects/queries.ts";
+import { repositoriesOf, settingsOf } from "../../../work/projects/queries.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { guardBuiltIn } from "./built-in.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
@@ -124,9 +124,12 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
         bus.publish({ type: "changed", topic: "startup", id: after.id });
       }
       if (detachedBy(before, after).length > 0) await dropUnused(db, git);
+      const specsMoved = before !== undefined && settingsOf(before).specs !== settingsOf(after).specs;
       for (const { id, credential } of after.repositories) {
-        if (rows.has(id) && credential !== undefined) await git.retryPushes({ repositoryId: id });
+        if (rows.has(id) && (credential !== undefined || specsMoved)) await git.retryPushes({ repositoryId: id });
       }
+      // What was kept in Deskhand goes upstream after a fetch.
+      if (specsMoved && settingsOf(after).specs === "upstream") await git.refresh(after.id);
     },
   };
 }

@@ -84,3 +84,22 @@ test("an export holds no secret and applies to the same project, whose secrets o
     repositories: repositories.map(({ id: _, ...same }) => same),
   });
 });
+
+test("the git settings are applied and exported, and a bad pattern is refused by its line", async ({ world }) => {
+  const { git } = world.upstream("app.git");
+  const apply = (yaml: string) => world.projects.apply({ yaml, dryRun: false, folder: world.folder });
+  const withGit = (pattern: string, specs: string) =>
+    `${YAML}  git:\n    branch_pattern: ${pattern}\n    continue_branches: [wip/*]\n    specs: ${specs}\n`;
+  await apply(withGit("feat/{number}-{slug}", "deskhand"));
+  const settings = { branchPattern: "feat/{number}-{slug}", continueBranches: ["wip/*"], specs: "deskhand" };
+  expect(await world.projects.show("shop")).toMatchObject({ settings });
+  expect((await apply(await world.projects.exportYaml("shop"))).changes).toEqual([]);
+  await expect(apply(withGit("feat/{slug}", "deskhand"))).rejects.toMatchObject({
+    details: [{ line: 17, key: "spec.git.branch_pattern", message: expect.stringContaining("needs {number}") }],
+  });
+
+  await world.startup.save("shop", { script: "npm start\n", seen: null });
+  expect(git("branch", "--list", "helix-specs")).toBe("");
+  expect((await apply(withGit('"{number}"', "upstream"))).changes).toEqual(["Set git.branch_pattern", "Set git.specs"]);
+  expect(git("show", "helix-specs:.helix/startup.sh")).toBe("npm start");
+});

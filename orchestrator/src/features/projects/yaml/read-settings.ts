@@ -18,6 +18,7 @@ export const SETTING_KEYS = [
   "technologies",
   "auto_start_backlog_tasks",
   "kanban",
+  "git",
   "agent",
   "budget",
   "sandbox",
@@ -70,6 +71,7 @@ export function readSettings(
       "display",
       "hosted_tools",
     ) ?? {};
+  const git = spec.git?.keys("branch_pattern", "continue_branches", "specs") ?? {};
   const budget = spec.budget?.keys("tokens", "cost") ?? {};
   const display = agent.display?.keys("resolution", "fps") ?? {};
   const sandbox =
@@ -97,6 +99,9 @@ export function readSettings(
     ...setting("autoStart", spec.auto_start_backlog_tasks, boolean),
     ...setting("startupHoldSeconds", holdSeconds, number),
     ...readLimits(spec.kanban?.keys("wip_limits").wip_limits),
+    ...setting("branchPattern", git.branch_pattern, (field) => field.word()),
+    ...setting("continueBranches", git.continue_branches, words),
+    ...setting("specs", git.specs, (field) => field.word()?.toLowerCase()),
     ...readAgent(agent.runtime, agent.name),
     ...setting("agentCommand", agent.command, text),
     ...setting("permissions", agent.permissions, (field) => field.word()),

@@ -16,6 +16,11 @@ export function writeManifest(
     guidelines: settings.guidelines,
     technologies: settings.technologies,
     repositories: repositories.map(({ url, baseBranch, primary }) => ({ url, default_branch: baseBranch, primary })),
+    git: {
+      branch_pattern: settings.branchPattern,
+      continue_branches: settings.continueBranches,
+      specs: settings.specs,
+    },
     startup: { script: startup ?? undefined, hold_seconds: settings.startupHoldSeconds },
     auto_start_backlog_tasks: settings.autoStart,
     kanban: { wip_limits: wipLimits },

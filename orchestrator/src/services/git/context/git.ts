@@ -38,8 +38,10 @@ export interface Git {
   refresh(projectId: string, options?: { since?: Date }): Promise<void>;
   /** Among plan folders and working branches; 0 with none. */
   highestTaskNumber(projectId: string): Promise<number>;
-  /** `feature/<name>`; or `feature-<name>` where a branch called `feature` makes that impossible. */
-  workingBranch(projectId: string, name: string): Promise<string>;
+  /** Upstream's, by the mirrors, in all of the project's repositories. */
+  branchesOf(projectId: string): Promise<string[]>;
+  /** True only if each upstream has granted the project the plain names, which it does for one project alone. */
+  claimNames(projectId: string): Promise<boolean>;
 
   /** The branch that a task asks for as its base, by the mirror. One that it cannot have is a `UserError`. */
   findBase(repository: RepositoryRow, asked: string): Promise<string>;

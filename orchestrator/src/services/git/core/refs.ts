@@ -17,6 +17,12 @@ export const REPLACED = "refs/replaced/";
 /** Where to read plans and the startup script. */
 export const SPECS_REF = servedRef(SPECS_BRANCH);
 
+/** `helix-specs` as it would be upstream, for a project that keeps it in Deskhand. It is not derived, but the only copy. */
+export const KEPT_SPECS_REF = `refs/kept/${SPECS_BRANCH}`;
+
+/** Upstream and in the mirror: which project has the plain names in this repository. */
+export const CLAIM_REF = "refs/deskhand/names";
+
 /** Holds the heads that base branches had before they were force-pushed or deleted. */
 export const FORMER_BASES = "refs/former/";
 

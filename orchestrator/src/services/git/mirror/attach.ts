@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { syncFolder } from "../../../base/durable.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Context } from "../context/context.ts";
-import { servedRef, upstreamRef } from "../core/refs.ts";
+import { CLAIM_REF, servedRef, upstreamRef } from "../core/refs.ts";
 import { collect, runGit, streamGit } from "../core/run.ts";
 import { type Access, checkCredential } from "../upstream/access.ts";
 import type { Remote } from "../upstream/upstream.ts";
@@ -58,7 +58,8 @@ export async function fetchBranches(
     command: "fetch",
     config,
     flags: ["--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-recurse-submodules"],
-    rest: [`+${servedRef("*")}:${into}*`, "+refs/tags/*:refs/tags/*"],
+    // As a pattern, the claim may be missing.
+    rest: [`+${servedRef("*")}:${into}*`, "+refs/tags/*:refs/tags/*", `+${CLAIM_REF}*:${CLAIM_REF}*`],
   });
 }
 

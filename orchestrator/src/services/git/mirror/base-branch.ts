@@ -12,7 +12,14 @@ export interface Survey {
 
 const USUAL = ["main", "master", "trunk", "develop"];
 
-const isDeskhands = (branch: string) => branch === SPECS_BRANCH || /^feature[/-]\d{6}-/.test(branch);
+/** Whatever its project's pattern, a working branch has its task's number in six digits. */
+const isDeskhands = (branch: string) =>
+  branch === SPECS_BRANCH || /^feature[/-]\d{6}-|(?<!\d)00\d{4}(?!\d)/.test(branch);
+
+/** As upstream had them when last seen. */
+export async function branchesIn(mirror: Mirror): Promise<string[]> {
+  return [...(await mirror.refs(upstreamRef(""))).keys()].map((ref) => ref.slice(upstreamRef("").length));
+}
 
 function describeMissing(repository: string, asked: string, code: string[]): string {
   const some = code.slice(0, 10).join(", ") + (code.length > 10 ? ", …" : "");
@@ -38,7 +45,7 @@ export function chooseBase(repository: string, { branches, head }: Survey, asked
 export async function findBase(mirror: Mirror, repository: RepositoryRow, asked: string): Promise<string> {
   const branch = asked.replace(/^refs\/heads\//, "");
   refuseSpecs(branch);
-  const branches = [...(await mirror.refs(upstreamRef(""))).keys()].map((ref) => ref.slice(upstreamRef("").length));
+  const branches = await branchesIn(mirror);
   const code = branches.filter((each) => !isDeskhands(each));
   // The first merge makes an empty repository's base branch.
   if (branches.includes(branch) || (code.length === 0 && branch === repository.baseBranch)) return branch;

@@ -65,10 +65,10 @@ export function createFetcher(context: Context, afterFetch: (repository: Reposit
     // Read only now: the credential may have been replaced during the wait.
     const repository = await findRepository(context, id);
     if (!repository || repository.removedAt || context.closing.aborted) return;
-    const failure = await fetchHeld(context, repository).then(() => null, messageOf);
-    if (context.closing.aborted) return;
-    await recordProblem(context, repository, failure);
-    if (failure === null) await afterFetch(repository);
+    const failure = await fetchHeld(context, repository)
+      .then(() => afterFetch(repository))
+      .then(() => null, messageOf);
+    if (!context.closing.aborted) await recordProblem(context, repository, failure);
   }
 
   return {

@@ -7,6 +7,7 @@ import type { Mirror } from "../core/mirror.ts";
 import {
   FORMER_BASES,
   formerBaseRef,
+  KEPT_SPECS_REF,
   REPLACED,
   SPECS_BRANCH,
   SPECS_REF,
@@ -46,7 +47,8 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   for (const [ref, id] of now) {
     if (ref.startsWith(upstreamRef(""))) wanted.set(servedRef(ref.slice(upstreamRef("").length)), id);
   }
-  const plans: string[] = [];
+  const kept = await mirror.resolve(KEPT_SPECS_REF);
+  const plans = kept ? [kept] : [];
   for (const { branch, stage } of rows) {
     if (branch.name !== SPECS_BRANCH) await placeWork(mirror, now, wanted, branch, stage === "done");
     else if (branch.state && branch.commit) plans.push(branch.commit);

@@ -12,6 +12,7 @@ import { UpstreamError } from "../upstream/failures.ts";
 import { failureOf, type Pusher } from "./pusher.ts";
 import { recordPush } from "./rows.ts";
 import { despiteRaces, pushHeld } from "./send.ts";
+import { keepsSpecs, storeSpecs } from "./specs.ts";
 
 // Pushes that a person asked for, and waits for.
 
@@ -67,8 +68,9 @@ export function commitSpecs(
   const mirror = context.mirror(repository.id);
   const canWait = (error: unknown) => taskId !== undefined && error instanceof UpstreamError && error.kind !== "moved";
   return mirror.talking(async () => {
+    const kept = await keepsSpecs(context, repository);
     await fetchHeld(context, repository).catch((error: unknown) => {
-      if (!canWait(error)) throw error;
+      if (!canWait(error) && !(kept && error instanceof UpstreamError)) throw error;
     });
     const edits = await Promise.all(Object.entries(files).map(([path, text]) => editOf(mirror, path, text)));
     const head = await despiteRaces(context, repository, async () => {
@@ -78,7 +80,7 @@ export function commitSpecs(
       if (parent && (await mirror.run(["rev-parse", `${parent}^{tree}`])).trim() === tree) return parent;
       const commit = await commitTree(context, mirror, { tree, parents: parent ? [parent] : [], message });
       try {
-        await pushHeld(context, repository, { commit, branch: SPECS_BRANCH });
+        await storeSpecs(context, repository, commit);
       } catch (error) {
         if (taskId === undefined || !canWait(error)) throw error;
         await recordPush(context.db, { taskId, repositoryId: repository.id, name: SPECS_BRANCH }, commit);

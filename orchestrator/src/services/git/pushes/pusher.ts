@@ -10,7 +10,8 @@ import { settle } from "../mirror/settle.ts";
 import { UpstreamError } from "../upstream/failures.ts";
 import { type Failure, type Outcome, outcomeOf } from "./outcome.ts";
 import { findBranch, isBranch, PENDING } from "./rows.ts";
-import { deliver } from "./send.ts";
+import { deliverWork } from "./send.ts";
+import { deliverSpecs } from "./specs.ts";
 
 /** Takes pending pushes upstream. The rows are the truth; a wake-up that is lost only delays them until a sweep. */
 export interface Pusher {
@@ -56,7 +57,11 @@ export function createPusher(context: Context, retryDelaysMs: number[]): Pusher 
   }
 
   async function attempt(repository: RepositoryRow, row: BranchRow, commit: string): Promise<void> {
-    const failure = await deliver(context, repository, row, commit).then(() => null, failureOf);
+    const delivery =
+      row.name === SPECS_BRANCH
+        ? deliverSpecs(context, repository, commit)
+        : deliverWork(context, repository, row, commit);
+    const failure = await delivery.then(() => null, failureOf);
     if (failure && closing.aborted) return;
     // A newer push, or a new credential, has a wake-up of its own and makes this result stale.
     const [current, latest] = await Promise.all([findRepository(context, repository.id), findBranch(db, row)]);

@@ -1,11 +1,10 @@
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
-import { SPECS_BRANCH, SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
+import { servedRef, upstreamRef } from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
 import { uploadLargeFiles } from "../lfs/upload.ts";
 import { fetchHeld } from "../mirror/fetcher.ts";
 import { forkPoint } from "../mirror/history.ts";
-import { settle } from "../mirror/settle.ts";
 import { takeInAdvice, theirHead } from "../mirror/their-head.ts";
 import { UpstreamError } from "../upstream/failures.ts";
 import { isBranch } from "./rows.ts";
@@ -48,24 +47,17 @@ export async function despiteRaces<T>(
   }
 }
 
-/** Gets a task's commit upstream. */
-export function deliver(context: Context, repository: RepositoryRow, row: BranchRow, commit: string): Promise<void> {
-  return despiteRaces(context, repository, (fetched) =>
-    row.name === SPECS_BRANCH
-      ? deliverPlan(context, repository, commit)
-      : deliverWork(context, repository, row, commit, fetched),
-  );
+/** Gets a commit of a task's working branch upstream. */
+export function deliverWork(
+  context: Context,
+  repository: RepositoryRow,
+  row: BranchRow,
+  commit: string,
+): Promise<void> {
+  return despiteRaces(context, repository, (fetched) => pushWork(context, repository, row, commit, fetched));
 }
 
-async function deliverPlan(context: Context, repository: RepositoryRow, commit: string): Promise<void> {
-  const mirror = context.mirror(repository.id);
-  const upstream = await mirror.resolve(upstreamRef(SPECS_BRANCH));
-  if (upstream && (await mirror.contains(upstream, commit))) return;
-  await settle(context, repository);
-  await pushHeld(context, repository, { commit: (await mirror.resolve(SPECS_REF)) ?? commit, branch: SPECS_BRANCH });
-}
-
-async function deliverWork(
+async function pushWork(
   context: Context,
   repository: RepositoryRow,
   row: BranchRow,

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Credential } from "@deskhand/protocol";
+import { type Credential, defaultProjectSettings } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
@@ -15,6 +15,7 @@ import { createLog } from "../../../base/log.ts";
 import { createVault } from "../../../base/vault.ts";
 import { projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
+import { namesOf } from "../../../work/tasks/naming.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { parseRepositoryUrl } from "../context/git.ts";
 import { createGit } from "../create-git.ts";
@@ -73,9 +74,12 @@ export async function createRig(db: Db) {
   async function addTask() {
     const id = newId();
     const number = ++numbered;
-    const padded = String(number).padStart(6, "0");
-    const branch = await git.workingBranch(projectId, `${padded}-work`);
-    const planFolder = `design/tasks/${padded}_work`;
+    const naming = {
+      pattern: defaultProjectSettings.branchPattern,
+      mark: null,
+      branches: await git.branchesOf(projectId),
+    };
+    const { branch, planFolder } = namesOf(number, "Work", naming);
     await db.insert(tasks).values({
       id,
       projectId,

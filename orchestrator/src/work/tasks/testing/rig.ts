@@ -23,7 +23,8 @@ import { workOf } from "../stages.ts";
 const NO_GIT: CreationDependencies["git"] = {
   refresh: async () => {},
   highestTaskNumber: async () => 0,
-  workingBranch: async () => "feature/",
+  branchesOf: async () => [],
+  claimNames: async () => true,
   findBase: async (_, asked) => asked,
 };
 
@@ -51,7 +52,7 @@ export function createRig(db: Db, git: CreationDependencies["git"] = NO_GIT) {
     await db.insert(projects).values({ id, name: id, settings });
     await db
       .insert(repositories)
-      .values({ id, projectId: id, name: "shop", url: "/shop", baseBranch: "main", primary: true });
+      .values({ id, projectId: id, name: "shop", url: `/${id}/shop`, baseBranch: "main", primary: true });
     return id;
   }
 
