@@ -16,6 +16,10 @@ export interface Checkout {
   ask(args: string[]): Promise<string | null>;
   resolve(ref: string): Promise<string | null>;
   contains(commit: string, ancestor: string): Promise<boolean>;
+  /** Null when `HEAD` is detached. */
+  currentRef(): Promise<string | null>;
+  /** The branch was once at this commit: if it lacks it now, the agent rewrote it. */
+  onceHad(branch: string, commit: string): Promise<boolean>;
   /** A rebase, merge or the like has stopped half-way. */
   isMidway(): boolean;
 }
@@ -49,6 +53,9 @@ export function openCheckout(folder: string, url: string, home: string): Checkou
     resolve: (ref) => ask(["rev-parse", "--quiet", "--verify", `${ref}^{commit}`]),
     contains: async (commit, ancestor) =>
       commit === ancestor || (await ask(["merge-base", "--is-ancestor", ancestor, commit])) !== null,
+    currentRef: () => ask(["symbolic-ref", "--quiet", "HEAD"]),
+    onceHad: async (branch, commit) =>
+      (await git(["rev-list", "--walk-reflogs", localRef(branch), "--"])).includes(commit),
     isMidway: () => MIDWAY.some((name) => existsSync(join(folder, ".git", name))),
   };
 }

@@ -1,33 +1,30 @@
 import { basename } from "node:path";
 import { type Checkout, localRef, type Notify, originRef } from "./checkout.ts";
 import { START_REF } from "./clone.ts";
+import { isDirty } from "./dirty.ts";
 import { pushLargeFiles } from "./large-files.ts";
+import { followReplacement } from "./replaced.ts";
 import { fetchOrigin, pushOrigin } from "./transfer.ts";
 
 const nameOf = (checkout: Checkout) => `~/repos/${basename(checkout.folder)}`;
-
-const currentRef = (checkout: Checkout) => checkout.ask(["symbolic-ref", "--quiet", "HEAD"]);
-
-/** Origin's head is one that this checkout's branch once had: if it lacks it now, the agent rewrote it. */
-async function onceHad(checkout: Checkout, branch: string, commit: string): Promise<boolean> {
-  return (await checkout.git(["rev-list", "--walk-reflogs", localRef(branch), "--"])).includes(commit);
-}
 
 /** Fetches, and takes in what someone else pushed if that needs no merge. Returns notes for the agent. */
 export async function catchUp(checkout: Checkout, branch: string | null): Promise<string[]> {
   await fetchOrigin(checkout);
   if (!branch) return [];
+  const behind = await followReplacement(checkout, branch);
+  if (behind) return [behind.note];
   const [local, origin, current] = await Promise.all([
     checkout.resolve(localRef(branch)),
     checkout.resolve(originRef(branch)),
-    currentRef(checkout),
+    checkout.currentRef(),
   ]);
   const isOnBranch = current === localRef(branch);
   const notes =
     isOnBranch || checkout.isMidway()
       ? []
       : [`${checkout.folder} is not on ${branch}, the only branch that is pushed and reviewed.`];
-  if (!origin || (local && ((await checkout.contains(local, origin)) || (await onceHad(checkout, branch, origin))))) {
+  if (!origin || (local && ((await checkout.contains(local, origin)) || (await checkout.onceHad(branch, origin))))) {
     return notes;
   }
   if (isOnBranch && !checkout.isMidway() && (await checkout.attempt(["merge", "--quiet", "--ff-only", origin]))) {
@@ -38,10 +35,12 @@ export async function catchUp(checkout: Checkout, branch: string | null): Promis
 }
 
 export async function pushWork(checkout: Checkout, branch: string, notify: Notify): Promise<void> {
+  const behind = await followReplacement(checkout, branch);
   const origin = await checkout.resolve(originRef(branch));
   const commit = await gather(checkout, branch, origin, notify);
+  if (commit === behind?.from) return;
   if (!commit || commit === origin || (!origin && commit === (await checkout.resolve(START_REF)))) return;
-  if (origin && (await checkout.contains(origin, commit)) && !(await onceHad(checkout, branch, origin))) return;
+  if (origin && (await checkout.contains(origin, commit)) && !(await checkout.onceHad(branch, origin))) return;
   await pushLargeFiles(checkout, commit);
   // Forced, since the agent may have amended. The orchestrator is what protects other people's commits.
   const pushed = await pushOrigin(checkout, commit, branch, true);
@@ -62,7 +61,7 @@ async function gather(
   const known = ["--not", "--remotes", "--tags", ...(tip ? [tip] : [])];
   if ((await checkout.git(["rev-list", "--max-count=1", head, ...known])) === "") return local;
 
-  const where = `${(await currentRef(checkout))?.replace(localRef(""), "") ?? "a detached HEAD"} in ${nameOf(checkout)}`;
+  const where = `${(await checkout.currentRef())?.replace(localRef(""), "") ?? "a detached HEAD"} in ${nameOf(checkout)}`;
   const hasOwnWork = tip && tip !== (await checkout.resolve(START_REF));
   if (hasOwnWork && !(await checkout.contains(head, tip))) {
     notify(
@@ -80,5 +79,5 @@ export async function hasChanges(checkout: Checkout, baseBranch: string, branch:
   const mine = ["HEAD", ...(branch ? [localRef(branch)] : [])];
   const range = ["--ignore-missing", ...mine, "--not", originRef(baseBranch), START_REF, "--"];
   if ((await checkout.git(["rev-list", "--max-count=1", ...range])) !== "") return true;
-  return (await checkout.git(["status", "--porcelain", "--untracked-files=normal"])) !== "";
+  return isDirty(checkout);
 }

@@ -278,3 +278,59 @@ test("a clone outlasts a server that fails for a moment", async () => {
   await open({}, `http://127.0.0.1:${server.address().port}`).prepare(async () => {});
   expect(agent("cat README.md")).toBe("hello");
 });
+
+test("a CRLF file from before `* text eol=lf` is no change until someone edits it", async () => {
+  const { start, agent } = setUp(
+    `printf 'a\\r\\n' | tee 'dos é.txt' > other; git add -A; git commit -m Old; echo '* text eol=lf' > .gitattributes
+     git add .gitattributes; git commit -m Rule; git update-index --assume-unchanged other 'dos é.txt'; touch new`,
+  );
+  const workspace = await start();
+  expect(agent("touch other dos*; git diff --name-only | wc -l")).toBe("2");
+  expect(await workspace.publish()).toEqual({ changed: false });
+  agent("printf 'b\\r\\n' > other");
+  expect(await workspace.publish()).toEqual({ changed: true });
+});
+
+/** A task with one pushed commit, which the orchestrator has then rebased onto a trunk that changed `README.md`. */
+async function rebasedOutside() {
+  const world = setUp();
+  const workspace = await world.start();
+  const old = world.agent(`${commit("mine")} -q; git rev-parse HEAD`);
+  await workspace.publish();
+  world.person(
+    "trunk",
+    `echo new > README.md; git commit -am New; git push; git push origin ${old}:refs/replaced/${BRANCH}/${old}
+     git cherry-pick ${old}; git push -f origin HEAD:${BRANCH}; git reset --hard HEAD~; touch later`,
+  );
+  return { ...world, workspace, old, rebased: world.served(`rev-parse ${BRANCH}`) };
+}
+
+test("a checkout follows a rebase by the orchestrator, with its uncommitted work", async () => {
+  const { workspace, agent, served, rebased } = await rebasedOutside();
+  agent("echo edit >> mine; echo staged > staged; git add staged; echo draft > draft");
+  expect(await workspace.beforeTurn()).toEqual([]);
+  expect(agent("git rev-parse HEAD; git status --short")).toBe(`${rebased}\n M mine\nA  staged\n?? draft`);
+  await workspace.publish();
+  expect(served(`rev-parse ${BRANCH}`)).toBe(rebased);
+});
+
+test("a commit made on the old history is pushed on top of the rebase", async () => {
+  const { workspace, agent, served, rebased } = await rebasedOutside();
+  agent(commit("more"));
+  await workspace.publish();
+  expect(served(`log -1 --format='%s %P' ${BRANCH}`)).toBe(`more ${rebased}`);
+});
+
+test("work in the way of a rebase is left alone, the rebase is not undone, and the agent is told how to follow", async () => {
+  const { workspace, agent, served, old, rebased } = await rebasedOutside();
+  agent("echo ours > README.md");
+  await workspace.publish();
+  expect([served(`rev-parse ${BRANCH}`), agent("git rev-parse HEAD; cat README.md")]).toEqual([
+    rebased,
+    `${old}\nours`,
+  ]);
+  const [note] = await workspace.beforeTurn();
+  agent(/`(.*)`/.exec(note ?? "")?.[1] ?? "false");
+  expect(agent("git rev-parse HEAD; grep -c ours README.md")).toBe(`${rebased}\n1`);
+  expect(await workspace.beforeTurn()).toEqual([]);
+});
