@@ -123,3 +123,19 @@ test("uncommitted work is counted since the last review too, though it is not li
   await changes.comment(task.id, { seen: { app: (await listed()).to }, comments: [...comments] });
   expect(await listed("review")).toMatchObject({ files: [], uncommitted: 1 });
 });
+
+test("a CRLF file from before `* text eol=lf` shows no change, while an edit is converted as git would", async () => {
+  const { paths, diff, checkpoint } = await startReview(world, undefined, async (project) => {
+    const old = `printf 'a\\r\\n' | tee 'dos "é"' > edited; git add -A; git commit -qm Old`;
+    await project.outside(
+      "app",
+      `${old}; echo '* text eol=lf' > .gitattributes; git add .gitattributes; git commit -qm Rule; git push -q origin HEAD`,
+    );
+  });
+  const name = Buffer.from('dos "é"').toString("latin1");
+  await checkpoint({ [name]: "a\r\n", edited: "a\r\n" });
+  expect(await paths()).toEqual([]);
+  await checkpoint({ [name]: "a\r\n", edited: "b\r\n" });
+  expect(await paths()).toEqual(["edited*"]);
+  expect(await diff()).toMatch(/\n\+b\n$/);
+});
