@@ -224,6 +224,9 @@ test("Gitea's paging, job logs, access rules and refusals", { tag: "@long" }, as
       await olga("POST", `${SHOP}/issues/${pull.number}/comments`, { body });
     }
     expect((await client.discussion("olga/shop", pull.number)).remarks.map(({ text }) => text).join("")).toBe("123123");
+    await olga("POST", `${SHOP}/branches`, { new_branch_name: "release" });
+    await client.retarget("olga/shop", pull.number, "release");
+    expect(await client.pull("olga/shop", pull.number)).toMatchObject({ base: "release", state: "open" });
     await olga("PATCH", `${SHOP}/pulls/${pull.number}`, { state: "closed" });
     expect(await client.pullsFrom("olga/shop", wanted.branch)).toMatchObject([{ state: "closed", head: pull.head }]);
   });

@@ -7,7 +7,7 @@ import { type Network, secure, systemNetwork } from "./network.ts";
 import { type ProxySettings, proxyFor } from "./proxy.ts";
 
 export interface Outgoing {
-  method: "GET" | "POST" | "PUT";
+  method: "GET" | "POST" | "PUT" | "PATCH";
   headers: Record<string, string>;
   body?: string | Buffer | Readable;
   signal: AbortSignal;

@@ -20,12 +20,30 @@ export async function follow(context: Context, subject: Subject, released: boole
   const replies = { before: row.replies, now: {} };
   async function look(client: ForgeClient): Promise<void> {
     const pull = await client.pull(path, row.number ?? 0);
+    if (pull.state === "open") await followBase(context, subject, { client, path, pull });
     if (pull.state === "open") await followOpen(context, subject, { client, path, pull }, released);
     else if (pull.state !== row.state) await recordEnd(context, subject, pull);
   }
   await context.forges.ask(forge, look, replies);
   if (isDeepStrictEqual(replies.now, replies.before)) return;
   await context.db.update(pullRequests).set({ replies: replies.now }).where(isPull(row));
+}
+
+/** A task's base changes when the task below it is merged. A base that a person chose on the forge stays. */
+async function followBase(
+  context: Context,
+  subject: Subject,
+  { client, path, pull }: Parameters<typeof observe>[2],
+): Promise<void> {
+  const { repository, row } = subject;
+  const base = repository.baseBranch;
+  if (row.base === null || row.base === base) return;
+  const outdated = pull.base === row.base;
+  if (outdated) await client.retarget(path, pull.number, base);
+  await changePull(context, subject, { base }, async (locked) => {
+    if (outdated)
+      await addNotice(locked, "info", `The pull request ${repository.name}#${pull.number} is now for ${base}.`);
+  });
 }
 
 async function followOpen(

@@ -18,6 +18,8 @@ export const pullRequests = pgTable(
     number: integer("number"),
     url: text("url"),
     head: text("head"),
+    /** The task's base branch when the forge was last told of it. */
+    base: text("base"),
     /** Where the branch left the base branch, which can no longer be worked out once it is merged. */
     fork: text("fork"),
     checks: jsonb("checks").$type<Check[]>().notNull().default([]),

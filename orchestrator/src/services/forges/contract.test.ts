@@ -61,6 +61,12 @@ describe.each(["github", "gitlab"] as const)("%s", (kind) => {
     expect(credentialAt(`${fake.url}/team/shop.git`)).toBeUndefined();
   });
 
+  test("a pull request is given another base", async () => {
+    const { number } = await ask((client) => client.createPull(SHOP, wanted));
+    await ask((client) => client.retarget(SHOP, number, "release/2"));
+    expect(await ask((client) => client.pull(SHOP, number))).toMatchObject({ base: "release/2" });
+  });
+
   test("401: a wrong token replaces nothing, and a revoked one is shown until it is replaced", async () => {
     await expect(connect("wrong-token")).rejects.toMatchObject({ code: "forge_token_refused", status: 400 });
     expect(await ask((client) => client.account())).toBe("olga");

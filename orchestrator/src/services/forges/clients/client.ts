@@ -53,6 +53,8 @@ export interface ForgeClient {
   /** Those from a branch of the repository itself, whatever their state. */
   pullsFrom(path: string, branch: string): Promise<Pull[]>;
   createPull(path: string, pull: NewPull): Promise<Pull>;
+  /** Changes the branch that it is for. */
+  retarget(path: string, number: number, base: string): Promise<void>;
   pull(path: string, number: number): Promise<Pull>;
   checks(path: string, pull: Pull): Promise<ForgeCheck[]>;
   discussion(path: string, number: number): Promise<Discussion>;

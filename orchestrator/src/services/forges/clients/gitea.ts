@@ -20,9 +20,9 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   const headers = { authorization: `token ${token}` };
   const repo = (path: string) => `repos/${path.split("/").map(encodeURIComponent).join("/")}`;
 
-  async function call<S extends z.ZodType>(route: string, shape: S, body?: object) {
+  async function call<S extends z.ZodType>(route: string, shape: S, body?: object, method = body ? "POST" : "GET") {
     const response = await transport.fetch(`${url}/api/v1/${route}`, {
-      method: body ? "POST" : "GET",
+      method,
       headers: { ...headers, accept: "application/json", ...(body && { "content-type": "application/json" }) },
       body: body && JSON.stringify(body),
     });
@@ -107,6 +107,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     createPull: async (path, { branch, base, title, description }) =>
       toPull((await call(`${repo(path)}/pulls`, shapes.Pull, { head: branch, base, title, body: description })).data),
+
+    async retarget(path, number, base) {
+      await call(`${repo(path)}/pulls/${number}`, shapes.Pull, { base }, "PATCH");
+    },
 
     pull: async (path, number) => toPull(await get(`${repo(path)}/pulls/${number}`, shapes.Pull)),
 

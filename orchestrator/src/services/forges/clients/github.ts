@@ -85,6 +85,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     createPull: async (path, { branch, base, title, description }) =>
       toPull((await pulls.create({ ...place(path), head: branch, base, title, body: description })).data),
 
+    async retarget(path, number, base) {
+      await pulls.update({ ...place(path), pull_number: number, base });
+    },
+
     pull: async (path, number) => toPull((await pulls.get({ ...place(path), pull_number: number })).data),
 
     checks: (path, pull) => readChecks({ octokit, repository: place(path), url, tail }, pull),

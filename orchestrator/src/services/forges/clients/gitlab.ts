@@ -99,6 +99,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     createPull: async (path, { branch, base, title, description }) =>
       toPull(await mergeRequests.create(path, branch, base, title, { description: withoutQuickActions(description) })),
 
+    async retarget(path, number, base) {
+      await mergeRequests.edit(path, number, { targetBranch: base });
+    },
+
     async pull(path, number) {
       const request = await mergeRequests.show(path, number);
       const pipeline = request.head_pipeline;

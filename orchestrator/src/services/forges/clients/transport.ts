@@ -38,6 +38,9 @@ export interface TransportOptions {
   replies?: { before: Record<string, KeptReply>; now: Record<string, KeptReply> };
 }
 
+const WRITES = ["POST", "PUT", "PATCH"] as const;
+const methodOf = ({ method }: Call) => WRITES.find((write) => write === method) ?? "GET";
+
 const TIMEOUT_MS = 30_000;
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
@@ -53,7 +56,7 @@ export function createTransport({ send, origin, host, token, signal, rest, repli
   let room = MAX_KEPT_CHARACTERS;
 
   async function ask(first: URL, call: Call, isLog: boolean) {
-    const method = call.method === "POST" ? "POST" : "GET";
+    const method = methodOf(call);
     const body = typeof call.body === "string" ? call.body : undefined;
     const deadline = orAfter(signal, TIMEOUT_MS);
     const reply = await followRedirects(first, (url) => {
@@ -101,7 +104,7 @@ export function createTransport({ send, origin, host, token, signal, rest, repli
 
     async fetch(address, call) {
       const url = new URL(address);
-      const reads = call.method !== "POST";
+      const reads = methodOf(call) === "GET";
       const earlier = reads ? (replies?.now[url.href] ?? replies?.before[url.href]) : undefined;
       const headers = { ...call.headers, ...(earlier && { "if-none-match": earlier.etag }) };
       const answer = await exchange(url, { ...call, headers }, false);

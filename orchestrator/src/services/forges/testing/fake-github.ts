@@ -81,6 +81,8 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
       const all = found.toReversed().map((each) => present(each, url.origin));
       return page(all.filter((each) => state === "all" || each.state === state));
     }
+    case "PATCH pulls/*":
+      return pull ? { body: present(Object.assign(pull, { base: asked.body.base }), url.origin) } : NOT_FOUND;
     case "GET pulls/*":
       return pull
         ? { body: { ...present(pull, url.origin), mergeable: !pull.conflict, mergeable_state: contents.mergeState } }

@@ -80,6 +80,8 @@ async function inProject(asked: Asked, path: string, rest: string): Promise<Repl
       const found = contents.pulls.filter((each) => each.path === path && (!branch || each.branch === branch));
       return page(found.toReversed().map((each) => present(each, url.origin)));
     }
+    case "PUT merge_requests/*":
+      return pull ? { body: present(Object.assign(pull, { base: asked.body.target_branch }), url.origin) } : NOT_FOUND;
     case "GET merge_requests/*":
       return pull ? { body: { ...present(pull, url.origin), head_pipeline: null } } : NOT_FOUND;
     case "GET merge_requests/*/notes": {
