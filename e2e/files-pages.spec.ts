@@ -258,7 +258,7 @@ test("a task from the home box, from dropped files to a download after its sandb
 
   await test.step("outputs are cards in the thread", async () => {
     await expect(page.locator("header").getByText("Working")).toBeVisible();
-    await expect(page.getByRole("link", { name: /^(Plan|Changes)/ })).toHaveCount(0);
+    await expect(page.getByRole("link", { name: "Review", exact: true })).toHaveCount(0);
     await task.settled();
     await expect(page.locator("header").getByText("Finished")).toBeVisible();
     await look(page, "outputs");

@@ -211,7 +211,7 @@ test("a task goes from the backlog to merged, through plan comments and line com
     expect(upstream.read("release", "scratch.txt")).toBeNull();
     expect(upstream.git("rev-parse", "main", "next")).toBe(`${start}\n${start}`);
     await task.entry(({ text }) => text === "Merged into release.");
-    await page.getByRole("link", { name: "Desktop" }).click();
+    await page.getByRole("link", { name: "Watch" }).click();
     await expect(page.getByRole("img", { name: "Desktop", exact: true })).toBeVisible();
     await expect(page.getByText("This task is done, and takes no more messages.")).toBeVisible();
     await expect(page.getByRole("textbox")).toHaveCount(0);

@@ -75,7 +75,7 @@ test("a task on Gemini is counted, pauses at its budget, and goes on when that i
     expect((await server.api.call(usageApi.project, { project: project.id })).usage.cost).toBe(usage.total / 1000);
 
     await page.goto(`${server.url}/tasks/${task.id}`);
-    await page.getByRole("button", { name: /^Usage: \$/ }).click();
+    await page.getByRole("link", { name: /^Usage: \$/ }).click();
     const all = page.getByRole("row", { name: /^All/ });
     await expect(all).toContainText(usage.total.toLocaleString("en"));
     await expectAccessible(page);

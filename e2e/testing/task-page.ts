@@ -17,6 +17,13 @@ export class TaskPage {
     this.composer = page.getByRole("textbox", { name: "Message", exact: true });
   }
 
+  /** Clicks one of the task's views, and then one of its panes. */
+  async open(view: "Watch" | "Review" | "Files" | "Details", pane?: string): Promise<void> {
+    await this.page.getByRole("navigation", { name: "Views of the task" }).getByRole("link", { name: view }).click();
+    if (pane)
+      await this.page.getByRole("navigation", { name: view, exact: true }).getByRole("link", { name: pane }).click();
+  }
+
   entry(text: string | RegExp): Locator {
     return this.thread.getByRole("article").filter({ hasText: text });
   }

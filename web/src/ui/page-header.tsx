@@ -13,12 +13,14 @@ interface Props {
   parent?: { label: string; href: string };
   /** Shown right after the title. */
   detail?: ReactNode;
+  /** A line of small text under the title. */
+  subtitle?: ReactNode;
   /** The page's actions. */
   children?: ReactNode;
 }
 
 /** The first thing on every page: its `h1`, the window's title, and the way to the sidebar on a phone. */
-export function PageHeader({ title, parent, detail, children }: Props): ReactNode {
+export function PageHeader({ title, parent, detail, subtitle, children }: Props): ReactNode {
   const count = use(TitleCount);
   useEffect(() => {
     document.title = `${count > 0 ? `(${count}) ` : ""}${title} · Deskhand`;
@@ -26,19 +28,24 @@ export function PageHeader({ title, parent, detail, children }: Props): ReactNod
   return (
     <header className="flex h-12 shrink-0 items-center gap-2 border-b px-3">
       <IconButton icon={PanelLeft} label="Toggle the sidebar" onClick={use(ToggleSidebar)} />
-      {parent && (
-        <span className="flex shrink-0 gap-2 text-muted max-sm:hidden">
-          <Link href={parent.href} className="max-w-48 truncate hover:text-fg">
-            {parent.label}
-          </Link>
-          <span aria-hidden>/</span>
-        </span>
-      )}
-      <h1 className="truncate font-medium" title={title}>
-        {title}
-      </h1>
-      {detail}
-      <div className="ml-auto flex shrink-0 items-center gap-1.5">{children}</div>
+      <div className="min-w-0 flex-1">
+        <div className="flex items-center gap-2">
+          {parent && (
+            <span className="flex shrink-0 gap-2 text-muted max-sm:hidden">
+              <Link href={parent.href} className="max-w-48 truncate hover:text-fg">
+                {parent.label}
+              </Link>
+              <span aria-hidden>/</span>
+            </span>
+          )}
+          <h1 className="truncate font-medium" title={title}>
+            {title}
+          </h1>
+          {detail}
+        </div>
+        {subtitle}
+      </div>
+      <div className="flex shrink-0 items-center gap-1.5">{children}</div>
     </header>
   );
 }

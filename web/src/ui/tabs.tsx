@@ -30,6 +30,11 @@ export function Tabs({ label, tabs, className }: { label: string; tabs: Tab[]; c
   );
 }
 
+/** The look of a `Segmented`, for links too. The chosen segment has `data-state="on"`. */
+export const segments = "rounded-md border bg-subtle p-0.5";
+export const segment =
+  "flex h-6 items-center gap-1.5 rounded px-2.5 text-xs font-medium whitespace-nowrap text-muted hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:shadow-sm dark:data-[state=on]:bg-line-strong";
+
 interface SegmentedProps<Value> {
   label: string;
   value: Value;
@@ -53,17 +58,10 @@ export function Segmented<Value extends string>({
       aria-label={label}
       value={value}
       onValueChange={(next) => next && onChange(next as Value)}
-      className={clsx(
-        "rounded-md border bg-subtle p-0.5",
-        wrap ? "flex flex-wrap gap-y-0.5" : "inline-flex w-fit shrink-0",
-      )}
+      className={clsx(segments, wrap ? "flex flex-wrap gap-y-0.5" : "inline-flex w-fit shrink-0")}
     >
       {options.map((option) => (
-        <ToggleGroup.Item
-          key={option.value}
-          value={option.value}
-          className="flex h-6 items-center gap-1.5 rounded px-2.5 text-xs font-medium whitespace-nowrap text-muted hover:text-fg data-[state=on]:bg-surface data-[state=on]:text-fg data-[state=on]:shadow-sm dark:data-[state=on]:bg-line-strong"
-        >
+        <ToggleGroup.Item key={option.value} value={option.value} className={segment}>
           {option.label}
         </ToggleGroup.Item>
       ))}

@@ -38,7 +38,7 @@ export function ControlBar({ task, control }: { task: Task; control: Control }):
   if (task.sandbox.state !== "running") return null;
   const other = !control.asked && task.control;
   return (
-    <div className="flex shrink-0 items-center gap-3 text-xs whitespace-nowrap text-fg">
+    <div className="flex flex-wrap items-center justify-end gap-x-3 text-xs whitespace-nowrap text-fg">
       {other && (
         <span role="status" className="flex items-center gap-1.5 text-warning">
           <MousePointer2 aria-hidden className="size-3.5" />

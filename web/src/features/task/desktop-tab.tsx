@@ -1,9 +1,9 @@
 import { defaultProjectSettings, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
-import { Keyboard, Minimize2 } from "lucide-react";
+import { Keyboard, Maximize2, Minimize2 } from "lucide-react";
 import { type CSSProperties, type ReactNode, useRef } from "react";
 import { useProject } from "../../data/index.ts";
-import { Activity, Button } from "../../ui/index.ts";
+import { Activity, Button, IconButton } from "../../ui/index.ts";
 import { useMaximized } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { ControlBar } from "../control/control-bar.tsx";
@@ -11,8 +11,9 @@ import { type Control, useControl } from "../control/use-control.ts";
 import { SteerableScreen } from "../steerable-screen/steerable-screen.tsx";
 
 function Caption({ task, control }: { task: Task; control: Control }): ReactNode {
+  const [, setMaximized] = useMaximized();
   return (
-    <div className="flex h-9 items-center gap-2 px-1 text-xs text-muted max-lg:px-3">
+    <div className="flex min-h-9 items-center gap-2 pl-1 text-xs text-muted max-lg:pr-2 max-lg:pl-3">
       <span className="min-w-0 flex-1 truncate">{task.working && (task.checklist?.current ?? task.latestAction)}</span>
       {task.sandbox.state === "running" && (control.key || !task.control) && (
         <span className="mr-2 flex min-w-0 items-center gap-2 max-lg:hidden">
@@ -23,6 +24,7 @@ function Caption({ task, control }: { task: Task; control: Control }): ReactNode
         </span>
       )}
       <ControlBar task={task} control={control} />
+      <IconButton icon={Maximize2} label="Maximize" onClick={() => setMaximized(true)} />
     </div>
   );
 }

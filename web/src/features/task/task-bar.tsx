@@ -1,70 +1,64 @@
-import { findAgent, type Task } from "@deskhand/protocol";
-import {
-  Bot,
-  FileDiff,
-  Folder,
-  GitBranch,
-  Globe,
-  HardDrive,
-  ListChecks,
-  Maximize2,
-  Monitor,
-  SquareTerminal,
-} from "lucide-react";
+import type { Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { formatBytes } from "../../data/format/format.ts";
-import { IconButton, Tabs } from "../../ui/index.ts";
-import { paths, type TaskTab, useMaximized } from "../../ui/navigation/index.ts";
+import { segment, segments } from "../../ui/index.ts";
+import { Link, paths, type TaskTab, useNavigate } from "../../ui/navigation/index.ts";
+import { useShortcuts } from "../../ui/use-shortcuts.ts";
+import { type Pane, viewsOf } from "./views.ts";
 
-export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
-  const [, setMaximized] = useMaximized();
-  const { branch, checklist, sandbox } = task;
-  const progress = checklist && checklist.total > 0 && (
-    <span className="text-xs font-normal text-muted tabular-nums">
-      {checklist.done}/{checklist.total}
-    </span>
-  );
-  const tabs = [
-    { name: "desktop", label: "Desktop", icon: Monitor },
-    { name: "plan", label: <>Plan {progress}</>, icon: ListChecks },
-    { name: "changes", label: "Changes", icon: FileDiff },
-    { name: "files", label: "Files", icon: Folder },
-    { name: "network", label: "Network", icon: Globe },
-    { name: "terminal", label: "Terminal", icon: SquareTerminal },
-  ] as const;
-  const shown = tabs.filter(({ name }) => branch !== null || (name !== "plan" && name !== "changes"));
+/** Binds each pane's key. They also work while the bar is put away. */
+export function usePaneKeys(task: Task): void {
+  const navigate = useNavigate();
+  const keyed = viewsOf(task)
+    .flatMap(({ panes }) => panes)
+    .filter(({ key }) => key);
+  useShortcuts(Object.fromEntries(keyed.map((pane) => [pane.key, () => navigate(paths.task(task.id, pane.tab))])));
+}
+
+function PaneLink({ task, pane, current }: { task: Task; pane: Pane; current: boolean }): ReactNode {
+  const note = pane.note?.(task);
+  const key = pane.key?.toUpperCase();
   return (
-    <div className="@container flex h-10 shrink-0 items-center border-b px-2 sm:gap-3">
-      <Tabs
-        label="Views of the task"
-        className="mr-auto max-w-full overflow-x-auto @max-3xl:[&_svg]:hidden @max-md:gap-0 @max-md:[&_a]:px-1.5 @xl:shrink-0"
-        tabs={shown.map(({ name, ...look }) => ({ ...look, href: paths.task(task.id, name), current: name === tab }))}
-      />
-      {task.agent && (
-        <span
-          title={`Agent: ${findAgent(task.agent)?.label}`}
-          className="flex shrink-0 items-center gap-1.5 text-xs text-muted @max-xl:hidden"
-        >
-          <Bot aria-hidden className="size-3.5 shrink-0" />
-          <span className="@max-3xl:sr-only">{findAgent(task.agent)?.label}</span>
-        </span>
-      )}
-      {branch && (
-        <span
-          title={`Working branch: ${branch}, from ${task.base}`}
-          className="flex min-w-0 items-center gap-1.5 text-xs text-muted @max-xl:hidden"
-        >
-          <GitBranch aria-hidden className="size-3.5 shrink-0" />
-          <code className="truncate select-all">{branch}</code>
-        </span>
-      )}
-      {sandbox.diskBytes !== null && (
-        <span title="Disk use" className="flex shrink-0 items-center gap-1.5 pr-1 text-xs text-muted @max-xl:hidden">
-          <HardDrive aria-hidden className="size-3.5" />
-          {formatBytes(sandbox.diskBytes)}
-        </span>
-      )}
-      {tab === "desktop" && <IconButton icon={Maximize2} label="Maximize" onClick={() => setMaximized(true)} />}
+    <Link
+      href={paths.task(task.id, pane.tab)}
+      title={key && `${pane.label} (${key})`}
+      aria-keyshortcuts={key}
+      aria-current={current ? "page" : undefined}
+      data-state={current ? "on" : "off"}
+      className={`${segment} flex-1 justify-center`}
+    >
+      {pane.label} {note && <span className="font-normal tabular-nums">{note}</span>}
+    </Link>
+  );
+}
+
+/** The task's views, and the panes of the open one. Where they do not fit on one line they take two, and never scroll. */
+export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
+  const views = viewsOf(task);
+  const open = views.find(({ panes }) => panes.some((pane) => pane.tab === tab));
+  return (
+    <div className="@container shrink-0 border-b">
+      <div className="flex flex-wrap items-center justify-between gap-x-3 px-2">
+        <nav aria-label="Views of the task" className="flex h-[calc(2.5rem-1px)] @max-lg:w-full">
+          {views.map((view) => (
+            <Link
+              key={view.label}
+              href={paths.task(task.id, view === open ? tab : view.opensOn)}
+              aria-current={view === open ? "true" : undefined}
+              className="flex flex-auto items-center justify-center gap-1.5 border-y-2 border-transparent px-2.5 font-medium text-muted -outline-offset-2 hover:text-fg aria-[current]:border-b-accent aria-[current]:text-fg @max-xs:px-1"
+            >
+              <view.icon aria-hidden className="size-3.5 shrink-0 @max-xs:hidden" />
+              {view.label}
+            </Link>
+          ))}
+        </nav>
+        {open && open.panes.length > 1 && (
+          <nav aria-label={open.label} className={`${segments} my-1 flex @max-lg:my-1.5 @max-lg:w-full`}>
+            {open.panes.map((pane) => (
+              <PaneLink key={pane.tab} task={task} pane={pane} current={pane.tab === tab} />
+            ))}
+          </nav>
+        )}
+      </div>
     </div>
   );
 }

@@ -7,28 +7,20 @@ import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
 import { Empty, LinkButton, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
-import { paths, type TaskTab, useMaximized, useNavigate, usePlace } from "../../ui/navigation/index.ts";
-import { useShortcuts } from "../../ui/use-shortcuts.ts";
+import { paths, type TaskTab, useMaximized, usePlace } from "../../ui/navigation/index.ts";
+import { BranchLine } from "./branch-line.tsx";
 import { TaskBanners } from "./task-banners.tsx";
-import { TaskBar } from "./task-bar.tsx";
+import { TaskBar, usePaneKeys } from "./task-bar.tsx";
 import { TaskMenu } from "./task-menu.tsx";
 import { ShownTask } from "./task-tab.tsx";
 import { ThreadPane } from "./thread-pane.tsx";
 
 function TaskView({ task, children }: { task: Task; children: ReactNode }): ReactNode {
-  const navigate = useNavigate();
   const tab = (useSelectedLayoutSegment() ?? "desktop") as TaskTab;
   const project = useProject(task.projectId).data;
   const onDesktop = tab === "desktop";
   const maximized = useMaximized()[0] && onDesktop;
-  useShortcuts({
-    t: () => navigate(paths.task(task.id, "terminal")),
-    1: () => navigate(paths.task(task.id, "desktop")),
-    2: () => task.branch !== null && navigate(paths.task(task.id, "plan")),
-    3: () => task.branch !== null && navigate(paths.task(task.id, "changes")),
-    4: () => navigate(paths.task(task.id, "files")),
-    5: () => navigate(paths.task(task.id, "network")),
-  });
+  usePaneKeys(task);
   return (
     <>
       {!maximized && (
@@ -39,6 +31,7 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
               ? { label: project.name, href: paths.project(project.id) }
               : undefined
           }
+          subtitle={task.branch && <BranchLine task={task} />}
           detail={<StageBadge task={task} />}
         >
           <TaskMenu task={task} />

@@ -7,7 +7,7 @@ import { Activity, Badge, ResizeHandle } from "../../ui/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { Thread } from "../thread/thread.tsx";
-import { TaskUsageButton } from "../usage/task-usage.tsx";
+import { TaskUsageLink } from "../usage/task-usage.tsx";
 
 const Width = z.number();
 
@@ -29,7 +29,7 @@ export function ThreadPane({ task, className }: { task: Task; className?: string
         <span role="status" className="mr-auto flex">
           <Activity task={task} />
         </span>
-        {!task.trial && <TaskUsageButton task={task} />}
+        {!task.trial && <TaskUsageLink task={task} />}
         <ModelLabel model={task.model} />
       </div>
       <Thread task={task} />

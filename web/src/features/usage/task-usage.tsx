@@ -1,18 +1,36 @@
 import { formatCount, type Task } from "@deskhand/protocol";
-import { type ReactNode, useState } from "react";
-import { Button, Dialog, Pending } from "../../ui/index.ts";
+import type { ReactNode } from "react";
+import { LinkButton, Pending } from "../../ui/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { BudgetForm } from "./budget-form.tsx";
 import { useTaskUsage } from "./queries.ts";
 import { costOf, UsageTable } from "./usage-table.tsx";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
-/** A task's running total, which opens its tokens by turn and its budget. */
-export function TaskUsageButton({ task }: { task: Task }): ReactNode {
-  const [open, setOpen] = useState(false);
+/** A task's running total, which leads to its Usage pane. */
+export function TaskUsageLink({ task }: { task: Task }): ReactNode {
+  const usage = useTaskUsage(task).data?.usage;
+  return (
+    <span className="-mx-1.5 flex tabular-nums">
+      <LinkButton
+        href={paths.task(task.id, "usage")}
+        size="sm"
+        variant="ghost"
+        title={usage && `${formatCount(usage.total)} tokens`}
+      >
+        <span className="sr-only">Usage: </span>
+        {usage ? (costOf(usage) ?? `${compact.format(usage.total)} tokens`) : "Tokens"}
+      </LinkButton>
+    </span>
+  );
+}
+
+/** A task's tokens by turn, and its budget. */
+export function UsageTab({ task }: { task: Task }): ReactNode {
   const { data, error, refetch } = useTaskUsage(task);
-  const summary = data && (costOf(data.usage) ?? `${compact.format(data.usage.total)} tokens`);
-  const turns = data?.turns.map(({ number, message, usage }) => ({
+  if (!data) return <Pending error={error} onRetry={refetch} />;
+  const turns = data.turns.map(({ number, message, usage }) => ({
     key: String(number),
     label: (
       <>
@@ -22,36 +40,14 @@ export function TaskUsageButton({ task }: { task: Task }): ReactNode {
     usage,
   }));
   return (
-    <>
-      <Button
-        size="sm"
-        variant="ghost"
-        title={data && `${formatCount(data.usage.total)} tokens`}
-        className="-mx-1.5 tabular-nums"
-        onClick={() => setOpen(true)}
-      >
-        <span className="sr-only">Usage: </span>
-        {summary ?? "Tokens"}
-      </Button>
-      <Dialog
-        open={open}
-        onClose={() => setOpen(false)}
-        size="lg"
-        title="Usage"
-        description="Tokens as the provider reported them. At its budget, the task pauses and asks you."
-      >
-        {!data && <Pending error={error} onRetry={refetch} />}
-        {data && (
-          <div className="space-y-5">
-            {turns?.length ? (
-              <UsageTable heading="Turn" rows={turns} total={data.usage} />
-            ) : (
-              <p className="text-muted">The model has not been asked anything yet.</p>
-            )}
-            <BudgetForm task={task} report={data} />
-          </div>
-        )}
-      </Dialog>
-    </>
+    <section aria-label="Usage" className="min-h-0 flex-1 space-y-5 overflow-y-auto p-4">
+      <p className="text-muted">Tokens as the provider reported them. At its budget, the task pauses and asks you.</p>
+      {turns.length > 0 ? (
+        <UsageTable heading="Turn" rows={turns} total={data.usage} />
+      ) : (
+        <p>The model has not been asked anything yet.</p>
+      )}
+      <BudgetForm task={task} report={data} />
+    </section>
   );
 }

@@ -1,6 +1,6 @@
 import type { Need } from "@deskhand/protocol";
 
-export type TaskTab = "desktop" | "terminal" | "plan" | "changes" | "files" | "network";
+export type TaskTab = "desktop" | "terminal" | "plan" | "changes" | "files" | "details" | "network" | "usage";
 
 export const paths = {
   home: "/",

@@ -16,8 +16,10 @@ export function ShortcutsDialog(state: DialogState): ReactNode {
       "This list": "?",
     },
     "In a task": {
-      "Desktop, plan, changes, files, network": "1 2 3 4 5",
-      Terminal: "T",
+      "Desktop, terminal": "1 T",
+      "Plan, changes": "2 3",
+      Files: "4",
+      "Network, usage": "5 6",
       "Write in the thread": "M",
       "Type over the desktop": "/",
       "Maximize the desktop": "F",

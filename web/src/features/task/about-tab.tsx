@@ -1,0 +1,37 @@
+import { findAgent, type Task } from "@deskhand/protocol";
+import type { ReactNode } from "react";
+import { formatBytes } from "../../data/format/format.ts";
+import { ScrollRegion } from "../../ui/index.ts";
+
+const code = (text: string | null) => text && <code className="text-xs select-all">{text}</code>;
+
+/** What the header has no room for, in full. */
+export function AboutTab({ task }: { task: Task }): ReactNode {
+  const { model, sandbox } = task;
+  const facts = {
+    Title: task.title,
+    Number: `#${task.number}`,
+    ID: code(task.id),
+    Branch: code(task.branch),
+    "Merges into": code(task.base),
+    Agent: task.agent && (findAgent(task.agent)?.label ?? task.agent),
+    Model: model && (model.scripted ? "The scripted model" : `${model.name}, from ${model.provider}`),
+    "Disk use": sandbox.diskBytes !== null && formatBytes(sandbox.diskBytes),
+    Created: new Date(task.createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+  };
+  return (
+    <ScrollRegion aria-label="About the task" className="min-h-0 flex-1 overflow-y-auto px-4 py-1.5 -outline-offset-2">
+      <dl className="max-w-3xl divide-y">
+        {Object.entries(facts).map(
+          ([name, value]) =>
+            value && (
+              <div key={name} className="flex gap-3 py-2.5">
+                <dt className="w-24 shrink-0 text-muted">{name}</dt>
+                <dd className="min-w-0 wrap-anywhere">{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </ScrollRegion>
+  );
+}
