@@ -11,16 +11,14 @@ export const TitleCount = createContext(0);
 interface Props {
   title: string;
   parent?: { label: string; href: string };
-  /** Shown right after the title. */
-  detail?: ReactNode;
-  /** A line of small text under the title. */
+  /** A line under the title. */
   subtitle?: ReactNode;
   /** The page's actions. */
   children?: ReactNode;
 }
 
 /** The first thing on every page: its `h1`, the window's title, and the way to the sidebar on a phone. */
-export function PageHeader({ title, parent, detail, subtitle, children }: Props): ReactNode {
+export function PageHeader({ title, parent, subtitle, children }: Props): ReactNode {
   const count = use(TitleCount);
   useEffect(() => {
     document.title = `${count > 0 ? `(${count}) ` : ""}${title} · Deskhand`;
@@ -41,9 +39,8 @@ export function PageHeader({ title, parent, detail, subtitle, children }: Props)
           <h1 className="truncate font-medium" title={title}>
             {title}
           </h1>
-          {detail}
         </div>
-        {subtitle}
+        {subtitle && <div className="flex items-center gap-2">{subtitle}</div>}
       </div>
       <div className="flex shrink-0 items-center gap-1.5">{children}</div>
     </header>

@@ -25,8 +25,8 @@ function Place({ taskId, projectId, where }: AuditEntry): ReactNode {
 
 function Entries({ entries }: { entries: AuditEntry[] }): ReactNode {
   return (
-    <table className="w-full text-left [&_td]:px-4 [&_td]:py-2 [&_td]:align-top [&_th]:px-4 [&_th]:py-2 [&_th]:font-medium">
-      <thead className="sticky top-0 bg-surface text-xs text-muted shadow-[0_1px_var(--color-line)]">
+    <table className="w-full text-left [&_td]:align-top sm:[&_td]:px-4 sm:[&_td]:py-2 [&_th]:px-4 [&_th]:py-2 [&_th]:font-medium">
+      <thead className="sticky top-0 bg-surface text-xs text-muted shadow-[0_1px_var(--color-line)] max-sm:hidden">
         <tr>
           <th className="sm:w-48">Time</th>
           <th className="sm:w-52">Who</th>
@@ -36,20 +36,20 @@ function Entries({ entries }: { entries: AuditEntry[] }): ReactNode {
       </thead>
       <tbody className="divide-y">
         {entries.map((entry) => (
-          <tr key={entry.id}>
-            <td className="text-muted tabular-nums">
+          <tr key={entry.id} className="flex-wrap gap-x-3 gap-y-0.5 px-4 py-2 max-sm:flex">
+            <td className="text-muted tabular-nums max-sm:text-xs">
               <time dateTime={entry.createdAt} title={entry.createdAt}>
                 {formatMoment(entry.createdAt)}
               </time>
             </td>
-            <td className="wrap-anywhere">
+            <td className="gap-x-2 wrap-anywhere max-sm:flex max-sm:text-xs">
               {describeActor(entry.actor)}
               <p className="text-xs text-muted">{entry.actor.address}</p>
             </td>
             <td className="max-lg:hidden">
               <code className="text-xs">{entry.action}</code>
             </td>
-            <td className="wrap-anywhere">
+            <td className="wrap-anywhere max-sm:w-full">
               {entry.text}
               <Place {...entry} />
             </td>

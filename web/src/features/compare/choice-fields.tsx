@@ -19,7 +19,7 @@ export function ChoiceFields({ name, inherits, value, onChange }: Props): ReactN
     onChange({ ...value, provider, model });
   }
   return (
-    <div className="flex gap-2 *:min-w-0 *:flex-1">
+    <div className="flex flex-wrap gap-2 *:min-w-0 *:flex-1 *:basis-44">
       <Select
         aria-label={`Agent of ${name}`}
         value={value.agent ?? ""}

@@ -53,7 +53,7 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
                 <Badge tone="accent" className="mt-1.5">
                   {letter}
                 </Badge>
-                <div className="grid min-w-0 flex-1 items-start gap-2 sm:grid-cols-[3fr_2fr]">
+                <div className="flex min-w-0 flex-1 flex-col gap-2">
                   <Textarea
                     rows={1}
                     aria-label={`Hint for approach ${letter}`}

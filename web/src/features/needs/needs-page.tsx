@@ -25,8 +25,8 @@ const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
             {task.title}
           </Link>
         </h2>
-        <span className="shrink-0 text-xs text-muted max-sm:hidden">
-          {project?.name} #{task.number}
+        <span className="flex shrink-0 gap-1 text-xs text-muted max-sm:hidden">
+          <span className="max-w-32 truncate">{project?.name}</span> #{task.number}
         </span>
         <TimeAgo at={task.updatedAt} className="ml-auto shrink-0 text-xs text-muted" />
       </div>

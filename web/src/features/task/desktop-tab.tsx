@@ -13,8 +13,10 @@ import { SteerableScreen } from "../steerable-screen/steerable-screen.tsx";
 function Caption({ task, control }: { task: Task; control: Control }): ReactNode {
   const [, setMaximized] = useMaximized();
   return (
-    <div className="flex min-h-9 items-center gap-2 pl-1 text-xs text-muted max-lg:pr-2 max-lg:pl-3">
-      <span className="min-w-0 flex-1 truncate">{task.working && (task.checklist?.current ?? task.latestAction)}</span>
+    <div className="flex min-h-9 items-center justify-end gap-2 pl-1 text-xs text-muted max-lg:pr-2 max-lg:pl-3">
+      <span className={clsx("min-w-0 flex-1 truncate", (control.key || task.control) && "max-sm:hidden")}>
+        {task.working && (task.checklist?.current ?? task.latestAction)}
+      </span>
       {task.sandbox.state === "running" && (control.key || !task.control) && (
         <span className="mr-2 flex min-w-0 items-center gap-2 max-lg:hidden">
           <Keyboard aria-hidden className="size-3.5 shrink-0" />
@@ -52,7 +54,9 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
         <div className="flex min-h-9 shrink-0 flex-wrap items-center justify-end gap-x-3 border-b bg-surface py-0.5 pr-1 pl-3">
           <h1 className="min-w-0 flex-1 basis-12 truncate text-xs font-medium">{task.title}</h1>
           <Activity task={task} />
-          <ControlBar task={task} control={control} />
+          <div className="empty:hidden max-sm:order-last max-sm:w-full max-sm:pr-2 max-sm:pb-1">
+            <ControlBar task={task} control={control} />
+          </div>
           <Button size="sm" variant="ghost" icon={Minimize2} onClick={() => setMaximized(false)}>
             Restore
           </Button>

@@ -31,8 +31,12 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
               ? { label: project.name, href: paths.project(project.id) }
               : undefined
           }
-          subtitle={task.branch && <BranchLine task={task} />}
-          detail={<StageBadge task={task} />}
+          subtitle={
+            <>
+              <StageBadge task={task} />
+              {task.branch && <BranchLine task={task} />}
+            </>
+          }
         >
           <TaskMenu task={task} />
         </PageHeader>

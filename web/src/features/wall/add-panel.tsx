@@ -40,8 +40,8 @@ export function AddPanelDialog({ tasks, onAdd, onClose }: Props): ReactNode {
               className="flex h-9 w-full items-center gap-2 rounded-md px-2 -outline-offset-2 hover:bg-hover"
             >
               <Activity task={task} dotOnly />
-              <span className="truncate font-medium">{task.title}</span>
-              <span className="mr-auto shrink-0 text-xs text-muted">{placeOf(task)}</span>
+              <span className="min-w-0 flex-1 truncate font-medium">{task.title}</span>
+              <span className="max-w-40 truncate text-xs text-muted max-sm:hidden">{placeOf(task)}</span>
               <StageBadge task={task} />
             </button>
           </li>

@@ -142,7 +142,7 @@ function Choices({ projectId, onChosen }: { projectId: string | undefined; onCho
               >
                 <Icon aria-hidden className="size-4 shrink-0 text-muted" />
                 <span className="truncate">{label}</span>
-                <span className="max-w-48 shrink-0 truncate text-muted">{detail}</span>
+                <span className="max-w-24 shrink-0 truncate text-muted sm:max-w-48">{detail}</span>
                 {excerpt && (
                   <span className="col-span-2 col-start-2 w-0 min-w-full truncate text-xs text-muted">{excerpt}</span>
                 )}
