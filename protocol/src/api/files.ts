@@ -5,6 +5,7 @@ export const MAX_NAME_BYTES = 255;
 export const MAX_PATH_BYTES = 2000;
 export const MAX_PATH_DEPTH = 64;
 export const MAX_ATTACHMENTS = 1000;
+export const MAX_LOOKUP = 1000;
 
 /** The folder of a project's files that holds `<task id>/` for each of its tasks. */
 export const TASKS_FOLDER = "tasks";
@@ -196,6 +197,13 @@ export const fileApi = {
     response: StoredFile,
   }),
   show: route({ method: "GET", path: "/files/:file", summary: "Show a file or folder", response: StoredFile }),
+  lookUp: route({
+    method: "POST",
+    path: "/file-lookups",
+    summary: "Show those of several files that still exist",
+    body: z.object({ ids: z.array(z.string().max(100)).max(MAX_LOOKUP) }),
+    response: z.array(StoredFile),
+  }),
   content: route({
     method: "GET",
     path: "/files/:file/content",

@@ -21,6 +21,8 @@ export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
   if (event.type === "changed" && event.topic === "projects") void reload(queries, ["usage"]);
   if (event.type === "task") queries.setQueryData<Task | null>(keys.task(event.task.id), (old) => old && event.task);
   if (event.type === "task_deleted") queries.setQueryData<Task | null>(keys.task(event.taskId), (old) => old && null);
+  // Its stored files went with it, and other threads may have cards for them.
+  if (event.type === "task_deleted") void reload(queries, keys.files);
   if (event.type === "task" || event.type === "task_deleted") {
     queries.setQueryData<Task[]>(
       keys.needs,

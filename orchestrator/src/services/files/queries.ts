@@ -1,7 +1,8 @@
 import type { fileApi } from "@deskhand/protocol";
-import { and, eq, gt, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
+import { storable } from "../../base/db/text.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import { naturalKey } from "./natural-order.ts";
 import { joinPath, nameOf, quoted, readPath } from "./paths.ts";
@@ -32,6 +33,13 @@ export async function findFile(db: Db, id: string): Promise<FileRow> {
   const [row] = await db.select().from(files).where(eq(files.id, id));
   if (!row) throw notFound("file", id);
   return row;
+}
+
+export function filesWithIds(db: Db, ids: string[]): Promise<FileRow[]> {
+  return db
+    .select()
+    .from(files)
+    .where(inArray(files.id, ids.map(storable)));
 }
 
 /** All below a folder. `0` is the character after `/`. */

@@ -4,7 +4,7 @@ import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { type Exchange, sendFile, sendZip } from "./download.ts";
 import { searchLibrary } from "./library.ts";
 import { nameOf, readPath } from "./paths.ts";
-import { findAt, findFile, pageOf } from "./queries.ts";
+import { filesWithIds, findAt, findFile, pageOf } from "./queries.ts";
 import { uploadOf } from "./receive.ts";
 import { findScope } from "./scopes.ts";
 import type { StoredFiles, Top } from "./stored.ts";
@@ -53,6 +53,7 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
       viewOf(db, await stored.stage(query.path, uploadOf(request.raw))),
     ),
     handle(fileApi.show, async ({ params }) => viewOf(db, await findFile(db, params.file))),
+    handle(fileApi.lookUp, async ({ body }) => viewsOf(db, await filesWithIds(db, body.ids))),
     handle(fileApi.content, async ({ params, query, ...exchange }) => {
       const row = await findFile(db, params.file);
       if (!row.isFile) return zip(exchange, row);

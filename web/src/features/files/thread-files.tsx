@@ -7,6 +7,7 @@ import { FileIcon } from "../preview/file-icon.tsx";
 import { formatOf } from "../preview/formats.ts";
 import { StoredPreview } from "../preview/stored-preview.tsx";
 import { storedSubject } from "../preview/subject.ts";
+import { useCurrentFile } from "./use-current-file.ts";
 
 const MAX_THUMBNAIL_BYTES = 5 * 1024 ** 2;
 const ATTACHMENTS_SHOWN = 6;
@@ -46,8 +47,17 @@ export function DownloadIcon({ file }: { file: ThreadFile }): ReactNode {
   );
 }
 
-export function OutputCard({ file }: { file: ThreadFile }): ReactNode {
+export function OutputCard({ file: named }: { file: ThreadFile }): ReactNode {
   const [open, setOpen] = useState(false);
+  const file = useCurrentFile(named);
+  if (file.gone) {
+    return (
+      <div className="my-1 rounded-lg border border-dashed px-3 py-2 text-muted">
+        <span className="block truncate font-medium">{file.name}</span>
+        <span className="block text-xs">This output has been deleted.</span>
+      </div>
+    );
+  }
   return (
     <div className="my-1 flex items-center rounded-lg border bg-raised pr-1.5 shadow-xs hover:border-line-strong">
       <button
@@ -72,16 +82,24 @@ export function OutputCard({ file }: { file: ThreadFile }): ReactNode {
   );
 }
 
+function Attachment({ file: named, onOpen }: { file: ThreadFile; onOpen(file: ThreadFile): void }): ReactNode {
+  const file = useCurrentFile(named);
+  return (
+    <Button size="sm" title={file.path} className="max-w-full" disabled={file.gone} onClick={() => onOpen(file)}>
+      <FileIcon file={file} />
+      <span className="truncate font-normal">{file.name}</span>
+      {file.gone && <span className="font-normal">(deleted)</span>}
+    </Button>
+  );
+}
+
 export function MessageFiles({ files }: { files: ThreadFile[] }): ReactNode {
   const [open, setOpen] = useState<ThreadFile | null>(null);
   const [shown, setShown] = useState(ATTACHMENTS_SHOWN);
   return (
     <div className="mt-2 flex flex-wrap gap-1.5">
       {files.slice(0, shown).map((file) => (
-        <Button key={file.id} size="sm" title={file.path} className="max-w-full" onClick={() => setOpen(file)}>
-          <FileIcon file={file} />
-          <span className="truncate font-normal">{file.name}</span>
-        </Button>
+        <Attachment key={file.id} file={file} onOpen={setOpen} />
       ))}
       {files.length > shown && (
         <Button size="sm" variant="ghost" onClick={() => setShown(files.length)}>
