@@ -45,3 +45,18 @@ export const comparisonApi = {
     response: Kept,
   }),
 };
+
+export const NewFollowUp = NewTask.pick({ prompt: true, title: true, attachments: true }).extend({
+  skipPlan: z.boolean().optional().describe("By default, as the task that it follows"),
+});
+export type NewFollowUp = z.infer<typeof NewFollowUp>;
+
+export const followUpApi = {
+  start: route({
+    method: "POST",
+    path: "/tasks/:task/follow-ups",
+    summary: "Start a new task from a done one's merged result, with its conversation",
+    body: NewFollowUp.extend(Keyed.shape),
+    response: Task,
+  }),
+};

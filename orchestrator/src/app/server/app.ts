@@ -6,6 +6,7 @@ import { changes } from "../../features/changes/feature.ts";
 import { comparisons } from "../../features/comparisons/feature.ts";
 import { control } from "../../features/control/feature.ts";
 import { demo } from "../../features/demo/feature.ts";
+import { followUps } from "../../features/follow-ups/feature.ts";
 import { pullRequests } from "../../features/forges/feature.ts";
 import { network } from "../../features/network/feature.ts";
 import { plans } from "../../features/plans/feature.ts";
@@ -44,6 +45,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { workflow } = add(pullRequests({ ...below, plans: reviews }));
   add(changes(below));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
+  add(followUps(below));
   add(network({ ...below, projects: editing }));
   add(sessionFiles(below));
   add(search(below));

@@ -6,6 +6,7 @@ import { storable } from "../../base/db/text.ts";
 import { conflict, messageOf } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import type { Links } from "../../engine/links/links.ts";
+import { createFromCheckpoint } from "../../engine/tasks/inherit.ts";
 import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { branches } from "../../services/git/core/tables.ts";
 import type { StagedTask } from "../../work/aggregate/lock.ts";
@@ -16,7 +17,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { workOf } from "../../work/tasks/stages.ts";
-import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
+import type { TaskRow } from "../../work/tasks/tables.ts";
 import { addMessage, addNotice, copyThread } from "../../work/threads/entries.ts";
 import type { Plans } from "../plans/plans.ts";
 import { handOver } from "./hand-over.ts";
@@ -73,15 +74,9 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
       await descend(task, sourceId, fork, storable(labelOf(variant, "Fork")));
     }
 
-    // The checkpoint is there before the task is, so no sandbox can start without it.
-    const id = newId();
-    try {
-      await checkpoints.copy(sourceId, id);
-      return await workflow.create(source.projectId, input, { id, by, creationKey, prepare });
-    } catch (error) {
-      if ((await db.$count(tasks, eq(tasks.id, id))) === 0) await checkpoints.remove(id);
-      throw error;
-    }
+    return createFromCheckpoint({ db, checkpoints }, sourceId, (id) =>
+      workflow.create(source.projectId, input, { id, by, creationKey, prepare }),
+    );
   };
 }
 

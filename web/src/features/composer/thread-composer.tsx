@@ -4,6 +4,7 @@ import type { ReactNode, Ref } from "react";
 import { takesMessages } from "../../data/index.ts";
 import { Button, CallButton, IconButton } from "../../ui/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
+import { FollowUpButton } from "../follow-up/follow-up.tsx";
 import { GrowingField } from "./growing-field.tsx";
 import { UnsentList } from "./unsent-list.tsx";
 import { isAsking, promptFor, useComposer } from "./use-composer.ts";
@@ -14,11 +15,14 @@ export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTe
   const held = composer.empty || !attachments.ready;
   if (!takesMessages(task)) {
     return (
-      <p className="shrink-0 border-t px-3 py-2.5 text-xs text-muted">
-        {task.stage === "cancelled"
-          ? "This task was cancelled. Resume it to send a message."
-          : "This task is done, and takes no more messages."}
-      </p>
+      <div className="flex shrink-0 items-center justify-between gap-3 border-t px-3 py-2.5">
+        <p className="text-xs text-muted">
+          {task.stage === "cancelled"
+            ? "This task was cancelled. Resume it to send a message."
+            : "This task is done, and takes no more messages."}
+        </p>
+        {task.stage === "done" && <FollowUpButton task={task} />}
+      </div>
     );
   }
   return (

@@ -21,6 +21,7 @@ import { waitForTask } from "../console/wait.ts";
 import { addPermissions } from "./agent.ts";
 import { addCheckout } from "./task-checkout.ts";
 import { addCompare, withChoice } from "./task-compare.ts";
+import { addFollowUp } from "./task-follow-up.ts";
 import { addPull } from "./task-pull.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
@@ -122,6 +123,7 @@ export function addTask(program: Command, context: Context): void {
   addCheckout(task, context);
   addPull(task, context);
   addCompare(task, context);
+  addFollowUp(task, context);
 
   const actions = { ...taskApi, push: taskApi.retryPush };
   for (const name of ["start", "interrupt", "resume", "push"] as const) {
