@@ -3,11 +3,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { type Assignment, checkpointLimits } from "@deskhand/protocol/link";
+import { checkpointLimits } from "@deskhand/protocol/link";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { type CheckpointerOptions, createCheckpointer } from "../desktop-image/src/worker/checkpoints/checkpointer.ts";
-import { createWorkspace } from "../desktop-image/src/worker/workspace/workspace.ts";
 import { createChanges } from "../orchestrator/src/features/changes/changes.ts";
 import { workflowOf } from "../orchestrator/src/features/changes/testing/workflow.ts";
 import {
@@ -19,6 +18,7 @@ import {
   type TestTask,
   type World,
 } from "../orchestrator/src/services/checkpoints/testing/world.ts";
+import { startDesk } from "./testing/desk.ts";
 
 let world: World;
 let project: TestProject;
@@ -32,31 +32,13 @@ beforeAll(async () => {
 });
 afterAll(() => world.close());
 
-/** What `desk` does on a new volume: clone, then restore. */
-async function startSandbox(task: TestTask, of = project, options: Partial<CheckpointerOptions> = {}) {
-  const home = await world.newFolder();
-  const notices: string[] = [];
-  const emit: CheckpointerOptions["emit"] = (event) => event.type === "notice" && notices.push(event.text);
-  const assignment = { ...task, repositories: of.repositories, author, files: [] } as unknown as Assignment;
-  const base = {
-    assignment,
-    home,
-    emit,
-    stateFolders: () => [".local/share/agent"],
-    storeUrl: task.storeUrl,
-    ...options,
-  };
-  const checkpointer = createCheckpointer(base);
-  const workspace = createWorkspace({ assignment, home, emit, gitUrl: task.gitUrl });
-  await workspace.prepare(checkpointer.restore);
-  const run = (script: string) => shell(workspace.directory, script, home);
-  return { ...checkpointer, home, notices, run, publish: workspace.publish, woken: () => createCheckpointer(base) };
-}
+const startSandbox = (task: TestTask, of = project, options: Partial<CheckpointerOptions> = {}) =>
+  startDesk(world, task, of, options);
 
 const FILES = `find . -name .git -prune -o -name 'ignored*' -prune -o -type l -printf '%p -> %l\\n' -o \\
   -type f -exec sh -c 'for f; do echo "$f $(test -x "$f" && echo x) $(cksum < "$f")"; done' sh {} + | LC_ALL=C sort | cat -v`;
 const STATE = `export GIT_OPTIONAL_LOCKS=0; git status --porcelain=v2 --untracked-files=all; git ls-files --stage
-  git symbolic-ref -q HEAD || true; git rev-parse -q --verify HEAD || true; git for-each-ref refs/heads; git stash list
+  git symbolic-ref -q HEAD || true; git rev-parse -q --verify HEAD || true; git for-each-ref refs/heads refs/tags refs/notes; git stash list
   ls .git | grep -E '^(MERGE|CHERRY_PICK)_HEAD|^rebase' || true; ${FILES}`;
 
 /** Does the work, loses the volume, and checks that a new sandbox is the same. */
@@ -104,6 +86,7 @@ test("any state of a repository comes back", async () => {
       "git checkout --detach",
       "git checkout -",
     ),
+    fc.constantFrom("git tag -f light", "git tag -fam Note heavy", "git notes add -fm Note", "git tag -d light"),
     fc.constantFrom("git merge side", "git rebase main", "git reset HEAD~", "git commit --amend -m Again", "git push"),
   );
   const rounds = fc.array(fc.array(step, { minLength: 3, maxLength: 10 }), { minLength: 1, maxLength: 3 });
@@ -268,17 +251,6 @@ test("what is too large is named once, and the rest is saved", async () => {
     expect.stringMatching(/~\/repos\/app\/video.mp4 \(it is over.*~\/scratch\/one \(a checkpoint holds/),
   ]);
   expect(await (await startSandbox(task)).run("cat b; ls ~/scratch")).toBe("more\ntwo");
-});
-
-test("a repository that the agent broke keeps its files and its last saved commits", async () => {
-  const task = await project.addTask();
-  const first = await startSandbox(task);
-  await first.run("echo new > a; git commit -qam New");
-  await first.save();
-  await first.run("rm -rf .git; echo after > b");
-  await first.save();
-  expect(first.notices).toEqual([expect.stringContaining("~/repos/app/.git (it is gone")]);
-  expect(await (await startSandbox(task)).run("git log -1 --format=%s; git status --short")).toBe("New\n M b");
 });
 
 test("commits pushed after the last checkpoint are kept, with the saved work over them", async () => {

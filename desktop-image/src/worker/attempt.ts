@@ -1,8 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Unsaved } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
-import { logFailure, reasonOf } from "../shared/failures.ts";
+import { ignore, logFailure, reasonOf } from "../shared/failures.ts";
 import { within } from "../shared/waiting.ts";
 import { createAgent } from "./agent/agent.ts";
 import { createFollower } from "./agent/follow.ts";
@@ -35,7 +36,7 @@ export interface Attempt {
   questions: Questions;
   files: Files;
   control: Control;
-  save(final: boolean): Promise<void>;
+  save(final: boolean): Promise<Unsaved | null>;
   checkpoint(): Promise<void>;
   runStartup(script: string): void;
 }
@@ -76,7 +77,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   async function prepare(): Promise<Place> {
     const [environment] = await Promise.all([
       makeEnvironment(assignment, home),
-      acrossOutages(link, () => workspace.prepare(() => checkpointer.restore())),
+      acrossOutages(link, () => workspace.prepare(checkpointer.restore)),
     ]);
     await Promise.all(["inputs", "outputs", "scratch"].map((name) => mkdir(join(home, name), { recursive: true })));
     return { directory, environment };
@@ -105,12 +106,14 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
         toolsUrl: serveTools({ files, browser, questions, turnEnd: () => turn.signal, startup, relayed }),
       }),
     );
-    stopWatching = checkpointer.watch();
+    stopWatching = checkpointer.watch(workspace.reportDamage);
     if (assignment.planFolder)
       lookAtChecklist = watchChecklist(join(home, "specs", assignment.planFolder, "tasks.md"), emit);
     void reportDiskUse(home, emit);
     await shown;
     emit({ type: "ready" });
+    // A checkout that is destroyed is mended from its last checkpoint, so it needs one from the start.
+    checkpointer.save().catch(logFailure("The first checkpoint was not saved"));
   }
 
   const place = prepare();
@@ -153,10 +156,10 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
         await agent?.stop();
       }
       await place;
-      await saving.save();
+      return saving.save();
     },
 
-    checkpoint: () => place.then(checkpointer.save),
+    checkpoint: () => place.then(checkpointer.save).then(ignore),
 
     runStartup(script) {
       place.then(() => startup.run(script), logFailure("The startup script was not run"));

@@ -1,4 +1,5 @@
-import { reasonOf } from "../shared/failures.ts";
+import type { Unsaved } from "@deskhand/protocol";
+import { ignore, reasonOf } from "../shared/failures.ts";
 import type { Checkpointer } from "./checkpoints/checkpointer.ts";
 import type { Sync } from "./files/sync.ts";
 import type { Emit, LinkWatch } from "./link/keeper.ts";
@@ -8,8 +9,8 @@ import type { Workspace } from "./workspace/workspace.ts";
 export interface Saving {
   /** At the end of a turn: waits out a cut link, and turns a lasting failure into a notice. */
   settle(): Promise<{ changed: boolean }>;
-  /** For the orchestrator's call, which must fail if the checkpoint or an output does. */
-  save(): Promise<void>;
+  /** For the orchestrator's call, which must fail if the checkpoint or an output does. Returns what a checkpoint has no room for. */
+  save(): Promise<Unsaved | null>;
 }
 
 interface Dependencies {
@@ -53,7 +54,11 @@ export function createSaving({ workspace, checkpointer, sync, link, emit }: Depe
 
     async save() {
       await workspace.publish().catch(notPushed);
-      await sync.outputs().finally(() => checkpointer.save());
+      const outputs = sync.outputs();
+      await outputs.catch(ignore);
+      const unsaved = await checkpointer.save();
+      await outputs;
+      return unsaved;
     },
   };
 }

@@ -87,7 +87,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     showFile: ({ path }) => describe(absolute(folders(), path)).catch(failure(path)),
     fetchInput: (input) => current().files.fetch(input),
     syncFiles: ({ paths }) => current().files.sync.chosen(paths),
-    save: ({ final }) => current().save(final),
+    save: async ({ final }) => ({ unsaved: await current().save(final) }),
     checkpoint: () => current().checkpoint(),
     runStartup: ({ script }) => current().runStartup(script),
   };

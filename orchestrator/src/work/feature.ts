@@ -17,6 +17,8 @@ export interface Feature {
   viewFields?(taskId: string): Partial<Task>;
   /** What a settled task that has not failed needs. Null is nothing, and undefined leaves it to the task's stage. */
   needs?(task: Omit<Task, "needs">): Need | null | undefined;
+  /** A need that comes before every other, whatever the task is doing. */
+  urgentNeed?(task: Omit<Task, "needs">): Need | undefined;
   /** Removes what a deleted task had outside the database. */
   forget?(taskId: string): Promise<void>;
   /** Runs before any job or request, in the order of adding. */

@@ -2,6 +2,9 @@ import * as z from "zod";
 import { Attachments } from "./files.ts";
 import { PullRequest } from "./pull-requests.ts";
 import { Done, route, Timestamp } from "./route.ts";
+import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
+
+export * from "./unsaved.ts";
 
 export const Stage = z.enum(["backlog", "planning", "plan_review", "implementing", "code_review", "done", "cancelled"]);
 export type Stage = z.infer<typeof Stage>;
@@ -37,6 +40,10 @@ export const Sandbox = z.object({
   lastLog: z.string().nullable().describe("Its last log lines, after a crash"),
   diskBytes: z.number().nullable(),
   startup: StartupRun.nullable(),
+  unsaved: Unsaved.nullable().describe(
+    "While it is not awake: what only its volume holds, for which a stop keeps that",
+  ),
+  damage: z.string().nullable().describe("Which of its checkouts have been destroyed, until they are restored"),
 });
 export type Sandbox = z.infer<typeof Sandbox>;
 
@@ -267,9 +274,25 @@ export const taskApi = {
   start: action("start", "Start a task that is in the backlog"),
   interrupt: action("interrupt", "End the current turn"),
   sleep: action("sleep", "Put the sandbox to sleep, keeping its files"),
-  stop: action("stop", "Save the work and destroy the sandbox. The task can be resumed"),
+  stop: action(
+    "stop",
+    "Save the work and destroy the sandbox, but keep a volume with unsaved work. The task can be resumed",
+  ),
   cancel: action("cancel", "Stop the task and take it off the board. It can be resumed"),
   resume: action("resume", "Wake, or resume after a stop, a cancellation or a failure"),
+  discard: route({
+    method: "POST",
+    path: "/tasks/:task/discard",
+    summary: "Destroy a volume that was kept for its unsaved work. The last checkpoint stays",
+    body: z.object({
+      paths: z
+        .array(z.string().max(MAX_UNSAVED_PATH))
+        .max(MAX_UNSAVED_ITEMS)
+        .describe("What is given up: every path in the task's `sandbox.unsaved`"),
+    }),
+    response: Task,
+  }),
+  restore: action("restore", "Restart the sandbox, and bring back a destroyed checkout from the last checkpoint"),
   retryPush: action("push", "Try the task's refused upstream pushes again"),
   screenshot: route({
     method: "GET",

@@ -3,6 +3,7 @@ import { Author } from "../api/installation.ts";
 import { ModelLimits } from "../api/model-limits.ts";
 import { ProjectFile, ProjectSettings, Variable } from "../api/projects.ts";
 import { ModelFormat } from "../api/providers.ts";
+import { Unsaved } from "../api/unsaved.ts";
 import { fileCalls, Input } from "./files.ts";
 import { RelayedTool } from "./integrations.ts";
 
@@ -94,8 +95,9 @@ export const calls = {
   /**
    * Pushes what is committed, and stores a checkpoint and the outputs; returns when that is durable.
    * `final` first ends the agent, with no `turn_ended` and no `crashed`, because the container is about to stop.
+   * `unsaved` is what the checkpoint leaves out, apart from what git ignores.
    */
-  save: { input: z.object({ final: z.boolean() }), output: Nothing },
+  save: { input: z.object({ final: z.boolean() }), output: z.object({ unsaved: Unsaved.nullable().default(null) }) },
   /** Stores a checkpoint, and pushes nothing. */
   checkpoint: { input: Nothing, output: Nothing },
   runStartup: { input: z.object({ script: z.string() }), output: Nothing },

@@ -86,7 +86,7 @@ const SavedRepository = z.object({
   head: Commit.nullable(),
   /** Null when `head` is detached. */
   branch: Bytes.nullable(),
-  /** The local branches and the stash. */
+  /** The local branches, the stash, notes, and the tags that a clone lacks. An annotated tag's `commit` is its own id. */
   refs: listOf(z.object({ name: Bytes, commit: Commit })),
   /** The working branch as the mirror had it, to the sandbox's knowledge. */
   pushed: Commit.nullable(),

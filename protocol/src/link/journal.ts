@@ -34,6 +34,8 @@ export const DeskEvent = z.discriminatedUnion("type", [
   /** With no message, the agent withdrew the question. */
   z.object({ type: z.literal("answered"), key: Key, messageId: Id.nullable() }),
   z.object({ type: z.literal("notice"), level: NoticeLevel, text: Sentence }),
+  /** Which checkouts have been destroyed, and how. Null when all are whole again. */
+  z.object({ type: z.literal("damage"), text: Sentence.nullable() }),
   z.object({ type: z.literal("startup"), run: StartupRun }),
   z.object({ type: z.literal("checklist"), checklist: Checklist, text: z.string().max(200_000) }),
   z.object({ type: z.literal("disk"), bytes: z.number().min(0).max(Number.MAX_SAFE_INTEGER) }),

@@ -1,21 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
+import { listUnsaved, type Unsaved } from "@deskhand/protocol";
 import { type CheckpointLimits, checkpointLimits, chunksOf, type Manifest, outwardUrl } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
 import type { Emit } from "../link/keeper.ts";
+import type { Part } from "../workspace/mend.ts";
 import { readState } from "../workspace/volume.ts";
 import { type CaptureOptions, createCapture } from "./capture/capture.ts";
-import { textOf } from "./common/paths.ts";
 import { createStore, Incomplete, isDropped } from "./common/store.ts";
+import { gather, unsavedOf } from "./omissions.ts";
 import { restoreManifest } from "./restore/restore.ts";
 
 export interface Checkpointer {
   /** Applies the last checkpoint, if there is one, to fresh clones. */
-  restore(): Promise<void>;
-  /** Resolves once all that is in the sandbox now is durable outside it. */
-  save(): Promise<void>;
-  /** Saves whatever changes, until the returned function is called. */
-  watch(): () => void;
+  restore(part?: Part): Promise<void>;
+  /** Resolves once all that is in the sandbox now is durable outside it, except what it returns. */
+  save(): Promise<Unsaved | null>;
+  /** Saves whatever changes, until the returned function is called. `look` is called before each save. */
+  watch(look?: () => void): () => void;
 }
 
 export interface CheckpointerOptions extends Omit<CaptureOptions, "limits"> {
@@ -50,38 +52,41 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   let stored: Stored | undefined;
   const disowned = new Set<string>();
   const oneAtATime = pLimit(1);
-  let next: Promise<void> | undefined;
+  let next: Promise<Unsaved | null> | undefined;
 
-  async function saveOnce(resend: boolean): Promise<void> {
+  async function saveOnce(resend: boolean, isRoutine: boolean): Promise<Unsaved | null> {
     const before = stored ?? describe(await store.latest());
     stored = undefined;
     const upload = store.upload(resend ? new Set() : before.chunks);
     try {
-      const captured = await capture(upload, before.manifest, disowned);
+      const captured = await capture(upload, { previous: before.manifest, disowned, isRoutine });
       const told = before.manifest?.omitted ?? [];
-      const fresh = [...captured.omitted].filter(([path]) => !told.includes(path));
-      const omitted = [...told, ...fresh.map(([path]) => path)].slice(0, MAX_REMEMBERED_OMISSIONS);
+      const left = gather(captured.omitted);
+      const fresh = left.slice(0, MAX_REMEMBERED_OMISSIONS).filter(([path]) => !told.includes(path));
+      const omitted = [...told, ...fresh.map(([path]) => path)].slice(-2 * MAX_REMEMBERED_OMISSIONS);
       const manifest = { ...captured.manifest, omitted };
       if (!resend && isDeepStrictEqual(manifest, before.manifest)) {
         upload.abort();
         stored = before;
-        return;
+        return unsavedOf(left);
       }
       await upload.commit(JSON.stringify(manifest));
       stored = describe(manifest);
-      if (omitted.length > told.length) warn(omissionNotice(fresh));
+      const news = unsavedOf(fresh, MAX_NAMED_OMISSIONS);
+      if (news) warn(`Left out of checkpoints, and so only on this sandbox's volume: ${listUnsaved(news)}.`);
+      return unsavedOf(left);
     } catch (error) {
       upload.abort();
       throw error;
     }
   }
 
-  async function saveNow(): Promise<void> {
+  async function saveNow(isRoutine: boolean): Promise<Unsaved | null> {
     // The workspace records its state only after a restore, perhaps in an earlier start of this volume.
     isRestored ||= (await readState(home)) !== null;
     if (!isRestored) throw new Error("The last checkpoint has not been restored here yet.");
     let resend = false;
-    await pRetry(() => saveOnce(resend), {
+    return pRetry(() => saveOnce(resend, isRoutine), {
       retries: TRIES - 1,
       minTimeout: 0,
       shouldRetry({ error }) {
@@ -94,10 +99,10 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   }
 
   /** A save under way may have passed a file already, so callers share the one that follows it. */
-  function save(): Promise<void> {
+  function save(): Promise<Unsaved | null> {
     next ??= oneAtATime(() => {
       next = undefined;
-      return saveNow();
+      return saveNow(false);
     });
     return next;
   }
@@ -105,23 +110,24 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   return {
     save,
 
-    restore: () =>
+    restore: (part) =>
       oneAtATime(async () => {
         isRestored = false;
         const manifest = await store.latest();
         if (manifest) {
           emit({ type: "progress", step: "Restoring the last checkpoint" });
-          await restoreManifest(manifest, { store, assignment, home, warn });
+          await restoreManifest(manifest, { store, assignment, home, part, warn });
         }
         stored = describe(manifest);
         isRestored = true;
       }),
 
-    watch() {
+    watch(look) {
       let failures = 0;
       const timer = setInterval(() => {
-        if (next) return;
-        save().then(
+        look?.();
+        if (oneAtATime.pendingCount > 0) return;
+        oneAtATime(() => saveNow(true)).then(
           () => {
             failures = 0;
           },
@@ -137,10 +143,4 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
 
 function describe(manifest: Manifest | null): Stored {
   return { manifest, chunks: manifest ? chunksOf(manifest) : new Set() };
-}
-
-function omissionNotice(omitted: [path: string, reason: string][]): string {
-  const named = omitted.slice(0, MAX_NAMED_OMISSIONS).map(([path, reason]) => `~/${textOf(path)} (${reason})`);
-  const more = omitted.length > named.length ? `, and ${omitted.length - named.length} more` : "";
-  return `Left out of checkpoints, and so lost if the sandbox is destroyed: ${named.join(", ")}${more}.`;
 }

@@ -1,6 +1,8 @@
-import { mkdir, rename, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { type Checkout, localRef, type Notify, originRef } from "./checkout.ts";
+import { CLONED_REFS } from "./damage.ts";
 import { pullLargeFiles } from "./large-files.ts";
 import { checkOutSubmodules } from "./submodules.ts";
 
@@ -33,6 +35,7 @@ export async function cloneRepository(
         config: branch ? [`remote.origin.fetch=+${lastPush}*:${lastPush}*`] : [],
       },
     );
+    await markCloned(aside);
     const patterns = ["refs/heads", "refs/work", originRef(name), originRef(baseBranch)];
     const listing = await aside.git(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
     const refs = new Map(listing.split("\n").map((line) => line.split(" ") as [string, string]));
@@ -59,5 +62,14 @@ export async function cloneRepository(
 /** Large files and submodules. What cannot be had is named in a notice, and the task goes on without it. */
 async function fillIn(checkout: Checkout, label: string, notify: Notify): Promise<void> {
   await pullLargeFiles(checkout, label, notify);
-  await checkOutSubmodules(checkout, label, notify, (submodule, path) => fillIn(submodule, path, notify));
+  await checkOutSubmodules(checkout, label, notify, async (submodule, path) => {
+    await markCloned(submodule);
+    await fillIn(submodule, path, notify);
+  });
+}
+
+async function markCloned(checkout: Checkout): Promise<void> {
+  const gitFolder = (await checkout.git(["rev-parse", "--absolute-git-dir"])).slice(0, -1);
+  const packed = join(gitFolder, "packed-refs");
+  await writeFile(join(gitFolder, CLONED_REFS), existsSync(packed) ? await readFile(packed) : "");
 }

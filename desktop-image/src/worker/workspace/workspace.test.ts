@@ -229,7 +229,7 @@ test("a refusal or a broken checkout is a notice, and the rest is still pushed",
   const { root, home, start, agent, planner, served, notices } = setUp();
   const workspace = await start({ repositories: [repository("shop"), repository("lib")] });
   writeFileSync(join(root, "shop.git/hooks/update"), "#!/bin/sh\n[ $1 = refs/heads/helix-specs ]", { mode: 0o755 });
-  rmSync(join(home, "repos/lib/.git"), { recursive: true });
+  writeFileSync(join(home, "repos/lib/.git/HEAD"), "garbled");
   agent(commit("a"));
   planner("echo d > design.md");
   await workspace.publish();

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, rmdir } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { type Assignment, allOf, type DeskEvent, outwardUrl } from "@deskhand/protocol/link";
+import { type Assignment, allOf, type DeskEvent, MAX_SENTENCE, outwardUrl } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import { succeeds } from "../../shared/failures.ts";
 import { throughOutage } from "../../shared/waiting.ts";
 import { type Checkout, type Notify, openCheckout, saidBy } from "./checkout.ts";
 import { cloneRepository } from "./clone.ts";
+import { damageOf } from "./damage.ts";
+import { mend, type Part } from "./mend.ts";
 import { cloneSpecs, pullPlan, pushPlan } from "./plan.ts";
 import { writeProjectFiles } from "./project-files.ts";
 import { pointNewSubmodules } from "./submodules.ts";
@@ -14,11 +16,15 @@ import { isServerFault, TransferError } from "./transfer.ts";
 import { clearLocks, configureGit, markBegun, readState, type VolumeState, wasBegun, writeState } from "./volume.ts";
 import { catchUp, hasChanges, pushWork } from "./work.ts";
 
+type Restore = (part?: Part) => Promise<void>;
+
 export interface Workspace {
   /** The primary checkout, or the scratch folder. */
   directory: string;
-  /** `restore` is called once in the life of a volume, on fresh clones. */
-  prepare(restore: () => Promise<void>): Promise<void>;
+  /** `restore` is called once in the life of a volume, on fresh clones, and for each checkout that has to be mended. */
+  prepare(restore: Restore): Promise<void>;
+  /** Says so if a checkout has been destroyed, or is whole again. True while one is destroyed. */
+  reportDamage(): boolean;
   /** Takes in what changed outside. Returns notes for the agent. */
   beforeTurn(): Promise<string[]>;
   /** Pushes the plan and what is committed. Throws only when the orchestrator cannot be reached. */
@@ -50,40 +56,68 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
     said.add(text);
   };
   const editedPlanFiles = new Set<string>();
+  const mended: string[] = [];
   const oneAtATime = pLimit(1);
+
+  const checkouts = [...repositories.map(({ checkout }) => checkout), ...(specs ? [specs] : [])];
+  const nameOf = ({ folder }: Checkout) => `~/${relative(home, folder)}`;
+  let damage: string | null = null;
+
+  function reportDamage(): boolean {
+    const found = checkouts.flatMap((checkout) => {
+      const what = damageOf(checkout.folder);
+      return what ? `${nameOf(checkout)} ${what}.` : [];
+    });
+    const text = found.join(" ").slice(0, MAX_SENTENCE / 2) || null;
+    if (text === damage) return text !== null;
+    emit({ type: "damage", text });
+    if (text)
+      emit({ type: "notice", level: "error", text: `${text} The last checkpoint is kept, and can be restored.` });
+    damage = text;
+    return damage !== null;
+  }
 
   /** A checkout that the agent broke must not hold up the others, or the turn. */
   async function unlessBroken<T>(checkout: Checkout, fallback: T, work: () => Promise<T>): Promise<T> {
+    if (damageOf(checkout.folder)) return fallback;
     try {
       return await work();
     } catch (error) {
       if (error instanceof TransferError) throw error;
-      notify("warning", `Git failed in ~/${relative(home, checkout.folder)}. ${saidBy(error)}`);
+      notify("warning", `Git failed in ${nameOf(checkout)}. ${saidBy(error)}`);
       return fallback;
     }
   }
 
-  /** Makes the checkouts that are missing. Returns each one's upstream address, by its folder. */
-  async function checkOut(state: VolumeState | null): Promise<VolumeState["sources"]> {
+  /** Makes the checkouts that are missing, and mends the damaged. Returns each one's upstream address, by its folder. */
+  async function checkOut(state: VolumeState | null, restore: Restore): Promise<VolumeState["sources"]> {
     const sources = { ...state?.sources };
-    const ensure = async (checkout: Checkout, url: string, clone: () => Promise<void>) => {
+    const ensure = async (checkout: Checkout, url: string, cloneOnce: (place: Checkout) => Promise<void>) => {
       const key = relative(home, checkout.folder);
-      if (existsSync(join(checkout.folder, ".git")) && (sources[key] ?? url) === url) {
+      const clone = (place: Checkout) => throughOutage(() => cloneOnce(place), isServerFault);
+      const what = damageOf(checkout.folder);
+      if (what && sources[key] === url) {
+        const aside = await mend(checkout, { home, clone, restore });
+        const moved = aside ? ` What stood in the way was moved to ~/${relative(home, aside)}.` : "";
+        const text = `${nameOf(checkout)} ${what}, so what it lacked was restored from the last checkpoint.${moved}`;
+        notify("info", text);
+        mended.push(text);
+      } else if (existsSync(join(checkout.folder, ".git")) && (sources[key] ?? url) === url) {
         await clearLocks(join(checkout.folder, ".git"));
       } else {
         if (existsSync(checkout.folder)) await setAside(checkout.folder);
-        await throughOutage(clone, isServerFault);
+        await clone(checkout);
       }
       sources[key] = url;
     };
     await allOf([
       ...repositories.map(({ checkout, name, url, baseBranch }) =>
-        ensure(checkout, url, () => {
+        ensure(checkout, url, (place) => {
           emit({ type: "progress", step: `Cloning ${name}` });
-          return cloneRepository(checkout, { baseBranch, branch }, notify);
+          return cloneRepository(place, { baseBranch, branch }, notify);
         }),
       ),
-      ...(primary && specs ? [ensure(specs, primary.url, () => cloneSpecs(specs))] : []),
+      ...(primary && specs ? [ensure(specs, primary.url, cloneSpecs)] : []),
     ]);
     return sources;
   }
@@ -101,6 +135,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
 
   return {
     directory,
+    reportDamage,
 
     prepare: (restore) =>
       oneAtATime(async () => {
@@ -112,7 +147,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
         }
         await configureGit(home, assignment.author, gitUrl);
         if (isFresh) await markBegun(home);
-        const sources = await checkOut(state);
+        const sources = await checkOut(state, restore);
         await mkdir(join(home, "scratch"), { recursive: true });
         if (isFresh) await restore();
         if (specs && planFolder) await mkdir(join(specs.folder, planFolder), { recursive: true });
@@ -149,7 +184,9 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
           const folder = join(home, "specs", planFolder ?? "");
           notes.push([`A person edited the plan (${edited}) in ${folder}. Read it again before you go on.`]);
         }
-        return notes.flat();
+        if (reportDamage())
+          notes.push([`${damage} Nothing there is pushed until a person restores the last checkpoint.`]);
+        return [...mended.splice(0), ...notes.flat()];
       }),
 
     publish: () =>
@@ -166,7 +203,8 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
           if (branch) await unlessBroken(checkout, undefined, () => pushWork(checkout, branch, notify));
           return unlessBroken(checkout, true, () => hasChanges(checkout, baseBranch, branch));
         });
-        return { changed: (await allOf([plan(), ...work])).includes(true) };
+        const changed = (await allOf([plan(), ...work])).includes(true);
+        return { changed: !reportDamage() && changed };
       }),
   };
 }

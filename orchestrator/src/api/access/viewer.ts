@@ -18,7 +18,7 @@ export function asViewed(task: Task): Task {
     needs: needs?.kind === "question" ? needs : null,
     sandbox: {
       ...{ state, attempt, restarts, maxRestarts, restartAt, queuePlace },
-      ...{ runtimeId: null, reason: null, lastLog: null, diskBytes: null, startup: null },
+      ...{ runtimeId: null, reason: null, lastLog: null, diskBytes: null, startup: null, unsaved: null, damage: null },
     },
     projectId: "",
     base: null,

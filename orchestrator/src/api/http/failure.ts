@@ -1,11 +1,8 @@
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
-import { freeMb } from "../../base/installation/disk.ts";
+import { isFull } from "../../base/installation/disk.ts";
 
 const DISK_FULL = ["ENOSPC", "EDQUOT", "53100"];
 const DATABASE_DOWN = /^(57P0\d|08\w{3}|ECONNREFUSED|ECONNRESET|EPIPE)$/;
-
-/** Postgres needs this much for its next log segment. */
-const FULL_BELOW_MB = 16;
 
 /**
  * What a caller is told of a failure, or null when it is a fault of ours.
@@ -14,7 +11,7 @@ const FULL_BELOW_MB = 16;
 export async function explain(error: unknown, home: string): Promise<UserError | null> {
   if (error instanceof UserError) return error;
   const code = codeOf(error) ?? "";
-  if (DISK_FULL.includes(code) || (await freeMb(home).catch(() => Infinity)) < FULL_BELOW_MB) {
+  if (DISK_FULL.includes(code) || (await isFull(home))) {
     return new UserError("disk_full", "The server's disk is full. Free some space and try again.", { status: 507 });
   }
   if (DATABASE_DOWN.test(code) || /^Connection terminated|\.s\.PGSQL\./.test(messageOf(error))) {

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { isFull } from "../../base/installation/disk.ts";
 import type { Drain } from "../../base/routes/drain.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 
@@ -11,9 +12,15 @@ export interface Health {
   healthy(): Promise<string | null>;
 }
 
-export function createHealth(db: Db, runtime: Pick<Runtime, "observe">, drain: Pick<Drain, "begun">): Health {
+export function createHealth(
+  db: Db,
+  runtime: Pick<Runtime, "observe">,
+  drain: Pick<Drain, "begun">,
+  home: string,
+): Health {
   async function ready(): Promise<string | null> {
     if (drain.begun) return "Deskhand is stopping.";
+    if (await isFull(home)) return "The disk is full.";
     return (await db.execute(sql`select 1`).catch(() => null)) === null ? "The database is not answering." : null;
   }
   return {

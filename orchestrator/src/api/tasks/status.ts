@@ -69,6 +69,9 @@ export function needOf(situation: Situation, ofFeatures: () => Need | null | und
   }
   if (!isSettled(situation) || task.trial || !workOf(task.stage)) return null;
 
+  if (sandbox.damage !== null) {
+    return { kind: "failure", text: `${sandbox.damage} Restore the last checkpoint to get it back.` };
+  }
   const [stuck] = pushes;
   if (stuck) return { kind: "push", text: stuck.reason ?? `${stuck.branch} could not be pushed.` };
   if (turn?.outcome === "failed") return { kind: "failure", text: turn.reason ?? "The turn failed." };

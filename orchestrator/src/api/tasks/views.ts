@@ -5,6 +5,7 @@ import { notFound } from "../../base/errors.ts";
 import { queueOf } from "../../engine/capacity/capacity.ts";
 import { askedHosts } from "../../services/web/network/queries.ts";
 import type { Feature } from "../../work/feature.ts";
+import { unsavedOf } from "../../work/sandboxes/states.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { baseOfTask } from "../../work/tasks/repositories.ts";
@@ -123,6 +124,8 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
       sandbox: {
         ...{ state, attempt, restarts, maxRestarts, runtimeId, reason, lastLog, diskBytes, startup },
         restartAt: sandbox.restartAt?.toISOString() ?? null,
+        unsaved: unsavedOf(sandbox),
+        damage: sandbox.damage,
         queuePlace: queue.indexOf(id) + 1 || null,
       },
       working: turn?.state === "open" && sandbox.wanted === "running",
@@ -136,7 +139,8 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
     };
     Object.assign(view, added, ...parts.map((part) => part.viewFields?.(id)));
     const ofFeatures = () => parts.map((part) => part.needs?.(view)).find((need) => need !== undefined);
-    return { ...view, needs: needOf(situation, ofFeatures) };
+    const urgent = parts.map((part) => part.urgentNeed?.(view)).find((need) => need !== undefined);
+    return { ...view, needs: urgent ?? needOf(situation, ofFeatures) };
   }
 
   return {

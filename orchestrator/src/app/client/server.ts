@@ -40,7 +40,7 @@ export function findServer({ home, url, token }: Settings): Server {
 
 /** Whether the failure is of the kind that a restart of the server causes. */
 export function isOutage(error: unknown): boolean {
-  return error instanceof ApiError ? error.status >= 500 : codeOf(error) === "no_server";
+  return error instanceof ApiError ? error.status >= 500 && error.code !== "disk_full" : codeOf(error) === "no_server";
 }
 
 export function unreachable(url: string, error: unknown): UserError {

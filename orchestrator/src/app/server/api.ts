@@ -12,6 +12,8 @@ import { createMetrics } from "../../api/metrics/metrics.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
+import { fullDisk } from "../../features/full-disk/feature.ts";
+import { volumes } from "../../features/volumes/feature.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
 import type { Ground } from "./ground.ts";
@@ -22,6 +24,8 @@ export async function startApi(
   all: Ground & Services & Engine & { version: string },
 ): Promise<Front & { guard: Guard }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
+  add(volumes(all));
+  add(fullDisk(all));
   const { guard } = add(await startAccess(all));
   add({
     routes: [
@@ -43,7 +47,7 @@ export async function startApi(
     handlers: parts.flatMap((part) => part.routes ?? []),
     sockets: socketHandlers.map(({ socket }) => socket),
     home: all.settings.home,
-    health: createHealth(db, runtime, all.drain),
+    health: createHealth(db, runtime, all.drain, all.settings.home),
   });
   return { guard, request, upgrade: sockets.upgrade };
 }

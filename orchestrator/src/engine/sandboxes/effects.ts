@@ -1,7 +1,9 @@
+import { storableStrings } from "../../base/db/text.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import type { Effect } from "../../work/sandboxes/decide.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
+import type { SandboxChange } from "../../work/sandboxes/states.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { MAX_PROCESSES } from "../capacity/capacity.ts";
@@ -32,7 +34,19 @@ export function createEffects(dependencies: Dependencies): SandboxWorld["perform
     return end(id);
   };
 
-  const effects: Record<Effect, (id: string, sandbox: SandboxRow) => Promise<void>> = {
+  async function save({ taskId, attempt }: SandboxRow): Promise<SandboxChange> {
+    const link = linkOf(taskId);
+    // A final save ends the agent, so a late job must not make one in a later attempt.
+    const status = links.status(taskId);
+    if (status.kind !== "up" || status.attempt !== attempt) throw new Error("The sandbox has restarted");
+    const [, reply] = await Promise.all([
+      frames.keep(taskId, link),
+      link.call("save", { final: true }, SAVE_TIMEOUT_MS),
+    ]);
+    return { unsaved: JSON.parse(JSON.stringify(reply.unsaved), storableStrings) };
+  }
+
+  const effects: Record<Exclude<Effect, "save">, (id: string, sandbox: SandboxRow) => Promise<void>> = {
     async launch(id, { taskId }) {
       links.drop(taskId);
       const { cpus, memoryMb, profile } = await findSettings(db, (await findTask(db, taskId)).projectId);
@@ -47,19 +61,14 @@ export function createEffects(dependencies: Dependencies): SandboxWorld["perform
       await link.call("assign", await prepareAssignment(dependencies, sandbox));
       links.assigned(sandbox.taskId, sandbox.attempt);
     },
-    async save(_id, { taskId, attempt }) {
-      const link = linkOf(taskId);
-      // A final save ends the agent, so a late job must not make one in a later attempt.
-      const status = links.status(taskId);
-      if (status.kind !== "up" || status.attempt !== attempt) throw new Error("The sandbox has restarted");
-      await Promise.all([frames.keep(taskId, link), link.call("save", { final: true }, SAVE_TIMEOUT_MS)]);
-    },
     stop: unlinked((id) => runtime.stop(id)),
     removeContainer: unlinked((id) => runtime.removeContainer(id)),
     destroy: unlinked((id) => runtime.remove(id)),
   };
 
   return async (effect, sandbox) => {
+    if (effect === "save") return save(sandbox);
     if (sandbox.id !== null) await effects[effect](sandbox.id, sandbox);
+    return undefined;
   };
 }

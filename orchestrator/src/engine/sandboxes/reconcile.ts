@@ -1,12 +1,14 @@
 import { messageOf, UserError } from "../../base/errors.ts";
 import { decide, type Effect, type Facts, type Outcome } from "../../work/sandboxes/decide.ts";
+import type { SandboxChange } from "../../work/sandboxes/states.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 
 /** All that the reconciler touches, so that a simulation can stand in for the world. */
 export interface SandboxWorld {
   /** Null when the task is gone. */
   observe(taskId: string): Promise<{ sandbox: SandboxRow; facts: Facts } | null>;
-  perform(effect: Effect, sandbox: SandboxRow): Promise<void>;
+  /** Returns what it learnt, to be recorded with the step. */
+  perform(effect: Effect, sandbox: SandboxRow): Promise<SandboxChange | undefined>;
   /** Does nothing if the row has changed since it was seen. */
   record(seen: SandboxRow, outcome: Outcome): Promise<void>;
 }
@@ -21,8 +23,9 @@ export async function reconcileSandbox(world: SandboxWorld, taskId: string): Pro
     if (!observed) return undefined;
     const { sandbox, facts } = observed;
     const { do: effect, change, refused, againInMs, ...rest } = decide(sandbox, facts);
+    let learnt: SandboxChange | undefined;
     try {
-      if (effect) await world.perform(effect, sandbox);
+      if (effect) learnt = await world.perform(effect, sandbox);
     } catch (error) {
       if (refused && error instanceof UserError) {
         await world.record(sandbox, refused(error.message));
@@ -34,7 +37,7 @@ export async function reconcileSandbox(world: SandboxWorld, taskId: string): Pro
       if (shown) await world.record(sandbox, { change: { reason } });
       return RETRY_MS;
     }
-    if (change) await world.record(sandbox, { change, ...rest });
+    if (change) await world.record(sandbox, { change: { ...change, ...learnt }, ...rest });
     if (againInMs !== undefined || !(effect || change)) return againInMs;
   }
   return RETRY_MS;

@@ -23,6 +23,7 @@ const MOVES = Object.entries({
   work: [14, (world) => world.work()],
   time: [8, (world) => world.pass(10_000)],
   want: [2, (world) => world.want(world.pick(["running", "running", "sleeping", "stopped"]))],
+  discard: [1, (world) => world.pick([true, false, false, false]) && world.discard()],
   engineBack: [6, (world) => Object.assign(world, { engineUp: true })],
   accident: [
     2,
@@ -62,6 +63,8 @@ function faultsOf(world) {
     [...world.boxes.keys()].some((id) => id !== row.id) && "a sandbox is left over",
     String(running) !== (row.state === "running" ? row.id : "") && `running: ${running}`,
     row.state === "running" && (box?.agent !== "alive" || box.attempt !== row.attempt) && "running with no agent",
+    row.state === "stopped" && (box?.container ?? "none") !== "none" && "a stop left a container",
+    row.state === "stopped" && box && !row.unsaved && "a stop kept a volume and did not say why",
     row.restarts > 3 && "too many restarts",
   ].filter(Boolean);
 }
@@ -75,11 +78,12 @@ test(`${SCHEDULES} schedules of faults keep the invariants, and settle`, { timeo
     for (let moves = 0; moves < 700; moves++) await world.pick(MOVES)(world);
     const faults = (await settle(world)) ? faultsOf(world) : ["it never settled"];
     if (faults.length > 0) expect.fail(`Seed ${seed}: ${faults.join("; ")}\n${JSON.stringify(world.row)}`);
-    endings.set(world.row.state, (endings.get(world.row.state) ?? 0) + 1);
+    const ending = world.row.state === "stopped" && world.box ? "kept" : world.row.state;
+    endings.set(ending, (endings.get(ending) ?? 0) + 1);
     if (world.owed > 0) worked += 1;
   }
   // The schedules must reach far enough to prove something.
-  for (const state of ["running", "sleeping", "stopped", "failed"])
+  for (const state of ["running", "sleeping", "stopped", "kept", "failed"])
     expect(endings.get(state), state).toBeGreaterThan(20);
   expect(worked).toBeGreaterThan(SCHEDULES / 4);
 });

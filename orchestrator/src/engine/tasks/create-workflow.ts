@@ -64,13 +64,14 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     if (trial) throw conflict("trial", "This sandbox only tests the startup script. It has no agent and no stages.");
   }
 
-  const remove: Workflow["remove"] = async (taskId, by, deed) => {
-    const { sandbox } = await change(taskId, by, async (task) => {
+  const remove: Workflow["remove"] = async (taskId, by, deed, onlyIf) => {
+    const sandbox = await change(taskId, by, async (task) => {
+      if (onlyIf && !(await onlyIf(task))) return null;
       if (deed) await record(task.unit, "task.delete", deed, { task: taskId });
       await deleteTask(task);
-      return task;
+      return task.sandbox;
     });
-    await discard(sandbox);
+    if (sandbox) await discard(sandbox);
   };
 
   return {
@@ -158,7 +159,12 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
         await callOffRetry(task);
       }),
 
-    resume: (taskId, by) => move(taskId, by, (task) => rouse(task, "resume")),
+    resume: (taskId, by) =>
+      move(taskId, by, async (task) => {
+        const { id, wanted, unsaved } = task.sandbox;
+        const isKept = id !== null && (unsaved !== null || wanted !== "stopped");
+        await (isKept && (await task.read()).stage === "done" ? want(task, "running") : rouse(task, "resume"));
+      }),
 
     approve: (taskId, commit, by) =>
       move(taskId, by, async (task) => {

@@ -1,11 +1,11 @@
-import { and, eq, inArray, lt, notExists } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lt, notExists } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { DESKHAND } from "../../base/events/facts.ts";
 import { forgetEvents } from "../../base/events/outbox.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { withTask } from "../../work/aggregate/lock.ts";
+import { type LockedTask, withTask } from "../../work/aggregate/lock.ts";
 import { want } from "../../work/aggregate/sandbox.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
@@ -36,13 +36,19 @@ async function deleteTasks({ db, log, workflow }: Dependencies, days: number, no
     .select()
     .from(dependencies)
     .where(and(eq(dependencies.waitsFor, tasks.id), eq(tasks.stage, "cancelled")));
-  const old = and(inArray(tasks.stage, ["done", "cancelled"]), lt(tasks.updatedAt, cutoff), notExists(waiters));
+  // A volume that is still there holds work that no checkpoint has.
+  const volumes = db
+    .select()
+    .from(sandboxes)
+    .where(and(eq(sandboxes.taskId, tasks.id), isNotNull(sandboxes.id)));
+  const ended = and(inArray(tasks.stage, ["done", "cancelled"]), isNull(tasks.nextStage));
+  const old = and(ended, lt(tasks.updatedAt, cutoff), notExists(waiters), notExists(volumes));
+  const isStillOld = async ({ tx, id }: LockedTask) => (await tx.$count(tasks, and(eq(tasks.id, id), old))) > 0;
   for (const { id: taskId } of await db.select({ id: tasks.id }).from(tasks).where(old)) {
     try {
-      // Seen afresh, since the list may be minutes old by now.
-      const { pushes, settled, updatedAt } = await workflow.show(taskId);
-      if (pushes.length > 0 || !settled || new Date(updatedAt) >= cutoff) continue;
-      await workflow.remove(taskId, DESKHAND, `Deleted the task, ${days} days after it ended.`);
+      const { pushes, settled } = await workflow.show(taskId);
+      if (pushes.length > 0 || !settled) continue;
+      await workflow.remove(taskId, DESKHAND, `Deleted the task, ${days} days after it ended.`, isStillOld);
     } catch (err) {
       log.warn({ taskId, err }, "An old task could not be deleted");
     }
@@ -59,7 +65,7 @@ async function stopSleepers({ db, transact }: Dependencies, days: number, now: D
     await withTask(transact, taskId, async (task) => {
       if (task.sandbox.version !== version) return;
       await want(task, "stopped");
-      await addNotice(task, "info", `Stopped after ${days} days asleep. Resuming restores the last checkpoint.`);
+      await addNotice(task, "info", `Stopped after ${days} days asleep. Resume the task to go on.`);
     });
   }
 }

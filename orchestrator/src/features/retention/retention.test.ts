@@ -64,3 +64,37 @@ test("nothing is removed unless a setting asks, and then only what is old and ha
     audit: [["task.delete", `${project} #1 old`]],
   });
 });
+
+async function expire(workflow = rig.workflow) {
+  const settings = readSettings({ DESKHAND_KEEP_TASKS_DAYS: "30" });
+  const given = { ...rig, workflow, settings, log: createLog("warn"), forgetExpired: async () => {} };
+  await applyRetention(given, new Date(Date.now() + 31 * 86_400_000));
+}
+
+async function cancelledTask() {
+  const { id } = await rig.add(await rig.addProject(), { start: false });
+  await rig.workflow.cancel(id);
+  return id;
+}
+
+test("a task that is resumed just as it is to be deleted is kept", async () => {
+  const id = await cancelledTask();
+  async function remove(taskId, ...rest) {
+    if (taskId === id) await rig.workflow.resume(id);
+    await rig.workflow.remove(taskId, ...rest);
+  }
+  await expire({ ...rig.workflow, remove });
+  expect((await rig.workflow.show(id)).stage).toBe("backlog");
+});
+
+test("a task is kept for as long as its volume is", async () => {
+  const id = await cancelledTask();
+  const unsaved = { items: [{ path: "~/scratch/video.mp4", reason: "it is over 250 MB" }], more: 0 };
+  const set = (columns) => rig.db.update(sandboxes).set(columns).where(eq(sandboxes.taskId, id));
+  await set({ id: "kept", state: "stopped", unsaved });
+  await expire();
+  expect((await rig.workflow.show(id)).sandbox.unsaved).toEqual(unsaved);
+  await set({ id: null, unsaved: null });
+  await expire();
+  await expect(rig.workflow.show(id)).rejects.toMatchObject({ code: "task_not_found" });
+});

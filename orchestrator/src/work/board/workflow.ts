@@ -23,6 +23,7 @@ export interface Workflow {
   sleep(taskId: string, by?: Actor): Promise<Task>;
   stop(taskId: string, by?: Actor): Promise<Task>;
   cancel(taskId: string, by?: Actor): Promise<Task>;
+  /** A done task is woken only while it keeps a volume, so that its files can be fetched. */
   resume(taskId: string, by?: Actor): Promise<Task>;
   /** Records the approved commit and starts the implementation. A second approval does nothing. */
   approve(taskId: string, commit: string, by?: Actor): Promise<Task>;
@@ -32,10 +33,10 @@ export interface Workflow {
   merged(taskId: string, by?: Actor, landed?: { into: string; deed: string }): Promise<Task>;
   /** Sends the task back to the agent to take in the base branch. */
   conflicted(taskId: string, conflicts: Conflict[], by?: Actor): Promise<void>;
-  /** Deletes the task and destroys its sandbox. */
-  remove(taskId: string, by?: Actor, deed?: string): Promise<void>;
   /** The same for all of a project's tasks, at once. */
   removeAll(projectId: string, by?: Actor): Promise<void>;
+  /** Deletes the task and destroys its sandbox. `onlyIf` is asked under the task's lock. */
+  remove(taskId: string, by?: Actor, deed?: string, onlyIf?: (task: StagedTask) => Promise<boolean>): Promise<void>;
 }
 
 /** For a task that is made from, or along with, others. */

@@ -106,3 +106,29 @@ test("a sandbox that waits for a place says why, and is started again only after
     reason: expect.stringContaining("Waiting for a node"),
   });
 });
+
+const unsaved = { items: [{ path: "~/scratch/video.mp4", reason: "it is over 250 MB" }], more: 0 };
+const onlyVolume = facts({ seen: { kind: "absent", hasVolume: true } });
+
+test("a stop with unsaved work removes the container, keeps the volume, and says so once", () => {
+  for (const from of [{ phase: "closing" }, { state: "sleeping", phase: null }]) {
+    const sandbox = { ...running, ...from, wanted: "stopped", saved: true, unsaved };
+    expect(decide(sandbox, facts({ seen: exited }))).toEqual({ do: "removeContainer" });
+    const { change, notice } = decide(sandbox, onlyVolume);
+    expect(notice.text).toContain("volume is kept, because no checkpoint holds ~/scratch/video.mp4");
+    expect({ ...sandbox, ...change }).toMatchObject({ id: "box", state: "stopped", phase: null });
+    expect(decide({ ...sandbox, ...change }, onlyVolume)).toEqual({});
+  }
+});
+
+test("a stop whose save failed leaves no container either", () => {
+  const failed = { ...running, state: "failed", wanted: "sleeping", phase: "closing" };
+  expect(decide(failed, facts({ seen: exited }))).toEqual({ do: "removeContainer" });
+  expect(decide(failed, onlyVolume)).toEqual({ change: { phase: null } });
+});
+
+test("a kept volume that someone removed from the engine is reported, with what it held", () => {
+  const kept = { ...running, state: "stopped", phase: null, saved: true, unsaved };
+  const { notice } = decide(kept, facts({ seen: { kind: "absent", hasVolume: false } }));
+  expect(notice).toEqual({ level: "error", text: expect.stringContaining("video.mp4") });
+});

@@ -1,4 +1,4 @@
-import type { NoticeLevel } from "@deskhand/protocol";
+import { listUnsaved, type NoticeLevel, type Unsaved } from "@deskhand/protocol";
 import type { Observation } from "../../host/runtime/runtime.ts";
 import type { LinkStatus } from "./link.ts";
 import type { SandboxChange } from "./states.ts";
@@ -62,6 +62,8 @@ const DESTROYED: SandboxChange = {
   id: null,
   runtimeId: null,
   saved: true,
+  unsaved: null,
+  damage: null,
   reason: null,
   startup: null,
   diskBytes: null,
@@ -74,10 +76,16 @@ function mustRun({ wanted, saved }: SandboxRow): boolean {
 
 function rest(sandbox: SandboxRow, facts: Facts): Step {
   const { seen } = facts;
-  const { state, wanted, saved, id } = sandbox;
+  const { state, wanted, saved, unsaved, id } = sandbox;
   // A launch that timed out can still have happened.
   if (seen.kind === "running") return { do: "stop" };
-  const nothingToKeep = saved || (seen.kind === "absent" && !seen.hasVolume);
+  const hasVolume = seen.kind !== "absent" || seen.hasVolume;
+  if (unsaved && !hasVolume) {
+    const text = `The sandbox's volume was removed from outside Deskhand, and with it ${listUnsaved(unsaved)}.`;
+    return { change: { unsaved: null }, notice: { level: "error", text } };
+  }
+  if (unsaved && saved && wanted === "stopped") return keepVolume(sandbox, facts, unsaved);
+  const nothingToKeep = (saved && !unsaved) || !hasVolume;
   const ending = wanted === "stopped" || (wanted === "running" && state === "failed");
   if (id !== null && ending && nothingToKeep) return { change: { phase: "destroying" } };
   if (!mustRun(sandbox)) {
@@ -87,6 +95,17 @@ function rest(sandbox: SandboxRow, facts: Facts): Step {
   }
   const queued: SandboxChange = { state: "queued", restarts: 0, reason: null, lastLog: null };
   return state === "failed" ? { do: "removeContainer", change: queued } : { change: queued };
+}
+
+/** A stop that leaves the volume, because it holds the only copy of something. */
+function keepVolume({ state }: SandboxRow, { seen }: Facts, unsaved: Unsaved): Step {
+  if (seen.kind !== "absent") return { do: "removeContainer" };
+  if (state === "stopped") return {};
+  const text = `The container is gone, but its volume is kept, because no checkpoint holds ${listUnsaved(unsaved)}.`;
+  return {
+    change: { state: "stopped", phase: null, runtimeId: null, reason: null, startup: null },
+    notice: { level: "warning", text: `${text} Resume the task to get at that, or discard the volume.` },
+  };
 }
 
 function awaitStart(sandbox: SandboxRow, facts: Facts): Step {
@@ -107,6 +126,7 @@ function nextAttempt(sandbox: SandboxRow, facts: Facts): SandboxChange {
     reason: "Starting the sandbox",
     restartAt: null,
     crash: null,
+    damage: null,
     startup: null,
   };
 }
@@ -129,7 +149,7 @@ function keepAwake(sandbox: SandboxRow, facts: Facts): Step {
   }
   if (sandbox.phase === "launched") return {};
   if (sandbox.state === "starting") {
-    return { change: { state: "running", saved: false, reason: null, activeAt: facts.now } };
+    return { change: { state: "running", saved: false, unsaved: null, reason: null, activeAt: facts.now } };
   }
   return run(sandbox, facts);
 }
@@ -193,10 +213,14 @@ function save(sandbox: SandboxRow, facts: Facts): Step {
 }
 
 function close(sandbox: SandboxRow, facts: Facts): Step {
-  const { state, wanted, saved, restarts } = sandbox;
+  const { state, wanted, saved, unsaved, restarts } = sandbox;
   const { seen } = facts;
-  if (wanted === "stopped" && saved && state !== "restarting") return { change: { phase: "destroying" } };
+  const ending = wanted === "stopped" && saved && state !== "restarting";
+  if (ending && !unsaved) return { change: { phase: "destroying" } };
   if (seen.kind === "running") return { do: "stop" };
+  if (ending && unsaved) return keepVolume(sandbox, facts, unsaved);
+  // A stop whose save failed ends here too, and no stop leaves a container.
+  if (state === "failed" && !saved && seen.kind !== "absent") return { do: "removeContainer" };
   // The same container did not help, so the next attempt gets a new one on the same volume.
   if (state === "restarting" && restarts > 1 && seen.kind !== "absent") return { do: "removeContainer" };
   if (state === "restarting" || state === "failed") return { change: { phase: null } };

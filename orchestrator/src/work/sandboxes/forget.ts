@@ -7,6 +7,15 @@ export async function forgetSandboxes(db: Db): Promise<void> {
   const gone = { id: null, runtimeId: null, phase: null, restartAt: null, crash: null, startup: null, diskBytes: null };
   await db
     .update(sandboxes)
-    .set({ ...gone, state: "stopped", wanted: "stopped", saved: true, restarts: 0, reason: null })
+    .set({
+      ...gone,
+      state: "stopped",
+      wanted: "stopped",
+      saved: true,
+      unsaved: null,
+      damage: null,
+      restarts: 0,
+      reason: null,
+    })
     .where(ne(sandboxes.state, "none"));
 }

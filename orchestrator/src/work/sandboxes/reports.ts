@@ -17,6 +17,8 @@ export function sandboxChangeOf(sandbox: SandboxRow, event: DeskEvent, now: Date
       const healthy = event.outcome === "completed" && sandbox.state === "running";
       return healthy ? { activeAt: now, restarts: 0, lastLog: null } : { activeAt: now };
     }
+    case "damage":
+      return { damage: event.text };
     case "startup":
       return { startup: event.run };
     case "disk":

@@ -1,4 +1,4 @@
-import type { SandboxState } from "@deskhand/protocol";
+import type { SandboxState, Unsaved } from "@deskhand/protocol";
 import type { SandboxRow } from "./tables.ts";
 
 const transitions: Record<SandboxState, SandboxState[]> = {
@@ -26,6 +26,18 @@ export function transition(sandbox: SandboxRow, change: SandboxChange, now: Date
   const moved = state !== sandbox.state || phase !== sandbox.phase;
   return { ...change, version: sandbox.version + 1, since: moved ? now : sandbox.since };
 }
+
+const NEVER_SAVED: Unsaved = { items: [{ path: "~", reason: "whatever changed after the last checkpoint" }], more: 0 };
+
+/** What would be lost with the volume of a sandbox that is not awake. */
+export function unsavedOf({ id, state, phase, saved, unsaved }: SandboxRow): Unsaved | null {
+  if (id === null || phase !== null || AWAKE.includes(state) || state === "queued") return null;
+  // Any other is woken and saved before its volume goes.
+  return state === "failed" && !saved ? NEVER_SAVED : unsaved;
+}
+
+/** A person has given up what the volume alone holds. */
+export const DISCARDED: SandboxChange = { wanted: "stopped", phase: "destroying", saved: true, unsaved: null };
 
 /** It is as it is wanted, and nothing is under way. */
 export function atRest({ state, phase, wanted, crash }: SandboxRow): boolean {

@@ -1,4 +1,4 @@
-import type { SandboxState, StartupRun } from "@deskhand/protocol";
+import type { SandboxState, StartupRun, Unsaved } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
@@ -31,7 +31,7 @@ export const sandboxes = pgTable(
     /** Nothing has run on the volume since its last checkpoint. */
     saved: boolean("saved").notNull().default(true),
     /** What that checkpoint left out. While there is any, only a person's word destroys the volume. */
-    unsaved: jsonb("unsaved"),
+    unsaved: jsonb("unsaved").$type<Unsaved>(),
     /** Which of its checkouts have been destroyed. The next start mends them. */
     damage: text("damage"),
     /** What `desk` reported as the end of this attempt. */

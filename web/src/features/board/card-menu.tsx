@@ -1,4 +1,4 @@
-import { describeLostPushes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
+import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
 import { CircleX, Ellipsis, RotateCcw, SlidersHorizontal, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useCall, useTasks } from "../../data/index.ts";
@@ -12,7 +12,7 @@ function DeleteDialog({ task, onClose }: { task: Task; onClose: () => void }): R
     <ConfirmDialog
       onClose={onClose}
       title={`Delete #${task.number} ${task.title}?`}
-      description={`Its thread, sandbox and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${describeWaiters(task, others)}`}
+      description={`Its thread, sandbox and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${describeLostVolumes([task])} ${describeWaiters(task, others)}`}
       confirmLabel="Delete task"
       onConfirm={() => api.call(taskApi.remove, { task: task.id })}
     />

@@ -15,6 +15,7 @@ import { PullPanel } from "../forges/pull-panel.tsx";
 import { PendingCards } from "../network/pending-cards.tsx";
 import { ApproveButton } from "../plan/approve-button.tsx";
 import { PushBanner } from "../task/push-banner.tsx";
+import { RestoreButton } from "../task/volume-banners.tsx";
 import { AnswerOptions } from "../thread/answer-options.tsx";
 import { LongText } from "../thread/long-text.tsx";
 import { PermissionNeed } from "../thread/permission.tsx";
@@ -142,7 +143,7 @@ function CodeReview({ task }: Props): ReactNode {
 function Trouble({ task, need }: Props): ReactNode {
   const silent = need.kind === "silent";
   const act = useCall(silent ? taskApi.interrupt : taskApi.resume);
-  const { state, lastLog } = task.sandbox;
+  const { state, lastLog, damage } = task.sandbox;
   return (
     <>
       <LongText text={need.text} characters={600} lines={6} />
@@ -150,7 +151,8 @@ function Trouble({ task, need }: Props): ReactNode {
         <Output label={`Last log lines of #${task.number}`} text={lastLog} className="max-h-32 rounded-md border" />
       )}
       <div className={row}>
-        {(silent || state !== "running") && (
+        {damage && !silent && <RestoreButton task={task} />}
+        {(silent || (state !== "running" && !damage)) && (
           <Button
             variant="primary"
             icon={silent ? Square : Play}

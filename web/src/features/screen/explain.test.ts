@@ -14,6 +14,8 @@ const idle: Sandbox = {
   lastLog: null,
   diskBytes: null,
   startup: null,
+  unsaved: null,
+  damage: null,
 };
 
 function explained(sandbox: Partial<Sandbox>, stage: Stage = "implementing") {

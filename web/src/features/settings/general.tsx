@@ -1,6 +1,6 @@
-import { type Project, projectApi } from "@deskhand/protocol";
+import { describeLostVolumes, type Project, projectApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
+import { useCall, useTasks } from "../../data/index.ts";
 import { Button, Dialog, DialogButton, DialogFooter, ErrorText, Field, Form, Input, Textarea } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
@@ -14,8 +14,9 @@ function DeleteDialog({ project, onClose }: { project: Project; onClose: () => v
   const navigate = useNavigate();
   const [typed, setTyped] = useState("");
   const remove = useCall(projectApi.remove, { onSuccess: () => navigate(paths.home) });
+  const lost = describeLostVolumes(useTasks(project.id).data ?? []);
   return (
-    <Dialog onClose={onClose} size="sm" title={`Delete ${project.name}?`} description={CONSEQUENCES}>
+    <Dialog onClose={onClose} size="sm" title={`Delete ${project.name}?`} description={`${CONSEQUENCES} ${lost}`}>
       <Form onSubmit={() => remove.mutate({ project: project.id })} className="flex flex-col gap-2">
         <Field label="Type the project's name to confirm">
           <Input autoComplete="off" value={typed} onChange={(event) => setTyped(event.target.value)} />

@@ -4,7 +4,8 @@ export type TaskAction = "start" | "wake" | "resume" | "sleep" | "stop" | "cance
 
 /** What a person can ask of a task as it stands. The server has the last word. */
 export function actionsFor({ stage, sandbox: { state } }: Pick<Task, "stage" | "sandbox">): TaskAction[] {
-  if (stage === "done") return [];
+  // One that was woken for what its volume holds can be stopped again.
+  if (stage === "done") return state === "running" || state === "sleeping" ? ["stop"] : [];
   if (stage === "cancelled") return ["resume"];
   if (stage === "backlog") return ["start", "cancel"];
   if (state === "running") return ["sleep", "stop", "cancel"];

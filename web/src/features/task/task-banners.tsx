@@ -7,8 +7,10 @@ import { useMedia, WIDE } from "../../ui/theme/use-media.ts";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PushBanner } from "./push-banner.tsx";
 import { StartupBanner } from "./startup-banner.tsx";
+import { KeptVolumeBanner, RestoreButton } from "./volume-banners.tsx";
 
-function NeedBanner({ task: { id, needs, sandbox }, tab }: { task: Task; tab: TaskTab }): ReactNode {
+function NeedBanner({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
+  const { id, needs, sandbox } = task;
   const threadShown = useMedia(WIDE) || tab === "desktop";
   if (!needs || needs.kind === "push" || needs.kind === "pull_request") return null;
   if (threadShown && ["question", "reply", "budget", "permission"].includes(needs.kind)) return null;
@@ -17,7 +19,10 @@ function NeedBanner({ task: { id, needs, sandbox }, tab }: { task: Task; tab: Ta
     const saidOnScreen = needs.kind === "failure" && sandbox.state === "failed" && tab === "desktop";
     return (
       !saidOnScreen && (
-        <Banner tone={needs.kind === "failure" ? "danger" : "warning"}>
+        <Banner
+          tone={needs.kind === "failure" ? "danger" : "warning"}
+          actions={needs.kind === "failure" && sandbox.damage && <RestoreButton task={task} size="sm" />}
+        >
           <p className="line-clamp-3">{needs.text}</p>
         </Banner>
       )
@@ -57,6 +62,7 @@ export function TaskBanners({ task, tab }: { task: Task; tab: TaskTab }): ReactN
         <PushBanner key={push.repositoryId + push.branch} task={task} push={push} />
       ))}
       <PullPanel task={task} />
+      <KeptVolumeBanner task={task} />
       <StartupBanner task={task} />
       <NeedBanner task={task} tab={tab} />
       {task.waiting && task.needs?.kind !== "blocked" && <Banner icon={Clock}>{task.waiting}</Banner>}

@@ -1,4 +1,4 @@
-import { describeLostPushes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
+import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Share2, Sun, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -31,6 +31,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
   });
   const [first, ...others] = actionsFor(task);
   const waiters = describeWaiters(task, useTasks(task.projectId, dialog === "delete").data ?? []);
+  const costs = `${describeLostVolumes([task])} ${waiters}`;
 
   async function remove(): Promise<void> {
     await api.call(taskApi.remove, { task: task.id });
@@ -82,8 +83,8 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
         title={`Delete “${task.title}”?`}
         description={
           task.branch === null
-            ? `Its thread, sandbox, stored files and outputs are deleted for good. ${waiters}`
-            : `Its thread, sandbox, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${waiters}`
+            ? `Its thread, sandbox, stored files and outputs are deleted for good. ${costs}`
+            : `Its thread, sandbox, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${costs}`
         }
         confirmLabel="Delete task"
         onConfirm={remove}

@@ -1,17 +1,21 @@
 import { type Assignment, allOf, type CheckpointLimits, type Manifest, type SavedFile } from "@deskhand/protocol/link";
-import { GitError } from "../../workspace/run-git.ts";
-import { bytesOf, hasCode, statOf } from "../common/paths.ts";
+import { damageOf } from "../../workspace/damage.ts";
+import { readState } from "../../workspace/volume.ts";
+import { groupBy } from "../common/groups.ts";
+import { bytesOf, hasCode, isWithin, statOf, textOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
-import { explain, megabytes, type Omission, omissionsOf } from "./admit.ts";
+import { explain, locationOf, type Omission, omissionsOf } from "./admit.ts";
 import { type ContentCache, type Contents, createContents } from "./contents.ts";
-import { HistoryTooLarge } from "./history.ts";
+import { withoutDeletions } from "./deletions.ts";
+import { workAtHome } from "./home.ts";
 import { createRefReader } from "./refs.ts";
 import { createRepositoryScanner, type RepositoryScanner, type Scan } from "./repository.ts";
 import { databaseOf, databasesIn, saveDatabase } from "./sqlite.ts";
-import { type Found, namesIn, walk } from "./walk.ts";
+import { layOver, whyUnusable } from "./unusable.ts";
+import { type Found, namesIn, walk, walkWorkTree } from "./walk.ts";
 
 export interface CaptureOptions {
-  assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
+  assignment: Pick<Assignment, "repositories" | "branch" | "planFolder"> & Partial<Pick<Assignment, "startup">>;
   home: string;
   /** The agent's own state, relative to `home`. */
   stateFolders(): string[];
@@ -24,23 +28,32 @@ export interface Captured {
   omitted: Map<string, string>;
 }
 
-export type Capture = (upload: Upload, previous: Manifest | null, disowned: ReadonlySet<string>) => Promise<Captured>;
+export interface Round {
+  previous: Manifest | null;
+  /** Commits that the mirror turned out not to have. */
+  disowned: ReadonlySet<string>;
+  /** No one asked for this save, so a command may be half-way through. */
+  isRoutine: boolean;
+}
+
+export type Capture = (upload: Upload, round: Round) => Promise<Captured>;
 
 type Scanned = Scan & { path: string; name: string | null };
-
-const FOLDERS = ["outputs", "scratch", "inputs"];
 
 /** Describes the sandbox's work, sending what the store lacks of it. It remembers enough to be quick the next time. */
 export function createCapture({ assignment, limits, stateFolders, ...options }: CaptureOptions): Capture {
   const home = bytesOf(options.home);
   const readSpecsRefs = createRefReader(`${home}/specs`);
   const scanners = new Map<string, RepositoryScanner>();
+  const cacheFolder = `${options.home}/.cache/deskhand/checkpoints`;
+  /** The repositories whose deletions the last save held back. */
+  const heldBack = new Set<string>();
   let cache: ContentCache = new Map();
 
   function scannerFor(path: string, name: string | null, baseBranch: string | null): RepositoryScanner {
     const scanner = createRepositoryScanner({
       root: `${home}/${path}`,
-      indexCopy: `${options.home}/.cache/deskhand/checkpoints/${scanners.size}.index`,
+      indexCopy: `${cacheFolder}/${scanners.size}.index`,
       workingBranch: name === null || assignment.branch === null ? null : bytesOf(assignment.branch),
       baseBranch,
       maxPackBytes: limits.packBytes,
@@ -62,21 +75,36 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
     return { base: refs?.get("refs/remotes/origin/helix-specs") ?? null, files };
   }
 
-  return async (upload, previous, disowned) => {
+  /** The files of repositories that git cannot describe. The project's own are ignored only while `.git` says so. */
+  async function findLoose(paths: string[]): Promise<Found[]> {
+    if (paths.length === 0) return [];
+    const found: Found[][] = [];
+    for (const path of paths) found.push(await walkWorkTree(home, path, `${cacheFolder}/empty.git`));
+    const primary = assignment.repositories.find(({ primary }) => primary) ?? assignment.repositories[0];
+    const written = (await readState(options.home))?.files.map((path) => bytesOf(`repos/${primary?.name}/${path}`));
+    return found.flat().filter(({ path }) => !written?.includes(path));
+  }
+
+  return async (upload, { previous, disowned, isRoutine }) => {
     const omitted = new Map<string, string>();
     /** Repositories that are saved as plain files. */
     const unusable: string[] = [];
 
     async function scanTree(scanner: RepositoryScanner, path: string, name: string | null): Promise<Scanned[]> {
+      function giveUp(reason: string): Scanned[] {
+        const why = `${reason}, so only its files and its last saved commits are kept`;
+        if (statOf(`${home}/${path}/.git`)) omitted.set(`${path}/.git`, why);
+        unusable.push(path);
+        return [];
+      }
+      if (name !== null && damageOf(textOf(`${home}/${path}`))) return giveUp("it is not the one that was cloned");
       let scan: Scan;
       try {
         scan = await scanner.scan(upload, disowned);
       } catch (error) {
         const reason = whyUnusable(error, `${home}/${path}`, limits);
         if (reason === null) throw error;
-        omitted.set(`${path}/.git`, `${reason}, so only its files and its last saved commits are kept`);
-        unusable.push(path);
-        return [];
+        return giveUp(reason);
       }
       const scanned: Scanned[] = [{ ...scan, path, name }];
       for (const submodule of scan.submodules) {
@@ -94,38 +122,50 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
       allOf(attached.map(({ scanner, path, name }) => scanTree(scanner, path, name))),
       scanPlan(),
       walk(home, stateFolders().map(bytesOf)),
-      walk(home, [...FOLDERS, ...strays]),
+      walk(home, [...workAtHome(home, assignment.startup?.script ?? ""), ...strays]),
     ]);
     const scanned = trees.flat();
     const nested = scanned.flatMap(({ path, nested }) => nested.map((inner) => `${path}/${inner}`));
-    const ownGit = (file: Found) => unusable.some((path) => file.path.startsWith(`${path}/.git/`));
-    const others = [
-      ...state,
-      ...(await walk(home, [...unusable.sort(), ...nested])).filter((file) => !ownGit(file)),
-      ...folders,
-    ];
+    const others = [...(await findLoose(unusable.sort())), ...(await walk(home, nested)), ...folders];
 
-    const byWorth = [plan?.files ?? [], state, ...scanned.flatMap((scan) => [scan.gitFiles, scan.files]), others];
-    const left = omissionsOf([...new Set(byWorth.flat())], limits);
+    const left = omissionsOf(
+      {
+        vital: [plan?.files ?? [], state, ...scanned.map(({ gitFiles }) => gitFiles)].flat(),
+        others: [...scanned.flatMap(({ files }) => files), ...others],
+        savedBefore: () => locationsIn(previous, home),
+      },
+      limits,
+    );
     const contents = createContents(upload, cache);
     const save = (found: Found[], earlier: SavedFile[] = []) => saveFiles(contents, found, left, earlier);
 
     const repositories = [];
     for (const { saved, path, name, files, gitFiles } of scanned) {
-      const earlier = previous?.repositories.find((one) => one.path === path)?.files;
-      repositories.push({ path, name, ...saved, files: await save(files, earlier), gitFiles: await save(gitFiles) });
+      const earlier = previous?.repositories.find((one) => one.path === path);
+      const now = { path, name, ...saved, files: await save(files, earlier?.files), gitFiles: await save(gitFiles) };
+      const mayWait = !heldBack.delete(path) && isRoutine;
+      const wary = mayWait && earlier ? withoutDeletions(`${home}/${path}`, now, earlier) : null;
+      if (wary) heldBack.add(path);
+      repositories.push(wary ?? now);
     }
-    const kept = (previous?.repositories ?? []).filter(({ path }) => unusable.includes(path));
+    const files = await save([...state, ...others], previous?.files);
+    const earlier = (previous?.repositories ?? []).filter(({ path }) => unusable.some((top) => isWithin(path, top)));
+    // A repository comes before its submodules.
+    const byOwner = groupBy(files, (file) => earlier.findLast(({ path }) => file.path.startsWith(`${path}/`)));
+    const kept = earlier.map((saved) => {
+      const inside = (file: SavedFile) => ({ ...file, path: file.path.slice(saved.path.length + 1) });
+      return layOver(saved, (byOwner.get(saved) ?? []).map(inside));
+    });
+    const lostPlan = plan?.files.length === 0 && damageOf(`${options.home}/specs`) !== null;
     const manifest = {
       version: 1 as const,
       repositories: [...repositories, ...kept].sort((a, b) => (a.path < b.path ? -1 : 1)),
-      plan: plan && { base: plan.base, files: await save(plan.files) },
-      files: await save(others, previous?.files),
+      plan: lostPlan ? (previous?.plan ?? null) : plan && { base: plan.base, files: await save(plan.files) },
+      files: byOwner.get(undefined) ?? [],
     };
     cache = contents.after;
-    for (const [{ root, path }, omission] of left) {
-      omitted.set(`${root}/${path}`.slice(home.length + 1), explain(omission, limits));
-    }
+    for (const [file, omission] of left)
+      omitted.set(locationOf(file).slice(home.length + 1), explain(omission, limits));
     return { manifest, omitted };
   };
 }
@@ -158,13 +198,8 @@ async function saveFiles(
   return saved;
 }
 
-/** Null for a failure that may pass. */
-function whyUnusable(error: unknown, root: string, limits: CheckpointLimits): string | null {
-  if (error instanceof HistoryTooLarge)
-    return `its unpushed commits and staged files are over ${megabytes(limits.packBytes)}`;
-  if (!statOf(`${root}/.git`)) return "it is gone";
-  const isBroken =
-    error instanceof GitError &&
-    /not a git repository|index file|bad config|bad object HEAD|filter .*failed/.test(error.stderr);
-  return isBroken ? "git cannot read it" : null;
+function locationsIn(manifest: Manifest | null, home: string): Set<string> {
+  const within = (root: string, files: SavedFile[]) => files.map(({ path }) => locationOf({ root, path }));
+  const inRepositories = manifest?.repositories.flatMap(({ path, files }) => within(`${home}/${path}`, files)) ?? [];
+  return new Set([...within(home, manifest?.files ?? []), ...inRepositories]);
 }

@@ -7,6 +7,8 @@ import { sendChunks } from "./contents.ts";
 
 export interface Wanted {
   commits: string[];
+  /** What tags and notes point at, which may be any kind of object. */
+  labels: string[];
   /** What the files of a stash, merge or rebase name. Some are not objects at all. */
   mentioned: string[];
   blobs: string[];
@@ -30,12 +32,16 @@ export async function saveHistory(
   upload: Upload,
   maxBytes: number,
 ): Promise<History> {
-  const mentioned = [...(await typesOf(root, wanted.mentioned))].filter(([, type]) => type === "commit");
-  const tips = [...new Set([...wanted.commits, ...mentioned.map(([id]) => id)])];
-  const { bases, unshared } = await divide(root, tips, wanted.shared);
-  if (unshared === 0 && wanted.blobs.length === 0) return { bases, pack: null, lfs: [] };
+  const peeled = wanted.labels.map((id) => `${id}^{}`);
+  const mentioned = [...(await typesOf(root, [...wanted.mentioned, ...peeled]))].filter(
+    ([, type]) => type === "commit",
+  );
+  const tips = new Set([...wanted.commits, ...mentioned.map(([id]) => id)]);
+  const { bases, unshared } = await divide(root, [...tips], wanted.shared);
+  const objects = [...wanted.blobs, ...wanted.labels.filter((id) => !tips.has(id))];
+  if (unshared === 0 && objects.length === 0) return { bases, pack: null, lfs: [] };
 
-  const input = asLines([...tips, ...wanted.blobs, ...bases.map((base) => `^${base}`)]);
+  const input = asLines([...tips, ...objects, ...bases.map((base) => `^${base}`)]);
   const size = await git(root, ["rev-list", "--objects", "--disk-usage", "--stdin"], { input });
   if (Number(size) > maxBytes) throw new HistoryTooLarge();
 

@@ -1,23 +1,33 @@
-import { git, linesOf, stamp } from "../common/paths.ts";
+import { readFileSync } from "node:fs";
+import { CLONED_REFS } from "../../workspace/damage.ts";
+import { git, linesOf, raw, stamp, statOf } from "../common/paths.ts";
 import { walk } from "./walk.ts";
 
 export type Refs = ReadonlyMap<string, string>;
 
-/** Reads a repository's branches, stash and `origin`, asking git only when the files behind them have changed. */
-export function createRefReader(root: string): (gitFolder: string) => Promise<Refs> {
+const SAVED = ["refs/heads", "refs/stash", "refs/tags", "refs/notes"];
+
+/**
+ * Reads a repository's branches, stash, tags, notes and `origin`, asking git only when the files behind them have
+ * changed. Of a clone, it leaves out the tags that came with it: there may be thousands, and the next clone has them.
+ */
+export function createRefReader(root: string, isCloned = true): (gitFolder: string) => Promise<Refs> {
   let last: { key: string; refs: Refs } | undefined;
   return async (gitFolder) => {
-    const files = await walk(gitFolder, ["packed-refs", "refs/heads", "refs/remotes", "refs/stash", "reftable"]);
+    const files = await walk(gitFolder, ["packed-refs", ...SAVED, "refs/remotes", "reftable"]);
     const key = files.map(({ path, stat }) => `${path} ${stamp(stat ?? undefined)}`).join("\n");
     if (last?.key === key) return last.refs;
-    const patterns = ["refs/heads", "refs/stash", "refs/remotes/origin"];
-    const output = await git(root, [
-      "--git-dir=.git",
-      "for-each-ref",
-      "--format=%(refname) %(objectname)",
-      ...patterns,
-    ]);
-    last = { key, refs: new Map(linesOf(output).map((line) => line.split(" ") as [string, string])) };
+    const format = "--format=%(objectname) %(refname)";
+    const output = await git(root, ["--git-dir=.git", "for-each-ref", format, ...SAVED, "refs/remotes/origin"]);
+    const cloned = new Set(isCloned ? clonedTags(gitFolder) : []);
+    const lines = linesOf(output).filter((line) => !cloned.has(line));
+    last = { key, refs: new Map(lines.map((line) => line.split(" ").reverse() as [string, string])) };
     return last.refs;
   };
+}
+
+/** A volume of release 0.1.0 has no copy. Its packed tags are the clone's, since git writes a new one as a file. */
+function clonedTags(gitFolder: string): string[] {
+  const list = [CLONED_REFS, "packed-refs"].map((name) => `${gitFolder}/${name}`).find(statOf);
+  return list ? linesOf(readFileSync(raw(list), "latin1")).filter((line) => line.includes(" refs/tags/")) : [];
 }

@@ -45,7 +45,7 @@ const MAX_STATE_FILE_BYTES = 1024 * 1024;
 export function createRepositoryScanner(options: RepositoryOptions): RepositoryScanner {
   const { root, workingBranch, baseBranch } = options;
   const readStatus = createStatusReader(root, options.indexCopy);
-  const readRefs = createRefReader(root);
+  const readRefs = createRefReader(root, baseBranch !== null);
   let ownFolder: string | undefined;
   let refs: Refs = new Map();
   let last: { key: string; history: History | HistoryTooLarge } | undefined;
@@ -82,8 +82,10 @@ export function createRepositoryScanner(options: RepositoryOptions): RepositoryS
         ...(await walk(gitFolder, ["logs/refs/stash", ...(inProgress[0] ? ["ORIG_HEAD"] : [])])),
       ];
       const remote = [...refs].filter(([name]) => baseBranch !== null && name.startsWith("refs/remotes/"));
+      const idsOf = (kinds: RegExp) => [...local].filter(([name]) => kinds.test(name)).map(([, id]) => id);
       const wanted = {
-        commits: [...(head === null ? [] : [head]), ...local.values()],
+        commits: [...(head === null ? [] : [head]), ...idsOf(/^refs\/(heads|stash)/)],
+        labels: idsOf(/^refs\/(tags|notes)/),
         mentioned: state.flatMap(idsIn),
         blobs: staged.filter(({ mode }) => Number(mode) !== 0 && mode !== GITLINK).map(({ id }) => id),
         shared: await sharedAmong(

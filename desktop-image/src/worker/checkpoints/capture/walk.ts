@@ -60,6 +60,19 @@ export async function walk(root: string, paths: string[]): Promise<Found[]> {
   return found;
 }
 
+/** What a repository's work tree holds and does not ignore, whatever the state of its `.git`. `scratch` stands in for that. */
+export async function walkWorkTree(root: string, path: string, scratch: string): Promise<Found[]> {
+  if (!look(root, path)?.isDirectory()) return walk(root, [path]);
+  await git("/", ["init", "--quiet", "--bare", "--template=", scratch]);
+  const exclude = statOf(`${root}/${path}/.git/info/exclude`) ? ["--exclude-from=.git/info/exclude"] : [];
+  const names = await unignored(`${root}/${path}`, [`--git-dir=${scratch}`, "--work-tree=."], exclude);
+  const kept = names ?? (namesIn(`${root}/${path}`) ?? []).filter((name) => name !== ".git");
+  return walk(
+    root,
+    kept.map((name) => `${path}/${name}`),
+  );
+}
+
 /** Null when the folder cannot be read. */
 export function namesIn(folder: string): string[] | null {
   try {
@@ -82,9 +95,9 @@ function look(root: string, path: string): Stats | null | undefined {
 }
 
 /** Null when git cannot read the repository. */
-async function unignored(root: string): Promise<string[] | null> {
+async function unignored(root: string, place = ["--git-dir=.git"], more: string[] = []): Promise<string[] | null> {
   try {
-    const listed = await git(root, ["--git-dir=.git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    const listed = await git(root, [...place, "ls-files", "-z", "--cached", "--others", "--exclude-standard", ...more]);
     return [...new Set(linesOf(listed, "\0").map((path) => path.replace(/\/$/, "")))];
   } catch (error) {
     if (error instanceof GitError) return null;

@@ -9,6 +9,8 @@ export const bytesOf = (text: string): string => Buffer.from(text).toString("lat
 export const raw = (bytes: string): Buffer => Buffer.from(bytes, "latin1");
 export const textOf = (bytes: string): string => raw(bytes).toString();
 
+export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>
   error instanceof Error && "code" in error && codes.includes(String(error.code));
 

@@ -1,14 +1,15 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import type { SavedRepository } from "@deskhand/protocol/link";
-import { askGit, runGit } from "../../workspace/run-git.ts";
+import { askGit, GitError, runGit } from "../../workspace/run-git.ts";
 import { asLines, git, gitFolderOf, linesOf, raw, statOf, textOf, typesOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 import { bytesIn, removeFiles, writeFiles } from "./files.ts";
 
-/** Brings in the commits and staged files. It changes no ref and no file. */
-export async function restoreObjects(store: Store, root: string, saved: SavedRepository): Promise<void> {
+/** Brings in the commits and staged files. It changes no ref and no file. False if they are another repository's. */
+export async function restoreObjects(store: Store, root: string, saved: SavedRepository): Promise<boolean> {
   if (!statOf(`${root}/.git`)) {
+    if (saved.bases.length > 0) return false;
     // A submodule that the agent added is saved whole.
     await mkdir(raw(root), { recursive: true });
     await git(root, ["init", "--quiet", `--object-format=${saved.head?.length === 64 ? "sha256" : "sha1"}`]);
@@ -18,14 +19,20 @@ export async function restoreObjects(store: Store, root: string, saved: SavedRep
   const missing = saved.bases.filter((base) => !present.has(base));
   if (missing.length > 0) {
     const args = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--stdin"];
-    await git(root, [...args, "origin"], { input: asLines(missing) });
+    try {
+      await git(root, [...args, "origin"], { input: asLines(missing) });
+    } catch (error) {
+      if (error instanceof GitError && /not our ref/.test(error.stderr)) return false;
+      throw error;
+    }
   }
-  if (saved.pack === null) return;
+  if (saved.pack === null) return true;
   // Git would report a failed download only as an early end of its input.
   const input = Readable.from(bytesIn(store, saved.pack));
   await runGit(textOf(root), ["index-pack", "--stdin"], { input }).catch((error) => {
     throw input.errored ?? error;
   });
+  return true;
 }
 
 /** Makes the refs, the index and the work tree what they were. */
@@ -67,8 +74,11 @@ async function lenientFilters(root: string): Promise<string[]> {
 
 async function restoreRefs(root: string, saved: SavedRepository): Promise<void> {
   const names = new Set(saved.refs.map(({ name }) => name));
-  const cloned = linesOf(await git(root, ["for-each-ref", "--format=%(refname)", "refs/heads"]));
-  const deletions = cloned.filter((name) => !names.has(name)).map((name) => `delete ${name}`);
+  const cloned = linesOf(await git(root, ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags"]));
+  const clashes = (tag: string) =>
+    saved.refs.some(({ name }) => name.startsWith(`${tag}/`) || tag.startsWith(`${name}/`));
+  const unwanted = cloned.filter((name) => (name.startsWith("refs/tags/") ? clashes(name) : !names.has(name)));
+  const deletions = unwanted.map((name) => `delete ${name}`);
   const updates = saved.refs.map(({ name, commit }) => `update ${name} ${commit}`);
   // In two steps, because `a` must be gone before `a/b` can be made.
   for (const commands of [deletions, updates]) {

@@ -1,6 +1,8 @@
 import type { Assignment, Manifest, SavedFile, SavedRepository } from "@deskhand/protocol/link";
-import { bytesOf, statOf, textOf } from "../common/paths.ts";
+import type { Part } from "../../workspace/mend.ts";
+import { bytesOf, isWithin, textOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
+import { writeBundle } from "./bundle.ts";
 import { writeFiles } from "./files.ts";
 import { catchUp, isOnDisk } from "./newer.ts";
 import { restorePlan } from "./plan.ts";
@@ -10,6 +12,8 @@ export interface RestoreOptions {
   store: Store;
   assignment: Pick<Assignment, "repositories" | "branch" | "planFolder">;
   home: string;
+  /** Everything, in place, unless this is given. */
+  part?: Part;
   warn(text: string): void;
 }
 
@@ -20,6 +24,8 @@ const ASIDE = "scratch/recovered";
 export async function restoreManifest(manifest: Manifest, options: RestoreOptions): Promise<void> {
   const { store, assignment, warn } = options;
   const home = bytesOf(options.home);
+  const into = bytesOf(options.part?.into ?? options.home);
+  const isWanted = ({ path }: { path: string }) => !options.part || isWithin(path, bytesOf(options.part.path));
   const aside: SavedFile[] = [];
 
   function setAside(path: string, files: SavedFile[], why: string): void {
@@ -28,15 +34,22 @@ export async function restoreManifest(manifest: Manifest, options: RestoreOption
     warn(`${why}, so the saved copies of ${files.length} file(s) are in ~/${ASIDE}/${textOf(path)}.`);
   }
 
+  /** For a repository that was removed from the project, or replaced by another of the same name. */
+  async function salvage(saved: SavedRepository): Promise<void> {
+    const { path, files, pack } = saved;
+    const why = `The repository that was in ~/${textOf(path)} can no longer be cloned`;
+    setAside(path, files, why);
+    if (pack === null) return;
+    const bundle = `${ASIDE}/${path}.bundle`;
+    await writeBundle(store, `${home}/${bundle}`, saved, pack);
+    warn(`${why}, so its unpushed commits and staged files are in the git bundle ~/${textOf(bundle)}.`);
+  }
+
   async function restoreRepository(original: SavedRepository): Promise<void> {
     const { path, name } = original;
-    const root = `${home}/${path}`;
+    const root = `${into}/${path}`;
     const isAttached = assignment.repositories.some((one) => `${path}/`.startsWith(`repos/${bytesOf(one.name)}/`));
-    if (!isAttached || (original.bases.length > 0 && !statOf(`${root}/.git`))) {
-      warn(`~/${textOf(path)} can no longer be cloned, so commits that were never pushed from it are not restored.`);
-      return setAside(path, original.files, `~/${textOf(path)} is gone`);
-    }
-    await restoreObjects(store, root, original);
+    if (!isAttached || !(await restoreObjects(store, root, original))) return salvage(original);
     if (name === null || assignment.branch === null) return restoreState(store, root, original);
 
     const { saved, displaced, spareBranch } = await catchUp(root, original, bytesOf(assignment.branch));
@@ -49,11 +62,11 @@ export async function restoreManifest(manifest: Manifest, options: RestoreOption
     setAside(path, differing, why);
   }
 
-  for (const saved of manifest.repositories) await restoreRepository(saved);
-  if (manifest.plan && assignment.planFolder !== null) {
-    const displaced = await restorePlan(store, `${home}/specs`, bytesOf(assignment.planFolder), manifest.plan);
+  for (const saved of manifest.repositories.filter(isWanted)) await restoreRepository(saved);
+  if (manifest.plan && assignment.planFolder !== null && isWanted({ path: "specs" })) {
+    const displaced = await restorePlan(store, `${into}/specs`, bytesOf(assignment.planFolder), manifest.plan);
     setAside("plan", displaced, "The plan was edited after the last checkpoint");
   }
-  await writeFiles(store, home, manifest.files);
+  await writeFiles(store, into, manifest.files.filter(isWanted));
   await writeFiles(store, home, aside);
 }

@@ -1,4 +1,4 @@
-import { CUSTOM_AGENT, describeLostPushes, projectApi } from "@deskhand/protocol";
+import { CUSTOM_AGENT, describeLostPushes, describeLostVolumes, projectApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { isHttp, isPath, resolveUrl } from "../../../work/projects/urls.ts";
@@ -88,7 +88,8 @@ export function addProject(program: Command, context: Context): void {
     .option("--yes", "do not ask")
     .action(async (name: string, options: { yes?: boolean }) => {
       const { id } = await server().call(projectApi.show, { project: name });
-      const lost = describeLostPushes((await allTasks(server(), { project: id })).flatMap(({ pushes }) => pushes));
+      const tasks = await allTasks(server(), { project: id });
+      const lost = `${describeLostPushes(tasks.flatMap(({ pushes }) => pushes))} ${describeLostVolumes(tasks)}`.trim();
       await confirm(
         `delete the project "${name}" with its tasks, their sandboxes and any work not pushed`,
         options,

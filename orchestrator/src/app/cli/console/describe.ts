@@ -2,6 +2,7 @@ import {
   BUILT_IN_PROJECT,
   describeBudget,
   type Entry,
+  listUnsaved,
   type Project,
   type ProjectDetail,
   type PullRequest,
@@ -33,6 +34,7 @@ export function describeTask(task: Task): string {
     ["Agent", task.agent],
     ["Model", model && (model.scripted ? "scripted model" : `${model.name} (${model.provider})`)],
     ["Sandbox", describeSandbox(sandbox)],
+    ["Volume", sandbox.unsaved && `Kept, because no checkpoint holds ${listUnsaved(sandbox.unsaved)}`],
     ["Startup", sandbox.startup?.state],
     ["Working", task.working ? (task.latestAction ?? "yes") : null],
     ["Checklist", checklist && `${checklist.done} of ${checklist.total} done`],
@@ -41,6 +43,7 @@ export function describeTask(task: Task): string {
     ["Outcome", task.outcome?.replace("_", " ")],
     ["Next try", retry && `${new Date(retry.at).toLocaleString()}${task.needs ? "" : `. ${retry.reason}`}`],
     ["Needs you", task.needs?.text],
+    ["To restore", sandbox.damage && `deskhand task restore ${task.id}`],
   ]);
   return summary ? `${standing}\n\nThe agent's closing message\n${indented(summary)}` : standing;
 }

@@ -4,7 +4,7 @@ import type { Observation } from "../../../host/runtime/runtime.ts";
 import type { Effect } from "../../../work/sandboxes/decide.ts";
 import type { LinkStatus } from "../../../work/sandboxes/link.ts";
 import { sandboxChangeOf } from "../../../work/sandboxes/reports.ts";
-import { type SandboxChange, transition } from "../../../work/sandboxes/states.ts";
+import { DISCARDED, type SandboxChange, transition, unsavedOf } from "../../../work/sandboxes/states.ts";
 import type { SandboxRow, Wanted } from "../../../work/sandboxes/tables.ts";
 import { sweepSandboxes } from "../../reconciler/sweep.ts";
 import { reconcileSandbox, type SandboxWorld } from "../reconcile.ts";
@@ -17,6 +17,8 @@ interface Box {
   agent: "none" | "alive" | "ended";
   /** The pieces of work on the volume; null until it has been restored. */
   work: number | null;
+  /** It holds a file that fits in no checkpoint. */
+  hasLarge: boolean;
   journal: { attempt: number; event: DeskEvent }[];
 }
 
@@ -63,11 +65,21 @@ export class Simulation {
     if (wanted !== "sleeping" || this.row.wanted !== "stopped") this.write({ wanted });
   }
 
+  /** A person confirms the loss of what the volume alone holds. */
+  discard(): void {
+    const { box, row } = this;
+    if (!box || !unsavedOf(row)) return;
+    Object.assign(box, { hasLarge: false, work: this.checkpoint });
+    this.owed = this.checkpoint;
+    this.write(DISCARDED);
+  }
+
   work(): void {
     const { box, row } = this;
     if (row.state !== "running" || box?.agent !== "alive" || box.attempt !== row.attempt || box.work === null) return;
     box.work += 1;
     this.owed = box.work;
+    if (this.random() < 0.1) box.hasLarge = !box.hasLarge;
     if (this.random() < 0.3) this.checkpoint = box.work;
   }
 
@@ -199,7 +211,7 @@ export class Simulation {
     return this.link ? { kind: "up", attempt: this.link.box.attempt } : { kind: "down", silentMs: 0 };
   }
 
-  private perform(effect: Effect, sandbox: SandboxRow): void {
+  private perform(effect: Effect, sandbox: SandboxRow): SandboxChange | undefined {
     const id = sandbox.id ?? "";
     const box = this.boxes.get(id);
     const linked = this.link?.box;
@@ -210,6 +222,7 @@ export class Simulation {
         attempt: null,
         agent: "none",
         work: null,
+        hasLarge: false,
         journal: [],
       };
       this.boxes.set(id, Object.assign(box ?? fresh, { container: "running" }));
@@ -228,14 +241,16 @@ export class Simulation {
       linked.agent = "ended";
       if (this.faulty && this.random() < 0.2) throw new UserError("desk_refused", "The disk is full");
       this.checkpoint = linked.work;
+      return { unsaved: linked.hasLarge ? { items: [{ path: "~/large", reason: "it is large" }], more: 0 } : null };
     } else if (effect === "destroy") this.destroy(id);
     else if (box) this.halt(box, effect === "stop" && box.container !== "none" ? "exited" : "none");
+    return undefined;
   }
 
   private destroy(id: string): void {
     const box = this.boxes.get(id);
     if (!box) return;
-    if ((box.work ?? 0) > this.checkpoint) this.broken.push(`${id} was destroyed with unsaved work`);
+    if ((box.work ?? 0) > this.checkpoint || box.hasLarge) this.broken.push(`${id} was destroyed with unsaved work`);
     this.halt(box, "none");
     this.boxes.delete(id);
   }
