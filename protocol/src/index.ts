@@ -25,6 +25,7 @@ export * from "./api/screens.ts";
 export * from "./api/search.ts";
 export * from "./api/secrets.ts";
 export * from "./api/skills.ts";
+export * from "./api/stacks.ts";
 export * from "./api/startup.ts";
 export * from "./api/tasks.ts";
 export * from "./api/text.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Commit, route } from "./route.ts";
+import { Commit, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 
 export const PlanFile = z.enum(["requirements.md", "design.md", "tasks.md"]);
@@ -55,6 +55,18 @@ export const ChangedFile = z.object({
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
+export const MAX_LISTED_COMMITS = 1000;
+
+export const ChangedCommit = z.object({
+  id: Commit,
+  subject: z.string(),
+  author: z.string(),
+  at: Timestamp,
+  merge: z.boolean(),
+  earlier: z.boolean().describe("It was on the branch before the task continued it"),
+});
+export type ChangedCommit = z.infer<typeof ChangedCommit>;
+
 export const RepositoryChanges = z.object({
   repository: z.string(),
   baseBranch: z.string(),
@@ -63,6 +75,9 @@ export const RepositoryChanges = z.object({
   to: Commit.describe("The diff's new side, uncommitted work included"),
   files: z.array(ChangedFile),
   uncommitted: z.int().describe("How many files have changes that a merge would leave behind, whatever `since` is"),
+  commits: z.array(ChangedCommit).describe("What a merge would land, oldest first. Of more than 1,000, the newest"),
+  commitCount: z.int(),
+  behind: z.int().describe("How many commits of the base branch the working branch lacks"),
 });
 export type RepositoryChanges = z.infer<typeof RepositoryChanges>;
 
@@ -89,6 +104,55 @@ export type LineComment = z.infer<typeof LineComment>;
 export const MergeMethod = z.enum(["merge", "squash"]);
 export type MergeMethod = z.infer<typeof MergeMethod>;
 
+export const MAX_MERGE_MESSAGE = 50_000;
+export const MAX_SQUASHED_SUBJECTS = 100;
+
+/** The message of a merge that is given none. A squash also credits its authors. */
+export function mergeMessage(
+  method: MergeMethod,
+  { branch, title }: Pick<Task, "branch" | "title">,
+  subjects: string[],
+): string {
+  if (method === "merge") return `Merge branch '${branch}'\n\n${title}`;
+  const list = subjects.slice(-MAX_SQUASHED_SUBJECTS).map((subject) => `* ${subject}`);
+  return [title, list.join("\n")].filter(Boolean).join("\n\n");
+}
+
+export const MergedTask = Task.extend({
+  merged: z.object({
+    into: z.string().describe("The branches that it went to, in words"),
+    branches: z.array(z.string()).describe("With `deleteBranch`, a sentence on what became of each working branch"),
+  }),
+});
+export type MergedTask = z.infer<typeof MergedTask>;
+
+export const BaseUpdate = z.object({
+  repository: z.string(),
+  baseBranch: z.string(),
+  result: z.enum(["current", "merged", "rebased", "conflict"]),
+  paths: z.array(z.string()).describe("Where it conflicts"),
+});
+export type BaseUpdate = z.infer<typeof BaseUpdate>;
+
+export function describeUpdate({ repository, baseBranch, result }: BaseUpdate): string {
+  const base = `${baseBranch} of ${repository}`;
+  return {
+    current: `The task's branch already has all of ${base}.`,
+    merged: `Merged ${base} into the task's branch.`,
+    rebased: `Rebased the task's branch onto ${base}.`,
+    conflict: `The work conflicts with ${base}. The agent has been asked to resolve it.`,
+  }[result];
+}
+
+const MergeMessage = z
+  .string()
+  .max(MAX_MERGE_MESSAGE, "A merge's message holds at most 50,000 characters")
+  .refine((text) => text.replaceAll("\0", "").trim() !== "", "The merge's message is empty");
+const BasesByRepository = z
+  .record(z.string().max(200), z.string().max(250))
+  .refine((bases) => Object.keys(bases).length <= 200, "Name at most 200 repositories");
+const ShortCommit = z.string().regex(/^[\da-fA-F]{7,64}$/, "That is not a commit's id. Give at least 7 of its digits");
+
 const Since = z.object({ since: z.enum(["base", "review"]).default("base") });
 const CommitsByRepository = z.record(z.string(), Commit);
 
@@ -99,6 +163,12 @@ export const changeApi = {
     summary: "List the files that a task changed",
     query: Since,
     response: Changes,
+  }),
+  commit: route({
+    method: "GET",
+    path: "/tasks/:task/commits/:commit",
+    summary: "Show one of a task's commits. A merge's files are those in which it differs from git's own result",
+    response: z.object({ commit: ChangedCommit.extend({ body: z.string() }), changes: RepositoryChanges }),
   }),
   patches: route({
     method: "POST",
@@ -115,8 +185,8 @@ export const changeApi = {
   diff: route({
     method: "GET",
     path: "/tasks/:task/diff",
-    summary: "The whole diff as text",
-    query: Since,
+    summary: "The whole diff as text, or that of one commit",
+    query: Since.extend({ commit: ShortCommit.optional() }),
     response: "text/plain",
   }),
   comment: route({
@@ -131,7 +201,23 @@ export const changeApi = {
     path: "/tasks/:task/merge",
     summary:
       "Merge into the task's base branch upstream. `heads` names the reviewed commits; by default, the newest, unless someone else has pushed since the diff was last read",
-    body: z.object({ method: MergeMethod.default("merge"), heads: CommitsByRepository.optional() }),
-    response: Task,
+    body: z.object({
+      method: MergeMethod.default("merge"),
+      heads: CommitsByRepository.optional(),
+      bases: BasesByRepository.optional().describe("The base branches that the review named. Others are refused"),
+      message: MergeMessage.optional().describe("For the merge commit or the squash, which also credits its authors"),
+      deleteBranch: z
+        .boolean()
+        .optional()
+        .describe("Delete the working branch upstream, if it is at the merged commit"),
+      despiteMarkers: z.boolean().optional().describe("Merge even though the commits add conflict markers"),
+    }),
+    response: MergedTask,
+  }),
+  update: route({
+    method: "POST",
+    path: "/tasks/:task/update-from-base",
+    summary: "Take the base branch's new commits into the task's branch. A conflict goes to the agent",
+    response: z.array(BaseUpdate),
   }),
 };

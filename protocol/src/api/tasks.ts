@@ -6,6 +6,8 @@ import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
 
 export * from "./unsaved.ts";
 
+import { StackedOn } from "./stacks.ts";
+
 export const Stage = z.enum(["backlog", "planning", "plan_review", "implementing", "code_review", "done", "cancelled"]);
 export type Stage = z.infer<typeof Stage>;
 
@@ -73,6 +75,7 @@ export const Need = z.object({
     "permission",
     "plan_review",
     "code_review",
+    "conflict",
     "failure",
     "push",
     "pull_request",
@@ -103,6 +106,8 @@ export const Task = z.object({
   trial: z.boolean().describe("A test of the startup script or of a provider, shown on no board"),
   branch: z.string().nullable(),
   base: z.string().nullable().describe("The branch of its primary repository that it starts from and merges into"),
+  stackedOn: StackedOn.nullish().describe("The unfinished task whose branch is its base, and which must merge first"),
+  conflict: z.string().nullish().describe("What still conflicted in its work when its last turn ended"),
   waitsFor: z.array(z.string()),
   waiting: z.string().nullable().describe("Why it has not moved to its next stage"),
   agent: z.string().nullish().describe("The agent program that it last started with, or will start with"),

@@ -42,8 +42,9 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { reviews } = add(plans(below));
   const { seats } = add(control(below));
   const { frames } = add(screens({ ...below, seats }));
+  // Before pull requests, whose needs would hide a conflict.
+  const { afterWork } = add(changes(below));
   const { workflow } = add(pullRequests({ ...below, plans: reviews }));
-  add(changes(below));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
   add(network({ ...below, projects: editing }));
@@ -53,7 +54,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(demo({ ...below, projects: editing }));
   add(retention({ ...below, forgetExpired: (now) => forgetExpired(db, now) }));
 
-  addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists });
+  addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork });
   const front = await startApi({ ...below, workflow, version: manifest.version });
   for (const part of parts) await part.start?.();
   await jobs.start(parts.flatMap((part) => part.jobs ?? []));

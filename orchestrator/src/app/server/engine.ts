@@ -62,6 +62,7 @@ interface FromFeatures {
   seats: Seats;
   startup: StartupScripts;
   hasPlan(taskId: string): Promise<boolean>;
+  afterWork(taskId: string): Promise<void>;
 }
 
 export function addReconciler(all: Ground & Services & Engine & FromFeatures): void {

@@ -12,13 +12,16 @@ interface Dependencies {
   db: Db;
   transact: Transact;
   hasPlan(taskId: string): Promise<boolean>;
+  /** Looks at what a turn has left, before anyone is told that it is ready. Never rejects. */
+  afterWork(taskId: string): Promise<void>;
 }
 
 /** Lets a turn that has ended move its task on to review. */
-export async function concludeTurn({ db, transact, hasPlan }: Dependencies, taskId: string): Promise<void> {
+export async function concludeTurn({ db, transact, hasPlan, afterWork }: Dependencies, taskId: string): Promise<void> {
   const turn = await lastTurn(db, taskId);
   if (turn?.state !== "ended") return;
   const { projectId, branch } = await findTask(db, taskId);
+  if (branch !== null && turn.stage === "implementing") await afterWork(taskId);
   const completed = turn.outcome === "completed";
   const reviewable = completed && branch !== null && (turn.stage === "planning" ? await hasPlan(taskId) : turn.changed);
 

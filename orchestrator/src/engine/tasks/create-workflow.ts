@@ -15,6 +15,7 @@ import {
 } from "../../work/aggregate/task.ts";
 import { record } from "../../work/audit/record.ts";
 import { aim, rouse, withBoard, withStages } from "../../work/board/board.ts";
+import { handDown } from "../../work/board/stack.ts";
 import type { Conflict, Workflow } from "../../work/board/workflow.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
@@ -68,6 +69,7 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     const sandbox = await change(taskId, by, async (task) => {
       if (onlyIf && !(await onlyIf(task))) return null;
       if (deed) await record(task.unit, "task.delete", deed, { task: taskId });
+      await handDown(task, "deleted");
       await deleteTask(task);
       return task.sandbox;
     });
@@ -206,5 +208,5 @@ export function describeConflict({ repository, baseBranch, paths, rebaseFrom }: 
   const line = `- ${repository}, against origin/${baseBranch}: ${paths.slice(0, 50).join(", ")}`;
   if (!rebaseFrom) return line;
   const rebase = `git rebase --onto origin/${baseBranch} ${rebaseFrom}`;
-  return `${line}\n  That branch was force-pushed, and merging it would bring back what was removed. Here, run \`${rebase}\` instead.`;
+  return `${line}\n  Merging here could bring back commits that were removed or squashed. Run \`${rebase}\` instead.`;
 }

@@ -1,21 +1,37 @@
 import { Readable } from "node:stream";
-import type { Actor, Changes, changeApi, LineComment, Task } from "@deskhand/protocol";
+import type {
+  Actor,
+  BaseUpdate,
+  Changes,
+  changeApi,
+  LineComment,
+  MergedTask,
+  RepositoryChanges,
+  ResponseOf,
+  Task,
+} from "@deskhand/protocol";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
+import { createLocks } from "../../base/locks.ts";
 import { atMost } from "../../base/patience.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
+import { dueRestacks } from "../../work/tasks/stack.ts";
 import { code, commentMessage } from "../plans/comments.ts";
 import { type Checkouts, createCheckouts } from "./checkout.ts";
-import { listFiles, type Patch, readPatches, streamDiff } from "./diff.ts";
+import { findCommit, listCommits } from "./commits.ts";
+import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
+import { openObjects } from "./objects.ts";
 import { recordShown } from "./shown.ts";
 import { createSideFinder, type SideOptions, type Sides, type Since } from "./sides.ts";
 import { codeReviews } from "./tables.ts";
+import { type ConflictWatch, createConflictWatch } from "./unresolved.ts";
+import { createUpdater, type UpdateOptions } from "./update.ts";
 
 type PatchRequest = z.output<typeof changeApi.patches.body>;
 
@@ -25,22 +41,44 @@ const FETCH_WAIT_MS = 5000;
 /** A task's changes to its repositories. All of it works from the mirrors and the last checkpoint, with no sandbox. */
 export interface ChangeReviews {
   checkouts: Checkouts;
+  conflicts: ConflictWatch;
   list(taskId: string, since: Since): Promise<Changes>;
+  commit(taskId: string, commit: string): Promise<ResponseOf<typeof changeApi.commit>>;
+  commitDiff(taskId: string, commit: string): Promise<Readable>;
   patches(taskId: string, request: PatchRequest, signal?: AbortSignal): Promise<Patch[]>;
   /** With several repositories, each path starts with its repository's name. */
   diff(taskId: string, since: Since): Promise<Readable>;
   comment(taskId: string, batch: { seen: Record<string, string>; comments: LineComment[] }, by: Actor): Promise<Task>;
   /** Safe to repeat: what has landed is not merged again. */
-  merge(taskId: string, request: MergeRequest, by: Actor): Promise<Task>;
+  merge(taskId: string, request: MergeRequest, by: Actor): Promise<MergedTask>;
+  update(taskId: string, by: Actor): Promise<BaseUpdate[]>;
+  /** Rebases the tasks whose base has changed under them, as far as they are idle. */
+  restackDue(): Promise<void>;
 }
 
-export type ChangesOptions = SideOptions & MergeOptions & FreshOptions & { workflow: Pick<Workflow, "say"> };
+export type ChangesOptions = SideOptions &
+  MergeOptions &
+  UpdateOptions &
+  FreshOptions & { workflow: Pick<Workflow, "say"> };
 
 export function createChanges(options: ChangesOptions): ChangeReviews {
-  const { db, bus, git, workflow } = options;
+  const { db, bus, git, log, workflow } = options;
   const finder = createSideFinder(options);
   const fresh = createFreshener(options);
   const sidesOf = async (taskId: string, since: Since) => finder.sidesOf(await findTask(db, taskId), since);
+  const updater = createUpdater(options, fresh);
+  const merge = createMerger(options, finder, fresh, updater);
+  const withLock = createLocks();
+
+  /** By project, so that two tasks do not race for one base branch, and none is rebased while it merges. */
+  const inTurn = async <T>(taskId: string, work: () => Promise<T>) =>
+    withLock((await findTask(db, taskId)).projectId, work);
+  const restack = (taskId: string) =>
+    inTurn(taskId, () => updater.restack(taskId)).catch((err: unknown) =>
+      log.warn({ err, taskId }, "A rebase failed, and will be tried again"),
+    );
+  const commitOf = async (taskId: string, commit: string) =>
+    findCommit(await sidesOf(taskId, "base"), commit, ({ repository }) => openObjects(git, repository.id));
 
   async function repositoryFinder(taskId: string): Promise<(name: string) => RepositoryRow> {
     const repositories = await repositoriesOfTask(db, await findTask(db, taskId));
@@ -64,20 +102,28 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
 
   return {
     checkouts: createCheckouts(options, finder, fresh),
-    merge: createMerger(options, finder, fresh),
+    conflicts: createConflictWatch(options, finder),
+    merge: (taskId, request, by) => inTurn(taskId, () => merge(taskId, request, by)),
+    update: (taskId, by) => inTurn(taskId, () => updater.update(taskId, by)),
+
+    async restackDue() {
+      await Promise.all((await dueRestacks(db)).map(restack));
+    },
 
     async list(taskId, since) {
       const all = await sidesOf(taskId, since);
-      const repositories = all.map(async ({ repository, objects, head, from, to, committed }) => ({
-        repository: repository.name,
-        baseBranch: repository.baseBranch,
-        head,
-        from,
-        to,
-        files: await listFiles(objects, { from, to }, committed),
-        uncommitted: committed === to ? 0 : (await listFiles(objects, { from: committed, to }, committed)).length,
-      }));
-      return { reviewed: all.some(({ reviewed }) => reviewed), repositories: await Promise.all(repositories) };
+      const repositories = await Promise.all(all.map((sides) => present(sides, sides, sides.committed)));
+      return { reviewed: all.some(({ reviewed }) => reviewed), repositories };
+    },
+
+    async commit(taskId, asked) {
+      const { sides, commit, range } = await commitOf(taskId, asked);
+      return { commit, changes: await present(sides, range, range.to) };
+    },
+
+    async commitDiff(taskId, asked) {
+      const { sides, range } = await commitOf(taskId, asked);
+      return Readable.from(wholeDiff([{ ...sides, ...range }]), { objectMode: false });
     },
 
     async patches(taskId, { repository, files, ...range }, signal) {
@@ -90,6 +136,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
 
     async diff(taskId, since) {
       const task = await findTask(db, taskId);
+      if ((await dueRestacks(db, taskId)).length > 0) await restack(taskId);
       const fetching = task.stage === "done" ? undefined : atMost(FETCH_WAIT_MS, git.refresh(task.projectId));
       await Promise.all([fresh.checkpoint(taskId), fetching]);
       const sides = await finder.sidesOf(task, since);
@@ -111,6 +158,17 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
       return workflow.show(taskId);
     },
   };
+}
+
+async function present(sides: Sides, { from, to }: Range, committed: string): Promise<RepositoryChanges> {
+  const { repository, objects, head } = sides;
+  const [files, loose, commits] = await Promise.all([
+    listFiles(objects, { from, to }, committed),
+    listFiles(objects, { from: committed, to }, committed),
+    listCommits(sides),
+  ]);
+  const { name, baseBranch } = repository;
+  return { repository: name, baseBranch, head, from, to, files, uncommitted: loose.length, ...commits };
 }
 
 async function* wholeDiff(all: Sides[]): AsyncGenerator<Buffer> {

@@ -1,5 +1,6 @@
-import type { Author, MergeMethod } from "@deskhand/protocol";
-import type { Objects } from "./objects.ts";
+import { type Author, MAX_SQUASHED_SUBJECTS, type MergeMethod, mergeMessage } from "@deskhand/protocol";
+import { withCredits } from "./credits.ts";
+import type { Merged, Objects } from "./objects.ts";
 
 export interface Candidate {
   /** The working branch, its commit, and where that left the base branch. */
@@ -10,6 +11,8 @@ export interface Candidate {
   base: string | null;
   title: string;
   method: MergeMethod;
+  /** A person's own, in place of the usual one. */
+  message?: string | undefined;
   author: Author;
 }
 
@@ -21,57 +24,49 @@ export type Landing =
   /** `rewritten`: the base branch was force-pushed, so the work is squashed whatever the method. */
   | { kind: "ready"; commit: string; rewritten: boolean };
 
-const MAX_LISTED_COMMITS = 100;
-
 /** Makes the commit that the base branch would move to. It moves no ref. */
 export async function prepareLanding(objects: Objects, candidate: Candidate): Promise<Landing> {
-  const { branch, head, fork, base, title, method, author } = candidate;
-  const squash = async (tree: string) => {
-    const range = [head, ...(fork === null ? [] : [`^${fork}`]), "--"];
-    const format = ["--reverse", "--no-merges", "--no-commit-header", "--format=* %s"];
-    const subjects = await objects.run(["rev-list", ...format, `--max-count=${MAX_LISTED_COMMITS}`, ...range]);
-    const credits = (await otherAuthors(objects, range, author)).map((other) => `Co-authored-by: ${other}`);
-    const message = [title, subjects.trim(), credits.join("\n")].filter(Boolean).join("\n\n");
-    return objects.commit(tree, base === null ? [] : [base], { author, message });
-  };
-
+  const { head, fork, base, method, author } = candidate;
   if (base === null) {
-    const commit = method === "merge" ? head : await squash(await objects.treeOf(head));
+    const commit = method === "merge" ? head : await squash(objects, candidate, await objects.treeOf(head));
     return { kind: "ready", commit, rewritten: false };
   }
   if (await objects.contains(base, head)) return { kind: "there" };
 
-  // An ordinary merge would bring back the commits that a force-push removed. So git is shown the base branch's
-  // files as if they had come straight from the fork, and takes only the task's own changes.
-  const baseTree = await objects.treeOf(base);
-  const rewritten = fork !== null && (await wasRewritten(objects, { head, fork, base }));
-  const { tree, conflicts } = await objects.merge(rewritten ? await objects.commit(baseTree, [fork]) : base, head);
+  const { tree, conflicts, rewritten } = await mergeOnto(objects, { head, fork, base });
   if (conflicts) return { kind: "conflict", paths: conflicts, rebaseFrom: rewritten ? fork : null };
-
   if (method === "merge" && !rewritten) {
-    const message = `Merge branch '${branch}'\n\n${title}`;
+    const message = candidate.message ?? mergeMessage("merge", candidate, []);
     return { kind: "ready", commit: await objects.commit(tree, [base, head], { author, message }), rewritten };
   }
-  return tree === baseTree ? { kind: "there" } : { kind: "ready", commit: await squash(tree), rewritten };
+  if (tree === (await objects.treeOf(base))) return { kind: "there" };
+  return { kind: "ready", commit: await squash(objects, candidate, tree), rewritten };
 }
 
-/** Everyone but `author` who wrote or co-wrote these commits, as `Name <email>`, in the order of their first. */
-async function otherAuthors(objects: Objects, range: string[], author: Author): Promise<string[]> {
-  const format = "--format=%an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold)";
-  const listing = await objects.run(["rev-list", "--reverse", "--no-commit-header", format, ...range]);
-  const people = new Map<string, string>();
-  for (const [person, email] of listing.matchAll(/^[^<>\n]+ <([^<>\n]*)>$/gm)) {
-    const key = (email || person).toLowerCase();
-    if (key !== author.email.toLowerCase() && !people.has(key)) people.set(key, person);
-  }
-  return [...people.values()];
+/** One commit on the base branch, which stands for all of the task's. */
+export async function squash(objects: Objects, candidate: Omit<Candidate, "method">, tree: string): Promise<string> {
+  const { head, fork, base, author } = candidate;
+  const range = [head, ...(fork === null ? [] : [`^${fork}`])];
+  const format = ["--reverse", "--no-merges", "--no-commit-header", "--format=%s"];
+  const subjects = await objects.run(["rev-list", ...format, `--max-count=${MAX_SQUASHED_SUBJECTS}`, ...range, "--"]);
+  const text = candidate.message ?? mergeMessage("squash", candidate, subjects.split("\n").filter(Boolean));
+  const message = await withCredits(objects, text, range, author);
+  return objects.commit(tree, base === null ? [] : [base], { author, message });
 }
 
-async function wasRewritten(
-  objects: Objects,
-  { head, fork, base }: Record<"head" | "fork" | "base", string>,
-): Promise<boolean> {
-  if (await objects.contains(base, fork)) return false;
+type Tips = Pick<Candidate, "head" | "fork"> & { base: string };
+
+/** The base branch's files with the task's changes. An ordinary merge would bring back what a force-push removed. */
+export async function mergeOnto(objects: Objects, tips: Tips): Promise<Merged & { rewritten: boolean }> {
+  const { head, fork, base } = tips;
+  const rewritten = await wasRewritten(objects, tips);
+  const merged = rewritten ? objects.mergeFrom(fork, await objects.treeOf(base), head) : objects.merge(base, head);
+  return { ...(await merged), rewritten };
+}
+
+/** Whether the base branch lacks the commit that the task's own begin after. */
+export async function wasRewritten(objects: Objects, { head, fork, base }: Tips): Promise<boolean> {
+  if (fork === null || (await objects.contains(base, fork))) return false;
   // A branch that was only wound back is in the task's history without the agent having merged it in.
   return (await objects.contains(fork, base)) || !(await objects.contains(head, base));
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { author, createWorld, type World } from "../../services/checkpoints/testing/world.ts";
+import { createWorld, type World } from "../../services/checkpoints/testing/world.ts";
 import { createChanges } from "./changes.ts";
 import { COMMIT, startReview } from "./testing/review.ts";
 
@@ -99,10 +99,10 @@ test("a protected branch is named, and merging again does only the rest", async 
 });
 
 test("a merge that was cut off after its push is finished, even though the base has moved on", async () => {
-  const { project, task, changes, workflow } = await startReview(world);
+  const { project, task, changes, workflow, options } = await startReview(world);
   await task.work("app", `echo mine > a; ${COMMIT}`);
   const merged = () => Promise.reject(new Error("Killed"));
-  const dying = createChanges({ ...world, workflow: { ...workflow, merged }, author: async () => author });
+  const dying = createChanges({ ...options, workflow: { ...workflow, merged } });
   await expect(dying.merge(task.id, { method: "squash" })).rejects.toThrow("Killed");
   await project.outside("app", `git pull -q origin main; echo later > a; ${COMMIT}`);
   expect(await changes.merge(task.id, { method: "squash" })).toMatchObject({ stage: "done" });
@@ -154,11 +154,11 @@ test("a conflict with a force-pushed base branch is handed back as a rebase, whi
 });
 
 test("what a person committed by hand since the last turn is merged too", async () => {
-  const { project, task, workflow } = await startReview(world);
+  const { project, task, options } = await startReview(world);
   await task.work("app", "echo mine > mine; git add -A; git commit -qm Work");
   const call = async (name: string) => name === "save" && task.work("app", "git push -q origin HEAD");
   const links = { get: () => ({ call }) };
-  await createChanges({ ...world, links, workflow, author: async () => author }).merge(task.id, { method: "merge" });
+  await createChanges({ ...options, links }).merge(task.id, { method: "merge" });
   expect(await project.upstream("app", "git ls-tree --name-only main")).toBe("a\nmine");
 });
 

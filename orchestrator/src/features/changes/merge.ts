@@ -3,30 +3,38 @@ import {
   type Author,
   type changeApi,
   describeBases,
+  type MergedTask,
   type MergeMethod,
-  type Task,
+  normalizeText,
 } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
-import { createLocks } from "../../base/locks.ts";
+import type { Log } from "../../base/log.ts";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
 import { branches } from "../../services/git/core/tables.ts";
 import type { PushResult } from "../../services/git/upstream/failures.ts";
-import type { Conflict, Workflow } from "../../work/board/workflow.ts";
+import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
+import { tasksAbove } from "../../work/tasks/stack.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
+import { deleteBranch } from "./delete-branch.ts";
 import { listFiles } from "./diff.ts";
+import { forkPointOf } from "./fork-point.ts";
 import type { Freshener } from "./fresh.ts";
+import { conflictIn, handBack, named } from "./hand-back.ts";
 import { type Landing, prepareLanding } from "./landing.ts";
+import { assertNoMarkers } from "./markers.ts";
 import { openObjects } from "./objects.ts";
-import { assertShown } from "./shown.ts";
+import { assertAsReviewed, assertNotStacked } from "./shown.ts";
 import type { SideFinder, Sides } from "./sides.ts";
 import { merges } from "./tables.ts";
+import type { Updater } from "./update.ts";
 
 export type MergeRequest = z.output<typeof changeApi.merge.body>;
 
@@ -34,13 +42,14 @@ export interface MergeOptions {
   db: Db;
   bus: Bus;
   git: Git;
+  log: Log;
   reporter: Pick<Reporter, "notice">;
   workflow: Pick<Workflow, "show" | "assertMergeable" | "conflicted" | "merged">;
   author(): Promise<Author>;
 }
 
 interface Work {
-  repository: RepositoryRow;
+  repository: TaskRepository;
   head: string;
 }
 
@@ -48,15 +57,15 @@ type Prepared = Work & { fork: string | null; landing: Landing };
 
 /** How often to start again when someone else pushes to the base branch first. */
 const TRIES = 4;
-const MAX_NAMED_FILES = 10;
-const MAX_CONFLICT_PATHS = 200;
 
+/** The caller holds the project's turn to merge. */
 export function createMerger(
-  { db, bus, git, reporter, workflow, author }: MergeOptions,
+  options: MergeOptions,
   { sidesOf }: SideFinder,
   fresh: Pick<Freshener, "save">,
-): (taskId: string, request: MergeRequest, by: Actor) => Promise<Task> {
-  const withLock = createLocks();
+  { restack }: Pick<Updater, "restack">,
+): (taskId: string, request: MergeRequest, by: Actor) => Promise<MergedTask> {
+  const { db, bus, git, log, reporter, workflow, author } = options;
 
   async function committedWork(task: TaskRow, sides: Sides[]): Promise<Work[]> {
     const rows = await db.select().from(branches).where(eq(branches.taskId, task.id));
@@ -67,11 +76,11 @@ export function createMerger(
     );
   }
 
-  async function prepare(task: TaskRow, work: Work, method: MergeMethod): Promise<Prepared> {
+  async function prepare(task: TaskRow, work: Work, { method, message }: MergeRequest): Promise<Prepared> {
     const { repository, head } = work;
     const objects = openObjects(git, repository.id);
     const base = await git.resolve(repository, upstreamRef(repository.baseBranch));
-    const fork = await git.forkPoint(repository, head);
+    const fork = await forkPointOf(options, task.id, repository, head);
     if (base === null && fork !== null) {
       const where = `If it was renamed, give the project its new name. Otherwise push it again, or merge ${task.branch} with your own git.`;
       throw conflict("base_missing", `${repository.name} no longer has a branch ${repository.baseBranch}. ${where}`);
@@ -91,21 +100,18 @@ export function createMerger(
       base,
       title: task.title,
       method,
+      message: message && normalizeText(message).trim(),
       author: await author(),
     };
     return { ...work, fork: landed ? earlier.fork : fork, landing: await prepareLanding(objects, candidate) };
   }
 
-  async function handBack(taskId: string, prepared: Prepared[], by: Actor): Promise<void> {
-    const conflicts = prepared.flatMap(({ repository: { name, baseBranch }, landing }): Conflict[] => {
-      if (landing.kind !== "conflict") return [];
-      const { paths, rebaseFrom } = landing;
-      return [
-        { repository: name, baseBranch, paths: paths.slice(0, MAX_CONFLICT_PATHS), ...(rebaseFrom && { rebaseFrom }) },
-      ];
-    });
+  async function refuseConflicts(taskId: string, prepared: Prepared[], by: Actor): Promise<void> {
+    const conflicts = prepared.flatMap(({ repository, landing }) =>
+      landing.kind === "conflict" ? [conflictIn(repository, landing)] : [],
+    );
     if (conflicts.length === 0) return;
-    await workflow.conflicted(taskId, conflicts, by);
+    await handBack(options, taskId, conflicts, by);
     const where = conflicts.map((one) => `${one.baseBranch} of ${one.repository} (${named(one.paths)})`).join(" and ");
     const next = "The agent has been asked to resolve it. Review the result, then merge again.";
     throw conflict("merge_conflict", `The work conflicts with ${where}. ${next}`, { conflicts });
@@ -125,7 +131,7 @@ export function createMerger(
         if (result.kind === "moved") return false;
         if (result.kind !== "ok") throw refusal(task, repository, result, landed);
         if (landing.rewritten && method === "merge") {
-          const text = `${repository.baseBranch} of ${repository.name} was force-pushed during this task. The work was squashed onto it, so that the removed commits do not come back.`;
+          const text = `${repository.baseBranch} of ${repository.name} was force-pushed during this task, or took the task below as a squash. The work was squashed onto it, so that the commits which it lacks do not come back.`;
           await reporter.notice(task.id, "info", text, `squashed:${landing.commit}`);
         }
       }
@@ -134,10 +140,38 @@ export function createMerger(
     return true;
   }
 
-  async function merge(taskId: string, { method, heads }: MergeRequest, by: Actor): Promise<Task> {
+  /** What follows a merge, and is done again for one that was cut off. */
+  async function tidy(task: TaskRow, work: Work[], { deleteBranch: deleting }: MergeRequest): Promise<MergedTask> {
+    const fates: string[] = [];
+    for (const one of deleting ? work : []) {
+      const text = await deleteBranch(options, task, one);
+      await reporter.notice(task.id, "info", text, `merged-branch:${one.repository.id}`);
+      fates.push(text);
+    }
+    const repositories =
+      work.length > 0 ? work.map(({ repository }) => repository) : await repositoriesOfTask(db, task);
+    return { ...(await workflow.show(task.id)), merged: { into: describeTargets(repositories), branches: fates } };
+  }
+
+  async function landedWork(task: TaskRow): Promise<Work[]> {
+    const rows = await db.select().from(merges).where(eq(merges.taskId, task.id));
+    return (await repositoriesOfTask(db, task)).flatMap((repository) =>
+      rows.filter(({ repositoryId }) => repositoryId === repository.id).map(({ head }) => ({ repository, head })),
+    );
+  }
+
+  return async (taskId, request, by) => {
+    const { method } = request;
     const task = await findTask(db, taskId);
-    if (task.stage === "done") return workflow.show(taskId);
+    if (task.stage === "done") return tidy(task, await landedWork(task), request);
     await workflow.assertMergeable(taskId);
+    assertNotStacked(await workflow.show(taskId));
+    if (!(await restack(taskId))) {
+      throw conflict(
+        "not_rebased",
+        "The task has yet to be rebased, which waits for its agent or for upstream to answer.",
+      );
+    }
     await fresh.save(taskId);
     await git.refresh(task.projectId);
 
@@ -145,15 +179,15 @@ export function createMerger(
     const work = await committedWork(task, sides);
     const left = await leftBehind(sides);
     if (work.length === 0) throw nothingCommitted(left);
-    if (heads) assertReviewed(work, heads);
-    else await assertShown({ db, git }, task, sides);
+    await assertAsReviewed({ db, git }, task, sides, work, request);
+    if (!request.despiteMarkers) await assertNoMarkers(sides);
 
     for (let tried = 1; ; tried++) {
       const prepared: Prepared[] = [];
-      for (const one of work) prepared.push(await prepare(task, one, method));
-      await handBack(taskId, prepared, by);
+      for (const one of work) prepared.push(await prepare(task, one, request));
       // A message may have sent the task back to work during the fetch.
       if (tried === 1) await workflow.assertMergeable(taskId);
+      await refuseConflicts(taskId, prepared, by);
       if (await land(task, prepared, method)) break;
       if (tried === TRIES)
         throw conflict("base_busy", "The base branch keeps moving upstream. Merge again in a moment.");
@@ -163,27 +197,21 @@ export function createMerger(
       const text = `Not merged, because it was not committed to the working branch: ${named(left)}. It stays in this task's last checkpoint, and in its Changes tab.`;
       await reporter.notice(taskId, "warning", text, "merge:left-behind");
     }
-    const into = describeBases(work.map(({ repository: { name, baseBranch } }) => ({ repository: name, baseBranch })));
+    const above = await tasksAbove(db, task);
     const deed = `Merged ${task.branch}${method === "squash" ? ", squashed" : ""}.`;
-    const merged = await workflow.merged(taskId, by, { into, deed });
+    await workflow.merged(taskId, by, { into: describeTargets(work.map(({ repository }) => repository)), deed });
     bus.publish({ type: "changed", topic: "changes", id: taskId });
-    return merged;
-  }
-
-  // By project, so that two tasks do not race for the same base branch.
-  return async (taskId, request, by) =>
-    withLock((await findTask(db, taskId)).projectId, () => merge(taskId, request, by));
+    for (const { id } of above) {
+      await restack(id).catch((err: unknown) =>
+        log.warn({ err, taskId: id }, "A rebase failed, and will be tried again"),
+      );
+    }
+    return tidy(task, work, request);
+  };
 }
 
-function assertReviewed(work: Work[], heads: Record<string, string>): void {
-  const moved = work.filter(({ repository, head }) => heads[repository.name] !== head);
-  if (moved.length === 0) return;
-  const names = moved.map(({ repository }) => repository.name).join(" and ");
-  throw conflict(
-    "head_moved",
-    `The branch of ${names} has changed since you reviewed it. Review it again, then merge.`,
-  );
-}
+const describeTargets = (repositories: TaskRepository[]) =>
+  describeBases(repositories.map(({ name, baseBranch }) => ({ repository: name, baseBranch })));
 
 async function leftBehind(all: Sides[]): Promise<string[]> {
   const lists = all.map(async ({ repository, objects, committed, to }) => {
@@ -218,9 +246,4 @@ function refusal(
   return new UserError(`merge_${result.kind}`, sentences.join(" "), {
     status: result.kind === "unreachable" ? 502 : 409,
   });
-}
-
-function named(paths: string[]): string {
-  const more = paths.length - MAX_NAMED_FILES;
-  return paths.slice(0, MAX_NAMED_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -8,6 +8,20 @@ import {
   type StreamOptions,
 } from "../../services/git/context/git.ts";
 
+/** With conflicts, the tree holds their markers. */
+export interface Merged {
+  tree: string;
+  conflicts: string[] | null;
+}
+
+interface CommitDetails {
+  message: string;
+  author: Author;
+  /** For a commit that is made again: when it was written, in git's raw form, and who makes it now. */
+  date?: string | undefined;
+  committer?: Author;
+}
+
 /** A mirror's objects, and perhaps some of one task's own beside them. Refs are never written through it. */
 export interface Objects {
   run(args: string[], options?: RunOptions): Promise<string>;
@@ -18,9 +32,12 @@ export interface Objects {
   treeOf(commit: string): Promise<string>;
   emptyTree(): Promise<string>;
   /** With no author, the same tree and parents always give the same commit. */
-  commit(tree: string, parents: string[], details?: { message: string; author: Author }): Promise<string>;
-  /** With conflicts, the tree holds their markers. */
-  merge(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] | null }>;
+  commit(tree: string, parents: string[], details?: CommitDetails): Promise<string>;
+  merge(ours: string, theirs: string): Promise<Merged>;
+  /** A tree with the changes from `ancestor` to `theirs`, whatever history the tree has. */
+  mergeFrom(ancestor: string | null, tree: string, theirs: string): Promise<Merged>;
+  /** Those of `paths` in which a line matches. */
+  grep(commit: string, pattern: string, paths: string[]): Promise<string[]>;
 }
 
 /** New objects go to the first of `folders`, or with none, to the mirror. */
@@ -36,7 +53,7 @@ export function openObjects(git: Git, repositoryId: string, folders: string[] = 
   const line = async (args: string[], options?: RunOptions) => (await run(args, options)).trim();
   const orNull = (error: unknown) => (error instanceof GitError && error.exitCode === 1 ? null : Promise.reject(error));
 
-  return {
+  const objects: Objects = {
     run,
     stream,
     has: async (id) => !(await line(["cat-file", "--batch-check"], { input: `${id}^{tree}\n` })).endsWith("missing"),
@@ -47,14 +64,15 @@ export function openObjects(git: Git, repositoryId: string, folders: string[] = 
     emptyTree: () => line(["hash-object", "-t", "tree", "--stdin"], { input: "" }),
 
     commit(tree, parents, details) {
-      const { name, email } = details?.author ?? { name: "Deskhand", email: "deskhand@localhost" };
-      const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
+      const author = details?.author ?? { name: "Deskhand", email: "deskhand@localhost" };
+      const roles = Object.entries({ AUTHOR: author, COMMITTER: details?.committer ?? author });
+      const identity = roles.flatMap(([role, { name, email }]) => [
         [`GIT_${role}_NAME`, name],
         [`GIT_${role}_EMAIL`, email],
         ...(details ? [] : [[`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"]]),
       ]);
       return line(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
-        env: Object.fromEntries(identity),
+        env: { ...Object.fromEntries(identity), ...(details?.date && { GIT_AUTHOR_DATE: `@${details.date}` }) },
         input: `${details?.message.replaceAll("\0", "") ?? "Uncommitted work"}\n`,
       });
     },
@@ -70,5 +88,16 @@ export function openObjects(git: Git, repositoryId: string, folders: string[] = 
         return { tree, conflicts };
       }
     },
+
+    // Git 2.39 takes no merge base, so it is shown the tree as if that had come straight from the ancestor.
+    mergeFrom: async (ancestor, tree, theirs) =>
+      objects.merge(await objects.commit(tree, ancestor === null ? [] : [ancestor]), theirs),
+
+    async grep(commit, pattern, paths) {
+      const args = ["grep", "-l", "-z", "-I", "-E", "-e", pattern, commit, "--", ...paths];
+      const listing = await run(args, { env: { GIT_LITERAL_PATHSPECS: "1" } }).catch(orNull);
+      return (listing ?? "").split("\0").flatMap((name) => (name ? name.slice(commit.length + 1) : []));
+    },
   };
+  return objects;
 }

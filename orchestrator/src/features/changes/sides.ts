@@ -1,15 +1,17 @@
 import { join } from "node:path";
-import type { Manifest } from "@deskhand/protocol/link";
+import type { Manifest, SavedRepository } from "@deskhand/protocol/link";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { createLocks } from "../../base/locks.ts";
 import type { Log } from "../../base/log.ts";
 import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { type Git, workRef } from "../../services/git/context/git.ts";
+import { type Git, servedRef, workRef } from "../../services/git/context/git.ts";
+import { findBranch } from "../../services/git/pushes/rows.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
-import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
+import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Range } from "./diff.ts";
+import { forkPointOf } from "./fork-point.ts";
 import type { Objects } from "./objects.ts";
 import { openSnapshots, type Snapshot, type Snapshots } from "./snapshots.ts";
 import { codeReviews, merges } from "./tables.ts";
@@ -19,13 +21,19 @@ export type Since = "base" | "review";
 
 /** What to compare for one repository. */
 export interface Sides extends Range {
-  repository: RepositoryRow;
+  repository: TaskRepository;
   objects: Objects;
   head: string | null;
   /** The agent's newest commit, which may be ahead of `head`. */
   tip: string | null;
   /** What lies beyond this is not on the working branch in the mirror, so a merge would leave it behind. */
   committed: string;
+  /** Where the task's own commits begin. */
+  fork: string | null;
+  /** The base branch's head. Null if there is none, and once the task is done. */
+  base: string | null;
+  /** What the last checkpoint has of it. */
+  saved: SavedRepository | undefined;
   reviewed: boolean;
 }
 
@@ -52,7 +60,9 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
 
   /** `bases` are where a commit that is only in a snapshot meets the mirror. */
   async function forkOf(taskId: string, repository: RepositoryRow, objects: Objects, tip: string, bases: string[]) {
-    const forks = await Promise.all(bases.slice(0, MAX_BASES_ASKED).map((base) => git.forkPoint(repository, base)));
+    const forks = await Promise.all(
+      bases.slice(0, MAX_BASES_ASKED).map((base) => forkPointOf({ db, git }, taskId, repository, base)),
+    );
     const known = forks.filter((fork) => fork !== null);
     if (known.length === 0) return null;
     const fork = bases[0] === tip && bases.length === 1 ? (known[0] ?? null) : await objects.mergeBase([tip, ...known]);
@@ -63,7 +73,7 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     return merge && fork !== null && (await objects.contains(fork, merge.head)) ? merge.fork : fork;
   }
 
-  async function sidesIn(task: TaskRow, branch: string, repository: RepositoryRow, since: Since, store: Saved) {
+  async function sidesIn(task: TaskRow, branch: string, repository: TaskRepository, since: Since, store: Saved) {
     const [review] = await db
       .select()
       .from(codeReviews)
@@ -75,8 +85,12 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     let work: Snapshot = { commit: null, parent: null };
     if (saved && (isDirty(saved) || saved.head !== head)) {
       const inputs = [head, saved.head, saved.branch, saved.pushed, saved.pack, saved.files, saved.deleted];
+      const { replaced = [] } =
+        (await findBranch(db, { taskId: task.id, repositoryId: repository.id, name: branch })) ?? {};
       work = await snapshots
-        .make(inputs, (objects, scratch) => commitSavedWork(objects, scratch, { ...store, saved, branch, head }))
+        .make(inputs, (objects, scratch) =>
+          commitSavedWork(objects, scratch, { ...store, saved, branch, head, replaced }),
+        )
         .catch((err: unknown) => {
           // What a sandbox sent must not hide what it committed.
           log.warn({ err, taskId: task.id }, "Could not read a checkpoint's uncommitted work");
@@ -89,7 +103,13 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     const bases = tip === head && head !== null ? [head] : (saved?.bases ?? []);
     const fork = tip === null ? null : await forkOf(task.id, repository, objects, tip, bases);
     const from = fork ?? (await objects.emptyTree());
-    const sides = { repository, objects, head, tip, from, to: work.commit ?? head ?? from, committed: head ?? from };
+    const base = task.stage === "done" ? null : await git.resolve(repository, servedRef(repository.baseBranch));
+    const sides = {
+      ...{ repository, objects, head, tip, fork, base, saved },
+      from,
+      to: work.commit ?? head ?? from,
+      committed: head ?? from,
+    };
     if (!review || !(await objects.has(review.commit))) return { ...sides, reviewed: false };
     if (since === "base") return { ...sides, reviewed: true };
     const seen = await withBase(snapshots, objects, review.commit, fork);

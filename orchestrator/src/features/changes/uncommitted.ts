@@ -10,6 +10,8 @@ export interface SavedWork {
   /** The working branch, and its newest commit in the mirror. */
   branch: string;
   head: string | null;
+  /** Its earlier heads that Deskhand has replaced, oldest first. */
+  replaced: string[];
 }
 
 const TIMEOUT_MS = 120_000;
@@ -36,6 +38,14 @@ export async function commitSavedWork(objects: Objects, scratch: string, work: S
 
   const isOnBranch = saved.branch !== null && raw(saved.branch).toString() === work.branch;
   const isAhead = head === null || (saved.head !== null && (await objects.contains(saved.head, head)));
+  const from = isAhead || !isOnBranch ? null : await replacedUnder(objects, work);
+  if (from !== null && head !== null) {
+    // The sandbox has yet to follow, and will take this work along when it does.
+    const ours = await snapshot();
+    if (ours === null || ours === from) return NOTHING;
+    const { tree } = await objects.mergeFrom(from, await objects.treeOf(head), ours);
+    return { commit: await objects.commit(tree, [head]), parent: head };
+  }
   if (isAhead || (isOnBranch && saved.pushed === head)) return { commit: await snapshot(), parent: saved.head };
 
   // The branch has moved since the checkpoint. Saved changes that clash with it have most likely been committed.
@@ -44,6 +54,13 @@ export async function commitSavedWork(objects: Objects, scratch: string, work: S
   if (older === null) return NOTHING;
   const { tree, conflicts } = await objects.merge(head, older);
   return conflicts ? NOTHING : { commit: await objects.commit(tree, [head]), parent: head };
+}
+
+async function replacedUnder(objects: Objects, { saved, replaced }: SavedWork): Promise<string | null> {
+  for (const commit of replaced.toReversed()) {
+    if (saved.head !== null && (await objects.contains(saved.head, commit))) return commit;
+  }
+  return null;
 }
 
 /** A manifest can name one chunk any number of times, so what is read is counted. */

@@ -13,6 +13,7 @@ import type { StagedTask } from "../../work/aggregate/lock.ts";
 import { descendFrom, placeInComparison } from "../../work/aggregate/task.ts";
 import { aim } from "../../work/board/board.ts";
 import { pinRepositories } from "../../work/board/pin.ts";
+import { inheritRestacks } from "../../work/board/stack.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
@@ -103,6 +104,7 @@ async function descend(task: StagedTask, sourceId: string, fork: TaskRow, approa
   const approvedCommit = planning ? null : source.approvedCommit;
   await descendFrom(task, { forkOf: sourceId, approvedCommit, checklist, checklistText, lastSeq });
   await pinRepositories(task, await pinnedRepositories(tx, sourceId));
+  await inheritRestacks(task, sourceId);
   await copyThread(original, task);
   await addNotice(original, "info", `Forked as #${fork.number}.`);
 

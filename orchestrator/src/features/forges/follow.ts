@@ -6,6 +6,7 @@ import { want } from "../../work/aggregate/sandbox.ts";
 import { record } from "../../work/audit/record.ts";
 import { aim } from "../../work/board/board.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
+import { forkPointOf } from "../changes/fork-point.ts";
 import { merges } from "../changes/tables.ts";
 import { type Context, changePull, isPull, placeOf, type Subject } from "./context.ts";
 import { decide, oneRound, writeFeedback } from "./feedback.ts";
@@ -102,9 +103,9 @@ async function handOver(task: StagedTask, text: string): Promise<void> {
   await want(task, "running");
 }
 
-async function forkOf({ git }: Context, { task, repository, row }: Subject): Promise<string | null> {
+async function forkOf({ db, git }: Context, { task, repository, row }: Subject): Promise<string | null> {
   const head = await git.resolve(repository, workRef(task.branch ?? ""));
-  const fork = head && (await git.forkPoint(repository, head));
+  const fork = head && (await forkPointOf({ db, git }, task.id, repository, head));
   return fork === head ? row.fork : fork;
 }
 

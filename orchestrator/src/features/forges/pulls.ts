@@ -51,12 +51,14 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
   const rowsOf = (taskId: string) => db.select().from(pullRequests).where(eq(pullRequests.taskId, taskId));
   const polling = createPoller(context, (key) => inTurn(key.taskId, () => look(context, key)));
 
-  /** A person's own text stands in for ours, but not for the warning. */
+  /** A person's own text stands in for ours, but not for the warnings. */
   async function describe({ id }: TaskRow, own?: string): Promise<string> {
     const work =
       own ?? describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
-    const unfinished = describeUnfinished(await workflow.show(id));
-    return unfinished && !work.includes(unfinished) ? `> **${unfinished}**\n\n${work}` : work;
+    const task = await workflow.show(id);
+    const stacked = task.stackedOn && "This builds on the work in its base branch. Merge that first.";
+    const warnings = [describeUnfinished(task), stacked].filter((text) => text && !work.includes(text));
+    return [...warnings.map((text) => `> **${text}**`), work].join("\n\n");
   }
 
   /** A forge can only offer a branch that it has. */

@@ -15,7 +15,8 @@ export function pullRequestsOf(taskId: Column): SQL<PullRequest[]> {
 export function pullNeedOf({
   pullRequests: pulls,
   stage,
-}: Pick<Task, "pullRequests" | "stage">): Need | null | undefined {
+  stackedOn,
+}: Pick<Task, "pullRequests" | "stage" | "stackedOn">): Need | null | undefined {
   const need = (text: string): Need => ({ kind: "pull_request", text });
   for (const pull of pulls) {
     const trouble = (pull.stuck && pull.problem) || pull.held;
@@ -31,6 +32,8 @@ export function pullNeedOf({
     if (!first?.stalled || !others.every(({ stalled }) => stalled)) continue;
     return need(`${pullName(pull)} is approved, but needs you on the forge. ${first.name}: ${first.summary}`);
   }
+  // Merged now, it would go into the branch of the task below.
+  if (stackedOn) return null;
   const isReady = ({ review, conflict, checks }: PullRequest) =>
     review === "approved" && !conflict && (sumUpChecks(checks)?.state ?? "passed") === "passed";
   return open.every(isReady) ? need(`Approved, and ready to merge: ${open.map(pullName).join(", ")}.`) : null;

@@ -1,14 +1,16 @@
 import { changeApi, LineComment, pathOf, type Task } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Download, FileDiff, ListTree } from "lucide-react";
+import { Download, FileDiff, GitCommitHorizontal, ListTree } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
 import { api, hasEnded, keys, useStored } from "../../data/index.ts";
-import { buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
+import { Button, buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
 import { fileRefs } from "../diff/rows.ts";
+import { CommitList } from "./commit-list.tsx";
+import { CommitView } from "./commit-view.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
 import { ReviewActions } from "./review-actions.tsx";
@@ -52,6 +54,8 @@ function NoChanges({
 export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [asked, setSince] = useSearchParam("since");
   const since = asked === "review" ? "review" : "base";
+  const [commit, pickCommit] = useSearchParam("commit");
+  const [listsCommits, setListsCommits] = useStored("diff-commits", z.boolean(), true);
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);
@@ -70,18 +74,30 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   if (!changes.data || !repositories) return <Loading label="Comparing with the base branch…" />;
 
   const { reviewed } = changes.data;
+  const commits = repositories.reduce((total, { commitCount }) => total + commitCount, 0);
   const sum = (count: "additions" | "deletions") => files.reduce((total, { file }) => total + file[count], 0);
   const isWide = () => (root.current?.clientWidth ?? 0) >= WIDE;
   const toggleFileList = () => setFileList(fileList !== "auto" ? "auto" : isWide() ? "closed" : "open");
   return (
     <div ref={root} className="@container flex min-h-0 flex-1 flex-col">
-      {(files.length > 0 || reviewed) && (
+      {(files.length > 0 || commits > 0 || reviewed) && (
         <div className="relative z-20 flex shrink-0 flex-wrap items-center gap-2 border-b px-2 py-1.5">
           <IconButton icon={ListTree} label="Toggle the file list" onClick={toggleFileList} />
           <span className="text-xs font-medium">{plural(files.length, "file")}</span>
           <Counts additions={sum("additions")} deletions={sum("deletions")} />
+          {commits > 0 && (
+            <Button
+              variant="ghost"
+              size="sm"
+              icon={GitCommitHorizontal}
+              aria-expanded={listsCommits}
+              onClick={() => setListsCommits(!listsCommits)}
+            >
+              {plural(commits, "commit")}
+            </Button>
+          )}
           <div className="ml-auto flex flex-wrap items-center gap-2">
-            {reviewed && (
+            {reviewed && !commit && (
               <Segmented
                 label="Changes shown"
                 value={since}
@@ -91,7 +107,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
             )}
             <Segmented label="Layout" value={layout} options={layouts} onChange={setLayout} />
             <a
-              href={pathOf(changeApi.diff, { task: task.id, query: { since } })}
+              href={pathOf(changeApi.diff, { task: task.id, query: commit ? { commit } : { since } })}
               download={`task-${task.number}.diff`}
               aria-label="Download the diff"
               title="Download the diff"
@@ -102,7 +118,21 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           </div>
         </div>
       )}
-      {files.length === 0 ? (
+      {commits > 0 && listsCommits && (
+        <CommitList repositories={repositories} picked={commit} onPick={(id) => pickCommit(id, "push")} />
+      )}
+      {commit ? (
+        <CommitView
+          key={commit}
+          task={task}
+          id={commit}
+          drafts={drafts}
+          layout={layout}
+          fileList={fileList}
+          onPicked={() => setFileList("auto")}
+          onClose={() => pickCommit(null, "push")}
+        />
+      ) : files.length === 0 ? (
         <NoChanges task={task} repositories={repositories.length} narrowed={reviewed && since === "review"} />
       ) : (
         <DiffView
@@ -118,6 +148,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
       )}
       {(files.length > 0 || drafts.ready.length > 0 || task.stage === "code_review") && (
         <ReviewActions
+          canComment={!commit}
           reload={() => void changes.refetch()}
           task={task}
           repositories={repositories}

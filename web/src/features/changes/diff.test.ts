@@ -19,7 +19,18 @@ function file(path: string, more: Partial<ChangedFile> = {}): ChangedFile {
 }
 
 function repository(name: string, files: ChangedFile[]): RepositoryChanges {
-  return { repository: name, baseBranch: "main", head: null, from: "a", to: "b", files, uncommitted: 0 };
+  return {
+    repository: name,
+    baseBranch: "main",
+    head: null,
+    from: "a",
+    to: "b",
+    files,
+    uncommitted: 0,
+    commits: [],
+    commitCount: 0,
+    behind: 0,
+  };
 }
 
 function view(patch: Patch, more: Partial<DiffView> = {}): DiffView {

@@ -2,8 +2,11 @@ import {
   ApiError,
   changeApi,
   describeBases,
+  describeStack,
   describeUnfinished,
+  MAX_MERGE_MESSAGE,
   MergeMethod,
+  mergeMessage,
   type RepositoryChanges,
   type Task,
 } from "@deskhand/protocol";
@@ -11,7 +14,18 @@ import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { useCall, useStored } from "../../data/index.ts";
-import { Banner, Button, Dialog, DialogFooter, ErrorText, Segmented, toast } from "../../ui/index.ts";
+import {
+  Banner,
+  Button,
+  Dialog,
+  DialogFooter,
+  ErrorText,
+  Field,
+  Segmented,
+  Switch,
+  Textarea,
+  toast,
+} from "../../ui/index.ts";
 
 interface Props {
   task: Task;
@@ -26,35 +40,49 @@ const methods = [
   { value: "squash", label: "Squash" },
 ] as const;
 
+/** Refusals that only a new review can mend. */
+const OUTDATED = ["head_moved", "base_changed", "review_again"];
+
 export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: Props): ReactNode {
   // What was on screen when the dialog opened: a commit that lands later was not reviewed, and the server refuses.
   const [reviewed] = useState(repositories);
   const [method, setMethod] = useStored("merge-method", MergeMethod, "merge");
+  const [edited, setEdited] = useState<string | null>(null);
+  const [deleteBranch, setDeleteBranch] = useState(false);
   const merge = useCall(changeApi.merge, {
     onError: onRefused,
-    onSuccess: ({ stage }) => {
-      if (stage === "done") toast.success(`Merged into ${bases}`);
+    onSuccess: ({ stage, merged }) => {
+      if (stage === "done") toast.success([`Merged into ${merged.into}.`, ...merged.branches].join(" "));
       onClose();
     },
   });
   const merging = reviewed.flatMap(({ head, ...rest }) => (head ? { ...rest, head } : []));
   const heads = Object.fromEntries(merging.map(({ repository, head }) => [repository, head]));
-  const bases = describeBases(merging);
+  const bases = Object.fromEntries(merging.map(({ repository, baseBranch }) => [repository, baseBranch]));
+  const target = describeBases(merging.length > 0 ? merging : reviewed);
+  const commits = merging.flatMap((repository) => repository.commits);
+  const subjects = commits.filter((commit) => !commit.merge).map(({ subject }) => subject);
+  const message = edited ?? mergeMessage(method, task, subjects);
+  const continued = commits.some(({ earlier }) => earlier);
+  const refusal = merge.error instanceof ApiError ? merge.error.code : "";
+  const despiteMarkers = Boolean(task.conflict) || refusal === "conflict_markers";
+  const stacked = describeStack(task);
   const uncommitted = reviewed.reduce((total, repository) => total + repository.uncommitted, 0);
   const unfinished = describeUnfinished(task);
-  const mergeable =
-    task.stage === "code_review" && !(merge.error instanceof ApiError && merge.error.code === "head_moved");
+  const mergeable = task.stage === "code_review" && !stacked && !OUTDATED.includes(refusal);
+  const body = { method, heads, bases, message: edited ?? undefined, deleteBranch, despiteMarkers };
   return (
     <Dialog
       onClose={onClose}
       title="Merge this task"
-      description={`These commits go to ${bases} upstream. The task is then done, and its sandbox ends.`}
+      description={stacked ?? `These commits go to ${target} upstream. The task is then done, and its sandbox ends.`}
     >
       <div className="flex flex-col gap-3">
         <ul className="divide-y rounded-lg border">
-          {merging.map(({ repository, head, baseBranch }) => (
+          {merging.map(({ repository, head, baseBranch, commitCount }) => (
             <li key={repository} className="flex flex-wrap items-center gap-x-2 px-3 py-2 wrap-anywhere">
               <span className="mr-auto font-medium">{repository}</span>
+              <span className="text-muted">{plural(commitCount, "commit")} up to</span>
               <code title={head} className="text-xs">
                 {head.slice(0, 7)}
               </code>
@@ -64,12 +92,35 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
           ))}
           {merging.length === 0 && <li className="px-3 py-2 text-muted">Nothing has been committed.</li>}
         </ul>
-        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-          <Segmented label="Merge method" value={method} options={methods} onChange={setMethod} />
-          <span className="text-xs text-muted">
-            {method === "merge" ? "Keeps each of the agent's commits." : "Makes one commit of all the work."}
-          </span>
-        </div>
+        {!stacked && (
+          <>
+            <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+              <Segmented label="Merge method" value={method} options={methods} onChange={setMethod} />
+              <span className="text-xs text-muted">
+                {method === "merge" ? "Keeps each commit, with its author." : "Makes one commit of all the work."}
+              </span>
+            </div>
+            <Field
+              label="Commit message"
+              hint={method === "squash" && "The commits' other authors are credited below it."}
+            >
+              <Textarea
+                value={message}
+                maxLength={MAX_MERGE_MESSAGE}
+                onChange={(event) => setEdited(event.target.value)}
+              />
+            </Field>
+            {!continued && (
+              <Switch
+                label="Delete the branch afterwards"
+                hint={<span className="wrap-anywhere">{task.branch} is deleted upstream, unless it has moved on.</span>}
+                checked={deleteBranch}
+                onCheckedChange={setDeleteBranch}
+              />
+            )}
+          </>
+        )}
+        {task.conflict && <Banner tone="danger">{task.conflict}</Banner>}
         {unfinished && <Banner tone="warning">{unfinished}</Banner>}
         {uncommitted > 0 && (
           <Banner tone="warning">
@@ -89,9 +140,10 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
             variant="primary"
             icon={GitMerge}
             busy={merge.isPending}
-            onClick={() => merge.mutate({ task: task.id, body: { method, heads } })}
+            onClick={() => merge.mutate({ task: task.id, body })}
           >
             {method === "merge" ? "Merge" : "Squash and merge"}
+            {despiteMarkers && " anyway"}
           </Button>
         )}
       </DialogFooter>

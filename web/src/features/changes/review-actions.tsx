@@ -1,4 +1,4 @@
-import { changeApi, type RepositoryChanges, type Task } from "@deskhand/protocol";
+import { changeApi, describeStack, type RepositoryChanges, type Task } from "@deskhand/protocol";
 import { GitMerge, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
@@ -10,6 +10,7 @@ import type { Drafts } from "../comments/use-drafts.ts";
 import { fileKey, type LineDraft, locate } from "../diff/rows.ts";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
+import { UpdateButton } from "./update-button.tsx";
 import type { Patches } from "./use-patches.ts";
 
 interface Props {
@@ -17,14 +18,19 @@ interface Props {
   repositories: RepositoryChanges[];
   patches: Patches["byFile"];
   drafts: Drafts<LineDraft>;
+  /** The whole diff is on screen, and not one commit's. */
+  canComment: boolean;
   /** A refusal often means that the diff on screen is out of date. */
   reload: () => void;
 }
 
-function Status({ task }: { task: Task }): ReactNode {
+function Status({ task, canComment }: Pick<Props, "task" | "canComment">): ReactNode {
   if (task.stage === "done") return "This work is merged.";
   if (task.stage === "cancelled") return "This task was cancelled. Resume it to review its work.";
   if (task.stage !== "code_review") return task.waiting ?? "The work can be merged once the agent has finished.";
+  const obstacle = task.conflict ?? describeStack(task);
+  if (obstacle) return obstacle;
+  if (!canComment) return "To comment, show all changes.";
   return (
     <>
       Click a line's number to comment
@@ -42,7 +48,7 @@ function placed({ id: _, ...comment }: LineDraft, patches: Props["patches"]) {
   return { ...comment, line: line ?? comment.line };
 }
 
-export function ReviewActions({ task, repositories, patches, drafts, reload }: Props): ReactNode {
+export function ReviewActions({ task, repositories, patches, drafts, canComment, reload }: Props): ReactNode {
   const [dialog, setDialog] = useState<"merge" | "drafts" | null>(null);
   // The list has its own cursor: the diff behind it must not open a second field for the same draft.
   const [editing, edit] = useState<string | null>(null);
@@ -64,7 +70,7 @@ export function ReviewActions({ task, repositories, patches, drafts, reload }: P
   }
 
   return (
-    <ReviewBar status={<Status task={task} />} error={comment.error}>
+    <ReviewBar status={<Status task={task} canComment={canComment} />} error={comment.error}>
       {count > 0 && (
         <Button variant="ghost" onClick={() => setDialog("drafts")}>
           Show drafts
@@ -75,10 +81,11 @@ export function ReviewActions({ task, repositories, patches, drafts, reload }: P
           Send {plural(count, "comment")}
         </Button>
       )}
+      <UpdateButton task={task} repositories={repositories} />
       <OpenPullButton task={task} />
       {task.stage === "code_review" && (
         <Button
-          variant={count > 0 || task.pullRequests.length > 0 ? "secondary" : "primary"}
+          variant={count > 0 || task.pullRequests.length > 0 || task.stackedOn ? "secondary" : "primary"}
           icon={GitMerge}
           onClick={() => setDialog("merge")}
         >

@@ -140,6 +140,18 @@ function CodeReview({ task }: Props): ReactNode {
   );
 }
 
+function Conflict({ task, need }: Props): ReactNode {
+  return (
+    <>
+      <LongText text={need.text} characters={600} lines={6} />
+      <div className={row}>
+        <LinkButton href={paths.task(task.id, "changes")}>Read the diff</LinkButton>
+        <ReplyField task={task} placeholder="Tell the agent how to resolve it…" />
+      </div>
+    </>
+  );
+}
+
 function Trouble({ task, need }: Props): ReactNode {
   const silent = need.kind === "silent";
   const act = useCall(silent ? taskApi.interrupt : taskApi.resume);
@@ -180,6 +192,7 @@ export const answers: Record<Need["kind"], (props: Props) => ReactNode> = {
   reply: Reply,
   plan_review: PlanReview,
   code_review: CodeReview,
+  conflict: Conflict,
   failure: Trouble,
   silent: Trouble,
   budget: BudgetNeed,

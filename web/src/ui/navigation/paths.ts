@@ -22,5 +22,5 @@ export const paths = {
 export function tabFor(need: Need | null): TaskTab {
   if (need?.kind === "web") return "network";
   if (need?.kind === "plan_review") return "plan";
-  return need?.kind === "code_review" ? "changes" : "desktop";
+  return need?.kind === "code_review" || need?.kind === "conflict" ? "changes" : "desktop";
 }

@@ -1,17 +1,18 @@
 import {
   changeApi,
-  describeBases,
+  describeUpdate,
+  type MergedTask,
   type Plan,
   planApi,
   type RepositoryChanges,
   type ResponseOf,
 } from "@deskhand/protocol";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { collect } from "../../client/input.ts";
+import { collect, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
-import { passOn } from "../console/output.ts";
+import { counted, passOn, table } from "../console/output.ts";
 
 const DIFF_TRIES = 5;
 
@@ -28,11 +29,31 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .action((id: string, body: { commit?: string }) => show(planApi.approve, { task: id, body }, describeTask));
 
   task
+    .command("commits <id>")
+    .description("List the commits that a merge would land")
+    .action(async (id: string) => {
+      const { repositories } = await server().call(changeApi.list, { task: id, query: {} });
+      const lists = repositories.map(({ repository, baseBranch, commits, commitCount, behind }) => ({
+        repository,
+        baseBranch,
+        commits,
+        commitCount,
+        behind,
+      }));
+      output.result(lists, (all) => all.map(describeCommits).join("\n\n") || "The task has no repository.");
+    });
+
+  task
     .command("diff <id>")
     .description("Print what the task changed, uncommitted work included")
     .option("--since-review", "only what changed since the last review")
-    .action(async (id: string, { sinceReview }: { sinceReview?: boolean }) => {
-      const input: DiffInput = { task: id, query: { since: sinceReview ? "review" : "base" } };
+    .addOption(new Option("--commit <commit>", "only this one of its commits").conflicts("sinceReview"))
+    .action(async (id: string, { sinceReview, commit }: { sinceReview?: boolean; commit?: string }) => {
+      const input: DiffInput = { task: id, query: { since: sinceReview ? "review" : "base", commit } };
+      if (output.isJson() && commit !== undefined) {
+        const diff = await (await server().fetch(changeApi.diff, input)).text();
+        return output.result({ ...(await server().call(changeApi.commit, { task: id, commit })), diff }, () => diff);
+      }
       if (output.isJson()) return output.result(await diffWithHeads(server, input), ({ diff }) => diff);
       const { body } = await server().fetch(changeApi.diff, input);
       const write = passOn(process.stdout);
@@ -44,18 +65,55 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .description("Merge the working branch into the task's base branch upstream")
     .option("--squash", "as one commit")
     .option("--commit <commit>", "refuse unless the branch is at this commit (repeat it for each repository)", collect)
-    .action(async (id: string, { squash, commit }: { squash?: boolean; commit?: string[] }) => {
-      const { repositories } = await server().call(changeApi.list, { task: id, query: {} });
-      const body = { method: squash ? "squash" : "merge", heads: commit && headsAt(repositories, commit) } as const;
-      const changed = repositories.filter(({ files }) => files.length > 0);
-      const into = describeBases(changed.length > 0 ? changed : repositories);
-      await show(changeApi.merge, { task: id, body }, (merged) => `Merged into ${into}.\n\n${describeTask(merged)}`);
+    .option("--message <text>", "the commit's message, or - to read it from standard input")
+    .option("--delete-branch", "then delete the working branch upstream, if it is at the merged commit")
+    .option("--despite-markers", "even if the commits add conflict markers")
+    .action(async (id: string, { squash, commit, message, ...rest }: MergeFlags) => {
+      const listed = commit && (await server().call(changeApi.list, { task: id, query: {} }));
+      const body = {
+        method: squash ? ("squash" as const) : ("merge" as const),
+        heads: listed && headsAt(listed.repositories, commit),
+        message: message === undefined ? undefined : await textArgument(message),
+        deleteBranch: rest.deleteBranch,
+        despiteMarkers: rest.despiteMarkers,
+      };
+      await show(changeApi.merge, { task: id, body }, describeMerge);
     });
+
+  task
+    .command("update <id>")
+    .description("Take the base branch's new commits into the working branch; a conflict goes to the agent")
+    .action((id: string) => show(changeApi.update, { task: id }, (all) => all.map(describeUpdate).join("\n")));
+}
+
+interface MergeFlags {
+  squash?: boolean;
+  commit?: string[];
+  message?: string;
+  deleteBranch?: boolean;
+  despiteMarkers?: boolean;
+}
+
+function describeMerge(task: MergedTask): string {
+  return [`Merged into ${task.merged.into}.`, ...task.merged.branches, "", describeTask(task)].join("\n");
+}
+
+function describeCommits(list: Omit<RepositoryChanges, "head" | "from" | "to" | "files" | "uncommitted">): string {
+  const { repository, baseBranch, commits, commitCount, behind } = list;
+  const newest = commits.length < commitCount ? `, of which these are the newest ${commits.length}` : "";
+  const lacking = behind > 0 ? ` The task's branch lacks ${counted(behind, "commit")} of ${baseBranch}.` : "";
+  const rows = commits.map(({ id, author, subject, earlier }) => [
+    id.slice(0, 12),
+    ...(commits.some((commit) => commit.earlier) ? [earlier ? "was there" : "this task"] : []),
+    author,
+    subject,
+  ]);
+  return `${counted(commitCount, "commit")} for ${baseBranch} of ${repository}${newest}.${lacking}\n${table(rows)}`.trimEnd();
 }
 
 interface DiffInput {
   task: string;
-  query: { since: "review" | "base" };
+  query: { since: "review" | "base"; commit?: string };
 }
 
 /** A script merges the heads that it is given, so they must not have moved while the diff was read. */

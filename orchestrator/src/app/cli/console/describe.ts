@@ -29,7 +29,7 @@ export function describeTask(task: Task): string {
     ["Stage", task.stage],
     ["Waiting", task.waiting],
     ["Branch", task.branch],
-    ["Base", task.base],
+    ["Base", task.stackedOn ? `${task.base} (stacked on #${task.stackedOn.number})` : task.base],
     ["Approach", task.comparison?.label],
     ["Agent", task.agent],
     ["Model", model && (model.scripted ? "scripted model" : `${model.name} (${model.provider})`)],

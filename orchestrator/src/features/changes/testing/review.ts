@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import type { SavedRepository } from "@deskhand/protocol/link";
+import { and, eq } from "drizzle-orm";
 import { expect } from "vitest";
 import {
   author,
@@ -7,11 +8,18 @@ import {
   savedFile,
   savedRepository,
   type TestProject,
+  type TestTask,
   type World,
 } from "../../../services/checkpoints/testing/world.ts";
-import { createChanges } from "../changes.ts";
+import { taskRepositories } from "../../../work/tasks/tables.ts";
+import { createRig } from "../../../work/tasks/testing/rig.ts";
+import { changes as createFeature } from "../feature.ts";
 import type { Since } from "../sides.ts";
 import { workflowOf } from "./workflow.ts";
+
+/** Commits a file, with its name as its text and as the subject, and pushes. */
+export const add = (name: string) =>
+  `echo ${name} > ${name}; git add -A; git commit -qm ${name}; git push -q origin HEAD`;
 
 export const COMMIT = "git add -A; git commit -qm Work; git push -q origin HEAD";
 
@@ -25,8 +33,30 @@ export async function startReview(
   await prepare?.(project);
   const task = await project.addTask();
   for (const name of Object.keys(scripts)) await task.work(name, "true");
-  const { workflow, ...progress } = workflowOf(world.db, task.id);
-  const changes = createChanges({ ...world, workflow, author: async () => author });
+  return reviewOf(world, project, task);
+}
+
+export type Review = ReturnType<typeof reviewOf>;
+
+/** A task whose base in `app` is another's branch, as upstream has that, and whose agent has cloned it. */
+export async function stackOn(world: World, below: Review): Promise<Review> {
+  await below.pushed();
+  const task = await below.project.addTask();
+  await world.db
+    .update(taskRepositories)
+    .set({ baseBranch: below.task.branch })
+    .where(and(eq(taskRepositories.taskId, task.id), eq(taskRepositories.primary, true)));
+  await task.work("app", `git reset -q --hard origin/${below.task.branch}`);
+  return reviewOf(world, below.project, task);
+}
+
+function reviewOf(world: World, project: TestProject, task: TestTask) {
+  const rig = createRig(world.db, world.git);
+  const { workflow, transact, ...progress } = workflowOf(world.db, task.id, rig);
+  const options = { ...world, workflow, transact, author: async () => author };
+  const feature = createFeature(options);
+  rig.parts.push(feature);
+  const changes = feature.reviews;
 
   async function listed(since: Since = "base") {
     const [first] = (await changes.list(task.id, since)).repositories;
@@ -35,7 +65,10 @@ export async function startReview(
   }
 
   return {
-    ...{ project, task, workflow, changes, listed, ...progress },
+    ...{ project, task, workflow, changes, options, listed, ...progress },
+    finishTurn: () => progress.finishTurn(feature.afterWork),
+    show: () => workflow.show(task.id),
+    subjects: async () => (await listed()).commits.map(({ subject }) => subject),
     /** Waits until upstream has what the agent pushed. */
     pushed: () => expect.poll(async () => (await world.git.pushesOf([task.id])).size, { timeout: 20_000 }).toBe(0),
     /** An uncommitted one has a star. */

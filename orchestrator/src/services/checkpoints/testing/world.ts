@@ -10,6 +10,7 @@ import { checkpointPaths, encodeCheckpointFrame, type Manifest, type SavedFile }
 import { eq } from "drizzle-orm";
 import { createDb } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
+import { createTransact } from "../../../base/events/transact.ts";
 import { newId } from "../../../base/ids.ts";
 import { createLog } from "../../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../../base/outward.ts";
@@ -172,6 +173,7 @@ export async function createWorld({
 
   return {
     ...{ folder, db, bus, log, git, checkpoints, shelves, reporter, notices, published, settings },
+    transact: createTransact(db, bus),
     links: { get: () => undefined },
     addProject,
     newFolder,

@@ -57,7 +57,7 @@ export function createRig(db: Db, git: CreationDependencies["git"] = NO_GIT) {
   }
 
   /** One whole turn on the messages that wait, ending with or without something to review. */
-  async function playTurn(taskId: string, withResult = true): Promise<void> {
+  async function playTurn(taskId: string, withResult = true, afterWork = async (_taskId: string) => {}): Promise<void> {
     await withTask(transact, taskId, async (task) => {
       const stage = workOf((await task.read()).stage);
       const previous = await lastTurn(task.tx, taskId);
@@ -68,7 +68,7 @@ export function createRig(db: Db, git: CreationDependencies["git"] = NO_GIT) {
       await startTurn(task, turn);
       await endTurn(task, turn, { outcome: "completed", reason: null, changed: withResult });
     });
-    await concludeTurn({ db, transact, hasPlan: async () => withResult }, taskId);
+    await concludeTurn({ db, transact, hasPlan: async () => withResult, afterWork }, taskId);
   }
 
   const add = (projectId: string, input = {}) =>
