@@ -198,6 +198,13 @@ export const NewTask = AgentChoice.extend({
     .max(250, "A branch's name has at most 250 characters")
     .optional()
     .describe("A branch of the primary repository to start from and merge into; by default, the project's base branch"),
+  continue: z
+    .string()
+    .trim()
+    .min(1, "Name a branch to continue, or leave it out")
+    .max(500, "A branch's name, or a pull request's address, has at most 500 characters")
+    .optional()
+    .describe("A branch of the primary repository to push to in place of a new one, or its pull request's address"),
   skipPlan: z.boolean().default(false),
   start: z.boolean().default(true).describe("False leaves it in the backlog"),
   waitsFor: TaskIds.default([]),

@@ -1,3 +1,4 @@
+import { shellWord } from "@deskhand/protocol/link";
 import { type Checkout, localRef, originRef } from "./checkout.ts";
 import { START_REF } from "./clone.ts";
 import { fetchOrigin } from "./transfer.ts";
@@ -44,7 +45,7 @@ export async function followReplacement(checkout: Checkout, branch: string): Pro
     if ((await checkout.resolve(START_REF)) === from) await checkout.git(["update-ref", START_REF, head]);
     return null;
   }
-  const command = `git rebase --autostash --onto ${originRef(branch)} ${from} ${branch}`;
+  const command = `git rebase --autostash --onto ${shellWord(originRef(branch))} ${from} ${shellWord(branch)}`;
   return {
     from,
     note: `${branch} was brought up to date with its base branch, but work in ${checkout.folder} was in the way of following it. Before anything else, run \`${command}\` there, and resolve what conflicts.`,

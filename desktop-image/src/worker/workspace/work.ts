@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { shellWord } from "@deskhand/protocol/link";
 import { type Checkout, localRef, type Notify, originRef } from "./checkout.ts";
 import { START_REF } from "./clone.ts";
 import { isDirty } from "./dirty.ts";
@@ -30,7 +31,7 @@ export async function catchUp(checkout: Checkout, branch: string | null): Promis
   if (isOnBranch && !checkout.isMidway() && (await checkout.attempt(["merge", "--quiet", "--ff-only", origin]))) {
     return [`Someone else added commits to ${branch}. They are now in ${checkout.folder}.`];
   }
-  const advice = `Take them in with \`git pull --no-rebase origin ${branch}\` in ${checkout.folder}; they are never overwritten.`;
+  const advice = `Take them in with \`git pull --no-rebase origin ${shellWord(branch)}\` in ${checkout.folder}; they are never overwritten.`;
   return [...notes, `Someone else added commits to ${branch}. ${advice}`];
 }
 

@@ -1,6 +1,5 @@
 import type { Author, Startup } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
-import { conflict } from "../../base/errors.ts";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
@@ -11,9 +10,10 @@ import { findTask, testsStartup } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { briefingOf } from "../turns/rules.ts";
+import { refuseLostBranches } from "./lost-branches.ts";
 
 export interface AssignmentDependencies extends PairingDependencies {
-  git: Pick<Git, "refresh" | "hasLostBase">;
+  git: Pick<Git, "refresh" | "hasLostBase" | "resolve">;
   startup: { read(projectId: string, primary?: RepositoryRow): Promise<Startup> };
   registries: { read(): Promise<Assignment["registries"]> };
   author(): Promise<Author>;
@@ -36,11 +36,7 @@ export async function prepareAssignment(
   await git.refresh(task.projectId, { since: justMade ? task.createdAt : sandbox.since });
   const settings = await findSettings(db, task.projectId);
   const repositories = await repositoriesOfTask(db, task);
-  for (const repository of repositories) {
-    if (task.branch === null || !(await git.hasLostBase(repository, task.branch))) continue;
-    const lost = `${repository.name} no longer has a branch ${repository.baseBranch}, which this task starts from.`;
-    throw conflict("base_missing", `${lost} Push it again, or give the project its new name, and then resume.`);
-  }
+  await refuseLostBranches(git, task, repositories);
   const { script, source } = await startup.read(task.projectId, repositories[0]);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
 

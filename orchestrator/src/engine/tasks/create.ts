@@ -75,7 +75,7 @@ export async function createTask(
       createdAt: askedAt,
       // A plan needs a repository to live in.
       skipPlan: input.skipPlan || !hasRepository,
-      ...(hasRepository ? { branch, planFolder } : {}),
+      ...(hasRepository ? { branch: origin?.branch ?? branch, planFolder } : {}),
     });
     const { id } = task;
     if (base) await pinBase(task, base);

@@ -32,6 +32,7 @@ export async function briefingOf(db: Db, task: TaskRow, settings: ProjectSetting
   const stages: StagePrompt[] = task.skipPlan ? ["implementing"] : ["planning", "implementing"];
   const rules = [
     fill(task.branch === null ? "general" : "context"),
+    repositories.some(({ continuedFrom }) => continuedFrom !== null) ? builtIn("continuing").trim() : "",
     await introduceSkills(db, task.projectId),
     builtIn("messages").trim(),
     ...(task.branch === null ? [] : stages.map((stage) => `Only while the stage is \`${stage}\`:\n${fill(stage)}`)),

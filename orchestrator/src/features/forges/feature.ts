@@ -6,16 +6,17 @@ import type { Feature } from "../../work/feature.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import { createFreshener, type FreshOptions } from "../changes/fresh.ts";
+import { createContinuing } from "./continuing.ts";
 import { createIssues } from "./issues.ts";
 import { createPulls, type PullsDependencies } from "./pulls.ts";
 import { pullNeedOf, pullRequestsOf } from "./view.ts";
 
 type Needs = Omit<PullsDependencies, "fresh"> & FreshOptions & { forges: Forges; workflow: Workflow };
 
-/** Its `workflow` also takes a prompt that begins with an issue's address. */
+/** Its `workflow` also takes a prompt that begins with an issue's address, and a branch to continue. */
 export function pullRequests(needs: Needs): Feature & { workflow: Workflow } {
   const { db, git, forges, workflow } = needs;
-  const issues = createIssues(forges, workflow);
+  const issues = createIssues(forges, { create: createContinuing(needs, workflow) });
   const pulls = createPulls({ ...needs, fresh: createFreshener(needs) });
 
   /** What the last token held up can go on with this one. */

@@ -33,6 +33,8 @@ function intervalsUntilNext({ task, row, repository }: Subject, now: number): nu
   if (repository.removedAt) return null;
   const live = row.state === "opening" || row.state === "open";
   if (workOf(task.stage)) return live ? 1 : SLOWER;
+  // One that continues a pull request has it from the start.
+  if (task.stage === "backlog") return SLOWER;
   const recent = now - task.updatedAt.getTime() < FOLLOWED_AFTER_END_MS;
   return recent && (live || task.stage === "cancelled") ? SLOWER : null;
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Author, Credential } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
@@ -16,7 +17,7 @@ import type { Reporter } from "../../work/threads/reporter.ts";
 import type { Context } from "./context/context.ts";
 import type { Git } from "./context/git.ts";
 import { type Mirror, openMirror } from "./core/mirror.ts";
-import { servedRef, upstreamRef } from "./core/refs.ts";
+import { CLAIM_REF, servedRef, upstreamRef } from "./core/refs.ts";
 import { runGit, streamGit } from "./core/run.ts";
 import { branches } from "./core/tables.ts";
 import { baseBranchOf, fetchBranches, makeMirror, survey } from "./mirror/attach.ts";
@@ -149,6 +150,16 @@ export function createGit(dependencies: GitDependencies): Git {
     claimNames: async (projectId) =>
       (await Promise.all((await repositoriesOf(db, projectId)).map(claim))).every(Boolean),
     findBase: (repository, asked) => findBase(context.mirror(repository.id), repository, asked),
+    defaultBranchOf: async (repository) => (await survey(context, context.remoteOf(repository))).head,
+    async isSameRepository(one, other) {
+      if (parseRepositoryUrl(one.url).identity === parseRepositoryUrl(other.url).identity) return true;
+      const since = Date.now();
+      const refsOf = async ({ id }: RepositoryRow) => {
+        await atMost(PATIENCE_WHEN_FAILING_MS, fetcher.fetch(id, since));
+        return context.mirror(id).refs(upstreamRef(""), CLAIM_REF);
+      };
+      return isDeepStrictEqual(...(await Promise.all([refsOf(one), refsOf(other)])));
+    },
     hasLostBase: ({ id, baseBranch }, branch) => hasLostBase(context.mirror(id), baseBranch, branch),
     wasRenamed: ({ id, baseBranch }, to) => wasRenamed(context.mirror(id), baseBranch, to),
 

@@ -3,13 +3,13 @@ import { and, count, eq, inArray, isNotNull, isNull, ne } from "drizzle-orm";
 import type { Transact } from "../../base/events/transact.ts";
 import { type LockedBoard, lockBoard, type StagedTask } from "../aggregate/lock.ts";
 import { want } from "../aggregate/sandbox.ts";
-import { dropBranch, enterStage, headTo, holdBack, nameBranch } from "../aggregate/task.ts";
+import { dropBranch, enterStage, headTo, holdBack } from "../aggregate/task.ts";
 import { findSettings, repositoriesOf } from "../projects/queries.ts";
-import { markOf, namesOf } from "../tasks/naming.ts";
 import { admit, headFor, type StageEvent, workOf } from "../tasks/stages.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
 import { addMessage } from "../threads/entries.ts";
 import { closeThread } from "../turns/store.ts";
+import { nameLate, stopContinuing } from "./branch.ts";
 import { pinForWork } from "./pin.ts";
 
 /** Does something under the project's lock, and then moves whatever can move. */
@@ -60,7 +60,7 @@ export async function advance(board: LockedBoard): Promise<void> {
     projectId,
     unit: { tx },
   } = board;
-  const { wipLimits, autoStart, branchPattern } = await findSettings(tx, projectId);
+  const { wipLimits, autoStart } = await findSettings(tx, projectId);
   const onBoard = and(eq(tasks.projectId, projectId), eq(tasks.trial, false));
   if (autoStart) {
     const unstarted = and(onBoard, eq(tasks.stage, "backlog"), isNull(tasks.nextStage));
@@ -68,7 +68,7 @@ export async function advance(board: LockedBoard): Promise<void> {
       await aim(await board.lock(task.id), "start");
   }
 
-  await followRepositories(board, branchPattern);
+  await followRepositories(board);
 
   const heading = await tx
     .select()
@@ -111,16 +111,15 @@ export async function advance(board: LockedBoard): Promise<void> {
 }
 
 /** A task gets a branch and a plan only with a repository, and its project's may have changed since it was added. */
-async function followRepositories(board: LockedBoard, pattern: string): Promise<void> {
+async function followRepositories(board: LockedBoard): Promise<void> {
   const { unit, projectId } = board;
   const hasRepository = (await repositoriesOf(unit.tx, projectId)).length > 0;
   const mismatch = hasRepository ? isNull(tasks.branch) : isNotNull(tasks.branch);
   const waiting = and(eq(tasks.projectId, projectId), eq(tasks.stage, "backlog"), mismatch);
   for (const task of await unit.tx.select().from(tasks).where(waiting)) {
-    // Its number was chosen with no repository in sight, so the plain names may be someone else's.
-    const names = namesOf(task.number, task.title, { pattern, mark: markOf(projectId), branches: [] });
     const locked = await board.lock(task.id);
-    await (hasRepository ? nameBranch(locked, names) : dropBranch(locked, task));
+    await stopContinuing(locked);
+    await (hasRepository ? nameLate(locked) : dropBranch(locked, task));
   }
 }
 

@@ -5,18 +5,18 @@ import type { RepositoryRow } from "../projects/tables.ts";
 import { pinnedRepositories, type TaskRepository } from "../tasks/repositories.ts";
 import { taskRepositories, tasks } from "../tasks/tables.ts";
 import { addNotice } from "../threads/entries.ts";
+import { nameLate, pinContinued, stopContinuing } from "./branch.ts";
 
-export type Pin = Pick<TaskRepository, "id" | "baseBranch"> & Partial<Pick<TaskRepository, "continuedFrom">>;
+export type Pin = Pick<TaskRepository, "id" | "baseBranch">;
 
-/** Replaces what the task has pinned. The first is its primary repository. */
+/** Replaces what the task has pinned, with a working branch of its own. The first is its primary repository. */
 export async function pinRepositories(task: StagedTask, wanted: Pin[]): Promise<void> {
   await task.tx.delete(taskRepositories).where(eq(taskRepositories.taskId, task.id));
-  const rows = wanted.map(({ id, baseBranch, continuedFrom = null }, index) => ({
+  const rows = wanted.map(({ id, baseBranch }, index) => ({
     taskId: task.id,
     repositoryId: id,
     baseBranch,
     primary: index === 0,
-    continuedFrom,
   }));
   if (rows.length > 0) await task.tx.insert(taskRepositories).values(rows);
   task.changed();
@@ -32,13 +32,18 @@ export async function pinForWork(task: StagedTask): Promise<void> {
   if (pinned.length === 0 && (await task.read()).branch === null) return;
 
   const attached = await repositoriesOf(task.tx, task.projectId);
-  const kept: Pin[] = [];
+  // Nobody has checked that a branch of that name may be continued in any other repository.
+  const continues = pinned.some(({ continuedFrom }) => continuedFrom !== null);
+  const kept: TaskRepository[] = [];
   for (const { name, url, baseBranch, continuedFrom } of pinned) {
     const current = attached.find((repository) => repository.name === name);
-    if (current) kept.push(current.url === url ? { ...current, baseBranch, continuedFrom } : current);
+    if (current?.url === url) kept.push({ ...current, baseBranch, continuedFrom });
+    else if (current && !continues) kept.push({ ...current, continuedFrom: null });
     else await addNotice(task, "warning", `${name} was removed from the project, so this task goes on without it.`);
   }
+  if (kept.length === 0 && (await stopContinuing(task))) await nameLate(task);
   await pinRepositories(task, kept.length > 0 ? kept : attached);
+  for (const repository of kept) if (repository.continuedFrom !== null) await pinContinued(task, repository);
 }
 
 /** For a base branch that was renamed upstream. A finished task keeps the name that it merged into. */

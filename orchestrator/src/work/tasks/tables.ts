@@ -88,7 +88,7 @@ export const taskRepositories = pgTable(
     baseBranch: text("base_branch").notNull(),
     /** The agent starts in it, and it holds the plan. */
     primary: boolean("is_primary").notNull(),
-    /** The head that the working branch had when the task took it over. Null when the branch is the task's own. */
+    /** The head that the working branch had before the task first pushed to it. Null when the branch is its own. */
     continuedFrom: text("continued_from"),
   },
   (table) => [

@@ -4,7 +4,7 @@ import { type ProjectSettings, promptApi, StagePrompt } from "@deskhand/protocol
 import { assets } from "../../base/assets.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
 
-export function builtIn(name: StagePrompt | "messages" | "toolchain"): string {
+export function builtIn(name: StagePrompt | "continuing" | "messages" | "toolchain"): string {
   return readFileSync(join(assets.prompts, `${name}.md`), "utf8");
 }
 

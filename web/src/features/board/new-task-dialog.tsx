@@ -8,7 +8,6 @@ import {
   type DialogState,
   ErrorText,
   Field,
-  Input,
   Switch,
   Textarea,
   toast,
@@ -19,6 +18,7 @@ import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { ChoiceFields } from "../compare/choice-fields.tsx";
 import { CompareDialog } from "../compare/compare-dialog.tsx";
 import { IssuePreview } from "../forges/issue-preview.tsx";
+import { BranchFields } from "./branch-fields.tsx";
 import { WaitsFor } from "./waits-for.tsx";
 
 function NewTaskForm({
@@ -35,8 +35,10 @@ function NewTaskForm({
   const [planFirst, setPlanFirst] = useStoredFlag("plan-first", true);
   const [waitsFor, setWaitsFor] = useState<string[]>([]);
   const [choice, setChoice] = useState<AgentChoice>({});
-  const [baseText, setBase] = useState("");
-  const base = baseText.trim() || undefined;
+  const [branches, setBranches] = useState({ base: "", continued: "" });
+  const base = branches.base.trim() || undefined;
+  const continued = branches.continued.trim() || undefined;
+  const choseBranch = (base ?? continued) !== undefined;
   const attachments = useAttachments(drafts.newTask(projectId));
   const repositories = useProject(projectId).data?.repositories;
   const canPlan = repositories?.length !== 0;
@@ -61,6 +63,7 @@ function NewTaskForm({
           ...choice,
           prompt,
           base,
+          continue: continued,
           start,
           waitsFor,
           attachments: attachments.files.map(({ id }) => id),
@@ -111,18 +114,7 @@ function NewTaskForm({
           onCheckedChange={setPlanFirst}
         />
         <ChoiceFields name="this task" inherits="The project's" value={choice} onChange={setChoice} />
-        {primary && (
-          <Field label="Base branch" hint={`The branch of ${primary.name} that the task starts from and merges into.`}>
-            <Input
-              placeholder={primary.baseBranch}
-              maxLength={250}
-              autoCapitalize="none"
-              spellCheck={false}
-              value={baseText}
-              onChange={(event) => setBase(event.target.value)}
-            />
-          </Field>
-        )}
+        {primary && <BranchFields primary={primary} value={branches} onChange={setBranches} />}
         <WaitsFor projectId={projectId} value={waitsFor} onChange={setWaitsFor} />
         <ErrorText error={create.error} />
       </div>
@@ -130,10 +122,10 @@ function NewTaskForm({
         <span className="mr-auto text-xs text-muted max-sm:hidden">Ctrl+Enter starts it; with Shift, it waits</span>
         <Button
           variant="ghost"
-          disabled={base !== undefined}
+          disabled={choseBranch}
           title={
-            base
-              ? "A comparison starts from the project's base branch"
+            choseBranch
+              ? "Each approach has a new branch, from the project's base branch"
               : "Run this prompt as several tasks, side by side"
           }
           onClick={onCompare}

@@ -52,7 +52,7 @@ export function Branches({ project }: { project: Project }): ReactNode {
               spellCheck={false}
               autoCapitalize="none"
               className="font-mono text-xs/5"
-              placeholder={"wip/*\ndependabot/*"}
+              placeholder="None. For example: wip/*"
               {...bind("continued")}
             />
           </Field>

@@ -29,6 +29,7 @@ import { addSearch } from "./task-search.ts";
 
 interface NewOptions extends AgentChoice {
   base?: string;
+  continue?: string;
   plan: boolean;
   backlog?: boolean;
   after?: string[];
@@ -48,26 +49,17 @@ export function addTask(program: Command, context: Context): void {
     .argument("<project>")
     .argument("<text>", TEXT)
     .option("--base <branch>", "the branch to start from and merge into; by default, the project's base branch")
+    .option("--continue <branch>", "push to this existing branch, or that of the pull request at this address")
     .option("--no-plan", "go straight to the implementation")
     .option("--backlog", "leave it in the backlog")
     .option("--after <id>", "wait for another task to be merged (repeatable)", collect)
     .option("--title <title>", "by default, the start of the text")
     .option("--attach <path>", ATTACH, collect)
-    .action(
-      async (
-        project: string,
-        text: string,
-        { base, plan, backlog, after, title, attach, agent, provider, model }: NewOptions,
-      ) => {
-        const body = { prompt: await textArgument(text), title, skipPlan: !plan, start: !backlog, waitsFor: after };
-        const attachments = await stageAttachments(context, attach);
-        await show(
-          taskApi.create,
-          { project, body: { ...body, attachments, base, agent, provider, model } },
-          describeTask,
-        );
-      },
-    );
+    .action(async (project: string, text: string, { plan, backlog, after, title, attach, ...chosen }: NewOptions) => {
+      const body = { prompt: await textArgument(text), title, skipPlan: !plan, start: !backlog, waitsFor: after };
+      const attachments = await stageAttachments(context, attach);
+      await show(taskApi.create, { project, body: { ...body, attachments, ...chosen } }, describeTask);
+    });
 
   task
     .command("list")

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmod, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { NewTask } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { newId } from "../../../base/ids.ts";
@@ -26,6 +27,7 @@ import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../../work/threads/pages.ts";
 import { createReporter } from "../../../work/threads/reporter.ts";
 import { createPlans } from "../../plans/plans.ts";
+import { createContinuing } from "../continuing.ts";
 import { createIssues } from "../issues.ts";
 import { createPulls } from "../pulls.ts";
 import { pullNeedOf, pullRequestsOf } from "../view.ts";
@@ -71,7 +73,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     const forges = await createForges(common);
     const more = { plans: createPlans({ ...common, git }), watch: createTaskWatch(bus, rig.views) };
     const pulls = createPulls({ ...common, ...more, git, forges, fresh: { save: async () => {} } });
-    return { forges, pulls, issues: createIssues(forges, workflow) };
+    return { forges, pulls, issues: createIssues(forges, { create: createContinuing({ db, git, forges }, workflow) }) };
   }
   let server: Awaited<ReturnType<typeof launch>> = await launch();
   await server.forges.connect({ kind, url: fake.url, token: contents.token });
@@ -91,8 +93,14 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     return found;
   }
 
-  async function addTask(prompt = "Fix the totals") {
-    const created = await server.issues.create(projectId, { prompt, skipPlan: true, start: true, waitsFor: [] });
+  async function addTask(prompt = "Fix the totals", more: Partial<NewTask> = {}) {
+    const created = await server.issues.create(projectId, {
+      prompt,
+      skipPlan: true,
+      start: true,
+      waitsFor: [],
+      ...more,
+    });
     const { id } = created;
     const branch = created.branch ?? "";
     const thread = async () => (await pageOf(db, id, { limit: 200 })).entries;
@@ -137,7 +145,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
   let stopJobs = async () => {};
   const stop = () => Promise.all([stopJobs(), server.pulls.close(), server.forges.close()]);
   return {
-    ...{ fake, contents, workflow, addTask, host },
+    ...{ fake, contents, workflow, addTask, host, git, projectId },
     upstream: (name?: string) => place(name).upstream,
     get server() {
       return server;

@@ -12,7 +12,7 @@ import { guardBuiltIn } from "./built-in.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
 import type { ProjectsDependencies } from "./projects.ts";
 import { dropUnused, markRemoved } from "./removal.ts";
-import { detachedBy, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
+import { detachedBy, refuseContinuedBase, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
 
 const UNIQUE_VIOLATION = "23505";
 
@@ -82,6 +82,7 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
         // No task may start between the check and the change.
         const board = await lockBoard(unit, project.id);
         await refuseStrandedTasks(tx, before, after);
+        for (const repository of reached) await refuseContinuedBase(tx, repository);
         for (const { renamed, baseBranch } of reached) if (renamed) await followRename(board, renamed, baseBranch);
         await tx.update(projects).set(project).where(eq(projects.id, project.id));
         await markRemoved(tx, detached);

@@ -1,4 +1,4 @@
-import { and, eq, inArray, notInArray } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, ne, notInArray } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { conflict } from "../../../base/errors.ts";
 import type { Git } from "../../../services/git/context/git.ts";
@@ -33,6 +33,30 @@ export async function refuseStrandedTasks(db: Db, before: Draft | undefined, aft
     ? `${detached.name} cannot be removed while unfinished tasks work in it`
     : `${demoted?.name} must stay the primary repository while unfinished tasks work in it and keep their plans there`;
   throw conflict("repository_in_use", `${what}: ${named(unfinished)}. Merge or cancel them first.`);
+}
+
+/** A task would go on pushing, unreviewed, to what had become a base branch. */
+export async function refuseContinuedBase(
+  db: Db,
+  { id, name, baseBranch }: DraftRepository & { baseBranch: string },
+): Promise<void> {
+  const pushing = await db
+    .select({ title: tasks.title })
+    .from(tasks)
+    .innerJoin(taskRepositories, eq(taskRepositories.taskId, tasks.id))
+    .where(
+      and(
+        eq(tasks.branch, baseBranch),
+        ne(tasks.stage, "done"),
+        eq(taskRepositories.repositoryId, id),
+        isNotNull(taskRepositories.continuedFrom),
+      ),
+    );
+  if (pushing.length === 0) return;
+  throw conflict(
+    "branch_in_use",
+    `${baseBranch} cannot be the base branch of ${name} while ${named(pushing)} continues it. Merge or delete that task first.`,
+  );
 }
 
 /** The mirror holds the only copy of commits that upstream has not taken, even a cancelled task's. */

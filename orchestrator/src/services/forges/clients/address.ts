@@ -52,3 +52,11 @@ export function issueOn(forge: Located, address: string): { path: string; number
   const path = checked(forge, repository);
   return path ? { path, number: Number(number), url: `${forge.url}/${rest?.replace(/\/$/, "")}` } : null;
 }
+
+/** The pull request whose page, or one of whose tabs, is at this address. */
+export function pullOn(forge: Located, address: string): { path: string; number: number } | null {
+  const page = /^(.+?)(?:\/-)?\/(?:pulls?|merge_requests)\/(\d{1,9})(?:\/|$)/;
+  const [, repository, number] = page.exec(within(forge, address) ?? "") ?? [];
+  const path = checked(forge, repository);
+  return path ? { path, number: Number(number) } : null;
+}

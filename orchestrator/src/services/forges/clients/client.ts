@@ -6,6 +6,8 @@ export interface Pull {
   url: string;
   state: "open" | "merged" | "closed";
   head: string;
+  /** The branch that it is from. Null if that is in a fork. */
+  branch: string | null;
   /** The branch that it is for, which can be changed on the forge. */
   base: string;
   mergeCommit: string | null;
@@ -52,6 +54,7 @@ export interface ForgeClient {
   issue(path: string, number: number): Promise<{ title: string; text: string; author: string; open: boolean }>;
   /** Those from a branch of the repository itself, whatever their state. */
   pullsFrom(path: string, branch: string): Promise<Pull[]>;
+  isProtected(path: string, branch: string): Promise<boolean>;
   createPull(path: string, pull: NewPull): Promise<Pull>;
   /** Changes the branch that it is for. */
   retarget(path: string, number: number, base: string): Promise<void>;

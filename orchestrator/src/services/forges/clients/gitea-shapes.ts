@@ -24,6 +24,8 @@ export const Repository = z.object({
 
 export const Issue = z.object({ title: z.string(), body: text, state: z.string(), user: User.nullish() });
 
+export const Branch = z.object({ protected: z.boolean() });
+
 const Side = z.object({ label: text, ref: text, sha: text, repo_id: z.number() });
 export const Pull = z.object({
   number: z.number(),

@@ -18,7 +18,8 @@ const states: Record<string, Check["state"]> = {
 /** Gitea and Forgejo. Neither publishes a JavaScript client. */
 export const createClient: CreateClient = ({ url, token }, transport) => {
   const headers = { authorization: `token ${token}` };
-  const repo = (path: string) => `repos/${path.split("/").map(encodeURIComponent).join("/")}`;
+  const escaped = (path: string) => path.split("/").map(encodeURIComponent).join("/");
+  const repo = (path: string) => `repos/${escaped(path)}`;
 
   async function call<S extends z.ZodType>(route: string, shape: S, body?: object, method = body ? "POST" : "GET") {
     const response = await transport.fetch(`${url}/api/v1/${route}`, {
@@ -48,6 +49,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     url: webUrl(pull.html_url, url) ?? url,
     state: pull.merged ? "merged" : pull.state === "open" ? "open" : "closed",
     head: pull.head.sha,
+    branch: pull.head.repo_id === pull.base.repo_id ? pull.head.ref : null,
     base: pull.base.ref,
     mergeCommit: pull.merge_commit_sha ?? null,
     mayConflict: !pull.mergeable,
@@ -104,6 +106,9 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
         .filter(({ head, base }) => (head.ref === branch || head.label === branch) && head.repo_id === base.repo_id)
         .map(toPull);
     },
+
+    isProtected: async (path, branch) =>
+      (await get(`${repo(path)}/branches/${escaped(branch)}`, shapes.Branch)).protected,
 
     createPull: async (path, { branch, base, title, description }) =>
       toPull((await call(`${repo(path)}/pulls`, shapes.Pull, { head: branch, base, title, body: description })).data),

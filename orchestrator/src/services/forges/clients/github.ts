@@ -45,6 +45,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     url: webUrl(pull.html_url, url) ?? url,
     state: pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed",
     head: pull.head.sha,
+    branch: pull.head.repo?.id === pull.base.repo.id ? pull.head.ref : null,
     base: pull.base.ref,
     mergeCommit: pull.merged_at ? pull.merge_commit_sha : null,
     mayConflict: "mergeable" in pull && pull.mergeable === false,
@@ -78,9 +79,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
       const head = `${place(path).owner}:${branch}`;
       const found = await all((page) => pulls.list({ ...place(path), head, state: "all", ...page }));
       // A filter that GitHub cannot resolve, as after the owner was renamed, is ignored.
-      const isOurs = ({ head, base }: (typeof found)[number]) => head.ref === branch && head.repo?.id === base.repo.id;
-      return found.filter(isOurs).map(toPull);
+      return found.map(toPull).filter((pull) => pull.branch === branch);
     },
+
+    isProtected: async (path, branch) => (await repos.getBranch({ ...place(path), branch })).data.protected,
 
     createPull: async (path, { branch, base, title, description }) =>
       toPull((await pulls.create({ ...place(path), head: branch, base, title, body: description })).data),

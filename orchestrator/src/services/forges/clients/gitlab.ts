@@ -1,5 +1,6 @@
 import { createRequesterFn, type RequestHandlerFn } from "@gitbeaker/requester-utils";
 import {
+  Branches,
   Commits,
   Issues,
   MergeRequestApprovals,
@@ -54,6 +55,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     // It is `locked` for the moment that a merge takes.
     state: request.state === "merged" || request.state === "closed" ? request.state : "open",
     head: request.sha ?? "",
+    branch: request.source_project_id === request.target_project_id ? request.source_branch : null,
     base: request.target_branch,
     mergeCommit: request.merge_commit_sha ?? request.squash_commit_sha,
     mayConflict: request.has_conflicts,
@@ -93,8 +95,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     async pullsFrom(path, sourceBranch) {
       const found = await mergeRequests.all({ ...paged, projectId: path, sourceBranch });
-      return found.filter((each) => each.source_project_id === each.target_project_id).map(toPull);
+      return found.map(toPull).filter((pull) => pull.branch !== null);
     },
+
+    isProtected: async (path, branch) => (await new Branches(options).show(path, branch)).protected,
 
     createPull: async (path, { branch, base, title, description }) =>
       toPull(await mergeRequests.create(path, branch, base, title, { description: withoutQuickActions(description) })),

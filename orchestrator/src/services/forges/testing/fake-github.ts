@@ -62,7 +62,7 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
   const { contents, method, url, storage } = asked;
   const page = <T>(all: T[], wrap?: (items: T[]) => unknown) => pageOf(url, all, 30, wrap);
   const [, name = ""] = rest.split("/");
-  const route = `${method} ${rest.replace(/^(pulls|issues|commits|collaborators|actions\/(?:runs|jobs))\/[^/]+/, "$1/*")}`;
+  const route = `${method} ${rest.replace(/^(pulls|issues|branches|commits|collaborators|actions\/(?:runs|jobs))\/[^/]+/, "$1/*")}`;
   const pull = contents.pulls.find((each) => each.path === path && each.number === Number(name));
   const checksOf = (commit: string | null | undefined, jobs: boolean) =>
     [...contents.checks.entries()].filter(([, each]) => each.commit === commit && "log" in each === jobs);
@@ -73,6 +73,8 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
       const issue = contents.issues.find(({ number }) => number === Number(name));
       return issue ? { body: { ...issue, body: issue.text, state: "open", user: user(people.stranger) } } : NOT_FOUND;
     }
+    case "GET branches/*":
+      return { body: { protected: contents.protectedBranches.includes(decodeURIComponent(name)) } };
     case "POST pulls":
       return createPull(asked, path);
     case "GET pulls": {

@@ -45,7 +45,8 @@ async function inProject(asked: Asked, path: string, rest: string): Promise<Repl
   const { contents, method, url } = asked;
   const page = <T>(all: T[]) => pageOf(url, all, 20);
   const [, prefix = rest, name = "", suffix = ""] =
-    /^(merge_requests|issues|jobs|pipelines|members\/all|repository\/commits)\/([^/]+)(.*)$/.exec(rest) ?? [];
+    /^(merge_requests|issues|jobs|pipelines|members\/all|repository\/(?:commits|branches))\/([^/]+)(.*)$/.exec(rest) ??
+    [];
   const pull = contents.pulls.find((each) => each.path === path && each.number === Number(name));
   const having = (wanted: string) => contents.verdicts.filter(({ verdict }) => verdict === wanted);
   const runOf = (id?: number) => contents.runs.find((run) => run.id === id);
@@ -73,6 +74,8 @@ async function inProject(asked: Asked, path: string, rest: string): Promise<Repl
       const author = user(people.stranger);
       return issue ? { body: { title: issue.title, description: issue.text, state: "opened", author } } : NOT_FOUND;
     }
+    case "GET repository/branches/*":
+      return { body: { protected: contents.protectedBranches.includes(decodeURIComponent(name)) } };
     case "POST merge_requests":
       return createPull(asked, path);
     case "GET merge_requests": {

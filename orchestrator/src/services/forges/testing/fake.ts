@@ -61,6 +61,7 @@ export class Contents {
   repositories = ["team/shop"];
   issues = [{ number: 7, title: "Totals are wrong", text: "They leave out the tax." }];
   pulls: FakePull[] = [];
+  protectedBranches: string[] = [];
   checks: FakeCheck[] = [];
   runs: FakeRun[] = [];
   /** GitHub's `mergeable_state`, which takes in the checks that a token cannot read. */

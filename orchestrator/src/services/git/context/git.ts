@@ -45,6 +45,10 @@ export interface Git {
 
   /** The branch that a task asks for as its base, by the mirror. One that it cannot have is a `UserError`. */
   findBase(repository: RepositoryRow, asked: string): Promise<string>;
+  /** The branch that upstream's HEAD names. It asks upstream, and throws a `UserError` if it cannot. */
+  defaultBranchOf(repository: RepositoryRow): Promise<string | null>;
+  /** By their addresses, or else because upstream has the very same branches at both. */
+  isSameRepository(one: RepositoryRow, other: RepositoryRow): Promise<boolean>;
   /** Whether the base branch was deleted upstream before the working branch could begin from it. */
   hasLostBase(repository: RepositoryRow, branch: string): Promise<boolean>;
   /** Whether its base branch is gone upstream, and `to` holds all that it held. */

@@ -1,7 +1,6 @@
 import { eq } from "drizzle-orm";
 import { type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { pinnedBases } from "../../../work/tasks/repositories.ts";
-import { tasks } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";
 import {
@@ -15,9 +14,9 @@ import {
   upstreamRef,
   workRef,
 } from "../core/refs.ts";
-import { type BranchRow, branches } from "../core/tables.ts";
 import { joinSpecs } from "./commits.ts";
-import { theirHead } from "./their-head.ts";
+import { followOwner, type Held, heldIn } from "./held.ts";
+import { fixedHead } from "./their-head.ts";
 
 type Refs = Map<string, string>;
 
@@ -36,11 +35,7 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   const [repository = given] = await context.db.select().from(repositories).where(eq(repositories.id, given.id));
   const mirror = context.mirror(repository.id);
   // Rows before refs: the pusher writes them the other way round, so a landed push is never missed in both.
-  const rows = await context.db
-    .select({ branch: branches, stage: tasks.stage })
-    .from(branches)
-    .innerJoin(tasks, eq(tasks.id, branches.taskId))
-    .where(eq(branches.repositoryId, repository.id));
+  const rows = await heldIn(context, repository);
   const now = await mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES, REPLACED);
 
   const wanted: Refs = new Map();
@@ -49,8 +44,10 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   }
   const kept = await mirror.resolve(KEPT_SPECS_REF);
   const plans = kept ? [kept] : [];
-  for (const { branch, stage } of rows) {
-    if (branch.name !== SPECS_BRANCH) await placeWork(mirror, now, wanted, branch, stage === "done");
+  for (const held of rows) {
+    const { branch } = held;
+    await followOwner(context, held, now.get(upstreamRef(branch.name)));
+    if (branch.name !== SPECS_BRANCH) await placeWork(mirror, now, wanted, held);
     else if (branch.state && branch.commit) plans.push(branch.commit);
   }
   if (plans.length > 0) serve(wanted, SPECS_REF, await specsHead(context, mirror, now, plans));
@@ -76,21 +73,29 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   }
 }
 
-async function placeWork(mirror: Mirror, now: Refs, wanted: Refs, branch: BranchRow, done: boolean): Promise<void> {
+async function placeWork(mirror: Mirror, now: Refs, wanted: Refs, held: Held): Promise<void> {
+  const { branch, stage, continuedFrom } = held;
   const { name, commit } = branch;
   const upstream = now.get(upstreamRef(name)) ?? null;
-  if (done && !branch.state) {
-    if (commit) wanted.set(workRef(name), now.get(workRef(name)) ?? commit);
+  if (stage === "done" && !branch.state) {
+    const last = commit ?? continuedFrom;
+    if (last) wanted.set(workRef(name), now.get(workRef(name)) ?? last);
     return;
   }
   for (const id of branch.replaced) wanted.set(`${REPLACED}${name}/${id}`, id);
+  if (!commit && continuedFrom) {
+    // What the branch has would land even if the task added nothing.
+    const head = upstream ?? continuedFrom;
+    wanted.set(workRef(name), head);
+    return serve(wanted, servedRef(name), head);
+  }
   if (!commit) {
     // Served before its first push, so that a plain `git pull` finds it.
     if (!upstream && branch.start) serve(wanted, servedRef(name), branch.start);
     return;
   }
-  const theirs = await theirHead(mirror, branch, upstream);
-  if (!upstream || !theirs || (await mirror.contains(commit, theirs))) {
+  const fixed = await fixedHead(mirror, branch, upstream, held);
+  if (!upstream || !fixed || (await mirror.contains(commit, fixed))) {
     wanted.set(workRef(name), commit);
     serve(wanted, servedRef(name), commit);
   } else {

@@ -1,7 +1,7 @@
 import { and, eq, isNotNull, type SQL } from "drizzle-orm";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
-import { asPinned } from "../../../work/tasks/repositories.ts";
+import { asPinned, type TaskRepository } from "../../../work/tasks/repositories.ts";
 import type { Context } from "../context/context.ts";
 import { SPECS_BRANCH } from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
@@ -56,7 +56,7 @@ export function createPusher(context: Context, retryDelaysMs: number[]): Pusher 
     if (due.length > 0) timers.set(id, setTimeout(wake, Math.max(1, Math.min(...due) - Date.now()), id).unref());
   }
 
-  async function attempt(repository: RepositoryRow, row: BranchRow, commit: string): Promise<void> {
+  async function attempt(repository: TaskRepository, row: BranchRow, commit: string): Promise<void> {
     const delivery =
       row.name === SPECS_BRANCH
         ? deliverSpecs(context, repository, commit)

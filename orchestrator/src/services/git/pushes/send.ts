@@ -1,18 +1,21 @@
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import type { TaskRepository } from "../../../work/tasks/repositories.ts";
 import type { Context } from "../context/context.ts";
 import { servedRef, upstreamRef } from "../core/refs.ts";
 import { type BranchRow, branches } from "../core/tables.ts";
 import { uploadLargeFiles } from "../lfs/upload.ts";
 import { fetchHeld } from "../mirror/fetcher.ts";
 import { forkPoint } from "../mirror/history.ts";
-import { takeInAdvice, theirHead } from "../mirror/their-head.ts";
-import { UpstreamError } from "../upstream/failures.ts";
+import { fixedHead, takeInAdvice, theirHead } from "../mirror/their-head.ts";
+import { UpstreamError, withWayOut } from "../upstream/failures.ts";
 import { isBranch } from "./rows.ts";
 
 // Everything here needs `talking` held, and fails with an `UpstreamError`.
 
 const MAX_RACES = 5;
 const REMEMBERED_HEADS = 20;
+const OTHER_NAME =
+  "If it is the branch's name that is refused, change the branch pattern in Settings → Repositories and fork this task.";
 
 /** With `replacing`, it may rewrite the branch, but only from exactly that head (null: no branch). */
 export async function pushHeld(
@@ -50,7 +53,7 @@ export async function despiteRaces<T>(
 /** Gets a commit of a task's working branch upstream. */
 export function deliverWork(
   context: Context,
-  repository: RepositoryRow,
+  repository: TaskRepository,
   row: BranchRow,
   commit: string,
 ): Promise<void> {
@@ -59,7 +62,7 @@ export function deliverWork(
 
 async function pushWork(
   context: Context,
-  repository: RepositoryRow,
+  repository: TaskRepository,
   row: BranchRow,
   commit: string,
   fetched: boolean,
@@ -69,14 +72,17 @@ async function pushWork(
   if (upstream === commit) return;
   if (!upstream && (await forkPoint(mirror, repository.baseBranch, commit)) === commit) return;
 
-  const theirs = await theirHead(mirror, row, upstream);
-  if (theirs && !(await mirror.contains(commit, theirs))) {
-    if (await mirror.contains(theirs, commit)) return;
-    throw new UpstreamError(fetched ? "refused" : "moved", "branch_moved", takeInAdvice(row.name));
+  const fixed = await fixedHead(mirror, row, upstream, repository);
+  if (fixed && !(await mirror.contains(commit, fixed))) {
+    if (await mirror.contains(fixed, commit)) return;
+    throw new UpstreamError(fetched ? "refused" : "moved", "branch_moved", takeInAdvice(row.name, repository));
   }
   // Written first, so that a push that lands just as the orchestrator dies is still known as the task's own.
   const older = row.sent.filter((id) => id !== commit && id !== upstream).slice(-REMEMBERED_HEADS);
   const sent = [...older, ...row.sent.filter((id) => id === upstream), commit];
+  const theirs = await theirHead(mirror, row, upstream);
   await context.db.update(branches).set({ sent, theirs }).where(isBranch(row));
-  await pushHeld(context, repository, { commit, branch: row.name, replacing: upstream });
+  const lease = repository.continuedFrom === null && { replacing: upstream };
+  const pushing = pushHeld(context, repository, { commit, branch: row.name, ...lease });
+  await (upstream ? pushing : pushing.catch(withWayOut(OTHER_NAME)));
 }

@@ -4,7 +4,7 @@ import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
 import { KEPT_SPECS_REF, SPECS_BRANCH, SPECS_REF, upstreamRef } from "../core/refs.ts";
 import { settle } from "../mirror/settle.ts";
-import { UpstreamError } from "../upstream/failures.ts";
+import { withWayOut } from "../upstream/failures.ts";
 import { despiteRaces, pushHeld } from "./send.ts";
 
 // Where `helix-specs` goes: upstream, or to a ref of the mirror that no fetch touches. All of it needs `talking` held.
@@ -20,10 +20,7 @@ export async function keepsSpecs({ db }: Context, { projectId }: RepositoryRow):
 /** Stores a commit that contains what is served. */
 export async function storeSpecs(context: Context, repository: RepositoryRow, commit: string): Promise<void> {
   if (await keepsSpecs(context, repository)) return context.mirror(repository.id).setRefs([[KEPT_SPECS_REF, commit]]);
-  await pushHeld(context, repository, { commit, branch: SPECS_BRANCH }).catch((error: unknown) => {
-    if (!(error instanceof UpstreamError && error.kind === "refused")) throw error;
-    throw new UpstreamError("refused", error.code, `${error.message.replace(/\.?$/, ".")} ${WAY_OUT}`);
-  });
+  await pushHeld(context, repository, { commit, branch: SPECS_BRANCH }).catch(withWayOut(WAY_OUT));
 }
 
 /** Stores the branch as it is served, unless upstream has this commit of it already. */

@@ -1,3 +1,4 @@
+import { shellWord } from "@deskhand/protocol/link";
 import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Mirror } from "../core/mirror.ts";
 import { SPECS_BRANCH, SPECS_REF, servedRef } from "../core/refs.ts";
@@ -27,7 +28,7 @@ export function refusalOf(
   if (!task.branch) return "This task has no working branch, so it may not push.";
   if (ref === servedRef(task.branch)) return null;
   if (ref.startsWith("refs/tags/")) return "A task may not push tags.";
-  return `A task may push only its own branch. Use \`git push origin HEAD:${task.branch}\`.`;
+  return `A task may push only its own branch. Use \`git push origin HEAD:${shellWord(task.branch)}\`.`;
 }
 
 /** Why `helix-specs` may not move to this commit, or null. */

@@ -2,13 +2,13 @@ import { createHash } from "node:crypto";
 import { UserError } from "../../../base/errors.ts";
 import type { Caller } from "../../../base/outward.ts";
 import { assertCurrent } from "../../../work/aggregate/epoch.ts";
-import type { RepositoryRow } from "../../../work/projects/tables.ts";
+import type { TaskRepository } from "../../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";
 import { SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
 import { settleHeld } from "../mirror/settle.ts";
-import { takeInAdvice, theirHead } from "../mirror/their-head.ts";
+import { fixedHead, takeInAdvice } from "../mirror/their-head.ts";
 import type { Pusher } from "../pushes/pusher.ts";
 import { findBranch, recordPush } from "../pushes/rows.ts";
 import { answerAs, bodyOf, type Exchange } from "../serving/exchange.ts";
@@ -24,7 +24,7 @@ export interface Pushing {
   pusher: Pusher;
   caller: Caller;
   task: TaskRow;
-  repository: RepositoryRow;
+  repository: TaskRepository;
 }
 
 const MAX_COMMAND_BYTES = 2 * 1024 * 1024;
@@ -70,7 +70,7 @@ export async function receivePack(pushing: Pushing, { request, response }: Excha
   const reasons = new Set([...refusals.values()].flatMap((reason) => (reason && reason !== FETCH_FIRST ? reason : [])));
   for (const reason of reasons) {
     // The pusher reports someone else's commits, to the agent as well.
-    if (reason === takeInAdvice(task.branch ?? "")) continue;
+    if (reason === takeInAdvice(task.branch ?? "", repository)) continue;
     const key = `refused:${repository.id}:${createHash("sha256").update(reason).digest("hex")}`;
     await context.reporter.notice(task.id, "warning", `A push to ${repository.name} was refused. ${reason}`, key);
   }
@@ -118,7 +118,7 @@ function accept(pushing: Pushing, command: Command, quarantine: Quarantine): Pro
     // Work that would overwrite someone else's is kept all the same, so that it cannot be lost.
     const upstream = await mirror.resolve(upstreamRef(key.name));
     const row = await findBranch(context.db, key);
-    const theirs = row && (await theirHead(mirror, row, upstream));
-    return theirs && !(await mirror.contains(commit, theirs)) ? takeInAdvice(key.name) : null;
+    const fixed = row && (await fixedHead(mirror, row, upstream, repository));
+    return fixed && !(await mirror.contains(commit, fixed)) ? takeInAdvice(key.name, repository) : null;
   });
 }

@@ -16,8 +16,8 @@ import { createVault } from "../../../base/vault.ts";
 import { projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
 import { namesOf } from "../../../work/tasks/naming.ts";
-import { tasks } from "../../../work/tasks/tables.ts";
-import { parseRepositoryUrl } from "../context/git.ts";
+import { taskRepositories, tasks } from "../../../work/tasks/tables.ts";
+import { parseRepositoryUrl, upstreamRef } from "../context/git.ts";
 import { createGit } from "../create-git.ts";
 import { startHttpHost } from "./http-host.ts";
 import { makeUpstream, plainGit } from "./upstream.ts";
@@ -71,7 +71,8 @@ export async function createRig(db: Db) {
     return row;
   }
 
-  async function addTask() {
+  /** With `continued`, the task takes over that branch, as the mirror has it. */
+  async function addTask(continued?: { repository: RepositoryRow; branch: string }) {
     const id = newId();
     const number = ++numbered;
     const naming = {
@@ -79,7 +80,7 @@ export async function createRig(db: Db) {
       mark: null,
       branches: await git.branchesOf(projectId),
     };
-    const { branch, planFolder } = namesOf(number, "Work", naming);
+    const { branch, planFolder } = { ...namesOf(number, "Work", naming), ...continued };
     await db.insert(tasks).values({
       id,
       projectId,
@@ -90,6 +91,11 @@ export async function createRig(db: Db) {
       branch,
       planFolder,
     });
+    if (continued) {
+      const { id: repositoryId, baseBranch, primary } = continued.repository;
+      const continuedFrom = await git.resolve(continued.repository, upstreamRef(branch));
+      await db.insert(taskRepositories).values({ taskId: id, repositoryId, baseBranch, primary, continuedFrom });
+    }
     await db.insert(sandboxes).values({ taskId: id });
     const server = createServer((request, response) => {
       void git.outward.request({ taskId: id, projectId, epoch: 0 }, request, response);

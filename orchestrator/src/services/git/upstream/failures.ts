@@ -15,6 +15,14 @@ export class UpstreamError extends UserError {
   }
 }
 
+/** For `catch`: adds a way out to a refusal by one of upstream's own rules. */
+export const withWayOut =
+  (wayOut: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof UpstreamError && ["push_refused", "branch_protected"].includes(error.code))) throw error;
+    throw new UpstreamError(error.kind, error.code, `${error.message.replace(/\.?$/, ".")} ${wayOut}`);
+  };
+
 const SETTINGS = "in Settings → Repositories";
 
 export function refusedCredential({ address, credential }: Remote): UpstreamError {

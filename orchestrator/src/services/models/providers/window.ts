@@ -1,4 +1,5 @@
 import { type AgentDescriptor, formatCount } from "@deskhand/protocol";
+import { shellWord } from "@deskhand/protocol/link";
 import type { KnownModel } from "./known.ts";
 
 export interface WindowWarning {
@@ -10,8 +11,6 @@ export interface WindowWarning {
 type Agent = Pick<AgentDescriptor, "label" | "smallestWindow">;
 
 const both = new Intl.ListFormat("en");
-
-const shellWord = (text: string) => (/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 /** What is wrong with a model's window for these agents, and how to mend it. */
 export function windowWarnings(known: KnownModel, agents: readonly Agent[]): WindowWarning[] {

@@ -68,3 +68,14 @@ test("what is kept takes in upstream's branch, and goes there once the project a
   expect(await rig.git.resolve(repository, SPECS_REF)).toBe(await upstream.head("helix-specs"));
   expect((await rig.reload(repository)).problem).toBeNull();
 });
+
+test("a new branch that upstream refuses points to the project's pattern", async ({ rig }) => {
+  const upstream = await rig.upstream("shop.git");
+  await upstream.onPush("echo Only feat branches; exit 1");
+  await rig.attach(upstream.path);
+  const task = await rig.addTask();
+  const agent = await task.clone("shop");
+  await agent.commit({ a: "a" });
+  await agent.git("push", "origin", "HEAD");
+  await expect.poll(task.pushes).toMatchObject([{ reason: expect.stringMatching(/Only feat.*the branch pattern/) }]);
+});

@@ -1,0 +1,200 @@
+import type { NewTask } from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
+import fc from "fast-check";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { createDb, type Db } from "../../base/db/db.ts";
+import { newId } from "../../base/ids.ts";
+import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
+import { type FakePull, people } from "../../services/forges/testing/fake.ts";
+import { projects, repositories } from "../../work/projects/tables.ts";
+import { pinnedRepositories } from "../../work/tasks/repositories.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+import { markRemoved } from "../projects/editing/removal.ts";
+import { refuseContinuedBase } from "../projects/editing/stranding.ts";
+import { matchesGlob } from "./branch-glob.ts";
+import { createWorld } from "./testing/world.ts";
+
+let database: TestDatabase;
+let db: Db;
+beforeAll(async () => {
+  database = await createTestDatabase();
+  db = createDb(database.pool);
+});
+afterAll(() => database.close());
+
+async function start(kind: "github" | "gitlab" = "github", names?: string[]) {
+  const world = await createWorld(db, kind, names);
+  onTestFinished(world.close);
+  const { contents, projectId } = world;
+  const push = async (branch: string, name?: string) =>
+    world.upstream(name).commit(branch, { [newId()]: "theirs" }, { onto: await world.upstream(name).head("main") });
+  return {
+    ...world,
+    push,
+    take: (branch: string, more: Partial<NewTask> = {}) => world.addTask("Finish it", { continue: branch, ...more }),
+    allow: (...continueBranches: string[]) =>
+      db.update(projects).set({ settings: { continueBranches } }).where(eq(projects.id, projectId)),
+    /** A colleague's pull request, from a new branch. */
+    async offer(branch: string, more: Partial<FakePull> = {}): Promise<FakePull> {
+      const head = (await world.upstream().head(branch)) ?? (await push(branch));
+      const number = contents.pulls.length + 1;
+      const words = { path: "team/shop", base: "main", title: "Theirs", description: "" };
+      const pull: FakePull = { ...words, number, branch, head, state: "open", conflict: false, ...more };
+      contents.pulls.push(pull);
+      return pull;
+    },
+  };
+}
+
+test.each(["github", "gitlab"] as const)(
+  "on %s, a task adopts a pull request with its base, and is done when that merges",
+  async (kind) => {
+    const world = await start(kind);
+    await world.push("release");
+    const pull = await world.offer("walt/tax", { base: "release" });
+    world.contents.remarks.push({ author: people.writer, text: "Name the currency" });
+    const page = kind === "github" ? "pull/1/files" : "-/merge_requests/1/diffs";
+    const task = await world.take(`${world.fake.url}/team/shop/${page}`);
+    expect(await task.show()).toMatchObject({
+      branch: "walt/tax",
+      base: "release",
+      pullRequests: [{ number: 1, state: "open" }],
+    });
+    expect(await pinnedRepositories(db, task.id)).toMatchObject([{ continuedFrom: pull.head }]);
+
+    pull.head = await task.work({ total: "12" });
+    await task.open();
+    await task.refresh();
+    expect(world.contents.pulls).toHaveLength(1);
+    expect(await task.feedback()).toEqual([expect.stringContaining("Name the currency")]);
+    pull.state = "merged";
+    expect((await task.refresh()).stage).toBe("done");
+  },
+);
+
+test("a branch with no open pull request of this repository needs one of the project's patterns", async () => {
+  const world = await start();
+  await world.offer("wip/closed", { state: "closed" });
+  await world.offer("wip/deep/namesake", { foreign: true });
+  for (const branch of ["wip/closed", "wip/deep/namesake"]) {
+    await expect(world.take(branch)).rejects.toThrow(`${branch} of shop has no open pull request, and matches none`);
+  }
+  await expect(world.take(`${world.fake.url}/team/shop/pull/1`)).rejects.toThrow("shop#1 is closed");
+  await expect(world.take(`${world.fake.url}/team/shop/pull/2`)).rejects.toThrow("shop#2 is from a fork");
+  await expect(world.take(`${world.fake.url}/team/other/pull/1`)).rejects.toThrow(
+    "not the address of a pull request of team/shop",
+  );
+  expect(await db.$count(tasks)).toBe(0);
+
+  await world.allow("wip/*");
+  const task = await world.take("refs/heads/wip/deep/namesake");
+  expect(await task.show()).toMatchObject({ branch: "wip/deep/namesake", base: "main", pullRequests: [] });
+});
+
+test.each(["github", "gitlab"] as const)(
+  "on %s, no pattern or pull request opens a base branch, a protected one or the plans",
+  async (kind) => {
+    const world = await start(kind);
+    await world.allow("*");
+    for (const branch of ["develop", "release/1", "backport", "helix-specs"]) await world.offer(branch);
+    world.contents.protectedBranches = ["release/1"];
+    await world.addTask("Backport it", { base: "backport" });
+    await db.update(repositories).set({ baseBranch: "develop" });
+
+    for (const branch of ["main", "develop", "backport"])
+      await expect(world.take(branch)).rejects.toThrow(`${branch} is a base branch of shop`);
+    await expect(world.take("release/1")).rejects.toThrow("release/1 of shop is protected");
+    await expect(world.take("helix-specs")).rejects.toThrow("holds the plans");
+    for (const branch of ["nope", "backport~0", "--all", "a\0b"]) {
+      await expect(world.take(branch)).rejects.toThrow(`shop has no branch ${JSON.stringify(branch)}`);
+    }
+    expect(await db.$count(tasks)).toBe(1);
+  },
+);
+
+test("a forge that will not say whether a branch is protected is not taken to have said no", async () => {
+  const world = await start();
+  await world.offer("walt/tax");
+  world.contents.forbidden = /branches/;
+  await expect(world.take("walt/tax")).rejects.toMatchObject({ code: "forge_forbidden" });
+});
+
+test("the task's base is its pull request's, and must be named if there are several", async () => {
+  const world = await start();
+  for (const base of ["one", "two"]) {
+    await world.push(base);
+    await world.offer("walt/tax", { base });
+  }
+  for (const base of [undefined, "main"])
+    await expect(world.take("walt/tax", { base })).rejects.toThrow("two (#2), one (#1)");
+  const task = await world.take("walt/tax", { base: "one" });
+  expect(await task.show()).toMatchObject({ base: "one", pullRequests: [{ number: 1 }] });
+});
+
+test("one task has a branch at a time, until it is done or deleted", async () => {
+  const world = await start();
+  await world.offer("walt/tax");
+  const own = await world.addTask();
+  await expect(world.take(own.branch)).rejects.toThrow(`${own.branch} is in use by #1`);
+
+  const tries = await Promise.allSettled([world.take("walt/tax"), world.take("walt/tax")]);
+  expect(tries.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+  const [{ id = "" } = {}] = await db.select().from(tasks).where(eq(tasks.branch, "walt/tax"));
+  const [repository] = await pinnedRepositories(db, id);
+  await expect(
+    refuseContinuedBase(db, { ...repository, credential: undefined, baseBranch: "walt/tax" }),
+  ).rejects.toThrow("continues it");
+  await world.workflow.cancel(id);
+  await expect(world.take("walt/tax")).rejects.toThrow("walt/tax is in use by #2, which is cancelled");
+  await world.workflow.remove(id);
+  expect((await world.take("walt/tax")).branch).toBe("walt/tax");
+});
+
+test("a branch that another project uses is refused, however that spells the repository", async () => {
+  const world = await start();
+  for (const branch of ["walt/tax", "staging"]) await world.offer(branch);
+  const id = newId();
+  await db.insert(projects).values({ id, name: "Other" });
+  onTestFinished(async () => void (await db.delete(projects).where(eq(projects.id, id))));
+  const attached = await world.git.attach({ id, url: world.upstream().path, baseBranch: "staging" });
+  await db.insert(repositories).values({ id, projectId: id, name: "shop", primary: true, ...attached });
+  await db.insert(tasks).values({ id, projectId: id, number: 7, title: "Tax", skipPlan: true, branch: "walt/tax" });
+  await expect(world.take("walt/tax")).rejects.toThrow("walt/tax is in use by #7 of the project Other");
+  await expect(world.take("staging")).rejects.toThrow("staging is a base branch");
+});
+
+test("a namesake in another of the project's repositories is held to the same rules", async () => {
+  const world = await start("github", ["shop", "lib", "docs"]);
+  await world.offer("walt/tax");
+  const head = await world.push("walt/tax", "lib");
+  await expect(world.take("walt/tax")).rejects.toThrow("walt/tax of lib has no open pull request");
+  await world.offer("walt/tax", { path: "team/lib", head });
+  const task = await world.take("walt/tax");
+  expect((await task.show()).pullRequests).toMatchObject([{ repository: "shop" }, { repository: "lib" }]);
+  expect((await pinnedRepositories(db, task.id)).slice(1)).toMatchObject([
+    { continuedFrom: head },
+    { continuedFrom: null },
+  ]);
+});
+
+test("a task does not carry the branch's name into a repository that replaced its own", async () => {
+  const world = await start();
+  await world.offer("walt/tax");
+  const task = await world.take("walt/tax", { start: false });
+  const [shop] = await pinnedRepositories(db, task.id);
+  await markRemoved(db, [shop.id]);
+  await db.insert(repositories).values({ ...shop, id: newId(), url: "/elsewhere" });
+  expect((await world.workflow.start(task.id)).branch).toMatch(/^feature\/000001-finish-it-/);
+  expect(await pinnedRepositories(db, task.id)).toMatchObject([{ url: "/elsewhere", continuedFrom: null }]);
+  expect((await task.thread()).at(-1)).toMatchObject({ text: expect.stringContaining("no longer continues walt/tax") });
+});
+
+test("a pattern matches as the regular expression with .* would", () => {
+  const text = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
+  fc.assert(
+    fc.property(text("a", "b", "/", "*"), text("a", "b", "/"), (glob, branch) => {
+      expect(matchesGlob(glob, branch)).toBe(new RegExp(`^${glob.replaceAll("*", ".*")}$`).test(branch));
+    }),
+    { seed: 4, numRuns: 5000 },
+  );
+});

@@ -1,0 +1,49 @@
+import type { Repository } from "@deskhand/protocol";
+import type { ReactNode } from "react";
+import { Field, Input } from "../../ui/index.ts";
+
+/** As typed. An empty one takes the default. */
+export interface BranchChoice {
+  base: string;
+  continued: string;
+}
+
+interface Props {
+  primary: Repository;
+  value: BranchChoice;
+  onChange: (value: BranchChoice) => void;
+}
+
+const asName = { autoCapitalize: "none", spellCheck: false };
+
+export function BranchFields({ primary, value, onChange }: Props): ReactNode {
+  const continues = value.continued.trim() !== "";
+  return (
+    <div className="grid gap-4 sm:grid-cols-2">
+      <Field
+        label="Base branch"
+        hint={`The branch of ${primary.name} that the task ${continues ? "" : "starts from and "}merges into.`}
+      >
+        <Input
+          {...asName}
+          placeholder={continues ? `The pull request's, or ${primary.baseBranch}` : primary.baseBranch}
+          maxLength={250}
+          value={value.base}
+          onChange={(event) => onChange({ ...value, base: event.target.value })}
+        />
+      </Field>
+      <Field
+        label="Continue a branch"
+        hint="Its name, or its pull request's URL. The agent pushes to it before your review."
+      >
+        <Input
+          {...asName}
+          placeholder="No, make a new one"
+          maxLength={500}
+          value={value.continued}
+          onChange={(event) => onChange({ ...value, continued: event.target.value })}
+        />
+      </Field>
+    </div>
+  );
+}
