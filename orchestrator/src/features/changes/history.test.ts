@@ -67,6 +67,17 @@ test("a continued branch lists what was there apart from the task's own, and is 
   expect(await project.upstream("app", `git log -1 --format=%s ${task.branch}`)).toBe("mine");
 });
 
+test("a done task keeps showing what it merged when a later task continues its branch", async () => {
+  const { project, task, changes, paths } = await continueBranch();
+  await changes.merge(task.id, { method: "merge" });
+  const later = await project.addTask({ branch: task.branch });
+  const continuedFrom = await project.upstream("app", `git rev-parse ${task.branch}`);
+  await world.db.update(taskRepositories).set({ continuedFrom }).where(eq(taskRepositories.taskId, later.id));
+  await later.work("app", `git checkout -q ${task.branch}; ${add("later")}`);
+  expect(await paths()).toEqual(["mine", "theirs"]);
+  expect((await changes.list(later.id, "base")).repositories).toMatchObject([{ commits: [{ subject: "later" }] }]);
+});
+
 test("a continued branch is never rebased, by Deskhand or on its advice", async () => {
   const { project, task, changes, messages } = await continueBranch();
   await project.outside(

@@ -73,13 +73,25 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     return merge && fork !== null && (await objects.contains(fork, merge.head)) ? merge.fork : fork;
   }
 
+  /** A done task's branch can move on, as when a later task continues it. */
+  async function mergedHead({ id, stage }: TaskRow, repository: RepositoryRow): Promise<string | null> {
+    const [merge] =
+      stage === "done"
+        ? await db
+            .select()
+            .from(merges)
+            .where(rowOf(merges, id, repository))
+        : [];
+    return merge ? git.resolve(repository, merge.head) : null;
+  }
+
   async function sidesIn(task: TaskRow, branch: string, repository: TaskRepository, since: Since, store: Saved) {
     const [review] = await db
       .select()
       .from(codeReviews)
       .where(rowOf(codeReviews, task.id, repository));
     const snapshots = snapshotsOf(task.id, repository, review?.commit ?? null);
-    const head = await git.resolve(repository, workRef(branch));
+    const head = (await mergedHead(task, repository)) ?? (await git.resolve(repository, workRef(branch)));
     const saved = store.manifest?.repositories.find(({ name }) => name === repository.name);
 
     let work: Snapshot = { commit: null, parent: null };
