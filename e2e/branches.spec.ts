@@ -64,6 +64,7 @@ test("an upstream that takes only feat/* gets a planned task, and the plan outla
   await test.step("a restored backup has the plan, and pushes it once upstream will have it", async () => {
     const file = join(deskhand.folder, "backup.tar.gz");
     const env = { DESKHAND_HOME: join(deskhand.folder, "copy") };
+    expect((await deskhand.cli(["project", "delete", "shop"])).stderr).toMatch(/kept only in Deskhand/);
     await deskhand.json("backup", file);
     await deskhand.stop();
     expect(await deskhand.cli(["restore", file], { env })).toMatchObject({ code: 0 });
@@ -138,6 +139,9 @@ test("on Gitea, a task continues a colleague's pull request, and its fork has a 
     });
     expect(await subjectsOf("walt/tax")).toEqual(["Add the total", "Add the tax", "Initial commit"]);
     expect((await deskhand.cli(["task", "diff", id])).stdout).toMatch(/tax\.txt[\s\S]*total\.txt/);
+    expect((await deskhand.cli(["task", "commits", id])).stdout).toMatch(
+      /was there.*Add the tax\n.*this task.*Add the total/,
+    );
     expect(await refusal("walt/tax")).toMatch(/walt\/tax is in use by #1/);
 
     const fork = await deskhand.json("task", "fork", id, "$ git commit -q --amend -m 'Add the sum'");

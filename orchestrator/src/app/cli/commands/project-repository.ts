@@ -4,7 +4,7 @@ import { resolveUrl } from "../../../work/projects/urls.ts";
 import { type CredentialOptions, readCredential, withCredentialOptions } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { describeProject } from "../console/describe.ts";
+import { describeKeptSpecs, describeProject } from "../console/describe.ts";
 
 interface RepositoryOptions extends CredentialOptions {
   branch?: string;
@@ -42,7 +42,10 @@ export function addRepository(parent: Command, { server, show }: Context): void 
     .description(projectApi.removeRepository.summary)
     .option("--yes", "do not ask")
     .action(async (project: string, repository: string, options: { yes?: boolean }) => {
-      await confirm(`detach ${repository} from "${project}", and delete its mirror and credential`, options);
+      const found = await server().call(projectApi.show, { project });
+      const isPrimary = found.repositories.some(({ id, name, primary }) => primary && [id, name].includes(repository));
+      const lost = isPrimary ? describeKeptSpecs(found) : "";
+      await confirm(`detach ${repository} from "${project}", and delete its mirror and credential`, options, lost);
       await show(projectApi.removeRepository, { project, repository }, describeProject);
     });
 }

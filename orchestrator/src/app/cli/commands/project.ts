@@ -6,7 +6,7 @@ import { type CredentialOptions, readCredential, withCredentialOptions } from ".
 import { confirm } from "../../client/input.ts";
 import { readAssignments, settingKeys } from "../console/assignments.ts";
 import type { Context } from "../console/context.ts";
-import { describeProject, describeProjects } from "../console/describe.ts";
+import { describeKeptSpecs, describeProject, describeProjects } from "../console/describe.ts";
 import { passOn } from "../console/output.ts";
 import { allTasks } from "../console/pages.ts";
 import { addRepository } from "./project-repository.ts";
@@ -87,9 +87,13 @@ export function addProject(program: Command, context: Context): void {
     .description(projectApi.remove.summary)
     .option("--yes", "do not ask")
     .action(async (name: string, options: { yes?: boolean }) => {
-      const { id } = await server().call(projectApi.show, { project: name });
+      const found = await server().call(projectApi.show, { project: name });
+      const { id } = found;
       const tasks = await allTasks(server(), { project: id });
-      const lost = `${describeLostPushes(tasks.flatMap(({ pushes }) => pushes))} ${describeLostVolumes(tasks)}`.trim();
+      const pushes = tasks.flatMap(({ pushes }) => pushes);
+      const lost = [describeLostPushes(pushes), describeLostVolumes(tasks), describeKeptSpecs(found)]
+        .filter(Boolean)
+        .join(" ");
       await confirm(
         `delete the project "${name}" with its tasks, their sandboxes and any work not pushed`,
         options,

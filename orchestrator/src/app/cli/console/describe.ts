@@ -103,6 +103,11 @@ function labelled(entry: Entry): [string, string] {
   }
 }
 
+/** For a command that would delete the primary repository's mirror. */
+export function describeKeptSpecs({ settings }: Project): string {
+  return settings.specs === "deskhand" ? "The project's plans and startup script are kept only in Deskhand." : "";
+}
+
 export function describeProjects(projects: Project[]): string {
   if (projects.length === 0) return 'No projects. Add one with "deskhand project add NAME GIT_URL".';
   const row = ({ name, repositories }: Project) => [name, repositories.map((each) => each.name).join(", ") || "none"];
