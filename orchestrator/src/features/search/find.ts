@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, or, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { searchTerms } from "./tables.ts";
@@ -16,36 +16,63 @@ export interface Hit {
   inThread: boolean;
 }
 
+type Row = { id: string; serial: number };
+
+/** How many of the newest tasks are tried before the index is. */
+const NEWEST = 300;
+const { taskId, serial, part, split } = searchTerms;
+
 const hasAll = (terms: string[]): SQL => sql`${searchTerms.terms} @@ ${terms.join(" & ")}::tsquery`;
 
 /** The task of that number or id, then those whose title has every word, then the rest. Each kind is newest first. */
-export async function findTasks(db: Db, { text, projectId, limit }: Search): Promise<Hit[]> {
-  const wanted = wantedBy(text);
+export async function findTasks(db: Db, search: Search): Promise<Hit[]> {
+  const wanted = wantedBy(search.text);
   if (wanted.length === 0) return [];
-  const inProject = projectId === undefined ? undefined : eq(searchTerms.projectId, projectId);
-  const { taskId: id, serial, split } = searchTerms;
-  const newest = (where: SQL | undefined) =>
-    db.select({ id, serial }).from(searchTerms).where(and(where, inProject)).orderBy(desc(serial)).limit(limit);
-
-  const number = /^#?(\d{1,9})$/.exec(text)?.[1];
-  const named = db
-    .select({ id: tasks.id })
-    .from(tasks)
-    .where(or(eq(tasks.id, text), number === undefined ? undefined : eq(tasks.number, Number(number))));
-  const first = eq(searchTerms.part, 0);
-  const byName = await newest(and(first, inArray(id, named)));
-  const byTitle = await newest(hasAll(wanted.map(({ inTitle }) => inTitle)));
-  const hits = new Map([...byName, ...byTitle].map(({ id }) => [id, false]));
-
-  if (hits.size < limit) {
-    const anywhere = [...new Set(wanted.map((each) => each.anywhere))];
-    // The words of a split task may each be in another part.
-    const holders = anywhere.map((term) => sql`select ${id} from ${searchTerms} where ${split} and ${hasAll([term])}`);
-    const inParts = await newest(and(first, sql`${id} = any (array(${sql.join(holders, sql` intersect `)}))`));
-    const inOne = await newest(and(first, hasAll(anywhere)));
-    for (const row of [...inOne, ...inParts].sort((a, b) => b.serial - a.serial)) {
-      if (!hits.has(row.id)) hits.set(row.id, true);
+  return db.transaction(async (tx) => {
+    // Postgres cannot tell how rare the start of a word is, nor that terms are costly to read, and would read them all.
+    await tx.execute(sql`set local enable_seqscan = off`);
+    const inTitle = hasAll(wanted.map((each) => each.inTitle));
+    const first = [...(await named(tx, search)), ...(await newestWith(tx, inTitle, search))];
+    const hits = new Map(first.map(({ id }) => [id, false]));
+    if (hits.size < search.limit) {
+      const terms = [...new Set(wanted.map(({ anywhere }) => anywhere))];
+      const rest = [...(await newestWith(tx, hasAll(terms), search)), ...(await acrossParts(tx, terms, search))];
+      for (const { id } of rest.sort((a, b) => b.serial - a.serial)) if (!hits.has(id)) hits.set(id, true);
     }
-  }
-  return [...hits].slice(0, limit).map(([id, inThread]) => ({ id, inThread }));
+    return [...hits].slice(0, search.limit).map(([id, inThread]) => ({ id, inThread }));
+  });
+}
+
+function named(db: Db, { text, projectId, limit }: Search): Promise<Row[]> {
+  const number = /^#?(\d{1,9})$/.exec(text)?.[1];
+  const isNamed = or(eq(tasks.id, text), number === undefined ? undefined : eq(tasks.number, Number(number)));
+  return db
+    .select({ id: tasks.id, serial: tasks.serial })
+    .from(tasks)
+    .where(and(isNamed, eq(tasks.trial, false), projectId === undefined ? undefined : eq(tasks.projectId, projectId)))
+    .orderBy(desc(tasks.serial))
+    .limit(limit);
+}
+
+/** Common words are soon found among the newest tasks, and for rare ones the index has little to say. */
+async function newestWith(db: Db, words: SQL, search: Search): Promise<Row[]> {
+  const recent = await newestOf(db, sql`order by ${serial} desc limit ${NEWEST}`, search, words);
+  return recent.length === search.limit ? recent : newestOf(db, sql`where ${words} offset 0`, search);
+}
+
+/** The words of a split task may each be in another part. */
+function acrossParts(db: Db, terms: string[], search: Search): Promise<Row[]> {
+  const holders = terms.map((term) => sql`select ${taskId} from ${searchTerms} where ${split} and ${hasAll([term])}`);
+  return newestOf(db, sql`where ${taskId} = any (array(${sql.join(holders, sql` intersect `)})) offset 0`, search);
+}
+
+/** `candidates` ends in a limit or an offset, which makes Postgres choose them first, by their own index. */
+function newestOf(db: Db, candidates: SQL, { projectId, limit }: Search, words?: SQL): Promise<Row[]> {
+  const inProject = projectId === undefined ? undefined : eq(searchTerms.projectId, projectId);
+  return db
+    .select({ id: sql<string>`task_id`, serial: sql`serial`.mapWith(Number) })
+    .from(sql`(select * from ${searchTerms} ${candidates}) as search_terms`)
+    .where(and(eq(part, 0), inProject, words))
+    .orderBy(desc(serial))
+    .limit(limit);
 }
