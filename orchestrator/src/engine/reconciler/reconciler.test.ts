@@ -86,7 +86,7 @@ test("a container that is stuck being removed stops no other task's deadline", a
   const late = await addTask("running", { state: "starting", phase: "launching", since: longAgo() });
   await run("task", stuck);
   await run("task", late);
-  expect((await rig.views.show(stuck)).sandbox.reason).toContain("The container is being removed");
+  expect((await rig.views.show(stuck)).sandbox.reason).toBe("The container is being removed");
   expect((await rig.views.show(late)).sandbox).toMatchObject({
     state: "restarting",
     reason: expect.stringContaining("took too long"),

@@ -35,6 +35,16 @@ export interface ForkNeeds {
 }
 
 const SAVE_TIMEOUT_MS = 2 * 60_000;
+const MAX_TRIES = 10;
+
+class Misnamed extends Error {
+  constructor(
+    readonly from: string,
+    readonly to: string,
+  ) {
+    super(`The checkpoint names the branch ${from}, and not ${to}`);
+  }
+}
 
 export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeeds): Fork {
   async function saveFirst({ id, sandbox }: Task): Promise<void> {
@@ -67,17 +77,29 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
       waitsFor: [],
     };
 
+    /** The working branch that the fork's checkpoint names. */
+    let named = source.branch;
     async function prepare(task: StagedTask): Promise<void> {
       const fork = await task.read();
-      const [from, to] = [source.branch, fork.branch];
-      if (from && to)
-        await checkpoints.rewrite(fork.id, (saved, contents) => handOver(saved, { from, to, plan }, contents));
+      if (named && fork.branch && named !== fork.branch) throw new Misnamed(named, fork.branch);
       await descend(task, sourceId, fork, storable(labelOf(variant, "Fork")));
     }
 
-    return createFromCheckpoint({ db, checkpoints }, sourceId, (id) =>
-      workflow.create(source.projectId, input, { id, by, creationKey, prepare }),
-    );
+    // The branch's name is known only under the project's lock, which must not wait for storage. So the first try
+    // learns the name and is rolled back, and the next finds the checkpoint ready, unless another task came between.
+    return createFromCheckpoint({ db, checkpoints }, sourceId, async (id) => {
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        try {
+          return await workflow.create(source.projectId, input, { id, by, creationKey, prepare });
+        } catch (error) {
+          if (!(error instanceof Misnamed)) throw error;
+          const { from, to } = error;
+          await checkpoints.rewrite(id, (saved, contents) => handOver(saved, { from, to, plan }, contents));
+          named = to;
+        }
+      }
+      throw conflict("busy", "Other tasks kept being added while the work was copied. Fork it again in a moment.");
+    });
   };
 }
 

@@ -47,7 +47,9 @@ const DEADLINES_MS = { launching: 2 * MINUTE, launched: 30 * MINUTE, saving: 30 
 
 export function decide(sandbox: SandboxRow, facts: Facts): Step {
   const { seen } = facts;
-  if (seen.kind === "unknown") return wait(sandbox, `The engine is not answering: ${seen.reason}`, 1000);
+  if (seen.kind === "unknown") {
+    return wait(sandbox, seen.alone ? seen.reason : `The engine is not answering: ${seen.reason}`, 1000);
+  }
   if (sandbox.phase === "destroying") return { do: "destroy", change: DESTROYED };
   if (sandbox.phase === "closing") return close(sandbox, facts);
   if (sandbox.phase === "saving") return save(sandbox, facts);
