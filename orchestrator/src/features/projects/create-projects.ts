@@ -24,6 +24,7 @@ import type { Projects, ProjectsDependencies } from "./editing/projects.ts";
 import { createStore, nameTaken } from "./editing/store.ts";
 import { viewOf } from "./editing/view.ts";
 import { applyManifest } from "./yaml/apply.ts";
+import { describeLeftOut } from "./yaml/left-out.ts";
 import { readManifest } from "./yaml/read.ts";
 import { writeManifest } from "./yaml/write.ts";
 
@@ -159,7 +160,9 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
 
     async exportYaml(project) {
       const row = await findProject(db, project);
-      return writeManifest(await view(row), row.yamlStartup);
+      const shown = await view(row);
+      const comment = await describeLeftOut(db, shown, await dependencies.startup.read(row.id));
+      return (comment && `${comment}\n`) + writeManifest(shown, row.yamlStartup);
     },
   };
 }

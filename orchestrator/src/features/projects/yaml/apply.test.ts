@@ -1,4 +1,9 @@
 import { expect } from "vitest";
+import { files, stores } from "../../../services/files/tables.ts";
+import { integrations } from "../../../services/integrations/tables.ts";
+import { secrets } from "../../../services/secrets/tables.ts";
+import { skills } from "../../../services/skills/tables.ts";
+import { repositories as repositoryRows } from "../../../work/projects/tables.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { test } from "../testing/world.ts";
 
@@ -65,6 +70,35 @@ test("what is not acted on here is warned about, with what is used instead", asy
     expect.stringMatching(/^spec.agent.provider: .*"anthropic".* scripted model is used instead/),
   ]);
   expect((await world.projects.show("shop")).settings).toMatchObject({ provider: null, model: null });
+});
+
+test("an export's comment names all that it leaves out", async ({ world }) => {
+  const upstream = world.upstream("app.git");
+  upstream.push("helix-specs", { ".helix/startup.sh": "make\n" });
+  const settings = { variables: [{ name: "KEY", value: "hunter2" }], files: [{ path: ".env", content: "hunter2" }] };
+  const { id: projectId } = await world.add({ name: "shop", repositories: [{ url: upstream.url }], settings });
+  await world.workflow.create(projectId, { title: "Add a cart", skipPlan: true, start: false });
+  const { db } = world;
+  await db.update(repositoryRows).set({ credentialKind: "token" });
+  await db.insert(secrets).values({ id: "s", projectId, name: "STRIPE", hosts: [], value: "sealed" });
+  await db.insert(integrations).values({ id: "i", projectId, name: "tracker", url: "", credential: "sealed" });
+  await db.insert(skills).values({ name: "deploy", description: "", instructions: "", projectIds: [projectId] });
+  await db.insert(stores).values({ id: projectId, projectId });
+  await db.insert(files).values({ id: "f", storeId: projectId, parentId: "", path: "notes.txt", isFile: true });
+
+  expect(
+    (await world.projects.exportYaml("shop")).split("\n\napiVersion")[0],
+  ).toBe(`# Left out, because they may be secret:
+#   the variable KEY
+#   the file .env
+#   the credential of app
+#   the secret STRIPE
+#   the integration tracker
+# Left out, because they are kept elsewhere:
+#   the startup script that runs: .helix/startup.sh on the branch helix-specs
+#   the skill deploy
+#   1 stored file
+#   1 task`);
 });
 
 test("an export holds no secret and applies to the same project, whose secrets outlive an apply", async ({ world }) => {

@@ -5,7 +5,7 @@ import { API_VERSION, KIND } from "./manifest.ts";
 /** Text that would not be read back as it is, unless it is in double quotes. */
 const FRAGILE = /^[\s“„‘]|\u00A0|[ \t]\n*$/;
 
-/** Variables and files are where secrets are kept, so only their names are written, in a comment. */
+/** Variables and files are where secrets are kept, so they are left out. */
 export function writeManifest(
   { name, repositories, settings }: Pick<Project, "name" | "repositories" | "settings">,
   startup: string | null,
@@ -48,16 +48,6 @@ export function writeManifest(
     stored_files: { sync_patterns: settings.syncPatterns, quota_mb: settings.filesQuotaMb },
   };
   const document = new Document({ apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec });
-  const leftOut = [
-    ...settings.variables.map((variable) => `the variable ${variable.name}`),
-    ...settings.files.map(({ path }) => `the file ${path}`),
-    ...repositories.flatMap((each) => (each.credential === "none" ? [] : `the credential of ${each.name}`)),
-  ];
-  if (leftOut.length > 0) {
-    document.commentBefore = [" Left out, because they may be secret:", ...leftOut.map((each) => `   ${each}`)].join(
-      "\n",
-    );
-  }
   visit(document, {
     Scalar(_, node) {
       if (typeof node.value === "string" && FRAGILE.test(node.value)) node.type = Scalar.QUOTE_DOUBLE;
