@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { fileApi, scopes } from "@deskhand/protocol";
 import { apiBreaks } from "./testing/api-breaks.ts";
+import { FIRST_BOUNDS } from "./testing/first-bounds.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { TestServer } from "./testing/server.ts";
 import { TestTask } from "./testing/task.ts";
@@ -19,7 +20,8 @@ function saved(ending: string): { version: string; file: string }[] {
 for (const { version, file } of saved(".openapi.json.gz")) {
   test(`nothing in the API of ${version} is dropped or narrowed`, async ({ deskhand }) => {
     const promised = JSON.parse(gunzipSync(readFileSync(file)).toString());
-    expect(apiBreaks(promised, await deskhand.describeApi())).toEqual([]);
+    const breaks = apiBreaks(promised, await deskhand.describeApi());
+    expect(breaks.filter((each) => !FIRST_BOUNDS.includes(each))).toEqual([]);
   });
 }
 

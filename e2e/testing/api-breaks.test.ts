@@ -24,7 +24,7 @@ test.each<[string, Partial<Route>, Partial<Route>]>([
   ["parameters.a is gone", { query: one(text.optional()) }, {}],
   ["parameters.a is now required", {}, { query: one(text) }],
   ["parameters.a now has the maximum 5", { query: one(z.int().max(9)) }, { query: one(z.int().max(5)) }],
-  ["body is now required", {}, { body: z.object({}) }],
+  ["body is now required", {}, { body: one(text) }],
   ["body is gone", { body: one(text) }, {}],
   ["body is no longer application/octet-stream", { upload: true }, { body: one(text) }],
   ["reply is no longer text/plain", { response: "text/plain" }, {}],
@@ -53,7 +53,8 @@ test.each<[string, z.ZodType, z.ZodType]>([
   ["body's key now has the maxLength 3", z.record(text, text), z.record(text.max(3), text)],
   ["body changed its multipleOf, which this check cannot judge", z.int(), z.int().multipleOf(2)],
 ])("a request breaks when %s", (said, before, after) => {
-  expect(breaks({ body: before }, { body: after })).toEqual([said]);
+  const isNowRequired = before.safeParse({}).success && !after.safeParse({}).success;
+  expect(breaks({ body: before }, { body: after })).toEqual([said, ...(isNowRequired ? ["body is now required"] : [])]);
 });
 
 test.each<[string, z.ZodType, z.ZodType]>([

@@ -45,7 +45,7 @@ const AS_OPEN: Record<string, string[]> = {
   viewer: ["public"],
 };
 const FLOORS = ["minimum", "exclusiveMinimum", "minLength", "minItems"];
-const CEILINGS = ["maximum", "exclusiveMaximum", "maxLength", "maxItems"];
+const CEILINGS = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
 const FORMS = ["pattern", "format"];
 const STRUCTURE = ["type", "const", "properties", "required", "additionalProperties", "propertyNames", "items"];
 /** Any other keyword has to stay as it was, so that nothing passes only because it was not understood. */

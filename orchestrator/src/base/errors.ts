@@ -1,3 +1,4 @@
+import { describeFaults, faultsOf } from "@deskhand/protocol";
 import { ZodError } from "zod";
 /** A failure that a person can mend. The message names the cause and the remedy, and is shown as it is. */
 export class UserError extends Error {
@@ -43,8 +44,6 @@ export function codeOf(error: unknown): string | undefined {
 
 export function invalidInput(error: unknown): unknown {
   if (!(error instanceof ZodError)) return error;
-  const faults = error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
-  return new UserError("invalid_input", `${faults.join("; ")}.`);
+  const details = faultsOf(error);
+  return new UserError("invalid_input", describeFaults(details), { details });
 }

@@ -44,6 +44,8 @@ export function failureFrom(status: number, body: string): ApiError {
     const { code, message, details } = Failure.parse(JSON.parse(body)).error;
     return new ApiError(status, code, message, details);
   } catch {
+    // Node refuses this before Deskhand sees it.
+    if (status === 431) return new ApiError(status, "too_large", "The address and headers are longer than 16 kB.");
     return new ApiError(status, "unexpected", `The server answered ${status}.`);
   }
 }

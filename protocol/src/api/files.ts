@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { QueryFlag, Reference } from "./bounds.ts";
 import { Done, route, Timestamp } from "./route.ts";
 
 export const MAX_NAME_BYTES = 255;
@@ -110,7 +111,7 @@ export type WatchEvent = z.infer<typeof WatchEvent>;
 
 const BYTES = "application/octet-stream";
 const Path = z.string().max(8192);
-const Flag = z.union([z.boolean(), z.stringbool()]).default(false);
+const Flag = QueryFlag.default(false);
 const Version = z.coerce.number<number>().int().min(1).max(2_000_000_000);
 const paging = { after: Path.optional(), limit: z.coerce.number<number>().int().min(1).max(1000).default(200) };
 export const FileOrder = z.enum(["bytes", "natural"]);
@@ -231,7 +232,7 @@ export const fileApi = {
     summary: "List the outputs of all tasks, newest first",
     query: z.object({
       search: z.string().max(200).default("").describe("Words, each found in the path or the task's title"),
-      project: z.string().optional(),
+      project: Reference.optional(),
       ...paging,
     }),
     response: z.object({ entries: z.array(StoredFile), next: Next }),

@@ -36,7 +36,10 @@ export const NewRepository = z.object({
 export type NewRepository = z.infer<typeof NewRepository>;
 
 export const Variable = z.object({
-  name: z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "A variable's name has only letters, digits and _"),
+  name: z
+    .string()
+    .max(1000)
+    .regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "A variable's name has only letters, digits and _"),
   value: z.string().max(32_000),
 });
 export const ProjectFile = z.object({

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { mapOf, Reference } from "./bounds.ts";
 import { Commit, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 
@@ -148,13 +149,12 @@ const MergeMessage = z
   .string()
   .max(MAX_MERGE_MESSAGE, "A merge's message holds at most 50,000 characters")
   .refine((text) => text.replaceAll("\0", "").trim() !== "", "The merge's message is empty");
-const BasesByRepository = z
-  .record(z.string().max(200), z.string().max(250))
-  .refine((bases) => Object.keys(bases).length <= 200, "Name at most 200 repositories");
+const BasesByRepository = mapOf(z.string().max(200), z.string().max(250), 200);
 const ShortCommit = z.string().regex(/^[\da-fA-F]{7,64}$/, "That is not a commit's id. Give at least 7 of its digits");
 
+const FilePath = z.string().max(32_000);
 const Since = z.object({ since: z.enum(["base", "review"]).default("base") });
-const CommitsByRepository = z.record(z.string(), Commit);
+const CommitsByRepository = mapOf(Reference, Commit, 1000);
 
 export const changeApi = {
   list: route({
@@ -175,10 +175,10 @@ export const changeApi = {
     path: "/tasks/:task/changes/patches",
     summary: "Read the unified diffs of some changed files",
     body: z.object({
-      repository: z.string(),
+      repository: Reference,
       from: Commit,
       to: Commit,
-      files: z.array(ChangedFile.pick({ path: true, oldPath: true })).max(100),
+      files: z.array(z.object({ path: FilePath, oldPath: FilePath.nullable() })).max(100),
     }),
     response: z.array(z.object({ path: z.string(), patch: z.string(), truncated: z.boolean() })),
   }),

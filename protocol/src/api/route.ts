@@ -1,4 +1,8 @@
 import * as z from "zod";
+import { plainWords } from "./faults.ts";
+
+// Here, because every program that has a route loads this, whatever else its bundler leaves out.
+z.config({ customError: plainWords });
 
 /**
  * Who may call a route or open a socket.
@@ -49,4 +53,4 @@ export const Failure = z.object({
 export type Failure = z.infer<typeof Failure>;
 
 export const Timestamp = z.iso.datetime();
-export const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/, "Expected a full commit id");
+export const Commit = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/, "Give a commit's full id");

@@ -36,7 +36,7 @@ const Cells = z.int().min(1).max(1000);
 
 /** Lines of JSON on the terminal socket. `shown` counts bytes drawn since the last one: output waits for it. */
 export const TerminalRequest = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("input"), text: z.string() }),
+  z.object({ type: z.literal("input"), text: z.string().max(4_000_000) }),
   z.object({ type: z.literal("size"), columns: Cells, rows: Cells }),
   z.object({ type: z.literal("shown"), bytes: z.int().min(0) }),
 ]);

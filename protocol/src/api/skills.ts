@@ -24,9 +24,17 @@ export type Skill = z.infer<typeof Skill>;
 export const SkillDetail = Skill.extend({ instructions: z.string().describe("SKILL.md, after its front matter") });
 export type SkillDetail = z.infer<typeof SkillDetail>;
 
+const Base64 = z
+  .string()
+  .max(4 * Math.ceil(MAX_SKILL_BYTES / 3), {
+    error: `A skill holds at most ${MAX_SKILL_BYTES / 2 ** 20} MB`,
+    abort: true,
+  })
+  .check(z.base64());
+
 export const NewSkill = z.object({
   files: z
-    .array(z.object({ path: z.string().min(1).max(500).describe("From the skill's folder"), base64: z.base64() }))
+    .array(z.object({ path: z.string().min(1).max(500).describe("From the skill's folder"), base64: Base64 }))
     .max(MAX_SKILL_FILES, `A skill has at most ${MAX_SKILL_FILES} files`),
   projects: Projects.optional().describe("Ids or names. By default every project, or as it was"),
 });

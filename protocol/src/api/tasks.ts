@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { QueryFlag, Reference } from "./bounds.ts";
 import { Attachments } from "./files.ts";
 import { PullRequest } from "./pull-requests.ts";
 import { Done, route, Timestamp } from "./route.ts";
@@ -178,7 +179,7 @@ export const MessageText = z
   .refine((text) => text.trim() !== "", "The message is empty");
 
 const Title = z.string().trim().min(1).max(200);
-const TaskIds = z.array(z.string()).max(100);
+const TaskIds = z.array(Reference).max(100);
 
 /** What is left out comes from the project. */
 export const AgentChoice = z.object({
@@ -238,13 +239,12 @@ export const taskApi = {
     path: "/tasks",
     summary: "List tasks, newest first",
     query: z.object({
-      project: z.string().optional(),
+      project: Reference.optional(),
       stage: Stage.optional(),
-      live: z
-        .union([z.boolean(), z.stringbool()])
-        .optional()
-        .describe("Only those under way, less the ones with no repository that have finished and gone to sleep"),
-      before: z.string().optional().describe("The id of the last task of the previous page"),
+      live: QueryFlag.optional().describe(
+        "Only those under way, less the ones with no repository that have finished and gone to sleep",
+      ),
+      before: Reference.optional().describe("The id of the last task of the previous page"),
       limit: z.coerce.number<number>().int().min(1).max(500).default(200),
     }),
     response: z.array(Task),

@@ -20,5 +20,7 @@ export function decodeText(bytes: Uint8Array, encoding: string = encodingOf(byte
 
 /** Takes out what editors add to a text that is already decoded. */
 export function normalizeText(text: string): string {
-  return text.replace(/^\uFEFF+/, "").replace(/\r+\n|\r/g, "\n");
+  return text
+    .replace(/^\uFEFF+/, "")
+    .replace(/\r+\n?/g, (ends) => (ends.endsWith("\n") ? "\n" : "\n".repeat(ends.length)));
 }

@@ -14,7 +14,9 @@ export interface Frame {
   data: Buffer;
 }
 
-export const ExecRequest = z.object({ command: z.array(z.string()).min(1) });
+/** Linux takes no longer an argument. */
+const Argument = z.string().max(128 * 1024);
+export const ExecRequest = z.object({ command: z.array(Argument).min(1).max(200_000) });
 export type ExecRequest = z.infer<typeof ExecRequest>;
 
 export const ExecExit = z.object({ code: z.int() });

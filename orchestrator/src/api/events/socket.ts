@@ -3,6 +3,7 @@ import { ClientEvent, type ServerEvent, sockets } from "@deskhand/protocol";
 import type { WebSocket } from "ws";
 import type { Bus } from "../../base/events/bus.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { readInput } from "../../base/routes/input.ts";
 import type { TaskViews } from "../tasks/views.ts";
 import { entryEvent } from "./entry-event.ts";
 
@@ -57,7 +58,7 @@ export function eventSocket(bus: Bus, views: TaskViews): SocketHandler {
     peer.on("close", () => following.delete(peer));
     peer.on("message", (message: Buffer) => {
       try {
-        const { taskIds, deltas } = ClientEvent.parse(JSON.parse(message.toString()));
+        const { taskIds, deltas } = readInput(ClientEvent, message);
         following.set(peer, { taskIds, deltas });
         send([peer], { type: "following", taskIds });
       } catch {

@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Actor, API_PREFIX, type Failure, type Socket } from "@deskhand/protocol";
+import { type Actor, API_PREFIX, type Failure, requestBounds, type Socket } from "@deskhand/protocol";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
-import { invalidInput, UserError } from "../../base/errors.ts";
+import { codeOf, UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Drain } from "../../base/routes/drain.ts";
 import type { Handler } from "../../base/routes/handler.ts";
+import { checkInput, readJson } from "../../base/routes/input.ts";
 import { record } from "../../work/audit/record.ts";
 import type { Guard } from "../access/guard.ts";
 import type { Health } from "../installation/health.ts";
@@ -30,18 +31,20 @@ interface Dependencies {
   metrics: Pick<Metrics, "contentType" | "read" | "answered">;
 }
 
-const MAX_BODY_BYTES = 16 * 1024 * 1024;
-/** Anyone may send these. */
-const MAX_PUBLIC_BODY_BYTES = 1024 * 1024;
+const { bodyBytes, publicBodyBytes, pathPartLength } = requestBounds;
 
 export async function createHttp(
   dependencies: Dependencies,
 ): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
   const { log, guard, transact, handlers, sockets, version, home, health, drain, metrics } = dependencies;
-  const server = fastify({ bodyLimit: MAX_BODY_BYTES, routerOptions: { maxParamLength: 2000 } });
+  const server = fastify({ bodyLimit: bodyBytes, routerOptions: { maxParamLength: pathPartLength } });
+  server.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_: FastifyRequest, body: Buffer) =>
+    readJson(body),
+  );
 
   server.setErrorHandler(async (error, request, reply) => {
-    const known = await explain(error, home);
+    const isTooLarge = codeOf(error) === "FST_ERR_CTP_BODY_TOO_LARGE";
+    const known = isTooLarge ? tooLarge(request) : await explain(error, home);
     if (!known)
       log.error({ err: error, route: request.routeOptions.url, taskId: taskIdOf(request) }, "A request failed");
     const { status, code, message, details } =
@@ -106,12 +109,17 @@ export async function createHttp(
   return server.routing;
 }
 
+function tooLarge({ routeOptions }: FastifyRequest): UserError {
+  const message = `The request is larger than ${routeOptions.bodyLimit / 2 ** 20} MB. Send less at a time.`;
+  return new UserError("bad_request", message, { status: 413 });
+}
+
 function register(server: FastifyInstance, actorOf: (request: FastifyRequest) => Actor, { route, run }: Handler): void {
   server.route({
     method: route.method,
     url: API_PREFIX + route.path,
     config: { access: route.access },
-    bodyLimit: route.access === "public" ? MAX_PUBLIC_BODY_BYTES : MAX_BODY_BYTES,
+    bodyLimit: route.access === "public" ? publicBodyBytes : bodyBytes,
     async handler(request: FastifyRequest, reply: FastifyReply) {
       const gone = new AbortController();
       reply.raw.once("close", () => gone.abort());
@@ -124,9 +132,5 @@ function register(server: FastifyInstance, actorOf: (request: FastifyRequest) =>
 }
 
 function parse({ query, body }: Handler["route"], request: FastifyRequest): { query: unknown; body: unknown } {
-  try {
-    return { query: query?.parse(request.query), body: body?.parse(request.body ?? {}) };
-  } catch (error) {
-    throw invalidInput(error);
-  }
+  return { query: query && checkInput(query, request.query), body: body && checkInput(body, request.body ?? {}) };
 }

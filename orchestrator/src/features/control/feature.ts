@@ -7,6 +7,7 @@ import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { closing } from "../../base/routes/bridge.ts";
 import { handleSocket } from "../../base/routes/handler.ts";
+import { readInput } from "../../base/routes/input.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
@@ -66,7 +67,7 @@ export function control({ transact, bus, reach, capacity, reporter }: Dependenci
     seat.lost.addEventListener("abort", release);
     peer.on("close", release).on("message", (message: Buffer) => {
       try {
-        const line = `${JSON.stringify(ControlRequest.parse(JSON.parse(message.toString())))}\n`;
+        const line = `${JSON.stringify(readInput(ControlRequest, message))}\n`;
         if (!left && !desk.write(line)) peer.pause();
       } catch {
         peer.close(1007, "That is not a control request.");

@@ -1,4 +1,5 @@
 import { ViewerSettings } from "@deskhand/protocol";
+import { readInput } from "../../base/routes/input.ts";
 import { createPacer } from "./pacer.ts";
 import { KEY, POINTER } from "./rfb.ts";
 import { createViewerFilter } from "./viewer-filter.ts";
@@ -53,7 +54,7 @@ export function createViewer(sendLater: (bytes: Buffer) => void, holdsControl: (
       batch = [];
       try {
         if (isBinary) filter(message);
-        else adjust(ViewerSettings.parse(JSON.parse(message.toString())));
+        else adjust(readInput(ViewerSettings, message));
         return Buffer.concat(batch);
       } finally {
         batch = undefined;

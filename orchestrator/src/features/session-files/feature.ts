@@ -6,6 +6,7 @@ import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import { closing } from "../../base/routes/bridge.ts";
 import { handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { readInput } from "../../base/routes/input.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
 import { sendFile, sendZip } from "../../services/files/download.ts";
@@ -89,7 +90,7 @@ function sessionFilesSocket(reach: Reach): SocketHandler {
     stream.on("drain", () => peer.resume());
     peer.on("message", (message: Buffer) => {
       try {
-        if (!stream.write(`${JSON.stringify(WatchRequest.parse(JSON.parse(message.toString())))}\n`)) peer.pause();
+        if (!stream.write(`${JSON.stringify(readInput(WatchRequest, message))}\n`)) peer.pause();
       } catch {
         peer.close(1007, "Malformed request");
       }

@@ -1,8 +1,8 @@
 import { decodeText, MAX_SKILL_BYTES, type NewSkill } from "@deskhand/protocol";
-import { parse } from "yaml";
 import * as z from "zod";
 import { storable } from "../../base/db/text.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
+import { parseYaml } from "../../base/yaml.ts";
 
 export interface SkillFolder {
   name: string;
@@ -64,9 +64,13 @@ function readManifest(text: string): Omit<SkillFolder, "files"> {
 function readYaml(yaml: string): unknown {
   try {
     // The empty line stands for the opening one, so that errors count lines as the file does. Every value is text.
-    return parse(`\n${yaml}`, { schema: "failsafe", logLevel: "error" });
+    const { documents } = parseYaml(
+      `\n${yaml}`,
+      ({ line, message }) => new Error(`${message.replace(/\.$/, "")} at line ${line}`),
+    );
+    return documents[0]?.toJS() ?? null;
   } catch (error) {
-    const cause = messageOf(error).split("\n")[0]?.replace(/:$/, "");
+    const cause = messageOf(error).slice(0, 300);
     throw refusal(`SKILL.md's front matter is not YAML: ${cause}. A value with ": " in it needs quotes.`);
   }
 }

@@ -9,7 +9,7 @@ function bad(key: string, expected: string): never {
   throw new UserError("bad_value", `${key} takes ${expected}.`);
 }
 
-const number = (value: string, key: string) => (/^\d+(\.\d+)?$/.test(value) ? Number(value) : bad(key, "a number"));
+const number = (value: string, key: string) => (/^-?\d+(\.\d+)?$/.test(value) ? Number(value) : bad(key, "a number"));
 const flag = (value: string, key: string) => value === "true" || (value !== "false" && bad(key, "true or false"));
 const list = (value: string) => value.split(",").flatMap((item) => item.trim() || []);
 const limit =

@@ -1,11 +1,11 @@
-import { normalizeText, type YamlRemark } from "@deskhand/protocol";
-import { type Document, isScalar, LineCounter, parseAllDocuments, type YAMLError } from "yaml";
+import { cut, normalizeText, type YamlRemark } from "@deskhand/protocol";
+import { type Document, isScalar } from "yaml";
+import { type ParsedYaml, parseYaml, type YamlFault } from "../../../base/yaml.ts";
 import { invalidYaml } from "./remarks.ts";
 
 /** A parsed file, and what has been said about it so far. */
-export interface Source {
+export interface Source extends Pick<ParsedYaml, "lineAt" | "targets"> {
   document: Document;
-  lineAt(offset: number): number;
   errors: YamlRemark[];
   warnings: YamlRemark[];
   /** Characters that may still be read. Aliases can make a small file stand for a huge one. */
@@ -17,22 +17,15 @@ const MAX_EXPANDED_LENGTH = 8_000_000;
 /** Every scalar stays text until its key says what it is, so `1.10` and `no` are not changed on the way. */
 export function parseSource(given: string): Source {
   const text = tidy(given);
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
-  const documents = parseAllDocuments(text, { schema: "failsafe", lineCounter, prettyErrors: false });
   const refusal = (line: number, key: string, message: string) => invalidYaml([{ line, key, message }]);
-
-  // Later syntax errors are mostly echoes of the first.
-  const [fault] = documents.flatMap(({ errors }) => errors);
-  if (fault) {
-    const line = lineAt(fault.pos[0]);
-    const key = /^[\s-]*([\w.]+):/.exec(text.split("\n")[line - 1] ?? "")?.[1] ?? "";
-    throw refusal(line, key, explain(fault));
-  }
+  const { documents, lineAt, targets } = parseYaml(text, (fault) => {
+    const key = /^[\s-]*([\w.]{1,100}):/.exec(text.split("\n", fault.line).at(-1) ?? "")?.[1] ?? "";
+    return refusal(fault.line, key, explain(fault));
+  });
   const [document, second] = documents.filter(({ contents }) => contents && !(isScalar(contents) && !contents.value));
   if (!document) throw refusal(1, "", "The file is empty.");
   if (second) throw refusal(lineAt(second.range[0]), "", "A second document starts here. Give each project a file.");
-  return { document, lineAt, errors: [], warnings: [], budget: MAX_EXPANDED_LENGTH };
+  return { document, lineAt, targets, errors: [], warnings: [], budget: MAX_EXPANDED_LENGTH };
 }
 
 /** Undoes what copying from a chat or a web page, or an editor set to tabs, does to a file. Lines keep their numbers. */
@@ -44,8 +37,10 @@ function tidy(given: string): string {
   return /^ +[^\s#]/m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
 }
 
-function explain({ code, message }: YAMLError): string {
+function explain({ code, message }: YamlFault): string {
   switch (code) {
+    case "TOO_LARGE":
+      return `The file is too large. ${message} A project takes at most 200 variables, 500 allowed hosts and 1,000 tasks.`;
     case "TAB_AS_INDENT":
       return "This line is indented with a tab, and others with spaces. Indent with spaces only.";
     case "DUPLICATE_KEY":
@@ -53,6 +48,6 @@ function explain({ code, message }: YAMLError): string {
     case "BLOCK_AS_IMPLICIT_KEY":
       return 'This is not valid YAML. Put a value that holds ": " in straight quotes, and check how the next line is indented.';
     default:
-      return `This is not valid YAML: ${message.replace(/\.?$/, ".")}`;
+      return `This is not valid YAML: ${cut(message, 300).replace(/\.?$/, ".")}`;
   }
 }

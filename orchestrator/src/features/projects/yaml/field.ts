@@ -1,4 +1,4 @@
-import type { YamlRemark } from "@deskhand/protocol";
+import { describeFaults, faultsOf, type YamlRemark } from "@deskhand/protocol";
 import { isAlias, isMap, isNode, isScalar, isSeq, type Node, Scalar, type YAMLMap } from "yaml";
 import type * as z from "zod";
 import { textFault } from "../editing/checks.ts";
@@ -8,6 +8,7 @@ import { invalidYaml } from "./remarks.ts";
 export type Place = Omit<YamlRemark, "message">;
 
 const BOOLEANS = { true: /^(true|yes|on|y|1)$/i, false: /^(false|no|off|n|0)$/i };
+const MAX_SHOWN_KEY = 500;
 const CURLY_QUOTED = /^(?:[“„]([^“”]*)[”“]|‘([^‘]*)’)$/;
 const squashed = (key: string) => key.toLowerCase().replace(/[^a-z]|s$/g, "");
 
@@ -20,10 +21,11 @@ export class Field {
     node: unknown,
     readonly place: Place,
   ) {
-    this.node = isAlias(node) ? node.resolve(source.document) : isNode(node) ? node : undefined;
+    this.node = isAlias(node) ? source.targets.get(node) : isNode(node) ? node : undefined;
     if (isAlias(node) && !this.node) this.error(`*${node.source} names no anchor. If it is text, put it in quotes.`);
     source.budget -= 100 + (isScalar(this.node) ? String(this.node.value).length : 0);
-    if (source.budget < 0) throw invalidYaml([{ ...place, message: "The file is too large." }]);
+    if (source.budget < 0)
+      throw invalidYaml([{ ...place, message: "With its aliases written out, the file is too large." }]);
   }
 
   error(message: string): undefined {
@@ -64,13 +66,13 @@ export class Field {
 
   /** A name, an address or another short value, without the space around it. */
   word(): string | undefined {
-    return this.text()?.replace(/^[\s\u200B]+|[\s\u200B]+$/g, "");
+    return this.text()?.replace(/^[\s\u200B]+|(?<![\s\u200B])[\s\u200B]+$/g, "");
   }
 
   number(): number | undefined {
     const word = this.word();
     if (word === undefined) return undefined;
-    if (/^[+-]?(\d+(_\d{3})*\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(word)) return Number(word.replaceAll("_", ""));
+    if (/^[+-]?(\d+(_\d{3})*(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(word)) return Number(word.replaceAll("_", ""));
     return this.error(`Expected a plain number, such as 2 or 0.5, but found ${quoted(word)}.`);
   }
 
@@ -86,7 +88,7 @@ export class Field {
   check<T>(schema: z.ZodType<T>, value: unknown): T | undefined {
     if (value === undefined) return undefined;
     const parsed = schema.safeParse(value);
-    return parsed.success ? parsed.data : this.error(`${parsed.error.issues[0]?.message}.`);
+    return parsed.success ? parsed.data : this.error(describeFaults(faultsOf(parsed.error).slice(0, 1)));
   }
 
   items(): Field[] {
@@ -107,7 +109,8 @@ export class Field {
     const found: Partial<Record<Key, Field>> = {};
     for (const [name, field] of this.entries()) {
       const key = known.find((each) => each === name);
-      const meant = known.find((each) => squashed(each) === squashed(name));
+      const plain = squashed(name);
+      const meant = known.find((each) => squashed(each) === plain);
       if (key) found[key] = field;
       else if (meant) field.warn(`Deskhand does not know this key, and ignores it. Did you mean "${meant}"?`);
       else field.warn(`Deskhand does not know this key, and ignores it. Here it uses: ${known.join(", ")}.`);
@@ -122,7 +125,7 @@ export class Field {
     const merges: Field[] = [];
     for (const { key, value } of map.items) {
       const name = this.child(key, key, this.place.key).name();
-      const field = this.child(value, key, this.place.key ? `${this.place.key}.${name}` : name);
+      const field = this.child(value, key, [this.place.key, name.slice(0, MAX_SHOWN_KEY)].filter(Boolean).join("."));
       if (name === "<<") merges.push(...(isSeq(field.node) ? field.items() : [field]));
       else if (!found.has(name)) found.set(name, field);
     }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { ProjectSettings, type YamlRemark } from "@deskhand/protocol";
+import { describeFaults, faultsOf, ProjectSettings, type YamlRemark } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
 import { parseRepositoryUrl } from "../../../services/git/upstream/url.ts";
 import { settingsOf } from "../../../work/projects/queries.ts";
@@ -56,7 +56,9 @@ export function planApply(manifest: Manifest, before: Draft | undefined): ApplyP
   const start = before ?? emptyDraft(manifest.name);
   const errors: YamlRemark[] = [];
   const settings = mergeSettings(start.settings, manifest.settings);
-  const fault = ProjectSettings.partial().safeParse(settings).error?.issues[0]?.message ?? settingsFault(settings);
+  // Each value has been checked, but with those that are stored a list may be too long.
+  const { error } = ProjectSettings.partial().safeParse(settings);
+  const fault = error ? describeFaults(faultsOf(error)) : settingsFault(settings);
   if (fault) errors.push({ ...manifest.places.spec, message: fault });
 
   const plan: ApplyPlan = {

@@ -164,8 +164,8 @@ function readResolution(field: Field): ProjectSettings["resolution"] | undefined
 }
 
 function readHosts(field: Field): string[] | undefined {
-  const hosts = words(field);
-  const fault = hosts.map(hostFault).find(Boolean);
+  const hosts = field.check(ProjectSettings.shape.allowedHosts, words(field));
+  const fault = hosts?.map(hostFault).find(Boolean);
   return fault ? field.error(fault) : hosts;
 }
 

@@ -145,6 +145,42 @@ test.each([
   expect(errorsOf(() => readManifest(text))[0]?.message).toMatch(cause);
 });
 
+test("a value out of range is refused with what is allowed", () => {
+  const spec = "budget: {tokens: 0}\nsandbox: {cpus: -1}\nagent: {display: {resolution: 10x1000}}";
+  expect(errorsOf(() => read(spec)).map(({ key, message }) => `${key}: ${message}`)).toEqual([
+    "spec.budget.tokens: Give a whole number from 1 to 1,000,000,000,000.",
+    "spec.sandbox.cpus: Give a number from 0.25 to 256.",
+    "spec.agent.display.resolution: width: Give a whole number from 800 to 5,120.",
+  ]);
+});
+
+const variables = (count: number) =>
+  `sandbox:\n  variables:\n${Array.from({ length: count }, (_, n) => `    V${n}: x`).join("\n")}`;
+
+test("50,000 variables are refused before a third of them is read", () => {
+  const [error] = errorsOf(() => read(variables(50_000)));
+  expect(error?.message).toMatch(/more than 30,000 keys and values.*at most 200 variables/);
+  expect(error?.line).toBeLessThan(50_000 / 3);
+  expect(errorsOf(() => read(variables(201)))).toEqual([
+    { line: 7, key: "spec.sandbox.variables", message: "Give at most 200 items." },
+  ]);
+});
+
+test.each([
+  ["lines", "\n".repeat(100_000)],
+  ["levels", `description: ${"[".repeat(20_000)}`],
+  ["levels", `tasks:\n${"- ".repeat(20_000)}x`],
+  ["words, marks and comments", `tasks: [${",".repeat(500_000)}]`],
+])("a file of too many %s is refused", (what, spec) => {
+  expect(errorsOf(() => read(spec))[0]?.message).toMatch(new RegExp(`too large. It has more than [\\d,]+ ${what}`));
+});
+
+test("the fullest project is within the file's bounds", () => {
+  const hosts = Array.from({ length: 500 }, (_, n) => `\n  - h${n}.example.com # why`).join("");
+  const tasks = "\n- title: A task\n  description: |\n    Do it.\n  skip_plan: true".repeat(1000);
+  expect(read(`${variables(200)}\n  allowed_hosts:${hosts}\ntasks:${tasks}`).tasks).toHaveLength(1000);
+});
+
 test("a misspelt key and a text cut short by # are pointed out", () => {
   const { warnings } = read("repository: {url: /a, defaultBranch: dev}\ndescription: Fix bug #12");
   expect(warnings.map(({ message }) => message)).toEqual([
