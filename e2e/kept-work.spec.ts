@@ -30,6 +30,7 @@ test("a file too large for a checkpoint outlasts a cancel and a merge, until its
   await test.step("whatever would destroy it names it first", async () => {
     for (const command of [
       ["task", "discard", task.id],
+      ["task", "delete", task.id],
       ["project", "delete", (await task.settled()).projectId],
     ]) {
       expect(await deskhand.cli(command)).toMatchObject({ code: 1, stderr: expect.stringContaining(VIDEO) });

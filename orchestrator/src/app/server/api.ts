@@ -12,8 +12,6 @@ import { createMetrics } from "../../api/metrics/metrics.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
-import { fullDisk } from "../../features/full-disk/feature.ts";
-import { volumes } from "../../features/volumes/feature.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
 import type { Ground } from "./ground.ts";
@@ -24,8 +22,6 @@ export async function startApi(
   all: Ground & Services & Engine & { version: string },
 ): Promise<Front & { guard: Guard }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
-  add(volumes(all));
-  add(fullDisk(all));
   const { guard } = add(await startAccess(all));
   add({
     routes: [

@@ -8,6 +8,7 @@ import { control } from "../../features/control/feature.ts";
 import { demo } from "../../features/demo/feature.ts";
 import { followUps } from "../../features/follow-ups/feature.ts";
 import { pullRequests } from "../../features/forges/feature.ts";
+import { fullDisk } from "../../features/full-disk/feature.ts";
 import { network } from "../../features/network/feature.ts";
 import { plans } from "../../features/plans/feature.ts";
 import { projects } from "../../features/projects/feature.ts";
@@ -17,6 +18,7 @@ import { screens } from "../../features/screens/feature.ts";
 import { search } from "../../features/search/feature.ts";
 import { sessionFiles } from "../../features/session-files/feature.ts";
 import { startup } from "../../features/startup/feature.ts";
+import { volumes } from "../../features/volumes/feature.ts";
 import { startApi } from "./api.ts";
 import { addReconciler, createEngine } from "./engine.ts";
 import { type Foundations, layGround } from "./ground.ts";
@@ -52,6 +54,8 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(search(below));
   add(providerTrials(below));
   add(demo({ ...below, projects: editing }));
+  add(volumes(below));
+  add(fullDisk(below));
   add(retention({ ...below, forgetExpired: (now) => forgetExpired(db, now) }));
 
   addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork });

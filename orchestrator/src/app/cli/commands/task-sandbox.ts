@@ -6,13 +6,10 @@ import { UserError } from "../../../base/errors.ts";
 import { fileError } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { passOn } from "../console/output.ts";
-import { addVolume } from "./task-volume.ts";
 
 const MAX_JSON_BYTES = 64 * 1024 * 1024;
 
-export function addSandbox(task: Command, context: Context): void {
-  const { output, server } = context;
-  addVolume(task, context);
+export function addSandbox(task: Command, { output, server }: Context): void {
   task
     .command("exec <id> <command...>")
     .usage("[options] <id> -- <command...>")

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   type AgentChoice,
   describeLostPushes,
+  describeLostVolumes,
   describeUnfinished,
   describeWaiters,
   projectApi,
@@ -26,6 +27,7 @@ import { addPull } from "./task-pull.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
 import { addSearch } from "./task-search.ts";
+import { addVolume } from "./task-volume.ts";
 
 interface NewOptions extends AgentChoice {
   base?: string;
@@ -144,6 +146,8 @@ export function addTask(program: Command, context: Context): void {
       });
   }
 
+  addVolume(task, context);
+
   task
     .command("delete <id>")
     .description(taskApi.remove.summary)
@@ -151,7 +155,9 @@ export function addTask(program: Command, context: Context): void {
     .action(async (id: string, options: { yes?: boolean }) => {
       const found = await server().call(taskApi.show, { task: id });
       const backlog = found.trial ? [] : await allTasks(server(), { project: found.projectId, stage: "backlog" });
-      const warning = [describeLostPushes(found.pushes), describeWaiters(found, backlog)].filter(Boolean).join(" ");
+      const warning = [describeLostPushes(found.pushes), describeLostVolumes([found]), describeWaiters(found, backlog)]
+        .filter(Boolean)
+        .join(" ");
       await confirm(`delete task ${id} with its thread, sandbox and uncommitted work`, options, warning);
       await show(taskApi.remove, { task: id }, () => `Deleted task ${id}.`);
     });
