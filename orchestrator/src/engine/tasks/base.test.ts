@@ -34,7 +34,10 @@ test("a base that cannot be had is refused by name, and no task is made", async 
     await expect(rig.add(project.id, { base })).rejects.toMatchObject({ code: "branch_not_found", message });
   }
   await expect(rig.add(project.id, { base: "helix-specs" })).rejects.toThrow("holds the plans");
-  await expect(rig.add(project.id, { base: other.branch })).rejects.toThrow(`${other.branch} is in use by #1`);
+  await rig.workflow.cancel(other.id);
+  await expect(rig.add(project.id, { base: other.branch })).rejects.toThrow(
+    `${other.branch} belongs to #1, which was cancelled`,
+  );
   expect(await world.db.$count(tasks, eq(tasks.projectId, project.id))).toBe(1);
 
   const [bare, empty] = [await world.addProject({}), await world.addProject({ app: "" })];

@@ -12,6 +12,7 @@ import type { StagedTask } from "../../work/aggregate/lock.ts";
 import { withStages } from "../../work/board/board.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
+import type { TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { type PullKey, type PullRow, pullRequests } from "./tables.ts";
 
@@ -32,7 +33,7 @@ export interface Context {
 /** One pull request, with what it belongs to. */
 export interface Subject {
   task: TaskRow;
-  repository: RepositoryRow;
+  repository: TaskRepository;
   row: PullRow;
 }
 

@@ -4,6 +4,7 @@ import type { ForgeClient, Person, Pull } from "../../services/forges/clients/cl
 import { upstreamRef } from "../../services/git/context/git.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
+import { conflictIn } from "../changes/hand-back.ts";
 import type { Context, Subject } from "./context.ts";
 import { type Feedback, reviewOf } from "./feedback.ts";
 import { oneLine } from "./untrusted.ts";
@@ -71,9 +72,7 @@ async function conflictOf(context: Context, { task, repository }: Subject): Prom
   await context.git.refresh(task.projectId);
   const work = await tryMerging(context, task, repository);
   if (work?.landing.kind !== "conflict") return null;
-  const { paths, rebaseFrom } = work.landing;
-  const { name, baseBranch } = repository;
-  const conflicts = describeConflict({ repository: name, baseBranch, paths, ...(rebaseFrom && { rebaseFrom }) });
+  const conflicts = describeConflict(conflictIn(repository, work.landing));
   const { prompts } = settingsOf(await findProject(context.db, task.projectId));
   return { kind: "conflict", key: `conflict:${work.head}`, text: fillPrompt("conflict", prompts, { conflicts }) };
 }

@@ -11,6 +11,7 @@ import { addMessage } from "../threads/entries.ts";
 import { closeThread } from "../turns/store.ts";
 import { nameLate, stopContinuing } from "./branch.ts";
 import { pinForWork } from "./pin.ts";
+import { handDown, tellAbove } from "./stack.ts";
 
 /** Does something under the project's lock, and then moves whatever can move. */
 export function withBoard<T>(
@@ -124,7 +125,9 @@ async function followRepositories(board: LockedBoard): Promise<void> {
 }
 
 async function move(task: StagedTask, stage: Stage): Promise<void> {
+  if (stage === "done") await handDown(task, "merged");
   const before = await enterStage(task, stage);
+  if (stage === "cancelled" || before.stage === "cancelled") await tellAbove(task);
   if (workOf(stage) && !workOf(before.stage)) await pinForWork(task);
   const approved = before.stage === "plan_review" && stage === "implementing";
   if (approved) {

@@ -1,5 +1,6 @@
 import type { Repository } from "@deskhand/protocol";
 import type { ReactNode } from "react";
+import { useTasks } from "../../data/index.ts";
 import { Field, Input } from "../../ui/index.ts";
 
 /** As typed. An empty one takes the default. */
@@ -9,6 +10,7 @@ export interface BranchChoice {
 }
 
 interface Props {
+  projectId: string;
   primary: Repository;
   value: BranchChoice;
   onChange: (value: BranchChoice) => void;
@@ -16,18 +18,21 @@ interface Props {
 
 const asName = { autoCapitalize: "none", spellCheck: false };
 
-export function BranchFields({ primary, value, onChange }: Props): ReactNode {
+export function BranchFields({ projectId, primary, value, onChange }: Props): ReactNode {
   const continues = value.continued.trim() !== "";
+  const tasks = useTasks(projectId).data ?? [];
+  const stackable = tasks.filter(({ stage }) => stage === "implementing" || stage === "code_review");
   return (
     <div className="grid gap-4 sm:grid-cols-2">
       <Field
         label="Base branch"
-        hint={`The branch of ${primary.name} that the task ${continues ? "" : "starts from and "}merges into.`}
+        hint={`The branch of ${primary.name} that the task ${continues ? "" : "starts from and "}merges into. Another task's makes a stack.`}
       >
         <Input
           {...asName}
           placeholder={continues ? `The pull request's, or ${primary.baseBranch}` : primary.baseBranch}
           maxLength={250}
+          suggestions={stackable.flatMap(({ branch }) => branch ?? [])}
           value={value.base}
           onChange={(event) => onChange({ ...value, base: event.target.value })}
         />

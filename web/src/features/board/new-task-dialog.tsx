@@ -114,7 +114,7 @@ function NewTaskForm({
           onCheckedChange={setPlanFirst}
         />
         <ChoiceFields name="this task" inherits="The project's" value={choice} onChange={setChoice} />
-        {primary && <BranchFields primary={primary} value={branches} onChange={setBranches} />}
+        {primary && <BranchFields projectId={projectId} primary={primary} value={branches} onChange={setBranches} />}
         <WaitsFor projectId={projectId} value={waitsFor} onChange={setWaitsFor} />
         <ErrorText error={create.error} />
       </div>

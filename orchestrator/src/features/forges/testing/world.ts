@@ -23,6 +23,7 @@ import { startHttpHost } from "../../../services/git/testing/http-host.ts";
 import { makeUpstream, plainGit } from "../../../services/git/testing/upstream.ts";
 import { projects, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
+import { stackedOnOf } from "../../../work/tasks/stack.ts";
 import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../../work/threads/pages.ts";
 import { createReporter } from "../../../work/threads/reporter.ts";
@@ -68,7 +69,10 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     env: { HOME: folder, GIT_CONFIG_NOSYSTEM: "1" },
     credentialFor: (address) => server.forges.credentialFor(address),
   });
-  rig.parts.push({ viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId) }), needs: pullNeedOf });
+  rig.parts.push({
+    viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId), stackedOn: stackedOnOf(taskId) }),
+    needs: pullNeedOf,
+  });
   async function launch() {
     const forges = await createForges(common);
     const more = { plans: createPlans({ ...common, git }), watch: createTaskWatch(bus, rig.views) };
@@ -146,6 +150,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
   const stop = () => Promise.all([stopJobs(), server.pulls.close(), server.forges.close()]);
   return {
     ...{ fake, contents, workflow, addTask, host, git, projectId },
+    common: { ...common, git },
     upstream: (name?: string) => place(name).upstream,
     get server() {
       return server;
