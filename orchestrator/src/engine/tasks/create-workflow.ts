@@ -105,10 +105,7 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
         await rename(task, title ?? row.title);
         if (skipPlan === undefined && waitsFor === undefined) return;
         if (row.stage !== "backlog") throw conflict("started", "The task has started, so only its title can change.");
-        if (waitsFor) {
-          await setDependencies(task.tx, task.projectId, taskId, waitsFor);
-          await stopWaitingForDeleted(task);
-        }
+        if (waitsFor) await setDependencies(task.tx, task.projectId, taskId, waitsFor);
         if (skipPlan === undefined || row.planFolder === null) return;
         await choosePlanning(task, skipPlan);
         if (row.nextStage) await aim(task, "start");

@@ -94,11 +94,23 @@ test("a task keeps waiting for one that is deleted unmerged, until a person lets
   expect((await rig.views.needs()).map(({ id }) => id)).toContain(edited.id);
   expect(await rig.workflow.start(started.id)).toMatchObject({ stage: "planning", needs: null });
   await rig.workflow.update(edited.id, { waitsFor: [merged.id] });
+  await rig.workflow.start(edited.id);
 
   await rig.workflow.cancel(edited.id);
   await rig.workflow.merged(merged.id);
   await rig.workflow.remove(merged.id);
   expect((await rig.workflow.resume(edited.id)).stage).toBe("planning");
+});
+
+test("ending the wait for one task does not end the wait for a deleted one", async () => {
+  const projectId = await rig.addProject();
+  const [deleted, cancelled] = [await rig.add(projectId), await rig.add(projectId)];
+  const waiter = await rig.add(projectId, { waitsFor: [deleted.id, cancelled.id] });
+  await rig.workflow.remove(deleted.id);
+  await rig.workflow.cancel(cancelled.id);
+  const waiting = expect.stringContaining("Waiting for #1, which was deleted");
+  expect(await rig.workflow.update(waiter.id, { waitsFor: [] })).toMatchObject({ stage: "backlog", waiting });
+  expect((await rig.workflow.start(waiter.id)).stage).toBe("planning");
 });
 
 test("a task in the backlog loses its branch and plan with the last repository, and gets a branch with the next", async () => {

@@ -12,7 +12,7 @@ export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => v
   const update = useCall(taskApi.update, { onSuccess: onClose });
   const backlog = task.stage === "backlog";
   function submit(): void {
-    // Sent only when edited, since it also ends the wait for a deleted task.
+    // Sent only when edited, so that it undoes no change that was made elsewhere.
     const edited = waitsFor === waitedFor ? {} : { waitsFor };
     update.mutate({ task: task.id, body: backlog ? { title, skipPlan, ...edited } : { title } });
   }
