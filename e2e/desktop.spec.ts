@@ -1,4 +1,4 @@
-import { type Entry, MAX_TOOL_OUTPUT, toolOutput } from "@deskhand/protocol";
+import { type Entry, MAX_TOOL_OUTPUT, taskApi, toolOutput } from "@deskhand/protocol";
 import { expect, test } from "./testing/fixtures.ts";
 import type { TestTask } from "./testing/task.ts";
 
@@ -164,4 +164,19 @@ test("an idle desktop draws nothing and uses next to no CPU, with Zed focused", 
     expect(changes).toBe(0);
     expect(used).toBeLessThanOrEqual(30);
   }).toPass(PATIENCE);
+});
+
+test("a renamed task has its new title on the desktop's panel @long", async ({ deskhand }, info) => {
+  const task = await deskhand.startTask("@say Hello", { title: "Fix the totals" });
+  await task.settled();
+  const rename = (title: string) => deskhand.api.call(taskApi.update, { task: task.id, body: { title } });
+  // Only the pixels: the header of a dump differs each time.
+  const panel = () => task.sh("xwd -name tint2 -silent | tail -c 250000 | cksum");
+  const before = await panel();
+
+  await rename("Round the tax once");
+  await expect.poll(panel).not.toBe(before);
+  await deskhand.cli(["task", "screenshot", task.id, info.outputPath("renamed.png")]);
+  await rename("Fix the totals");
+  await expect.poll(panel).toBe(before);
 });

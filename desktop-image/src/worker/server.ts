@@ -89,6 +89,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     syncFiles: ({ paths }) => current().files.sync.chosen(paths),
     save: async ({ final }) => ({ unsaved: await current().save(final) }),
     checkpoint: () => current().checkpoint(),
+    showTitle: ({ title }) => desktop.display.showTitle(title),
     runStartup: ({ script }) => current().runStartup(script),
   };
 

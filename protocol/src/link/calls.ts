@@ -100,6 +100,8 @@ export const calls = {
   save: { input: z.object({ final: z.boolean() }), output: z.object({ unsaved: Unsaved.nullable().default(null) }) },
   /** Stores a checkpoint, and pushes nothing. */
   checkpoint: { input: Nothing, output: Nothing },
+  /** Replaces the assignment's title on the desktop's panel. */
+  showTitle: { input: z.object({ title: z.string() }), output: Nothing },
   runStartup: { input: z.object({ script: z.string() }), output: Nothing },
   ...fileCalls,
 } as const;

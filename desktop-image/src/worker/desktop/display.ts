@@ -81,7 +81,7 @@ export function startDisplay(initial: Size): Display {
     },
 
     showTitle(title) {
-      // The panel follows this file, so it needs no timer.
+      // The panel follows this file, and shows its last line.
       appendFileSync(TITLE, `${title.replace(/[\s\p{Cc}]+/gu, " ").slice(0, 120)}\n`);
     },
   };

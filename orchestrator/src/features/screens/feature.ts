@@ -1,4 +1,5 @@
 import { sockets, taskApi } from "@deskhand/protocol";
+import type { Db } from "../../base/db/db.ts";
 import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -6,15 +7,19 @@ import { bridge, closing } from "../../base/routes/bridge.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
+import type { Links } from "../../engine/links/links.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import type { Seats } from "../control/seats.ts";
 import { createFrames, type Frames, takeScreenshot } from "./frames.ts";
 import { terminalSocket } from "./terminal.ts";
+import { showTitles } from "./title.ts";
 import { createViewer } from "./viewer.ts";
 
 interface Needs {
+  db: Db;
+  links: Links;
   transact: Transact;
   bus: Bus;
   settings: Pick<Settings, "home">;
@@ -23,10 +28,25 @@ interface Needs {
   seats: Seats;
 }
 
-export function screens({ transact, bus, settings, reach, capacity, seats }: Needs): Feature & { frames: Frames } {
+export function screens({
+  db,
+  links,
+  transact,
+  bus,
+  settings,
+  reach,
+  capacity,
+  seats,
+}: Needs): Feature & { frames: Frames } {
   const frames = createFrames(settings.home);
   const sockets = [screenSocket(reach, seats, bus), terminalSocket(transact, reach, capacity)];
-  return { routes: [screenshotRoute(reach, frames)], sockets, forget: frames.remove, frames };
+  return {
+    routes: [screenshotRoute(reach, frames)],
+    sockets,
+    jobs: [showTitles(db, links)],
+    forget: frames.remove,
+    frames,
+  };
 }
 
 function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
