@@ -54,7 +54,7 @@ const FIRST_FRAME_MS = 150;
 export function beginAttempt(assignment: Assignment, { home, desktop, browser, keeper }: Surroundings): Attempt {
   const { emit, link } = keeper;
   const relayed = assignment.relayedTools ?? [];
-  const questions = createQuestions(emit);
+  const questions: Questions = createQuestions(emit, async () => turns?.catchUp());
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
   const agent =
     assignment.agent &&
@@ -153,6 +153,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
     async save(final) {
       if (final) {
         stopWatching();
+        questions.outlast();
         await agent?.stop();
       }
       await place;

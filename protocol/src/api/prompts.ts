@@ -31,6 +31,11 @@ export function readMessages(prompt: string): PersonMessage[] {
   return [...frames].map(([, id = "", text = ""]) => ({ id, text }));
 }
 
+/** A question that outlasted its sandbox. The next message is its answer. */
+export function frameQuestion(question: string): string {
+  return `You asked this, and the answer follows: ${JSON.stringify(question)}`;
+}
+
 export function frameStage(stage: Stage): string {
   return `<task-stage>${stage}</task-stage>`;
 }

@@ -43,7 +43,10 @@ function volume() {
       directory: stateFolder,
       stateFolder,
       toolsUrl: "http://127.0.0.1:1",
-      questions: createQuestions(() => {}),
+      questions: createQuestions(
+        () => {},
+        async () => {},
+      ),
       emit() {},
       ...overrides,
     });

@@ -12,7 +12,10 @@ const options: RequestPermissionRequest["options"] = [
 
 function rig(asks: boolean) {
   const events: DeskEvent[] = [];
-  const questions = createQuestions((event) => void events.push(event));
+  const questions = createQuestions(
+    (event) => void events.push(event),
+    async () => {},
+  );
   const permissions = createPermissions(questions, asks);
   const asked = () => events.filter((event) => event.type === "permission");
   return {

@@ -11,20 +11,26 @@ export interface Questions {
   askPermission(command: string, signal: AbortSignal): Promise<PermissionDecision | undefined>;
   answer(answer: CallInput<"answer">): void;
   withdrawAll(): void;
+  /** The sandbox is about to stop. The questions that this cuts off stay open in the thread, to be answered later. */
+  outlast(): void;
 }
 
-export function createQuestions(emit: Emit): Questions {
+/** `catchUp` resolves when what led up to a question is in the journal. */
+export function createQuestions(emit: Emit, catchUp: () => Promise<unknown>): Questions {
+  let stopping = false;
   const open = new Map<string, (text: string | undefined) => void>();
 
   async function put(event: Extract<DeskEvent, { type: "question" | "permission" }>, signal: AbortSignal) {
     const { key } = event;
     const answer = deferred<string | undefined>();
     open.set(key, answer.resolve);
-    emit(event);
+    await catchUp();
+    if (open.has(key)) emit(event);
     const given = await within(answer.promise, { signal });
     open.delete(key);
     // Left open in the thread, it would be offered every later message, and take none.
-    if (given === undefined) emit({ type: "answered", key, messageId: null });
+    const outlasts = stopping && event.type === "question";
+    if (given === undefined && !outlasts) emit({ type: "answered", key, messageId: null });
     return given;
   }
 
@@ -52,6 +58,10 @@ export function createQuestions(emit: Emit): Questions {
     withdrawAll() {
       for (const resolve of open.values()) resolve(undefined);
       open.clear();
+    },
+
+    outlast() {
+      stopping = true;
     },
   };
 }

@@ -1,12 +1,18 @@
 import { randomUUID } from "node:crypto";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { bounded } from "../../shared/plain-text.ts";
+import { deferred, within } from "../../shared/waiting.ts";
 import type { Emit } from "../link/keeper.ts";
 import { hasBegun, merge, type ShownCall, show } from "./tool-call.ts";
 
 /** Turns one turn's ACP updates into few and bounded events. */
 export interface Transcript {
   take(update: SessionUpdate): void;
+  /**
+   * Sends what the agent said before the call that it is making. A call to one of our own tools can arrive ahead of the
+   * agent's report of it, and of the text before that, so this first waits a moment for the report.
+   */
+  catchUp(): Promise<void>;
   /** Sends what is held back. Calls that are still running were interrupted. */
   close(): void;
 }
@@ -34,10 +40,12 @@ interface Call {
 
 const TEXT_EVERY_MS = 100;
 const OUTPUT_EVERY_MS = 300;
+const REPORT_WAIT_MS = 2000;
 const MAX_DELTA = 60_000;
 
 export function createTranscript({ emit, onCall, cancelled }: Options): Transcript {
   const calls = new Map<string, Call>();
+  let nextReport = deferred();
   let passage: Passage | undefined;
   let textTimer: NodeJS.Timeout | undefined;
 
@@ -86,6 +94,8 @@ export function createTranscript({ emit, onCall, cancelled }: Options): Transcri
     const call = known ?? { key: randomUUID(), state: update };
     call.state = merge(known?.state, update);
     calls.set(update.toolCallId, call);
+    nextReport.resolve();
+    nextReport = deferred();
     if (!hasBegun(call.state)) return;
     if (!call.sent) endPassage();
     const isOver = call.state.status === "completed" || call.state.status === "failed";
@@ -110,6 +120,11 @@ export function createTranscript({ emit, onCall, cancelled }: Options): Transcri
           // An earlier turn's call may report its end late.
           if (calls.has(update.toolCallId)) takeCall(update);
       }
+    },
+
+    async catchUp() {
+      if (calls.size === 0) await within(nextReport.promise, { ms: REPORT_WAIT_MS });
+      endPassage();
     },
 
     close() {

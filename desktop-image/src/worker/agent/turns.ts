@@ -10,11 +10,13 @@ import type { Conversation } from "./conversation.ts";
 import type { Image } from "./images.ts";
 import type { Setup } from "./run.ts";
 import type { ShownCall } from "./tool-call.ts";
-import { createTranscript } from "./transcript.ts";
+import { createTranscript, type Transcript } from "./transcript.ts";
 
 export interface Turns {
   prompt(prompt: Prompt): void;
   cancel(promptId: string): void;
+  /** Resolves when the journal has all that the agent has said so far. */
+  catchUp(): Promise<void>;
 }
 
 export interface TurnDependencies {
@@ -68,6 +70,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
   const cancellers = new Map<string, AbortController>();
   const inOrder = pLimit(1);
   const unsaidNotes: string[] = [];
+  let current: Transcript | undefined;
 
   async function exchange(
     conversation: Conversation,
@@ -76,6 +79,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
     cancelled: AbortSignal,
   ): Promise<Ending> {
     const transcript = createTranscript({ emit, onCall: dependencies.onCall, cancelled });
+    current = transcript;
     const timers: NodeJS.Timeout[] = [];
     function stop(): void {
       conversation.cancel();
@@ -96,6 +100,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
       for (const timer of timers) clearTimeout(timer);
       dependencies.withdrawQuestions();
       transcript.close();
+      current = undefined;
     }
   }
 
@@ -150,6 +155,8 @@ export function createTurns(dependencies: TurnDependencies): Turns {
       cancellers.set(prompt.promptId, canceller);
       inOrder(() => take(prompt, canceller.signal)).catch(logFailure("A turn broke"));
     },
+
+    catchUp: async () => current?.catchUp(),
 
     cancel(promptId) {
       cancellers.get(promptId)?.abort();

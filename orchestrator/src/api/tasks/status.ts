@@ -62,8 +62,11 @@ export function needOf(situation: Situation, ofFeatures: () => Need | null | und
   // A request that was given up in an earlier turn must not make the present one look stuck.
   const inTheWay = asked?.some(({ held, turnId }) => held || (live && turn.state === "open" && turnId === turn.id));
   if (asked && inTheWay && !answering && question === null) return needOfAsked(asked);
+  // A question outlasts its sandbox's sleep, unless that sleep is itself the trouble.
+  const putAside = sandbox.wanted === "stopped" || (sandbox.state === "sleeping" && sandbox.reason !== null);
+  if (question !== null && !putAside && !answering && !turn?.interruptWanted)
+    return { kind: "question", text: question };
   if (live && !answering && !turn.interruptWanted) {
-    if (question !== null) return { kind: "question", text: question };
     if (situation.permission) return { kind: "permission", text: `The agent asks to run: ${situation.permission}` };
     if (turn.silent) return { kind: "silent", text: "The agent has gone silent." };
   }

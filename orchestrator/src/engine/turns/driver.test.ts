@@ -4,11 +4,14 @@ import { createDb } from "../../base/db/db.ts";
 import { createBus } from "../../base/events/bus.ts";
 import { createSeats } from "../../features/control/seats.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
+import { withTask } from "../../work/aggregate/lock.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
+import { addEntry } from "../../work/threads/entries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
 import { createTurnDriver } from "./driver.ts";
+import { writePrompt } from "./prompt.ts";
 
 const database = await createTestDatabase();
 const rig = createRig(createDb(database.pool));
@@ -45,4 +48,28 @@ test("a message of unknown delivery goes with a redirect after a restart, marked
     { text: "Fix the totals", delivery: "pending", repeated: true },
     { text: "Use tabs", delivery: "pending", repeated: false },
   ]);
+});
+
+test("a question stays a need through a sleep and a wake, and its answer goes on with the turn", async () => {
+  const id = await prompted({ startupHoldSeconds: 3600 });
+  const needs = async () => (await rig.views.show(id)).needs;
+  const question = { kind: "question", text: "Which colour?" };
+  const detail = { kind: "question", options: [], open: true };
+  await withTask(rig.transact, id, (task) => addEntry(task, "desk:colour", question.text, detail));
+
+  await rig.workflow.sleep(id);
+  await rig.db.update(sandboxes).set({ state: "sleeping" }).where(eq(sandboxes.taskId, id));
+  expect(await needs()).toEqual(question);
+
+  await rig.workflow.resume(id);
+  await runAttempt(id, 2);
+  await drive(id);
+  expect(await needs()).toEqual(question);
+
+  await rig.workflow.say(id, { text: "Teal", mode: "redirect" });
+  await drive(id);
+  expect(await needs()).toBeNull();
+  const turn = await lastTurn(rig.db, id);
+  expect(turn).toMatchObject({ number: 1, state: "open", attempt: 2 });
+  expect((await writePrompt(rig.db, turn)).text).toMatch(/Fix the totals.*You asked this.*Which colour\?.*Teal/s);
 });

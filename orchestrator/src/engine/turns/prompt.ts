@@ -1,4 +1,4 @@
-import { cut, type Entry, frameMessage, frameStage } from "@deskhand/protocol";
+import { cut, type Entry, frameMessage, frameQuestion, frameStage } from "@deskhand/protocol";
 import type { CallInput } from "@deskhand/protocol/link";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
@@ -44,6 +44,7 @@ export async function writePrompt(db: Db, turn: TurnRow): Promise<Omit<CallInput
 }
 
 function present({ id, text, detail }: EntryRow): string {
+  if (detail.kind === "question") return frameQuestion(text);
   if (detail.kind !== "message" || detail.author === "deskhand") return `From Deskhand:\n${text}`;
   return paragraphs(
     detail.repeated && "You may have been sent this already:",

@@ -5,8 +5,10 @@ import type { TurnRow } from "./tables.ts";
 export type TurnStep =
   | { do: "nothing" }
   | { do: "begin"; messages: EntryRow[] }
-  /** The sandbox restarted under the turn: it is prompted again, or dropped if it was to be cancelled anyway. */
-  | { do: "resume" | "abandon" | "prompt" | "cancel"; turn: TurnRow }
+  /** The sandbox restarted under the turn, so it is prompted again: with its open question and the answer, if it had one. */
+  | { do: "resume"; turn: TurnRow; exchange: EntryRow[] }
+  /** `abandon` drops a turn that the sandbox restarted under, and that was to be cancelled anyway. */
+  | { do: "abandon" | "prompt" | "cancel"; turn: TurnRow }
   | { do: "permit"; request: EntryRow; decision: PermissionDecision }
   | { do: "answer"; question: EntryRow; message: EntryRow };
 
@@ -24,10 +26,14 @@ export function decideTurn(turn: TurnRow | undefined, open: EntryRow[], attempt:
 
   const [message] = redirects;
   const unwanted = turn.interruptWanted || message !== undefined;
-  if (turn.attempt !== attempt) return { do: unwanted ? "abandon" : "resume", turn };
   const question = open.find(({ detail }) => detail.kind === "question");
   if (!turn.interruptWanted && question && message && message.seq > question.seq) {
-    return { do: "answer", question, message };
+    if (turn.attempt === attempt) return { do: "answer", question, message };
+    return { do: "resume", turn, exchange: [question, ...redirects] };
+  }
+  if (turn.attempt !== attempt) {
+    if (unwanted) return { do: "abandon", turn };
+    return question ? { do: "nothing" } : { do: "resume", turn, exchange: [] };
   }
   if (unwanted) return { do: "cancel", turn };
   for (const request of open) {

@@ -74,11 +74,21 @@ export async function startTurn(task: LockedTask, turn: TurnRow): Promise<void> 
   }
 }
 
-export async function resumeTurn(task: LockedTask, turn: TurnRow, attempt: number): Promise<void> {
+/** `exchange` is a question that outlasted its sandbox, and its answer. They become part of the turn's prompt. */
+export async function resumeTurn(
+  task: LockedTask,
+  turn: TurnRow,
+  attempt: number,
+  exchange: EntryRow[] = [],
+): Promise<void> {
   await changeTurn(task, turn, { ...newPrompt(), attempt, restarted: true, nudging: false });
   for (const row of await openEntries(task.tx, task.id)) {
     if (row.turnId === turn.id) await markMessage(task, row, { repeated: true });
-    else await cutOff(task, row);
+    else if (!exchange.some(({ id }) => id === row.id)) await cutOff(task, row);
+  }
+  for (const row of exchange) {
+    const detail = row.detail.kind === "question" ? { ...row.detail, open: false } : row.detail;
+    await changeEntry(task, row, { turnId: turn.id, detail });
   }
 }
 

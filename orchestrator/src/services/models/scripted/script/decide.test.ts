@@ -1,4 +1,4 @@
-import { frameMessage, frameStage, type Stage } from "@deskhand/protocol";
+import { frameMessage, frameQuestion, frameStage, type Stage } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { ToolCall, Turn } from "./conversation.ts";
@@ -186,4 +186,13 @@ test("of prompts that an agent has merged into one, only the last is followed", 
   const earlier = `${message("@fail 500", "m1")}\n${frameStage("implementing")}`;
   const { commands } = agent().prompt(`${earlier}\n${message("$ echo a", "m2")}\n${message("$ echo b", "m3")}`);
   expect(commands).toEqual(["echo a", "echo b"]);
+});
+
+test("a question that was cut off, and then answered in a prompt, is not asked again", () => {
+  const { prompt } = agent();
+  const script = message("@ask Which colour?\n$ echo painted");
+  prompt(script, () => null);
+  const { commands, said } = prompt([script, frameQuestion("Which colour?"), message("Teal", "m2")].join("\n\n"));
+  expect(commands).toEqual(["echo painted"]);
+  expect(said).toEqual([expect.stringContaining("Teal")]);
 });

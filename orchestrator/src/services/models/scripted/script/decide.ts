@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { frameMessage, type PersonMessage, readMessages, readStage } from "@deskhand/protocol";
+import { frameMessage, frameQuestion, type PersonMessage, readMessages, readStage } from "@deskhand/protocol";
 import type { Conversation, Ending, Move, Speech, Turn } from "./conversation.ts";
 import {
   closingReply,
@@ -67,7 +67,7 @@ function advance(lines: KeyedLine[], conversation: Conversation, since: Turn[]):
       if (!wasSaid(step.text)) speech.push({ text: step.text, seconds: step.seconds });
       continue;
     }
-    const next = progressOf(step, key, results);
+    const next = lateAnswerTo(step, since) ?? progressOf(step, key, results);
     if ("result" in next) {
       finished.push({ action: step, result: next.result });
       speech = [];
@@ -81,6 +81,15 @@ function advance(lines: KeyedLine[], conversation: Conversation, since: Turn[]):
   if (speech.length > 0) return reply(speech);
   const closing = finished.length > 0 && lines.at(-1)?.step.kind !== "say" ? closingReply(finished) : undefined;
   return reply([atOnce(closing && !wasSaid(closing) ? closing : NOTHING_LEFT)]);
+}
+
+/** The answer to a question that a sleep cut off comes in a prompt, and not as the tool's result. */
+function lateAnswerTo(action: Action, turns: Turn[]): { result: string } | undefined {
+  if (action.kind !== "tool" || action.name !== "ask_person") return undefined;
+  const frame = frameQuestion(String(action.input.question));
+  const prompt = turns.findLast(({ role, text }) => role === "user" && text.includes(frame))?.text;
+  const [answer] = prompt ? readMessages(prompt.slice(prompt.indexOf(frame))) : [];
+  return answer && { result: answer.text };
 }
 
 function progressOf(
