@@ -5,6 +5,7 @@ import { Dialog as Radix } from "radix-ui";
 import { type ComponentProps, type ReactNode, useRef, useState } from "react";
 import { Button, IconButton } from "./button.tsx";
 import { ErrorText } from "./states.tsx";
+import { useUnsaved } from "./unsaved.tsx";
 
 export interface DialogState {
   /** Only for a dialog that stays mounted while it is closed. */
@@ -51,14 +52,22 @@ export const centredModal =
 
 type Props = DialogState & { title: string; description?: ReactNode; size?: keyof typeof widths; children: ReactNode };
 
-export function Dialog({ title, description, size = "md", children, ...state }: Props): ReactNode {
+/** Escape, Close and a click outside ask first if they would lose what was entered. */
+export function Dialog({ title, description, size = "md", children, open, onClose }: Props): ReactNode {
+  const { watch, isUnsaved } = useUnsaved();
+  const [asking, setAsking] = useState(false);
   return (
-    <Modal {...state} className={clsx(centredModal, widths[size], "overflow-y-auto p-5")}>
+    <Modal
+      open={open}
+      onClose={() => (isUnsaved() ? setAsking(true) : onClose())}
+      className={clsx(centredModal, widths[size], "overflow-y-auto p-5")}
+    >
       <div className="mb-4 pr-8 wrap-anywhere">
         <Radix.Title className="text-base font-semibold">{title}</Radix.Title>
         {description && <div className="mt-1 text-muted">{description}</div>}
       </div>
-      {children}
+      <div {...watch}>{children}</div>
+      {asking && <DiscardDialog onClose={() => setAsking(false)} onDiscard={onClose} />}
       <Radix.Close asChild>
         <IconButton icon={X} label="Close" className="absolute top-4 right-4" />
       </Radix.Close>
@@ -95,6 +104,18 @@ export function ConfirmDialog({ onClose, confirmLabel, danger = true, onConfirm,
         </Button>
       </DialogFooter>
     </Dialog>
+  );
+}
+
+export function DiscardDialog({ onClose, onDiscard }: DialogState & { onDiscard: () => void }): ReactNode {
+  return (
+    <ConfirmDialog
+      onClose={onClose}
+      title="Discard what you entered?"
+      description="It has not been saved."
+      confirmLabel="Discard"
+      onConfirm={async () => onDiscard()}
+    />
   );
 }
 

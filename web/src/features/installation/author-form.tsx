@@ -1,12 +1,12 @@
 import { type Author, installationApi } from "@deskhand/protocol";
 import { useQueryClient } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { keys, useCall } from "../../data/index.ts";
-import { Button, ErrorText, Field, Form, Input, toast } from "../../ui/index.ts";
+import { Button, ErrorText, Field, Form, Input, toast, useDraft } from "../../ui/index.ts";
 
 export function AuthorForm({ saved }: { saved: Author }): ReactNode {
   const queries = useQueryClient();
-  const [edited, setEdited] = useState<Author | null>(null);
+  const [edited, setEdited] = useDraft<Author>("installation/author");
   const author = edited ?? saved;
   const save = useCall(installationApi.update, {
     onSuccess: (installation) => {
@@ -32,6 +32,11 @@ export function AuthorForm({ saved }: { saved: Author }): ReactNode {
       </div>
       <ErrorText error={save.error} />
       <div className="flex flex-wrap justify-end gap-2">
+        {edited && (
+          <Button variant="ghost" onClick={() => setEdited(null)}>
+            Discard
+          </Button>
+        )}
         <Button variant="ghost" onClick={() => save.mutate({ body: { author: null } })}>
           Use the server's git identity
         </Button>

@@ -1,6 +1,15 @@
 import type { ConnectedProvider, Provider, ProviderKind } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { Banner, Button, Dialog, DialogFooter, type DialogState, Segmented, toast } from "../../ui/index.ts";
+import {
+  Banner,
+  Button,
+  Dialog,
+  DialogFooter,
+  type DialogState,
+  expendable,
+  Segmented,
+  toast,
+} from "../../ui/index.ts";
 import { ConnectForm, type Draft } from "./connect-form.tsx";
 import { type Preset, presets } from "./presets.ts";
 import { Warnings } from "./warnings.tsx";
@@ -54,7 +63,7 @@ export function ConnectModelDialog(state: DialogState): ReactNode {
   return (
     outcome ?? (
       <Dialog {...state} title="Connect a model" description={ABOUT}>
-        <div className="space-y-4">
+        <div {...expendable} className="space-y-4">
           <Segmented wrap label="Provider" value={chosen} options={presets} onChange={setChosen} />
           <ConnectForm
             key={chosen}

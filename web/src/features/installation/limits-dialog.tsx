@@ -2,7 +2,7 @@ import { type Provider, providerApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Dialog, Field, Input, Options, Pending, Select } from "../../ui/index.ts";
+import { Dialog, DiscardDialog, expendable, Field, Input, Options, Pending, Select, Unsaved } from "../../ui/index.ts";
 import { LimitsForm } from "./limits-form.tsx";
 
 const ANOTHER = "";
@@ -30,6 +30,11 @@ export function LimitsDialog({ provider, onClose }: { provider: Provider; onClos
   const [chosen, setChosen] = useState(provider.defaultModel);
   const [typed, setTyped] = useState("");
   const model = chosen === ANOTHER ? typed : chosen;
+  const [edited, setEdited] = useState(false);
+  const [held, setHeld] = useState<(() => void) | null>(null);
+  /** Another model has another form, so this asks first if the present one was edited. */
+  const leaveForm = (go: () => void) => (edited ? setHeld(() => go) : go());
+  const lookUp = (name: string) => name !== typed && leaveForm(() => setTyped(name));
   return (
     <Dialog
       onClose={onClose}
@@ -38,7 +43,7 @@ export function LimitsDialog({ provider, onClose }: { provider: Provider; onClos
     >
       <div className="space-y-4">
         <Field label="Model">
-          <Select value={chosen} onChange={({ target }) => setChosen(target.value)}>
+          <Select value={chosen} onChange={({ target: { value } }) => leaveForm(() => setChosen(value))}>
             <Options
               values={provider.models}
               label={(name) => (name === provider.defaultModel ? `${name} (default)` : name)}
@@ -49,16 +54,29 @@ export function LimitsDialog({ provider, onClose }: { provider: Provider; onClos
         {chosen === ANOTHER && (
           <Field label="Its name" hint="Press Enter to look it up.">
             <Input
+              {...expendable}
               spellCheck={false}
               maxLength={200}
               defaultValue={typed}
-              onBlur={({ target }) => setTyped(target.value.trim())}
-              onKeyDown={({ key, currentTarget }) => key === "Enter" && setTyped(currentTarget.value.trim())}
+              onBlur={({ target }) => lookUp(target.value.trim())}
+              onKeyDown={({ key, currentTarget }) => key === "Enter" && lookUp(currentTarget.value.trim())}
             />
           </Field>
         )}
-        {model && <ModelLimits key={model} provider={provider.name} model={model} onSaved={onClose} />}
+        <div onChange={() => setEdited(true)}>
+          {model && <ModelLimits key={model} provider={provider.name} model={model} onSaved={onClose} />}
+        </div>
       </div>
+      <Unsaved when={edited} />
+      {held && (
+        <DiscardDialog
+          onClose={() => setHeld(null)}
+          onDiscard={() => {
+            setEdited(false);
+            held();
+          }}
+        />
+      )}
     </Dialog>
   );
 }

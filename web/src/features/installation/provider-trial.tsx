@@ -9,7 +9,18 @@ import {
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { api } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, ErrorText, Field, Form, Input, Options, Select } from "../../ui/index.ts";
+import {
+  Button,
+  Dialog,
+  DialogFooter,
+  ErrorText,
+  expendable,
+  Field,
+  Form,
+  Input,
+  Options,
+  Select,
+} from "../../ui/index.ts";
 import { ProviderTrialReport } from "./provider-trial-report.tsx";
 
 const testable = agents.filter(({ name }) => name !== CUSTOM_AGENT);
@@ -42,7 +53,7 @@ function TrialForm({ provider }: { provider: Provider }): ReactNode {
   }
 
   return (
-    <Form onSubmit={start}>
+    <Form {...expendable} onSubmit={start}>
       <div className="flex flex-col gap-3">
         <fieldset disabled={trial.isPending} className="grid min-w-0 grid-cols-2 gap-3 sm:grid-cols-[2fr_1.2fr_1fr]">
           <Field label="Model" className="max-sm:col-span-2">

@@ -9,6 +9,7 @@ import {
   DialogFooter,
   type DialogState,
   ErrorText,
+  expendable,
   Field,
   Form,
   IconButton,
@@ -94,6 +95,7 @@ export function NewProjectDialog(state: DialogState): ReactNode {
       description="Give an HTTPS or SSH address, or a path on the server. Agents push their work to a branch of their own."
     >
       <Form
+        {...expendable}
         onSubmit={() => create.mutate({ body: { name: shownName, repositories: repositoriesOf(drafts) } })}
         className="space-y-3"
       >

@@ -1,9 +1,12 @@
 import { type Project, type ProjectChange, projectApi } from "@deskhand/protocol";
-import { type ChangeEvent, type ReactNode, useState } from "react";
+import { type ChangeEvent, createContext, type ReactNode, use, useEffect } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, ErrorText, Form } from "../../ui/index.ts";
+import { Button, ErrorText, Form, useDraft } from "../../ui/index.ts";
 import { Card } from "./card.tsx";
 import { useShowSaved } from "./use-show-saved.ts";
+
+/** The path under which the open section of settings keeps its drafts. */
+export const SectionPath = createContext("");
 
 type TextKey<Values> = { [Key in keyof Values]: Values[Key] extends string ? Key : never }[keyof Values];
 
@@ -32,7 +35,7 @@ export function SettingsForm<Values extends object>({
   children,
   ...card
 }: Props<Values>): ReactNode {
-  const [edits, setEdits] = useState<Partial<Values>>({});
+  const [edits, setEdits] = useDraft<Partial<Values>>(`${use(SectionPath)}/${card.title}`);
   const update = useCall(projectApi.update, { onSuccess: useShowSaved() });
   const values = { ...saved, ...edits };
   const dirty = JSON.stringify(values) !== JSON.stringify(saved);
@@ -41,13 +44,17 @@ export function SettingsForm<Values extends object>({
     value: String(values[key]),
     onChange: (event) => set({ [key]: event.target.value } as Partial<Values>),
   });
+  useEffect(() => {
+    if (edits && !dirty && !update.isPending) setEdits(null);
+  }, [edits, dirty, update.isPending, setEdits]);
 
   function submit(): void {
-    const onSuccess = () => setEdits((now) => (now === edits ? {} : now));
-    update.mutate({ project: project.id, body: toChange(values) }, { onSuccess });
+    // Not a callback of `mutate`, which is skipped once the person has left the section. A failure shows in the card.
+    const onSaved = () => setEdits((now) => (now === edits ? null : now));
+    update.mutateAsync({ project: project.id, body: toChange(values) }).then(onSaved, () => {});
   }
   function discard(): void {
-    setEdits({});
+    setEdits(null);
     update.reset();
   }
 

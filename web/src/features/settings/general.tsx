@@ -1,7 +1,19 @@
 import { describeLostVolumes, type Project, projectApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useCall, useTasks } from "../../data/index.ts";
-import { Button, Dialog, DialogButton, DialogFooter, ErrorText, Field, Form, Input, Textarea } from "../../ui/index.ts";
+import {
+  Button,
+  Dialog,
+  DialogButton,
+  DialogFooter,
+  discardDrafts,
+  ErrorText,
+  expendable,
+  Field,
+  Form,
+  Input,
+  Textarea,
+} from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { splitList } from "../settings-form/fields.ts";
@@ -13,13 +25,18 @@ const CONSEQUENCES =
 function DeleteDialog({ project, onClose }: { project: Project; onClose: () => void }): ReactNode {
   const navigate = useNavigate();
   const [typed, setTyped] = useState("");
-  const remove = useCall(projectApi.remove, { onSuccess: () => navigate(paths.home) });
+  const remove = useCall(projectApi.remove, {
+    onSuccess() {
+      discardDrafts(project.id);
+      navigate(paths.home);
+    },
+  });
   const lost = describeLostVolumes(useTasks(project.id).data ?? []);
   return (
     <Dialog onClose={onClose} size="sm" title={`Delete ${project.name}?`} description={`${CONSEQUENCES} ${lost}`}>
       <Form onSubmit={() => remove.mutate({ project: project.id })} className="flex flex-col gap-2">
         <Field label="Type the project's name to confirm">
-          <Input autoComplete="off" value={typed} onChange={(event) => setTyped(event.target.value)} />
+          <Input {...expendable} autoComplete="off" value={typed} onChange={(event) => setTyped(event.target.value)} />
         </Field>
         <ErrorText error={remove.error} />
         <DialogFooter>

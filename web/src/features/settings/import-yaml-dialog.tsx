@@ -4,7 +4,7 @@ import { clsx } from "clsx";
 import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { keys, useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, type DialogState, ErrorText, toast, tones } from "../../ui/index.ts";
+import { Button, Dialog, DialogFooter, type DialogState, ErrorText, toast, tones, Unsaved } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 
@@ -100,6 +100,7 @@ function ImportForm({ onDone }: { onDone: () => void }): ReactNode {
         reveal={reveal}
         className="h-[min(20rem,36dvh)]"
       />
+      <Unsaved when={yaml.trim() !== ""} />
       <div aria-live="polite" className="mt-3 flex flex-col gap-2">
         <ErrorText error={open.error ?? (errors?.length ? null : apply.error)} />
         <Remarks kind="Errors" remarks={errors ?? []} onLine={onLine} />

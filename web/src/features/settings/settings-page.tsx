@@ -14,10 +14,11 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useProject } from "../../data/index.ts";
-import { Empty, PageHeader, Pending, Tabs } from "../../ui/index.ts";
+import { Empty, PageHeader, Pending, Tabs, useHasDrafts } from "../../ui/index.ts";
 import { paths, usePlace } from "../../ui/navigation/index.ts";
 import { Integrations } from "../integrations/integrations.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
+import { SectionPath } from "../settings-form/settings-form.tsx";
 import { FirstTurn, StartupScript } from "../startup/startup-script.tsx";
 import { ProjectUsage } from "../usage/project-usage.tsx";
 import { Agent } from "./agent.tsx";
@@ -78,10 +79,21 @@ export function SettingsSection(): ReactNode {
   return Section ? project.data && <Section project={project.data} /> : <Empty title="There are no such settings" />;
 }
 
+function SectionLabel({ label, path }: { label: string; path: string }): ReactNode {
+  return (
+    <>
+      {label}
+      {useHasDrafts(path) && (
+        <span role="img" aria-label="Not saved" title="Not saved" className="size-1.5 rounded-full bg-amber-500" />
+      )}
+    </>
+  );
+}
+
 export function SettingsPage({ children }: { children: ReactNode }): ReactNode {
   const { projectId, project, offered, section } = useSections();
   const tabs = offered.map(({ id, label, icon }) => ({
-    label,
+    label: <SectionLabel label={label} path={`${projectId}/${id}`} />,
     icon,
     href: paths.projectSettings(projectId, id),
     current: id === section,
@@ -97,7 +109,9 @@ export function SettingsPage({ children }: { children: ReactNode }): ReactNode {
             tabs={tabs}
             className="shrink-0 flex-wrap lg:sticky lg:top-6 lg:w-40 lg:flex-col lg:items-stretch"
           />
-          <div className="flex w-full min-w-0 flex-col gap-5">{children}</div>
+          <div className="flex w-full min-w-0 flex-col gap-5">
+            <SectionPath value={`${projectId}/${section}`}>{children}</SectionPath>
+          </div>
         </div>
       </div>
     );

@@ -1,19 +1,23 @@
 import { type Push, projectApi, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, useProject } from "../../data/index.ts";
-import { Banner, Button, CallButton, ErrorText, Form } from "../../ui/index.ts";
+import { Banner, Button, CallButton, ErrorText, Form, useDraft } from "../../ui/index.ts";
 import { CredentialField } from "../projects/credential-field.tsx";
 import { type CredentialDraft, credentialOf, noCredential } from "../projects/repository-draft.ts";
 
 function NewCredential({ task, push }: { task: Task; push: Push }): ReactNode {
   const repository = useProject(task.projectId).data?.repositories.find(({ id }) => id === push.repositoryId);
-  const [typed, setTyped] = useState(noCredential);
-  const draft: CredentialDraft = { ...typed, kind: !repository || /^https?:/i.test(repository.url) ? "token" : "ssh" };
+  const [typed, setTyped] = useDraft<CredentialDraft>(`${task.projectId}/${push.repositoryId}/credential`);
+  const draft: CredentialDraft = {
+    ...(typed ?? noCredential),
+    kind: !repository || /^https?:/i.test(repository.url) ? "token" : "ssh",
+  };
   const save = useMutation({
     mutationFn: async () => {
       const body = { credential: credentialOf(draft) };
       await api.call(projectApi.updateRepository, { project: task.projectId, repository: push.repositoryId, body });
+      setTyped(null);
       await api.call(taskApi.retryPush, { task: task.id });
     },
   });

@@ -1,7 +1,7 @@
 import { type Task, type TaskUsage, usageApi } from "@deskhand/protocol";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, ErrorText, Field, Form, Input } from "../../ui/index.ts";
+import { Button, ErrorText, Field, Form, Input, useDraft } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 
 /** Twice what is used, rounded up to two figures. */
@@ -13,8 +13,8 @@ function roomAbove(used: number): number {
 /** A task's own budget. For a paused task it shows only the limits that were reached, with higher ones filled in. */
 export function BudgetForm({ task, report }: { task: Task; report: TaskUsage }): ReactNode {
   const { usage, budget, ownBudget, paused } = report;
-  const [edits, setEdits] = useState<{ tokens?: string; cost?: string }>({});
-  const save = useCall(usageApi.setBudget);
+  const [edits, setEdits] = useDraft<{ tokens?: string; cost?: string }>(`${task.projectId}/${task.id}/budget`);
+  const save = useCall(usageApi.setBudget, { onSuccess: () => setEdits(null) });
   const all = [
     { key: "tokens", label: "Budget in tokens", used: usage.total, step: 1 },
     { key: "cost", label: "Budget in US dollars", used: usage.cost ?? 0, step: "any" },
@@ -23,7 +23,7 @@ export function BudgetForm({ task, report }: { task: Task; report: TaskUsage }):
     .filter(({ key, used }) => !paused || used >= (budget[key] ?? Number.POSITIVE_INFINITY))
     .map((limit) => ({
       ...limit,
-      value: edits[limit.key] ?? String(paused ? roomAbove(limit.used) : (ownBudget[limit.key] ?? "")),
+      value: edits?.[limit.key] ?? String(paused ? roomAbove(limit.used) : (ownBudget[limit.key] ?? "")),
     }));
 
   function submit(): void {
@@ -51,7 +51,7 @@ export function BudgetForm({ task, report }: { task: Task; report: TaskUsage }):
           {paused ? "Raise and go on" : "Save"}
         </Button>
         <span role="status" className="self-end pb-1.5 text-xs text-muted">
-          {save.isSuccess && !paused && "Saved"}
+          {!paused && (edits ? "Not saved" : save.isSuccess && "Saved")}
         </span>
       </div>
       <ErrorText error={save.error ?? stillPaused} />

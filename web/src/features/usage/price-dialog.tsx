@@ -1,8 +1,9 @@
-import { type Price, usageApi } from "@deskhand/protocol";
+import { describeRates, type Price, sourceLabels, usageApi } from "@deskhand/protocol";
 import { type ChangeEvent, type ReactNode, useState } from "react";
 import { useCall, useProviders } from "../../data/index.ts";
-import { Dialog, DialogForm, Field, Input, Options, Select } from "../../ui/index.ts";
+import { Banner, Dialog, DialogForm, Field, Input, Options, Select } from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
+import { usePrices } from "./queries.ts";
 
 const RATES = [
   { key: "input", label: "Input", required: true },
@@ -11,7 +12,7 @@ const RATES = [
   { key: "cacheWrite", label: "Cache write", required: false },
 ] as const;
 
-/** Changes a price or, given none, adds one. */
+/** Changes a price or, given none, adds one. A model that turns out to have one starts from it. */
 export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => void }): ReactNode {
   const providers = useProviders().data ?? [];
   const [edits, setEdits] = useState<Partial<Record<keyof Price, string>>>({});
@@ -19,7 +20,11 @@ export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => 
   const provider = edits.provider ?? price?.provider ?? providers[0]?.name ?? "";
   const chosen = providers.find(({ name }) => name === provider);
   const model = edits.model ?? price?.model ?? chosen?.defaultModel ?? "";
-  const text = (key: keyof Price) => edits[key] ?? String(price?.[key] ?? "");
+  const prices = usePrices().data;
+  const replaced = price
+    ? undefined
+    : prices?.find((each) => each.provider === provider && each.model === model.trim());
+  const text = (key: keyof Price) => edits[key] ?? String((price ?? replaced)?.[key] ?? "");
   const edit = (key: keyof Price) => (event: ChangeEvent<{ value: string }>) =>
     setEdits({ ...edits, [key]: event.target.value });
 
@@ -36,7 +41,12 @@ export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => 
       title={price ? `Price of ${price.model}` : "Add a price"}
       description="In US dollars for a million tokens. It also applies to what has been used already."
     >
-      <DialogForm onSubmit={submit} label="Save price" call={save}>
+      <DialogForm
+        onSubmit={submit}
+        label={replaced ? "Replace price" : "Save price"}
+        call={save}
+        disabled={!price && !prices}
+      >
         <div className="grid grid-cols-2 gap-3">
           {!price && (
             <>
@@ -70,6 +80,11 @@ export function PriceDialog({ price, onClose }: { price?: Price; onClose: () => 
             </Field>
           ))}
         </div>
+        {replaced && (
+          <Banner tone="warning">
+            {replaced.model} already has a price, {sourceLabels[replaced.source]}: {describeRates(replaced)}.
+          </Banner>
+        )}
       </DialogForm>
     </Dialog>
   );

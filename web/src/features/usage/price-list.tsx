@@ -1,9 +1,10 @@
 import { describeRates, type SourcedPrice, sourceLabels, usageApi } from "@deskhand/protocol";
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall, useReply } from "../../data/index.ts";
+import { useCall } from "../../data/index.ts";
 import { IconButton, RowList, toast } from "../../ui/index.ts";
 import { PriceDialog } from "./price-dialog.tsx";
+import { usePrices } from "./queries.ts";
 
 function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
   const [editing, setEditing] = useState(false);
@@ -33,7 +34,7 @@ function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
 }
 
 export function PriceList(): ReactNode {
-  const prices = useReply(["prices"], usageApi.prices, {});
+  const prices = usePrices();
   return (
     <RowList query={prices} empty="None yet, so tasks show tokens and no cost.">
       {(price) => <PriceRow key={`${price.provider} ${price.model}`} price={price} />}

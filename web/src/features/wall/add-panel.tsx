@@ -1,7 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useProjects } from "../../data/index.ts";
-import { Activity, Button, Dialog, DialogFooter, Form, Input, StageBadge } from "../../ui/index.ts";
+import { Activity, Button, Dialog, DialogFooter, expendable, Form, Input, StageBadge } from "../../ui/index.ts";
 
 interface Props {
   /** Those under way and not on the wall. */
@@ -25,6 +25,7 @@ export function AddPanelDialog({ tasks, onAdd, onClose }: Props): ReactNode {
     <Dialog onClose={onClose} title="Add a panel">
       <Form onSubmit={() => found.length > 0 && add(found.slice(0, 1))}>
         <Input
+          {...expendable}
           aria-label="Find a task"
           placeholder="Find a task. Enter adds the first"
           value={search}
