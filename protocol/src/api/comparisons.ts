@@ -12,7 +12,14 @@ export type Variant = z.infer<typeof Variant>;
 
 export const variantLetter = (index: number): string => String.fromCharCode(65 + index);
 
-export const NewComparison = NewTask.pick({ prompt: true, title: true, skipPlan: true }).extend({
+export const NewComparison = NewTask.pick({
+  prompt: true,
+  title: true,
+  skipPlan: true,
+  base: true,
+  waitsFor: true,
+  attachments: true,
+}).extend({
   variants: z
     .array(Variant)
     .min(2, "A comparison needs at least two approaches")

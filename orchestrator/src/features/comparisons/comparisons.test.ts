@@ -12,7 +12,8 @@ const rig = createRig(createDb(database.pool));
 const comparisons = createComparisons(rig);
 afterAll(() => database.close());
 
-const compare = (projectId, variants) => comparisons.start(projectId, { prompt: "Sort it", skipPlan: true, variants });
+const compare = (projectId, variants, shared = {}) =>
+  comparisons.start(projectId, { prompt: "Sort it", skipPlan: true, waitsFor: [], variants, ...shared });
 
 test("each approach has its own branch and label, and keeping one cancels only the others", async () => {
   const projectId = await rig.addProject();
@@ -28,6 +29,13 @@ test("each approach has its own branch and label, and keeping one cancels only t
   expect(cancelled).toMatchObject([a, c].map(({ id }) => ({ id, stage: "cancelled" })));
   expect((await rig.workflow.show(bystander.id)).stage).toBe("planning");
   await expect(comparisons.keep(bystander.id)).rejects.toThrow("compared with no other");
+});
+
+test("every approach has the comparison's base, and waits for what it waits for", async () => {
+  const projectId = await rig.addProject();
+  const { id } = await rig.add(projectId);
+  const waiting = { stage: "backlog", base: "release", waitsFor: [id] };
+  expect(await compare(projectId, [{}, {}], { base: "release", waitsFor: [id] })).toMatchObject([waiting, waiting]);
 });
 
 test("one refused approach starts none", async () => {

@@ -29,7 +29,12 @@ interface Dependencies {
 
 export function createComparisons({ db, transact, workflow }: Dependencies): Comparisons {
   return {
-    async start(projectId, { prompt, title = titleOf(prompt), skipPlan, variants }, by, creationKey) {
+    async start(
+      projectId,
+      { prompt, title = titleOf(prompt), variants, skipPlan, base, waitsFor, attachments },
+      by,
+      creationKey,
+    ) {
       const comparisonId = newId();
       const made: Task[] = [];
       try {
@@ -44,9 +49,11 @@ export function createComparisons({ db, transact, workflow }: Dependencies): Com
             ...choice,
             prompt: text,
             title: `${title} (${letter})`,
-            skipPlan,
             start: false,
-            waitsFor: [],
+            skipPlan,
+            base,
+            waitsFor,
+            attachments,
           };
           const approach = storable(`${letter}: ${labelOf(variant, title)}`);
           const prepare: Origin["prepare"] = (task) => placeInComparison(task, comparisonId, approach);

@@ -7,16 +7,18 @@ import {
   DialogFooter,
   type DialogState,
   ErrorText,
+  expendable,
   Field,
   Switch,
   Textarea,
   toast,
+  Unsaved,
 } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { ChoiceFields } from "../compare/choice-fields.tsx";
-import { CompareDialog } from "../compare/compare-dialog.tsx";
+import { CompareDialog, type Entered } from "../compare/compare-dialog.tsx";
 import { IssuePreview } from "../forges/issue-preview.tsx";
 import { BranchFields } from "./branch-fields.tsx";
 import { WaitsFor } from "./waits-for.tsx";
@@ -28,7 +30,7 @@ function NewTaskForm({
 }: {
   projectId: string;
   onDone: () => void;
-  onCompare: () => void;
+  onCompare: (entered: Entered) => void;
 }): ReactNode {
   const navigate = useNavigate();
   const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
@@ -38,7 +40,6 @@ function NewTaskForm({
   const [branches, setBranches] = useState({ base: "", continued: "" });
   const base = branches.base.trim() || undefined;
   const continued = branches.continued.trim() || undefined;
-  const choseBranch = (base ?? continued) !== undefined;
   const attachments = useAttachments(drafts.newTask(projectId));
   const repositories = useProject(projectId).data?.repositories;
   const canPlan = repositories?.length !== 0;
@@ -87,6 +88,7 @@ function NewTaskForm({
       <div className="flex flex-col gap-4">
         <Field label="What should the agent do?">
           <Textarea
+            {...expendable}
             rows={7}
             placeholder="The first line becomes the title. Say what done looks like, or paste an issue's URL."
             value={prompt}
@@ -116,19 +118,18 @@ function NewTaskForm({
         <ChoiceFields name="this task" inherits="The project's" value={choice} onChange={setChoice} />
         {primary && <BranchFields projectId={projectId} primary={primary} value={branches} onChange={setBranches} />}
         <WaitsFor projectId={projectId} value={waitsFor} onChange={setWaitsFor} />
+        <Unsaved when={waitsFor.length > 0} />
         <ErrorText error={create.error} />
       </div>
       <DialogFooter>
         <span className="mr-auto text-xs text-muted max-sm:hidden">Ctrl+Enter starts it; with Shift, it waits</span>
         <Button
           variant="ghost"
-          disabled={choseBranch}
+          disabled={continued !== undefined}
           title={
-            choseBranch
-              ? "Each approach has a new branch, from the project's base branch"
-              : "Run this prompt as several tasks, side by side"
+            continued ? "Each approach has a new branch of its own" : "Run this prompt as several tasks, side by side"
           }
-          onClick={onCompare}
+          onClick={() => onCompare({ choice, base, waitsFor })}
         >
           Compare…
         </Button>
@@ -145,15 +146,15 @@ function NewTaskForm({
 
 export function NewTaskDialog({ projectId, ...state }: DialogState & { projectId: string }): ReactNode {
   const name = useProject(projectId).data?.name;
-  const [comparing, setComparing] = useState(false);
+  const [comparing, setComparing] = useState<Entered | null>(null);
   function stopComparing(): void {
-    setComparing(false);
+    setComparing(null);
     state.onClose();
   }
-  if (comparing) return <CompareDialog projectId={projectId} onClose={stopComparing} />;
+  if (comparing) return <CompareDialog projectId={projectId} entered={comparing} onClose={stopComparing} />;
   return (
     <Dialog {...state} title={name ? `New task in ${name}` : "New task"}>
-      <NewTaskForm projectId={projectId} onDone={state.onClose} onCompare={() => setComparing(true)} />
+      <NewTaskForm projectId={projectId} onDone={state.onClose} onCompare={setComparing} />
     </Dialog>
   );
 }

@@ -1,38 +1,76 @@
-import { comparisonApi, MAX_VARIANTS, type Variant, variantLetter } from "@deskhand/protocol";
+import { type AgentChoice, comparisonApi, MAX_VARIANTS, type Variant, variantLetter } from "@deskhand/protocol";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCreate, useStoredText } from "../../data/index.ts";
+import { useCreate, useStoredText, useTasks } from "../../data/index.ts";
 import {
   Badge,
+  Banner,
   Button,
   Dialog,
   ErrorText,
+  expendable,
   Field,
   Form,
   IconButton,
   SubmitFooter,
   Switch,
   Textarea,
+  Unsaved,
 } from "../../ui/index.ts";
 import { useNavigate } from "../../ui/navigation/index.ts";
+import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
+import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
-export function CompareDialog({ projectId, onClose }: { projectId: string; onClose(): void }): ReactNode {
+/** What had been entered for a new task when it became a comparison. */
+export interface Entered {
+  choice: AgentChoice;
+  base?: string;
+  waitsFor: string[];
+}
+
+interface Props {
+  projectId: string;
+  entered?: Entered;
+  onClose(): void;
+}
+
+function Shared({ projectId, entered: { base, waitsFor } }: { projectId: string; entered: Entered }): ReactNode {
+  const awaited = useTasks(projectId).data?.filter(({ id }) => waitsFor.includes(id)) ?? [];
+  if (!base && waitsFor.length === 0) return null;
+  return (
+    <Banner>
+      {base && <p>Each starts from {base}.</p>}
+      {awaited.map(({ id, number, title }) => (
+        <p key={id}>
+          Each waits for #{number} {title}.
+        </p>
+      ))}
+      <Unsaved when />
+    </Banner>
+  );
+}
+
+export function CompareDialog({ projectId, entered, onClose }: Props): ReactNode {
+  const { choice = {}, base, waitsFor } = entered ?? {};
   const navigate = useNavigate();
   // The same draft as a new task's, so that one can become a comparison half-way through writing it.
   const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
-  const [variants, setVariants] = useState<Variant[]>([{}, {}]);
+  const attachments = useAttachments(drafts.newTask(projectId));
+  const [variants, setVariants] = useState<Variant[]>([choice, choice]);
   const [planFirst, setPlanFirst] = useState(false);
   const start = useCreate(comparisonApi.start, {
     onSuccess(tasks) {
       setPrompt("");
+      attachments.remove(attachments.files);
       onClose();
       navigate(comparisonPath(tasks));
     },
   });
   function submit(): void {
-    start.mutate({ project: projectId, body: { prompt, variants, skipPlan: !planFirst } });
+    const shared = { prompt, base, waitsFor, attachments: attachments.files.map(({ id }) => id) };
+    start.mutate({ project: projectId, body: { ...shared, variants, skipPlan: !planFirst } });
   }
   return (
     <Dialog
@@ -40,10 +78,27 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
       title="Compare approaches"
       description="One prompt runs as several tasks, side by side. You keep the best."
     >
-      <Form onSubmit={submit} className="flex flex-col gap-4">
+      <Form
+        {...attachments.drop}
+        onSubmit={submit}
+        className="flex flex-col gap-4 rounded-md outline-offset-8 outline-accent data-over:outline-2"
+      >
         <Field label="What should the agents do?">
-          <Textarea value={prompt} onChange={({ target }) => setPrompt(target.value)} />
+          <Textarea
+            {...expendable}
+            value={prompt}
+            onPaste={attachments.onPaste}
+            onChange={({ target }) => setPrompt(target.value)}
+          />
         </Field>
+        <div className="-mt-2 space-y-1.5">
+          <AttachmentList attachments={attachments} />
+          <div className="flex items-center gap-1 text-xs text-muted">
+            <AttachButton attachments={attachments} />
+            Attach, drop or paste files
+          </div>
+        </div>
+        {entered && <Shared projectId={projectId} entered={entered} />}
         <ul className="space-y-2">
           {variants.map((variant, index) => {
             const letter = variantLetter(index);
@@ -79,14 +134,14 @@ export function CompareDialog({ projectId, onClose }: { projectId: string; onClo
             size="sm"
             icon={Plus}
             disabled={variants.length >= MAX_VARIANTS}
-            onClick={() => setVariants([...variants, {}])}
+            onClick={() => setVariants([...variants, choice])}
           >
             Add an approach
           </Button>
           <Switch label="Plan first" checked={planFirst} onCheckedChange={setPlanFirst} />
         </div>
         <ErrorText error={start.error} />
-        <SubmitFooter disabled={prompt.trim() === ""} busy={start.isPending}>
+        <SubmitFooter disabled={prompt.trim() === "" || !attachments.ready} busy={start.isPending}>
           Start {variants.length} tasks
         </SubmitFooter>
       </Form>

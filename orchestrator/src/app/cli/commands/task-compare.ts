@@ -5,8 +5,10 @@ import { allowDashText, collect, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { table } from "../console/output.ts";
+import { stageAttachments } from "../console/transfer.ts";
 
 type Lists = { [Name in keyof Variant]?: string[] };
+type CompareOptions = Lists & { plan: boolean; title?: string; base?: string; after?: string[]; attach?: string[] };
 
 /** The nth value of each option goes to the nth approach, and an option that is given once goes to all. */
 export function variantsOf(lists: Lists): Variant[] {
@@ -54,16 +56,18 @@ export function addCompare(task: Command, context: Context): void {
     .option("--model <name>", "one approach's model (repeatable)", collect)
     .option("--no-plan", "go straight to the implementation")
     .option("--title <title>", "by default, the start of the text")
-    .action(
-      async (project: string, text: string, { plan, title, ...lists }: Lists & { plan: boolean; title?: string }) => {
-        const body = { variants: variantsOf(lists), prompt: await textArgument(text), title, skipPlan: !plan };
-        await show(comparisonApi.start, { project, body }, (tasks) => {
-          const rows = tasks.map(({ id, stage, comparison }) => [id, stage, comparison?.label ?? ""]);
-          const url = `${wallUrl(context, tasks, ":both")}&columns=${Math.min(tasks.length, 4)}`;
-          return `${table([["ID", "STAGE", "APPROACH"], ...rows])}\n\nSide by side: ${url}\nKeep one:     deskhand task keep ID`;
-        });
-      },
-    );
+    .option("--base <branch>", "the branch that each starts from and merges into")
+    .option("--after <id>", "wait for another task to be merged (repeatable)", collect)
+    .option("--attach <path>", "a file or folder to put in each one's ~/inputs first (repeatable)", collect)
+    .action(async (project: string, text: string, { plan, title, base, after, attach, ...lists }: CompareOptions) => {
+      const body = { variants: variantsOf(lists), prompt: await textArgument(text), title, skipPlan: !plan };
+      const shared = { base, waitsFor: after, attachments: await stageAttachments(context, attach) };
+      await show(comparisonApi.start, { project, body: { ...body, ...shared } }, (tasks) => {
+        const rows = tasks.map(({ id, stage, comparison }) => [id, stage, comparison?.label ?? ""]);
+        const url = `${wallUrl(context, tasks, ":both")}&columns=${Math.min(tasks.length, 4)}`;
+        return `${table([["ID", "STAGE", "APPROACH"], ...rows])}\n\nSide by side: ${url}\nKeep one:     deskhand task keep ID`;
+      });
+    });
 
   withChoice(allowDashText(task.command("fork"), args), "the same")
     .description(comparisonApi.fork.summary)
