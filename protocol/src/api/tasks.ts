@@ -225,6 +225,7 @@ export const Keyed = z.object({
 
 export const TaskChange = z.object({
   title: Title.optional(),
+  prompt: MessageText.optional().describe("A title that was taken from the old prompt follows the new one"),
   skipPlan: z.boolean().optional(),
   waitsFor: TaskIds.optional(),
 });

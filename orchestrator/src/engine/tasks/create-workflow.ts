@@ -29,6 +29,7 @@ import { askToInterrupt } from "../../work/turns/store.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
 import { type CreationDependencies, createTask, createTrial } from "./create.ts";
 import type { Discard } from "./discard.ts";
+import { rewritePrompt } from "./rewrite-prompt.ts";
 
 interface Dependencies extends CreationDependencies {
   views: Pick<Workflow, "show">;
@@ -99,12 +100,14 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
       return views.show(await withBoard(transact, projectId, add, by));
     },
 
-    update: (taskId, { title, skipPlan, waitsFor }, by) =>
+    update: (taskId, { title, prompt, skipPlan, waitsFor }, by) =>
       move(taskId, by, async (task) => {
         const row = await task.read();
-        await rename(task, title ?? row.title);
-        if (skipPlan === undefined && waitsFor === undefined) return;
-        if (row.stage !== "backlog") throw conflict("started", "The task has started, so only its title can change.");
+        if (row.stage !== "backlog" && (prompt ?? skipPlan ?? waitsFor) !== undefined) {
+          throw conflict("started", "The task has started, so only its title can change.");
+        }
+        if (prompt !== undefined) await rewritePrompt(task, prompt);
+        if (title !== undefined) await rename(task, title);
         if (waitsFor) await setDependencies(task.tx, task.projectId, taskId, waitsFor);
         if (skipPlan === undefined || row.planFolder === null) return;
         await choosePlanning(task, skipPlan);

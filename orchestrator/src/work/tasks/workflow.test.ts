@@ -35,6 +35,19 @@ test("a task goes from the backlog to done, and only a turn with a plan moves it
   await expect(rig.workflow.say(id, { text: "More", mode: "redirect" })).rejects.toThrow("stage done");
 });
 
+test("a prompt can be edited until its task starts, and a title that was taken from it follows", async () => {
+  const { id } = await rig.add(await rig.addProject(), { start: false });
+  expect((await rig.workflow.update(id, { prompt: "Fix the tax\nAnd test it" })).title).toBe("Fix the tax");
+  await rig.workflow.update(id, { title: "Sums" });
+  expect((await rig.workflow.update(id, { prompt: "Fix the tip" })).title).toBe("Sums");
+
+  await rig.workflow.start(id);
+  await expect(rig.workflow.update(id, { title: "Late", prompt: "Too late" })).rejects.toThrow("has started");
+  expect((await pageOf(rig.db, id, { limit: 10 })).entries).toMatchObject([
+    { text: "Fix the tip", delivery: "pending" },
+  ]);
+});
+
 test("twenty requests at once neither pass a limit nor share a number", async () => {
   const projectId = await rig.addProject({ wipLimits: { planning: 3, implementation: null, review: null } });
   await Promise.all(Array.from({ length: 20 }, () => rig.add(projectId)));

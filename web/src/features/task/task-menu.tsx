@@ -6,6 +6,7 @@ import { api, useTasks } from "../../data/index.ts";
 import { Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { ShareDialog } from "../access/share-dialog.tsx";
+import { EditTaskDialog } from "../board/edit-task-dialog.tsx";
 import { ComparisonLink } from "../compare/comparison-link.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
 import { comparisonPath } from "../wall-layout/address.ts";
@@ -29,6 +30,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
     mutationFn: (action: TaskAction) => api.call(actions[action].route, { task: task.id }),
     onError: toast.error,
   });
+  const EditDialog = task.stage === "backlog" ? EditTaskDialog : RenameDialog;
   const [first, ...others] = actionsFor(task);
   const waiters = describeWaiters(task, useTasks(task.projectId, dialog === "delete").data ?? []);
   const costs = `${describeLostVolumes([task])} ${waiters}`;
@@ -48,7 +50,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
       )}
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <MenuItem icon={Pencil} onSelect={() => setDialog("rename")}>
-          Rename…
+          {task.stage === "backlog" ? "Edit…" : "Rename…"}
         </MenuItem>
         {canFork(task) && (
           <MenuItem icon={GitFork} onSelect={() => setDialog("fork")}>
@@ -68,7 +70,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
           Delete…
         </MenuItem>
       </Menu>
-      {dialog === "rename" && <RenameDialog task={task} onClose={() => setDialog(null)} />}
+      {dialog === "rename" && <EditDialog task={task} onClose={() => setDialog(null)} />}
       {dialog === "share" && <ShareDialog taskId={task.id} onClose={() => setDialog(null)} />}
       {dialog === "fork" && (
         <ForkDialog

@@ -85,6 +85,17 @@ export function addTask(program: Command, context: Context): void {
       output.result(await threadAfter(server(), id, 0), (all) => all.map(describeEntry).join("\n\n"));
     });
 
+  allowDashText(task.command("edit"), args)
+    .description("Rename a task or, in the backlog, replace its prompt")
+    .argument("<id>")
+    .argument("[text]", "the new prompt, or - to read standard input")
+    .option("--title <title>", "the new title")
+    .action(async (id: string, text: string | undefined, { title }: { title?: string }) => {
+      if ((text ?? title) === undefined) throw new UserError("nothing_to_edit", "Give a new prompt, --title, or both.");
+      const body = { title, prompt: text && (await textArgument(text)) };
+      await show(taskApi.update, { task: id, body }, describeTask);
+    });
+
   allowDashText(task.command("say"), args)
     .description("Redirect the agent, or answer its question")
     .argument("<id>")

@@ -1,0 +1,15 @@
+import { storable } from "../../base/db/text.ts";
+import { conflict } from "../../base/errors.ts";
+import type { LockedTask } from "../../work/aggregate/lock.ts";
+import { rename } from "../../work/aggregate/task.ts";
+import { titleOf } from "../../work/tasks/naming.ts";
+import { changeEntry, openEntries } from "../../work/threads/entries.ts";
+
+/** Rewrites the first message of a task that has not started. Its attachments stay, and a title taken from it follows. */
+export async function rewritePrompt(task: LockedTask, prompt: string): Promise<void> {
+  const open = await openEntries(task.tx, task.id);
+  const first = open.find(({ detail }) => detail.kind === "message" && detail.author === "person");
+  if (!first) throw conflict("no_prompt", "The task has no prompt left to edit. Send it a message instead.");
+  await changeEntry(task, first, { text: storable(prompt) });
+  if ((await task.read()).title === titleOf(first.text)) await rename(task, titleOf(prompt));
+}
