@@ -118,6 +118,9 @@ test("a task with long names fits every page that shows it @long", async ({ star
         .first(),
     );
     await checkDialog(page, "merge", button(page, /^Merge/));
+    await page.getByRole("region", { name: "Commits" }).getByRole("button").first().click();
+    await expect(page).toHaveURL(/commit=/);
+    await expectWellLaidOut(page, "task-commit");
   });
 
   await test.step("Files", async () => {
@@ -172,6 +175,16 @@ test("a task with long names fits every page that shows it @long", async ({ star
     await button(page, "Panel actions").click();
     await item("Remove").click();
     await checkDialog(page, "add-panel", button(page, /^Add a panel/));
+  });
+
+  await test.step("a done task whose volume is kept", async () => {
+    await task.sh(`truncate -s 260M ${path}.mp4`);
+    await server.json("task", "merge", task.id);
+    await task.until(({ sandbox }) => sandbox.state === "stopped");
+    await page.goto(address);
+    await checkPane("done", page.getByText("The volume is kept."));
+    await checkDialog(page, "discard", button(page, "Discard…"));
+    await checkDialog(page, "follow-up", button(page, "Follow up…"));
   });
 });
 

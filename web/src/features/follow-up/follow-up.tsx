@@ -2,7 +2,7 @@ import { followUpApi, type Task } from "@deskhand/protocol";
 import { CornerDownRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCreate, useStoredText } from "../../data/index.ts";
-import { Button, Dialog, ErrorText, Field, Form, SubmitFooter, Switch, Textarea } from "../../ui/index.ts";
+import { Button, Dialog, ErrorText, expendable, Field, Form, SubmitFooter, Switch, Textarea } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
@@ -42,6 +42,7 @@ function FollowUpDialog({ task, onClose }: { task: Task; onClose(): void }): Rea
       <Form onSubmit={() => create.mutate({ task: task.id, body })} className="flex flex-col gap-3">
         <Field label="What should the agent do next?">
           <Textarea
+            {...expendable}
             rows={5}
             value={prompt}
             onPaste={attachments.onPaste}
