@@ -6,10 +6,11 @@ import type { TaskRow } from "../../work/tasks/tables.ts";
 /** Refuses to begin a task whose base branch, or the branch that it is to continue, has been deleted upstream. */
 export async function refuseLostBranches(
   git: Pick<Git, "hasLostBase" | "resolve">,
-  { branch }: Pick<TaskRow, "branch">,
+  { branch, stage }: Pick<TaskRow, "branch" | "stage">,
   repositories: TaskRepository[],
 ): Promise<void> {
-  if (branch === null) return;
+  // A done task starts only on the volume that it has, and its branches are often deleted after the merge.
+  if (branch === null || stage === "done") return;
   for (const repository of repositories) {
     const { name, baseBranch, continuedFrom } = repository;
     // Once the task has begun, the mirror serves its branch whatever upstream has.

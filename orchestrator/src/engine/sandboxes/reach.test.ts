@@ -55,3 +55,13 @@ test("a task whose agent has died is not settled, even before the restart is rec
   await put(id, { crash: "The agent was killed" });
   expect((await rig.views.show(id)).settled).toBe(false);
 });
+
+test("a done task is to be resumed only if it keeps a volume", async () => {
+  const { id } = await rig.add(await rig.addProject(), { skipPlan: true });
+  await rig.playTurn(id);
+  await rig.workflow.merged(id);
+  await put(id, { id, state: "stopped", phase: null });
+  await expect(reach(id, signal)).rejects.toThrow("Resume the task first.");
+  await put(id, { id: null });
+  await expect(reach(id, signal)).rejects.toThrow(/stopped\.$/);
+});

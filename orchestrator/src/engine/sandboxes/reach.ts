@@ -40,7 +40,8 @@ export function createReach(db: Db, links: Links, watch: WatchTask, workflow: Wo
     if (link) return link;
     const { state, reason } = sandbox;
     if (state === "none") throw conflict("no_sandbox", "The task has no sandbox yet. Start it first.");
-    const remedy = atRest(sandbox) && state !== "running" && stage !== "done" ? " Resume the task first." : "";
+    const canResume = stage !== "done" || sandbox.id !== null;
+    const remedy = atRest(sandbox) && state !== "running" && canResume ? " Resume the task first." : "";
     throw conflict(
       "not_running",
       `The sandbox is ${state === "failed" ? "down" : state}${reason ? ` (${reason})` : ""}.${remedy}`,

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { expect } from "vitest";
 import { refuseLostBranches } from "../../engine/sandboxes/lost-branches.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { workRef } from "./context/git.ts";
@@ -80,7 +81,7 @@ test("a task does not begin on a branch that was deleted while it waited, but on
   async function startWithout(): Promise<void> {
     await upstream.git("branch", "-D", BRANCH);
     await rig.git.refresh(rig.projectId);
-    await refuseLostBranches(rig.git, task, await pinnedRepositories(db, task.id));
+    await refuseLostBranches(rig.git, await findTask(db, task.id), await pinnedRepositories(db, task.id));
   }
   await expect(startWithout()).rejects.toThrow(`shop no longer has the branch ${BRANCH}`);
 
@@ -89,4 +90,15 @@ test("a task does not begin on a branch that was deleted while it waited, but on
   await task.clone("shop");
   await startWithout();
   expect(await (await task.clone("shop")).git("rev-parse", "HEAD")).toBe(theirs);
+});
+
+test("a done task may wake for its volume after the branch that it continued was deleted", async ({ db, rig }) => {
+  const { upstream, takeOver } = await withColleague(rig);
+  const task = await takeOver();
+  await task.clone("shop");
+  await db.update(tasks).set({ stage: "done" }).where(eq(tasks.id, task.id));
+  await upstream.git("branch", "-D", BRANCH);
+  await rig.git.refresh(rig.projectId);
+  const waking = refuseLostBranches(rig.git, await findTask(db, task.id), await pinnedRepositories(db, task.id));
+  await expect(waking).resolves.toBeUndefined();
 });
