@@ -41,7 +41,12 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
 
     async observe(taskId) {
       const [row] = await db
-        .select({ sandbox: sandboxes, settings: projects.settings, busy: hasWork(sandboxes.taskId) })
+        .select({
+          sandbox: sandboxes,
+          stage: tasks.stage,
+          settings: projects.settings,
+          busy: hasWork(sandboxes.taskId),
+        })
         .from(sandboxes)
         .innerJoin(tasks, eq(tasks.id, sandboxes.taskId))
         .innerJoin(projects, eq(projects.id, tasks.projectId))
@@ -62,6 +67,7 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
         link: links.status(taskId),
         noRoom: sandbox.state === "queued" ? await capacity.noRoom(taskId) : null,
         inTheWay: idle && (await capacity.inTheWay()).includes(taskId),
+        done: row.stage === "done",
         now: new Date(),
         watchingSince: clock.watchingSince(),
         freshId: newId(),

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, isNull, lt, notExists } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, lt, notExists, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { DESKHAND } from "../../base/events/facts.ts";
 import { forgetEvents } from "../../base/events/outbox.ts";
@@ -36,11 +36,12 @@ async function deleteTasks({ db, log, workflow }: Dependencies, days: number, no
     .select()
     .from(dependencies)
     .where(and(eq(dependencies.waitsFor, tasks.id), eq(tasks.stage, "cancelled")));
-  // A volume that is still there holds work that no checkpoint has.
+  // What a volume in use holds is known only after its next save.
+  const mayHoldWork = or(eq(sandboxes.wanted, "running"), eq(sandboxes.saved, false), isNotNull(sandboxes.unsaved));
   const volumes = db
     .select()
     .from(sandboxes)
-    .where(and(eq(sandboxes.taskId, tasks.id), isNotNull(sandboxes.id)));
+    .where(and(eq(sandboxes.taskId, tasks.id), isNotNull(sandboxes.id), mayHoldWork));
   const ended = and(inArray(tasks.stage, ["done", "cancelled"]), isNull(tasks.nextStage));
   const old = and(ended, lt(tasks.updatedAt, cutoff), notExists(waiters), notExists(volumes));
   const isStillOld = async ({ tx, id }: LockedTask) => (await tx.$count(tasks, and(eq(tasks.id, id), old))) > 0;

@@ -87,6 +87,17 @@ test("a task that is resumed just as it is to be deleted is kept", async () => {
   expect((await rig.workflow.show(id)).stage).toBe("backlog");
 });
 
+test("a volume keeps its task while its save has failed, and not once all of it is saved", async () => {
+  const id = await cancelledTask();
+  const set = (columns) => rig.db.update(sandboxes).set(columns).where(eq(sandboxes.taskId, id));
+  await set({ id: "failed", state: "failed", wanted: "sleeping", saved: false });
+  await expire();
+  expect((await rig.workflow.show(id)).stage).toBe("cancelled");
+  await set({ saved: true });
+  await expire();
+  await expect(rig.workflow.show(id)).rejects.toMatchObject({ code: "task_not_found" });
+});
+
 test("a task is kept for as long as its volume is", async () => {
   const id = await cancelledTask();
   const unsaved = { items: [{ path: "~/scratch/video.mp4", reason: "it is over 250 MB" }], more: 0 };

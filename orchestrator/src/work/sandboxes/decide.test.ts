@@ -31,6 +31,7 @@ function facts(changes = {}) {
     noRoom: null,
     idle: false,
     inTheWay: false,
+    done: false,
     freshId: "fresh",
     policy: { restartDelays: [2, 8, 30], silenceLimitMs: 30_000, idleMs: 30 * MINUTE, diskBytes: 2 ** 30 },
     ...changes,
@@ -131,4 +132,20 @@ test("a kept volume that someone removed from the engine is reported, with what 
   const kept = { ...running, state: "stopped", phase: null, saved: true, unsaved };
   const { notice } = decide(kept, facts({ seen: { kind: "absent", hasVolume: false } }));
   expect(notice).toEqual({ level: "error", text: expect.stringContaining("video.mp4") });
+});
+
+test("a kept volume stops saying that the engine is not answering once it does", () => {
+  const kept = { ...running, state: "stopped", wanted: "stopped", phase: null, saved: true, unsaved };
+  const { change } = decide(kept, facts({ seen: { kind: "unknown", reason: "refused" } }));
+  expect(decide({ ...kept, ...change }, onlyVolume)).toEqual({ change: { reason: null } });
+});
+
+test("a done task that was woken and is left idle is stopped, where another would sleep", () => {
+  const woken = { ...running, activeAt: new Date(0) };
+  const after = (minutes, done) => decide(woken, facts({ idle: true, done, now: new Date(minutes * MINUTE) })).change;
+  expect([after(29, true), after(30, true), after(30, false)]).toEqual([
+    undefined,
+    { wanted: "stopped" },
+    { wanted: "sleeping" },
+  ]);
 });

@@ -34,6 +34,8 @@ export interface Facts {
   idle: boolean;
   /** It is among the idlest, and others are queued. */
   inTheWay: boolean;
+  /** Its task is done, and was woken only for what the volume holds. */
+  done: boolean;
   /** An id to take, should it need one. */
   freshId: string;
   policy: { restartDelays: number[]; silenceLimitMs: number; idleMs: number; diskBytes: number };
@@ -100,9 +102,9 @@ function rest(sandbox: SandboxRow, facts: Facts): Step {
 }
 
 /** A stop that leaves the volume, because it holds the only copy of something. */
-function keepVolume({ state }: SandboxRow, { seen }: Facts, unsaved: Unsaved): Step {
+function keepVolume({ state, reason }: SandboxRow, { seen }: Facts, unsaved: Unsaved): Step {
   if (seen.kind !== "absent") return { do: "removeContainer" };
-  if (state === "stopped") return {};
+  if (state === "stopped") return reason === null ? {} : { change: { reason: null } };
   const text = `The container is gone, but its volume is kept, because no checkpoint holds ${listUnsaved(unsaved)}.`;
   return {
     change: { state: "stopped", phase: null, runtimeId: null, reason: null, startup: null },
@@ -192,6 +194,8 @@ function run(sandbox: SandboxRow, facts: Facts): Step {
   if (!facts.idle) return {};
   const left = policy.idleMs - (now.getTime() - sandbox.activeAt.getTime());
   if (left > 0 && !facts.inTheWay) return { againInMs: left };
+  // Nothing would ever stop it later, so asleep it would keep a volume that may hold nothing unsaved.
+  if (facts.done) return { change: { wanted: "stopped" } };
   const text =
     left > 0
       ? "The sandbox is going to sleep to make room for another."

@@ -184,7 +184,7 @@ export class Simulation {
       await this.pause();
       const policy = { restartDelays: [2, 8, 30], silenceLimitMs: 30_000, idleMs: Infinity, diskBytes: Infinity };
       const times = { now: new Date(this.now), watchingSince: new Date(0) };
-      const rest = { noRoom: null, idle: false, inTheWay: false, freshId: `sandbox-${++this.ids}` };
+      const rest = { noRoom: null, idle: false, inTheWay: false, done: false, freshId: `sandbox-${++this.ids}` };
       return { sandbox, facts: { seen: this.see(sandbox.id), link: this.linkStatus(), policy, ...times, ...rest } };
     },
     perform: (effect, sandbox) => this.call(() => this.perform(effect, sandbox)),
