@@ -62,6 +62,19 @@ test("past the total size, small files come first, and then the large ones that 
   expect(await (await start(task)).run("git status --short")).toBe("?? model.bin\n?? small");
 });
 
+test("a checkpoint lists what it leaves out now, and no longer a file that has come to fit", async () => {
+  const task = await project.addTask();
+  const first = await start(task, { limits: { ...checkpointLimits, fileBytes: 100_000 } });
+  async function omittedAt(size: string) {
+    await first.run(`truncate -s ${size} video.mp4`);
+    await first.save();
+    return (await world.checkpoints.storeOf(task.id).latest())?.omitted;
+  }
+  const video = ["repos/app/video.mp4"];
+  expect([await omittedAt("200K"), await omittedAt("1K"), await omittedAt("200K")]).toEqual([video, [], video]);
+  expect(first.notices).toEqual([expect.stringContaining("video.mp4")]);
+});
+
 test("tags and notes come back, twice over, and upstream's tags are not copied", async () => {
   const task = await project.addTask();
   const first = await start(task);

@@ -114,7 +114,7 @@ export const Manifest = z.object({
   plan: z.object({ base: Commit.nullable(), files: listOf(SavedFile) }).nullable(),
   /** Everything else, from the home folder. */
   files: listOf(SavedFile),
-  /** What the thread was told is left out. */
+  /** What is left out, from the home folder. A folder stands for many files in it. */
   omitted: listOf(Bytes),
 });
 export type Manifest = z.infer<typeof Manifest>;

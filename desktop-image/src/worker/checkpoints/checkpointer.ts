@@ -32,7 +32,7 @@ const INTERVAL_MS = 20_000;
 /** One failure is usually a link that is on its way back. */
 const FAILURES_BEFORE_NOTICE = 3;
 const TRIES = 3;
-const MAX_REMEMBERED_OMISSIONS = 200;
+const MAX_LISTED_OMISSIONS = 200;
 const MAX_NAMED_OMISSIONS = 10;
 
 interface Stored {
@@ -51,6 +51,8 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   /** What the store holds; undefined while that is unknown. */
   let stored: Stored | undefined;
   const disowned = new Set<string>();
+  /** What the thread has heard is left out. A database that is busy now and then is named once. */
+  const told = new Set<string>();
   const oneAtATime = pLimit(1);
   let next: Promise<Unsaved | null> | undefined;
 
@@ -60,11 +62,11 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
     const upload = store.upload(resend ? new Set() : before.chunks);
     try {
       const captured = await capture(upload, { previous: before.manifest, disowned, isRoutine });
-      const told = before.manifest?.omitted ?? [];
+      for (const path of before.manifest?.omitted ?? []) told.add(path);
       const left = gather(captured.omitted);
-      const fresh = left.slice(0, MAX_REMEMBERED_OMISSIONS).filter(([path]) => !told.includes(path));
-      const omitted = [...told, ...fresh.map(([path]) => path)].slice(-2 * MAX_REMEMBERED_OMISSIONS);
-      const manifest = { ...captured.manifest, omitted };
+      const listed = left.slice(0, MAX_LISTED_OMISSIONS);
+      const fresh = listed.filter(([path]) => !told.has(path));
+      const manifest = { ...captured.manifest, omitted: listed.map(([path]) => path) };
       if (!resend && isDeepStrictEqual(manifest, before.manifest)) {
         upload.abort();
         stored = before;

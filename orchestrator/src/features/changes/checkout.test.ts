@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { checkOut } from "../../app/cli/console/working-copy.ts";
-import { createWorld, type World } from "../../services/checkpoints/testing/world.ts";
+import { createWorld, manifestOf, savedFile, type World } from "../../services/checkpoints/testing/world.ts";
 import { COMMIT, startReview } from "./testing/review.ts";
 
 let world: World;
@@ -73,4 +73,12 @@ test("a folder that holds anything is refused, and a download that is cut leaves
   const checkout = await review.changes.checkouts.show(review.task.id);
   await expect(checkOut(checkout, cut, async () => [Buffer.from("PACK")])).rejects.toThrow("git failed");
   expect(existsSync(cut)).toBe(false);
+});
+
+test("a repository that the agent made inside the checkout is named as left out, like a file that did not fit", async () => {
+  const { task, changes } = await startReview(world);
+  const files = ["repos/app/site/.git/HEAD", "repos/app/site/index.html", "scratch/other/.git/HEAD"];
+  const omitted = ["repos/app/video.mp4", "scratch/video.mp4"];
+  await task.put(manifestOf({ files: files.map((path) => savedFile(path, "text")), omitted }), ["text"]);
+  expect((await changes.checkouts.show(task.id)).leftOut).toEqual(["repos/app/video.mp4", "repos/app/site"]);
 });

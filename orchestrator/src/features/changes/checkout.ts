@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import type { Checkout, checkoutApi } from "@deskhand/protocol";
+import type { Manifest } from "@deskhand/protocol/link";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
 import { upstreamRef } from "../../services/git/context/git.ts";
@@ -8,6 +9,7 @@ import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { Freshener } from "./fresh.ts";
 import type { SideFinder, SideOptions } from "./sides.ts";
 import { isDirty } from "./uncommitted.ts";
+import { raw } from "./work-tree.ts";
 
 /** A task's work as git objects, for a person's own machine. It needs no sandbox, and nothing from upstream. */
 export interface Checkouts {
@@ -35,14 +37,8 @@ export function createCheckouts(
         const uncommitted = to === tip || to === from ? null : to;
         return { repository: name, url, baseBranch, base, head: tip ?? (uncommitted ? null : base), uncommitted };
       });
-      const { omitted = [], repositories: saved = [] } = (await checkpoints.storeOf(taskId).latest()) ?? {};
-      const submodules = saved.filter((one) => one.name === null && (isDirty(one) || one.pack !== null));
-      const leftOut = [...omitted.filter((path) => path.startsWith("repos/")), ...submodules.map(({ path }) => path)];
-      return {
-        branch: task.branch,
-        repositories: await Promise.all(repositories),
-        leftOut: leftOut.map((path) => Buffer.from(path, "latin1").toString()),
-      };
+      const [placed, manifest] = await Promise.all([Promise.all(repositories), checkpoints.storeOf(taskId).latest()]);
+      return { branch: task.branch, repositories: placed, leftOut: manifest ? leftOutOf(manifest) : [] };
     },
 
     async pack(taskId, { repository: name, ...wanted }, signal) {
@@ -64,4 +60,13 @@ export function createCheckouts(
       return Readable.from(bytes(), { objectMode: false });
     },
   };
+}
+
+/** Work in `~/repos` that no commit here holds: what did not fit, and what is in another repository than the project's. */
+function leftOutOf({ omitted, repositories, files }: Manifest): string[] {
+  const submodules = repositories.filter((one) => one.name === null && (isDirty(one) || one.pack !== null));
+  const nested = files.flatMap(({ path }) => /^(.*)\/\.git\/HEAD$/s.exec(path)?.[1] ?? []);
+  return [...omitted, ...submodules.map(({ path }) => path), ...nested]
+    .filter((path) => path.startsWith("repos/"))
+    .map((path) => raw(path).toString());
 }

@@ -36,6 +36,7 @@ export interface ForkNeeds {
 
 const SAVE_TIMEOUT_MS = 2 * 60_000;
 const MAX_TRIES = 10;
+const MAX_NAMED = 10;
 
 class Misnamed extends Error {
   constructor(
@@ -47,15 +48,18 @@ class Misnamed extends Error {
 }
 
 export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeeds): Fork {
-  async function saveFirst({ id, sandbox }: Task): Promise<void> {
+  /** Returns what the checkpoint leaves out. */
+  async function saveFirst({ id, sandbox }: Task): Promise<string[]> {
     try {
       if (sandbox.state === "running") await links.get(id)?.call("save", { final: false }, SAVE_TIMEOUT_MS);
     } catch (error) {
       throw conflict("not_saved", `The task's work could not be saved, so it was not forked: ${messageOf(error)}`);
     }
-    if ((await checkpoints.storeOf(id).latest()) === null) {
+    const saved = await checkpoints.storeOf(id).latest();
+    if (saved === null) {
       throw conflict("no_checkpoint", "The task has no work to fork yet. Try again once its sandbox is running.");
     }
+    return saved.omitted;
   }
 
   return async (sourceId, variant, by, creationKey) => {
@@ -64,7 +68,7 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
       throw conflict("wrong_stage", "Only a task that is under way can be forked. Start or resume it first.");
     }
     const shown = await workflow.show(sourceId);
-    await saveFirst(shown);
+    const omitted = await saveFirst(shown);
     // Between turns, a person's edit of the plan is on the branch and not yet in the sandbox.
     const plan = shown.working ? [] : (await plans.read(sourceId)).files;
     const { hint, ...choice } = variant;
@@ -82,7 +86,7 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
     async function prepare(task: StagedTask): Promise<void> {
       const fork = await task.read();
       if (named && fork.branch && named !== fork.branch) throw new Misnamed(named, fork.branch);
-      await descend(task, sourceId, fork, storable(labelOf(variant, "Fork")));
+      await descend(task, sourceId, fork, storable(labelOf(variant, "Fork")), omitted);
     }
 
     // The branch's name is known only under the project's lock, which must not wait for storage. So the first try
@@ -114,7 +118,13 @@ function inherited(source: AgentChoice, own: AgentChoice): AgentChoice {
 }
 
 /** Gives a new task its source's place: the comparison, the repositories, the thread, the branch's start, and the stage. */
-async function descend(task: StagedTask, sourceId: string, fork: TaskRow, approach: string): Promise<void> {
+async function descend(
+  task: StagedTask,
+  sourceId: string,
+  fork: TaskRow,
+  approach: string,
+  omitted: string[],
+): Promise<void> {
   const { tx } = task;
   const original = await task.board.lock(sourceId);
   const source = await original.read();
@@ -138,8 +148,15 @@ async function descend(task: StagedTask, sourceId: string, fork: TaskRow, approa
   }
   const text = [
     `This task is a fork of #${source.number}, in a sandbox of its own. It has the same files, and no program is running.`,
+    omitted.length > 0 && `Only these are missing, since no checkpoint holds them: ${namesOf(omitted)}.`,
     fork.branch && `Your branch is now ${fork.branch}, and your plan folder is ${AGENT_HOME}/specs/${fork.planFolder}.`,
   ];
   await addMessage(task, { author: "deskhand", mode: "redirect", text: text.filter(Boolean).join(" ") });
   await aim(task, "start", { skipPlan: !planning });
+}
+
+/** A checkpoint's names are bytes, one to a character. */
+function namesOf(paths: string[]): string {
+  const named = paths.slice(0, MAX_NAMED).map((path) => `~/${Buffer.from(path, "latin1").toString()}`);
+  return storable(named.join(", ")) + (paths.length > named.length ? ", and more" : "");
 }
