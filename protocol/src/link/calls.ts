@@ -97,7 +97,7 @@ export const calls = {
    * `final` first ends the agent, with no `turn_ended` and no `crashed`, because the container is about to stop.
    * `unsaved` is what the checkpoint leaves out, apart from what git ignores.
    */
-  save: { input: z.object({ final: z.boolean() }), output: z.object({ unsaved: Unsaved.nullable().default(null) }) },
+  save: { input: z.object({ final: z.boolean() }), output: z.object({ unsaved: Unsaved.nullable() }) },
   /** Stores a checkpoint, and pushes nothing. */
   checkpoint: { input: Nothing, output: Nothing },
   /** Replaces the assignment's title on the desktop's panel. */
