@@ -30,10 +30,8 @@ export async function followUp(
   const { db, git, checkpoints, workflow } = needs;
   const source = await findTask(db, sourceId);
   if (source.stage !== "done") {
-    throw conflict(
-      "wrong_stage",
-      `#${source.number} is not done, so it has no merged result. Send it a message instead.`,
-    );
+    const remedy = source.stage === "cancelled" ? "Resume it" : "Send it a message";
+    throw conflict("wrong_stage", `#${source.number} is not done, so it has no merged result. ${remedy} instead.`);
   }
   const bases = await basesOf(db, git, source);
   const input = { ...source.choice, ...asked, skipPlan: asked.skipPlan ?? source.skipPlan, start: true, waitsFor: [] };

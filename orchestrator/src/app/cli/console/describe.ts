@@ -23,6 +23,7 @@ export function describeSandbox({ state, restarts, maxRestarts, queuePlace, reas
 
 export function describeTask(task: Task): string {
   const { checklist, model, sandbox, retry, summary } = task;
+  const hasEnded = task.stage === "done" || task.stage === "cancelled";
   const standing = fields([
     ["Task", task.id],
     ["Title", task.title],
@@ -43,7 +44,7 @@ export function describeTask(task: Task): string {
     ["Outcome", task.outcome?.replace("_", " ")],
     ["Next try", retry && `${new Date(retry.at).toLocaleString()}${task.needs ? "" : `. ${retry.reason}`}`],
     ["Needs you", task.needs?.text],
-    ["To restore", sandbox.damage && `deskhand task restore ${task.id}`],
+    ["To restore", hasEnded ? null : sandbox.damage && `deskhand task restore ${task.id}`],
   ]);
   return summary ? `${standing}\n\nThe agent's closing message\n${indented(summary)}` : standing;
 }
