@@ -16,7 +16,7 @@ import {
 } from "yaml";
 
 /** Reading costs by the token and not by the byte. The fullest project that can be applied has about 10,000 values. */
-export const yamlBounds = { lines: 100_000, values: 30_000, tokens: 200_000, depth: 50 } as const;
+export const yamlBounds = { lines: 100_000, values: 30_000, tokens: 100_000, depth: 50 } as const;
 
 export interface YamlFault {
   line: number;
@@ -50,11 +50,22 @@ export function parseYaml(text: string, refusal: (fault: YamlFault) => Error): P
   }
   // The library compares each key of a map with every other, and walks the whole file for each alias.
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
-  const documents = [...composer.compose(tokensOf(text, new Parser(lines.addNewLine), fail))];
+  const documents = withoutStacks(() => [...composer.compose(tokensOf(text, new Parser(lines.addNewLine), fail))]);
   const [fault] = documents.flatMap(({ errors }) => errors);
   if (fault) fail(fault.pos[0], fault.code, fault.message);
   const targets = new Map(documents.flatMap((document) => [...walk(document, fail)]));
   return { documents, lineAt, targets };
+}
+
+/** The composer makes an `Error` of each faulty token, and recording where it was made is most of the cost. */
+function withoutStacks<T>(work: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 function* tokensOf(text: string, parser: Parser, fail: Fail): Generator<CST.Token> {
@@ -65,7 +76,8 @@ function* tokensOf(text: string, parser: Parser, fail: Fail): Generator<CST.Toke
     if (VALUE.test(type) && ++values > yamlBounds.values) {
       fail(offset, "TOO_LARGE", tooMany(yamlBounds.values, "keys and values"));
     }
-    if (++tokens > yamlBounds.tokens)
+    // A token of this type is not in the text. It only announces the next.
+    if (type !== "scalar" && ++tokens > yamlBounds.tokens)
       fail(offset, "TOO_LARGE", tooMany(yamlBounds.tokens, "words, marks and comments"));
     if (parser.stack.length > yamlBounds.depth) fail(offset, "TOO_LARGE", tooMany(yamlBounds.depth, "levels"));
     // One text can have a million bad escapes, and the composer would make an error of each.

@@ -50,7 +50,7 @@ export async function createTask(
   const model = modelOf(resolved);
   if (input.start && input.waitsFor.length === 0 && settings.profile !== "strict") spares.expect();
   const hasRepository = (await repositoriesOf(db, projectId)).length > 0;
-  await atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: askedAt }));
+  await atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: origin?.askedAt ?? askedAt }));
   const base = input.base === undefined ? null : await checkBase({ db, git }, projectId, input.base);
   // Git is asked before the transaction, which must not hold one connection while it waits for another.
   const deadline = askedAt.getTime() + FETCH_WAIT_MS;

@@ -44,6 +44,8 @@ export interface Origin {
   id?: string;
   by?: Actor;
   creationKey?: string;
+  /** When all of them were asked for, so that one fetch since then serves each. */
+  askedAt?: Date;
   /** A branch that exists, to work on in place of a new one. */
   branch?: string;
   /** Runs in the transaction that makes the task, before its first message. */

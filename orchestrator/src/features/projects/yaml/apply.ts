@@ -39,8 +39,9 @@ export async function applyManifest(
     const text = `Applied a YAML file, with ${count} ${count === 1 ? "change" : "changes"}.`;
     if (count > 0)
       await store.save(before, after, { by, action: row ? "project.change" : "project.create", text }, blame);
+    const askedAt = new Date();
     for (const task of fresh)
-      await dependencies.workflow.create(after.id, { ...task, start: false, waitsFor: [] }, { by });
+      await dependencies.workflow.create(after.id, { ...task, start: false, waitsFor: [] }, { by, askedAt });
     const yamlTasks = [...(row?.yamlTasks ?? []), ...unrecorded.map(({ title }) => title)];
     if (unrecorded.length > 0) await db.update(projects).set({ yamlTasks }).where(eq(projects.id, after.id));
   }

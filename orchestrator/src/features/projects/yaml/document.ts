@@ -32,7 +32,7 @@ export function parseSource(given: string): Source {
 function tidy(given: string): string {
   const text = normalizeText(given)
     .replace(/^(\s*)```\w*[ \t]*(\n[\s\S]*\n)```\s*$/, "$1$2")
-    .replace(/^[ \u00A0]*(?:-[ \u00A0]+)?(?:\w+:\u00A0)?/gm, (start) => start.replaceAll("\u00A0", " "));
+    .replace(/^(?=.*\u00A0)[ \u00A0]*(?:-[ \u00A0]+)?(?:\w+:\u00A0)?/gm, (start) => start.replaceAll("\u00A0", " "));
   // Where spaces indent some lines and tabs others, the depth of a tab is a guess, and YAML's refusal stands.
   return /^ +[^\s#]/m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
 }
