@@ -9,6 +9,7 @@ import { loadIdentity, makeHome } from "../../orchestrator/src/base/installation
 import { createLog } from "../../orchestrator/src/base/log.ts";
 import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../orchestrator/src/host/postgres/embedded.ts";
+import { answerWithHolds } from "./holds.ts";
 import { simulatedRuntime } from "./runtime.ts";
 
 const settings = readSettings(process.env);
@@ -19,6 +20,8 @@ const database = postgres.config;
 let close = async () => {};
 const end = () => void close().finally(() => postgres.stop().finally(() => process.exit()));
 process.once("disconnect", end).on("SIGINT", () => {});
+
+answerWithHolds();
 
 try {
   const pool = createPool(database, log);
