@@ -21,10 +21,14 @@ export async function readFile(mirror: Mirror, commitOrRef: string, path: string
 export async function forkPoint(mirror: Mirror, baseBranch: string, commit: string): Promise<string | null> {
   // These differ when the base is a working branch whose push is on its way.
   const base = [upstreamRef(baseBranch), servedRef(baseBranch)];
-  const heads = [...(await mirror.refs(...base, FORMER_BASES))]
-    .filter(([ref]) => base.includes(ref) || isFormerBaseOf(baseBranch, ref))
-    .map(([, id]) => id);
-  return heads.length === 0 ? null : mergeBase(mirror, [commit, ...heads]);
+  const refs = await mirror.refs(...base, FORMER_BASES);
+  const current = base.flatMap((ref) => refs.get(ref) ?? []);
+  const former = [...refs].filter(([ref]) => isFormerBaseOf(baseBranch, ref)).map(([, id]) => id);
+  const meet = (heads: string[]) => (heads.length === 0 ? null : mergeBase(mirror, [commit, ...heads]));
+  const [fork, older] = await Promise.all([meet(current), meet(former)]);
+  // A commit that has merged a force-pushed base in has both lines, and what was removed would land with it. Git would
+  // choose between them by date, and could so hide that from the review.
+  return older !== null && (fork === null || (await mirror.contains(older, fork))) ? older : fork;
 }
 
 export async function highestNumber(mirror: Mirror): Promise<number> {
