@@ -3,7 +3,7 @@ import { type Git, upstreamRef } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import type { TaskRepository } from "../../work/tasks/repositories.ts";
-import { tasksThatStoodOn } from "../../work/tasks/stack.ts";
+import { tasksThatStoodOn, userOfBranch } from "../../work/tasks/stack.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 
 interface Needs {
@@ -24,6 +24,8 @@ export async function deleteBranch(
   if (repository.continuedFrom !== null) return kept("The task continued it, and such a branch is never deleted.");
   const attached = (await repositoriesOf(db, task.projectId)).find(({ id }) => id === repository.id);
   if (attached?.baseBranch === branch) return kept("It is the project's base branch.");
+  const user = await userOfBranch(db, repository.id, branch);
+  if (user) return kept(`#${user.number} ${user.branch === branch ? "continues it" : "has it as its base"}.`);
   const upstream = await git.resolve(repository, upstreamRef(branch));
   if (upstream === null) return `${name} is not upstream.`;
 

@@ -1,5 +1,5 @@
 import type { Task } from "@deskhand/protocol";
-import { and, arrayContains, type Column, eq, getTableColumns, ne, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, arrayContains, type Column, eq, getTableColumns, ne, notInArray, or, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Db } from "../../base/db/db.ts";
 import { restacks, type TaskRow, taskRepositories, tasks } from "./tables.ts";
@@ -13,6 +13,18 @@ export async function ownerOfBranch(db: Db, projectId: string, branch: string): 
     .from(tasks)
     .where(and(eq(tasks.projectId, projectId), eq(tasks.branch, branch), ne(tasks.stage, "done")));
   return owner;
+}
+
+/** An unfinished task that works on a branch of a repository, or merges into it. */
+export async function userOfBranch(db: Db, repositoryId: string, branch: string): Promise<TaskRow | undefined> {
+  const uses = or(eq(tasks.branch, branch), eq(taskRepositories.baseBranch, branch));
+  const [user] = await db
+    .select(getTableColumns(tasks))
+    .from(tasks)
+    .innerJoin(taskRepositories, eq(taskRepositories.taskId, tasks.id))
+    .where(and(eq(taskRepositories.repositoryId, repositoryId), ne(tasks.stage, "done"), uses))
+    .limit(1);
+  return user;
 }
 
 /** The unfinished tasks that are based on this one's branch, once for each repository, with this one's own base there. */
