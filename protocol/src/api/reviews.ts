@@ -64,7 +64,7 @@ export const ChangedCommit = z.object({
   author: z.string(),
   at: Timestamp,
   merge: z.boolean(),
-  earlier: z.boolean().describe("It was on the branch before the task continued it"),
+  earlier: z.boolean().describe("The task continued the branch, and this commit is someone else's"),
 });
 export type ChangedCommit = z.infer<typeof ChangedCommit>;
 

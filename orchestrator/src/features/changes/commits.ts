@@ -16,7 +16,7 @@ async function revList(objects: Objects, args: string[]): Promise<string[]> {
 }
 
 async function describe(sides: Sides, which: string[]): Promise<ChangedCommit[]> {
-  const { objects, repository } = sides;
+  const { objects, repository, others } = sides;
   const format = `--format=%H%x00%P%x00%at%x00%<(${MAX_TEXT.author},trunc)%an%x00%<(${MAX_TEXT.subject},trunc)%s`;
   const lines = await revList(objects, ["--no-commit-header", "--encoding=UTF-8", format, ...which]);
   const { continuedFrom } = repository;
@@ -26,7 +26,7 @@ async function describe(sides: Sides, which: string[]): Promise<ChangedCommit[]>
     const [id = "", parents = "", seconds, author = "", subject = ""] = line.split("\0");
     // A commit may claim any date.
     const at = new Date(Math.min(Number(seconds) || 0, 2 ** 37) * 1000).toISOString();
-    const earlier = own ? !own.has(id) : false;
+    const earlier = own ? !own.has(id) || others.includes(id) : false;
     return { id, subject: subject.trimEnd(), author: author.trimEnd(), at, merge: parents.includes(" "), earlier };
   });
 }

@@ -67,6 +67,68 @@ test("a continued branch lists what was there apart from the task's own, and is 
   expect(await project.upstream("app", `git log -1 --format=%s ${task.branch}`)).toBe("mine");
 });
 
+test("what a colleague adds to a continued branch in mid-task is not called the task's own", async () => {
+  const { project, task, listed, pushed } = await continueBranch();
+  const colleague = (name: string) =>
+    project.outside("app", `git switch -q ${task.branch}; git pull -q origin ${task.branch}; ${add(name)}`);
+  await colleague("second");
+  await task.work("app", `git pull -q origin ${task.branch}; ${add("more")}`);
+  await pushed();
+  await colleague("third");
+  const { commits } = await listed();
+  expect(commits.map(({ subject, earlier }) => (earlier ? subject : `${subject}*`))).toEqual([
+    "theirs",
+    "mine*",
+    "second",
+    "more*",
+    "third",
+  ]);
+});
+
+test("a continued branch that was deleted upstream, even unseen, is not made again", async () => {
+  const { project, task, pushed, subjects } = await continueBranch();
+  const head = await project.upstream("app", `git rev-parse ${task.branch}`);
+  await project.upstream("app", `git branch -D ${task.branch}`);
+  await task.work("app", add("late"));
+  await expect
+    .poll(async () => (await world.git.pushesOf([task.id])).get(task.id), { timeout: 20_000 })
+    .toMatchObject([{ state: "refused", reason: expect.stringContaining("was deleted upstream") }]);
+  expect(await project.upstream("app", `git branch --list ${task.branch}`)).toBe("");
+  expect(await subjects()).toEqual(["theirs", "mine", "late"]);
+
+  await project.upstream("app", `git branch ${task.branch} ${head}`);
+  await world.git.retryPushes({ taskId: task.id });
+  await pushed();
+  expect(await project.upstream("app", `git log -1 --format=%s ${task.branch}`)).toBe("late");
+});
+
+test.each(["continues it", "has it as its base"])("a merged branch is kept while a later task %s", async (use) => {
+  const { project, task, changes, pushed } = await startReview(world);
+  await task.work("app", add("mine"));
+  await pushed();
+  await changes.merge(task.id, { method: "squash" });
+  const continues = use === "continues it";
+  const later = await project.addTask(continues ? { branch: task.branch } : {});
+  const head = await project.upstream("app", `git rev-parse ${task.branch}`);
+  const pin = continues ? { continuedFrom: head } : { baseBranch: task.branch };
+  await world.db.update(taskRepositories).set(pin).where(eq(taskRepositories.taskId, later.id));
+  const { merged } = await changes.merge(task.id, { method: "squash", deleteBranch: true });
+  expect(merged.branches).toEqual([`Kept ${task.branch} of app. #2 ${use}.`]);
+  expect(await project.upstream("app", `git rev-parse ${task.branch}`)).toBe(head);
+});
+
+test("a commit that a force-push removed is shown if the agent's merge would bring it back", async () => {
+  const { project, task, subjects, paths } = await startReview(world);
+  await project.outside("app", add("secret"));
+  await task.work("app", `git pull -q origin main; ${add("mine")}`);
+  // Tools that rewrite history keep the dates, so the new head need not be the newer commit.
+  const clean = "echo clean > clean; git add -A; GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm clean";
+  await project.outside("app", `git reset -q --hard HEAD~; ${clean}; git push -qf origin main`);
+  await task.work("app", "git fetch -q; git merge -q -m Merge origin/main; git push -q origin HEAD");
+  expect(await subjects()).toEqual(["secret", "mine", "Merge"]);
+  expect(await paths()).toEqual(["mine", "secret"]);
+});
+
 test("a done task keeps showing what it merged when a later task continues its branch", async () => {
   const { project, task, changes, paths } = await continueBranch();
   await changes.merge(task.id, { method: "merge" });

@@ -32,6 +32,8 @@ export interface Sides extends Range {
   fork: string | null;
   /** The base branch's head. Null if there is none, and once the task is done. */
   base: string | null;
+  /** The commits that others added to a continued branch after the task's first push. */
+  others: string[];
   /** What the last checkpoint has of it. */
   saved: SavedRepository | undefined;
   reviewed: boolean;
@@ -93,12 +95,12 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     const snapshots = snapshotsOf(task.id, repository, review?.commit ?? null);
     const head = (await mergedHead(task, repository)) ?? (await git.resolve(repository, workRef(branch)));
     const saved = store.manifest?.repositories.find(({ name }) => name === repository.name);
+    const { replaced = [], others = [] } =
+      (await findBranch(db, { taskId: task.id, repositoryId: repository.id, name: branch })) ?? {};
 
     let work: Snapshot = { commit: null, parent: null };
     if (saved && (isDirty(saved) || saved.head !== head)) {
       const inputs = [head, saved.head, saved.branch, saved.pushed, saved.pack, saved.files, saved.deleted];
-      const { replaced = [] } =
-        (await findBranch(db, { taskId: task.id, repositoryId: repository.id, name: branch })) ?? {};
       work = await snapshots
         .make(inputs, (objects, scratch) =>
           commitSavedWork(objects, scratch, { ...store, saved, branch, head, replaced }),
@@ -117,7 +119,7 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     const from = fork ?? (await objects.emptyTree());
     const base = task.stage === "done" ? null : await git.resolve(repository, servedRef(repository.baseBranch));
     const sides = {
-      ...{ repository, objects, head, tip, fork, base, saved },
+      ...{ repository, objects, head, tip, fork, base, others, saved },
       from,
       to: work.commit ?? head ?? from,
       committed: head ?? from,

@@ -46,9 +46,10 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   const plans = kept ? [kept] : [];
   for (const held of rows) {
     const { branch } = held;
-    await followOwner(context, held, now.get(upstreamRef(branch.name)));
-    if (branch.name !== SPECS_BRANCH) await placeWork(mirror, now, wanted, held);
-    else if (branch.state && branch.commit) plans.push(branch.commit);
+    if (branch.name !== SPECS_BRANCH) {
+      await followOwner(context, held, now.get(upstreamRef(branch.name)));
+      await placeWork(mirror, now, wanted, held);
+    } else if (branch.state && branch.commit) plans.push(branch.commit);
   }
   if (plans.length > 0) serve(wanted, SPECS_REF, await specsHead(context, mirror, now, plans));
   const bases = new Set([repository.baseBranch, ...(await pinnedBases(context.db, repository.id))]);

@@ -71,6 +71,11 @@ async function pushWork(
   const upstream = await mirror.resolve(upstreamRef(row.name));
   if (upstream === commit) return;
   if (!upstream && (await forkPoint(mirror, repository.baseBranch, commit)) === commit) return;
+  if (!upstream && repository.continuedFrom !== null) {
+    const gone = `${row.name} was deleted upstream, and a branch that a task continues is not made again.`;
+    const remedy = "A person can restore it and retry the push, or fork this task to a branch of its own.";
+    throw new UpstreamError(fetched ? "refused" : "moved", "branch_missing", `${gone} ${remedy}`);
+  }
 
   const fixed = await fixedHead(mirror, row, upstream, repository);
   if (fixed && !(await mirror.contains(commit, fixed))) {
@@ -82,7 +87,7 @@ async function pushWork(
   const sent = [...older, ...row.sent.filter((id) => id === upstream), commit];
   const theirs = await theirHead(mirror, row, upstream);
   await context.db.update(branches).set({ sent, theirs }).where(isBranch(row));
-  const lease = repository.continuedFrom === null && { replacing: upstream };
-  const pushing = pushHeld(context, repository, { commit, branch: row.name, ...lease });
+  // A continued branch only moves forward from that head. The lease keeps one that has just been deleted from coming back.
+  const pushing = pushHeld(context, repository, { commit, branch: row.name, replacing: upstream });
   await (upstream ? pushing : pushing.catch(withWayOut(OTHER_NAME)));
 }

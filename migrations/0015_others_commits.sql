@@ -1,0 +1,1 @@
+ALTER TABLE "branches" ADD COLUMN "others" text[] DEFAULT '{}' NOT NULL;
