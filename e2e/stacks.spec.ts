@@ -105,6 +105,9 @@ test("a stack comes down through sandboxes that are awake, asleep and stopped", 
     await dialog.getByRole("radio", { name: "Squash" }).click();
     await expect(dialog.getByLabel("Commit message")).toHaveValue("High\n\n* Add high\n* Edit");
     await dialog.getByLabel("Commit message").fill("Build <b>higher</b>");
+    await page.keyboard.press("Escape");
+    await page.getByRole("button", { name: "Merge…" }).click();
+    await expect(dialog.getByLabel("Commit message")).toHaveValue("Build <b>higher</b>");
     await dialog.getByRole("switch", { name: "Delete the branch afterwards" }).click();
     await expectAccessible(page);
     await shoot("merge");

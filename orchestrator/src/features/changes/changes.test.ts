@@ -1,3 +1,4 @@
+import { readdir } from "node:fs/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createWorld, hashOf, type World } from "../../services/checkpoints/testing/world.ts";
 import { COMMIT, startReview } from "./testing/review.ts";
@@ -138,4 +139,13 @@ test("a CRLF file from before `* text eol=lf` shows no change, while an edit is 
   await checkpoint({ [name]: "a\r\n", edited: "b\r\n" });
   expect(await paths()).toEqual(["edited*"]);
   expect(await diff()).toMatch(/\n\+b\n$/);
+});
+
+test("many uncommitted files cost one pack, and not an object file each", async () => {
+  const { task, diff, checkpoint } = await startReview(world);
+  await checkpoint(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`many/${index}`, `text ${index}\n`])));
+  expect(new Set((await diff()).match(/^\+text \d+$/gm)).size).toBe(300);
+  const stored = await readdir(world.checkpoints.snapshotsOf(task.id), { recursive: true });
+  expect(stored.filter((path) => path.endsWith(".pack"))).toHaveLength(1);
+  expect(stored.length).toBeLessThan(20);
 });

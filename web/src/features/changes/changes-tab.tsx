@@ -4,7 +4,7 @@ import { Download, FileDiff, GitCommitHorizontal, ListTree } from "lucide-react"
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
-import { api, hasEnded, keys, useStored } from "../../data/index.ts";
+import { api, hasEnded, keys, useStored, useStoredFlag } from "../../data/index.ts";
 import { Button, buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
@@ -55,7 +55,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [asked, setSince] = useSearchParam("since");
   const since = asked === "review" ? "review" : "base";
   const [commit, pickCommit] = useSearchParam("commit");
-  const [listsCommits, setListsCommits] = useStored("diff-commits", z.boolean(), true);
+  const [listsCommits, setListsCommits] = useStoredFlag("diff-commits", true);
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);

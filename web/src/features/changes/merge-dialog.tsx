@@ -12,6 +12,7 @@ import {
 } from "@deskhand/protocol";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
 import { useCall, useStored } from "../../data/index.ts";
 import {
@@ -40,6 +41,7 @@ const methods = [
   { value: "squash", label: "Squash" },
 ] as const;
 
+const EditedMessage = z.string().nullable();
 /** Refusals that only a new review can mend. */
 const OUTDATED = ["head_moved", "base_changed", "review_again"];
 
@@ -47,12 +49,14 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
   // What was on screen when the dialog opened: a commit that lands later was not reviewed, and the server refuses.
   const [reviewed] = useState(repositories);
   const [method, setMethod] = useStored("merge-method", MergeMethod, "merge");
-  const [edited, setEdited] = useState<string | null>(null);
+  // A refusal closes the dialog for a new review, which must not cost what was written.
+  const [edited, setEdited] = useStored(`merge-message:${task.id}`, EditedMessage, null);
   const [deleteBranch, setDeleteBranch] = useState(false);
   const merge = useCall(changeApi.merge, {
     onError: onRefused,
     onSuccess: ({ stage, merged }) => {
       if (stage === "done") toast.success([`Merged into ${merged.into}.`, ...merged.branches].join(" "));
+      setEdited(null);
       onClose();
     },
   });
@@ -110,6 +114,11 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
                 onChange={(event) => setEdited(event.target.value)}
               />
             </Field>
+            {edited !== null && (
+              <Button variant="ghost" size="sm" className="self-start" onClick={() => setEdited(null)}>
+                Use the usual message
+              </Button>
+            )}
             {!continued && (
               <Switch
                 label="Delete the branch afterwards"
