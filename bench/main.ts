@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { TestServer } from "../e2e/testing/server.ts";
 import { bounds } from "./bounds/bounds.ts";
 import { checkpoint } from "./checkpoint.ts";
+import { diff } from "./diff.ts";
 import { files } from "./files.ts";
 import { type Benchmark, type Result, tableOf } from "./results.ts";
 import { growth } from "./scale/growth.ts";
@@ -11,7 +12,7 @@ import { search } from "./scale/search.ts";
 import { start } from "./start.ts";
 import { stream } from "./stream/stream.ts";
 
-const benchmarks: Benchmark[] = [start, stream, files, checkpoint, growth, search, bounds, replyGrowth, links];
+const benchmarks: Benchmark[] = [start, stream, files, checkpoint, diff, growth, search, bounds, replyGrowth, links];
 
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const known = benchmarks.flatMap(({ names }) => names);
