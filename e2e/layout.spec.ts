@@ -18,6 +18,11 @@ async function checkDialog(page: Page, name: string, ...steps: (Locator | string
   for (const step of steps) await (typeof step === "string" ? page.keyboard.press(step) : step.click());
   await expect(page.getByRole("dialog")).toBeVisible();
   await expectWellLaidOut(page, `dialog-${name}`);
+  for (const submit of await page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^(Start|Save|Merge$)/ })
+    .all())
+    await expect.soft(submit).toBeInViewport({ ratio: 1 });
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
 }

@@ -60,7 +60,7 @@ export function Dialog({ title, description, size = "md", children, open, onClos
     <Modal
       open={open}
       onClose={() => (isUnsaved() ? setAsking(true) : onClose())}
-      className={clsx(centredModal, widths[size], "overflow-y-auto p-5")}
+      className={clsx(centredModal, widths[size], "scroll-pb-20 overflow-y-auto p-5")}
     >
       <div className="mb-4 pr-8 wrap-anywhere">
         <Radix.Title className="text-base font-semibold">{title}</Radix.Title>
@@ -75,8 +75,13 @@ export function Dialog({ title, description, size = "md", children, open, onClos
   );
 }
 
+/** It stays in sight while a long dialog scrolls. */
 export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
-  return <div className="mt-5 flex flex-wrap items-center justify-end gap-2">{children}</div>;
+  return (
+    <div className="sticky -bottom-5 -mx-5 mt-2 -mb-5 flex flex-wrap items-center justify-end gap-2 bg-raised px-5 pt-3 pb-5">
+      {children}
+    </div>
+  );
 }
 
 type ConfirmProps = DialogState & {

@@ -47,11 +47,20 @@ export function Pending({ error, onRetry }: { error: unknown; onRetry: () => unk
   return error ? <ErrorState error={error} onRetry={onRetry} /> : <Loading />;
 }
 
+/** A dialog's buttons are always in sight, but the end of its form, where the error goes, may not be. */
+function revealInDialog(error: HTMLElement | null): void {
+  if (error?.closest("[role=dialog]")) error.scrollIntoView({ block: "nearest" });
+}
+
 /** A failed action's message, in place. Shows nothing when there is no error. */
 export function ErrorText({ error }: { error: unknown }): ReactNode {
   if (!error) return null;
   return (
-    <p role="alert" className="rounded-md bg-danger-soft px-2.5 py-1.5 whitespace-pre-wrap text-danger wrap-anywhere">
+    <p
+      ref={revealInDialog}
+      role="alert"
+      className="rounded-md bg-danger-soft px-2.5 py-1.5 whitespace-pre-wrap text-danger wrap-anywhere"
+    >
       {messageOf(error)}
     </p>
   );
