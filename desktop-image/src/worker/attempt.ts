@@ -54,7 +54,7 @@ const FIRST_FRAME_MS = 150;
 export function beginAttempt(assignment: Assignment, { home, desktop, browser, keeper }: Surroundings): Attempt {
   const { emit, link } = keeper;
   const relayed = assignment.relayedTools ?? [];
-  const questions: Questions = createQuestions(emit, async () => turns?.catchUp());
+  const questions: Questions = createQuestions(emit, async (inCall) => turns?.catchUp(inCall));
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
   const agent =
     assignment.agent &&

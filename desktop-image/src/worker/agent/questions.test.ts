@@ -37,9 +37,18 @@ test("a question comes after the text that led up to it, even when it reaches us
   void createQuestions(emit, transcript.catchUp).ask("Which?", [], signal);
   await new Promise(setImmediate);
   say("two ways.");
-  transcript.take({ sessionUpdate: "tool_call", toolCallId: "1", title: "ask_person", status: "pending" });
+  transcript.take({
+    sessionUpdate: "tool_call",
+    toolCallId: "1",
+    title: "ask_person",
+    status: "pending",
+    rawInput: {},
+  });
+  await new Promise(setImmediate);
+  transcript.take({ sessionUpdate: "tool_call_update", toolCallId: "1", status: "in_progress" });
 
   await expect.poll(() => events.at(-1)).toMatchObject({ type: "question" });
+  expect(events.at(-2)).toMatchObject({ type: "tool" });
   expect(events.map(({ delta = "" }) => delta).join("")).toBe("There are two ways.");
 });
 

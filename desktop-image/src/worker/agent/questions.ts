@@ -4,6 +4,7 @@ import type { CallInput, DeskEvent } from "@deskhand/protocol/link";
 import { bounded } from "../../shared/plain-text.ts";
 import { deferred, within } from "../../shared/waiting.ts";
 import type { Emit } from "../link/keeper.ts";
+import type { Transcript } from "./transcript.ts";
 
 export interface Questions {
   /** Waits as long as it takes. Undefined means that the question was withdrawn. */
@@ -16,7 +17,7 @@ export interface Questions {
 }
 
 /** `catchUp` resolves when what led up to a question is in the journal. */
-export function createQuestions(emit: Emit, catchUp: () => Promise<unknown>): Questions {
+export function createQuestions(emit: Emit, catchUp: Transcript["catchUp"]): Questions {
   let stopping = false;
   const open = new Map<string, (text: string | undefined) => void>();
 
@@ -24,7 +25,8 @@ export function createQuestions(emit: Emit, catchUp: () => Promise<unknown>): Qu
     const { key } = event;
     const answer = deferred<string | undefined>();
     open.set(key, answer.resolve);
-    await catchUp();
+    // Leave is asked before its call begins.
+    await catchUp(event.type === "question");
     if (open.has(key)) emit(event);
     const given = await within(answer.promise, { signal });
     open.delete(key);

@@ -9,10 +9,10 @@ import { hasBegun, merge, type ShownCall, show } from "./tool-call.ts";
 export interface Transcript {
   take(update: SessionUpdate): void;
   /**
-   * Sends what the agent said before the call that it is making. A call to one of our own tools can arrive ahead of the
-   * agent's report of it, and of the text before that, so this first waits a moment for the report.
+   * Sends what the agent has said so far. A tool's work can reach us ahead of the agent's report of the call, and of the
+   * text before that, so `inCall` first waits a moment for the report.
    */
-  catchUp(): Promise<void>;
+  catchUp(inCall: boolean): Promise<void>;
   /** Sends what is held back. Calls that are still running were interrupted. */
   close(): void;
 }
@@ -94,9 +94,9 @@ export function createTranscript({ emit, onCall, cancelled }: Options): Transcri
     const call = known ?? { key: randomUUID(), state: update };
     call.state = merge(known?.state, update);
     calls.set(update.toolCallId, call);
+    if (!hasBegun(call.state)) return;
     nextReport.resolve();
     nextReport = deferred();
-    if (!hasBegun(call.state)) return;
     if (!call.sent) endPassage();
     const isOver = call.state.status === "completed" || call.state.status === "failed";
     if (isOver || !call.sent) sendCall(call);
@@ -122,8 +122,9 @@ export function createTranscript({ emit, onCall, cancelled }: Options): Transcri
       }
     },
 
-    async catchUp() {
-      if (calls.size === 0) await within(nextReport.promise, { ms: REPORT_WAIT_MS });
+    async catchUp(inCall) {
+      if (inCall && ![...calls.values()].some(({ sent }) => sent))
+        await within(nextReport.promise, { ms: REPORT_WAIT_MS });
       endPassage();
     },
 

@@ -15,8 +15,7 @@ import { createTranscript, type Transcript } from "./transcript.ts";
 export interface Turns {
   prompt(prompt: Prompt): void;
   cancel(promptId: string): void;
-  /** Resolves when the journal has all that the agent has said so far. */
-  catchUp(): Promise<void>;
+  catchUp: Transcript["catchUp"];
 }
 
 export interface TurnDependencies {
@@ -156,7 +155,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
       inOrder(() => take(prompt, canceller.signal)).catch(logFailure("A turn broke"));
     },
 
-    catchUp: async () => current?.catchUp(),
+    catchUp: async (inCall) => current?.catchUp(inCall),
 
     cancel(promptId) {
       cancellers.get(promptId)?.abort();
