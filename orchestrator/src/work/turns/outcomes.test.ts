@@ -65,7 +65,7 @@ async function start(modelRetryDelays = [0, 0]) {
       { type: "text", key: promptId, kind: "reply", delta: says },
       { type: "turn_ended", promptId, outcome: "completed", reason: null, changed: true },
     );
-    await concludeTurn({ ...rig, hasPlan: async () => false }, id);
+    await concludeTurn({ ...rig, hasPlan: async () => false, afterWork: async () => {} }, id);
     return rig.views.show(id);
   }
   return {
@@ -225,7 +225,7 @@ test("a task that is stopped as its agent gives up does not try again", async ()
   await task.see(promptId, down);
   await rig.workflow.stop(task.id);
   await task.emit({ type: "turn_ended", promptId, outcome: "completed", reason: null, changed: false });
-  await concludeTurn({ ...rig, hasPlan: async () => false }, task.id);
+  await concludeTurn({ ...rig, hasPlan: async () => false, afterWork: async () => {} }, task.id);
   expect(await rig.views.show(task.id)).toMatchObject({ outcome: "failed", retry: null });
 });
 
@@ -279,7 +279,7 @@ test("another model holds from the next message, the thread says so, and one tha
   await task.say("Yet more");
   await task.drive(task.id);
   await task.drive(task.id);
-  await concludeTurn({ ...rig, hasPlan: async () => false }, task.id);
+  await concludeTurn({ ...rig, hasPlan: async () => false, afterWork: async () => {} }, task.id);
   const needs = { kind: "failure", text: expect.stringContaining("No model provider named") };
   expect(await rig.views.show(task.id)).toMatchObject({ outcome: "failed", needs });
 });
