@@ -26,11 +26,19 @@ export async function conclude(context: Context, taskId: string): Promise<void> 
   const left = await unmergedWork(context, task);
   if (left.some(({ repository }) => !rows.some(({ repositoryId }) => repositoryId === repository.id))) return;
 
+  const pushes = (await git.pushesOf([taskId])).get(taskId) ?? [];
   for (const { repository, head } of left) {
     const merged = rows.find(({ repositoryId }) => repositoryId === repository.id)?.head;
     const objects = openObjects(git, repository.id);
     if (!merged || !(await git.resolve(repository, merged)) || (await objects.contains(merged, head))) continue;
-    const text = `${task.branch} of ${repository.name} has commits after the one that was merged. They stay on that branch.`;
+    const refused = pushes.some(
+      ({ repositoryId, branch, state }) =>
+        repositoryId === repository.id && branch === task.branch && state !== "pending",
+    );
+    const where = refused
+      ? `Upstream has not taken them, so they are only in Deskhand. Once it will, run "deskhand task push ${taskId}".`
+      : "They stay on that branch.";
+    const text = `${task.branch} of ${repository.name} has commits after the one that was merged. ${where}`;
     await createReporter(transact).notice(taskId, "warning", text, `pull-left:${repository.id}`);
   }
   await workflow.merged(taskId);

@@ -6,6 +6,7 @@ import { createDb, type Db } from "../../base/db/db.ts";
 import { newId } from "../../base/ids.ts";
 import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
 import { type FakePull, people } from "../../services/forges/testing/fake.ts";
+import { branches } from "../../services/git/core/tables.ts";
 import { projects, repositories } from "../../work/projects/tables.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { tasks } from "../../work/tasks/tables.ts";
@@ -111,6 +112,29 @@ test.each(["github", "gitlab"] as const)(
     expect(await db.$count(tasks)).toBe(1);
   },
 );
+
+test("a branch whose name git would read as an option or a forced refspec is not continued", async () => {
+  const world = await start();
+  await world.allow("*");
+  for (const branch of ["--all", "+main"]) {
+    await world.upstream().git("update-ref", `refs/heads/${branch}`, "main");
+    await expect(world.take(branch)).rejects.toThrow(`so ${branch} cannot be continued`);
+  }
+});
+
+test("commits that were refused after the pull request's merge are said to be only in Deskhand", async () => {
+  const world = await start();
+  const pull = await world.offer("walt/tax");
+  const task = await world.take("walt/tax");
+  await task.work({ late: "work" });
+  await world.upstream().git("branch", "-D", "walt/tax");
+  await db.update(branches).set({ state: "refused" }).where(eq(branches.taskId, task.id));
+  pull.state = "merged";
+  expect((await task.refresh()).stage).toBe("done");
+  expect(await task.thread()).toContainEqual(
+    expect.objectContaining({ text: expect.stringContaining("they are only in Deskhand") }),
+  );
+});
 
 test("a forge that will not say whether a branch is protected is not taken to have said no", async () => {
   const world = await start();

@@ -35,6 +35,10 @@ export function createContinuing(needs: ContinueNeeds, workflow: Pick<Workflow, 
       await git.refresh(projectId);
       // This refuses a branch that is missing, and the one that holds the plans.
       await git.findBase(primary, branch);
+      if (/^[-+]/.test(branch)) {
+        const why = `Git's commands read a leading "${branch[0]}" as an instruction`;
+        throw conflict("bad_branch", `${why}, so ${branch} cannot be continued. Rename the branch.`);
+      }
       // The task has one name for its branch, so a namesake in another repository would be pushed to as well.
       const found: Continued[] = [];
       for (const repository of repositories) {
