@@ -21,6 +21,7 @@ import {
   Dialog,
   DialogFooter,
   ErrorText,
+  expendable,
   Field,
   Segmented,
   Switch,
@@ -109,6 +110,7 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
               hint={method === "squash" && "The commits' other authors are credited below it."}
             >
               <Textarea
+                {...expendable}
                 value={message}
                 maxLength={MAX_MERGE_MESSAGE}
                 onChange={(event) => setEdited(event.target.value)}
