@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Reference } from "./bounds.ts";
 import { route } from "./route.ts";
 import { Task } from "./tasks.ts";
 
@@ -19,7 +20,7 @@ export const searchApi = {
     summary: "Find tasks by number, title or words in their thread",
     query: z.object({
       text: z.string().trim().min(1).max(MAX_SEARCH_LENGTH).describe("Words, which must all be there"),
-      project: z.string().max(100).optional(),
+      project: Reference.optional(),
       limit: z.coerce.number<number>().int().min(1).max(200).default(20),
     }),
     response: Found,

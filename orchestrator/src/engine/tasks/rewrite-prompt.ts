@@ -4,6 +4,7 @@ import type { LockedTask } from "../../work/aggregate/lock.ts";
 import { rename } from "../../work/aggregate/task.ts";
 import { titleOf } from "../../work/tasks/naming.ts";
 import { changeEntry, openEntries } from "../../work/threads/entries.ts";
+import { markUnindexed } from "../../work/threads/indexed.ts";
 
 /** Rewrites the first message of a task that has not started. Its attachments stay, and a title taken from it follows. */
 export async function rewritePrompt(task: LockedTask, prompt: string): Promise<void> {
@@ -11,5 +12,6 @@ export async function rewritePrompt(task: LockedTask, prompt: string): Promise<v
   const first = open.find(({ detail }) => detail.kind === "message" && detail.author === "person");
   if (!first) throw conflict("no_prompt", "The task has no prompt left to edit. Send it a message instead.");
   await changeEntry(task, first, { text: storable(prompt) });
+  await markUnindexed(task);
   if ((await task.read()).title === titleOf(first.text)) await rename(task, titleOf(prompt));
 }

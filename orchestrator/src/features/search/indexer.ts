@@ -5,7 +5,7 @@ import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { markIndexed, unindexedEntries, unindexedTasks } from "../../work/threads/indexed.ts";
-import { addTerms, replaceTitleTerms } from "./store.ts";
+import { addTerms, clearTerms, replaceTitleTerms } from "./store.ts";
 import { threadTerms, titleTerms } from "./terms.ts";
 
 /** A long text is read in slices, between which the server does other work. They overlap by more than a word. */
@@ -27,6 +27,7 @@ export type CatchUp = () => Promise<void>;
 
 export function createIndexer({ db, transact, log }: { db: Db; transact: Transact; log: Log }): CatchUp {
   async function index(task: Awaited<ReturnType<typeof unindexedTasks>>[number]): Promise<void> {
+    if (task.indexedTitle === null) await clearTerms(db, task);
     if (task.indexedTitle !== task.title) await replaceTitleTerms(db, task, titleTerms(task.title));
     // The place only moves on, so an agent that never stops writing does not keep the other tasks waiting.
     for (let after = 0; after < task.lastSeq; ) {

@@ -115,6 +115,17 @@ test("search follows a new title, a changed entry, a streamed reply and a deleti
   expect(await titles(projectId, "stork")).toEqual([]);
 });
 
+test("words that were edited out of a prompt no longer find its task", async () => {
+  const projectId = await rig.addProject();
+  const task = await add(projectId, "Otter", "Sign in with hunter2");
+  await reply(task, "A badger");
+  expect(await titles(projectId, "hunter2")).toEqual(["Otter"]);
+
+  await rig.workflow.update(task.id, { prompt: "Sign in with the secret" });
+  expect(await titles(projectId, "hunter2")).toEqual([]);
+  expect(await titles(projectId, "otter secret badger")).toEqual(["Otter"]);
+});
+
 test("words are found together however far apart they are in a thread of more than a megabyte", async () => {
   const projectId = await rig.addProject();
   const task = await add(projectId, "Long", "It begins with an aardvark");

@@ -30,6 +30,10 @@ async function writePart(db: Db, { id, projectId, serial }: Owner, part: number,
     .onConflictDoUpdate({ target: [searchTerms.taskId, searchTerms.part], set: { terms: sql`excluded.terms` } });
 }
 
+export async function clearTerms(db: Db, task: Owner): Promise<void> {
+  await db.delete(searchTerms).where(eq(searchTerms.taskId, task.id));
+}
+
 export async function replaceTitleTerms(db: Db, task: Owner, title: string[]): Promise<void> {
   const { terms } = await readPart(db, task.id, "first");
   await writePart(db, task, 0, [...terms.filter((term) => !isOfTitle(term)), ...title]);

@@ -15,7 +15,7 @@ export const tasks = pgTable(
       .references(() => projects.id, { onDelete: "cascade" }),
     number: integer("number").notNull(),
     title: text("title").notNull(),
-    /** The title that search knows it by. */
+    /** The title that search knows it by. Null while search has yet to read any of its thread. */
     indexedTitle: text("indexed_title"),
     stage: text("stage").$type<Stage>().notNull().default("backlog"),
     /** The stage that it enters as soon as the project's limits and the tasks it waits for allow. */

@@ -48,6 +48,12 @@ export async function unindexedEntries(
   return { entries: batch, more: left !== undefined };
 }
 
+/** Search only ever adds a thread's words. This has it start over, so that words which were taken back find nothing. */
+export async function markUnindexed({ tx, id }: LockedTask): Promise<void> {
+  await tx.update(tasks).set({ indexedTitle: null }).where(eq(tasks.id, id));
+  await tx.update(entries).set({ indexedRevision: 0 }).where(eq(entries.taskId, id));
+}
+
 /** Nothing that a person sees has changed, so nobody is told. */
 export async function markIndexed({ tx, id }: LockedTask, indexedTitle: string, seen: Seen[]): Promise<void> {
   await tx
