@@ -49,7 +49,7 @@ export function parseYaml(text: string, refusal: (fault: YamlFault) => Error): P
     fail(0, "TOO_LARGE", tooMany(yamlBounds.lines, "lines"));
   }
   // The library compares each key of a map with every other, and walks the whole file for each alias.
-  const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false, logLevel: "error" });
   const documents = withoutStacks(() => [...composer.compose(tokensOf(text, new Parser(lines.addNewLine), fail))]);
   const [fault] = documents.flatMap(({ errors }) => errors);
   if (fault) fail(fault.pos[0], fault.code, fault.message);

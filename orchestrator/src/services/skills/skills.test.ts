@@ -1,7 +1,7 @@
 import { Duplex } from "node:stream";
 import { encodeFrame, type ScriptRun } from "@deskhand/protocol/link";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { UserError } from "../../base/errors.ts";
 import { createTransact } from "../../base/events/transact.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
@@ -61,6 +61,14 @@ test.each([
   [{ "SKILL.md": manifest("a"), a: "", "a/b": "" }, "named twice"],
 ])("refuses the folder %j", (files, message) => {
   expect(() => readSkillFolder(folder(files))).toThrow(message);
+});
+
+test("a template's braces in the front matter put no warning on the server's output", () => {
+  const warn = vi.spyOn(process, "emitWarning");
+  onTestFinished(() => warn.mockRestore());
+  const text = "---\nname: a\ndescription: Does it\nauthor: {{me}}\n---\n";
+  expect(readSkillFolder(folder({ "SKILL.md": text })).name).toBe("a");
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test("any front matter is read, or refused with a reason", () => {
