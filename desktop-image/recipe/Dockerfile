@@ -8,5 +8,7 @@ RUN groupadd --gid 1100 skill \
     && install -d -o skill$n -g skill -m 0700 /var/lib/skill$n || exit 1; \
   done \
   && echo 'desk ALL=(%skill) NOPASSWD: /opt/desk/libexec/run-skill' >> /etc/sudoers \
-  && ln -s /opt/desk/bin/docker-compose /usr/local/bin/
+  && ln -s /opt/desk/bin/docker-compose /opt/desk/bin/use-installed-chromium /usr/local/bin/
+# Built into this npm alone: nvm refuses to work with a prefix in the environment or in the user's settings.
+RUN echo 'prefix=/home/agent/.local' >> /opt/tools/lib/node_modules/npm/npmrc
 COPY desk/ /opt/desk/

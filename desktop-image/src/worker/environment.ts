@@ -1,13 +1,36 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Assignment } from "@deskhand/protocol/link";
-import { RUNTIME } from "../shared/places.ts";
+import { DESKTOP_FILES, RUNTIME } from "../shared/places.ts";
+import { expand } from "./expand.ts";
+import { javaOptions } from "./java.ts";
 
 const SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt";
 const AUTHORITIES = `${RUNTIME}/authorities.pem`;
 const EXTRA_AUTHORITIES = `${RUNTIME}/extra-authorities.pem`;
 const NPM_SETTINGS = `${RUNTIME}/npmrc`;
-const bundleVariables = ["SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "REQUESTS_CA_BUNDLE"];
+const bundleVariables = [
+  "SSL_CERT_FILE",
+  "CURL_CA_BUNDLE",
+  "GIT_SSL_CAINFO",
+  "PIP_CERT",
+  "REQUESTS_CA_BUNDLE",
+  "CARGO_HTTP_CAINFO",
+];
+
+/** Nobody is there to answer an agent's command. The shells of people undo these. */
+const unattended = {
+  EDITOR: "true",
+  PAGER: "cat",
+  GIT_TERMINAL_PROMPT: "0",
+  GH_PROMPT_DISABLED: "1",
+  PIP_NO_INPUT: "1",
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
+  npm_config_yes: "true",
+};
+
+/** Each bash reads what the startup script exported. A first-level one whose input is a socket would skip the file. */
+const startupExports = { BASH_ENV: `${RUNTIME}/exports`, SHLVL: "1" };
 
 /**
  * What the agent, the shells and commands run with. The entry point has already set the proxy and the
@@ -19,7 +42,10 @@ export async function makeEnvironment(
 ): Promise<NodeJS.ProcessEnv> {
   const environment: NodeJS.ProcessEnv = {
     ...process.env,
+    ...unattended,
+    ...startupExports,
     ...registries.pip,
+    MATPLOTLIBRC: `${DESKTOP_FILES}/matplotlibrc`,
     DESKHAND_PLAN_DIR: planFolder ? join(home, "specs", planFolder) : undefined,
   };
 
@@ -46,7 +72,9 @@ export async function makeEnvironment(
     for (const name of bundleVariables) environment[name] = AUTHORITIES;
   }
 
-  for (const { name, value } of variables) environment[name] = value.replaceAll("\0", "");
+  environment.JAVA_TOOL_OPTIONS = await javaOptions(registries.certificates ? AUTHORITIES : null);
+
+  for (const { name, value } of variables) environment[name] = expand(name, value.replaceAll("\0", ""), environment);
   // The model gateway and the tools are on loopback, whatever else a project wants to reach directly.
   for (const name of ["NO_PROXY", "no_proxy"]) {
     if (environment[name] !== process.env[name]) environment[name] = `${process.env[name]},${environment[name]}`;

@@ -35,7 +35,9 @@ async function run(stream: ServerHttp2Stream, place: () => Promise<Place>): Prom
   if (!isOpen(stream)) return CANNOT_RUN;
 
   const cwd = existsSync(directory) ? directory : homedir();
-  const child = spawn(`${DESKTOP_FILES}/shell/foreground`, command, { cwd, env: environment });
+  // Through bash, which adds what the startup script has exported.
+  const wrapped = ["-c", 'exec "$0" "$@"', `${DESKTOP_FILES}/shell/foreground`, ...command];
+  const child = spawn("/bin/bash", wrapped, { cwd, env: environment });
   stream.on("close", () => child.kill());
   feed(frames, child.stdin.on("error", ignore)).catch(() => child.kill());
 

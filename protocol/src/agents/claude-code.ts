@@ -12,7 +12,7 @@ export const claudeCode: AgentDescriptor = {
   stateFolders: [".claude/projects"],
   looksLikeFailure: ({ text }) => /^(Failed to authenticate\. )?API Error: /.test(text),
 
-  launch: ({ modules, model, rules, asks, hostedTools }) => ({
+  launch: ({ home, modules, model, rules, asks, hostedTools }) => ({
     command: [NODE, `${modules}/@agentclientprotocol/claude-agent-acp/dist/index.js`],
     env: {
       ANTHROPIC_AUTH_TOKEN: model.key,
@@ -32,7 +32,12 @@ export const claudeCode: AgentDescriptor = {
       // These two cannot be raised far enough: one stops at 30 minutes, and the other is Bun's own five.
       CLAUDE_ENABLE_BYTE_WATCHDOG: "0",
       API_FORCE_IDLE_TIMEOUT: "0",
+      CLAUDE_ENV_FILE: `${home}/.claude/before-commands.sh`,
       ...describeLimits(model.limits),
+    },
+    // Before each command it puts back the PATH that it began with, over what the startup script has exported since.
+    files: {
+      [`${home}/.claude/before-commands.sh`]: 'if [ -r "$BASH_ENV" ]; then DESKHAND_EXPORTS=; . "$BASH_ENV"; fi\n',
     },
     sessionMeta: {
       systemPrompt: { append: rules },

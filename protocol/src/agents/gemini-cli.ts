@@ -35,6 +35,9 @@ export const geminiCli: AgentDescriptor = {
     env: {
       GEMINI_CLI_NO_RELAUNCH: "1",
       GEMINI_CLI_TRUST_WORKSPACE: "true",
+      // It gives git an empty editor, with which a rebase cannot go on.
+      GIT_EDITOR: "true",
+      GIT_SEQUENCE_EDITOR: "true",
       GEMINI_API_HEADERS_TIMEOUT_MS: `${MODEL_PATIENCE_MS}`,
     },
     files: {

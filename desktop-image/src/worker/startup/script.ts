@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { DESKTOP_FILES } from "../../shared/places.ts";
 
 export interface Runnable {
   text: string;
@@ -19,4 +20,13 @@ export function toRunnable(script: string, exists: (path: string) => boolean = e
   const words = rest.split(/\s+/).filter(Boolean);
   // An interpreter that lives elsewhere on the author's machine is looked up by name.
   return { text, interpreter: exists(program) ? [program, ...words] : ["/usr/bin/env", basename(program), ...words] };
+}
+
+/** The same interpreter, made to pass on what the script exports. Only a shell's script has any such thing. */
+export function notingExports(interpreter: string[]): string[] {
+  const noting = `BASH_ENV=${DESKTOP_FILES}/shell/note-exports`;
+  const names = interpreter.map((word) => basename(word));
+  if (names.includes("bash")) return ["/usr/bin/env", noting, ...interpreter];
+  if (!names.includes("sh") && !names.includes("dash")) return interpreter;
+  return [...interpreter, "-c", `trap '${noting} /bin/bash -c :' EXIT; . "$0"`];
 }

@@ -12,7 +12,7 @@ import type { Pane, Terminal } from "../desktop/terminal.ts";
 import type { Emit } from "../link/keeper.ts";
 import { openLog } from "./log.ts";
 import { createOutputReader } from "./output.ts";
-import { toRunnable } from "./script.ts";
+import { notingExports, toRunnable } from "./script.ts";
 
 export interface Startup {
   /** Ends the last run, with any servers that it left, and starts another. */
@@ -89,7 +89,7 @@ export function createStartup({ terminal, home, emit }: { terminal: Terminal; ho
       socket.setEncoding("utf8").on("data", take).on("error", ignore);
       socket.on("close", () => finish(run, null, "\nThe terminal was closed before the script ended."));
     }).listen(copyTo);
-    const command = [`${DESKTOP_FILES}/terminal/startup`, mark, ...interpreter, path];
+    const command = [`${DESKTOP_FILES}/terminal/startup`, mark, ...notingExports(interpreter), path];
     pane = await terminal.openPane({ title: "Startup script", command, copyTo });
   }
 
