@@ -123,7 +123,7 @@ test("a task with long names fits every page that shows it @long", async ({ star
         .first(),
     );
     await checkDialog(page, "merge", button(page, /^Merge/));
-    await page.getByRole("region", { name: "Commits" }).getByRole("button").first().click();
+    await page.getByRole("group", { name: "Commits" }).getByRole("button").first().click();
     await expect(page).toHaveURL(/commit=/);
     await expectWellLaidOut(page, "task-commit");
   });

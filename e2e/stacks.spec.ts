@@ -79,7 +79,7 @@ test("a stack comes down through sandboxes that are awake, asleep and stopped", 
   await test.step("the page shows each commit, and merges with an edited message", async () => {
     await page.goto(`${deskhand.url}/tasks/${high.id}/changes`);
     await page
-      .getByRole("region", { name: "Commits" })
+      .getByRole("group", { name: "Commits" })
       .getByRole("button", { name: /Add high/ })
       .click();
     const diff = page.getByLabel(/^Diff of commit/);

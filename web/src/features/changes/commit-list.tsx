@@ -34,7 +34,7 @@ interface Props {
 export function CommitList({ repositories, picked, onPick }: Props): ReactNode {
   const having = repositories.filter(({ commitCount }) => commitCount > 0);
   return (
-    <section aria-label="Commits" className="max-h-[35%] shrink-0 overflow-y-auto border-b">
+    <fieldset aria-label="Commits" className="max-h-[35%] min-w-0 shrink-0 overflow-y-auto border-b">
       {having.map(({ repository, baseBranch, commits, commitCount }) => {
         const continued = commits.some(({ earlier }) => earlier);
         return (
@@ -63,6 +63,6 @@ export function CommitList({ repositories, picked, onPick }: Props): ReactNode {
           </div>
         );
       })}
-    </section>
+    </fieldset>
   );
 }
