@@ -46,7 +46,11 @@ test("one key makes one comparison, and one fork", async () => {
   const [first, second] = await Promise.all([compare(), compare()]);
   expect(second).toEqual(first);
 
-  const checkpoints = { copy: async () => {}, rewrite: async () => {}, storeOf: () => ({ latest: async () => ({}) }) };
+  const checkpoints = {
+    copy: async () => {},
+    rewrite: async () => {},
+    storeOf: () => ({ latest: async () => ({ omitted: [] }) }),
+  };
   const fork = createFork({ ...rig, checkpoints, plans: { read: async () => ({ files: [] }) } });
   await Promise.all([1, 2].map(() => once.task("fork", "k", (key) => fork(first[0].id, {}, undefined, key))));
   expect(await numbersIn(projectId)).toEqual([1, 2, 3]);

@@ -53,7 +53,11 @@ test("two people who keep different approaches at once leave one standing", asyn
 
 test("a fork has its source's base, and not the project's", async () => {
   const source = await rig.add(await rig.addProject(), { base: "release" });
-  const checkpoints = { copy: async () => {}, rewrite: async () => {}, storeOf: () => ({ latest: async () => ({}) }) };
+  const checkpoints = {
+    copy: async () => {},
+    rewrite: async () => {},
+    storeOf: () => ({ latest: async () => ({ omitted: [] }) }),
+  };
   const fork = createFork({ ...rig, checkpoints, plans: { read: async () => ({ files: [] }) } });
   expect(await fork(source.id, {})).toMatchObject({ stage: "planning", base: "release" });
 });
