@@ -1,5 +1,6 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
+import { shellWord } from "@deskhand/protocol/link";
 import { ignore, succeeds } from "../../shared/failures.ts";
 import { DESKTOP_FILES, RUNTIME } from "../../shared/places.ts";
 import { poll } from "../../shared/waiting.ts";
@@ -47,8 +48,8 @@ export function startTerminal(display: Display): Terminal {
     async enter(directory, environment) {
       const exports = Object.entries(environment)
         .filter(([name, value]) => value !== process.env[name])
-        .map(([name, value = ""]) => `export ${name}=${quote(value)}\n`);
-      writeFileSync(`${RUNTIME}/environment.new`, `${exports.join("")}cd ${quote(directory)}\n`);
+        .map(([name, value = ""]) => `export ${name}=${shellWord(value)}\n`);
+      writeFileSync(`${RUNTIME}/environment.new`, `${exports.join("")}cd ${shellWord(directory)}\n`);
       renameSync(`${RUNTIME}/environment.new`, `${RUNTIME}/environment`);
       // A session that starts later finds the file.
       await tmux("wait-for", "-S", "entered").catch(ignore);
@@ -83,8 +84,4 @@ export function startTerminal(display: Display): Terminal {
       };
     },
   };
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

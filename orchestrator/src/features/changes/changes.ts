@@ -89,6 +89,9 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
     };
   }
 
+  const objectsNamed = async (taskId: string, name: string) =>
+    finder.objectsOf(taskId, (await repositoryFinder(taskId))(name));
+
   async function recordReview(taskId: string, repository: RepositoryRow, commit: string): Promise<void> {
     // The agent may amend it away. One that is not in the mirror is a snapshot, which is kept for this row.
     if (await git.resolve(repository, commit)) {
@@ -101,7 +104,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   }
 
   return {
-    checkouts: createCheckouts(options, finder, fresh),
+    checkouts: createCheckouts(options, finder, fresh, objectsNamed),
     conflicts: createConflictWatch(options, finder),
     merge: (taskId, request, by) => inTurn(taskId, () => merge(taskId, request, by)),
     update: (taskId, by) => inTurn(taskId, () => updater.update(taskId, by)),
@@ -127,7 +130,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
     },
 
     async patches(taskId, { repository, files, ...range }, signal) {
-      const objects = await finder.objectsOf(taskId, (await repositoryFinder(taskId))(repository));
+      const objects = await objectsNamed(taskId, repository);
       if ((await Promise.all([range.from, range.to].map(objects.has))).includes(false)) {
         throw conflict("changes_moved", "The task's work has changed since this list was loaded. Load it again.");
       }

@@ -2,11 +2,11 @@ import { Readable } from "node:stream";
 import type { Checkout, checkoutApi } from "@deskhand/protocol";
 import type { Manifest } from "@deskhand/protocol/link";
 import type * as z from "zod";
-import { conflict, notFound } from "../../base/errors.ts";
+import { conflict } from "../../base/errors.ts";
 import { upstreamRef } from "../../services/git/context/git.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { Freshener } from "./fresh.ts";
+import type { Objects } from "./objects.ts";
 import type { SideFinder, SideOptions } from "./sides.ts";
 import { isDirty } from "./uncommitted.ts";
 import { raw } from "./work-tree.ts";
@@ -23,6 +23,7 @@ export function createCheckouts(
   { db, git, checkpoints }: SideOptions,
   finder: SideFinder,
   fresh: Freshener,
+  objectsNamed: (taskId: string, repository: string) => Promise<Objects>,
 ): Checkouts {
   return {
     async show(taskId) {
@@ -42,10 +43,7 @@ export function createCheckouts(
     },
 
     async pack(taskId, { repository: name, ...wanted }, signal) {
-      const repositories = await repositoriesOfTask(db, await findTask(db, taskId));
-      const repository = repositories.find((one) => one.name === name);
-      if (!repository) throw notFound("repository", name);
-      const objects = await finder.objectsOf(taskId, repository);
+      const objects = await objectsNamed(taskId, name);
       const commits = Object.values(wanted).filter((commit) => commit !== undefined);
       if ((await Promise.all(commits.map(objects.has))).includes(false)) {
         throw conflict("changes_moved", "The task's work has changed meanwhile. Try again.");

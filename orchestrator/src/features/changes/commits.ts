@@ -75,14 +75,7 @@ export async function findCommit(
   const mirror = mirrorOf(sides);
   const [commit] = await describe(sides, ["--max-count=1", id]);
   if (!commit) throw notFound("commit", asked);
-  const body = await mirror.run([
-    "rev-list",
-    "--max-count=1",
-    "--no-commit-header",
-    "--encoding=UTF-8",
-    "--format=%b",
-    id,
-  ]);
+  const body = await mirror.messageOf(id, "body");
   const from = parent && other ? (await mirror.merge(parent, other)).tree : (parent ?? (await mirror.emptyTree()));
   return { sides, commit: { ...commit, body: body.trim().slice(0, MAX_TEXT.body) }, range: { from, to: id } };
 }

@@ -30,6 +30,8 @@ export interface Objects {
   contains(commit: string, ancestor: string): Promise<boolean>;
   mergeBase(commits: string[]): Promise<string | null>;
   treeOf(commit: string): Promise<string>;
+  /** In UTF-8, and untrimmed. The body is what follows the subject. */
+  messageOf(commit: string, part: "whole" | "body"): Promise<string>;
   emptyTree(): Promise<string>;
   /** With no author, the same tree and parents always give the same commit. */
   commit(tree: string, parents: string[], details?: CommitDetails): Promise<string>;
@@ -61,6 +63,10 @@ export function openObjects(git: Git, repositoryId: string, folders: string[] = 
       commit === ancestor || (await line(["merge-base", "--is-ancestor", ancestor, commit]).catch(orNull)) !== null,
     mergeBase: (commits) => line(["merge-base", ...commits]).catch(orNull),
     treeOf: (commit) => line(["rev-parse", "--verify", `${commit}^{tree}`]),
+    messageOf(commit, part) {
+      const format = part === "whole" ? "--format=%B" : "--format=%b";
+      return run(["rev-list", "--max-count=1", "--no-commit-header", "--encoding=UTF-8", format, commit]);
+    },
     emptyTree: () => line(["hash-object", "-t", "tree", "--stdin"], { input: "" }),
 
     commit(tree, parents, details) {

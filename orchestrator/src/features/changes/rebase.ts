@@ -26,14 +26,7 @@ export async function replay(
     const picked = await objects.mergeFrom(parent || null, tip.tree, id);
     if (picked.conflicts) return null;
     if (picked.tree === tip.tree) continue;
-    const message = await objects.run([
-      "rev-list",
-      "--max-count=1",
-      "--no-commit-header",
-      "--encoding=UTF-8",
-      "--format=%B",
-      id,
-    ]);
+    const message = await objects.messageOf(id, "whole");
     const details = { message: message.trimEnd(), author: { name: name || committer.name, email }, date, committer };
     tip = { commit: await objects.commit(picked.tree, [tip.commit], details), tree: picked.tree };
   }

@@ -48,7 +48,7 @@ export async function restoreManifest(manifest: Manifest, options: RestoreOption
   async function restoreRepository(original: SavedRepository): Promise<void> {
     const { path, name } = original;
     const root = `${into}/${path}`;
-    const isAttached = assignment.repositories.some((one) => `${path}/`.startsWith(`repos/${bytesOf(one.name)}/`));
+    const isAttached = assignment.repositories.some((one) => isWithin(path, `repos/${bytesOf(one.name)}`));
     if (!isAttached || !(await restoreObjects(store, root, original))) return salvage(original);
     if (name === null || assignment.branch === null) return restoreState(store, root, original);
 
