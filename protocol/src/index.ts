@@ -7,6 +7,7 @@ export * from "./api/checklist.ts";
 export * from "./api/checkouts.ts";
 export * from "./api/client.ts";
 export * from "./api/comparisons.ts";
+export * from "./api/environments.ts";
 export * from "./api/events.ts";
 export * from "./api/faults.ts";
 export * from "./api/files.ts";

@@ -29,7 +29,8 @@ export const sockets = {
 export const SOCKET_REFUSED = 4000;
 
 /**
- * What to load again. `id` is a project's for `startup` and `usage`, and a task's for `plan`, `changes` and `network`.
+ * What to load again. `id` is a project's for `startup` (which covers the setup script too), `environment` and
+ * `usage`, and a task's for `plan`, `changes` and `network`.
  * For `files` it is the project's, also when the files are a task's, and null for the installation's.
  */
 export const Topic = z.enum([
@@ -46,6 +47,7 @@ export const Topic = z.enum([
   "skills",
   "installation",
   "startup",
+  "environment",
   "plan",
   "changes",
   "files",

@@ -87,6 +87,7 @@ export const ProjectSettings = z.object({
     .describe("Globs, from the working directory or from ~/, that are stored after each turn as ~/outputs is"),
   filesQuotaMb: z.int().min(1).max(1_073_741_824).describe("For stored files, counting earlier versions"),
   startupHoldSeconds: z.int().min(0).max(3600).describe("How long the first turn may wait for the startup script"),
+  prepare: z.boolean().describe("Whether, with no setup script, the startup script is run to build an environment"),
   prompts: z.partialRecord(StagePrompt, z.string().max(50_000)).describe("Replacements for the built-in prompts"),
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
@@ -122,6 +123,7 @@ export const defaultProjectSettings: ProjectSettings = {
   syncPatterns: [],
   filesQuotaMb: 51_200,
   startupHoldSeconds: 0,
+  prepare: false,
   prompts: {},
 };
 

@@ -23,6 +23,9 @@ export const StartupVersion = z.object({
 });
 export type StartupVersion = z.infer<typeof StartupVersion>;
 
+export const ScriptChange = z.object({ script: z.string().max(500_000), seen: Commit.nullable() });
+export type ScriptChange = z.infer<typeof ScriptChange>;
+
 export const startupApi = {
   show: route({
     method: "GET",
@@ -34,7 +37,7 @@ export const startupApi = {
     method: "PUT",
     path: "/projects/:project/startup",
     summary: "Commit and push the startup script, unless it changed since the commit that was seen",
-    body: z.object({ script: z.string().max(500_000), seen: Commit.nullable() }),
+    body: ScriptChange,
     response: Startup,
   }),
   history: route({

@@ -52,6 +52,7 @@ const setters: Record<string, Setter> = {
   "allow-registries": (value, key) => ({ allowRegistries: flag(value, key) }),
   "allowed-hosts": (value) => ({ allowedHosts: list(value) }),
   "startup-hold-seconds": (value, key) => ({ startupHoldSeconds: number(value, key) }),
+  prepare: (value, key) => ({ prepare: flag(value, key) }),
 };
 
 export const settingKeys = ["name", ...Object.keys(setters), "variable.NAME", "file.PATH"];

@@ -46,6 +46,7 @@ const settingKeys: Record<keyof ProjectSettings, string> = {
   allowRegistries: "sandbox.allow_registries",
   allowedHosts: "sandbox.allowed_hosts",
   startupHoldSeconds: "startup.hold_seconds",
+  prepare: "startup.prepare",
   prompts: "prompts",
   syncPatterns: "stored_files.sync_patterns",
   filesQuotaMb: "stored_files.quota_mb",

@@ -56,7 +56,7 @@ const words = (field: Field) =>
 
 export function readSettings(
   spec: Partial<Record<(typeof SETTING_KEYS)[number], Field>>,
-  holdSeconds: Field | undefined,
+  startup: { hold_seconds?: Field; prepare?: Field },
 ): { settings: ManifestSettings; providerPlace: Place | undefined } {
   const agent =
     spec.agent?.keys(
@@ -97,7 +97,8 @@ export function readSettings(
     ...setting("guidelines", spec.guidelines, text),
     ...setting("technologies", spec.technologies, words),
     ...setting("autoStart", spec.auto_start_backlog_tasks, boolean),
-    ...setting("startupHoldSeconds", holdSeconds, number),
+    ...setting("startupHoldSeconds", startup.hold_seconds, number),
+    ...setting("prepare", startup.prepare, boolean),
     ...readLimits(spec.kanban?.keys("wip_limits").wip_limits),
     ...setting("branchPattern", git.branch_pattern, (field) => field.word()),
     ...setting("continueBranches", git.continue_branches, words),

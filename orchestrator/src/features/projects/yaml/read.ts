@@ -28,7 +28,7 @@ export function readManifest(text: string): Manifest {
   const startup: StartupFields = spec.startup?.isText
     ? { script: spec.startup }
     : (spec.startup?.keys(...STARTUP_KEYS) ?? {});
-  const { settings, providerPlace } = readSettings(spec, startup.hold_seconds);
+  const { settings, providerPlace } = readSettings(spec, startup);
   const manifest = {
     name,
     settings,
@@ -42,7 +42,7 @@ export function readManifest(text: string): Manifest {
 }
 
 const SPEC_KEYS = [...SETTING_KEYS, "repository", "repositories", "startup", "tasks"] as const;
-const STARTUP_KEYS = ["script", "install", "start", "hold_seconds"] as const;
+const STARTUP_KEYS = ["script", "install", "start", "hold_seconds", "prepare"] as const;
 type StartupFields = Partial<Record<(typeof STARTUP_KEYS)[number], Field>>;
 
 function readHeader(file: Field, key: string, field: Field | undefined, expected: string): void {

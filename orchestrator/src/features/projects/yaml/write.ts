@@ -21,7 +21,7 @@ export function writeManifest(
       continue_branches: settings.continueBranches,
       specs: settings.specs,
     },
-    startup: { script: startup ?? undefined, hold_seconds: settings.startupHoldSeconds },
+    startup: { script: startup ?? undefined, hold_seconds: settings.startupHoldSeconds, prepare: settings.prepare },
     auto_start_backlog_tasks: settings.autoStart,
     kanban: { wip_limits: wipLimits },
     agent: {
