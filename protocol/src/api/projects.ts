@@ -223,6 +223,12 @@ export const projectApi = {
     summary: "Detach a repository",
     response: Project,
   }),
+  warm: route({
+    method: "POST",
+    path: "/projects/:project/spare",
+    summary: "Say that a task is coming, so that a spare is started for the project if there is room. Returns at once",
+    response: Done,
+  }),
   apply: route({
     method: "POST",
     path: "/apply",

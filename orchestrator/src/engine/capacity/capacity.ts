@@ -5,6 +5,7 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { AWAKE } from "../../work/sandboxes/states.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { hasWork } from "../../work/turns/queries.ts";
+import { type Borrower, createLoans, type Loan } from "./loans.ts";
 
 /** What an awake sandbox with its agent and a browser comes to, and what is left for the rest of the machine. */
 const SANDBOX_MB = 1536;
@@ -27,6 +28,13 @@ export interface Capacity {
   spareRoom(): Promise<{ places: number; quiet: boolean }>;
   /** Holds a place until the transaction ends. */
   claim(tx: Db): Promise<boolean>;
+  /**
+   * Lends a place that no task has or waits for, or gives null. A builder may get a spare's. `giveWay` is called once
+   * if the place is wanted back: it is gone by then, and the borrower must remove its sandbox.
+   */
+  borrow(borrower: Borrower, giveWay: () => void): Promise<Loan | null>;
+  /** Takes back the lent places that there is no longer room for. Pass the transaction that has claimed one. */
+  reclaim(on?: Db): Promise<void>;
   /** Marks someone as at the controls, until the returned function is called. */
   hold(taskId: string): () => void;
   held(taskId: string): boolean;
@@ -51,6 +59,10 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
     if ((await freeMb(settings.home)) >= settings.minFreeMb) return null;
     return `Less than ${settings.minFreeMb} MB of disk space is free. Free some, or delete old tasks.`;
   }
+
+  const loans = createLoans();
+  const lock = (tx: Db) => tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand:capacity'))`);
+  const lendable = async (on: Db) => ((await lowDisk()) ? 0 : await free(on));
 
   return {
     maxAwake,
@@ -85,8 +97,16 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
       return { places: (await lowDisk()) ? 0 : await free(db), quiet: rising === 0 };
     },
     async claim(tx) {
-      await tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand:capacity'))`);
+      await lock(tx);
       return (await free(tx)) > 0;
+    },
+    borrow: (borrower, giveWay) =>
+      db.transaction(async (tx) => {
+        await lock(tx);
+        return loans.lend(borrower, (await lendable(tx)) - (await queueOf(tx)).length, giveWay);
+      }),
+    async reclaim(on = db) {
+      if (loans.count() > 0) loans.keepWithin(await lendable(on));
     },
     hold(taskId) {
       holds.set(taskId, (holds.get(taskId) ?? 0) + 1);

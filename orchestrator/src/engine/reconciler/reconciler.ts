@@ -1,8 +1,10 @@
+import { projectApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { changedProject, type Job, type Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
+import { done, handle } from "../../base/routes/handler.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Spares } from "../capacity/spares.ts";
@@ -101,6 +103,12 @@ export function reconciler(dependencies: Dependencies): Feature {
   });
 
   return {
+    routes: [
+      handle(projectApi.warm, async () => {
+        spares.expect();
+        return done();
+      }),
+    ],
     jobs: [
       task,
       strays,

@@ -93,6 +93,7 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
         const spare = wantsSpare ? spares.take() : undefined;
         const lastLog = storable(log.slice(-8000));
         await changeSandbox(task, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });
+        if (change.state === "starting") await capacity.reclaim(unit.tx);
         if (notice) await addNotice(task, notice.level, notice.text);
         // Places in the queue have changed, or one has come free.
         if (change.state) for (const taskId of await queueOf(unit.tx)) unit.publish({ type: "task", taskId });
