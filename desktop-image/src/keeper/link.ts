@@ -8,6 +8,7 @@ import {
 import { createServer as createSocketServer, type Server } from "node:net";
 import {
   type Assignment,
+  type Groundwork,
   handlerFor,
   LINK_VERSION,
   readAhead,
@@ -29,7 +30,7 @@ interface Dependencies {
   screenSocket: string;
   runScript(stream: ServerHttp2Stream): void;
   attempt(): number | null;
-  onAssignment(assignment: Assignment): void;
+  onAssignment(given: Assignment | Groundwork): void;
 }
 
 /** Answers what must outlive the worker's troubles, and passes on everything else. */
@@ -88,7 +89,7 @@ export function createLinkServer({
   async function route(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
     const url = new URL(headers[":path"] ?? "/", "http://desk");
     if (url.pathname === "/calls/hello") return hello(stream);
-    if (url.pathname === "/calls/assign") return assign(stream, headers);
+    if (url.pathname === "/calls/assign" || url.pathname === "/calls/ground") return assign(stream, headers);
     const serve = handlerFor(handlers, url);
     if (serve) await serve(stream);
     else forward(await worker, stream, headers);

@@ -4,7 +4,13 @@ import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Assignment, lineBatches, type OutwardService, outwardPorts } from "@deskhand/protocol/link";
+import {
+  type Assignment,
+  type Groundwork,
+  lineBatches,
+  type OutwardService,
+  outwardPorts,
+} from "@deskhand/protocol/link";
 import { logFailure } from "../shared/failures.ts";
 import {
   APT_MIRRORS,
@@ -30,13 +36,14 @@ const worker = acceptWorker(WORKER_SOCKET);
 const events = worker.then((session) => session.request({ ":method": "POST", ":path": EVENTS_STREAM }));
 const outward = createOutward(async (up) => (await events).write(`${JSON.stringify({ up } satisfies LinkState)}\n`));
 
-function onAssignment({ registries, attempt: assigned }: Assignment): void {
+function onAssignment(given: Assignment | Groundwork): void {
+  const { registries } = given;
   const draft = `${APT_MIRRORS}.new`;
   writeFileSync(draft, JSON.stringify({ mirror: registries.apt, securityMirror: registries.aptSecurity }));
   chmodSync(draft, 0o644);
   renameSync(draft, APT_MIRRORS);
   certificates = registries.certificates;
-  attempt = assigned;
+  if ("attempt" in given) attempt = given.attempt;
 }
 
 async function record(source: ClientHttp2Stream): Promise<void> {

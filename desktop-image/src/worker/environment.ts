@@ -37,7 +37,7 @@ const startupExports = { BASH_ENV: `${RUNTIME}/exports`, SHLVL: "1" };
  * user's own package folders. A project's variables come last, and so win.
  */
 export async function makeEnvironment(
-  { registries, planFolder, variables }: Assignment,
+  { registries, planFolder, variables }: Pick<Assignment, "registries" | "planFolder" | "variables">,
   home: string,
 ): Promise<NodeJS.ProcessEnv> {
   const environment: NodeJS.ProcessEnv = {

@@ -21,9 +21,10 @@ import { serveLaunchers } from "./desktop/launchers.ts";
 import { capture } from "./desktop/picture.ts";
 import { toPng } from "./desktop/png.ts";
 import { startDockerOnFirstUse } from "./docker/first-use.ts";
-import { serveExec } from "./exec.ts";
+import { type Place, serveExec } from "./exec.ts";
 import { absolute, describe, failure, listFolder } from "./files/disk.ts";
 import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
+import { layGround } from "./ground.ts";
 import { createKeeper } from "./link/keeper.ts";
 import { createBrowser } from "./tools/browser.ts";
 
@@ -39,8 +40,10 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   const assigned = deferred<Attempt>();
   let assignment: Assignment | undefined;
   let attempt: Attempt | undefined;
+  let ground: Promise<Place> | undefined;
+  const place = () => attempt?.place ?? ground ?? assigned.promise.then((given) => given.place);
   serveLaunchers(browser.open);
-  startDockerOnFirstUse(async () => (await (await assigned.promise).place).environment);
+  startDockerOnFirstUse(async () => (await place()).environment);
 
   function assign(given: Assignment): void {
     if (assignment && assignment.taskId !== given.taskId) throw new Error("This sandbox already has another task.");
@@ -76,6 +79,11 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   const handlers: Handlers = {
     heartbeat: ignore,
     assign,
+    async ground(given) {
+      if (assignment) throw new Error("This sandbox already has a task.");
+      ground ??= layGround(given, home, keeper.emit);
+      await ground;
+    },
     prompt(prompt) {
       const { turns } = current();
       if (!turns) throw new Error("This sandbox runs no agent.");
@@ -105,9 +113,9 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     if (accept(stream)) stream.resume().end(png);
   }
 
-  const streamHandlers: StreamHandlers<"worker", ServerHttp2Stream> = {
+  const streamHandlers: Omit<StreamHandlers<"worker", ServerHttp2Stream>, "setup" | "environment"> = {
     screenshot,
-    exec: (stream) => serveExec(stream, () => assigned.promise.then(({ place }) => place)),
+    exec: (stream) => serveExec(stream, place),
     terminal: (stream) => accept(stream) && serveShell(stream),
     control: (stream) => accept(stream) && current().control.serve(stream),
     readFile: (stream, { path, ...span }) => serveFile(stream, absolute(folders(), path), span),

@@ -9,8 +9,14 @@ export interface Caller {
   epoch: number;
 }
 
+/** A sandbox that belongs to no task: a builder or a spare. */
+export interface ProjectCaller {
+  sandboxId: string;
+  projectId: string;
+}
+
 /** One of a sandbox's outward services, as plain HTTP/1.1. A `UserError` becomes its status and message. */
-export interface OutwardHandler {
-  request(caller: Caller, request: IncomingMessage, response: ServerResponse): Promise<void>;
-  connect?(caller: Caller, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
+export interface OutwardHandler<Who = Caller> {
+  request(caller: Who, request: IncomingMessage, response: ServerResponse): Promise<void>;
+  connect?(caller: Who, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
 }

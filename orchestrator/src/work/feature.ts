@@ -1,7 +1,7 @@
 import type { Need, Task } from "@deskhand/protocol";
 import type { Column, SQL } from "drizzle-orm";
 import type { Job } from "../base/jobs/jobs.ts";
-import type { OutwardHandler } from "../base/outward.ts";
+import type { OutwardHandler, ProjectCaller } from "../base/outward.ts";
 import type { Handler, SocketHandler } from "../base/routes/handler.ts";
 
 /** What a part of the server adds to it. `app` gathers these, so that nothing below a feature has to know of it. */
@@ -10,6 +10,8 @@ export interface Feature {
   sockets?: SocketHandler[];
   /** Services for sandboxes, by name. */
   outward?: Record<string, OutwardHandler>;
+  /** Services for sandboxes that have no task. Nothing here may write on a task's behalf, or call a model. */
+  outwardForProjects?: Record<string, OutwardHandler<ProjectCaller>>;
   jobs?: Job[];
   /** Fields of a task's view, as JSON that is read in the same statement as the task. */
   viewColumns?(taskId: Column): { [Field in keyof Task]?: SQL<Task[Field]> };

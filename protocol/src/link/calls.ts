@@ -4,6 +4,7 @@ import { ModelLimits } from "../api/model-limits.ts";
 import { ProjectFile, ProjectSettings, Variable } from "../api/projects.ts";
 import { ModelFormat } from "../api/providers.ts";
 import { Unsaved } from "../api/unsaved.ts";
+import { EnvironmentRef } from "./environments.ts";
 import { fileCalls, Input } from "./files.ts";
 import { RelayedTool } from "./integrations.ts";
 
@@ -18,27 +19,16 @@ export const AssignedAgent = z.object({
 });
 export type AssignedAgent = z.infer<typeof AssignedAgent>;
 
-export const Assignment = z.object({
-  taskId: z.string(),
-  attempt: z.int(),
-  title: z.string(),
+/** What every sandbox of a project is told, whether or not it has a task. */
+export const Groundwork = z.object({
   resolution: ProjectSettings.shape.resolution,
   author: Author,
   /** Each is served at `<git service>/<name>.git`. */
   repositories: z.array(z.object({ name: z.string(), url: z.string(), baseBranch: z.string(), primary: z.boolean() })),
-  /** Null stays on the base branch, and pushes nothing. */
-  branch: z.string().nullable(),
-  /** The task's folder on `helix-specs`, such as `design/tasks/000001_fix-totals`. */
-  planFolder: z.string().nullable(),
-  /** Null starts no agent. */
-  agent: AssignedAgent.nullable(),
-  /** What the agent must keep to for the whole task. */
-  rules: z.string().optional(),
   variables: z.array(Variable),
-  relayedTools: z.array(RelayedTool).optional(),
   files: z.array(ProjectFile),
-  syncPatterns: ProjectSettings.shape.syncPatterns.optional(),
-  startup: z.object({ script: z.string(), holdSeconds: z.int() }).nullable(),
+  /** What a fresh volume starts from. */
+  environment: EnvironmentRef.nullable().optional(),
   /** Where the server's own package tools point. */
   registries: z.object({
     npm: z.string().nullable(),
@@ -51,6 +41,24 @@ export const Assignment = z.object({
     /** PEM certificates of the authorities that the server trusts beside the usual ones, such as a company's own. */
     certificates: z.string().optional(),
   }),
+});
+export type Groundwork = z.infer<typeof Groundwork>;
+
+export const Assignment = Groundwork.extend({
+  taskId: z.string(),
+  attempt: z.int(),
+  title: z.string(),
+  /** Null stays on the base branch, and pushes nothing. */
+  branch: z.string().nullable(),
+  /** The task's folder on `helix-specs`, such as `design/tasks/000001_fix-totals`. */
+  planFolder: z.string().nullable(),
+  /** Null starts no agent. */
+  agent: AssignedAgent.nullable(),
+  /** What the agent must keep to for the whole task. */
+  rules: z.string().optional(),
+  relayedTools: z.array(RelayedTool).optional(),
+  syncPatterns: ProjectSettings.shape.syncPatterns.optional(),
+  startup: z.object({ script: z.string(), holdSeconds: z.int() }).nullable(),
 });
 export type Assignment = z.infer<typeof Assignment>;
 
@@ -70,6 +78,8 @@ export const calls = {
   },
   /** Answered by the part of `desk` that does the work, so that a stuck one is noticed. */
   heartbeat: { input: Nothing, output: Nothing },
+  /** Readies a sandbox that has no task. Returns when its environment and its base branches are in place. */
+  ground: { input: Groundwork, output: Nothing },
   /** Returns at once. `progress`, and then `ready` or `start_failed`, follow in the journal. */
   assign: { input: Assignment, output: Nothing },
   /**

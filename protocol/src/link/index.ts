@@ -2,6 +2,7 @@ export * from "./all-of.ts";
 export * from "./bundle.ts";
 export * from "./calls.ts";
 export * from "./checkpoints.ts";
+export * from "./environments.ts";
 export * from "./files.ts";
 export * from "./frames.ts";
 export * from "./home.ts";

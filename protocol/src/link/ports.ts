@@ -10,6 +10,7 @@ export const OutwardService = /* @__PURE__ */ z.enum([
   "files",
   "integrations",
   "skills",
+  "environment",
 ]);
 export type OutwardService = z.infer<typeof OutwardService>;
 
@@ -22,6 +23,7 @@ export const outwardPorts: Record<OutwardService, number> = {
   files: 4785,
   integrations: 4786,
   skills: 4789,
+  environment: 4787,
 };
 
 /** The processors that agents are installed for, as Node and npm name them. */

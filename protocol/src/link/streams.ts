@@ -33,6 +33,10 @@ export const streams = {
   bundleFolder: { by: "worker", path: "/files/bundle", input: { path: String } },
   /** `WatchRequest` lines in, and `WatchEvent` lines out. */
   watchFiles: { by: "worker", path: "/files/watch", input: {} },
+  /** In a builder, after `ground`: a `SetupRequest` line in, and `SetupReport` lines out. Closing it ends the script. */
+  setup: { by: "worker", path: "/setup", input: {} },
+  /** In a builder, after a good `setup`: the environment's archive. One that is cut short ends with an error. */
+  environment: { by: "worker", path: "/environment", input: {} },
 } as const;
 
 type Streams = typeof streams;

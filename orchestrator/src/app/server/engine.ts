@@ -1,9 +1,11 @@
 import { createTaskViews } from "../../api/tasks/views.ts";
+import type { ProjectCaller } from "../../base/outward.ts";
 import { drained } from "../../base/routes/drain.ts";
 import { createCapacity, defaultMaxAwake } from "../../engine/capacity/capacity.ts";
 import { createSpares } from "../../engine/capacity/spares.ts";
 import { createLinks } from "../../engine/links/links.ts";
 import { createOutwardServers, type OutwardServers } from "../../engine/links/outward-streams.ts";
+import { createProjectSandboxes } from "../../engine/project-sandboxes/project-sandboxes.ts";
 import { reconciler } from "../../engine/reconciler/reconciler.ts";
 import { createEffects } from "../../engine/sandboxes/effects.ts";
 import { createEquip } from "../../engine/sandboxes/equip.ts";
@@ -45,6 +47,18 @@ export async function createEngine(ground: Ground, { git, providers }: Services)
     followJournal: (link, caller, journalId) => followJournal(ground, link, caller, journalId),
   });
   add({ close: links.close });
+  let forProjects: OutwardServers<ProjectCaller> | undefined;
+  const projectSandboxes = createProjectSandboxes({
+    ...ground,
+    outward() {
+      forProjects ??= createOutwardServers<ProjectCaller>(
+        Object.assign({}, ...parts.map((part) => part.outwardForProjects)),
+        log,
+      );
+      return forProjects;
+    },
+  });
+  add({ close: projectSandboxes.close });
 
   const maxAwake = settings.maxAwake ?? defaultMaxAwake((await runtime.capacity()).memoryMb);
   const capacity = createCapacity(db, settings, maxAwake);
@@ -54,7 +68,18 @@ export async function createEngine(ground: Ground, { git, providers }: Services)
   const discard = createDiscard({ ...ground, links });
   const workflow = createWorkflow({ ...ground, git, providers, spares, views, discard });
   const reach = createReach(db, links, watch, workflow);
-  return { links, maxAwake, capacity, spares, views, watch, workflow, reach, once: createOnce(db, views) };
+  return {
+    links,
+    projectSandboxes,
+    maxAwake,
+    capacity,
+    spares,
+    views,
+    watch,
+    workflow,
+    reach,
+    once: createOnce(db, views),
+  };
 }
 
 interface FromFeatures {

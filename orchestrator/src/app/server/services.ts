@@ -37,7 +37,13 @@ export async function createServices(ground: Ground) {
   const forges = await createForges(ground);
   add({ close: forges.close });
   const git = createGit({ ...ground, credentialFor: forges.credentialFor });
-  add({ outward: { git: git.outward }, jobs: [git.rounds], start: git.start, close: git.close });
+  add({
+    outward: { git: git.outward },
+    outwardForProjects: { git: git.outward },
+    jobs: [git.rounds],
+    start: git.start,
+    close: git.close,
+  });
   add(createAgents(ground));
 
   const providers = createProviders(ground);

@@ -8,14 +8,17 @@ import type { Link } from "../../work/sandboxes/link.ts";
 
 const MAX_CONNECTIONS = 512;
 
-export type OutwardServers = (service: OutwardService, caller: Caller, connection: Duplex) => void;
+export type OutwardServers<Who = Caller> = (service: OutwardService, caller: Who, connection: Duplex) => void;
 
 /** HTTP servers that listen on no port: each connection is a stream of a link. */
-export function createOutwardServers(handlers: Record<OutwardService, OutwardHandler>, log: Log): OutwardServers {
-  const callers = new WeakMap<object, Caller>();
+export function createOutwardServers<Who = Caller>(
+  handlers: Partial<Record<OutwardService, OutwardHandler<Who>>>,
+  log: Log,
+): OutwardServers<Who> {
+  const callers = new WeakMap<object, Who>();
   const servers = new Map<OutwardService, Server>();
 
-  function serverFor(handler: OutwardHandler): Server {
+  function serverFor(handler: OutwardHandler<Who>): Server {
     const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
       const caller = callers.get(request.socket);
       if (caller) handler.request(caller, request, response).catch((error) => refuse(caller, response, error));
@@ -27,16 +30,18 @@ export function createOutwardServers(handlers: Record<OutwardService, OutwardHan
     });
   }
 
-  function refuse({ taskId }: Caller, response: ServerResponse, error: unknown): void {
+  function refuse(caller: Who, response: ServerResponse, error: unknown): void {
     if (response.headersSent || response.destroyed) return void response.destroy();
-    if (!(error instanceof UserError)) log.warn({ taskId, err: error }, "A sandbox's request failed");
+    if (!(error instanceof UserError)) log.warn({ caller, err: error }, "A sandbox's request failed");
     const [status, message] =
       error instanceof UserError ? [error.status, error.message] : [503, "Deskhand could not answer. Try again."];
     response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${message}\n`);
   }
 
   return (service, caller, connection) => {
-    const server = servers.get(service) ?? serverFor(handlers[service]);
+    const handler = handlers[service];
+    if (!handler) return void connection.destroy();
+    const server = servers.get(service) ?? serverFor(handler);
     servers.set(service, server);
     callers.set(connection, caller);
     // An HTTP response batches its head, a string, with its body. On an HTTP/2 stream, Node 20 sends such a batch
@@ -47,7 +52,7 @@ export function createOutwardServers(handlers: Record<OutwardService, OutwardHan
 }
 
 /** Fetches each connection that the sandbox announces, until the link closes. */
-export async function serveOutward(link: Link, caller: Caller, servers: OutwardServers): Promise<void> {
+export async function serveOutward<Who>(link: Link, caller: Who, servers: OutwardServers<Who>): Promise<void> {
   let open = 0;
   for await (const lines of lineBatches(link.stream("outward"), 1024)) {
     for (const line of lines) {

@@ -64,6 +64,7 @@ function startReconciler({ hasPlan = async () => true, remove = async (_id: stri
     },
   });
   const { jobs } = reconciler({
+    projectSandboxes: { has: () => false },
     ...{ ...shared, world, jobs: { wake() {} } },
     concludeTurn: (taskId) => concludeTurn({ ...rig, hasPlan }, taskId),
     retryTurn: async () => undefined,

@@ -8,6 +8,7 @@ import { done, handle } from "../../base/routes/handler.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Spares } from "../capacity/spares.ts";
+import type { ProjectSandboxes } from "../project-sandboxes/project-sandboxes.ts";
 import { reconcileSandbox, type SandboxWorld } from "../sandboxes/reconcile.ts";
 import { sayIfStuck } from "./stuck.ts";
 import { advanceProject, ownersOf, sweepSandboxes, sweepTasks } from "./sweep.ts";
@@ -20,6 +21,7 @@ interface Dependencies {
   runtime: Runtime;
   world: SandboxWorld;
   spares: Spares;
+  projectSandboxes: Pick<ProjectSandboxes, "has">;
   concludeTurn(taskId: string): Promise<void>;
   retryTurn(taskId: string): Promise<number | undefined>;
   driveTurn(taskId: string): Promise<number | undefined>;
@@ -29,7 +31,7 @@ const SWEEP_MS = 10_000;
 
 /** Keeps every task moving towards what is wanted of it. */
 export function reconciler(dependencies: Dependencies): Feature {
-  const { db, jobs, log, runtime, world, spares, concludeTurn, retryTurn, driveTurn } = dependencies;
+  const { db, jobs, log, runtime, world, spares, projectSandboxes, concludeTurn, retryTurn, driveTurn } = dependencies;
 
   async function conclude(taskId: string): Promise<void> {
     await concludeTurn(taskId).catch(async (error) => {
@@ -87,7 +89,7 @@ export function reconciler(dependencies: Dependencies): Feature {
   };
   async function sweepStrays(): Promise<void> {
     await sweepSandboxes({
-      list: async () => (await runtime.list()).filter(({ id }) => !spares.has(id)),
+      list: async () => (await runtime.list()).filter(({ id }) => !spares.has(id) && !projectSandboxes.has(id)),
       owners: (ids) => ownersOf(db, ids),
       remove: removeStray,
       wake: (taskId) => woken.has(taskId) || wake(taskId),

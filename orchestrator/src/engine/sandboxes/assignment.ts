@@ -1,4 +1,4 @@
-import type { Author, Startup } from "@deskhand/protocol";
+import type { Startup } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
 import type { Git } from "../../services/git/context/git.ts";
@@ -9,14 +9,13 @@ import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask, testsStartup } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { addNotice } from "../../work/threads/entries.ts";
+import { type GroundworkDependencies, gatherGroundwork } from "../project-sandboxes/groundwork.ts";
 import { briefingOf } from "../turns/rules.ts";
 import { refuseLostBranches } from "./lost-branches.ts";
 
-export interface AssignmentDependencies extends PairingDependencies {
+export interface AssignmentDependencies extends PairingDependencies, GroundworkDependencies {
   git: Pick<Git, "refresh" | "hasLostBase" | "resolve">;
   startup: { read(projectId: string, primary?: RepositoryRow): Promise<Startup> };
-  registries: { read(): Promise<Assignment["registries"]> };
-  author(): Promise<Author>;
   /** Adds the placeholders of the project's secrets, and the tools of its integrations. */
   equip(task: { id: string; projectId: string }, assignment: Assignment): Promise<Assignment>;
 }
@@ -29,7 +28,7 @@ export async function prepareAssignment(
   dependencies: AssignmentDependencies,
   sandbox: SandboxRow,
 ): Promise<Assignment> {
-  const { db, transact, git, startup, registries, author } = dependencies;
+  const { db, transact, git, startup } = dependencies;
   const task = await findTask(db, sandbox.taskId);
   // A fork's branch begins where its source's did, and the mirror serves it so only after a later fetch.
   const justMade = sandbox.attempt === 1 && !task.forkOf && Date.now() - task.createdAt.getTime() < FRESH_MS;
@@ -49,20 +48,15 @@ export async function prepareAssignment(
   });
 
   return dependencies.equip(task, {
+    ...(await gatherGroundwork(dependencies, settings, repositories, null)),
     taskId: task.id,
     attempt: sandbox.attempt,
     title: task.title,
     branch: task.branch,
     planFolder: task.planFolder,
-    resolution: settings.resolution,
-    variables: settings.variables,
-    files: settings.files,
     syncPatterns: settings.syncPatterns,
-    author: await author(),
-    repositories: repositories.map(({ name, url, baseBranch, primary }) => ({ name, url, baseBranch, primary })),
     agent,
     rules: (await briefingOf(db, task, settings)).rules,
     startup: source === "none" ? null : { script, holdSeconds: settings.startupHoldSeconds },
-    registries: await registries.read(),
   });
 }

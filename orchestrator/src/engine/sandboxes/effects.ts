@@ -6,8 +6,8 @@ import type { Link } from "../../work/sandboxes/link.ts";
 import type { SandboxChange } from "../../work/sandboxes/states.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { MAX_PROCESSES } from "../capacity/capacity.ts";
 import type { Links } from "../links/links.ts";
+import { specOf } from "../project-sandboxes/groundwork.ts";
 import { type AssignmentDependencies, prepareAssignment } from "./assignment.ts";
 import type { SandboxWorld } from "./reconcile.ts";
 
@@ -49,8 +49,8 @@ export function createEffects(dependencies: Dependencies): SandboxWorld["perform
   const effects: Record<Exclude<Effect, "save">, (id: string, sandbox: SandboxRow) => Promise<void>> = {
     async launch(id, { taskId }) {
       links.drop(taskId);
-      const { cpus, memoryMb, profile } = await findSettings(db, (await findTask(db, taskId)).projectId);
-      await runtime.create({ id, cpus, memoryMb, pids: MAX_PROCESSES, strict: profile === "strict" });
+      const settings = await findSettings(db, (await findTask(db, taskId)).projectId);
+      await runtime.create({ id, ...specOf(settings) });
       await runtime.start(id);
     },
     async connect(id, { taskId }) {

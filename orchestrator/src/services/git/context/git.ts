@@ -1,6 +1,6 @@
 import type { Credential, Push } from "@deskhand/protocol";
 import type { Job } from "../../../base/jobs/jobs.ts";
-import type { OutwardHandler } from "../../../base/outward.ts";
+import type { Caller, OutwardHandler, ProjectCaller } from "../../../base/outward.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { GitStream, RunOptions, StreamOptions } from "../core/run.ts";
 import type { PushResult } from "../upstream/failures.ts";
@@ -81,8 +81,8 @@ export interface Git {
   /** Serves what `recordReplacement` wrote, and sends it upstream. */
   publish(repository: RepositoryRow): Promise<void>;
 
-  /** What sandboxes clone from and push to. */
-  outward: OutwardHandler;
+  /** What sandboxes clone from and push to. One with no task can only clone and fetch. */
+  outward: OutwardHandler<Caller | ProjectCaller>;
   /** A task with nothing outstanding has no entry. */
   pushesOf(taskIds: string[]): Promise<Map<string, Push[]>>;
   retryPushes(which: { taskId: string } | { repositoryId: string }): Promise<void>;

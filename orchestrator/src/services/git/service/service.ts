@@ -1,8 +1,9 @@
 import { isNull } from "drizzle-orm";
 import { createPlaces } from "../../../base/bounds.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
-import type { Caller, OutwardHandler } from "../../../base/outward.ts";
+import type { Caller, OutwardHandler, ProjectCaller } from "../../../base/outward.ts";
 import { assertCurrent } from "../../../work/aggregate/epoch.ts";
+import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../../work/tasks/repositories.ts";
@@ -26,7 +27,7 @@ const ROUTE = /^(\/([^/]+)\.git((?:\/modules\/[\da-f]+){0,8}))\/(.+)$/;
 /** Bounds the git processes that one sandbox can cause. */
 const MAX_AT_ONCE = 96;
 
-export function createService(context: Context, pusher: Pusher): OutwardHandler {
+export function createService(context: Context, pusher: Pusher): OutwardHandler<Caller | ProjectCaller> {
   const { db } = context;
   const submodules = createSubmodules(context);
   const lfs = createLfsRelay(context);
@@ -51,12 +52,15 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
     return start;
   }
 
-  async function route(caller: Caller, exchange: Exchange): Promise<void> {
+  async function route(caller: Caller | ProjectCaller, exchange: Exchange): Promise<void> {
     const { request } = exchange;
     const url = new URL(request.url ?? "/", "http://git");
     const [, prefix = "", name, modules = "", action = ""] = ROUTE.exec(url.pathname) ?? [];
-    const task = await findTask(db, caller.taskId);
-    const attached = (await repositoriesOfTask(db, task)).filter(({ removedAt }) => removedAt === null);
+    const own = "taskId" in caller ? { caller, task: await findTask(db, caller.taskId) } : null;
+    const known = own
+      ? await repositoriesOfTask(db, own.task)
+      : (await repositoriesOf(db, caller.projectId)).map((row) => ({ ...row, continuedFrom: null }));
+    const attached = known.filter(({ removedAt }) => removedAt === null);
     const repository = attached.find((candidate) => encodeURIComponent(candidate.name) === name);
     if (!repository)
       throw new UserError("repository_not_found", "This project has no such repository.", { status: 404 });
@@ -64,7 +68,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
     const asked = `${request.method} ${action === "info/refs" ? url.searchParams.get("service") : action}`;
 
     const source = async (): Promise<Source> => {
-      const start = await startOf(caller, task, repository);
+      const start = own && (await startOf(own.caller, own.task, repository));
       const commits = [upstreamRef(repository.baseBranch), ...(start ? [start] : [])];
       const names = modules.split("/modules/").slice(1);
       return submodules.follow(
@@ -78,12 +82,16 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
         attached,
       );
     };
+    const writer = () => {
+      if (own) return own;
+      throw new UserError("push_refused", "A sandbox that has no task may not push.", { status: 403 });
+    };
     const assertWritable = async () => {
       if (modules) {
         const message = "A task may not push to a submodule. To change it, attach its repository to the project.";
         throw new UserError("push_refused", message, { status: 403 });
       }
-      await assertCurrent(db, caller);
+      await assertCurrent(db, writer().caller);
     };
 
     if (asked === "GET git-upload-pack" || asked === "POST git-upload-pack") {
@@ -92,7 +100,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
     if (asked === "GET git-receive-pack" || asked === "POST git-receive-pack") {
       await assertWritable();
       if (request.method === "GET") return advertisePush(mirror, exchange);
-      return receivePack({ context, pusher, caller, task, repository }, exchange);
+      return receivePack({ context, pusher, ...writer(), repository }, exchange);
     }
     if (action.startsWith("info/lfs/objects/")) {
       const base = `http://${request.headers.host}${prefix}/info/lfs/objects`;
@@ -103,7 +111,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler 
 
   return {
     async request(caller, request, response) {
-      const release = takePlace(caller.taskId);
+      const release = takePlace("taskId" in caller ? caller.taskId : caller.sandboxId);
       try {
         if (!release) throw new UserError("busy", "Too many git requests at once.", { status: 429 });
         await route(caller, { request, response });

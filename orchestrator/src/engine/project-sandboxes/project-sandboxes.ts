@@ -1,0 +1,110 @@
+import type { OutwardService } from "@deskhand/protocol/link";
+import { newId } from "../../base/ids.ts";
+import type { Log } from "../../base/log.ts";
+import type { ProjectCaller } from "../../base/outward.ts";
+import { eventually } from "../../base/patience.ts";
+import type { Runtime, SandboxSpec } from "../../host/runtime/runtime.ts";
+import { type Link, openLink } from "../../work/sandboxes/link.ts";
+import { type OutwardServers, serveOutward } from "../links/outward-streams.ts";
+
+/** A sandbox that belongs to no task: a builder or a spare. */
+export interface ProjectSandbox {
+  readonly id: string;
+  /** Rejects if it does not start. A link that closes is not opened again. */
+  readonly link: Promise<Link>;
+  /** Closes its link, and leaves it to the task whose row is about to name it. */
+  handOver(): void;
+  /** Never throws: what is left is a stray for the sweep. */
+  remove(): Promise<void>;
+}
+
+/** They hold no work and are known only in memory, so those of a killed server are strays for the sweep. */
+export interface ProjectSandboxes {
+  /** It can use those `services` and no others, and of each only what is offered to a `ProjectCaller`. */
+  open(projectId: string, spec: Omit<SandboxSpec, "id">, services: OutwardService[]): ProjectSandbox;
+  has(id: string): boolean;
+  close(): Promise<void>;
+}
+
+interface Dependencies {
+  runtime: Runtime;
+  log: Log;
+  outward(): OutwardServers<ProjectCaller>;
+}
+
+/** A cluster may have to make a node and pull the image first. */
+const START_TIMEOUT_MS = 10 * 60_000;
+const GREETING_TIMEOUT_MS = 90_000;
+/** Long enough for the taker's row to name the sandbox. */
+const HANDOVER_MS = 20_000;
+
+export function createProjectSandboxes({ runtime, log, outward }: Dependencies): ProjectSandboxes {
+  const ours = new Map<string, ProjectSandbox>();
+  const handedOver = new Set<string>();
+
+  async function launch(spec: SandboxSpec, left: AbortSignal): Promise<void> {
+    await runtime.create(spec);
+    left.throwIfAborted();
+    await runtime.start(spec.id);
+    const isUp = async () => {
+      left.throwIfAborted();
+      const seen = await runtime.observe(spec.id);
+      if (seen.kind === "exited" || seen.kind === "absent") throw new Error("The sandbox ended as it started");
+      return seen.kind === "running";
+    };
+    if (!(await eventually(isUp, START_TIMEOUT_MS))) throw new Error("The sandbox did not start in time");
+  }
+
+  async function connect(caller: ProjectCaller, services: OutwardService[], left: AbortSignal): Promise<Link> {
+    const link = openLink(await runtime.openLink(caller.sandboxId));
+    left.addEventListener("abort", link.close);
+    try {
+      left.throwIfAborted();
+      await link.call("hello", {}, GREETING_TIMEOUT_MS);
+    } catch (error) {
+      link.close();
+      throw error;
+    }
+    const servers = outward();
+    serveOutward(link, caller, (service, who, connection) =>
+      services.includes(service) ? servers(service, who, connection) : connection.destroy(),
+    ).then(link.close, link.close);
+    return link;
+  }
+
+  function open(projectId: string, spec: Omit<SandboxSpec, "id">, services: OutwardService[]): ProjectSandbox {
+    const id = newId();
+    const left = new AbortController();
+    const launched = launch({ ...spec, id }, left.signal);
+    const link = launched.then(() => connect({ sandboxId: id, projectId }, services, left.signal));
+    // Nobody need be waiting for it.
+    link.catch(() => {});
+    const sandbox: ProjectSandbox = {
+      id,
+      link,
+      handOver() {
+        left.abort();
+        ours.delete(id);
+        handedOver.add(id);
+        setTimeout(() => handedOver.delete(id), HANDOVER_MS).unref();
+      },
+      async remove() {
+        if (!ours.has(id)) return;
+        left.abort();
+        await launched.catch(() => {});
+        await runtime.remove(id).catch((err) => log.warn({ sandboxId: id, err }, "A sandbox could not be removed"));
+        ours.delete(id);
+      },
+    };
+    ours.set(id, sandbox);
+    return sandbox;
+  }
+
+  return {
+    open,
+    has: (id) => ours.has(id) || handedOver.has(id),
+    async close() {
+      await Promise.all([...ours.values()].map((sandbox) => sandbox.remove()));
+    },
+  };
+}
