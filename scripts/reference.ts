@@ -53,8 +53,10 @@ function afterword(command: Command): string[] {
   return extra ? [`${code(nameOf(command))} also says:\n\n\`\`\`text\n${extra}\n\`\`\``] : [];
 }
 
+const program = await createProgram([]);
+
 function commands(): string[] {
-  const all = createProgram([]).commands;
+  const all = program.commands;
   const section = (title: string, listed: Command[]) => [
     `## ${title}`,
     listed.map(describeCommand).join("\n"),

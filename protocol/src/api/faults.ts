@@ -1,4 +1,6 @@
 import * as z from "zod";
+// By name: `z.core` would put all of Zod, with its 60 languages, into every bundle.
+import { toDotPath } from "zod/v4/core";
 
 /** What is wrong with one field of a request. An array of these is the `details` of the error `invalid_input`. */
 export const Fault = z.object({
@@ -68,7 +70,7 @@ const MAX_FAULTS = 5;
 export function faultsOf({ issues }: z.ZodError): Fault[] {
   return issues.slice(0, MAX_FAULTS).map(({ path, message }) => ({
     // A map's key is the sender's, and may be what is too long.
-    field: z.core.toDotPath(path.map((key) => (typeof key === "string" ? key.slice(0, 60) : key))),
+    field: toDotPath(path.map((key) => (typeof key === "string" ? key.slice(0, 60) : key))),
     message,
   }));
 }

@@ -15,7 +15,7 @@ export const UNKNOWN_LIMITS: ModelLimits = { context: null, output: null, images
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 const tokens = (least: number) => {
-  const error = `Give a whole number of tokens, from ${least.toLocaleString("en")} to 100,000,000`;
+  const error = `Give a whole number of tokens, from ${least} to 100,000,000`;
   return z.int({ error }).min(least, { error }).max(1e8, { error });
 };
 

@@ -55,13 +55,15 @@ export async function describe(path: string): Promise<SessionFile> {
   return { name: basename(path), path, kind, link, size: kind === "file" ? stats.size : 0, modifiedAt, problem };
 }
 
-const collator = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
+/** Made when first needed: loading the tables would slow every start. */
+let collator: Intl.Collator | undefined;
+const naturally = () => (collator ??= new Intl.Collator("en", { numeric: true, sensitivity: "base" }));
 const byUnits = (a: string, b: string): number => Number(a > b) - Number(a < b);
 
 /** No two names are equal in either, or a page could end between them. */
 const orders: Record<FileOrder, (a: string, b: string) => number> = {
   bytes: byUnits,
-  natural: (a, b) => collator.compare(a, b) || byUnits(a, b),
+  natural: (a, b) => naturally().compare(a, b) || byUnits(a, b),
 };
 
 interface Paging {

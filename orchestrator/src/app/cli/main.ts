@@ -19,7 +19,8 @@ function fail(message: string, code: number): void {
 
 try {
   const args = process.argv.slice(2);
-  await createProgram(args).parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" });
+  const program = await createProgram(args);
+  await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" });
 } catch (error) {
   if (!(error instanceof CommanderError)) fail(messageOf(error), 1);
   else if (error.exitCode !== 0) fail(error.message.replace(/^error: /, ""), 2);

@@ -2,27 +2,11 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { readSettings } from "../../base/settings/settings.ts";
 import { findServer } from "../client/server.ts";
-import { addAccess } from "./commands/access.ts";
-import { addAgent } from "./commands/agent.ts";
-import { addApply } from "./commands/apply.ts";
-import { addBackup } from "./commands/backup.ts";
-import { addDemo } from "./commands/demo.ts";
-import { addFiles } from "./commands/files.ts";
-import { addForge } from "./commands/forge.ts";
-import { addInstallation } from "./commands/installation.ts";
-import { addIntegration } from "./commands/integration.ts";
-import { addNeeds } from "./commands/needs.ts";
-import { addNet } from "./commands/net.ts";
-import { addProject } from "./commands/project.ts";
-import { addProvider } from "./commands/provider.ts";
-import { addSecret } from "./commands/secret.ts";
-import { addSkill } from "./commands/skill.ts";
 import { addTask } from "./commands/task.ts";
-import { addUsage } from "./commands/usage.ts";
 import type { Context } from "./console/context.ts";
 import { createOutput } from "./console/output.ts";
 
-export function createProgram(args: string[]): Command {
+export async function createProgram(args: string[]): Promise<Command> {
   const program = new Command("deskhand")
     .description("Hand work to coding agents and watch them do it, each on its own Linux desktop")
     .version(manifest.version, "--version")
@@ -38,26 +22,9 @@ export function createProgram(args: string[]): Command {
     output: createOutput(() => program.opts().json === true),
     show: async (route, input, describe) => context.output.result(await context.server().call(route, input), describe),
   };
-  for (const add of [
-    addInstallation,
-    addDemo,
-    addApply,
-    addProject,
-    addTask,
-    addFiles,
-    addSkill,
-    addNeeds,
-    addNet,
-    addAgent,
-    addProvider,
-    addUsage,
-    addAccess,
-    addSecret,
-    addIntegration,
-    addForge,
-    addBackup,
-  ])
-    add(program, context);
+  // `task new` is on the path of every start, and the other commands take a while to load.
+  const commands = args[0] === "task" ? [addTask] : (await import("./commands/all.ts")).allCommands;
+  for (const add of commands) add(program, context);
   throwUsageErrors(program);
   return program;
 }

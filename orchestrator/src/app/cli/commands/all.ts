@@ -1,0 +1,38 @@
+import { addAccess } from "./access.ts";
+import { addAgent } from "./agent.ts";
+import { addApply } from "./apply.ts";
+import { addBackup } from "./backup.ts";
+import { addDemo } from "./demo.ts";
+import { addFiles } from "./files.ts";
+import { addForge } from "./forge.ts";
+import { addInstallation } from "./installation.ts";
+import { addIntegration } from "./integration.ts";
+import { addNeeds } from "./needs.ts";
+import { addNet } from "./net.ts";
+import { addProject } from "./project.ts";
+import { addProvider } from "./provider.ts";
+import { addSecret } from "./secret.ts";
+import { addSkill } from "./skill.ts";
+import { addTask } from "./task.ts";
+import { addUsage } from "./usage.ts";
+
+/** In the order of the help page. */
+export const allCommands = [
+  addInstallation,
+  addDemo,
+  addApply,
+  addProject,
+  addTask,
+  addFiles,
+  addSkill,
+  addNeeds,
+  addNet,
+  addAgent,
+  addProvider,
+  addUsage,
+  addAccess,
+  addSecret,
+  addIntegration,
+  addForge,
+  addBackup,
+];
