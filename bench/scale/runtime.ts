@@ -8,6 +8,7 @@ export function simulatedRuntime(desks: string): Runtime {
   const forget = async (id: string) => void sandboxes.delete(id);
   return {
     profile: { name: "strict", reason: null },
+    system: { image: "simulated", architecture: null },
     async observe(id) {
       const kind = sandboxes.get(id);
       return kind ? { kind, runtimeId: id, outdated: false } : { kind: "absent", hasVolume: false };

@@ -141,7 +141,7 @@ export const Project = z.object({
 });
 export type Project = z.infer<typeof Project>;
 
-export const ProjectDetail = Project.extend({ startup: Startup });
+export const ProjectDetail = Project.extend({ startup: Startup, setup: Startup });
 export type ProjectDetail = z.infer<typeof ProjectDetail>;
 
 export const NewProject = z.object({

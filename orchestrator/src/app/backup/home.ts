@@ -15,7 +15,7 @@ const CARRIED = ["key", "known_hosts", "mirrors", "checkpoints", "files", "frame
  * What belongs to one running copy. Above all the installation's id: a restored copy that had it would take the
  * original's containers for its own.
  */
-const LEFT_BEHIND = [ID_FILE, "token", "server.json", "bucket", "postgres", "postgres.log"];
+const LEFT_BEHIND = [ID_FILE, "token", "server.json", "bucket", "postgres", "postgres.log", "environments"];
 
 /** Git's locks, unfinished writes, and what is worked out again when it is missing. */
 const TRANSIENT = [

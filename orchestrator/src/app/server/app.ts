@@ -39,8 +39,8 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const engine = await createEngine(ground, services);
   const below = { ...ground, ...services, ...engine };
 
-  const { scripts } = add(startup(below));
-  const { editing } = add(projects({ ...below, startup: scripts }));
+  const { scripts, setupScripts } = add(startup(below));
+  const { editing } = add(projects({ ...below, startup: scripts, setup: setupScripts }));
   const { reviews } = add(plans(below));
   const { seats } = add(control(below));
   const { frames } = add(screens({ ...below, seats }));

@@ -1,5 +1,8 @@
 import { createAgents } from "../../services/agents/agents.ts";
 import { createCheckpoints } from "../../services/checkpoints/checkpoints.ts";
+import { createEnvironments } from "../../services/environments/environments.ts";
+import { eviction } from "../../services/environments/eviction.ts";
+import { createEnvironmentService } from "../../services/environments/outward.ts";
 import { collection } from "../../services/files/collect.ts";
 import { createGrants } from "../../services/files/grants.ts";
 import { createFileService } from "../../services/files/outward.ts";
@@ -68,6 +71,10 @@ export async function createServices(ground: Ground) {
   const grants = createGrants();
   add({ routes: fileRoutes(db, stored), outward: { files: createFileService(db, stored, grants) }, jobs: [collect] });
 
+  const environments = createEnvironments(ground);
+  const environment = createEnvironmentService(environments);
+  add({ outward: { environment }, outwardForProjects: { environment }, jobs: [eviction(db, environments, settings)] });
+
   const secrets = createSecrets(ground);
   const authority = createAuthority(ground);
   const integrations = createIntegrationService(ground);
@@ -85,5 +92,18 @@ export async function createServices(ground: Ground) {
   add({ outward: { web: createWebGateway({ ...ground, interceptor, gate, tally }) }, close: tally.close });
 
   const { relay } = integrations;
-  return { forges, git, providers, checkpoints, grants, secrets, authority, relay, registries, gate, tally };
+  return {
+    forges,
+    git,
+    providers,
+    checkpoints,
+    environments,
+    grants,
+    secrets,
+    authority,
+    relay,
+    registries,
+    gate,
+    tally,
+  };
 }

@@ -17,6 +17,8 @@ const Settings = Environment.transform((env, context) => ({
   spares: env.DESKHAND_SPARES,
   ociRuntime: env.DESKHAND_OCI_RUNTIME,
   minFreeMb: env.DESKHAND_MIN_FREE_MB,
+  environmentsMb: env.DESKHAND_ENVIRONMENTS_MB,
+  buildMinutes: env.DESKHAND_BUILD_MINUTES,
   maxFileMb: env.DESKHAND_MAX_FILE_MB,
   silenceSeconds: env.DESKHAND_SILENCE_SECONDS,
   modelPatienceSeconds: env.DESKHAND_MODEL_PATIENCE_SECONDS,
@@ -28,6 +30,7 @@ const Settings = Environment.transform((env, context) => ({
   keepDays: {
     audit: env.DESKHAND_KEEP_AUDIT_DAYS,
     tasks: env.DESKHAND_KEEP_TASKS_DAYS,
+    environments: env.DESKHAND_KEEP_ENVIRONMENTS_DAYS,
     asleep: env.DESKHAND_KEEP_ASLEEP_DAYS,
   },
   forgePollSeconds: env.DESKHAND_FORGE_POLL_SECONDS,

@@ -79,6 +79,13 @@ const storage = {
     .min(0)
     .default(2048)
     .describe("No new sandbox starts while the data folder has less free space than this."),
+  DESKHAND_ENVIRONMENTS_MB: number()
+    .positive()
+    .default(20_480)
+    .describe("The disk space for all projects' environments. The least recently used make room for a new one."),
+  DESKHAND_KEEP_ENVIRONMENTS_DAYS: days
+    .default(14)
+    .describe("An environment is deleted when no task has used it for this long."),
   DESKHAND_KEEP_ASLEEP_DAYS: days.optional().meta({
     description: "After this long asleep, a sandbox is stopped, which frees its volume.",
     whenUnset: "For ever",
@@ -118,6 +125,11 @@ const sandboxes = {
     .describe(
       "How many spares to keep while there is room. A spare is a sandbox started ahead of a task, and used once.",
     ),
+  DESKHAND_BUILD_MINUTES: number()
+    .positive()
+    .max(1440)
+    .default(60)
+    .describe("How long the build of an environment may take."),
   DESKHAND_RESTART_DELAYS: list
     .pipe(z.array(number().min(0).max(86_400)))
     .default([2, 8, 30])

@@ -1,6 +1,7 @@
 import type { Startup } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
 import { type PairingDependencies, pairTask } from "../../services/agents/pairing.ts";
+import type { Environments } from "../../services/environments/environments.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { findSettings } from "../../work/projects/queries.ts";
@@ -15,6 +16,7 @@ import { refuseLostBranches } from "./lost-branches.ts";
 
 export interface AssignmentDependencies extends PairingDependencies, GroundworkDependencies {
   git: Pick<Git, "refresh" | "hasLostBase" | "resolve">;
+  environments: Pick<Environments, "forTask">;
   startup: { read(projectId: string, primary?: RepositoryRow): Promise<Startup> };
   /** Adds the placeholders of the project's secrets, and the tools of its integrations. */
   equip(task: { id: string; projectId: string }, assignment: Assignment): Promise<Assignment>;
@@ -37,6 +39,7 @@ export async function prepareAssignment(
   const repositories = await repositoriesOfTask(db, task);
   await refuseLostBranches(git, task, repositories);
   const { script, source } = await startup.read(task.projectId, repositories[0]);
+  const environment = await dependencies.environments.forTask(task.projectId, repositories);
   const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
 
   await withTask(transact, task.id, async (locked) => {
@@ -48,7 +51,7 @@ export async function prepareAssignment(
   });
 
   return dependencies.equip(task, {
-    ...(await gatherGroundwork(dependencies, settings, repositories, null)),
+    ...(await gatherGroundwork(dependencies, settings, repositories, environment)),
     taskId: task.id,
     attempt: sandbox.attempt,
     title: task.title,

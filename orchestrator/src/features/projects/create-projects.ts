@@ -161,8 +161,8 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
     async exportYaml(project) {
       const row = await findProject(db, project);
       const shown = await view(row);
-      const comment = await describeLeftOut(db, shown, await dependencies.startup.read(row.id));
-      return (comment && `${comment}\n`) + writeManifest(shown, row.yamlStartup);
+      const comment = await describeLeftOut(db, shown, dependencies);
+      return (comment && `${comment}\n`) + writeManifest(shown, row);
     },
   };
 }

@@ -20,6 +20,7 @@ export function projects(
     handle(projectApi.create, ({ body, actor }) => projects.create(body, actor)),
     handle(projectApi.show, async ({ params }) => ({
       startup: await startup.show(params.project, FETCH_PATIENCE_MS),
+      setup: await needs.setup.read(params.project),
       ...(await projects.show(params.project)),
     })),
     handle(projectApi.update, ({ params, body, actor }) => projects.update(params.project, body, actor)),

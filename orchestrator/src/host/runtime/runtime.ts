@@ -43,9 +43,18 @@ export interface Profile {
   remedy?: string;
 }
 
+/** What programs that were built in one sandbox depend on, to run in another. */
+export interface System {
+  /** Names the image, if possible without `desk`, which changes more often than the rest. */
+  image: string;
+  /** Null where the runtime does not know, as in a cluster. */
+  architecture: string | null;
+}
+
 /** Where sandboxes run. Every call is safe to repeat. */
 export interface Runtime {
   readonly profile: Profile;
+  readonly system: System;
   /** Never throws. */
   observe(id: string): Promise<Observation>;
   /**

@@ -5,6 +5,7 @@ import { messageOf, UserError } from "../../base/errors.ts";
 import type { Report } from "../programs/progress.ts";
 import type { Make } from "../runtime/docker/container-options.ts";
 import { type EngineInfo, inspectEngine } from "../runtime/docker/engine-info.ts";
+import type { System } from "../runtime/runtime.ts";
 import { type Engine, type EngineOptions, ensureEngine } from "./engine.ts";
 import { ensureBase, ensureImage, type ImageOptions, planFor } from "./image.ts";
 import type { ImageSources } from "./image-plan.ts";
@@ -20,6 +21,7 @@ export interface PrepareOptions extends EngineOptions {
 
 export interface Prepared extends Required<Make> {
   engine: Engine;
+  system: System;
   /** Lets go of the image and the engine. */
   release(): Promise<void>;
 }
@@ -39,6 +41,7 @@ export async function prepare(options: PrepareOptions): Promise<Prepared> {
       image,
       profile,
       host,
+      system: { image: plan.base, architecture: plan.architecture },
       release() {
         releaseImage();
         return release();

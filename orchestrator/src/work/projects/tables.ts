@@ -10,6 +10,8 @@ export const projects = pgTable("projects", {
   settings: jsonb("settings").$type<Partial<ProjectSettings>>().notNull().default({}),
   /** The startup script from the project's YAML, used while the branch has none. */
   yamlStartup: text("yaml_startup"),
+  /** Likewise the setup script. */
+  yamlSetup: text("yaml_setup"),
   /** The titles of the tasks that its YAML has added, so that none is added again. */
   yamlTasks: jsonb("yaml_tasks").$type<string[]>().notNull().default([]),
   createdAt: createdAt(),

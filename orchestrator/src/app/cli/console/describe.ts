@@ -151,6 +151,8 @@ export function describeProject(project: Project | ProjectDetail): string {
     ["Files", settings.files.map(({ path }) => path).join(", ")],
     ["Network", `${settings.networkMode}, ${settings.allowRegistries ? "with" : "without"} the registries`],
     ["Hosts", settings.allowedHosts.join(", ")],
+    ["Setup", "setup" in project && project.setup.source !== "none" ? startupSources[project.setup.source] : null],
+    ["Prepare", settings.prepare ? "the startup script may build the environment" : null],
     ["Startup", "startup" in project ? startupSources[project.startup.source] : null],
   ]);
 }

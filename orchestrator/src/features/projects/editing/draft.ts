@@ -22,11 +22,12 @@ export interface Draft {
   name: string;
   settings: Partial<ProjectSettings>;
   yamlStartup: string | null;
+  yamlSetup: string | null;
   repositories: DraftRepository[];
 }
 
 export function emptyDraft(name: string): Draft {
-  return { id: newId(), name, settings: {}, yamlStartup: null, repositories: [] };
+  return { id: newId(), name, settings: {}, yamlStartup: null, yamlSetup: null, repositories: [] };
 }
 
 export function primaryOf(draft: Draft | undefined): DraftRepository | undefined {

@@ -42,4 +42,5 @@ export interface ProjectsDependencies {
   providers: Pick<Providers, "list" | "resolve">;
   workflow: Pick<Workflow, "create" | "removeAll">;
   startup: Pick<StartupScripts, "read">;
+  setup: Pick<StartupScripts, "read">;
 }

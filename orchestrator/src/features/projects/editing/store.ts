@@ -7,6 +7,7 @@ import { lockBoard } from "../../../work/aggregate/lock.ts";
 import { record } from "../../../work/audit/record.ts";
 import { followRename } from "../../../work/board/pin.ts";
 import { repositoriesOf, settingsOf } from "../../../work/projects/queries.ts";
+import { SCRIPT_KINDS } from "../../../work/projects/scripts.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "../../../work/projects/tables.ts";
 import { guardBuiltIn } from "./built-in.ts";
 import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
@@ -101,10 +102,10 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
   }
 
   return {
-    async load({ id, name, settings, yamlStartup }) {
+    async load({ id, name, settings, yamlStartup, yamlSetup }) {
       const rows = await repositoriesOf(db, id);
       const drafts = rows.map(({ id, name, url, baseBranch, primary }) => ({ id, name, url, baseBranch, primary }));
-      return { id, name, settings, yamlStartup, repositories: drafts };
+      return { id, name, settings, yamlStartup, yamlSetup, repositories: drafts };
     },
 
     async save(before, after, edit, blame = (_, error) => error) {
@@ -121,7 +122,8 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
         throw codeOf(error) === UNIQUE_VIOLATION ? nameTaken(after.name) : error;
       }
       bus.publish({ type: "changed", topic: "projects", id: after.id });
-      if (before?.yamlStartup !== after.yamlStartup || primaryOf(before)?.id !== primaryOf(after)?.id) {
+      const scriptChanged = SCRIPT_KINDS.some(({ fallback }) => before?.[fallback] !== after[fallback]);
+      if (scriptChanged || primaryOf(before)?.id !== primaryOf(after)?.id) {
         bus.publish({ type: "changed", topic: "startup", id: after.id });
       }
       if (detachedBy(before, after).length > 0) await dropUnused(db, git);

@@ -18,8 +18,9 @@ import { createTestDatabase } from "../../../host/postgres/testing/database.ts";
 import { createGit } from "../../../services/git/create-git.ts";
 import { createProviders } from "../../../services/models/providers/providers.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
+import { SETUP, STARTUP } from "../../../work/projects/scripts.ts";
 import { taskRepositories, tasks } from "../../../work/tasks/tables.ts";
-import { createStartup } from "../../startup/startup.ts";
+import { createScripts } from "../../startup/startup.ts";
 import { createProjects } from "../create-projects.ts";
 
 type Files = Record<string, string | Buffer>;
@@ -84,12 +85,20 @@ async function makeWorld() {
       await db.delete(tasks).where(eq(tasks.id, id));
     },
   };
-  const startup = createStartup({ ...shared, git: mirrors });
-  const projects = createProjects({ ...shared, git: mirrors, providers: createProviders(shared), workflow, startup });
+  const startup = createScripts({ ...shared, git: mirrors }, STARTUP);
+  const setup = createScripts({ ...shared, git: mirrors }, SETUP);
+  const projects = createProjects({
+    ...shared,
+    git: mirrors,
+    providers: createProviders(shared),
+    workflow,
+    startup,
+    setup,
+  });
   mkdirSync(join(settings.home, "mirrors"), { recursive: true });
   return {
     git: mirrors,
-    ...{ folder, db, projects, startup, workflow, published },
+    ...{ folder, db, projects, startup, setup, workflow, published, shared },
     add: (input: z.input<typeof NewProject>) => projects.create(NewProject.parse(input)),
     upstream: (name: string, files: Files = { "README.md": name }) => makeUpstream(join(folder, name), files),
     mirrors: () => readdirSync(join(settings.home, "mirrors")).filter((name) => name.endsWith(".git")),

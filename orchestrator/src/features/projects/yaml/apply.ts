@@ -1,7 +1,8 @@
 import type { Actor } from "@deskhand/protocol";
-import { type Applied, type ProjectYaml, SPECS_BRANCH, STARTUP_PATH, type YamlRemark } from "@deskhand/protocol";
+import { type Applied, type ProjectYaml, SPECS_BRANCH, type YamlRemark } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
+import { SCRIPT_KINDS } from "../../../work/projects/scripts.ts";
 import { type ProjectRow, projects } from "../../../work/projects/tables.ts";
 import { resolveUrl } from "../../../work/projects/urls.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
@@ -47,7 +48,7 @@ export async function applyManifest(
   }
 
   const projectId = row || !dryRun ? after.id : null;
-  const overruled = projectId ? await overruledScript(dependencies, manifest, projectId) : [];
+  const overruled = projectId ? await overruledScripts(dependencies, manifest, projectId) : [];
   return {
     name: manifest.name,
     projectId,
@@ -94,10 +95,14 @@ async function withoutMissingProvider(
   return { ...manifest, settings, warnings: [...manifest.warnings, { ...place, message }] };
 }
 
-async function overruledScript({ startup }: Dependencies, manifest: Manifest, id: string): Promise<YamlRemark[]> {
-  const place = manifest.places.startup;
-  if (!place || manifest.startup === null) return [];
-  const { source, script } = await startup.read(id);
-  if (source !== "branch" || script.trim() === manifest.startup.trim()) return [];
-  return [{ ...place, message: `This script does not run: ${STARTUP_PATH} on ${SPECS_BRANCH} is used instead.` }];
+async function overruledScripts(scripts: Dependencies, manifest: Manifest, id: string): Promise<YamlRemark[]> {
+  const remarks: YamlRemark[] = [];
+  for (const { name, path } of SCRIPT_KINDS) {
+    const [place, given] = [manifest.places[name], manifest[name]];
+    if (!place || given === null) continue;
+    const { source, script } = await scripts[name].read(id);
+    if (source !== "branch" || script.trim() === given.trim()) continue;
+    remarks.push({ ...place, message: `This script does not run: ${path} on ${SPECS_BRANCH} is used instead.` });
+  }
+  return remarks;
 }

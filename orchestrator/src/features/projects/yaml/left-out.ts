@@ -1,11 +1,13 @@
-import { formatCount, type Project, SPECS_BRANCH, STARTUP_PATH, type Startup } from "@deskhand/protocol";
+import { formatCount, type Project, SPECS_BRANCH } from "@deskhand/protocol";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { files } from "../../../services/files/tables.ts";
 import { integrations } from "../../../services/integrations/tables.ts";
 import { secrets } from "../../../services/secrets/tables.ts";
 import { skills } from "../../../services/skills/tables.ts";
+import { SCRIPT_KINDS } from "../../../work/projects/scripts.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
+import type { ProjectsDependencies } from "../editing/projects.ts";
 
 const counted = (count: number, noun: string) =>
   count === 0 ? [] : `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -14,7 +16,7 @@ const counted = (count: number, noun: string) =>
 export async function describeLeftOut(
   db: Db,
   { id, settings, repositories }: Project,
-  startup: Pick<Startup, "source">,
+  scripts: Pick<ProjectsDependencies, "startup" | "setup">,
 ): Promise<string> {
   const namesIn = (table: typeof secrets | typeof integrations) =>
     db.select({ name: table.name }).from(table).where(eq(table.projectId, id)).orderBy(table.name);
@@ -25,6 +27,11 @@ export async function describeLeftOut(
     .orderBy(skills.name);
   const stored = await db.$count(files, and(eq(files.storeId, id), eq(files.isFile, true), isNull(files.taskId)));
   const taskCount = await db.$count(tasks, and(eq(tasks.projectId, id), eq(tasks.trial, false)));
+  const onBranch: string[] = [];
+  for (const { name, path } of SCRIPT_KINDS) {
+    const { source } = await scripts[name].read(id);
+    if (source === "branch") onBranch.push(`the ${name} script that runs: ${path} on the branch ${SPECS_BRANCH}`);
+  }
 
   const groups = {
     "because they may be secret": [
@@ -35,7 +42,7 @@ export async function describeLeftOut(
       ...(await namesIn(integrations)).map(({ name }) => `the integration ${name}`),
     ],
     "because they are kept elsewhere": [
-      startup.source === "branch" ? `the startup script that runs: ${STARTUP_PATH} on the branch ${SPECS_BRANCH}` : [],
+      onBranch,
       chosenSkills.map(({ name }) => `the skill ${name}`),
       counted(stored, "stored file"),
       counted(taskCount, "task"),

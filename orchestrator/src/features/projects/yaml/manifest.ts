@@ -27,8 +27,9 @@ export interface Manifest {
   /** `undefined` when the file says nothing of repositories. */
   repositories: ManifestRepository[] | undefined;
   startup: string | null;
+  setup: string | null;
   tasks: ManifestTask[];
   /** Where the keys are that only the server's state can find fault with. */
-  places: { spec: Place; provider?: Place; startup?: Place };
+  places: { spec: Place; provider?: Place; startup?: Place; setup?: Place };
   warnings: YamlRemark[];
 }

@@ -3,6 +3,7 @@ import { describeFaults, faultsOf, ProjectSettings, type YamlRemark } from "@des
 import { UserError } from "../../../base/errors.ts";
 import { parseRepositoryUrl } from "../../../services/git/upstream/url.ts";
 import { settingsOf } from "../../../work/projects/queries.ts";
+import { SCRIPT_KINDS } from "../../../work/projects/scripts.ts";
 import { settingsFault } from "../editing/checks.ts";
 import { type Draft, emptyDraft, primaryOf, repositoryAt, withChange, withRepository } from "../editing/draft.ts";
 import type { Place } from "./field.ts";
@@ -63,7 +64,7 @@ export function planApply(manifest: Manifest, before: Draft | undefined): ApplyP
   if (fault) errors.push({ ...manifest.places.spec, message: fault });
 
   const plan: ApplyPlan = {
-    after: { ...start, settings, yamlStartup: manifest.startup },
+    after: { ...start, settings, yamlStartup: manifest.startup, yamlSetup: manifest.setup },
     changes: [],
     warnings: [],
     places: new Map(),
@@ -133,8 +134,8 @@ function describeChanges(before: Draft, after: Draft): string[] {
   for (const key of ProjectSettings.keyof().options) {
     if (!isDeepStrictEqual(was[key], now[key])) changes.push(`Set ${settingKeys[key]}`);
   }
-  if (before.yamlStartup !== after.yamlStartup) {
-    changes.push(`${after.yamlStartup === null ? "Remove" : "Set"} startup.script`);
+  for (const { fallback, key } of SCRIPT_KINDS) {
+    if (before[fallback] !== after[fallback]) changes.push(`${after[fallback] === null ? "Remove" : "Set"} ${key}`);
   }
   return changes;
 }

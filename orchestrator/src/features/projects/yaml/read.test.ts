@@ -234,6 +234,7 @@ describe("properties", () => {
     model: fc.option(word),
     cpus: fc.double({ min: 0.25, max: 256, noNaN: true }),
     autoStart: fc.boolean(),
+    prepare: fc.boolean(),
     wipLimits: fc.record({ planning: limit, implementation: limit, review: limit }),
     prompts: fc.record({ planning: word }, { requiredKeys: [] }),
   });
@@ -241,11 +242,16 @@ describe("properties", () => {
   test("an export gives the same project back, without a warning, and a second apply changes nothing", () => {
     const startup = fc.option(text.filter((each) => each.trim() !== ""));
     fc.assert(
-      fc.property(word, chosen, startup, (name, some, script) => {
+      fc.property(word, chosen, startup, startup, (name, some, yamlStartup, yamlSetup) => {
         const settings = ProjectSettings.parse({ ...defaultProjectSettings, ...some });
-        const manifest = readManifest(writeManifest({ name, repositories: [], settings }, script));
+        const manifest = readManifest(writeManifest({ name, repositories: [], settings }, { yamlStartup, yamlSetup }));
         const { after } = planApply(manifest, undefined);
-        expect([after.name, settingsOf(after), after.yamlStartup]).toEqual([name, settings, script]);
+        expect([after.name, settingsOf(after), after.yamlStartup, after.yamlSetup]).toEqual([
+          name,
+          settings,
+          yamlStartup,
+          yamlSetup,
+        ]);
         expect(manifest.warnings).toEqual([]);
         expect(planApply(manifest, after).changes).toEqual([]);
       }),

@@ -29,20 +29,27 @@ export function readManifest(text: string): Manifest {
     ? { script: spec.startup }
     : (spec.startup?.keys(...STARTUP_KEYS) ?? {});
   const { settings, providerPlace } = readSettings(spec, startup);
+  const setup = startup.setup?.text();
   const manifest = {
     name,
     settings,
     repositories: readRepositories(spec.repository, spec.repositories),
     startup: readStartup(startup),
+    setup: setup?.trim() ? setup : null,
     tasks: readTasks(spec.tasks),
-    places: { spec: (root.spec ?? file).place, provider: providerPlace, startup: spec.startup?.place },
+    places: {
+      spec: (root.spec ?? file).place,
+      provider: providerPlace,
+      startup: spec.startup?.place,
+      setup: startup.setup?.place,
+    },
   };
   if (source.errors.length > 0) throw invalidYaml(source.errors);
   return { ...manifest, warnings: byLine(source.warnings) };
 }
 
 const SPEC_KEYS = [...SETTING_KEYS, "repository", "repositories", "startup", "tasks"] as const;
-const STARTUP_KEYS = ["script", "install", "start", "hold_seconds", "prepare"] as const;
+const STARTUP_KEYS = ["script", "install", "start", "hold_seconds", "setup", "prepare"] as const;
 type StartupFields = Partial<Record<(typeof STARTUP_KEYS)[number], Field>>;
 
 function readHeader(file: Field, key: string, field: Field | undefined, expected: string): void {

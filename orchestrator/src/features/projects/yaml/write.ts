@@ -1,5 +1,6 @@
 import { agents, type Project } from "@deskhand/protocol";
 import { Document, Scalar, visit } from "yaml";
+import type { ProjectRow } from "../../../work/projects/tables.ts";
 import { API_VERSION, KIND } from "./manifest.ts";
 
 /** Text that would not be read back as it is, unless it is in double quotes. */
@@ -8,7 +9,7 @@ const FRAGILE = /^[\s“„‘]|\u00A0|[ \t]\n*$/;
 /** Variables and files are where secrets are kept, so they are left out. */
 export function writeManifest(
   { name, repositories, settings }: Pick<Project, "name" | "repositories" | "settings">,
-  startup: string | null,
+  { yamlStartup, yamlSetup }: Pick<ProjectRow, "yamlStartup" | "yamlSetup">,
 ): string {
   const { resolution, wipLimits } = settings;
   const spec = {
@@ -21,7 +22,12 @@ export function writeManifest(
       continue_branches: settings.continueBranches,
       specs: settings.specs,
     },
-    startup: { script: startup ?? undefined, hold_seconds: settings.startupHoldSeconds, prepare: settings.prepare },
+    startup: {
+      setup: yamlSetup ?? undefined,
+      script: yamlStartup ?? undefined,
+      hold_seconds: settings.startupHoldSeconds,
+      prepare: settings.prepare,
+    },
     auto_start_backlog_tasks: settings.autoStart,
     kanban: { wip_limits: wipLimits },
     agent: {

@@ -1,7 +1,7 @@
 import type Docker from "dockerode";
 import { messageOf } from "../../../base/errors.ts";
 import { createLocks } from "../../../base/locks.ts";
-import type { Runtime } from "../runtime.ts";
+import type { Runtime, System } from "../runtime.ts";
 import { keepWatching } from "../watch.ts";
 import { type Clients, connect, type EngineAddress, unless } from "./client.ts";
 import { chosenStrict } from "./confinement.ts";
@@ -18,9 +18,11 @@ import { observe } from "./observe.ts";
 export interface DockerRuntimeOptions extends Make {
   engine: EngineAddress;
   installationId: string;
+  system?: System;
 }
 
-export function createDockerRuntime({ engine, installationId, image, profile, host }: DockerRuntimeOptions): Runtime {
+export function createDockerRuntime(options: DockerRuntimeOptions): Runtime {
+  const { engine, installationId, image, profile, host, system = { image, architecture: null } } = options;
   let connected: Clients | undefined;
   let engineCpus: number | undefined;
   const withLock = createLocks();
@@ -40,6 +42,7 @@ export function createDockerRuntime({ engine, installationId, image, profile, ho
 
   return {
     profile,
+    system,
     list: async () => listSandboxes(await api(), installationId),
     capacity,
     async observe(id) {

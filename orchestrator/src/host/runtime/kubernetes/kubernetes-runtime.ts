@@ -33,6 +33,7 @@ export function createKubernetesRuntime(cluster: Cluster, template: Template, in
 
   return {
     profile: template.profile,
+    system: { image: template.image, architecture: null },
     async observe(id) {
       try {
         const seen = await observe(cluster, nameOf(id), current);

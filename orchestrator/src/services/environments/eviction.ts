@@ -1,0 +1,52 @@
+import { isNotNull, or, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import type { Job } from "../../base/jobs/jobs.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import type { Environments } from "./environments.ts";
+import { environments as table } from "./tables.ts";
+
+type Limits = Pick<Settings, "environmentsMb"> & { keepDays: { environments: number } };
+
+const DAY_MS = 86_400_000;
+const EVERY_MS = 10_000;
+
+/** Keeps environments within their bounds, and removes the files of deleted projects and of cut-off builds. */
+export function eviction(db: Db, { archives, change }: Environments, { environmentsMb, keepDays }: Limits): Job {
+  const leastUsedFirst = () =>
+    db
+      .select()
+      .from(table)
+      .where(or(isNotNull(table.built), isNotNull(table.usedAt)))
+      .orderBy(sql`${table.usedAt} nulls first`);
+
+  async function reasonToDrop(usedAt: Date | null, totalBytes: number): Promise<string | null> {
+    const days = keepDays.environments;
+    if (Date.now() - (usedAt?.getTime() ?? 0) > days * DAY_MS) return `no task had used it for ${days} days`;
+    if (totalBytes > environmentsMb * 2 ** 20) return "others needed its room, and it was the least recently used";
+    return totalBytes > 0 && (await archives.noSpace()) ? "the server's disk was nearly full" : null;
+  }
+
+  return {
+    name: "environment-eviction",
+    everyMs: EVERY_MS,
+    atStart: true,
+    wakesOn: (change) => change.type === "changed" && (change.topic === "environment" || change.topic === "projects"),
+    async run() {
+      await archives.keepOnly(async () => (await leastUsedFirst()).flatMap(({ built }) => built?.id ?? []));
+      const rows = await leastUsedFirst();
+      let totalBytes = rows.reduce((sum, { built }) => sum + (built?.bytes ?? 0), 0);
+      for (const { projectId, built, usedAt } of rows) {
+        const reason = await reasonToDrop(usedAt, built ? totalBytes : 0);
+        if (reason === null && built) break;
+        if (reason === null) continue;
+        totalBytes -= built?.bytes ?? 0;
+        const text = `Dropped the environment, because ${reason}.`;
+        await change(projectId, (row) =>
+          row.usedAt?.getTime() === usedAt?.getTime() && row.built?.id === built?.id
+            ? { built: null, usedAt: null, ...(built && { deed: ["environment.drop", text] }) }
+            : null,
+        );
+      }
+    },
+  };
+}
