@@ -15,6 +15,9 @@ export interface ProjectCaller {
   projectId: string;
 }
 
+/** Tells one sandbox's requests from another's. */
+export const idOf = (caller: Caller | ProjectCaller): string => ("taskId" in caller ? caller.taskId : caller.sandboxId);
+
 /** One of a sandbox's outward services, as plain HTTP/1.1. A `UserError` becomes its status and message. */
 export interface OutwardHandler<Who = Caller> {
   request(caller: Who, request: IncomingMessage, response: ServerResponse): Promise<void>;

@@ -1,6 +1,7 @@
 import type { Author, ProjectSettings } from "@deskhand/protocol";
 import type { EnvironmentRef, Groundwork } from "@deskhand/protocol/link";
 import type { SandboxSpec } from "../../host/runtime/runtime.ts";
+import type { Authority } from "../../services/secrets/authority.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { MAX_PROCESSES } from "../capacity/capacity.ts";
 
@@ -24,6 +25,21 @@ export async function gatherGroundwork(
     repositories: repositories.map(({ name, url, baseBranch, primary }) => ({ name, url, baseBranch, primary })),
     author: await author(),
     registries: await registries.read(),
+  };
+}
+
+/** Adds what stands in for secrets. Only a sandbox that has a placeholder is told to trust the authority. */
+export async function withPlaceholders<Given extends Groundwork>(
+  authority: Pick<Authority, "certificate">,
+  given: Given,
+  placeholders: Groundwork["variables"],
+): Promise<Given> {
+  const own = placeholders.length > 0 ? await authority.certificate() : "";
+  const { variables, registries } = given;
+  return {
+    ...given,
+    variables: [...variables, ...placeholders],
+    registries: { ...registries, certificates: (registries.certificates ?? "") + own },
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Relay } from "../../services/integrations/relay.ts";
 import type { Authority } from "../../services/secrets/authority.ts";
 import type { Secrets } from "../../services/secrets/secrets.ts";
+import { withPlaceholders } from "../project-sandboxes/groundwork.ts";
 import type { AssignmentDependencies } from "./assignment.ts";
 
 interface Dependencies {
@@ -9,17 +10,10 @@ interface Dependencies {
   relay: Pick<Relay, "offer">;
 }
 
-/** Gives a sandbox what stands in for credentials. Only one that has a placeholder is told to trust the authority. */
+/** Gives a sandbox what stands in for credentials. */
 export function createEquip({ secrets, authority, relay }: Dependencies): AssignmentDependencies["equip"] {
   return async (task, assignment) => {
     const [placeholders, relayedTools] = await Promise.all([secrets.grant(task), relay.offer(task)]);
-    const own = placeholders.length > 0 ? await authority.certificate() : "";
-    const { variables, registries } = assignment;
-    return {
-      ...assignment,
-      relayedTools,
-      variables: [...variables, ...placeholders],
-      registries: { ...registries, certificates: (registries.certificates ?? "") + own },
-    };
+    return { ...(await withPlaceholders(authority, assignment, placeholders)), relayedTools };
   };
 }

@@ -8,7 +8,7 @@ import { environments as table } from "./tables.ts";
 type Limits = Pick<Settings, "environmentsMb"> & { keepDays: { environments: number } };
 
 const DAY_MS = 86_400_000;
-const EVERY_MS = 10_000;
+const EVERY_MS = 60_000;
 
 /** Keeps environments within their bounds, and removes the files of deleted projects and of cut-off builds. */
 export function eviction(db: Db, { archives, change }: Environments, { environmentsMb, keepDays }: Limits): Job {
@@ -30,7 +30,10 @@ export function eviction(db: Db, { archives, change }: Environments, { environme
     name: "environment-eviction",
     everyMs: EVERY_MS,
     atStart: true,
-    wakesOn: (change) => change.type === "changed" && (change.topic === "environment" || change.topic === "projects"),
+    wakesOn: (change) =>
+      change.type === "changed"
+        ? change.topic === "environment" || change.topic === "projects"
+        : change.type === "sandbox.state_changed" && change.to === "queued",
     async run() {
       await archives.keepOnly(async () => (await leastUsedFirst()).flatMap(({ built }) => built?.id ?? []));
       const rows = await leastUsedFirst();

@@ -2,7 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { LRUCache } from "lru-cache";
 import { createPlaces } from "../../base/bounds.ts";
 import { notFound, UserError } from "../../base/errors.ts";
-import type { Caller, OutwardHandler, ProjectCaller } from "../../base/outward.ts";
+import { type Caller, idOf, type OutwardHandler, type ProjectCaller } from "../../base/outward.ts";
 import { Damaged } from "./archives.ts";
 import type { Environments } from "./environments.ts";
 import type { Built } from "./tables.ts";
@@ -38,7 +38,7 @@ export function createEnvironmentService({
       const id = wanted ?? doubted ?? "";
       const built = (await find(projectId))?.built;
       if (!built || (built.id !== id && built.replaces !== id)) throw notFound("environment", id);
-      const release = takePlace("taskId" in caller ? caller.taskId : caller.sandboxId);
+      const release = takePlace(idOf(caller));
       if (!release) throw new UserError("busy", "The sandbox is fetching its environment already.", { status: 429 });
       try {
         if (wanted) {

@@ -1,11 +1,12 @@
 import { type Actor, type Secret, type SecretChange, SecretName } from "@deskhand/protocol";
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Action } from "../../base/events/facts.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { createLocks } from "../../base/locks.ts";
+import type { Caller, ProjectCaller } from "../../base/outward.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
@@ -29,8 +30,10 @@ export interface Secrets {
   remove(project: string, name: string, by: Actor): Promise<void>;
   /** Gives a starting sandbox its placeholders, as variables. */
   grant(task: { id: string; projectId: string }): Promise<{ name: string; value: string }[]>;
-  /** Those of a task's secrets that are locked to `host`, as `spellHost` writes it. */
-  lockedTo(taskId: string, host: string): Promise<Unlocked[]>;
+  /** The same for a sandbox with no task, which needs no grant. */
+  placeholders(projectId: string): Promise<{ name: string; value: string }[]>;
+  /** Those of a sandbox's secrets that are locked to `host`, as `spellHost` writes it. */
+  lockedTo(caller: Caller | ProjectCaller, host: string): Promise<Unlocked[]>;
 }
 
 const MAX_SECRETS = 100;
@@ -38,6 +41,7 @@ const NEEDED_BY_SANDBOX = /^(PATH|HOME|USER|SHELL|DISPLAY|DOCKER_HOST|(HTTPS?|NO
 
 /** It never changes, so a file that an agent wrote it into keeps working. */
 const placeholderOf = ({ id }: SecretRow) => `deskhand_placeholder_${id}`;
+const variableOf = (row: SecretRow) => ({ name: row.name, value: placeholderOf(row) });
 
 export function createSecrets({ db, transact, vault }: { db: Db; transact: Transact; vault: Vault }): Secrets {
   const withLock = createLocks();
@@ -125,16 +129,22 @@ export function createSecrets({ db, transact, vault }: { db: Db; transact: Trans
         const rows = await rowsOf(projectId);
         const grants = rows.map(({ id }) => ({ taskId, secretId: id }));
         if (grants.length > 0) await db.insert(secretGrants).values(grants).onConflictDoNothing();
-        return rows.map((row) => ({ name: row.name, value: placeholderOf(row) }));
+        return rows.map(variableOf);
       }),
 
-    async lockedTo(taskId, host) {
-      const rows = await db
-        .select({ secret: secrets })
-        .from(secretGrants)
-        .innerJoin(secrets, eq(secrets.id, secretGrants.secretId))
-        .where(and(eq(secretGrants.taskId, taskId), sql`${secrets.hosts} ? ${host}`));
-      return unlock(rows.map(({ secret }) => secret));
+    placeholders: async (projectId) => (await rowsOf(projectId)).map(variableOf),
+
+    async lockedTo(caller, host) {
+      const grantedTo = (taskId: string) =>
+        db.select({ id: secretGrants.secretId }).from(secretGrants).where(eq(secretGrants.taskId, taskId));
+      const own =
+        "taskId" in caller ? inArray(secrets.id, grantedTo(caller.taskId)) : eq(secrets.projectId, caller.projectId);
+      return unlock(
+        await db
+          .select()
+          .from(secrets)
+          .where(and(own, sql`${secrets.hosts} ? ${host}`)),
+      );
     },
   };
 }

@@ -1,7 +1,7 @@
 import { isNull } from "drizzle-orm";
 import { createPlaces } from "../../../base/bounds.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
-import type { Caller, OutwardHandler, ProjectCaller } from "../../../base/outward.ts";
+import { type Caller, idOf, type OutwardHandler, type ProjectCaller } from "../../../base/outward.ts";
 import { assertCurrent } from "../../../work/aggregate/epoch.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
@@ -111,7 +111,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler<
 
   return {
     async request(caller, request, response) {
-      const release = takePlace("taskId" in caller ? caller.taskId : caller.sandboxId);
+      const release = takePlace(idOf(caller));
       try {
         if (!release) throw new UserError("busy", "Too many git requests at once.", { status: 429 });
         await route(caller, { request, response });

@@ -9,7 +9,7 @@ import { proxyFor } from "../../../base/egress/proxy.ts";
 import { findRoute, openHop, openTunnel, type Route } from "../../../base/egress/route.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Log } from "../../../base/log.ts";
-import type { Caller, OutwardHandler } from "../../../base/outward.ts";
+import { type Caller, idOf, type OutwardHandler, type ProjectCaller } from "../../../base/outward.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
 import type { Reporter } from "../../../work/threads/reporter.ts";
 import { mayBePrivate, type Rules } from "../network/allowlist.ts";
@@ -20,8 +20,9 @@ import { forward } from "./forward.ts";
 import type { Interceptor } from "./interceptor.ts";
 import { carryTunnel } from "./tunnel.ts";
 
-interface Dependencies {
-  gate: Pick<Gate, "through">;
+/** `tally` and `reporter` are given a task's id, or else a sandbox's. */
+interface Dependencies<Who> {
+  gate: Pick<Gate<Who>, "through">;
   tally: Pick<Tally, "count">;
   reporter: Pick<Reporter, "notice">;
   settings: Pick<Settings, "proxy">;
@@ -46,24 +47,26 @@ const CONNECT_TIMEOUT_MS = 30_000;
 const IDLE_TIMEOUT_MS = 10 * 60_000;
 
 /** The HTTP proxy through which a sandbox reaches the hosts that the gate lets it. */
-export function createWebGateway(dependencies: Dependencies): Required<OutwardHandler> {
+export function createWebGateway<Who extends Caller | ProjectCaller = Caller>(
+  dependencies: Dependencies<Who>,
+): Required<OutwardHandler<Who>> {
   const { gate, tally, reporter, settings, log, interceptor, network = systemNetwork } = dependencies;
   const takePlace = createPlaces(MAX_CONNECTIONS);
   const reported = new LRUCache<string, Set<string>>({ max: 1000 });
 
-  async function report(taskId: string, { code, host, message }: Refusal): Promise<void> {
-    const keys = reported.get(taskId) ?? new Set();
+  async function report(id: string, { code, host, message }: Refusal): Promise<void> {
+    const keys = reported.get(id) ?? new Set();
     const key = `web:${code}:${host}`;
     if (keys.has(key) || keys.size >= MAX_NOTICES) return;
-    reported.set(taskId, keys.add(key));
+    reported.set(id, keys.add(key));
     const text = keys.size < MAX_NOTICES ? message : `${message} Further refusals will not be listed here.`;
-    await reporter.notice(taskId, "warning", text, key).catch((err: unknown) => {
+    await reporter.notice(id, "warning", text, key).catch((err: unknown) => {
       keys.delete(key);
-      log.warn({ err, taskId }, "Could not report a refused host");
+      log.warn({ err, id }, "Could not report a refused host");
     });
   }
 
-  async function travel(taskId: string, visit: Visit, rules: Rules, revoked: AbortSignal): Promise<void> {
+  async function travel(id: string, visit: Visit, rules: Rules, revoked: AbortSignal): Promise<void> {
     const { destination, client } = visit;
     const stop = new AbortController();
     const timer = setTimeout(() => stop.abort(), CONNECT_TIMEOUT_MS);
@@ -87,7 +90,7 @@ export function createWebGateway(dependencies: Dependencies): Required<OutwardHa
       socket = await visit.open(route, stop.signal);
       revoked.throwIfAborted();
       clearTimeout(timer);
-      tally.count(taskId, destination, { connections: 1 });
+      tally.count(id, destination, { connections: 1 });
       socket.setTimeout(IDLE_TIMEOUT_MS, leave);
       await visit.carry(socket, route);
     } catch (error) {
@@ -97,35 +100,35 @@ export function createWebGateway(dependencies: Dependencies): Required<OutwardHa
       throw new UserError("unreachable", `Deskhand cannot reach ${authorityOf(destination)}: ${why}.`, { status: 502 });
     } finally {
       clearTimeout(timer);
-      if (socket) tally.count(taskId, destination, { sentBytes: socket.bytesWritten, receivedBytes: socket.bytesRead });
+      if (socket) tally.count(id, destination, { sentBytes: socket.bytesWritten, receivedBytes: socket.bytesRead });
       leave();
     }
   }
 
-  async function go(taskId: string, visit: Visit, rules: Rules, revoked: AbortSignal): Promise<void> {
-    const release = takePlace(taskId);
+  async function go(id: string, visit: Visit, rules: Rules, revoked: AbortSignal): Promise<void> {
+    const release = takePlace(id);
     if (!release) {
       throw new UserError("busy", `A sandbox may have ${MAX_CONNECTIONS} connections open at once.`, { status: 503 });
     }
-    await travel(taskId, visit, rules, revoked).finally(release);
+    await travel(id, visit, rules, revoked).finally(release);
   }
 
   /** Returns what to tell the sandbox, if the visit failed. */
-  async function serve(caller: Caller, visit: Visit): Promise<UserError | undefined> {
-    const { taskId } = caller;
+  async function serve(caller: Who, visit: Visit): Promise<UserError | undefined> {
+    const id = idOf(caller);
     const { destination, client } = visit;
     const gone = new AbortController();
     // A program that gives up on a tunnel closes only its own half.
     for (const event of ["end", "close"]) client.once(event, () => gone.abort());
     try {
-      await gate.through(caller, destination, gone.signal, (rules, revoked) => go(taskId, visit, rules, revoked));
+      await gate.through(caller, destination, gone.signal, (rules, revoked) => go(id, visit, rules, revoked));
       return undefined;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       if (error instanceof Refusal && error.code !== "unanswered") {
-        tally.count(taskId, destination, { refusals: 1, lastRefusal: error.message });
+        tally.count(id, destination, { refusals: 1, lastRefusal: error.message });
         // The person who denied or revoked a host knows of it already.
-        if (error.code !== "denied" && error.code !== "revoked") await report(taskId, error);
+        if (error.code !== "denied" && error.code !== "revoked") await report(id, error);
       }
       return error;
     }

@@ -2,11 +2,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Route } from "../../../base/egress/route.ts";
-import type { Caller } from "../../../base/outward.ts";
+import type { Caller, ProjectCaller } from "../../../base/outward.ts";
 
 /** A visit that has been admitted. `socket` is its far end, which the gateway closes afterwards. */
 export interface Admitted {
-  caller: Caller;
+  caller: Caller | ProjectCaller;
   route: Route;
   socket: Socket;
 }

@@ -21,11 +21,11 @@ interface Dependencies {
   registries: { read(): Promise<{ certificates?: string }> };
 }
 
-/** Reads the traffic to the hosts that a task's secrets are locked to, and declines all other. */
+/** Reads the traffic to the hosts that a sandbox's secrets are locked to, and declines all other. */
 export function createInterceptor({ db, log, secrets, authority, registries }: Dependencies): Interceptor {
   const verify = createVerifier(async () => (await registries.read()).certificates ?? "");
   const lockedTo = ({ caller, route }: Admitted, secure: boolean) =>
-    secrets.lockedTo(caller.taskId, spellHost(route.destination, secure));
+    secrets.lockedTo(caller, spellHost(route.destination, secure));
   const isLocked = async (visit: Admitted, secure: boolean) => (await lockedTo(visit, secure)).length > 0;
 
   function farOf(visit: Admitted, socket: Socket, secure: boolean): Far {
@@ -61,7 +61,7 @@ export function createInterceptor({ db, log, secrets, authority, registries }: D
         identity: secure ? await authority.issue(host) : undefined,
         answer: (request, response) =>
           exchange(far, request.url ?? "", request, response).catch((err: unknown) => {
-            log.warn({ err, taskId: visit.caller.taskId }, "A request to a locked host failed");
+            log.warn({ err, ...visit.caller }, "A request to a locked host failed");
             client.destroy();
           }),
       });

@@ -23,13 +23,13 @@ import { webHosts } from "./tables.ts";
 import { Visitor, Visitors } from "./visitors.ts";
 
 /** Decides on a sandbox's requests before anything is looked up or sent, and holds those that wait for a person. */
-export interface Gate {
+export interface Gate<Who = Caller> {
   /**
    * Runs `work` once the destination is allowed, or throws a `Refusal`. `gone` says that the program has given up.
    * The signal given to `work` aborts when the destination is no longer allowed.
    */
   through(
-    caller: Caller,
+    caller: Who,
     destination: Destination,
     gone: AbortSignal,
     work: (policy: Policy, revoked: AbortSignal) => Promise<void>,
