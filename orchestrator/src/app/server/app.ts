@@ -18,6 +18,7 @@ import { screens } from "../../features/screens/feature.ts";
 import { search } from "../../features/search/feature.ts";
 import { sessionFiles } from "../../features/session-files/feature.ts";
 import { startup } from "../../features/startup/feature.ts";
+import { suggestions } from "../../features/suggestions/feature.ts";
 import { volumes } from "../../features/volumes/feature.ts";
 import { startApi } from "./api.ts";
 import { addReconciler, createEngine } from "./engine.ts";
@@ -50,6 +51,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
   add(network({ ...below, projects: editing }));
+  add(suggestions({ ...below, projects: editing, scripts: { setup: setupScripts, startup: scripts } }));
   add(sessionFiles(below));
   add(search(below));
   add(providerTrials(below));

@@ -10,6 +10,7 @@ import { describeKeptSpecs, describeProject, describeProjects } from "../console
 import { passOn } from "../console/output.ts";
 import { allTasks } from "../console/pages.ts";
 import { addRepository } from "./project-repository.ts";
+import { addSuggest, suggestCommand } from "./project-suggest.ts";
 
 interface AddOptions extends CredentialOptions {
   provider?: string;
@@ -49,6 +50,7 @@ export function addProject(program: Command, context: Context): void {
       }));
       const body = { name, repositories, settings: { provider, model, agent, agentCommand, permissions } };
       await show(projectApi.create, { body }, describeProject);
+      if (urls.length > 0) output.tell(`\nTo see the set-up that its files suggest, run: ${suggestCommand(name)}`);
     });
 
   project
@@ -72,6 +74,7 @@ export function addProject(program: Command, context: Context): void {
     });
 
   addRepository(project, context);
+  addSuggest(project, context);
 
   project
     .command("export <name>")

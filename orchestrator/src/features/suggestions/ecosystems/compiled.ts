@@ -1,0 +1,74 @@
+import { posix } from "node:path";
+import { type Finder, inBoth, once } from "../reading/findings.ts";
+import type { Folder } from "../reading/tree.ts";
+import { at, textsOf } from "../reading/values.ts";
+
+// Compiling the tests only fills a cache, so a base branch that does not compile still gets its environment.
+
+export const go: Finder = (folder) => {
+  if (!folder.has("go.mod")) return;
+  // Go refuses to work in a module that the workspace above it does not list.
+  const root = [folder, ...folder.parents].find((each) => each.has("go.work"));
+  const listed = root?.text("go.work").split(/[\s"]+/) ?? [];
+  const isListed = listed.some(
+    (word) => word && posix.join("/", root?.path ?? "", word, "/") === posix.join("/", folder.path, "/"),
+  );
+  const program = root && !isListed ? "GOWORK=off go" : "go";
+  const download = folder.has("vendor/modules.txt") ? [] : [`${program} mod download`];
+  const setup = [...download, `${program} test -exec true ./... || true`];
+  return { steps: [{ folder, file: "go.mod", setup, startup: download }] };
+};
+
+export const cargo: Finder = (folder) => {
+  if (!folder.has("Cargo.toml")) return;
+  const isExcluded = (root: Folder) =>
+    textsOf(at(root.toml("Cargo.toml"), "workspace", "exclude")).some(
+      (path) => posix.join(root.path, path) === folder.path,
+    );
+  const isPart = folder.parents.some((parent) => parent.has("Cargo.toml") && !isExcluded(parent));
+  if (isPart && !folder.has("Cargo.lock")) return;
+  const file = folder.has("Cargo.lock") ? "Cargo.lock" : "Cargo.toml";
+  const setup = ["cargo fetch", "cargo test --workspace --no-run || true"];
+  return { steps: [{ folder, file, setup, startup: ["cargo fetch"] }] };
+};
+
+/** The project's own wrapper, if all of it is committed. */
+function programOf(folder: Folder, wrapper: string, needs: string, otherwise: string): string {
+  if (!folder.has(wrapper)) return otherwise;
+  if (folder.has(needs)) return folder.isExecutable(wrapper) ? `./${wrapper}` : `bash ${wrapper}`;
+  folder.unused(wrapper, "The wrapper", `${needs} is not committed.`);
+  return otherwise;
+}
+
+export const maven: Finder = (folder) => {
+  if (!folder.has("pom.xml") || folder.parents.some((parent) => parent.has("pom.xml"))) return;
+  const program = programOf(folder, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn");
+  const lines = [
+    "# Maven fetches its test runner only when it has test classes, so this selects them all, and none of their methods.",
+    once(
+      "~/.m2",
+      `${program} --batch-mode test '-Dtest=*#noSuchTest' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false -Dmaven.test.failure.ignore`,
+    ),
+  ];
+  return { steps: [{ folder, file: "pom.xml", ...inBoth(lines), inputs: ["*pom.xml", ".mvn"] }] };
+};
+
+const GRADLE_FILES = ["settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle"];
+const NO_TESTS =
+  'allprojects { tasks.withType(Test).configureEach { filter.includeTestsMatching "noSuchTest"; filter.failOnNoMatchingTests = false } }';
+
+export const gradle: Finder = (folder) => {
+  const file = GRADLE_FILES.find(folder.has);
+  if (!file || folder.parents.some((parent) => GRADLE_FILES.some(parent.has))) return;
+  if (folder.has("pom.xml")) return void folder.unused(file, "The Gradle build", "The project is built with Maven.");
+  if (/(^|\/)android$/.test(folder.path))
+    return void folder.unused(file, "The Gradle build", "It needs Android's SDK.");
+  const program = programOf(folder, "gradlew", "gradle/wrapper/gradle-wrapper.jar", "gradle");
+  const lines = [
+    "# Gradle fetches what the tests run with only when it runs them, so this runs them with none selected.",
+    `echo '${NO_TESTS}' > /tmp/no-tests.gradle`,
+    once("~/.gradle", `${program} --no-daemon --console=plain --init-script /tmp/no-tests.gradle test`),
+  ];
+  const inputs = ["*.gradle", "*.gradle.kts", "*gradle*.properties", "*.versions.toml"];
+  return { steps: [{ folder, file, ...inBoth(lines), inputs }] };
+};

@@ -1,0 +1,95 @@
+import { parse } from "yaml";
+import type { Finder, Step } from "../reading/findings.ts";
+import type { Folder } from "../reading/tree.ts";
+import { at, keysOf, textOf, textsOf } from "../reading/values.ts";
+import { serverOf } from "./node-servers.ts";
+
+const LOCKFILES = [
+  ["pnpm-lock.yaml", "pnpm"],
+  ["yarn.lock", "yarn"],
+  ["npm-shrinkwrap.json", "npm"],
+  ["package-lock.json", "npm"],
+] as const;
+type Manager = (typeof LOCKFILES)[number][1];
+
+export const node: Finder = (folder) => {
+  if (!folder.has("package.json") || folder.parents.some((parent) => isMember(folder, parent))) return;
+  const manifest = folder.json("package.json");
+  const named = textOf(at(manifest, "packageManager"));
+  const locks = LOCKFILES.filter(([name]) => folder.has(name));
+  const manager =
+    LOCKFILES.find(([, each]) => named.startsWith(`${each}@`))?.[1] ??
+    locks[0]?.[1] ??
+    (folder.has("pnpm-workspace.yaml") ? "pnpm" : "npm");
+  const lock = locks.find(([, each]) => each === manager)?.[0];
+  for (const [name] of locks.filter(([name]) => name !== lock)) {
+    folder.unused(name, "The lockfile", `The project is installed with ${manager}${lock ? `, from ${lock}` : ""}.`);
+  }
+
+  const dependencies = ["dependencies", "devDependencies", "optionalDependencies"].flatMap((key) =>
+    keysOf(at(manifest, key)),
+  );
+  const steps: Step[] = [];
+  if (lock || dependencies.length > 0 || workspacesOf(folder).length > 0) {
+    const isBerry = named.startsWith("yarn@") ? !named.startsWith("yarn@1.") : hasBerryFiles(folder);
+    const [setup, startup = setup] = installs(manager === "yarn" && isBerry ? "berry" : manager, lock !== undefined);
+    steps.push({ folder, file: lock ?? "package.json", setup: [setup], startup: [startup] });
+  }
+  if (dependencies.includes("@playwright/test")) {
+    const line = "use-installed-chromium || true";
+    steps.push({ folder, file: "package.json", setup: [line], startup: [`[ -d ~/.cache/ms-playwright ] || ${line}`] });
+  }
+
+  const server = serverOf(folder, at(manifest, "scripts"));
+  if (!server) return { steps };
+  const label = `${manager} run ${server.script}`;
+  return {
+    steps: [...steps, { folder, file: "package.json", servers: [label] }],
+    ports: server.port ? [{ port: server.port, label, from: folder.from("package.json") }] : [],
+  };
+};
+
+/** None of these writes a lockfile, which would show in every task's changes. Yarn 2 and later cannot go without. */
+function installs(manager: Manager | "berry", isLocked: boolean): [setup: string, startup?: string] {
+  switch (manager) {
+    case "npm":
+      return isLocked
+        ? ["npm ci --no-audit", "npm install --no-save --no-audit --prefer-offline"]
+        : ["npm install --no-save --no-audit --prefer-offline"];
+    case "pnpm": {
+      // It would otherwise ask before replacing a `node_modules` that another version made.
+      const options = "--prefer-offline --config.confirm-modules-purge=false";
+      return [`pnpm install ${isLocked ? "--frozen-lockfile" : "--no-lockfile"} ${options}`];
+    }
+    case "yarn":
+      return [`yarn install ${isLocked ? "--frozen-lockfile" : "--pure-lockfile"} --prefer-offline --non-interactive`];
+    case "berry":
+      return [isLocked ? "yarn install --immutable" : "yarn install"];
+  }
+}
+
+const hasBerryFiles = (folder: Folder) => folder.has(".yarnrc.yml");
+
+const workspaces = new WeakMap<Folder, string[]>();
+
+function workspacesOf(folder: Folder): string[] {
+  const known = workspaces.get(folder);
+  if (known) return known;
+  const listed = at(folder.json("package.json"), "workspaces");
+  const patterns = [...textsOf(listed), ...textsOf(at(listed, "packages"))];
+  try {
+    patterns.push(...textsOf(at(parse(folder.text("pnpm-workspace.yaml"), { logLevel: "error" }), "packages")));
+  } catch {
+    folder.unused("pnpm-workspace.yaml", "The file's content", "It cannot be parsed as YAML.");
+  }
+  workspaces.set(folder, patterns);
+  return patterns;
+}
+
+/** Only what precedes a pattern's first wildcard is compared, since matching a stranger's pattern can take any time. */
+function isMember(folder: Folder, root: Folder): boolean {
+  const path = `${folder.path.slice(root.path.length).replace(/^\//, "")}/`;
+  const patterns = workspacesOf(root).map((pattern) => pattern.replace(/^(!?)\.\//, "$1").replace(/\/?$/, "/"));
+  if (patterns.includes(`!${path}`)) return false;
+  return patterns.some((pattern) => path.startsWith(pattern.split(/[*?{[]/, 1)[0] ?? ""));
+}

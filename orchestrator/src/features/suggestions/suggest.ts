@@ -1,0 +1,92 @@
+import type { Suggestion } from "@deskhand/protocol";
+import { DEVCONTAINER_FILES, devcontainer } from "./devcontainer/devcontainer.ts";
+import { cargo, go, gradle, maven } from "./ecosystems/compiled.ts";
+import { node } from "./ecosystems/node.ts";
+import { others } from "./ecosystems/others.ts";
+import { python } from "./ecosystems/python.ts";
+import type { Finder, Findings, Step } from "./reading/findings.ts";
+import { type Folder, foldersOf, type Tree } from "./reading/tree.ts";
+import { writeScript } from "./script.ts";
+
+const MAX_DEPTH = 3;
+const MAX_PROJECTS = 20;
+const MAX_LISTED = 200;
+
+/** Folders whose manifests are somebody else's, or only for show. */
+const ASIDE =
+  /(^|\/)(\.[^/]*|node_modules|vendor|third[-_]party|testdata|tests?|_*fixtures?_*|__tests__|examples?|samples?|templates?|fuzz|bench(es|marks?)?)(\/|$)/;
+const READ =
+  /(^|\/)(package\.json|pnpm-workspace\.yaml|pyproject\.toml|setup\.(py|cfg)|tox\.ini|go\.work|Cargo\.toml)$/;
+
+const isLookedAt = (folder: string) =>
+  folder.split("/").length <= MAX_DEPTH && !ASIDE.test(folder) && !/[\p{Cc}\uFFFD]/u.test(folder);
+
+/** Whether `suggest` needs a file's text, and not only its name. */
+export function isRead(path: string): boolean {
+  if (DEVCONTAINER_FILES.some((pattern) => pattern.test(path))) return true;
+  return READ.test(path) && isLookedAt(path.replace(/\/?[^/]*$/, ""));
+}
+
+/** The primary repository comes first. */
+export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
+  const unused = new Map<string, Suggestion["unused"][number]>();
+  const repositories = trees.map((tree) =>
+    foldersOf(tree, trees.length > 1 ? tree.repository : "", (each) => unused.set(`${each.from} ${each.what}`, each)),
+  );
+  for (const { repository } of trees.filter(({ whole }) => !whole)) {
+    const why = "It has too many files to list, and those whose names sort last were not seen.";
+    unused.set(repository, { what: "Part of the repository", why, from: repository });
+  }
+  const roots = repositories.flatMap((folders) => folders.slice(0, 1));
+  const folders = repositories.flat().filter(({ path }) => isLookedAt(path));
+
+  const containers = roots.flatMap((root) => devcontainer(root, []) ?? []);
+  const found = [
+    // Python is first, so that the agent's first command is likely to find its virtual environment active.
+    // The last one to be activated stays so, which should be the one nearest to the primary's root.
+    ...findAll(python, folders).reverse(),
+    ...[node, go, cargo, maven, gradle, others].flatMap((finder) => findAll(finder, folders)),
+  ];
+  const all = [...containers, ...found];
+  const steps = withoutRepeatedServers(
+    found.flatMap(({ steps }) => steps),
+    containers.flatMap(({ steps }) => steps),
+  );
+  return {
+    setup: writeScript("setup", steps, roots[0]),
+    startup: writeScript("startup", steps, roots[0]),
+    variables: firstOfEach(
+      all.flatMap(({ variables }) => variables ?? []),
+      ({ name }) => name,
+    ),
+    ports: firstOfEach(
+      all.flatMap(({ ports }) => ports ?? []),
+      ({ port }) => port,
+    ),
+    toolchains: [],
+    unused: [...unused.values()].slice(0, MAX_LISTED),
+  };
+}
+
+function findAll(finder: Finder, folders: Folder[]): Findings[] {
+  const found = folders.flatMap((folder) => finder(folder) ?? []).filter(({ steps }) => steps.length > 0);
+  for (const { folder, file } of found.slice(MAX_PROJECTS).flatMap(({ steps }) => steps.slice(0, 1))) {
+    folder.unused(file, "The project", `Only the first ${MAX_PROJECTS} of one kind are set up.`);
+  }
+  return found.slice(0, MAX_PROJECTS);
+}
+
+/** Where a development container starts a package's script, the package does not start it too. */
+function withoutRepeatedServers(own: Step[], containers: Step[]): Step[] {
+  const starting = containers.filter(({ servers }) =>
+    servers?.some((line) => /\b(npm|pnpm|yarn) (run )?(dev|start|serve)\b/.test(line)),
+  );
+  const isStarted = ({ folder }: Step) => starting.some((each) => each.folder.repository === folder.repository);
+  return [...own.map((step) => (isStarted(step) ? { ...step, servers: [] } : step)), ...containers];
+}
+
+function firstOfEach<T>(items: T[], keyOf: (item: T) => unknown): T[] {
+  const first = new Map<unknown, T>();
+  for (const item of items) if (!first.has(keyOf(item))) first.set(keyOf(item), item);
+  return [...first.values()].slice(0, MAX_LISTED);
+}
