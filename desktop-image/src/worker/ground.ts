@@ -8,6 +8,6 @@ import { createWorkspace } from "./workspace/workspace.ts";
 export async function layGround(groundwork: Groundwork, home: string, emit: Emit): Promise<Place> {
   const assignment = { ...groundwork, branch: null, planFolder: null };
   const workspace = createWorkspace({ assignment, home, emit });
-  const [environment] = await Promise.all([makeEnvironment(assignment, home), workspace.prepare(async () => {})]);
+  const [environment] = await Promise.all([makeEnvironment(assignment, home), workspace.ground()]);
   return { directory: workspace.directory, environment };
 }

@@ -12,8 +12,8 @@ import { gather, unsavedOf } from "./omissions.ts";
 import { restoreManifest } from "./restore/restore.ts";
 
 export interface Checkpointer {
-  /** Applies the last checkpoint, if there is one, to fresh clones. */
-  restore(part?: Part): Promise<void>;
+  /** Applies the last checkpoint, if there is one, to fresh clones. False if there is none. */
+  restore(part?: Part): Promise<boolean>;
   /** Resolves once all that is in the sandbox now is durable outside it, except what it returns. */
   save(): Promise<Unsaved | null>;
   /** Saves whatever changes, until the returned function is called. `look` is called before each save. */
@@ -122,6 +122,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
         }
         stored = describe(manifest);
         isRestored = true;
+        return manifest !== null;
       }),
 
     watch(look) {

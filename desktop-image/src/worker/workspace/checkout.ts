@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { NoticeLevel } from "@deskhand/protocol";
 import { askGit, GitError, type GitOptions, runGit } from "./run-git.ts";
@@ -14,6 +14,8 @@ export interface Checkout {
   /** For a command that may fail without harm. */
   attempt(args: string[], options?: GitOptions): Promise<boolean>;
   ask(args: string[]): Promise<string | null>;
+  /** Git's own folder, which for a submodule is elsewhere. */
+  gitFolder(): Promise<string>;
   resolve(ref: string): Promise<string | null>;
   contains(commit: string, ancestor: string): Promise<boolean>;
   /** Null when `HEAD` is detached. */
@@ -49,6 +51,10 @@ export function openCheckout(folder: string, url: string, home: string): Checkou
         if (error instanceof GitError) return false;
         throw error;
       }
+    },
+    async gitFolder() {
+      const own = join(folder, ".git");
+      return statSync(own).isDirectory() ? own : (await git(["rev-parse", "--absolute-git-dir"])).slice(0, -1);
     },
     resolve: (ref) => ask(["rev-parse", "--quiet", "--verify", `${ref}^{commit}`]),
     contains: async (commit, ancestor) =>

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 
-/** In git's folder, a copy of `packed-refs` as the clone left it. It tells Deskhand's clone, and its tags, from the agent's. */
+/** In git's folder, the refs that came with the clone, as in `packed-refs`. It tells Deskhand's clone, and its tags, from the agent's. */
 export const CLONED_REFS = "deskhand-cloned-refs";
 
 /** What has become of a checkout that is no longer the repository that was cloned, to follow its name. Null if it is. */

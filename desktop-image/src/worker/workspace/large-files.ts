@@ -10,7 +10,7 @@ export async function pullLargeFiles(checkout: Checkout, label: string, notify: 
   for (const key of ["lfs.url", "lfs.pushurl"]) await checkout.git(["config", key, `${checkout.url}/info/lfs`]);
   try {
     // The hooks are what uploads large files when the agent pushes by itself.
-    const hooks = (await checkout.git(["rev-parse", "--absolute-git-dir"])).trim();
+    const hooks = await checkout.gitFolder();
     await checkout.git(["lfs", "install", "--local"], { config: [`core.hooksPath=${join(hooks, "hooks")}`] });
     await checkout.git(["lfs", "pull"]);
   } catch (error) {

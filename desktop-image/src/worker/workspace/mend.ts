@@ -11,7 +11,7 @@ export interface Part {
 export interface Mending {
   home: string;
   clone(checkout: Checkout): Promise<void>;
-  restore(part: Part): Promise<void>;
+  restore(part: Part): Promise<unknown>;
 }
 
 const bytes = (path: string) => Buffer.from(path, "latin1");

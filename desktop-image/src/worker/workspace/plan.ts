@@ -29,6 +29,13 @@ export async function cloneSpecs(specs: Checkout): Promise<void> {
   });
 }
 
+/** Makes a checkout that holds no work what `cloneSpecs` would give now. */
+export async function moveSpecs(specs: Checkout): Promise<void> {
+  await fetchSpecs(specs);
+  if (await specs.attempt(["reset", "--quiet", "--hard", ORIGIN, "--"])) return;
+  if (await specs.resolve("HEAD")) throw new Error(`${BRANCH} is gone.`);
+}
+
 /** Brings in what others changed. Returns the files of this task's plan that they changed. */
 export async function pullPlan(specs: Checkout, folder: string | null, notify: Notify): Promise<string[]> {
   await fetchSpecs(specs);

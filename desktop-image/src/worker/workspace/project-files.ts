@@ -62,9 +62,12 @@ async function obstacleTo({ folder, checkout }: FilesPlace, path: string): Promi
   return tracked ? "git tracks a file of that name, so its content would be committed" : null;
 }
 
+/** The line of an ignore file that names this path and no other. */
+export const patternFor = (path: string): string => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+
 async function exclude(folder: string, path: string): Promise<void> {
   const file = join(folder, ".git", "info", "exclude");
-  const pattern = `/${path.replace(/[\\*?[ ]/g, "\\$&")}`;
+  const pattern = patternFor(path);
   const lines = (await readFile(file, "utf8").catch(() => "")).split("\n");
   if (lines.includes(pattern)) return;
   await mkdir(dirname(file), { recursive: true });

@@ -1,6 +1,6 @@
 import { shellWord } from "@deskhand/protocol/link";
 import { type Checkout, localRef, originRef } from "./checkout.ts";
-import { START_REF } from "./clone.ts";
+import { START_REF } from "./stand.ts";
 import { fetchOrigin } from "./transfer.ts";
 
 /** The checkout still stands on `from`, a head that the orchestrator has replaced. */

@@ -8,6 +8,8 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** `key=value`, for this command only. */
   config?: string[];
+  /** Of the result. `latin1` keeps names that are not UTF-8. */
+  encoding?: "latin1";
 }
 
 export class GitError extends Error {
@@ -90,7 +92,7 @@ export async function runGit(folder: string, args: string[], options: GitOptions
   });
   clearTimeout(timer);
   const unwritten = await written;
-  const stdout = Buffer.concat(chunks).toString();
+  const stdout = Buffer.concat(chunks).toString(options.encoding);
   if (code === 0 && !unwritten && size <= MAX_STDOUT) return stdout;
   throw new GitError(args[0] ?? "", code, stderr + (unwritten?.message ?? ""), stdout);
 }

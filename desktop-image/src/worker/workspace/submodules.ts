@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { type Checkout, type Notify, originRef, saidBy } from "./checkout.ts";
+import { removeTrees } from "./owner.ts";
+import { forceCheckout } from "./stand.ts";
 
 const AT_ONCE = 4;
 
@@ -32,6 +35,8 @@ export async function checkOutSubmodules(
       // It is not there when its `update` setting is `none`.
       if (existsSync(join(folder, ".git"))) await inEach(checkout.at(folder, next.url), `${label}/${next.path}`);
     } catch (error) {
+      // In a checkout that was moved, it would stay at the wrong commit.
+      await removeTrees(folder).then(() => mkdir(folder));
       notify("warning", `The submodule ${label}/${next.path} could not be fetched, and is empty. ${saidBy(error)}`);
     }
   };
@@ -47,7 +52,32 @@ export async function pointNewSubmodules(checkout: Checkout, baseBranch: string)
   }
 }
 
-async function declaredIn(checkout: Checkout): Promise<Submodule[]> {
+/** Removes those of `former` that the commit now checked out does not have. Git leaves their files behind. */
+export async function dropSubmodules(checkout: Checkout, former: Submodule[]): Promise<void> {
+  const now = former.length > 0 ? await declaredIn(checkout) : [];
+  const gone = former.filter((one) => !now.some(({ name, path }) => name === one.name && path === one.path));
+  if (gone.length === 0) return;
+  const modules = join(await checkout.gitFolder(), "modules");
+  for (const { name, path } of gone) {
+    // Git refuses such a name, so it has no folder.
+    const own = name.split("/").includes("..") ? [] : [join(modules, name)];
+    await removeTrees(join(checkout.folder, path), ...own);
+    await checkout.attempt(["config", "--remove-section", `submodule.${name}`]);
+  }
+  // Ordinary files may have taken a submodule's place.
+  await forceCheckout(checkout);
+}
+
+/** Visits a checkout, and then each submodule that is checked out below it. */
+export async function eachCheckout(checkout: Checkout, visit: (checkout: Checkout) => Promise<unknown>): Promise<void> {
+  await visit(checkout);
+  for (const { path, url } of await declaredIn(checkout)) {
+    const folder = join(checkout.folder, path);
+    if (existsSync(join(folder, ".git"))) await eachCheckout(checkout.at(folder, url), visit);
+  }
+}
+
+export async function declaredIn(checkout: Checkout): Promise<Submodule[]> {
   if (!existsSync(join(checkout.folder, ".gitmodules"))) return [];
   const index = await checkout.git(["ls-files", "--stage", "-z"]);
   const pinned = new Set([...index.matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]+)/g)].map(([, path]) => path));

@@ -9,10 +9,15 @@ export class TransferError extends Error {}
 export type Pushed = { kind: "ok" } | { kind: "behind" } | { kind: "refused"; reason: string };
 
 /** `branches` is a pattern, so that a missing branch is no error. */
-export async function fetchOrigin(checkout: Checkout, branches = "*", flags: string[] = []): Promise<void> {
-  const refspec = `+${localRef(branches)}:${originRef(branches)}`;
+export function fetchOrigin(checkout: Checkout, branches = "*", flags: string[] = []): Promise<void> {
+  return fetchRefs(checkout, [`+${localRef(branches)}:${originRef(branches)}`], flags);
+}
+
+export async function fetchRefs(checkout: Checkout, refspecs: string[], flags: string[] = []): Promise<void> {
   const always = ["--quiet", "--prune", "--update-shallow", "--no-recurse-submodules", "--no-write-fetch-head"];
-  await checkout.git(["fetch", ...always, ...flags, checkout.url, refspec]).catch(asTransferError);
+  // The first protocol lists the refs in its greeting, so a fetch that finds nothing new is one request.
+  const config = ["protocol.version=0"];
+  await checkout.git(["fetch", ...always, ...flags, checkout.url, ...refspecs], { config }).catch(asTransferError);
 }
 
 export async function pushOrigin(checkout: Checkout, commit: string, branch: string, force: boolean): Promise<Pushed> {

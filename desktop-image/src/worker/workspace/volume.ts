@@ -30,6 +30,21 @@ export async function writeState(home: string, state: VolumeState): Promise<void
   await rm(own(home, "preparing"), { force: true });
 }
 
+/** From the home folder. While it is there, the checkouts are clean ones of the base branches, and no task's. */
+export const GROUND_RECORD = ".deskhand/ground.json";
+
+export async function readGround(home: string): Promise<VolumeState | null> {
+  const text = await readFile(join(home, GROUND_RECORD), "utf8").catch(() => null);
+  return text === null ? null : State.parse(JSON.parse(text));
+}
+
+export const forgetGround = (home: string): Promise<void> => rm(join(home, GROUND_RECORD), { force: true });
+
+export async function writeGround(home: string, state: VolumeState): Promise<void> {
+  await writeFile(join(home, GROUND_RECORD), JSON.stringify(state), { flush: true });
+  await rm(own(home, "preparing"), { force: true });
+}
+
 /** Until the volume is complete, this says that the checkouts are half-made and hold nothing to keep. */
 export const markBegun = (home: string): Promise<void> => writeFile(own(home, "preparing"), "");
 

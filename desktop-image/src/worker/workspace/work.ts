@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { shellWord } from "@deskhand/protocol/link";
 import { type Checkout, localRef, type Notify, originRef } from "./checkout.ts";
-import { START_REF } from "./clone.ts";
 import { isDirty } from "./dirty.ts";
 import { pushLargeFiles } from "./large-files.ts";
 import { followReplacement } from "./replaced.ts";
+import { START_REF } from "./stand.ts";
 import { fetchOrigin, pushOrigin } from "./transfer.ts";
 
 const nameOf = (checkout: Checkout) => `~/repos/${basename(checkout.folder)}`;

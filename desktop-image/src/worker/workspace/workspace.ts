@@ -1,28 +1,35 @@
-import { existsSync } from "node:fs";
-import { mkdir, rename, rm, rmdir } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { type Assignment, allOf, type DeskEvent, MAX_SENTENCE, outwardUrl } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
-import { succeeds } from "../../shared/failures.ts";
-import { throughOutage } from "../../shared/waiting.ts";
 import { type Checkout, type Notify, openCheckout, saidBy } from "./checkout.ts";
-import { cloneRepository } from "./clone.ts";
+import { cloneRepository, moveRepository } from "./clone.ts";
 import { damageOf } from "./damage.ts";
-import { mend, type Part } from "./mend.ts";
-import { cloneSpecs, pullPlan, pushPlan } from "./plan.ts";
+import { revealChanged } from "./inherited.ts";
+import { type Layout, layOut, type Restore, type Unpack } from "./lay-out.ts";
+import { cloneSpecs, moveSpecs, pullPlan, pushPlan } from "./plan.ts";
 import { writeProjectFiles } from "./project-files.ts";
-import { pointNewSubmodules } from "./submodules.ts";
-import { isServerFault, TransferError } from "./transfer.ts";
-import { clearLocks, configureGit, markBegun, readState, type VolumeState, wasBegun, writeState } from "./volume.ts";
+import { eachCheckout, pointNewSubmodules } from "./submodules.ts";
+import { TransferError } from "./transfer.ts";
+import { configureGit, readGround, type VolumeState, wasBegun, writeGround, writeState } from "./volume.ts";
+import type { Wanted } from "./wanted.ts";
 import { catchUp, hasChanges, pushWork } from "./work.ts";
 
-type Restore = (part?: Part) => Promise<void>;
+/** A new task's first turn that comes this soon after its checkouts has nothing to take in. */
+const CURRENT_MS = 5000;
 
 export interface Workspace {
   /** The primary checkout, or the scratch folder. */
   directory: string;
-  /** `restore` is called once in the life of a volume, on fresh clones, and for each checkout that has to be mended. */
-  prepare(restore: Restore): Promise<void>;
+  /**
+   * `restore` is called once in the life of a volume, on fresh clones, and for each checkout that has to be mended.
+   * `unpack` is called first on a volume that has nothing yet, and may bring the checkouts of an environment.
+   */
+  prepare(restore: Restore, unpack?: Unpack): Promise<void>;
+  /** Makes checkouts that belong to no task. A task's `prepare` moves them, and keeps what git does not track. */
+  ground(unpack?: Unpack): Promise<void>;
+  /** After `ground` and a script: takes out the project's files, and resets the tracked ones. */
+  tidy(): Promise<void>;
   /** Says so if a checkout has been destroyed, or is whole again. True while one is destroyed. */
   reportDamage(): boolean;
   /** Takes in what changed outside. Returns notes for the agent. */
@@ -57,6 +64,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
   };
   const editedPlanFiles = new Set<string>();
   const mended: string[] = [];
+  let currentUntil = 0;
   const oneAtATime = pLimit(1);
 
   const checkouts = [...repositories.map(({ checkout }) => checkout), ...(specs ? [specs] : [])];
@@ -89,76 +97,54 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
     }
   }
 
-  /** Makes the checkouts that are missing, and mends the damaged. Returns each one's upstream address, by its folder. */
-  async function checkOut(state: VolumeState | null, restore: Restore): Promise<VolumeState["sources"]> {
-    const sources = { ...state?.sources };
-    const ensure = async (checkout: Checkout, url: string, cloneOnce: (place: Checkout) => Promise<void>) => {
-      const key = relative(home, checkout.folder);
-      const clone = (place: Checkout) => throughOutage(() => cloneOnce(place), isServerFault);
-      const what = damageOf(checkout.folder);
-      if (what && sources[key] === url) {
-        const aside = await mend(checkout, { home, clone, restore });
-        const moved = aside ? ` What stood in the way was moved to ~/${relative(home, aside)}.` : "";
-        const text = `${nameOf(checkout)} ${what}, so what it lacked was restored from the last checkpoint.${moved}`;
-        notify("info", text);
-        mended.push(text);
-      } else if (existsSync(join(checkout.folder, ".git")) && (sources[key] ?? url) === url) {
-        await clearLocks(join(checkout.folder, ".git"));
-      } else {
-        if (existsSync(checkout.folder)) await setAside(checkout.folder);
-        await clone(checkout);
-      }
-      sources[key] = url;
-    };
-    await allOf([
-      ...repositories.map(({ checkout, name, url, baseBranch }) =>
-        ensure(checkout, url, (place) => {
-          emit({ type: "progress", step: `Cloning ${name}` });
-          return cloneRepository(place, { baseBranch, branch }, notify);
-        }),
-      ),
-      ...(primary && specs ? [ensure(specs, primary.url, cloneSpecs)] : []),
-    ]);
-    return sources;
-  }
+  const wanted: Wanted[] = repositories.map(({ checkout, name, url, baseBranch }) => ({
+    checkout,
+    url,
+    clone(place) {
+      emit({ type: "progress", step: `Cloning ${name}` });
+      return cloneRepository(place, { baseBranch, branch }, notify);
+    },
+    move: () => moveRepository(checkout, { baseBranch, branch }, notify),
+  }));
+  if (specs) wanted.push({ checkout: specs, url: primary.url, clone: cloneSpecs, move: () => moveSpecs(specs) });
 
-  async function setAside(folder: string): Promise<void> {
-    // An empty folder holds nothing to keep.
-    if (await succeeds(rmdir(folder))) return;
-    const aside = `${folder}.old-${Date.now()}`;
-    await rename(folder, aside);
-    notify(
-      "info",
-      `~/${relative(home, folder)} was not the right checkout, and was moved to ~/${relative(home, aside)}.`,
-    );
+  const inEach: Layout["inEach"] = (work) =>
+    allOf(repositories.map(({ checkout }) => unlessBroken(checkout, undefined, () => work(checkout, home))));
+  const layout: Layout = { home, directory, wanted, notify, inEach, onMended: (text) => mended.push(text) };
+  const filesPlace = { folder: directory, checkout: primary?.checkout };
+
+  async function lay(restore: Restore, unpack?: Unpack): Promise<VolumeState> {
+    const configure = () => configureGit(home, assignment.author, gitUrl);
+    await configure();
+    // An environment brings its own `.gitconfig`.
+    const { sources, files, isNew } = await layOut(layout, restore, unpack && (() => unpack().then(configure)));
+    if (specs && planFolder) await mkdir(join(specs.folder, planFolder), { recursive: true });
+    if (isNew) currentUntil = performance.now() + CURRENT_MS;
+    const write = () => writeProjectFiles(filesPlace, assignment.files, files, notify);
+    return { sources, files: primary ? await unlessBroken(primary.checkout, [], write) : await write() };
   }
 
   return {
     directory,
     reportDamage,
+    prepare: (restore, unpack) => oneAtATime(async () => writeState(home, await lay(restore, unpack))),
+    ground: (unpack) => oneAtATime(async () => writeGround(home, await lay(async () => {}, unpack))),
 
-    prepare: (restore) =>
+    tidy: () =>
       oneAtATime(async () => {
-        const state = await readState(home);
-        // Checkouts with no record at all mean that the agent removed it, and they hold its work.
-        const isFresh = wasBegun(home) || (!state && !existsSync(join(directory, ".git")));
-        if (wasBegun(home)) {
-          await allOf(["repos", "specs"].map((name) => rm(join(home, name), { recursive: true, force: true })));
-        }
-        await configureGit(home, assignment.author, gitUrl);
-        if (isFresh) await markBegun(home);
-        const sources = await checkOut(state, restore);
-        await mkdir(join(home, "scratch"), { recursive: true });
-        if (isFresh) await restore();
-        if (specs && planFolder) await mkdir(join(specs.folder, planFolder), { recursive: true });
-        const place = { folder: directory, checkout: primary?.checkout };
-        const write = () => writeProjectFiles(place, assignment.files, state?.files ?? [], notify);
-        const files = primary ? await unlessBroken(primary.checkout, [], write) : await write();
-        await writeState(home, { sources, files });
+        const ground = await readGround(home);
+        if (!ground) throw new Error("This sandbox's checkouts are not a project's clean ones.");
+        if (reportDamage()) throw new Error(`${damage}`);
+        for (const { checkout } of repositories) await eachCheckout(checkout, (one) => one.git(["reset", "--hard"]));
+        await writeProjectFiles(filesPlace, [], ground.files, notify);
+        await writeGround(home, { ...ground, files: [] });
       }),
 
     beforeTurn: () =>
       oneAtATime(async () => {
+        const isCurrent = performance.now() < currentUntil;
+        currentUntil = 0;
+        if (isCurrent) return [];
         const tolerant = (checkout: Checkout, work: () => Promise<string[]>) =>
           unlessBroken(checkout, [], work).catch(() => [
             `${checkout.folder} could not be fetched just now, so it may be out of date.`,
@@ -193,6 +179,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
       oneAtATime(async () => {
         // Half-made checkouts hold nothing new, and may be behind what was pushed.
         if (wasBegun(home)) return { changed: false };
+        await inEach(revealChanged);
         const plan = async () => {
           if (!specs || !planFolder) return false;
           const edited = await unlessBroken(specs, [], () => pushPlan(specs, planFolder, notify));

@@ -1,5 +1,6 @@
 import { type Assignment, allOf, type CheckpointLimits, type Manifest, type SavedFile } from "@deskhand/protocol/link";
 import { damageOf } from "../../workspace/damage.ts";
+import { createInheritedTest } from "../../workspace/inherited.ts";
 import { readState } from "../../workspace/volume.ts";
 import { groupBy } from "../common/groups.ts";
 import { bytesOf, hasCode, isWithin, statOf, textOf } from "../common/paths.ts";
@@ -48,6 +49,7 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
   const cacheFolder = `${options.home}/.cache/deskhand/checkpoints`;
   /** The repositories whose deletions the last save held back. */
   const heldBack = new Set<string>();
+  let isInherited: ((file: Found) => boolean) | undefined;
   let cache: ContentCache = new Map();
 
   function scannerFor(path: string, name: string | null, baseBranch: string | null): RepositoryScanner {
@@ -115,18 +117,20 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
       return scanned;
     }
 
-    const strays = (namesIn(`${home}/repos`) ?? [])
-      .map((name) => `repos/${name}`)
-      .filter((path) => !scanners.has(path));
     const [trees, plan, state, folders] = await allOf([
       allOf(attached.map(({ scanner, path, name }) => scanTree(scanner, path, name))),
       scanPlan(),
       walk(home, stateFolders().map(bytesOf)),
-      walk(home, [...workAtHome(home, assignment.startup?.script ?? ""), ...strays]),
+      walk(
+        home,
+        workAtHome(home, assignment.startup?.script ?? "", (path) => scanners.has(path)),
+      ),
     ]);
     const scanned = trees.flat();
     const nested = scanned.flatMap(({ path, nested }) => nested.map((inner) => `${path}/${inner}`));
-    const others = [...(await findLoose(unusable.sort())), ...(await walk(home, nested)), ...folders];
+    isInherited ??= createInheritedTest(options.home);
+    const own = folders.filter((file) => !isInherited?.(file));
+    const others = [...(await findLoose(unusable.sort())), ...(await walk(home, nested)), ...own];
 
     const left = omissionsOf(
       {
