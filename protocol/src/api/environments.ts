@@ -26,6 +26,7 @@ export const EnvironmentLog = z.object({
   build: z.string().nullable().describe("Tells one build's log from the next one's"),
   text: z.string(),
   end: z.int().describe("How many characters the build has written"),
+  building: z.boolean().describe("More is to come, since a build is under way or waits"),
 });
 export type EnvironmentLog = z.infer<typeof EnvironmentLog>;
 

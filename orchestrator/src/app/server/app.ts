@@ -6,6 +6,7 @@ import { changes } from "../../features/changes/feature.ts";
 import { comparisons } from "../../features/comparisons/feature.ts";
 import { control } from "../../features/control/feature.ts";
 import { demo } from "../../features/demo/feature.ts";
+import { environments } from "../../features/environments/feature.ts";
 import { followUps } from "../../features/follow-ups/feature.ts";
 import { pullRequests } from "../../features/forges/feature.ts";
 import { fullDisk } from "../../features/full-disk/feature.ts";
@@ -42,6 +43,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
 
   const { scripts, setupScripts } = add(startup(below));
   const { editing } = add(projects({ ...below, startup: scripts, setup: setupScripts }));
+  add(environments({ ...below, startup: scripts, setup: setupScripts }));
   const { reviews } = add(plans(below));
   const { seats } = add(control(below));
   const { frames } = add(screens({ ...below, seats }));

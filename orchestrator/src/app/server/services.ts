@@ -24,6 +24,7 @@ import { secretRoutes } from "../../services/secrets/routes.ts";
 import { createSecrets } from "../../services/secrets/secrets.ts";
 import { openStorage } from "../../services/storage/storage.ts";
 import { createWebGateway } from "../../services/web/gateway/gateway.ts";
+import { createProjectWeb } from "../../services/web/gateway/project-web.ts";
 import { createInterceptor } from "../../services/web/locked/interceptor.ts";
 import { startGate } from "../../services/web/network/gate.ts";
 import { createRegistries } from "../../services/web/network/registries.ts";
@@ -90,6 +91,8 @@ export async function createServices(ground: Ground) {
   const tally = createTally(ground);
   add({ close: gate.close });
   add({ outward: { web: createWebGateway({ ...ground, interceptor, gate, tally }) }, close: tally.close });
+  const projectWeb = createProjectWeb({ ...ground, interceptor, gate });
+  add({ outwardForProjects: { web: projectWeb.outward } });
 
   const { relay } = integrations;
   return {
@@ -105,5 +108,6 @@ export async function createServices(ground: Ground) {
     registries,
     gate,
     tally,
+    projectWeb,
   };
 }

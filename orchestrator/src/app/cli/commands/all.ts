@@ -3,6 +3,7 @@ import { addAgent } from "./agent.ts";
 import { addApply } from "./apply.ts";
 import { addBackup } from "./backup.ts";
 import { addDemo } from "./demo.ts";
+import { addEnvironment } from "./environment.ts";
 import { addFiles } from "./files.ts";
 import { addForge } from "./forge.ts";
 import { addInstallation } from "./installation.ts";
@@ -22,6 +23,7 @@ export const allCommands = [
   addDemo,
   addApply,
   addProject,
+  addEnvironment,
   addTask,
   addFiles,
   addSkill,

@@ -63,7 +63,7 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   const moved = new Set(changes.map(([ref]) => ref));
   const specsMoved = moved.has(SPECS_REF);
   const baseMoved = moved.has(servedRef(repository.baseBranch));
-  if (repository.primary && (specsMoved || baseMoved)) {
+  if (baseMoved || (repository.primary && specsMoved)) {
     context.bus.publish({ type: "changed", topic: "startup", id: repository.projectId });
   }
   for (const { branch, stage } of rows) {

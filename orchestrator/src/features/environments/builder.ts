@@ -1,0 +1,101 @@
+import { readLines, SetupReport, type SetupRequest } from "@deskhand/protocol/link";
+import { UserError } from "../../base/errors.ts";
+import type { Settings } from "../../base/settings/settings.ts";
+import {
+  type GroundworkDependencies,
+  gatherGroundwork,
+  specOf,
+  withPlaceholders,
+} from "../../engine/project-sandboxes/groundwork.ts";
+import type { ProjectSandboxes } from "../../engine/project-sandboxes/project-sandboxes.ts";
+import type { Environments } from "../../services/environments/environments.ts";
+import type { Archive } from "../../services/environments/tables.ts";
+import type { Authority } from "../../services/secrets/authority.ts";
+import type { Secrets } from "../../services/secrets/secrets.ts";
+import type { ProjectWeb } from "../../services/web/gateway/project-web.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
+import type { BuildLog } from "./build-log.ts";
+import type { Recipe } from "./recipe.ts";
+
+export interface BuilderNeeds extends GroundworkDependencies {
+  projectSandboxes: Pick<ProjectSandboxes, "open">;
+  projectWeb: Pick<ProjectWeb, "onRefusal">;
+  environments: Pick<Environments, "archives">;
+  secrets: Pick<Secrets, "placeholders">;
+  authority: Pick<Authority, "certificate">;
+  settings: Pick<Settings, "buildMinutes">;
+}
+
+interface Build {
+  recipe: Recipe;
+  log: BuildLog;
+  signal: AbortSignal;
+  /** Records the archive, or throws. */
+  keep(archive: Archive): Promise<void>;
+}
+
+const STEPS = {
+  setup: "Running the setup script.",
+  startup: "Running the startup script, whose servers are then ended.",
+  toolchains: "Installing the toolchains that the repositories name.",
+  none: "",
+};
+
+/** One build, in a sandbox of its own that has no agent. The sandbox is gone when this ends. */
+export async function runBuilder(needs: BuilderNeeds, { recipe, log, signal, keep }: Build): Promise<void> {
+  const { projectId, settings, repositories, source, script } = recipe;
+  const plain = await gatherGroundwork(needs, settings, repositories, null);
+  const groundwork = await withPlaceholders(needs.authority, plain, await needs.secrets.placeholders(projectId));
+  signal.throwIfAborted();
+
+  log.say("Starting a clean sandbox.");
+  const sandbox = needs.projectSandboxes.open(projectId, specOf(settings), ["git", "web"]);
+  let removing: Promise<void> | undefined;
+  // This closes the link, which ends whichever step is under way.
+  const remove = () => (removing ??= sandbox.remove());
+  signal.addEventListener("abort", remove);
+  const stopListening = needs.projectWeb.onRefusal(sandbox.id, log.say);
+  try {
+    const link = await sandbox.link;
+    try {
+      if (repositories.length > 0) log.say("Checking out the base branch.");
+      await link.call("ground", groundwork, Math.ceil(needs.settings.buildMinutes * 60_000));
+      log.say(STEPS[source]);
+      await setUp(link, { script, standsIn: source === "startup" }, log);
+      log.say("Saving the environment.");
+      await needs.environments.archives.receive(archiveOf(link), keep);
+    } catch (error) {
+      if (error instanceof UserError || (await isAlive(link))) throw error;
+      const advice = "If it ran out of memory, raise the project's memory limit. Then build again.";
+      throw new UserError("builder_lost", `The sandbox ended before the build did. ${advice}`);
+    }
+  } finally {
+    stopListening();
+    await remove();
+  }
+}
+
+async function isAlive(link: Link): Promise<boolean> {
+  return link.call("heartbeat", {}).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function setUp(link: Link, request: SetupRequest, log: BuildLog): Promise<void> {
+  const stream = link.stream("setup");
+  stream.write(`${JSON.stringify(request)}\n`);
+  for await (const line of readLines(stream)) {
+    const report = SetupReport.parse(JSON.parse(line));
+    if (report.type === "log") log.write(report.text);
+    else if (report.failure === null) return;
+    else throw new UserError("setup_failed", report.failure);
+  }
+  throw new Error("The sandbox did not say how the script ended");
+}
+
+async function* archiveOf(link: Link): AsyncGenerator<Buffer> {
+  yield* link.stream("environment").end();
+  // A stream that is cut with its link can end as a whole one does.
+  await link.call("heartbeat", {});
+}

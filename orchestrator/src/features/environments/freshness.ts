@@ -1,0 +1,66 @@
+import { isNotNull, or } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { codeOf } from "../../base/errors.ts";
+import type { Change } from "../../base/events/bus.ts";
+import type { Job, Jobs } from "../../base/jobs/jobs.ts";
+import type { Environments } from "../../services/environments/environments.ts";
+import { environments as table } from "../../services/environments/tables.ts";
+import type { Builds } from "./builds.ts";
+import { BLANK, decide } from "./decide.ts";
+import type { Recipe } from "./recipe.ts";
+
+export interface FreshnessNeeds {
+  db: Db;
+  jobs: Pick<Jobs, "wake">;
+  environments: Environments;
+}
+
+const ROUND_MS = 10 * 60_000;
+const TOPICS = ["projects", "startup", "secrets", "environment"];
+
+/** A task is heeded once it runs, so that none of this slows its start. */
+function projectOf(change: Change): string | null {
+  if (change.type === "sandbox.state_changed") return change.to === "running" ? change.projectId : null;
+  return change.type === "changed" && TOPICS.includes(change.topic) ? change.id : null;
+}
+
+/** The jobs that compare each environment with its recipe, and ask for the builds that are due. */
+export function freshness(
+  { db, jobs, environments }: FreshnessNeeds,
+  recipeOf: (projectId: string) => Promise<Recipe>,
+  builds: Builds,
+): Job[] {
+  async function tend(projectId: string): Promise<void> {
+    const recipe = await recipeOf(projectId);
+    // Other changes wait for the next build, or a busy branch would let none end.
+    await builds.stop(projectId, "The script has changed.", ({ inputs }) => inputs.script === recipe.inputs.script);
+    const row = (await environments.find(projectId)) ?? BLANK;
+    if (row.built && !(await environments.archives.isThere(row.built)))
+      await environments.lose(projectId, row.built.id);
+    else if (decide(row, recipe, Date.now()))
+      await environments.change(projectId, (now) => decide(now, recipe, Date.now()));
+    else if (row.wantedBy) jobs.wake(builds.job, projectId);
+  }
+
+  const tending: Job = {
+    name: "environment",
+    settleMs: 300,
+    wakesOn: projectOf,
+    run: (projectId) =>
+      tend(projectId).catch(async (error) => {
+        if (codeOf(error) !== "project_not_found") throw error;
+        await builds.stop(projectId, "The project was deleted.");
+      }),
+  };
+  const round: Job = {
+    name: "environments",
+    everyMs: ROUND_MS,
+    atStart: true,
+    async run() {
+      const inUse = or(isNotNull(table.usedAt), isNotNull(table.wantedBy));
+      const rows = await db.select({ projectId: table.projectId }).from(table).where(inUse);
+      for (const { projectId } of rows) await tending.run(projectId).catch(() => jobs.wake(tending, projectId));
+    },
+  };
+  return [tending, round];
+}
