@@ -8,7 +8,7 @@ chmod 0700 /home/desk
 chmod 0755 /home/agent
 
 # Only these are linked: conda's own openssl, sqlite3 and the like must not hide Debian's.
-for program in node npm npx corepack zed; do
+for program in node npm npx corepack zed micromamba; do
   if [ -e "/opt/tools/bin/$program" ]; then ln -s "/opt/tools/bin/$program" /usr/local/bin/; fi
 done
 ln -s /opt/opencode/package/bin/opencode /usr/local/bin/opencode

@@ -1,4 +1,4 @@
-# Node and Zed from conda-forge. Where no registry is reachable, install.sh runs on the host instead.
+# Node, Zed and micromamba from conda-forge. Where no registry is reachable, install.sh runs on the host instead.
 FROM mambaorg/micromamba:2-debian12-slim AS install
 USER root
 RUN apt-get update && apt-get install --yes --no-install-recommends binutils

@@ -14,7 +14,7 @@ export interface BasePlan {
   architecture: string;
   /** Debian and its packages. */
   system: string;
-  /** Node and Zed. */
+  /** Node, Zed and micromamba. */
   programs: string;
   /** The two above, with the agent, users and settings. */
   base: string;
