@@ -14,6 +14,14 @@ export function processes(): { pid: number; parent: number; stopped: boolean }[]
     });
 }
 
+/** A process, and then all below it. */
+export function below(root: number): number[] {
+  const all = processes();
+  const found = new Set([root]);
+  for (const ancestor of found) for (const { pid, parent } of all) if (parent === ancestor) found.add(pid);
+  return [...found];
+}
+
 export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
@@ -34,8 +42,8 @@ export function freeze(root: number): () => void {
       signal(pid, "SIGSTOP");
       frozen.add(pid);
     }
-    const below = processes().filter(({ pid, parent, stopped }) => frozen.has(parent) && !frozen.has(pid) && !stopped);
-    found = below.map(({ pid }) => pid);
+    const next = processes().filter(({ pid, parent, stopped }) => frozen.has(parent) && !frozen.has(pid) && !stopped);
+    found = next.map(({ pid }) => pid);
   }
   return () => {
     for (const pid of [...frozen].reverse()) signal(pid, "SIGCONT");

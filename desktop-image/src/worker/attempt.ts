@@ -16,10 +16,10 @@ import { type Control, createControl } from "./control/control.ts";
 import type { Desktop } from "./desktop/desktop.ts";
 import { reportDiskUse } from "./disk.ts";
 import { makeEnvironment } from "./environment.ts";
+import { furnish } from "./environments/restore.ts";
 import type { Place } from "./exec.ts";
 import { createFiles, type Files } from "./files/files.ts";
 import type { Keeper } from "./link/keeper.ts";
-import { acrossOutages } from "./link/outages.ts";
 import { createSaving } from "./saving.ts";
 import { createStartup } from "./startup/startup.ts";
 import type { Browser } from "./tools/browser.ts";
@@ -77,7 +77,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   async function prepare(): Promise<Place> {
     const [environment] = await Promise.all([
       makeEnvironment(assignment, home),
-      acrossOutages(link, () => workspace.prepare(checkpointer.restore)),
+      furnish(assignment, { home, link, emit }, (unpack) => workspace.prepare(checkpointer.restore, unpack)),
     ]);
     await Promise.all(["inputs", "outputs", "scratch"].map((name) => mkdir(join(home, name), { recursive: true })));
     return { directory, environment };

@@ -1,13 +1,20 @@
 import type { Groundwork } from "@deskhand/protocol/link";
 import { makeEnvironment } from "./environment.ts";
+import type { Site } from "./environments/builder.ts";
+import { furnish } from "./environments/restore.ts";
 import type { Place } from "./exec.ts";
-import type { Emit } from "./link/keeper.ts";
+import type { Keeper } from "./link/keeper.ts";
 import { createWorkspace } from "./workspace/workspace.ts";
 
-/** Readies a sandbox that has no task: the base branches, the project's files, and what commands run with. */
-export async function layGround(groundwork: Groundwork, home: string, emit: Emit): Promise<Place> {
+export type Ground = Place & Site;
+
+/** Readies a sandbox that has no task: the environment, the base branches, the project's files, and the variables. */
+export async function layGround(groundwork: Groundwork, home: string, { link, emit }: Keeper): Promise<Ground> {
   const assignment = { ...groundwork, branch: null, planFolder: null };
-  const workspace = createWorkspace({ assignment, home, emit });
-  const [environment] = await Promise.all([makeEnvironment(assignment, home), workspace.ground()]);
-  return { directory: workspace.directory, environment };
+  const { directory, ground, tidy } = createWorkspace({ assignment, home, emit });
+  const [environment] = await Promise.all([
+    makeEnvironment(assignment, home),
+    furnish(groundwork, { home, link, emit }, ground),
+  ]);
+  return { directory, environment, tidy, equip: async () => environment };
 }

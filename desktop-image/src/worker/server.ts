@@ -21,10 +21,11 @@ import { serveLaunchers } from "./desktop/launchers.ts";
 import { capture } from "./desktop/picture.ts";
 import { toPng } from "./desktop/png.ts";
 import { startDockerOnFirstUse } from "./docker/first-use.ts";
-import { type Place, serveExec } from "./exec.ts";
+import { createBuilder } from "./environments/builder.ts";
+import { serveExec } from "./exec.ts";
 import { absolute, describe, failure, listFolder } from "./files/disk.ts";
 import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
-import { layGround } from "./ground.ts";
+import { type Ground, layGround } from "./ground.ts";
 import { createKeeper } from "./link/keeper.ts";
 import { createBrowser } from "./tools/browser.ts";
 
@@ -40,7 +41,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   const assigned = deferred<Attempt>();
   let assignment: Assignment | undefined;
   let attempt: Attempt | undefined;
-  let ground: Promise<Place> | undefined;
+  let ground: Promise<Ground> | undefined;
   const place = () => attempt?.place ?? ground ?? assigned.promise.then((given) => given.place);
   serveLaunchers(browser.open);
   startDockerOnFirstUse(async () => (await place()).environment);
@@ -81,7 +82,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     assign,
     async ground(given) {
       if (assignment) throw new Error("This sandbox already has a task.");
-      ground ??= layGround(given, home, keeper.emit);
+      ground ??= layGround(given, home, keeper);
       await ground;
     },
     prompt(prompt) {
@@ -113,7 +114,8 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     if (accept(stream)) stream.resume().end(png);
   }
 
-  const streamHandlers: Omit<StreamHandlers<"worker", ServerHttp2Stream>, "setup" | "environment"> = {
+  const streamHandlers: StreamHandlers<"worker", ServerHttp2Stream> = {
+    ...createBuilder(home, () => (assignment ? undefined : ground)),
     screenshot,
     exec: (stream) => serveExec(stream, place),
     terminal: (stream) => accept(stream) && serveShell(stream),

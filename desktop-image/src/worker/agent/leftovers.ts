@@ -1,5 +1,5 @@
 import { readlinkSync } from "node:fs";
-import { processes, signal } from "../../shared/freeze.ts";
+import { below, signal } from "../../shared/freeze.ts";
 
 /**
  * For an agent whose commands outlive a cancelled turn. The returned function ends the process groups that the agent
@@ -13,13 +13,6 @@ export function watchCommands(agent: number, modules: string): () => void {
       if (!before.has(pid) && !programOf(pid).startsWith(modules)) signal(-pid, "SIGKILL");
     }
   };
-}
-
-function below(root: number): number[] {
-  const all = processes();
-  const found = new Set([root]);
-  for (const ancestor of found) for (const { pid, parent } of all) if (parent === ancestor) found.add(pid);
-  return [...found];
 }
 
 function programOf(pid: number): string {

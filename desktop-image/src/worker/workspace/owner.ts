@@ -4,6 +4,8 @@ import { succeeds } from "../../shared/failures.ts";
 
 const run = promisify(execFile);
 const MAPPED = ["unshare", "--map-auto", "--map-root-user"];
+/** A project's own programs of the same names may be first on the usual PATH. */
+export const SYSTEM_ONLY = { PATH: "/usr/bin:/bin", LC_ALL: "C.UTF-8" };
 
 let found: Promise<string[]> | undefined;
 
@@ -12,12 +14,18 @@ let found: Promise<string[]> | undefined;
  * Docker's daemon is. There are none under the strict profile, which allows neither that nor Docker.
  */
 export function asOwner(): Promise<string[]> {
-  found ??= succeeds(run("env", [...MAPPED, "true"])).then((works) => (works ? MAPPED : []));
+  found ??= succeeds(run("/usr/bin/env", [...MAPPED, "true"], { env: SYSTEM_ONLY })).then((works) =>
+    works ? MAPPED : [],
+  );
   return found;
+}
+
+export async function runAsOwner(...command: string[]): Promise<void> {
+  await run("/usr/bin/env", [...(await asOwner()), ...command], { env: SYSTEM_ONLY });
 }
 
 /** Also what a container wrote, and folders that are read-only, as Go's modules are. */
 export async function removeTrees(...paths: string[]): Promise<void> {
   const script = 'rm -rf -- "$@" 2> /dev/null || { chmod -Rf u+rwX -- "$@"; rm -rf -- "$@"; }';
-  await run("env", [...(await asOwner()), "sh", "-c", script, "sh", ...paths]);
+  await runAsOwner("sh", "-c", script, "sh", ...paths);
 }
