@@ -110,7 +110,9 @@ async function makeWorld() {
   };
 }
 
-export const test = base.extend<{ world: Awaited<ReturnType<typeof makeWorld>> }>({
+export type World = Awaited<ReturnType<typeof makeWorld>>;
+
+export const test = base.extend<{ world: World }>({
   // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
   world: async ({}, use) => {
     const world = await makeWorld();

@@ -28,7 +28,10 @@ export async function serve(answer: Parameters<typeof serveLoopback>[0]): Promis
 }
 
 /** A gateway as one sandbox sees it: a loopback port whose connections arrive as HTTP/2 streams, as on a link. */
-export async function serveGateway(gateway: OutwardHandler, caller: Caller): Promise<{ port: number; url: string }> {
+export async function serveGateway<Who>(
+  gateway: OutwardHandler<Who>,
+  caller: Who,
+): Promise<{ port: number; url: string }> {
   const servers = createOutwardServers(
     { model: gateway, web: gateway, git: gateway, store: gateway },
     createLog("silent"),

@@ -107,5 +107,18 @@ export async function startSandbox(db: Db, setup: Setup) {
     };
   }
 
-  return { ...(await addTask()), addTask, changeSettings, rig, common, gate, tally, site, resolved, dialled, notices };
+  return {
+    ...(await addTask()),
+    addTask,
+    changeSettings,
+    rig,
+    common,
+    gate,
+    tally,
+    network,
+    site,
+    resolved,
+    dialled,
+    notices,
+  };
 }
