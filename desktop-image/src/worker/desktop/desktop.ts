@@ -1,4 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { logFailure } from "../../shared/failures.ts";
 import { DESKTOP_FILES, RUNTIME } from "../../shared/places.ts";
 import { DISPLAY, type Display, startDisplay } from "./display.ts";
 import { type Editor, startEditor } from "./editor.ts";
@@ -12,6 +14,7 @@ export interface Desktop {
 
 /** A project's default, so that most desktops are never resized. */
 const FIRST_SIZE = { width: 1600, height: 1000 };
+const SHADERS = "mesa_shader_cache_db";
 
 /** Starts all that needs no task. It runs before the rest of the worker is even parsed. */
 export function startDesktop(home: string): Desktop {
@@ -26,5 +29,16 @@ export function startDesktop(home: string): Desktop {
     NO_AT_BRIDGE: "1",
   });
   const display = startDisplay(FIRST_SIZE);
+  seedShaders(home);
   return { display, editor: startEditor(display, home), terminal: startTerminal(display) };
+}
+
+/** See `compile-shaders.sh` in the recipe. */
+function seedShaders(home: string): void {
+  const own = join(home, ".cache", SHADERS);
+  try {
+    if (!existsSync(own)) cpSync(join("/opt/shaders", SHADERS), own, { recursive: true });
+  } catch (error) {
+    logFailure("Zed's shaders were not copied")(error);
+  }
 }
