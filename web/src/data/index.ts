@@ -8,3 +8,4 @@ export * from "./stored.ts";
 export * from "./use-call.ts";
 export * from "./use-create.ts";
 export * from "./use-search.ts";
+export * from "./use-warm.ts";

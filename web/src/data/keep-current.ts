@@ -14,11 +14,14 @@ export async function reload(queries: QueryClient, queryKey: QueryKey): Promise<
 export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
   if (event.type === "connection" && event.state === "open") void reload(queries, []);
   if (event.type === "changed") {
-    const narrow = event.id !== null && ["startup", "plan", "changes", "usage", "network"].includes(event.topic);
+    const narrow =
+      event.id !== null && ["startup", "environment", "plan", "changes", "usage", "network"].includes(event.topic);
     void reload(queries, narrow ? [event.topic, event.id] : [event.topic]);
   }
   // A task's usage names the budget that it takes from its project.
   if (event.type === "changed" && event.topic === "projects") void reload(queries, ["usage"]);
+  // What builds an environment, and whether it is outdated, follow from the scripts and the settings.
+  if (event.type === "changed" && ["startup", "projects"].includes(event.topic)) void reload(queries, ["environment"]);
   if (event.type === "task") queries.setQueryData<Task | null>(keys.task(event.task.id), (old) => old && event.task);
   if (event.type === "task_deleted") queries.setQueryData<Task | null>(keys.task(event.taskId), (old) => old && null);
   // Its stored files went with it, and other threads may have cards for them.

@@ -4,6 +4,8 @@ import { type ReactNode, useRef, useState } from "react";
 import { messageOf, useProject } from "../../data/index.ts";
 import { Banner, Button, Empty, ErrorState, Input, Kbd, LinkButton, Loading, PageHeader } from "../../ui/index.ts";
 import { paths, useSearchParam } from "../../ui/navigation/index.ts";
+import { EnvironmentNotice } from "../environment/environment-notice.tsx";
+import { SuggestionDialog } from "../suggestion/suggestion-dialog.tsx";
 import { Column } from "./column.tsx";
 import { CANCELLED, COLUMNS, cardsOf, matches } from "./columns.ts";
 import { NewTaskDialog } from "./new-task-dialog.tsx";
@@ -155,7 +157,9 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
         )}
       </PageHeader>
       {project.data && <RepositoryProblems project={project.data} />}
+      {project.data && <EnvironmentNotice projectId={projectId} className="mx-3 mt-3" />}
       {body()}
+      <SuggestionDialog projectId={projectId} />
       <NewTaskDialog projectId={projectId} open={adding} onClose={() => setAdding(false)} />
     </>
   );

@@ -1,6 +1,6 @@
 import { type AgentChoice, taskApi } from "@deskhand/protocol";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { useCreate, useProject, useStoredFlag, useStoredText } from "../../data/index.ts";
+import { useCreate, useProject, useStoredFlag, useStoredText, useWarmSpare } from "../../data/index.ts";
 import {
   Button,
   Dialog,
@@ -33,6 +33,7 @@ function NewTaskForm({
   onCompare: (entered: Entered) => void;
 }): ReactNode {
   const navigate = useNavigate();
+  useWarmSpare(projectId);
   const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
   const [planFirst, setPlanFirst] = useStoredFlag("plan-first", true);
   const [waitsFor, setWaitsFor] = useState<string[]>([]);

@@ -1,7 +1,7 @@
 import { BUILT_IN_PROJECT, SCRIPTED_PROVIDER, taskApi } from "@deskhand/protocol";
 import { ArrowUp, Bot, Globe } from "lucide-react";
-import type { KeyboardEvent, ReactNode } from "react";
-import { useCreate, useProject, useProviders, useStoredText } from "../../data/index.ts";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { useCreate, useProject, useProviders, useStoredText, useWarmSpare } from "../../data/index.ts";
 import { Button, ErrorText, LinkButton } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
@@ -24,6 +24,9 @@ export function TaskBox(): ReactNode {
   const [prompt, setPrompt] = useStoredText("draft:home");
   const attachments = useAttachments(drafts.home);
   const model = useModelName();
+  // Not at every visit to the home page, since a spare takes a place that another project's could have.
+  const [focused, setFocused] = useState(false);
+  useWarmSpare(BUILT_IN_PROJECT.id, focused);
   const create = useCreate(taskApi.create, {
     onSuccess(task) {
       setPrompt("");
@@ -56,6 +59,7 @@ export function TaskBox(): ReactNode {
             placeholder="Describe the result you want, and drop in any files it needs…"
             value={prompt}
             onChange={({ target }) => setPrompt(target.value)}
+            onFocus={() => setFocused(true)}
             onKeyDown={onKeyDown}
             onPaste={attachments.onPaste}
           />

@@ -19,6 +19,7 @@ import {
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { RepositoryPicker } from "../forges/repository-picker.tsx";
+import { SUGGESTING, useHasSuggestion } from "../suggestion/use-suggestion.ts";
 import { CredentialField } from "./credential-field.tsx";
 import {
   type CredentialDraft,
@@ -78,13 +79,15 @@ export function NewProjectDialog(state: DialogState): ReactNode {
   const [name, setName] = useState<string | null>(null);
   const [drafts, setDrafts] = useState(() => [emptyRepository()]);
   const shownName = name ?? suggestName(drafts[0]?.url ?? "");
+  const hasSuggestion = useHasSuggestion();
   const create = useCall(projectApi.create, {
     onSuccess: async (project) => {
       await queries.invalidateQueries({ queryKey: keys.projects });
+      const suggests = await hasSuggestion(project.id);
       setName(null);
       setDrafts([emptyRepository()]);
       state.onClose();
-      navigate(paths.project(project.id));
+      navigate(paths.project(project.id) + (suggests ? `?${SUGGESTING}=1` : ""));
     },
   });
 

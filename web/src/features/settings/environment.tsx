@@ -1,133 +1,35 @@
-import type { Project, ProjectSettings } from "@deskhand/protocol";
-import { Eye, Plus, Trash2 } from "lucide-react";
-import type { ClipboardEvent, ReactNode } from "react";
-import { Badge, Button, IconButton, Input, Textarea } from "../../ui/index.ts";
-import { readVariables } from "../settings-form/fields.ts";
-import { SettingsForm } from "../settings-form/settings-form.tsx";
+import type { Project } from "@deskhand/protocol";
+import { ScanSearch } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "../../ui/index.ts";
+import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
+import { EnvironmentCard } from "../environment/environment-card.tsx";
+import { PrepareInUse, PrepareOffer } from "../environment/prepare.tsx";
+import { ScriptCard } from "../startup/script-card.tsx";
+import { SUGGESTING } from "../suggestion/use-suggestion.ts";
 
-const readable = (
-  <Badge tone="warning" icon={Eye}>
-    Readable by the agent
-  </Badge>
-);
-
-interface RowsProps<Item> {
-  noun: string;
-  items: Item[];
-  blank: Item;
-  onChange: (items: Item[]) => void;
-  children: (item: Item, replace: (...items: Item[]) => void, number: number) => ReactNode;
-}
-
-function Rows<Item>({ noun, items, blank, onChange, children }: RowsProps<Item>): ReactNode {
+export function Environment({ project }: { project: Project }): ReactNode {
+  const [, suggest] = useSearchParam(SUGGESTING);
   return (
-    <div className="flex flex-col gap-2">
-      {items.map((item, index) => (
-        // A row is known by its place, since its name changes with each key press.
-        <div key={index} className="flex items-start gap-2">
-          {children(item, (...next) => onChange(items.toSpliced(index, 1, ...next)), index + 1)}
-          <IconButton
-            icon={Trash2}
-            size="md"
-            label={`Remove ${noun} ${index + 1}`}
-            onClick={() => onChange(items.toSpliced(index, 1))}
-          />
+    <>
+      <EnvironmentCard project={project}>
+        <PrepareOffer projectId={project.id} />
+        <PrepareInUse projectId={project.id} />
+      </EnvironmentCard>
+      <ScriptCard project={project} kind="setup">
+        <div className="flex flex-wrap items-center justify-between gap-2">
+          <p className="text-muted">
+            Servers belong in the{" "}
+            <Link href={paths.projectSettings(project.id, "sandbox")} className="text-accent underline">
+              startup script
+            </Link>
+            .
+          </p>
+          <Button size="sm" icon={ScanSearch} disabled={project.repositories.length === 0} onClick={() => suggest("1")}>
+            Suggest a set-up…
+          </Button>
         </div>
-      ))}
-      <Button size="sm" icon={Plus} className="self-start" onClick={() => onChange([...items, blank])}>
-        Add a {noun}
-      </Button>
-    </div>
-  );
-}
-
-function pasteVariables(event: ClipboardEvent, replace: (...variables: ProjectSettings["variables"]) => void): void {
-  const variables = readVariables(event.clipboardData.getData("text"));
-  if (!variables) return;
-  event.preventDefault();
-  replace(...variables);
-}
-
-export function Variables({ project }: { project: Project }): ReactNode {
-  return (
-    <SettingsForm
-      project={project}
-      title="Environment variables"
-      badge={readable}
-      description="Set for the agent, the terminal and the startup script at every start. Paste a .env into a name to add many."
-      saved={{ variables: project.settings.variables }}
-      toChange={({ variables }) => ({ settings: { variables: variables.filter(({ name, value }) => name || value) } })}
-    >
-      {({ values, set }) => (
-        <Rows
-          noun="variable"
-          items={values.variables}
-          blank={{ name: "", value: "" }}
-          onChange={(variables) => set({ variables })}
-        >
-          {({ name, value }, replace, number) => (
-            <>
-              <Input
-                aria-label={`Name of variable ${number}`}
-                placeholder="NAME"
-                required={value !== ""}
-                pattern="[A-Za-z_][A-Za-z0-9_]*"
-                title="Letters, digits and _, not starting with a digit"
-                spellCheck={false}
-                className="basis-2/3 font-mono text-xs"
-                value={name}
-                onChange={(event) => replace({ name: event.target.value.trim(), value })}
-                onPaste={(event) => name === "" && value === "" && pasteVariables(event, replace)}
-              />
-              <Textarea
-                aria-label={`Value of variable ${number}`}
-                placeholder="value"
-                rows={1}
-                spellCheck={false}
-                className="field-sizing-content max-h-40 min-h-8 resize-none font-mono text-xs/4.5"
-                value={value}
-                onChange={(event) => replace({ name, value: event.target.value })}
-              />
-            </>
-          )}
-        </Rows>
-      )}
-    </SettingsForm>
-  );
-}
-
-export function Files({ project }: { project: Project }): ReactNode {
-  return (
-    <SettingsForm
-      project={project}
-      title="Files"
-      badge={readable}
-      description="Files such as .env, written into the primary checkout at every start and kept out of git."
-      saved={{ files: project.settings.files }}
-      toChange={({ files }) => ({ settings: { files: files.filter(({ path, content }) => path || content) } })}
-    >
-      {({ values, set }) => (
-        <Rows noun="file" items={values.files} blank={{ path: "", content: "" }} onChange={(files) => set({ files })}>
-          {({ path, content }, replace, number) => (
-            <div className="mb-2 flex min-w-0 flex-1 flex-col gap-1.5 font-mono text-xs">
-              <Input
-                aria-label={`Path of file ${number}`}
-                placeholder=".env"
-                required={content !== ""}
-                spellCheck={false}
-                value={path}
-                onChange={(event) => replace({ path: event.target.value, content })}
-              />
-              <Textarea
-                aria-label={`Content of file ${number}`}
-                spellCheck={false}
-                value={content}
-                onChange={(event) => replace({ path, content: event.target.value })}
-              />
-            </div>
-          )}
-        </Rows>
-      )}
-    </SettingsForm>
+      </ScriptCard>
+    </>
   );
 }

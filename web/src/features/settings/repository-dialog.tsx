@@ -3,8 +3,10 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
 import { Dialog, DialogForm, Field, Input, type ReadField, Select, Textarea } from "../../ui/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
 import { RepositoryPicker } from "../forges/repository-picker.tsx";
 import { useShowSaved } from "../settings-form/use-show-saved.ts";
+import { SUGGESTING, useHasSuggestion } from "../suggestion/use-suggestion.ts";
 
 type Access = "keep" | Repository["credential"];
 
@@ -26,6 +28,8 @@ export function RepositoryDialog({ project, repository, onClose }: Props): React
   const [access, setAccess] = useState<Access>(stored ? "keep" : "none");
   const [url, setUrl] = useState("");
   const showSaved = useShowSaved();
+  const hasSuggestion = useHasSuggestion();
+  const [, suggest] = useSearchParam(SUGGESTING);
   const save = useMutation({
     mutationFn: (read: ReadField) => {
       const field = (name: string) => read(name).trim();
@@ -42,9 +46,11 @@ export function RepositoryDialog({ project, repository, onClose }: Props): React
             body: { url: field("url"), baseBranch, credential: credential ?? undefined },
           });
     },
-    onSuccess: (saved) => {
+    onSuccess: async (saved) => {
+      const suggests = !repository && saved.repositories.length === 1 && (await hasSuggestion(project.id));
       showSaved(saved);
       onClose();
+      if (suggests) suggest("1");
     },
   });
   const hint = "Stored encrypted, and used only by the server. It never enters a sandbox.";

@@ -9,6 +9,7 @@ import {
   Globe,
   LockKeyhole,
   Monitor,
+  Package,
   Plug,
   Settings,
 } from "lucide-react";
@@ -16,16 +17,20 @@ import type { ReactNode } from "react";
 import { useProject } from "../../data/index.ts";
 import { Empty, PageHeader, Pending, Tabs, useHasDrafts } from "../../ui/index.ts";
 import { paths, usePlace } from "../../ui/navigation/index.ts";
+import { PrepareOffer } from "../environment/prepare.tsx";
 import { Integrations } from "../integrations/integrations.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
 import { SectionPath } from "../settings-form/settings-form.tsx";
-import { FirstTurn, StartupScript } from "../startup/startup-script.tsx";
+import { FirstTurn } from "../startup/first-turn.tsx";
+import { ScriptCard } from "../startup/script-card.tsx";
+import { SuggestionDialog } from "../suggestion/suggestion-dialog.tsx";
 import { ProjectUsage } from "../usage/project-usage.tsx";
 import { Agent } from "./agent.tsx";
 import { Confinement } from "./confinement.tsx";
-import { Files, Variables } from "./environment.tsx";
+import { Environment } from "./environment.tsx";
 import { General } from "./general.tsx";
 import { Network } from "./network.tsx";
+import { Files, Variables } from "./readable.tsx";
 import { Repositories } from "./repositories.tsx";
 import { Resources } from "./resources.tsx";
 import { StoredFiles } from "./stored-files.tsx";
@@ -37,7 +42,9 @@ function Sandbox({ project }: { project: Project }): ReactNode {
     <>
       {project.id !== BUILT_IN_PROJECT.id && (
         <>
-          <StartupScript project={project} />
+          <ScriptCard project={project} kind="startup">
+            <PrepareOffer projectId={project.id} />
+          </ScriptCard>
           <FirstTurn project={project} />
         </>
       )}
@@ -55,6 +62,7 @@ const sections = [
   { id: "agent", label: "Agent", icon: Bot, Section: Agent },
   { id: "usage", label: "Usage", icon: Gauge, Section: ProjectUsage },
   { id: "workflow", label: "Workflow", icon: Columns3, Section: Workflow },
+  { id: "environment", label: "Environment", icon: Package, Section: Environment },
   { id: "sandbox", label: "Sandbox", icon: Monitor, Section: Sandbox },
   { id: "network", label: "Network", icon: Globe, Section: Network },
   { id: "secrets", label: "Secrets", icon: LockKeyhole, Section: Secrets },
@@ -124,6 +132,7 @@ export function SettingsPage({ children }: { children: ReactNode }): ReactNode {
         parent={project.data && { label: project.data.name, href: paths.project(projectId) }}
       />
       {body()}
+      <SuggestionDialog projectId={projectId} />
     </>
   );
 }

@@ -1,26 +1,27 @@
-import { startupApi } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, keys } from "../../data/index.ts";
+import { api } from "../../data/index.ts";
 import { Button, ErrorState, Loading, TimeAgo } from "../../ui/index.ts";
 import { TextChanges } from "../diff/text-changes.tsx";
+import { type ScriptKind, scriptKey, scriptKinds } from "./kinds.ts";
 
 const AT_FIRST = 3;
 
 interface Props {
   projectId: string;
+  kind: ScriptKind;
   /** The script's newest commit. */
   commit: string;
   onRestore: ((script: string) => void) | undefined;
 }
 
-export function History({ projectId, commit, onRestore }: Props): ReactNode {
+export function History({ projectId, kind, commit, onRestore }: Props): ReactNode {
   const [opened, setOpened] = useState<string | null>(null);
   const [all, setAll] = useState(false);
   const history = useQuery({
-    queryKey: [...keys.startup(projectId), "history", commit],
-    queryFn: () => api.call(startupApi.history, { project: projectId }),
+    queryKey: [...scriptKey(projectId, kind), "history", commit],
+    queryFn: () => api.call(scriptKinds[kind].routes.history, { project: projectId }),
     placeholderData: keepPreviousData,
   });
   if (history.isError)

@@ -1,22 +1,22 @@
-import { ApiError, type Project, SPECS_BRANCH, STARTUP_PATH, Startup, startupApi } from "@deskhand/protocol";
+import { ApiError, type Project, SPECS_BRANCH, Startup, startupApi } from "@deskhand/protocol";
 import { useQueryClient } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
-import { api, keys, useCall, useStored, useTask } from "../../data/index.ts";
+import { api, useCall, useStored, useTask } from "../../data/index.ts";
 import { Banner, Button, ErrorText } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { Conflict } from "../editor/conflict.tsx";
 import type { Version } from "../editor/draft.ts";
 import { useFileDraft } from "../editor/use-file-draft.ts";
 import { History } from "./history.tsx";
+import { type ScriptKind, scriptKey, scriptKinds } from "./kinds.ts";
 import { Trial } from "./trial.tsx";
 
 const TrialId = z.string().nullable();
-const EXAMPLE = "#!/bin/bash\nset -e\nnpm install\nnpm run dev &";
 
 function isChanged(error: unknown): error is ApiError {
-  return error instanceof ApiError && error.code === "startup_changed";
+  return error instanceof ApiError && ["startup_changed", "setup_changed"].includes(error.code);
 }
 
 function LastTrial({ taskId, unsaved }: { taskId: string; unsaved: boolean }): ReactNode {
@@ -24,29 +24,40 @@ function LastTrial({ taskId, unsaved }: { taskId: string; unsaved: boolean }): R
   return task ? <Trial task={task} unsaved={unsaved} /> : <ErrorText error={error} />;
 }
 
-export function ScriptEditor({ project, startup }: { project: Project; startup: Startup }): ReactNode {
+export function ScriptEditor({
+  project,
+  kind,
+  saved,
+}: {
+  project: Project;
+  kind: ScriptKind;
+  saved: Startup;
+}): ReactNode {
+  const { title, example, path, routes } = scriptKinds[kind];
+  // The setup script is tested by the build that saving it begins.
+  const hasTrial = kind === "startup";
   const queries = useQueryClient();
   const [trialId, setTrialId] = useStored(`trial:${project.id}`, TrialId, null);
   const trial = useCall(startupApi.trial, { onSuccess: ({ id }) => setTrialId(id) });
 
   async function write({ text, commit }: Version): Promise<Version> {
     try {
-      const saved = await api.call(startupApi.save, { project: project.id, body: { script: text, seen: commit } });
-      queries.setQueryData(keys.startup(project.id), saved);
-      return { text: saved.script, commit: saved.commit };
+      const written = await api.call(routes.save, { project: project.id, body: { script: text, seen: commit } });
+      queries.setQueryData(scriptKey(project.id, kind), written);
+      return { text: written.script, commit: written.commit };
     } catch (error) {
-      if (isChanged(error)) queries.setQueryData(keys.startup(project.id), Startup.parse(error.details));
+      if (isChanged(error)) queries.setQueryData(scriptKey(project.id, kind), Startup.parse(error.details));
       throw error;
     }
   }
-  const draft = useFileDraft(`startup-edit:${project.id}`, { text: startup.script, commit: startup.commit }, write);
+  const draft = useFileDraft(`${kind}-edit:${project.id}`, { text: saved.script, commit: saved.commit }, write);
 
   const primary = project.repositories.find((repository) => repository.primary);
   const unsaved = draft.state !== "saved";
-  const editable = primary !== undefined && (startup.source !== "yaml" || unsaved);
+  const editable = primary !== undefined && (saved.source !== "yaml" || unsaved);
   return (
     <>
-      {startup.source === "yaml" && (
+      {saved.source === "yaml" && (
         <Banner
           tone="accent"
           actions={
@@ -63,20 +74,20 @@ export function ScriptEditor({ project, startup }: { project: Project; startup: 
           {primary && ", or copy it to the branch and edit it there"}.
         </Banner>
       )}
-      {!primary && startup.source === "none" && (
+      {!primary && saved.source === "none" && (
         <Banner>The script is kept in the primary repository. Add a repository first.</Banner>
       )}
-      {startup.copyOnCodeBranch && (
+      {saved.copyOnCodeBranch && (
         <Banner tone="warning">
-          {primary?.baseBranch} has a {STARTUP_PATH} too. That copy has no effect: only the one on {SPECS_BRANCH} runs.
+          {primary?.baseBranch} has a {path} too. That copy has no effect: only the one on {SPECS_BRANCH} runs.
         </Banner>
       )}
       <Conflict draft={draft} name="the script" />
       <div className="flex flex-col gap-2">
         <CodeEditor
-          label="Startup script"
+          label={title}
           language="shell"
-          placeholder={EXAMPLE}
+          placeholder={example}
           value={draft.text}
           onChange={editable ? draft.edit : undefined}
           onSave={draft.save}
@@ -85,17 +96,18 @@ export function ScriptEditor({ project, startup }: { project: Project; startup: 
         <ErrorText error={(isChanged(draft.error) ? null : draft.error) ?? trial.error} />
         <div className="flex flex-wrap items-center justify-end gap-2">
           <span role="status" className="mr-auto text-xs text-muted">
-            {unsaved ? "Not saved" : startup.source === "branch" && `Saved in ${startup.commit?.slice(0, 7)}`}
+            {unsaved ? "Not saved" : saved.source === "branch" && `Saved in ${saved.commit?.slice(0, 7)}`}
           </span>
-          {unsaved ? (
+          {unsaved && (
             <Button size="sm" variant="ghost" onClick={draft.discard}>
               Discard
             </Button>
-          ) : (
+          )}
+          {!unsaved && hasTrial && (
             <Button
               size="sm"
               icon={FlaskConical}
-              disabled={startup.source === "none"}
+              disabled={saved.source === "none"}
               busy={trial.isPending}
               onClick={() => trial.mutate({ project: project.id })}
             >
@@ -115,9 +127,14 @@ export function ScriptEditor({ project, startup }: { project: Project; startup: 
           )}
         </div>
       </div>
-      {trialId && <LastTrial key={trialId} taskId={trialId} unsaved={unsaved} />}
-      {startup.commit && (
-        <History projectId={project.id} commit={startup.commit} onRestore={unsaved ? undefined : draft.edit} />
+      {hasTrial && trialId && <LastTrial key={trialId} taskId={trialId} unsaved={unsaved} />}
+      {saved.commit && (
+        <History
+          projectId={project.id}
+          kind={kind}
+          commit={saved.commit}
+          onRestore={unsaved ? undefined : draft.edit}
+        />
       )}
     </>
   );

@@ -3,6 +3,7 @@ import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Banner, Button, CallButton, LinkButton, Output } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
+import { FasterLink } from "../environment/prepare.tsx";
 
 export function StartupBanner({ task }: { task: Task }): ReactNode {
   const { startup, state } = task.sandbox;
@@ -20,6 +21,7 @@ export function StartupBanner({ task }: { task: Task }): ReactNode {
               {open ? "Hide output" : "Show output"}
             </Button>
           )}
+          {!failed && <FasterLink projectId={task.projectId} />}
           {failed && (
             <LinkButton href={paths.projectSettings(task.projectId, "sandbox")} size="sm" variant="ghost">
               Edit script
