@@ -20,7 +20,7 @@ async function checkDialog(page: Page, name: string, ...steps: (Locator | string
   await expectWellLaidOut(page, `dialog-${name}`);
   for (const submit of await page
     .getByRole("dialog")
-    .getByRole("button", { name: /^(Start|Save|Merge$)/ })
+    .getByRole("button", { name: /^(Start|Save|Merge$|Accept)/ })
     .all())
     await expect.soft(submit).toBeInViewport({ ratio: 1 });
   await page.keyboard.press("Escape");
@@ -196,6 +196,13 @@ test("a task with long names fits every page that shows it @long", async ({ star
 test("settings and dialogs fit with long names @long", async ({ deskhand, connectProvider, page }) => {
   const { api, url } = deskhand;
   const project = await addLongProject(deskhand);
+  project.upstream.commit(LONG.base, {
+    [`${LONG.folder}/package.json`]: JSON.stringify({ scripts: { dev: "vite" }, dependencies: { vite: "*" } }),
+    ".devcontainer.json": JSON.stringify({
+      containerEnv: { [LONG.variable]: LONG.host },
+      features: { [LONG.host]: {} },
+    }),
+  });
   const board = `${url}/projects/${project.id}`;
   const provider = await connectProvider("openai-chat", LONG.model);
   const first = await deskhand.startTask("Reconcile", { project, title: LONG.title, start: false });
@@ -226,6 +233,7 @@ test("settings and dialogs fit with long names @long", async ({ deskhand, connec
     const dialogs: Record<string, string[]> = {
       General: ["Delete…"],
       Repositories: ["Add a repository", "Edit shop"],
+      Environment: ["Suggest a set-up…"],
       Secrets: ["Add a secret", `Remove ${LONG.variable}`],
       Integrations: ["Add an integration"],
       YAML: ["Import…"],

@@ -50,7 +50,7 @@ export async function accept(
   const unasked = conflictsOf(wanted, present).filter((part) => !wanted.replace.includes(part));
   if (unasked.length > 0) {
     const parts = new Intl.ListFormat("en").format(unasked.map(describePart));
-    const message = `This would replace ${parts}, so nothing was changed. Get the suggestion again, and choose what to replace.`;
+    const message = `This would replace ${parts}, so nothing was changed. Choose whether to keep or replace what is there.`;
     throw conflict("suggestion_conflict", message, unasked);
   }
   const addTo = (variables: Present["variables"]) => [

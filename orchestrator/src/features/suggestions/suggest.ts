@@ -9,6 +9,7 @@ import { type Folder, foldersOf, type Tree } from "./reading/tree.ts";
 import { writeScript } from "./script.ts";
 
 const MAX_DEPTH = 3;
+const MAX_FOLDERS = 2000;
 const MAX_PROJECTS = 20;
 const MAX_LISTED = 200;
 
@@ -38,7 +39,7 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
     unused.set(repository, { what: "Part of the repository", why, from: repository });
   }
   const roots = repositories.flatMap((folders) => folders.slice(0, 1));
-  const folders = repositories.flat().filter(({ path }) => isLookedAt(path));
+  const folders = repositories.flatMap((all) => all.filter(({ path }) => isLookedAt(path)).slice(0, MAX_FOLDERS));
 
   const containers = roots.flatMap((root) => devcontainer(root, []) ?? []);
   const found = [

@@ -2,7 +2,7 @@ import { Variable } from "@deskhand/protocol";
 import { AGENT_HOME } from "@deskhand/protocol/link";
 import { command, type Findings, inBoth, once, type Step } from "../reading/findings.ts";
 import type { Folder } from "../reading/tree.ts";
-import { at, entriesOf, keysOf, listOf, textOf } from "../reading/values.ts";
+import { at, entriesOf, isMap, keysOf, listOf, textOf } from "../reading/values.ts";
 import { featureFault, keyFault } from "./unused.ts";
 
 /** In the order in which the specification looks for them. */
@@ -64,8 +64,7 @@ const HOST_FAULT = "It takes a value from the computer that opens the container.
 function commandsOf({ config, unused, fill }: Source, key: string): string[] {
   const value = at(config, key);
   const named = entriesOf(value).map(([name, each]): [string, unknown] => [`${key}.${name}`, each]);
-  const isObject = typeof value === "object" && !Array.isArray(value);
-  return (isObject ? named : [[key, value ?? ""] as const]).flatMap(([what, each]) => {
+  return (isMap(value) ? named : [[key, value ?? ""] as const]).flatMap(([what, each]) => {
     const given = typeof each === "string" ? (each.trim() ? ["bash", "-c", each] : []) : each;
     if (!Array.isArray(given) || !given.every((word) => typeof word === "string" && !/[\0\r\p{Cs}]/u.test(word))) {
       unused(what, "A command is a text, or a list of texts.");

@@ -1,9 +1,9 @@
-import { parse } from "yaml";
 import type { Finder, Step } from "../reading/findings.ts";
 import type { Folder } from "../reading/tree.ts";
-import { at, keysOf, textOf, textsOf } from "../reading/values.ts";
+import { at, keysOf, listOf, textOf, textsOf } from "../reading/values.ts";
 import { serverOf } from "./node-servers.ts";
 
+const MAX_PATTERNS = 500;
 const LOCKFILES = [
   ["pnpm-lock.yaml", "pnpm"],
   ["yarn.lock", "yarn"],
@@ -31,7 +31,7 @@ export const node: Finder = (folder) => {
   );
   const steps: Step[] = [];
   if (lock || dependencies.length > 0 || workspacesOf(folder).length > 0) {
-    const isBerry = named.startsWith("yarn@") ? !named.startsWith("yarn@1.") : hasBerryFiles(folder);
+    const isBerry = named.startsWith("yarn@") ? !named.startsWith("yarn@1.") : folder.has(".yarnrc.yml");
     const [setup, startup = setup] = installs(manager === "yarn" && isBerry ? "berry" : manager, lock !== undefined);
     steps.push({ folder, file: lock ?? "package.json", setup: [setup], startup: [startup] });
   }
@@ -68,22 +68,10 @@ function installs(manager: Manager | "berry", isLocked: boolean): [setup: string
   }
 }
 
-const hasBerryFiles = (folder: Folder) => folder.has(".yarnrc.yml");
-
-const workspaces = new WeakMap<Folder, string[]>();
-
 function workspacesOf(folder: Folder): string[] {
-  const known = workspaces.get(folder);
-  if (known) return known;
   const listed = at(folder.json("package.json"), "workspaces");
-  const patterns = [...textsOf(listed), ...textsOf(at(listed, "packages"))];
-  try {
-    patterns.push(...textsOf(at(parse(folder.text("pnpm-workspace.yaml"), { logLevel: "error" }), "packages")));
-  } catch {
-    folder.unused("pnpm-workspace.yaml", "The file's content", "It cannot be parsed as YAML.");
-  }
-  workspaces.set(folder, patterns);
-  return patterns;
+  const lists = [listed, at(listed, "packages"), at(folder.yaml("pnpm-workspace.yaml"), "packages")];
+  return lists.flatMap((list) => textsOf(listOf(list).slice(0, MAX_PATTERNS)));
 }
 
 /** Only what precedes a pattern's first wildcard is compared, since matching a stranger's pattern can take any time. */

@@ -1,10 +1,13 @@
 import { command, type Finder, inBoth, once, type Step } from "../reading/findings.ts";
 import type { Folder } from "../reading/tree.ts";
-import { at, keysOf, textsOf } from "../reading/values.ts";
+import { at, keysOf, textOf, textsOf } from "../reading/values.ts";
 
 const INPUTS = ["*requirements*", "*pyproject.toml", "*poetry.lock", "*setup.py", "*setup.cfg"];
 const ACTIVATE = "source .venv/bin/activate";
-const VENV = ["[ -x .venv/bin/python ] || { python -m venv --clear .venv && echo '*' > .venv/.gitignore; }", ACTIVATE];
+const VENV = [
+  `[ "$(.venv/bin/python -V 2>&1)" = "$(python -V)" ] || { python -m venv --clear .venv; echo '*' > .venv/.gitignore; }`,
+  ACTIVATE,
+];
 const REQUIREMENTS = /^(requirements\/[^/]+|[^/]*requirements[^/]*|tests?\/requirements)\.txt$/;
 
 const isProject = (folder: Folder) =>
@@ -54,8 +57,15 @@ function withUv(folder: Folder, project: unknown): Lines[] {
 
 function withPoetry(folder: Folder, project: unknown): Lines[] {
   const poetry = at(project, "tool", "poetry");
+  // Poetry fails on an application that has no package of its own name.
+  const name = textOf(at(project, "project", "name") ?? at(poetry, "name"))
+    .toLowerCase()
+    .replace(/[-.]/g, "_");
+  const isPackage =
+    at(poetry, "packages") || folder.names.some((file) => file.replace(/^src\//, "").split(/[/.]/)[0] === name);
   const install = command(
     ...["poetry", "install", "--no-interaction"],
+    ...(isPackage ? [] : ["--no-root"]),
     ...flagged("--extras", forTests([...extrasOf(project), ...keysOf(at(poetry, "extras"))])),
     ...flagged("--with", forTests([...new Set([...groupsOf(project), ...keysOf(at(poetry, "group"))])])),
   );

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
+import { parseYaml } from "../../../base/yaml.ts";
 
 export interface TreeFile {
   executable: boolean;
@@ -30,6 +31,7 @@ export interface Folder {
   text(name: string): string;
   json(name: string): unknown;
   toml(name: string): unknown;
+  yaml(name: string): unknown;
   /** A file's name as a person is shown it. */
   from(name: string): string;
   unused(name: string, what: string, why: string): void;
@@ -61,12 +63,17 @@ export function foldersOf({ repository, files }: Tree, prefix: string, report: R
       if (unread) unused(name, "The file's content", unread);
       return file(name)?.text ?? "";
     };
+    const values = new Map<string, unknown>();
     const parsed = (parse: (text: string) => unknown) => (name: string) => {
+      if (values.has(name)) return values.get(name);
+      values.set(name, undefined);
       try {
-        return file(name)?.text === undefined ? void text(name) : parse(text(name));
+        const content = text(name);
+        if (content.trim()) values.set(name, parse(content));
       } catch (error) {
         unused(name, "The file's content", `It cannot be parsed: ${faultOf(error)}.`);
       }
+      return values.get(name);
     };
     const parent = path ? folders.get(path.replace(/\/?[^/]*$/, "")) : undefined;
     folders.set(path, {
@@ -78,6 +85,9 @@ export function foldersOf({ repository, files }: Tree, prefix: string, report: R
       text,
       json: parsed(parseJson),
       toml: parsed((text) => parseToml(text, { integersAsBigInt: "asNeeded" })),
+      yaml: parsed((text) =>
+        parseYaml(text, ({ line }) => new SyntaxError(`line ${line} is not valid YAML`)).documents[0]?.toJS(),
+      ),
       from,
       unused,
       parents: parent ? [parent, ...parent.parents] : [],

@@ -1,13 +1,14 @@
 // A parsed file may have any shape, so each of these takes anything.
 
-export function entriesOf(value: unknown): [string, unknown][] {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? Object.entries(value) : [];
-}
+export const isMap = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const entriesOf = (value: unknown): [string, unknown][] => (isMap(value) ? Object.entries(value) : []);
 
 export const keysOf = (value: unknown): string[] => entriesOf(value).map(([key]) => key);
 
 export function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => entriesOf(inner).find(([name]) => name === key)?.[1], value);
+  return keys.reduce((inner, key) => (isMap(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), value);
 }
 
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
