@@ -30,6 +30,7 @@ test("a new project's suggested set-up is saved only once it is accepted, as it 
     await page.getByLabel("Git URL").fill(upstream.path);
     await page.keyboard.press("Enter");
     await expect(setup).toContainText("# From package-lock.jsonnpm ci");
+    await expect(dialog.getByRole("list", { name: "Toolchains" })).toContainText("Node.js 24 .nvmrc");
     await expect(dialog.getByRole("list", { name: "Ports" })).toContainText("5173");
     await expect(dialog.getByRole("list", { name: "Not used" })).toContainText("Deskhand's own image");
     await dialog.getByRole("button", { name: "Skip" }).click();

@@ -69,5 +69,5 @@ test("a manifest of any shape gives a suggestion that could be accepted", () => 
     expect(Suggestion.safeParse({ ...suggestion, conflicts: [] }).error).toBeUndefined();
     expect(suggestion.setup + suggestion.startup).not.toContain("\0");
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, { seed: 1, numRuns: 100 });
 });

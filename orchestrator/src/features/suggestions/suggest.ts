@@ -1,4 +1,14 @@
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Suggestion } from "@deskhand/protocol";
+import {
+  describeTool,
+  isTool,
+  readToolchains,
+  speaksForProject,
+  toolchainFileAt,
+  toolLabels,
+} from "@deskhand/protocol/toolchains";
 import { DEVCONTAINER_FILES, devcontainer } from "./devcontainer/devcontainer.ts";
 import { cargo, go, gradle, maven } from "./ecosystems/compiled.ts";
 import { node } from "./ecosystems/node.ts";
@@ -8,23 +18,20 @@ import type { Finder, Findings, Step } from "./reading/findings.ts";
 import { type Folder, foldersOf, type Tree } from "./reading/tree.ts";
 import { writeScript } from "./script.ts";
 
-const MAX_DEPTH = 3;
 const MAX_FOLDERS = 2000;
 const MAX_PROJECTS = 20;
 const MAX_LISTED = 200;
 
-/** Folders whose manifests are somebody else's, or only for show. */
-const ASIDE =
-  /(^|\/)(\.[^/]*|node_modules|vendor|third[-_]party|testdata|tests?|_*fixtures?_*|__tests__|examples?|samples?|templates?|fuzz|bench(es|marks?)?)(\/|$)/;
-const READ =
-  /(^|\/)(package\.json|pnpm-workspace\.yaml|pyproject\.toml|setup\.(py|cfg)|tox\.ini|go\.work|Cargo\.toml)$/;
+/** Beside those that can name a toolchain. */
+const READ = /(^|\/)(setup\.(py|cfg)|tox\.ini)$/;
 
+/** Only where toolchains are looked for too, so that each suggested command has its program. */
 const isLookedAt = (folder: string) =>
-  folder.split("/").length <= MAX_DEPTH && !ASIDE.test(folder) && !/[\p{Cc}\uFFFD]/u.test(folder);
+  speaksForProject(folder.split("/")) && !/(^|\/)(fuzz|bench(es|marks?)?)(\/|$)|[\p{Cc}\uFFFD]/u.test(folder);
 
 /** Whether `suggest` needs a file's text, and not only its name. */
 export function isRead(path: string): boolean {
-  if (DEVCONTAINER_FILES.some((pattern) => pattern.test(path))) return true;
+  if (toolchainFileAt(path) || DEVCONTAINER_FILES.some((pattern) => pattern.test(path))) return true;
   return READ.test(path) && isLookedAt(path.replace(/\/?[^/]*$/, ""));
 }
 
@@ -38,10 +45,16 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
     const why = "It has too many files to list, and those whose names sort last were not seen.";
     unused.set(repository, { what: "Part of the repository", why, from: repository });
   }
+  const toolchains = toolchainsOf(trees).flatMap(({ tool, version, from }) => {
+    if (isTool(tool)) return { name: toolLabels[tool], version: version || null, from };
+    const why = "Deskhand does not install this tool. Install it in the setup script.";
+    unused.set(`${from} ${tool}`, { what: describeTool({ tool, version }), why, from });
+    return [];
+  });
   const roots = repositories.flatMap((folders) => folders.slice(0, 1));
   const folders = repositories.flatMap((all) => all.filter(({ path }) => isLookedAt(path)).slice(0, MAX_FOLDERS));
 
-  const containers = roots.flatMap((root) => devcontainer(root, []) ?? []);
+  const containers = roots.flatMap((root) => devcontainer(root) ?? []);
   const found = [
     // Python is first, so that the agent's first command is likely to find its virtual environment active.
     // The last one to be activated stays so, which should be the one nearest to the primary's root.
@@ -64,9 +77,20 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
       all.flatMap(({ ports }) => ports ?? []),
       ({ port }) => port,
     ),
-    toolchains: [],
+    toolchains,
     unused: [...unused.values()].slice(0, MAX_LISTED),
   };
+}
+
+function toolchainsOf(trees: Tree[]) {
+  const texts = trees.map(({ files }) =>
+    Object.fromEntries([...files].flatMap(([path, { text }]) => (text === undefined ? [] : [[path, text]]))),
+  );
+  const own = trees.length > 1 ? texts.map((each) => readToolchains([each])) : [];
+  return readToolchains(texts).map((wanted) => {
+    const owner = own.findIndex((all) => all.some((each) => isDeepStrictEqual(each, wanted)));
+    return { ...wanted, from: posix.join(trees[owner]?.repository ?? "", wanted.file) };
+  });
 }
 
 function findAll(finder: Finder, folders: Folder[]): Findings[] {

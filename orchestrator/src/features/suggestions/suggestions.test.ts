@@ -23,19 +23,25 @@ const SAVED: Record<string, (text: string) => Buffer> = {
 };
 
 test("the base branch gives one suggestion, however its files were saved", async ({ world }) => {
+  const large = {
+    "big/package.json": " ".repeat(300_000),
+    "big/yarn.lock": `__metadata:\n  version: 8\n${"#\n".repeat(200_000)}`,
+  };
   const suggestions = [];
   for (const [name, save] of Object.entries(SAVED)) {
     const files = Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path, save(text)]));
-    const upstream = world.upstream(`${name}/shop.git`, { ...files, "big/package.json": " ".repeat(300_000) });
+    const upstream = world.upstream(`${name}/shop.git`, { ...files, ...large });
     upstream.push("other", { "go.mod": "" });
     const { id } = await world.add({ name, repositories: [{ url: upstream.url }] });
     const trees = (await repositoriesOf(world.db, id)).map((each) => readTree(world.git, each, isRead));
     suggestions.push(suggest(await Promise.all(trees)));
   }
   expect(suggestions[0]).toMatchObject({
-    startup: expect.stringMatching(/pip install pytest\n.*\npnpm install [^\n]*\npnpm run dev &\n$/s),
+    startup: expect.stringMatching(
+      /pip install pytest\n.*\npnpm install .*\nyarn install --immutable\n.*\npnpm run dev &\n$/s,
+    ),
     variables: [{ name: "PLACE", value: "Café" }],
-    unused: [{ from: "big/package.json", why: "It is over 200 kB." }],
+    unused: [{ from: "big/package.json", why: "It is over 256 kB." }],
   });
   for (const suggestion of suggestions) expect(suggestion).toEqual(suggestions[0]);
 });

@@ -25,8 +25,7 @@ interface Source {
   fill(text: string): string;
 }
 
-/** `installed` names the toolchains that the repository gets. */
-export function devcontainer(root: Folder, installed: string[]): Findings | undefined {
+export function devcontainer(root: Folder): Findings | undefined {
   const [file, ...others] = DEVCONTAINER_FILES.flatMap((pattern) => root.names.filter((name) => pattern.test(name)));
   if (!file) return;
   for (const other of others) root.unused(other, "The file", `Only one is read, which is ${file}.`);
@@ -38,9 +37,10 @@ export function devcontainer(root: Folder, installed: string[]): Findings | unde
     fill: (text) => fill(text, root.repository),
   };
 
-  for (const key of keysOf(config)) if (!USED.includes(key)) source.unused(key, keyFault(key));
+  for (const key of keysOf(config))
+    if (!USED.includes(key)) source.unused(key, keyFault(key, textOf(at(config, key)), file));
   for (const feature of keysOf(at(config, "features"))) {
-    const why = featureFault(feature, installed);
+    const why = featureFault(feature, file);
     if (why) source.unused(`The feature ${feature}`, why);
   }
   const creation = AT_CREATION.flatMap((key) => commandsOf(source, key)).map((line) => once("~/.cache", line));

@@ -1,3 +1,5 @@
+import { languageOf, toolchainFileAt } from "@deskhand/protocol/toolchains";
+
 const REASONS: [keys: string[], why: string][] = [
   [
     ["image", "build", "dockerFile", "context"],
@@ -16,16 +18,23 @@ const REASONS: [keys: string[], why: string][] = [
   [["secrets"], "Add them to the project's secrets."],
 ];
 
-export function keyFault(key: string): string {
+export function keyFault(key: string, value: string, file: string): string {
+  if (key === "image" && languageOf(value) && toolchainFileAt(file)) {
+    return "Only its language is installed. Install what else you need in the setup script.";
+  }
   return REASONS.find(([keys]) => keys.includes(key))?.[1] ?? "A sandbox has nothing that corresponds to it.";
 }
 
 const IN_THE_IMAGE = ["common-utils", "git", "git-lfs", "github-cli", "docker-in-docker", "desktop-lite"];
 
 /** Nothing for a language that is among the toolchains. */
-export function featureFault(feature: string, installed: string[]): string | undefined {
+export function featureFault(feature: string, file: string): string | undefined {
   const name = feature.split("/").at(-1)?.split(/[:@]/)[0] ?? "";
-  if (installed.includes(name)) return undefined;
+  if (languageOf(feature)) {
+    return toolchainFileAt(file)
+      ? undefined
+      : "Toolchains are read only from .devcontainer/devcontainer.json or .devcontainer.json.";
+  }
   if (IN_THE_IMAGE.includes(name)) return "Every sandbox has this already.";
   return "Only features that name a language are installed. Install this one in the setup script.";
 }

@@ -33,16 +33,17 @@ export const cargo: Finder = (folder) => {
 };
 
 /** The project's own wrapper, if all of it is committed. */
-function programOf(folder: Folder, wrapper: string, needs: string, otherwise: string): string {
-  if (!folder.has(wrapper)) return otherwise;
-  if (folder.has(needs)) return folder.isExecutable(wrapper) ? `./${wrapper}` : `bash ${wrapper}`;
-  folder.unused(wrapper, "The wrapper", `${needs} is not committed.`);
-  return otherwise;
+function mavenOf(folder: Folder): string {
+  const needs = ".mvn/wrapper/maven-wrapper.properties";
+  if (!folder.has("mvnw")) return "mvn";
+  if (folder.has(needs)) return folder.isExecutable("mvnw") ? "./mvnw" : "bash mvnw";
+  folder.unused("mvnw", "The wrapper", `${needs} is not committed.`);
+  return "mvn";
 }
 
 export const maven: Finder = (folder) => {
   if (!folder.has("pom.xml") || folder.parents.some((parent) => parent.has("pom.xml"))) return;
-  const program = programOf(folder, "mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn");
+  const program = mavenOf(folder);
   const lines = [
     "# Maven fetches its test runner only when it has test classes, so this selects them all, and none of their methods.",
     once(
@@ -63,11 +64,17 @@ export const gradle: Finder = (folder) => {
   if (folder.has("pom.xml")) return void folder.unused(file, "The Gradle build", "The project is built with Maven.");
   if (/(^|\/)android$/.test(folder.path))
     return void folder.unused(file, "The Gradle build", "It needs Android's SDK.");
-  const program = programOf(folder, "gradlew", "gradle/wrapper/gradle-wrapper.jar", "gradle");
+  if (folder.has("gradlew")) {
+    folder.unused(
+      "gradlew",
+      "The wrapper",
+      "It downloads from a host that is not a registry. Its version is installed as gradle.",
+    );
+  }
   const lines = [
     "# Gradle fetches what the tests run with only when it runs them, so this runs them with none selected.",
     `echo '${NO_TESTS}' > /tmp/no-tests.gradle`,
-    once("~/.gradle", `${program} --no-daemon --console=plain --init-script /tmp/no-tests.gradle test`),
+    once("~/.gradle", `gradle --no-daemon --console=plain --init-script /tmp/no-tests.gradle test`),
   ];
   const inputs = ["*.gradle", "*.gradle.kts", "*gradle*.properties", "*.versions.toml"];
   return { steps: [{ folder, file, ...inBoth(lines), inputs }] };

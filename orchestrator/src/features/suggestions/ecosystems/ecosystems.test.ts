@@ -12,7 +12,7 @@ test.each<[Files, string]>([
   [{ "package.json": app, "pnpm-lock.yaml": "" }, "pnpm install --frozen-lockfile"],
   [{ "package.json": { ...app, packageManager: "pnpm@9.1.0" } }, "pnpm install --no-lockfile"],
   [{ "package.json": app, "yarn.lock": "" }, "yarn install --frozen-lockfile"],
-  [{ "package.json": app, "yarn.lock": "", ".yarnrc.yml": "" }, "yarn install --immutable"],
+  [{ "package.json": app, "yarn.lock": "__metadata:\n  version: 8\n" }, "yarn install --immutable"],
   [{ "package.json": { packageManager: "yarn@4.5.0" }, "yarn.lock": "" }, "yarn install --immutable"],
 ])("%j is installed with %s", (files, command) => {
   expect(setupOf(files)).toEqual([expect.stringContaining(command)]);
@@ -144,7 +144,8 @@ test("Go and Cargo fetch at each start, and compile their tests only in the setu
 test.each<[Files, string]>([
   [{ "pom.xml": "", "core/pom.xml": "" }, "~/.m2 mvn "],
   [{ "pom.xml": "", mvnw: "#!", ".mvn/wrapper/maven-wrapper.properties": "" }, "~/.m2 ./mvnw "],
-  [{ "build.gradle": "", gradlew: "", "gradle/wrapper/gradle-wrapper.jar": "" }, "~/.gradle bash gradlew "],
+  [{ "pom.xml": "", mvnw: "", ".mvn/wrapper/maven-wrapper.properties": "" }, "~/.m2 bash mvnw "],
+  [{ "pom.xml": "", mvnw: "#!" }, "~/.m2 mvn "],
   [{ "settings.gradle.kts": "", gradlew: "#!", "app/build.gradle.kts": "" }, "~/.gradle gradle "],
 ])("%j is built once, with %s", (files, start) => {
   expect(installsOf(files)).toEqual([expect.stringContaining(`once ${start}`)]);
@@ -153,6 +154,19 @@ test.each<[Files, string]>([
 test("with several repositories, each line runs in its own and names it", () => {
   const { startup } = suggest([treeOf({ "README.md": "" }), treeOf({ "svc/go.mod": "" }, "api")]);
   expect(startup).toContain("# From api/svc/go.mod\ncd ~/repos/api/svc\ngo mod download\n");
+});
+
+test("toolchains are listed with the files that name them, and one that is not installed is named", () => {
+  const features = { "example.test/features/python:1": { version: "3.12" } };
+  const { toolchains, unused } = suggest([
+    treeOf({ ".tool-versions": "nodejs 22\nruby 3.3\n" }),
+    treeOf({ ".devcontainer.json": { features } }, "api"),
+  ]);
+  expect(toolchains).toEqual([
+    { name: "Node.js", version: "22", from: "shop/.tool-versions" },
+    { name: "Python", version: "3.12", from: "api/.devcontainer.json" },
+  ]);
+  expect(unused).toMatchObject([{ what: "ruby 3.3" }]);
 });
 
 test("a file that cannot be parsed is named with its line, and the rest is still suggested", () => {

@@ -31,7 +31,9 @@ export const node: Finder = (folder) => {
   );
   const steps: Step[] = [];
   if (lock || dependencies.length > 0 || workspacesOf(folder).length > 0) {
-    const isBerry = named.startsWith("yarn@") ? !named.startsWith("yarn@1.") : folder.has(".yarnrc.yml");
+    const isBerry = named.startsWith("yarn@")
+      ? !named.startsWith("yarn@1.")
+      : /^__metadata:/m.test(folder.start("yarn.lock"));
     const [setup, startup = setup] = installs(manager === "yarn" && isBerry ? "berry" : manager, lock !== undefined);
     steps.push({ folder, file: lock ?? "package.json", setup: [setup], startup: [startup] });
   }

@@ -7,7 +7,7 @@ export interface TreeFile {
   executable: boolean;
   /** Only of the files that a suggestion reads. */
   text?: string;
-  /** Why such a file has no text. */
+  /** Why such a file has no text, or only its start. */
   unread?: string;
 }
 
@@ -29,6 +29,8 @@ export interface Folder {
   has(name: string): boolean;
   isExecutable(name: string): boolean;
   text(name: string): string;
+  /** Even of a file that is too large to read whole. */
+  start(name: string): string;
   json(name: string): unknown;
   toml(name: string): unknown;
   yaml(name: string): unknown;
@@ -61,7 +63,7 @@ export function foldersOf({ repository, files }: Tree, prefix: string, report: R
     const text = (name: string) => {
       const unread = file(name)?.unread;
       if (unread) unused(name, "The file's content", unread);
-      return file(name)?.text ?? "";
+      return unread ? "" : (file(name)?.text ?? "");
     };
     const values = new Map<string, unknown>();
     const parsed = (parse: (text: string) => unknown) => (name: string) => {
@@ -83,6 +85,7 @@ export function foldersOf({ repository, files }: Tree, prefix: string, report: R
       has: (name) => file(name) !== undefined,
       isExecutable: (name) => file(name)?.executable ?? false,
       text,
+      start: (name) => file(name)?.text ?? "",
       json: parsed(parseJson),
       toml: parsed((text) => parseToml(text, { integersAsBigInt: "asNeeded" })),
       yaml: parsed((text) =>

@@ -7,9 +7,7 @@ export const entriesOf = (value: unknown): [string, unknown][] => (isMap(value) 
 
 export const keysOf = (value: unknown): string[] => entriesOf(value).map(([key]) => key);
 
-export function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => (isMap(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), value);
-}
+export { at } from "@deskhand/protocol/toolchains";
 
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 
