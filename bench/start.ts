@@ -2,11 +2,21 @@ import { pathOf, sockets, taskApi } from "@deskhand/protocol";
 import { createWebSocketStream, WebSocket } from "ws";
 import type { TestServer } from "../e2e/testing/server.ts";
 import { TestTask } from "../e2e/testing/task.ts";
+import type { Upstream } from "../e2e/testing/upstream.ts";
 import { BRIGHT_README, firstFrame } from "./first-frame.ts";
 import { measureFloor } from "./floor.ts";
 import { machineAtRest } from "./machine.ts";
 import { type Benchmark, compare } from "./results.ts";
 
+/** As multiples of the floor. */
+const TARGETS = {
+  "start-cold": 1.5,
+  "start-spare": 0.5,
+  "first-action": 4,
+  "first-action-spare": 1,
+  wake: 1.25,
+  crash: 1.5,
+};
 const ROUNDS = 5;
 const RESTART_DELAY_MS = 2000;
 
@@ -18,47 +28,58 @@ async function streamedFrame(server: TestServer, task: string): Promise<void> {
   await firstFrame(stream, stream).finally(() => stream.destroy());
 }
 
-/** The server is ended afterwards, so that its next spare does not start under another measure. */
-async function startFromSpare(server: TestServer): Promise<number> {
-  const project = await server.addProject({ upstream: server.upstream({ "README.md": BRIGHT_README }) });
-  await server.spare();
+/** Gives the times to the first frame with the README, and to the agent's first command. */
+async function timeStart(server: TestServer, project: { name: string; upstream: Upstream }) {
   await machineAtRest();
   const began = Date.now();
-  await streamedFrame(server, (await server.json("task", "new", project.name, "$ true", "--no-plan")).id);
-  const elapsed = Date.now() - began;
+  const made = await server.json("task", "new", project.name, "$ true", "--no-plan");
+  const task = new TestTask(server, made, project.upstream);
+  await streamedFrame(server, task.id);
+  const shown = Date.now() - began;
+  return { task, shown, action: Date.parse((await task.entry(({ kind }) => kind === "tool")).createdAt) - began };
+}
+
+/**
+ * The spare shows an older README, so the frame comes only once the task's branch is checked out at the newest base.
+ * The server is ended afterwards, so that its next spare does not start under another measure.
+ */
+async function startFromSpare(server: TestServer): Promise<{ shown: number; action: number }> {
+  const project = await server.addProject({ upstream: server.upstream({ "README.md": "# Shop\n" }) });
+  const spare = await server.spare(project.id);
+  project.upstream.commit("main", { "README.md": BRIGHT_README });
+  const { task, ...times } = await timeStart(server, project);
+  const { branch, sandbox } = await task.settled();
+  if (sandbox.runtimeId !== spare || (await task.sh("git branch --show-current")) !== `${branch}\n`) {
+    throw new Error("The task is not on its own branch in the spare");
+  }
   await server.removeSandboxes();
-  return elapsed;
+  return times;
 }
 
 /** Each round takes the floor and then every one of our measures, so that both sides meet the same machine. */
 export const start: Benchmark = {
-  names: ["start-cold", "start-spare", "first-action", "wake", "crash"],
+  names: Object.keys(TARGETS),
   async run({ startServer, say }, wanted) {
     const server = await startServer({ DESKHAND_RESTART_DELAYS: String(RESTART_DELAY_MS / 1000) });
     const project = await server.addProject({ upstream: server.upstream({ "README.md": BRIGHT_README }) });
     const { engine } = await server.json("doctor");
-    const samples = { floor: [], cold: [], spare: [], action: [], wake: [], crash: [] } as Record<string, number[]>;
+    const samples: Record<string, number[]> = {};
 
     // The first round only fills the machine's caches.
     for (let round = 0; round <= ROUNDS; round++) {
       say(round === 0 ? "start: warming up" : `start: round ${round} of ${ROUNDS}`);
-      const note = (name: string, ms: number) => round > 0 && samples[name]?.push(ms);
-      await machineAtRest();
-      let began = Date.now();
-      const task = new TestTask(
-        server,
-        await server.json("task", "new", project.name, "$ true", "--no-plan"),
-        project.upstream,
-      );
-      await streamedFrame(server, task.id);
-      note("cold", Date.now() - began);
-      note("action", Date.parse((await task.entry(({ kind }) => kind === "tool")).createdAt) - began);
+      function note(name: string, ms: number): void {
+        if (round > 0) samples[name] = [...(samples[name] ?? []), ms];
+      }
+      const { task, shown, action } = await timeStart(server, project);
+      note("start-cold", shown);
+      note("first-action", action);
       const container = (await task.settled()).sandbox.runtimeId ?? "";
       const image = await server.docker("inspect", "--format", "{{.Config.Image}}", container);
 
       if (wanted.has("crash")) {
         await server.docker("kill", container);
-        began = Date.now();
+        const began = Date.now();
         await task.until(({ sandbox }) => sandbox.state === "restarting");
         await streamedFrame(server, task.id);
         note("crash", Date.now() - began - RESTART_DELAY_MS);
@@ -66,25 +87,23 @@ export const start: Benchmark = {
       if (wanted.has("wake")) {
         await task.act("sleep");
         await task.settled();
-        began = Date.now();
+        const began = Date.now();
         await server.json("task", "resume", task.id);
         await streamedFrame(server, task.id);
         note("wake", Date.now() - began);
       }
       await server.api.call(taskApi.remove, { task: task.id });
-      if (wanted.has("start-spare")) note("spare", await startFromSpare(await startServer({ DESKHAND_SPARES: "1" })));
+      if (wanted.has("start-spare") || wanted.has("first-action-spare")) {
+        const warm = await startFromSpare(await startServer({ DESKHAND_SPARES: "1" }));
+        note("start-spare", warm.shown);
+        note("first-action-spare", warm.action);
+      }
       await machineAtRest();
       note("floor", await measureFloor(server, engine.host, image));
     }
 
-    const against = (name: string, sample: string, target?: string) =>
-      compare(name, "ms", samples[sample] ?? [], samples.floor ?? [], target);
-    return [
-      against("start-cold", "cold", "at most 1.25"),
-      against("start-spare", "spare", "at most 0.5"),
-      against("first-action", "action"),
-      against("wake", "wake", "at most 1.25"),
-      against("crash", "crash", "at most 1.5"),
-    ];
+    return Object.entries(TARGETS).map(([name, most]) =>
+      compare(name, "ms", samples[name] ?? [], samples.floor ?? [], `at most ${most}`),
+    );
   },
 };

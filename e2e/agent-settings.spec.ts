@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { type ModelFormat, projectApi, providerApi } from "@deskhand/protocol";
 import { calls, realAgents, said, showPicture, since, turn } from "./testing/agents.ts";
 import { expect, test } from "./testing/fixtures.ts";
-import type { Asked, TestProvider } from "./testing/provider.ts";
+import { bodyOf, instructionsOf, lastWork } from "./testing/provider.ts";
 
 // The part of the conformance suite that reads what each agent sends to the model.
 
@@ -11,20 +11,6 @@ const RULE = "on a Linux desktop of your own";
 const DESCRIPTION = `See @README.md, $HOME, {env:HOME} and '''"""\x7f.`;
 const LIMITS = { context: 120_000, output: 30_000, reasoning: true, effort: "medium" } as const;
 
-interface Part {
-  role?: string;
-  content?: unknown;
-}
-
-interface Body {
-  system?: unknown;
-  systemInstruction?: unknown;
-  messages?: Part[];
-  input?: Part[];
-  tools?: unknown[];
-  text?: { format?: unknown };
-}
-
 const limitsAsSent: Record<ModelFormat, object> = {
   anthropic: { max_tokens: 30_000, output_config: { effort: "medium" } },
   gemini: { generationConfig: { maxOutputTokens: 30_000, thinkingConfig: { thinkingLevel: "MEDIUM" } } },
@@ -32,21 +18,6 @@ const limitsAsSent: Record<ModelFormat, object> = {
   // Codex has no setting for the length of a reply.
   "openai-responses": { reasoning: { effort: "medium" } },
 };
-
-const bodyOf = ({ body }: Asked): Body => JSON.parse(body);
-
-/** The newest request that was for the work, and not for a title. */
-function lastWork({ asked }: TestProvider): Asked {
-  const found = asked.findLast((one) => one.body.includes("ask_person") && !bodyOf(one).text?.format);
-  if (!found) throw new Error("The agent has not asked the model anything.");
-  return found;
-}
-
-function instructionsOf(asked: Asked): string {
-  const { system, systemInstruction, messages = [], input = [] } = bodyOf(asked);
-  const parts = [...messages, ...input].filter(({ role }) => role === "system" || role === "developer");
-  return JSON.stringify([system, systemInstruction, parts.map(({ content }) => content)]);
-}
 
 for (const { name, label, format, models } of realAgents) {
   const tag = name === "opencode" ? [] : ["@long"];

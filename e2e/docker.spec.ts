@@ -112,20 +112,18 @@ test(
   },
 );
 
-test("a strict project leaves the spare alone, and any client of Docker's API starts the daemon", {
+test("a spare has its project's profile, and any client of Docker's API starts the daemon", {
   tag: "@long",
 }, async ({ startServer }) => {
   // Every engine has this second name for runc.
   const server = await startServer({ DESKHAND_SPARES: "1", DESKHAND_OCI_RUNTIME: "io.containerd.runc.v2" });
-  const spare = await server.spare();
-  const strict = await server.startTask("Hello", {
-    project: await server.addProject({ settings: { profile: "strict" } }),
-  });
   const confinement = "{{.HostConfig.Runtime}}, {{len .HostConfig.Devices}} devices";
-  const runtimeId = (await strict.running()).sandbox.runtimeId ?? "";
-  expect(await server.docker("inspect", "-f", confinement, runtimeId)).toBe("io.containerd.runc.v2, 0 devices");
+  const strictSpare = await server.spare((await server.addProject({ settings: { profile: "strict" } })).id);
+  expect(await server.docker("inspect", "-f", confinement, strictSpare)).toBe("io.containerd.runc.v2, 0 devices");
 
-  const nested = await server.startTask("Hello");
+  const project = await server.addProject();
+  const spare = await server.spare(project.id);
+  const nested = await server.startTask("Hello", { project });
   expect((await nested.running()).sandbox.runtimeId).toBe(spare);
   expect(await server.docker("inspect", "-f", confinement, spare)).toBe("io.containerd.runc.v2, 2 devices");
   expect(await nested.sh("pgrep -c dockerd; true")).toBe("0\n");

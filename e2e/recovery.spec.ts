@@ -153,21 +153,3 @@ test("100 tasks come and go, some killed half-made, and leave nothing behind @lo
   expect((await left()).map((ids) => ids.split("\n").filter(Boolean).length)).toEqual([1, 1, 1]);
   expect((await bystander.settled()).sandbox).toMatchObject({ state: "running", attempt: 1 });
 });
-
-test("a task takes the spare sandbox, with its own limits, and the next spare is a new one @long", async ({
-  startServer,
-}) => {
-  const server = await startServer({ DESKHAND_SPARES: "1" });
-  const spare = await server.spare();
-  const project = await server.addProject({ settings: { memoryMb: 3000, cpus: 1.5 } });
-  const task = await server.startTask("$ echo mine > notes.txt", { project });
-  expect((await task.settled()).sandbox.runtimeId).toBe(spare);
-  const limits = await server.docker("inspect", "--format", "{{.HostConfig.Memory}} {{.HostConfig.PidsLimit}}", spare);
-  expect(limits).toBe(`${3000 * 2 ** 20} 4096`);
-
-  const ours = () =>
-    server.docker("ps", "--quiet", "--no-trunc", "--filter", `label=deskhand.installation=${server.installationId}`);
-  await expect.poll(async () => (await ours()).split("\n")).toHaveLength(2);
-  await server.stop();
-  expect(await ours()).toBe(spare);
-});

@@ -53,3 +53,32 @@ export async function serveProvider(...models: [string, ...string[]]): Promise<T
   };
   return provider;
 }
+
+interface Part {
+  role?: string;
+  content?: unknown;
+}
+
+interface Body {
+  system?: unknown;
+  systemInstruction?: unknown;
+  messages?: Part[];
+  input?: Part[];
+  tools?: unknown[];
+  text?: { format?: unknown };
+}
+
+export const bodyOf = ({ body }: Asked): Body => JSON.parse(body);
+
+/** The newest request that was for the work, and not for a title. */
+export function lastWork({ asked }: TestProvider): Asked {
+  const found = asked.findLast((one) => one.body.includes("ask_person") && !bodyOf(one).text?.format);
+  if (!found) throw new Error("The agent has not asked the model anything.");
+  return found;
+}
+
+export function instructionsOf(asked: Asked): string {
+  const { system, systemInstruction, messages = [], input = [] } = bodyOf(asked);
+  const parts = [...messages, ...input].filter(({ role }) => role === "system" || role === "developer");
+  return JSON.stringify([system, systemInstruction, parts.map(({ content }) => content)]);
+}

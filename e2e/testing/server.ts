@@ -182,32 +182,17 @@ export class TestServer {
     return work(engine).finally(release);
   }
 
-  /** Waits for a spare sandbox whose Zed is up, and returns its container's id. For a server with no task yet. */
-  async spare(): Promise<string> {
-    let id = "";
+  /** Waits for a warm spare of the project that no task has taken, and returns its container's id. */
+  async spare(projectId: string): Promise<string> {
+    let container = "";
     await expect(async () => {
-      id = await this.docker(
-        "ps",
-        "--quiet",
-        "--no-trunc",
-        "--filter",
-        `label=deskhand.installation=${this.installationId}`,
-      );
-      await this.docker(
-        "exec",
-        "--user",
-        "agent",
-        "--env",
-        "DISPLAY=:1",
-        id,
-        "xdotool",
-        "search",
-        "--onlyvisible",
-        "--class",
-        "dev.zed.Zed",
-      );
-    }).toPass({ timeout: 180_000 });
-    return id;
+      const warmed = new RegExp(`"projectId":"${projectId}","sandboxId":"([\\w-]+)","msg":"A spare is warm"`, "g");
+      const id = [...this.output.matchAll(warmed)].at(-1)?.[1];
+      expect(this.output).not.toContain(`"sandboxId":"${id}","msg":"A spare has left the pool"`);
+      container = await this.docker("ps", "--quiet", "--no-trunc", "--filter", `label=deskhand.sandbox=${id}`);
+      expect(container).not.toBe("");
+    }).toPass({ timeout: 300_000 });
+    return container;
   }
 
   /** The OpenAPI document that the server gives. */

@@ -1,4 +1,4 @@
-import { mkdir } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Unsaved } from "@deskhand/protocol";
@@ -8,8 +8,10 @@ import { within } from "../shared/waiting.ts";
 import { createAgent } from "./agent/agent.ts";
 import { createFollower } from "./agent/follow.ts";
 import { readImages } from "./agent/images.ts";
+import { makeFileFolders, STATE_FOLDER } from "./agent/launch.ts";
 import { createQuestions, type Questions } from "./agent/questions.ts";
 import { createTurns, type Turns } from "./agent/turns.ts";
+import type { WarmAgent } from "./agent/warm.ts";
 import { watchChecklist } from "./checklist.ts";
 import { createCheckpointer } from "./checkpoints/checkpointer.ts";
 import { type Control, createControl } from "./control/control.ts";
@@ -23,7 +25,7 @@ import type { Keeper } from "./link/keeper.ts";
 import { createSaving } from "./saving.ts";
 import { createStartup } from "./startup/startup.ts";
 import type { Browser } from "./tools/browser.ts";
-import { serveTools } from "./tools/server.ts";
+import type { ServeTools } from "./tools/server.ts";
 import { createWorkspace } from "./workspace/workspace.ts";
 
 /** All that a sandbox does once it knows its task. */
@@ -46,21 +48,35 @@ export interface Surroundings {
   desktop: Desktop;
   browser: Browser;
   keeper: Keeper;
+  serveTools: ServeTools;
+}
+
+/** What a spare has done, or is still doing. */
+interface HeadStart {
+  ground: Promise<unknown> | undefined;
+  warm: WarmAgent | undefined;
 }
 
 const EDITOR_HEAD_START_MS = 3000;
 const FIRST_FRAME_MS = 150;
 
-export function beginAttempt(assignment: Assignment, { home, desktop, browser, keeper }: Surroundings): Attempt {
+export function beginAttempt(assignment: Assignment, surroundings: Surroundings, { ground, warm }: HeadStart): Attempt {
+  const { home, desktop, browser, keeper, serveTools } = surroundings;
   const { emit, link } = keeper;
   const relayed = assignment.relayedTools ?? [];
   const questions: Questions = createQuestions(emit, async (inCall) => turns?.catchUp(inCall));
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
   const agent =
     assignment.agent &&
-    createAgent({ choice: assignment.agent, rules: assignment.rules ?? "" }, { home, questions, link, emit });
+    createAgent({ choice: assignment.agent, rules: assignment.rules ?? "" }, { home, questions, link, emit, warm });
   const workspace = createWorkspace({ assignment, home, emit });
-  const checkpointer = createCheckpointer({ assignment, home, stateFolders: () => agent?.stateFolders() ?? [], emit });
+  const checkpointer = createCheckpointer({
+    assignment,
+    home,
+    stateFolders: () => agent?.stateFolders() ?? [],
+    makeWay,
+    emit,
+  });
   const patterns = assignment.syncPatterns ?? [];
   const files = createFiles({ home, directory: workspace.directory, patterns, link, emit });
   const saving = createSaving({ workspace, checkpointer, sync: files.sync, link, emit });
@@ -74,12 +90,20 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
   let turn = new AbortController();
   let hold: Promise<unknown> | undefined;
 
+  /** A spare's agent has files open where a saved conversation is about to go. */
+  async function makeWay(): Promise<void> {
+    await warm?.dismiss();
+    await rm(join(home, STATE_FOLDER), { recursive: true, force: true });
+  }
+
   async function prepare(): Promise<Place> {
+    await ground?.catch(ignore);
+    if (!agent) await warm?.dismiss();
     const [environment] = await Promise.all([
       makeEnvironment(assignment, home),
       furnish(assignment, { home, link, emit }, (unpack) => workspace.prepare(checkpointer.restore, unpack)),
     ]);
-    await Promise.all(["inputs", "outputs", "scratch"].map((name) => mkdir(join(home, name), { recursive: true })));
+    await makeFileFolders(home);
     return { directory, environment };
   }
 
@@ -97,7 +121,7 @@ export function beginAttempt(assignment: Assignment, { home, desktop, browser, k
       hold = within(startup.ended(), { ms: assignment.startup.holdSeconds * 1000 });
     }
     // On a small machine the two starts slow each other, and a person is waiting to see the desktop.
-    const firstFrameSent = shown.then(() => sleep(FIRST_FRAME_MS));
+    const firstFrameSent = warm ? Promise.resolve() : shown.then(() => sleep(FIRST_FRAME_MS));
     void within(firstFrameSent, { ms: EDITOR_HEAD_START_MS }).then(() =>
       agent?.start({
         directory,

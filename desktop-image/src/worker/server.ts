@@ -27,7 +27,9 @@ import { absolute, describe, failure, listFolder } from "./files/disk.ts";
 import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
 import { type Ground, layGround } from "./ground.ts";
 import { createKeeper } from "./link/keeper.ts";
+import { type Spare, warmUp } from "./spare.ts";
 import { createBrowser } from "./tools/browser.ts";
+import { createToolServer } from "./tools/server.ts";
 
 /** The keeper answers `hello` itself. */
 type WorkerCall = Exclude<CallName, "hello">;
@@ -38,10 +40,12 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   const keeper = createKeeper();
   const browser = createBrowser(createFirefox(desktop.display, home), () => attempt?.directory ?? home);
   const serveShell = createShell();
+  const surroundings = { home, desktop, browser, keeper, serveTools: createToolServer() };
   const assigned = deferred<Attempt>();
   let assignment: Assignment | undefined;
   let attempt: Attempt | undefined;
   let ground: Promise<Ground> | undefined;
+  let spare: Spare | undefined;
   const place = () => attempt?.place ?? ground ?? assigned.promise.then((given) => given.place);
   serveLaunchers(browser.open);
   startDockerOnFirstUse(async () => (await place()).environment);
@@ -51,7 +55,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     if (assignment) return;
     assignment = given;
     try {
-      attempt = beginAttempt(given, { home, desktop, browser, keeper });
+      attempt = beginAttempt(given, surroundings, { ground, warm: spare?.agent });
       assigned.resolve(attempt);
     } catch (error) {
       keeper.emit({ type: "start_failed", reason: reasonOf(error) });
@@ -84,6 +88,12 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
       if (assignment) throw new Error("This sandbox already has a task.");
       ground ??= layGround(given, home, keeper);
       await ground;
+    },
+    async warm(given) {
+      const laid = await ground;
+      if (assignment || !laid) throw new Error("This sandbox is not a spare.");
+      spare ??= warmUp(given, laid, surroundings);
+      await spare.check();
     },
     prompt(prompt) {
       const { turns } = current();

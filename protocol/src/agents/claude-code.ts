@@ -10,6 +10,7 @@ export const claudeCode: AgentDescriptor = {
   packages: { "@agentclientprotocol/claude-agent-acp": "0.101.0" },
   smallestWindow: 64_000,
   stateFolders: [".claude/projects"],
+  readsAtStart: [".claude", ".mcp.json"],
   looksLikeFailure: ({ text }) => /^(Failed to authenticate\. )?API Error: /.test(text),
 
   launch: ({ home, modules, model, rules, asks, hostedTools }) => ({

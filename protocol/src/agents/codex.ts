@@ -10,6 +10,7 @@ export const codex: AgentDescriptor = {
   packages: { "@agentclientprotocol/codex-acp": "2.13.0", "@openai/codex": "0.172.0" },
   smallestWindow: 32_000,
   stateFolders: [".codex/sessions"],
+  readsAtStart: [".agents", ".codex"],
   leavesCommands: true,
   // All that the model says has an id, and the adapter's other remarks come as notices.
   looksLikeFailure: ({ messageId }) => messageId === undefined,

@@ -25,6 +25,11 @@ export interface AgentDescriptor {
   lostRequest?: string;
   /** No way is known to add to its system instructions, so the standing rules go in its first prompt. */
   needsRulesInPrompt?: boolean;
+  /**
+   * The files and folders of a repository that its program may read only as it starts. With this list, a spare starts
+   * it ahead of its task, so it must read the `rules` no sooner than when a session is opened.
+   */
+  readsAtStart?: string[];
   launch(setting: AgentSetting): Launch;
 }
 
@@ -54,6 +59,8 @@ export interface AgentSetting {
   gateUrl: string | undefined;
   /** The project's own ACP command. */
   command: string;
+  /** In a spare: a stand-in for a model, inside the sandbox, for the prompts of `rehearsal`. */
+  standInUrl?: string;
 }
 
 export interface Launch {
@@ -69,6 +76,8 @@ export interface Launch {
   sessionMeta?: Record<string, unknown>;
   /** The session's mode, which is set once it is open. */
   mode?: string;
+  /** Prompts that go to `standInUrl`, and have it load what it would otherwise load at its first real one. */
+  rehearsal?: string[];
 }
 
 /** The sandbox's Node, whatever a project puts on its PATH. */

@@ -22,6 +22,7 @@ export const geminiCli: AgentDescriptor = {
   packages: { "@google/gemini-cli": "0.72.0" },
   smallestWindow: 32_000,
   stateFolders: [".gemini/tmp", ".gemini/projects.json"],
+  readsAtStart: [".agents", ".env", ".gemini", ".geminiignore", "AGENTS.md", "GEMINI.md"],
 
   launch: (setting) => ({
     command: [

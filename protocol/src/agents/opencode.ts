@@ -45,6 +45,8 @@ export const opencode: AgentDescriptor = {
   // It passes each request to a server of its own, over connections that the server closes after six idle seconds.
   // On a busy machine, one is now and then closed just as it is used.
   lostRequest: "OpenCode service failure",
+  // Its skills. It reads the rules and the guidance at each request.
+  readsAtStart: [".agents", ".claude/skills", ".opencode"],
 
   launch: (setting) => ({
     command: ["/usr/local/bin/opencode", "acp"],
@@ -60,6 +62,7 @@ export const opencode: AgentDescriptor = {
       [`${setting.home}/.config/opencode/node_modules/.keep`]: "",
       [`${setting.home}/.config/opencode/package-lock.json`]: JSON.stringify(PLUGIN_LOCK),
     },
+    rehearsal: ["/deskhand-rehearse-command", "/deskhand-rehearse-format"],
   }),
 };
 
@@ -70,16 +73,35 @@ function limitOf({ model: { limits } }: AgentSetting): { context: number; output
   return { context, output: replyTokens({ ...limits, context }, USUAL_REPLY) };
 }
 
+/** A command can name its own model, so these two reach the stand-in while every other prompt reaches the gateway. */
+function rehearsing({ standInUrl, model }: AgentSetting): { provider: object; command: object } {
+  if (!standInUrl) return { provider: {}, command: {} };
+  const parts = Object.entries({ command: "openai-chat", format: model.format } as const);
+  const models = parts.map(([name, format]) => [
+    name,
+    { tool_call: true, provider: { npm: providerPackages[format] } },
+  ]);
+  const commands = parts.map(([name]) => [`deskhand-rehearse-${name}`, { template: "Go", model: `stand-in/${name}` }]);
+  const options = { baseURL: standInUrl, apiKey: model.key };
+  return {
+    provider: { "stand-in": { options, models: Object.fromEntries(models) } },
+    command: Object.fromEntries(commands),
+  };
+}
+
 function configure(setting: AgentSetting): object {
   const { model, shell, guidance, asks } = setting;
   const { images, reasoning } = model.limits;
   const effort = effortIn(model.format, model.limits);
   const id = `deskhand/${model.name}`;
+  const { provider: standIn, command } = rehearsing(setting);
   return {
     model: id,
     small_model: id,
-    enabled_providers: ["deskhand"],
+    enabled_providers: ["deskhand", ...Object.keys(standIn)],
+    command,
     provider: {
+      ...standIn,
       deskhand: {
         npm: providerPackages[model.format],
         options: {

@@ -16,6 +16,7 @@ export const qwenCode: AgentDescriptor = {
   packages: { "@qwen-code/qwen-code": "0.24.4" },
   smallestWindow: 64_000,
   stateFolders: [".qwen/projects"],
+  readsAtStart: [".agents", ".env", ".mcp.json", ".qwen", ".qwenignore", "AGENTS.md", "QWEN.md"],
 
   launch: (setting) => ({
     // Its launcher only looks for an update, and would stand between the program and our signals.

@@ -80,6 +80,11 @@ export const calls = {
   heartbeat: { input: Nothing, output: Nothing },
   /** Readies a sandbox that has no task. Returns when its environment and its base branches are in place. */
   ground: { input: Groundwork, output: Nothing },
+  /**
+   * In a spare, after `ground`: opens the editor and starts the agent program. Returns when both are up. Repeated, it
+   * fails if the program has died since.
+   */
+  warm: { input: Assignment.pick({ resolution: true, agent: true, relayedTools: true }), output: Nothing },
   /** Returns at once. `progress`, and then `ready` or `start_failed`, follow in the journal. */
   assign: { input: Assignment, output: Nothing },
   /**

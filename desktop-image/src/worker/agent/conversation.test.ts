@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as acp from "@agentclientprotocol/sdk";
 import { expect, onTestFinished, test } from "vitest";
+import { connect } from "./connection.ts";
 import { openConversation } from "./conversation.ts";
 import { createQuestions } from "./questions.ts";
 
@@ -39,7 +40,7 @@ function volume() {
       rules: "Be brief.",
       launch: {},
       asks: false,
-      program: { input: toAgent.writable, output: fromAgent.readable },
+      connection: await connect({ input: toAgent.writable, output: fromAgent.readable }, {}),
       directory: stateFolder,
       stateFolder,
       toolsUrl: "http://127.0.0.1:1",

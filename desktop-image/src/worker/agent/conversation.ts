@@ -9,10 +9,10 @@ import { ignore, logFailure } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
 import type { Emit } from "../link/keeper.ts";
 import { complaintOf } from "./complaint.ts";
+import { type Connection, placeOf } from "./connection.ts";
 import { elicit } from "./elicitation.ts";
 import type { Image } from "./images.ts";
 import { createPermissions, type Permissions } from "./permissions.ts";
-import type { Program } from "./program.ts";
 import type { Questions } from "./questions.ts";
 import { screenReplies } from "./replies.ts";
 
@@ -30,11 +30,11 @@ export interface Conversation extends Pick<Permissions, "permits"> {
 interface Options {
   descriptor: Pick<AgentDescriptor, "name" | "needsRulesInPrompt" | "looksLikeFailure" | "lostRequest">;
   rules: string;
-  launch: Pick<Launch, "authenticate" | "hasTools" | "sessionMeta" | "mode">;
+  launch: Pick<Launch, "hasTools" | "sessionMeta" | "mode">;
   asks: boolean;
   /** Called as a turn begins. What it returns is called if that turn is cancelled. */
   watchCommands?(): () => void;
-  program: Pick<Program, "input" | "output">;
+  connection: Connection;
   directory: string;
   stateFolder: string;
   toolsUrl: string;
@@ -53,32 +53,20 @@ type Saved = z.infer<typeof Saved>;
 
 /** Takes up the conversation that this volume holds, or else starts one. */
 export async function openConversation(options: Options): Promise<Conversation> {
-  const { descriptor, rules, launch, asks, program, directory, stateFolder, toolsUrl, questions, emit } = options;
+  const { descriptor, rules, launch, asks, connection, directory, stateFolder, toolsUrl, questions, emit } = options;
   const record = join(stateFolder, "conversation.json");
   // Nothing listens between turns, which is what drops the history that loading replays.
   let listener: ((notification: acp.SessionNotification) => void) | undefined;
   let isCancelled = false;
   let permissions: Permissions | undefined;
 
-  const { agent, signal: disconnected } = acp
-    .client({ name: "deskhand" })
-    .onNotification("session/update", ({ params }) => listener?.(params))
-    .onRequest(
-      "session/request_permission",
-      ({ params, signal }) => permissions?.decide(params, signal) ?? { outcome: { outcome: "cancelled" } },
-    )
-    .onRequest("elicitation/create", ({ params, signal }) => elicit(params, questions, signal))
-    .connect(acp.ndJsonStream(program.input, program.output));
-
-  const { agentCapabilities: can } = await agent.request("initialize", {
-    protocolVersion: acp.PROTOCOL_VERSION,
-    clientCapabilities: { elicitation: { form: {} }, session: { notices: {} } },
+  const { agent, can, disconnected } = connection;
+  connection.answerWith({
+    update: (notification) => listener?.(notification),
+    permit: async (request, signal) => permissions?.decide(request, signal) ?? { outcome: { outcome: "cancelled" } },
+    elicit: (request, signal) => elicit(request, questions, signal),
   });
-  if (launch.authenticate) await agent.request("authenticate", launch.authenticate);
-  const mcpServers: acp.McpServer[] = launch.hasTools
-    ? []
-    : [{ type: "http", name: "desk", url: toolsUrl, headers: [] }];
-  const place = { cwd: directory, mcpServers, _meta: launch.sessionMeta };
+  const place = placeOf(launch, directory, toolsUrl);
 
   /** Makes a request again if the agent lost it, unless it is no longer wanted. */
   async function insist<Value>(request: () => Promise<Value>, isWanted = () => true): Promise<Value> {

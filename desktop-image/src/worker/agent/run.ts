@@ -1,20 +1,16 @@
-import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { type AgentDescriptor, CUSTOM_AGENT, findAgent } from "@deskhand/protocol";
-import { type AssignedAgent, outwardUrl } from "@deskhand/protocol/link";
+import { CUSTOM_AGENT } from "@deskhand/protocol";
+import type { AssignedAgent } from "@deskhand/protocol/link";
 import { ignore } from "../../shared/failures.ts";
-import { DESKTOP_FILES } from "../../shared/places.ts";
 import { deferred, within } from "../../shared/waiting.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
-import { acrossOutages } from "../link/outages.ts";
 import { complaintOf } from "./complaint.ts";
 import type { Conversation } from "./conversation.ts";
 import { serveGate } from "./gate.ts";
+import { describeAgent, START_DEADLINE_MS, STATE_FOLDER, settingFor, writeLaunchFiles } from "./launch.ts";
 import { watchCommands } from "./leftovers.ts";
-import { fetchPackages } from "./packages.ts";
 import { type Program, startProgram } from "./program.ts";
 import type { Questions } from "./questions.ts";
+import type { WarmAgent } from "./warm.ts";
 
 /** All that an agent program is started with. */
 export interface Setup {
@@ -53,21 +49,15 @@ export interface RunOptions {
   questions: Questions;
   link: LinkWatch;
   emit: Emit;
+  /** In a spare, the program that is running already. */
+  warm?: WarmAgent | undefined;
 }
 
-const STATE_FOLDER = ".local/state/deskhand/agent";
-const WORK_FOLDERS = ["repos", "specs", "inputs", "outputs", "scratch"];
-const START_DEADLINE_MS = 180_000;
 /** A dying program's connection closes just before its exit is reported. */
 const EXIT_LAG_MS = 1000;
 
-function describeAgent(name: string): AgentDescriptor {
-  const descriptor = findAgent(name);
-  if (descriptor) return descriptor;
-  throw new Error(`This sandbox has no agent called "${name}".`);
-}
-
-export function beginRun(setup: Setup, place: Promise<Place>, { home, questions, link, emit }: RunOptions): Run {
+export function beginRun(setup: Setup, place: Promise<Place>, options: RunOptions): Run {
+  const { home, questions, link, emit, warm } = options;
   const { choice, rules } = setup;
   const descriptor = describeAgent(choice.name);
   const asks = choice.asks ?? false;
@@ -93,53 +83,34 @@ export function beginRun(setup: Setup, place: Promise<Place>, { home, questions,
     // A project's own agent may be what its startup script installs.
     if (choice.name === CUSTOM_AGENT) await startedUp;
     if (over.signal.aborted) return;
-    const stateFolder = join(home, STATE_FOLDER);
-    await mkdir(stateFolder, { recursive: true });
-    // The gateway puts in the real key, outside the sandbox.
-    const { model: name, format, limits } = choice;
-    const model = { name, format, limits, baseUrl: outwardUrl("model"), key: "placeholder" };
-    const modules = await acrossOutages(link, () => fetchPackages(descriptor, home));
-    const launch = descriptor.launch({
-      home,
-      directory,
-      stateFolder,
-      model,
-      rules,
-      asks,
-      toolsUrl: await toolsUrl,
-      modules,
-      hostedTools: choice.hostedTools ?? false,
-      workFolders: WORK_FOLDERS.map((name) => join(home, name)).filter(existsSync),
-      gateUrl: asks
-        ? await serveGate(async (...asked) => (await opened?.permits(...asked)) ?? false, over.signal)
-        : undefined,
-      shell: `${DESKTOP_FILES}/shell/bash`,
-      guidance: ["AGENTS.md", "CLAUDE.md"].map((name) => join(directory, name)).find(existsSync),
-      command: choice.command ?? "",
-    });
-    for (const [path, text] of Object.entries(launch.files ?? {})) {
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-    }
-    // The protocol's schemas take a while to load, and the desktop does not need them.
-    const { openConversation } = await import("./conversation.ts");
-    if (over.signal.aborted) return;
-    program = startProgram(launch.command, directory, { ...environment, ...launch.env });
+    const gateUrl = asks
+      ? await serveGate(async (...asked) => (await opened?.permits(...asked)) ?? false, over.signal)
+      : undefined;
+    const given = { home, directory, link, gateUrl, toolsUrl: await toolsUrl };
+    // Another agent's packages take the place of the warm one's.
+    if (warm?.name !== choice.name) await warm?.dismiss();
+    const setting = { ...(await settingFor(choice, given)), rules };
+    const launch = descriptor.launch(setting);
+    const adopted = await warm?.adopt(setting, environment);
+    await writeLaunchFiles(launch);
+    if (over.signal.aborted) return adopted?.program.stop();
+    const started = adopted?.program ?? startProgram(launch.command, directory, { ...environment, ...launch.env });
+    program = started;
     program.ended.then(stop).catch(ignore);
     const { pid } = program;
-    const opening = openConversation({
-      descriptor,
-      rules,
-      launch,
-      asks,
-      watchCommands: descriptor.leavesCommands && pid ? () => watchCommands(pid, modules) : undefined,
-      program,
-      directory,
-      stateFolder,
-      toolsUrl: await toolsUrl,
-      questions,
-      emit,
-    });
+    // The protocol's schemas take a while to load, and the desktop does not need them.
+    const opening = Promise.all([import("./connection.ts"), import("./conversation.ts")]).then(
+      async ([{ connect }, { openConversation }]) =>
+        openConversation({
+          ...setting,
+          descriptor,
+          launch,
+          watchCommands: descriptor.leavesCommands && pid ? () => watchCommands(pid, setting.modules) : undefined,
+          connection: adopted?.connection ?? (await connect(started, launch)),
+          questions,
+          emit,
+        }),
+    );
     opened = await within(opening, { ms: START_DEADLINE_MS });
     if (!opened) throw new Error(`it gave no answer in ${START_DEADLINE_MS / 1000} s.`);
     conversation.resolve(opened);

@@ -22,6 +22,8 @@ export interface Checkpointer {
 
 export interface CheckpointerOptions extends Omit<CaptureOptions, "limits"> {
   emit: Emit;
+  /** Called before a whole checkpoint is applied. */
+  makeWay?(): Promise<void>;
   storeUrl?: string;
   limits?: CheckpointLimits;
   intervalMs?: number;
@@ -118,6 +120,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
         const manifest = await store.latest();
         if (manifest) {
           emit({ type: "progress", step: "Restoring the last checkpoint" });
+          if (!part) await options.makeWay?.();
           await restoreManifest(manifest, { store, assignment, home, part, warn });
         }
         stored = describe(manifest);

@@ -24,7 +24,7 @@ const FOLDER_WAIT_MS = 3000;
 /** With no folder at all, Zed would show its onboarding page. */
 const EMPTY_FOLDER = `${RUNTIME}/Starting…`;
 
-/** In a spare sandbox, or during a long clone, Zed starts without the folder: most of its start does not need it. */
+/** During a long clone, Zed starts without the folder: most of its start does not need it. */
 export function startEditor(display: Display, home: string): Editor {
   const env = { ...process.env, ZED_ALLOW_EMULATED_GPU: "1", VK_LOADER_DRIVERS_SELECT: "lvp*" };
   const inOrder = pLimit(1);
@@ -33,6 +33,7 @@ export function startEditor(display: Display, home: string): Editor {
   const folderKnown = deferred();
   let zed: ChildProcess | undefined;
   let newest: string | undefined;
+  let showing: { directory: string; zed: ChildProcess | undefined } | undefined;
 
   mkdirSync(EMPTY_FOLDER, { recursive: true });
   writeSettings(join(home, ".config/zed/settings.json"));
@@ -53,6 +54,7 @@ export function startEditor(display: Display, home: string): Editor {
       folder = directory;
       folderKnown.resolve();
       return inOrder(async () => {
+        if (showing?.directory === directory && showing.zed === zed) return;
         const first = await window();
         if (!first) return;
         const before = startedOn === directory ? undefined : await capture(first).catch(ignore);
@@ -64,7 +66,7 @@ export function startEditor(display: Display, home: string): Editor {
           const picture = await capture(id);
           return isPainted(picture) && !before?.pixels.equals(picture.pixels);
         }
-        if (id) await poll(isShown, { everyMs: 150, forMs: PAINT_DEADLINE_MS });
+        if (id && (await poll(isShown, { everyMs: 150, forMs: PAINT_DEADLINE_MS }))) showing = { directory, zed };
       });
     },
 

@@ -5,8 +5,20 @@ import type { AddressInfo } from "node:net";
 import { ignore, logFailure } from "../../shared/failures.ts";
 import type { ToolDependencies } from "./tools.ts";
 
-/** Serves the tools over MCP on loopback, and gives their address. */
-export async function serveTools(dependencies: ToolDependencies): Promise<string> {
+/** Serves the tools over MCP on loopback, and gives their address. Called again, it serves other tools at the same one. */
+export type ServeTools = (dependencies: ToolDependencies) => Promise<string>;
+
+export function createToolServer(): ServeTools {
+  let current: ToolDependencies;
+  let address: Promise<string> | undefined;
+  return (dependencies) => {
+    current = dependencies;
+    address ??= listen(() => current);
+    return address;
+  };
+}
+
+async function listen(dependencies: () => ToolDependencies): Promise<string> {
   // A page in Firefox can reach loopback too, but cannot guess this.
   const path = `/${randomUUID()}`;
 
@@ -16,7 +28,7 @@ export async function serveTools(dependencies: ToolDependencies): Promise<string
       import("./tools.ts"),
       import("@modelcontextprotocol/sdk/server/streamableHttp.js"),
     ]);
-    const tools = createTools(dependencies);
+    const tools = createTools(dependencies());
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     response.on("close", () => tools.close().catch(ignore));
     await tools.connect(transport);

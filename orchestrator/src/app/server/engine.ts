@@ -2,7 +2,6 @@ import { createTaskViews } from "../../api/tasks/views.ts";
 import type { ProjectCaller } from "../../base/outward.ts";
 import { drained } from "../../base/routes/drain.ts";
 import { createCapacity, defaultMaxAwake } from "../../engine/capacity/capacity.ts";
-import { createSpares } from "../../engine/capacity/spares.ts";
 import { createLinks } from "../../engine/links/links.ts";
 import { createOutwardServers, type OutwardServers } from "../../engine/links/outward-streams.ts";
 import { createProjectSandboxes } from "../../engine/project-sandboxes/project-sandboxes.ts";
@@ -11,6 +10,7 @@ import { createEffects } from "../../engine/sandboxes/effects.ts";
 import { createEquip } from "../../engine/sandboxes/equip.ts";
 import { createReach } from "../../engine/sandboxes/reach.ts";
 import { createSandboxWorld } from "../../engine/sandboxes/world.ts";
+import { createSpares } from "../../engine/spares/spares.ts";
 import { concludeTurn } from "../../engine/tasks/conclude.ts";
 import { createWorkflow } from "../../engine/tasks/create-workflow.ts";
 import { createDiscard } from "../../engine/tasks/discard.ts";
@@ -32,7 +32,8 @@ import type { Services } from "./services.ts";
 export type Engine = Awaited<ReturnType<typeof createEngine>>;
 
 /** What features act on tasks and sandboxes with. */
-export async function createEngine(ground: Ground, { git, providers }: Services) {
+export async function createEngine(ground: Ground, services: Services) {
+  const { git, providers } = services;
   const { add, parts, db, bus, log, settings, runtime, drain } = ground;
   const skills = createSkillService({ ...ground, linkOf: (taskId): Link | undefined => links.get(taskId) });
   add({ routes: skillRoutes(createSkills(ground)), outward: { skills } });
@@ -62,7 +63,7 @@ export async function createEngine(ground: Ground, { git, providers }: Services)
 
   const maxAwake = settings.maxAwake ?? defaultMaxAwake((await runtime.capacity()).memoryMb);
   const capacity = createCapacity(db, settings, maxAwake);
-  const spares = createSpares({ runtime, log, capacity, count: settings.spares });
+  const spares = add(createSpares({ ...ground, ...services, capacity, projectSandboxes, count: settings.spares }));
   const views = createTaskViews({ db, parts, maxRestarts: settings.restartDelays.length, pushesOf: git.pushesOf });
   const watch = createTaskWatch(bus, views);
   const discard = createDiscard({ ...ground, links });

@@ -13,6 +13,8 @@ const RESERVED_MB = 1024;
 /** A sandbox that has only just woken, or finished a turn, is not put to sleep under someone's eyes. */
 const GRACE_MS = 5000;
 const AGENT_START_MS = 10_000;
+/** Longer than between two sweeps, which is when an idle sandbox is looked at. */
+const INSISTING_MS = 15_000;
 
 export function defaultMaxAwake(engineMemoryMb: number): number {
   return Math.max(1, Math.floor((engineMemoryMb - RESERVED_MB) / SANDBOX_MB));
@@ -24,15 +26,16 @@ export interface Capacity {
   noRoom(taskId: string): Promise<string | null>;
   /** The idle sandboxes that should sleep so that queued ones can start. */
   inTheWay(): Promise<string[]>;
-  /** How many places are free, and whether no sandbox is on its way up, whose start a spare would slow. */
+  /** How many spares there is room for, and whether no sandbox is on its way up, whose start a spare would slow. */
   spareRoom(): Promise<{ places: number; quiet: boolean }>;
   /** Holds a place until the transaction ends. */
   claim(tx: Db): Promise<boolean>;
   /**
    * Lends a place that no task has or waits for, or gives null. A builder may get a spare's. `giveWay` is called once
-   * if the place is wanted back: it is gone by then, and the borrower must remove its sandbox.
+   * if the place is wanted back: it is gone by then, and the borrower must remove its sandbox. A borrower
+   * who `insist`s and is refused counts as queued for a few seconds, so that an idle sandbox sleeps.
    */
-  borrow(borrower: Borrower, giveWay: () => void): Promise<Loan | null>;
+  borrow(borrower: Borrower, giveWay: () => void, options?: { insist?: boolean }): Promise<Loan | null>;
   /** Takes back the lent places that there is no longer room for. Pass the transaction that has claimed one. */
   reclaim(on?: Db): Promise<void>;
   /** Marks someone as at the controls, until the returned function is called. */
@@ -63,6 +66,8 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
   const loans = createLoans();
   const lock = (tx: Db) => tx.execute(sql`select pg_advisory_xact_lock(hashtext('deskhand:capacity'))`);
   const lendable = async (on: Db) => ((await lowDisk()) ? 0 : await free(on));
+  const unwanted = async (on: Db) => (await lendable(on)) - (await queueOf(on)).length;
+  let insistedAt = 0;
 
   return {
     maxAwake,
@@ -72,7 +77,7 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
       return (await lowDisk()) ?? (ahead < (await free(db)) ? null : full);
     },
     async inTheWay() {
-      const queued = (await queueOf(db)).length;
+      const queued = (await queueOf(db)).length + (Date.now() - insistedAt < INSISTING_MS ? 1 : 0);
       if (queued === 0 || (await lowDisk())) return [];
       const ending = or(not(eq(sandboxes.wanted, "running")), eq(sandboxes.phase, "saving"));
       const missing = queued - (await free(db)) - (await db.$count(sandboxes, and(awake, ending)));
@@ -94,16 +99,18 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
     async spareRoom() {
       const recent = gt(sandboxes.since, new Date(Date.now() - AGENT_START_MS));
       const rising = await db.$count(sandboxes, and(awake, or(not(eq(sandboxes.state, "running")), recent)));
-      return { places: (await lowDisk()) ? 0 : await free(db), quiet: rising === 0 };
+      return { places: Math.max(0, (await unwanted(db)) - loans.count("builder")), quiet: rising === 0 };
     },
     async claim(tx) {
       await lock(tx);
       return (await free(tx)) > 0;
     },
-    borrow: (borrower, giveWay) =>
+    borrow: (borrower, giveWay, { insist = false } = {}) =>
       db.transaction(async (tx) => {
         await lock(tx);
-        return loans.lend(borrower, (await lendable(tx)) - (await queueOf(tx)).length, giveWay);
+        const places = await unwanted(tx);
+        if (insist) insistedAt = places > 0 ? 0 : Date.now();
+        return loans.lend(borrower, places, giveWay);
       }),
     async reclaim(on = db) {
       if (loans.count() > 0) loans.keepWithin(await lendable(on));

@@ -7,7 +7,7 @@ export interface Loan {
 
 /** The places that sandboxes of no task have on loan. A task never waits for one of them. */
 export interface Loans {
-  count(): number;
+  count(borrower?: Borrower): number;
   /** `places` is how many may be on loan in all. */
   lend(borrower: Borrower, places: number, giveWay: () => void): Loan | null;
   /** Spares give way before builders, and the newest first, since it has the least to lose. */
@@ -25,7 +25,7 @@ export function createLoans(): Loans {
 
   return {
     keepWithin,
-    count: () => lent.length,
+    count: (borrower) => (borrower ? of(borrower) : lent).length,
     lend(borrower, places, giveWay) {
       if ((borrower === "builder" ? of("builder") : lent).length >= places) return null;
       keepWithin(places - 1);

@@ -13,7 +13,8 @@ import { type OutwardServers, serveOutward } from "./outward-streams.ts";
 export interface Links {
   status(taskId: string): LinkStatus;
   get(taskId: string): Link | undefined;
-  connect(task: { taskId: string; projectId: string }, sandboxId: string): Promise<void>;
+  /** `open` is a link that the sandbox has already, from its time as a spare. */
+  connect(task: { taskId: string; projectId: string }, sandboxId: string, open?: Link): Promise<void>;
   assigned(taskId: string, attempt: number): void;
   /** Closes the link, and forgets how long the sandbox has been silent. */
   drop(taskId: string): void;
@@ -43,11 +44,11 @@ export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, follo
     link?.close();
   }
 
-  async function greet(taskId: string, sandboxId: string) {
+  async function greet(taskId: string, sandboxId: string, open: Link | undefined) {
     const began = performance.now();
     let link: Link | undefined;
     try {
-      link = openLink(await runtime.openLink(sandboxId));
+      link = open ?? openLink(await runtime.openLink(sandboxId));
       const hello = await link.call("hello", {}, heartbeatMs);
       if (hello.version === LINK_VERSION) await link.call("heartbeat", {}, heartbeatMs);
       return { link, hello };
@@ -90,9 +91,9 @@ export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, follo
     status,
     drop,
     get: (taskId) => known.get(taskId)?.link,
-    async connect(task, sandboxId) {
+    async connect(task, sandboxId, open) {
       const epoch = await takeEpoch(db, task.taskId);
-      const { link, hello } = await greet(task.taskId, sandboxId);
+      const { link, hello } = await greet(task.taskId, sandboxId, open);
       drop(task.taskId);
       if (hello.version !== LINK_VERSION) {
         link.close();

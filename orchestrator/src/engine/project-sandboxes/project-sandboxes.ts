@@ -12,7 +12,7 @@ export interface ProjectSandbox {
   readonly id: string;
   /** Rejects if it does not start. A link that closes is not opened again. */
   readonly link: Promise<Link>;
-  /** Closes its link, and leaves it to the task whose row is about to name it. */
+  /** Leaves it, and its link if that is up, to the task whose row is about to name it. */
   handOver(): void;
   /** Never throws: what is left is a stray for the sweep. */
   remove(): Promise<void>;
@@ -23,6 +23,8 @@ export interface ProjectSandboxes {
   /** It can use those `services` and no others, and of each only what is offered to a `ProjectCaller`. */
   open(projectId: string, spec: Omit<SandboxSpec, "id">, services: OutwardService[]): ProjectSandbox;
   has(id: string): boolean;
+  /** The links of those that were handed over. A task takes its own out. */
+  readonly leftLinks: Map<string, Link>;
   close(): Promise<void>;
 }
 
@@ -37,10 +39,13 @@ const START_TIMEOUT_MS = 10 * 60_000;
 const GREETING_TIMEOUT_MS = 90_000;
 /** Long enough for the taker's row to name the sandbox. */
 const HANDOVER_MS = 20_000;
+/** A connection that is only dropped is never fetched, and would wait for minutes. */
+const REFUSAL = "HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\nA sandbox that has no task may not use this.\n";
 
 export function createProjectSandboxes({ runtime, log, outward }: Dependencies): ProjectSandboxes {
   const ours = new Map<string, ProjectSandbox>();
   const handedOver = new Set<string>();
+  const leftLinks = new Map<string, Link>();
 
   async function launch(spec: SandboxSpec, left: AbortSignal): Promise<void> {
     await runtime.create(spec);
@@ -66,9 +71,11 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
       throw error;
     }
     const servers = outward();
+    // A task's own listening ends this one, on the same link.
+    const ended = () => ours.has(caller.sandboxId) && link.close();
     serveOutward(link, caller, (service, who, connection) =>
-      services.includes(service) ? servers(service, who, connection) : connection.destroy(),
-    ).then(link.close, link.close);
+      services.includes(service) ? servers(service, who, connection) : connection.resume().end(REFUSAL),
+    ).then(ended, ended);
     return link;
   }
 
@@ -77,16 +84,27 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
     const left = new AbortController();
     const launched = launch({ ...spec, id }, left.signal);
     const link = launched.then(() => connect({ sandboxId: id, projectId }, services, left.signal));
+    let up: Link | undefined;
+    async function follow(): Promise<void> {
+      up = await link;
+      await up.closed;
+      up = undefined;
+      leftLinks.delete(id);
+    }
     // Nobody need be waiting for it.
-    link.catch(() => {});
+    follow().catch(() => {});
     const sandbox: ProjectSandbox = {
       id,
       link,
       handOver() {
-        left.abort();
+        if (up) leftLinks.set(id, up);
+        else left.abort();
         ours.delete(id);
         handedOver.add(id);
-        setTimeout(() => handedOver.delete(id), HANDOVER_MS).unref();
+        setTimeout(() => {
+          handedOver.delete(id);
+          leftLinks.get(id)?.close();
+        }, HANDOVER_MS).unref();
       },
       async remove() {
         if (!ours.has(id)) return;
@@ -102,8 +120,10 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
 
   return {
     open,
+    leftLinks,
     has: (id) => ours.has(id) || handedOver.has(id),
     async close() {
+      for (const link of leftLinks.values()) link.close();
       await Promise.all([...ours.values()].map((sandbox) => sandbox.remove()));
     },
   };

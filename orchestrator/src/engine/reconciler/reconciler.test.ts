@@ -53,7 +53,7 @@ function startReconciler({ hasPlan = async () => true, remove = async (_id: stri
     runtime,
     clock,
     log: createLog("silent"),
-    spares: { has: () => false, tend: async () => {} },
+    spares: { findFor: async () => () => undefined },
   };
   const world = createSandboxWorld({
     ...shared,

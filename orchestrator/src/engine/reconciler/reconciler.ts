@@ -1,13 +1,10 @@
-import { projectApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { changedProject, type Job, type Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
-import { done, handle } from "../../base/routes/handler.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
-import type { Spares } from "../capacity/spares.ts";
 import type { ProjectSandboxes } from "../project-sandboxes/project-sandboxes.ts";
 import { reconcileSandbox, type SandboxWorld } from "../sandboxes/reconcile.ts";
 import { sayIfStuck } from "./stuck.ts";
@@ -20,7 +17,6 @@ interface Dependencies {
   log: Log;
   runtime: Runtime;
   world: SandboxWorld;
-  spares: Spares;
   projectSandboxes: Pick<ProjectSandboxes, "has">;
   concludeTurn(taskId: string): Promise<void>;
   retryTurn(taskId: string): Promise<number | undefined>;
@@ -31,7 +27,7 @@ const SWEEP_MS = 10_000;
 
 /** Keeps every task moving towards what is wanted of it. */
 export function reconciler(dependencies: Dependencies): Feature {
-  const { db, jobs, log, runtime, world, spares, projectSandboxes, concludeTurn, retryTurn, driveTurn } = dependencies;
+  const { db, jobs, log, runtime, world, projectSandboxes, concludeTurn, retryTurn, driveTurn } = dependencies;
 
   async function conclude(taskId: string): Promise<void> {
     await concludeTurn(taskId).catch(async (error) => {
@@ -82,18 +78,18 @@ export function reconciler(dependencies: Dependencies): Feature {
       .finally(() => removing.delete(id));
   }
 
-  // A job of its own, so that no task's deadline waits for the engine's listing or for a spare.
+  // A job of its own, so that no task's deadline waits for the engine's listing.
   const strays: Job = {
     name: "strays",
     run: () => sweepStrays().catch((err) => log.warn({ err }, "The sandboxes could not be swept")),
   };
   async function sweepStrays(): Promise<void> {
     await sweepSandboxes({
-      list: async () => (await runtime.list()).filter(({ id }) => !spares.has(id) && !projectSandboxes.has(id)),
+      list: async () => (await runtime.list()).filter(({ id }) => !projectSandboxes.has(id)),
       owners: (ids) => ownersOf(db, ids),
       remove: removeStray,
       wake: (taskId) => woken.has(taskId) || wake(taskId),
-    }).finally(spares.tend);
+    });
   }
 
   const unwatch = runtime.watch((id) => {
@@ -105,21 +101,12 @@ export function reconciler(dependencies: Dependencies): Feature {
   });
 
   return {
-    routes: [
-      handle(projectApi.warm, async () => {
-        spares.expect();
-        return done();
-      }),
-    ],
     jobs: [
       task,
       strays,
       { name: "sweep", everyMs: SWEEP_MS, atStart: true, run: sweep },
       { name: "board", wakesOn: changedProject, run: (projectId) => advanceProject(dependencies, projectId) },
     ],
-    close() {
-      unwatch();
-      return spares.close();
-    },
+    close: unwatch,
   };
 }

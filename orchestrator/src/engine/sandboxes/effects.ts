@@ -8,12 +8,14 @@ import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { Links } from "../links/links.ts";
 import { specOf } from "../project-sandboxes/groundwork.ts";
+import type { ProjectSandboxes } from "../project-sandboxes/project-sandboxes.ts";
 import { type AssignmentDependencies, prepareAssignment } from "./assignment.ts";
 import type { SandboxWorld } from "./reconcile.ts";
 
 interface Dependencies extends AssignmentDependencies {
   runtime: Runtime;
   links: Links;
+  projectSandboxes: Pick<ProjectSandboxes, "leftLinks">;
   frames: { keep(taskId: string, link: Link): Promise<void> };
 }
 
@@ -21,6 +23,7 @@ const SAVE_TIMEOUT_MS = 10 * 60_000;
 
 export function createEffects(dependencies: Dependencies): SandboxWorld["perform"] {
   const { db, runtime, links, frames } = dependencies;
+  const { leftLinks } = dependencies.projectSandboxes;
 
   function linkOf(taskId: string): Link {
     const link = links.get(taskId);
@@ -49,12 +52,16 @@ export function createEffects(dependencies: Dependencies): SandboxWorld["perform
   const effects: Record<Exclude<Effect, "save">, (id: string, sandbox: SandboxRow) => Promise<void>> = {
     async launch(id, { taskId }) {
       links.drop(taskId);
+      if (leftLinks.has(id)) return;
       const settings = await findSettings(db, (await findTask(db, taskId)).projectId);
       await runtime.create({ id, ...specOf(settings) });
       await runtime.start(id);
     },
     async connect(id, { taskId }) {
-      await links.connect({ taskId, projectId: (await findTask(db, taskId)).projectId }, id);
+      const { projectId } = await findTask(db, taskId);
+      const open = leftLinks.get(id);
+      leftLinks.delete(id);
+      await links.connect({ taskId, projectId }, id, open);
     },
     async assign(_id, sandbox) {
       const link = linkOf(sandbox.taskId);

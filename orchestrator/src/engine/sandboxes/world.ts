@@ -8,15 +8,15 @@ import type { Settings } from "../../base/settings/settings.ts";
 import type { Observation, Runtime } from "../../host/runtime/runtime.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { changeSandbox } from "../../work/aggregate/sandbox.ts";
-import { findSettings, settingsOf } from "../../work/projects/queries.ts";
+import { settingsOf } from "../../work/projects/queries.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import { hasWork } from "../../work/turns/queries.ts";
 import { type Capacity, queueOf } from "../capacity/capacity.ts";
-import type { Spares } from "../capacity/spares.ts";
 import type { Links } from "../links/links.ts";
+import type { Spares } from "../spares/spares.ts";
 import type { SandboxWorld } from "./reconcile.ts";
 
 interface Dependencies {
@@ -27,7 +27,7 @@ interface Dependencies {
   links: Links;
   capacity: Capacity;
   clock: Clock;
-  spares: Pick<Spares, "take">;
+  spares: Pick<Spares, "findFor">;
   perform: SandboxWorld["perform"];
 }
 
@@ -83,14 +83,12 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
 
     async record(seen, { change, notice, withLog }) {
       const log = withLog && seen.id !== null ? await runtime.logs(seen.id, 40).catch(() => "") : "";
+      const takeSpare = seen.id === null && change.id ? await spares.findFor(seen.taskId) : undefined;
       await withTask(transact, seen.taskId, async (task) => {
         const { sandbox, unit } = task;
         if (sandbox.version !== seen.version) return;
         if (sandbox.state === "queued" && change.state === "starting" && !(await capacity.claim(unit.tx))) return;
-        const isNew = sandbox.id === null && change.id;
-        // A spare runs under the host's own profile, and a container's profile cannot be changed.
-        const wantsSpare = isNew && (await findSettings(unit.tx, task.projectId)).profile !== "strict";
-        const spare = wantsSpare ? spares.take() : undefined;
+        const spare = takeSpare?.();
         const lastLog = storable(log.slice(-8000));
         await changeSandbox(task, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });
         if (change.state === "starting") await capacity.reclaim(unit.tx);

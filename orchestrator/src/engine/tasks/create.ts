@@ -20,7 +20,7 @@ import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { firstFree, titleOf } from "../../work/tasks/naming.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addMessage } from "../../work/threads/entries.ts";
-import type { Spares } from "../capacity/spares.ts";
+import type { Spares } from "../spares/spares.ts";
 import { checkBase, pinBase } from "./base.ts";
 import { type NamingNeeds, surveyNames } from "./names.ts";
 
@@ -48,9 +48,12 @@ export async function createTask(
   const resolved = await providers.resolve(chosen);
   pairUp({ ...settings, ...chosen }, resolved);
   const model = modelOf(resolved);
-  if (input.start && input.waitsFor.length === 0 && settings.profile !== "strict") spares.expect();
-  const hasRepository = (await repositoriesOf(db, projectId)).length > 0;
-  await atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: origin?.askedAt ?? askedAt }));
+  const [repositories] = await Promise.all([
+    repositoriesOf(db, projectId),
+    input.start && input.waitsFor.length === 0 && spares.expect(projectId),
+    atMost(FETCH_WAIT_MS, git.refresh(projectId, { since: origin?.askedAt ?? askedAt })),
+  ]);
+  const hasRepository = repositories.length > 0;
   const base = input.base === undefined ? null : await checkBase({ db, git }, projectId, input.base);
   // Git is asked before the transaction, which must not hold one connection while it waits for another.
   const deadline = askedAt.getTime() + FETCH_WAIT_MS;

@@ -37,8 +37,10 @@ export function createAgents({ db, transact, bus, log, settings }: Dependencies)
       .then((project) => install(settingsOf(project).agent))
       .catch((err) => log.debug({ err }, "A project's agent was not installed ahead"));
 
+  const agent = createAgentService({ db, installer, transact, log });
   return {
-    outward: { agent: createAgentService({ db, installer, transact, log }) },
+    outward: { agent },
+    outwardForProjects: { agent },
     jobs: [{ name: "install-agent", wakesOn: changedProject, run: installAhead }],
     routes: [
       handle(agentApi.list, () => Promise.all(agents.map(installer.status))),

@@ -7,6 +7,7 @@ import {
   type ModelFormat,
   type ProjectSettings,
 } from "@deskhand/protocol";
+import type { AssignedAgent } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import type { ModelChoice } from "../models/providers/known.ts";
 
@@ -35,4 +36,17 @@ export function pairUp(
     "agent_format",
     `${agent.label} speaks only ${either.format(agent.formats.map((format) => formatLabels[format]))}, and the provider ${JSON.stringify(model.provider)} speaks ${formatLabels[model.format]}. Choose another provider, or ${either.format(able.map(({ label }) => label))} as the agent.`,
   );
+}
+
+/** What a sandbox is told of its agent. It throws as `pairUp` does. */
+export function assignedAgent(settings: ProjectSettings, model: ModelChoice): AssignedAgent {
+  return {
+    name: settings.agent,
+    model: model.model,
+    format: pairUp(settings, model),
+    limits: model.limits,
+    hostedTools: settings.hostedTools,
+    command: settings.agentCommand,
+    asks: settings.permissions === "ask",
+  };
 }

@@ -6,9 +6,10 @@ import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
-import type { OutwardHandler } from "../../base/outward.ts";
+import type { Caller, OutwardHandler, ProjectCaller } from "../../base/outward.ts";
 import { describeBytes } from "../../base/sizes.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { restateNotice } from "../../work/threads/entries.ts";
 import { agentNamed } from "./choice.ts";
@@ -22,7 +23,12 @@ interface Dependencies {
 }
 
 /** `GET /<agent>/<architecture>` gives a sandbox its own agent's `node_modules` as a tar file, installing it if need be. */
-export function createAgentService({ db, installer, transact, log }: Dependencies): OutwardHandler {
+export function createAgentService({
+  db,
+  installer,
+  transact,
+  log,
+}: Dependencies): OutwardHandler<Caller | ProjectCaller> {
   /** One notice, rewritten as the work goes on. */
   function noticeFor(taskId: string, key: string): (level: NoticeLevel, text: string) => Promise<void> {
     let last = Promise.resolve();
@@ -34,15 +40,16 @@ export function createAgentService({ db, installer, transact, log }: Dependencie
   }
 
   return {
-    async request({ taskId }, request, response) {
+    async request(caller, request, response) {
       const [, name = "", processor = ""] = (request.url ?? "").split("/");
       const agent = agentNamed(name);
       const architecture = Architecture.safeParse(processor).data;
       const [own] = packagesOf(agent);
-      const assigned = (await findTask(db, taskId)).agent === name;
+      const chooser = "taskId" in caller ? findTask(db, caller.taskId) : findSettings(db, caller.projectId);
+      const assigned = (await chooser).agent === name;
       if (!architecture || !own || !assigned) throw notFound("package", `${name}/${processor}`);
 
-      const tell = noticeFor(taskId, `install-${name}`);
+      const tell = "taskId" in caller ? noticeFor(caller.taskId, `install-${name}`) : async () => {};
       let waited = false;
       const path = await installer
         .ensure(agent, architecture, (bytes) => {

@@ -10,7 +10,7 @@ import type { TaskRow } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
 import type { Providers } from "../models/providers/providers.ts";
 import { windowWarnings } from "../models/providers/window.ts";
-import { agentNamed, pairUp } from "./choice.ts";
+import { agentNamed, assignedAgent } from "./choice.ts";
 
 export interface PairingDependencies {
   db: Db;
@@ -33,7 +33,7 @@ export async function pairTask(
   const settings = settingsOf(await findProject(db, projectId));
   const chosen = choiceOf(settings, choice);
   const resolved = await providers.refresh(chosen);
-  const format = pairUp({ ...settings, ...chosen }, resolved);
+  const assigned = assignedAgent({ ...settings, ...chosen }, resolved);
   const model = modelOf(resolved);
   const agent = agentNamed(chosen.agent);
 
@@ -52,15 +52,7 @@ export async function pairTask(
     }
   });
 
-  return {
-    name: chosen.agent,
-    model: model.name,
-    format,
-    limits: resolved.limits,
-    hostedTools: settings.hostedTools,
-    command: settings.agentCommand,
-    asks: settings.permissions === "ask",
-  };
+  return assigned;
 }
 
 function describeSwitch(before: Model, now: Model): string {

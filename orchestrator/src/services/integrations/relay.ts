@@ -15,6 +15,8 @@ import { type IntegrationRow, toolsOf } from "./tables.ts";
 export interface Relay extends OutwardHandler {
   /** The tools for a starting sandbox. */
   offer(task: { id: string; projectId: string }): Promise<RelayedTool[]>;
+  /** The same as they were last listed, for a spare. */
+  known(projectId: string): Promise<RelayedTool[]>;
 }
 
 const MAX_CALLS = 8;
@@ -24,6 +26,13 @@ const FRESH_MS = 10 * 60_000;
 const LISTING_MS = 1000;
 
 const offered = (row: IntegrationRow) => toolsOf(row).filter(({ name }) => !row.withheld.includes(name));
+const relayed = (row: IntegrationRow): RelayedTool[] =>
+  offered(row).map(({ name, ...rest }) => ({
+    ...rest,
+    name: relayedName(row.name, name),
+    integration: row.name,
+    tool: name,
+  }));
 
 export function createRelay(store: Store, { reporter, log }: { reporter: Pick<Reporter, "notice">; log: Log }): Relay {
   const takePlace = createPlaces(MAX_CALLS);
@@ -64,15 +73,10 @@ export function createRelay(store: Store, { reporter, log }: { reporter: Pick<Re
         await atMost(LISTING_MS, checks);
         rows = await store.all(projectId);
       }
-      return rows.flatMap((row) =>
-        offered(row).map(({ name, ...rest }) => ({
-          ...rest,
-          name: relayedName(row.name, name),
-          integration: row.name,
-          tool: name,
-        })),
-      );
+      return rows.flatMap(relayed);
     },
+
+    known: async (projectId) => (await store.all(projectId)).flatMap(relayed),
 
     async request(caller, request, response) {
       // A page in the sandbox's browser can reach this port too. It cannot hide its origin.

@@ -42,7 +42,7 @@ export function createRig(db: Db, git: CreationDependencies["git"] = NO_GIT) {
     transact,
     git,
     providers,
-    spares: { expect() {} },
+    spares: { expect: async () => {} },
     views,
     discard: async () => {},
   });

@@ -1,0 +1,31 @@
+import { desc, eq, ne, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { TRIAL_PROJECT } from "../../work/projects/built-in.ts";
+import { projects } from "../../work/projects/tables.ts";
+import { tasks } from "../../work/tasks/tables.ts";
+
+const RECENT_MS = 7 * 24 * 60 * 60_000;
+
+/**
+ * The projects in recent use, the latest first. A project is used when it is added, when it gets a task, and at the
+ * time that `warmedAt` has for it.
+ */
+export async function recentProjects(db: Db, warmedAt: ReadonlyMap<string, number>): Promise<string[]> {
+  const last = db
+    .select({ createdAt: tasks.createdAt })
+    .from(tasks)
+    .where(eq(tasks.projectId, projects.id))
+    .orderBy(desc(tasks.number))
+    .limit(1)
+    .as("last");
+  const rows = await db
+    .select({ id: projects.id, added: projects.createdAt, tasked: last.createdAt })
+    .from(projects)
+    .leftJoinLateral(last, sql`true`)
+    .where(ne(projects.id, TRIAL_PROJECT.id));
+  return rows
+    .map(({ id, added, tasked }) => ({ id, at: Math.max(Number(added), Number(tasked), warmedAt.get(id) ?? 0) }))
+    .filter(({ at }) => Date.now() - at < RECENT_MS)
+    .sort((one, other) => other.at - one.at)
+    .map(({ id }) => id);
+}
