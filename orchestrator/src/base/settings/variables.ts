@@ -123,7 +123,7 @@ const sandboxes = {
     .max(100)
     .default(1)
     .describe(
-      "How many spares to keep while there is room. A spare is a sandbox started ahead of a task, and used once.",
+      "How many spares to keep while there is room. A spare is a sandbox started ahead of a task, and used once. The projects in recent use share them.",
     ),
   DESKHAND_BUILD_MINUTES: number()
     .positive()
