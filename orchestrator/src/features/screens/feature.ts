@@ -56,6 +56,7 @@ function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
     const viewer = createViewer(
       (bytes) => stream.writable && stream.write(bytes),
       (key) => actor.kind !== "viewer" && seats.holds(task, key),
+      link.favourScreen,
     );
     const unsubscribe = bus.subscribe((change) => change.type === "task" && change.taskId === task && viewer.recheck());
     await bridge(peer, stream, viewer.receive);

@@ -22,6 +22,7 @@ export function terminalSocket(transact: Transact, reach: Reach, capacity: Capac
     await bridge(peer, link.stream("terminal"), (bytes) => {
       unhold ??= capacity.hold(task);
       unused.refresh();
+      link.favourScreen();
       return bytes;
     });
     clearTimeout(unused);

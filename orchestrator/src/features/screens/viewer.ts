@@ -16,7 +16,11 @@ export interface Viewer {
 }
 
 /** `sendLater` takes what falls due between two of the viewer's messages. */
-export function createViewer(sendLater: (bytes: Buffer) => void, holdsControl: (key: string) => boolean): Viewer {
+export function createViewer(
+  sendLater: (bytes: Buffer) => void,
+  holdsControl: (key: string) => boolean,
+  onInput?: () => void,
+): Viewer {
   let key: string | null = null;
   let batch: Buffer[] | undefined;
   /** For each key or button that is down, the message that lets it go. */
@@ -28,6 +32,7 @@ export function createViewer(sendLater: (bytes: Buffer) => void, holdsControl: (
   function input(message: Buffer): void {
     if (!inControl()) return;
     send(message);
+    onInput?.();
     if (message[0] !== KEY && message[0] !== POINTER) return;
     const what = message[0] === KEY ? message.readUInt32BE(4) : "pointer";
     if (message[1] === 0) down.delete(what);

@@ -8,12 +8,14 @@ import {
   MAX_LINE_BYTES,
   readAhead,
   readAll,
+  type StreamName,
   type StreamRequest,
   streamPath,
   streams,
 } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
+import { createRightOfWay } from "./right-of-way.ts";
 
 /** One connection to a sandbox's `desk`. What comes over it is untrusted. */
 export interface Link {
@@ -21,17 +23,24 @@ export interface Link {
   call<Name extends CallName>(name: Name, input: CallInput<Name>, timeoutMs?: number): Promise<CallOutput<Name>>;
   /** Bytes both ways. The caller may write at once; a refusal destroys the stream. */
   stream(...request: StreamRequest): Duplex;
+  /** A person has just typed or pointed, so transfers give way for a moment. */
+  favourScreen(): void;
   readonly closed: Promise<void>;
   close(): void;
 }
 
 const Refusal = z.object({ message: z.string().transform((text) => text.slice(0, 2000)) });
 
+const WINDOW_BYTES = 1024 * 1024;
+/** The most that a transfer can put ahead of the screen, once it gives way. */
+const NARROW_WINDOW_BYTES = 128 * 1024;
+const TRANSFERS = new Set<StreamName>(["connection", "exec", "readFile", "bundleFolder"]);
+
 export function openLink(carrier: Duplex): Link {
   const pipe = readAhead(carrier);
   const session = connect("http://desk", {
     createConnection: () => pipe,
-    settings: { initialWindowSize: 1024 * 1024, enablePush: false },
+    settings: { initialWindowSize: WINDOW_BYTES, enablePush: false },
     maxSessionMemory: 64,
   });
   session.once("connect", () => session.destroyed || session.setLocalWindowSize(16 * 1024 * 1024));
@@ -47,17 +56,23 @@ export function openLink(carrier: Duplex): Link {
   };
   void closed.then(close);
 
+  const rightOfWay = createRightOfWay((claimed) => {
+    if (!session.destroyed) session.settings({ initialWindowSize: claimed ? NARROW_WINDOW_BYTES : WINDOW_BYTES });
+  });
+
   const request = (path: string, signal?: AbortSignal): ClientHttp2Stream =>
     session.request({ ":method": "POST", ":path": path }, { signal }).on("error", () => {});
 
   return {
     closed,
     close,
+    favourScreen: rightOfWay.claim,
     stream(...wanted) {
       const stream = request(streamPath(...wanted));
       stream.once("response", ({ ":status": status }) => {
         if (status !== 200) stream.destroy(new Error(`The sandbox answered ${status} to ${streams[wanted[0]].path}`));
       });
+      if (TRANSFERS.has(wanted[0])) rightOfWay.yieldTo(stream);
       return stream;
     },
     async call<Name extends CallName>(name: Name, input: CallInput<Name>, timeoutMs = 30_000) {
