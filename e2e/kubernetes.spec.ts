@@ -8,7 +8,7 @@ import { chooseProfile } from "../orchestrator/src/host/runtime/kubernetes/profi
 import { startCluster, type TestCluster } from "../orchestrator/src/host/runtime/testing/cluster/cluster.ts";
 import { createKubernetesRig, type KubernetesRig } from "../orchestrator/src/host/runtime/testing/kubernetes-rig.ts";
 import { smallSandbox } from "../orchestrator/src/host/runtime/testing/rig.ts";
-import { runtimeContract } from "./testing/runtime-contract.ts";
+import { environmentContract, runtimeContract } from "./testing/runtime-contract.ts";
 import { TestServer } from "./testing/server.ts";
 
 const KUBELET_WANTS = ["vm/overcommit_memory", "kernel/panic", "kernel/panic_on_oops"];
@@ -94,15 +94,32 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
     });
   });
 
-  test("with no Docker, the demo runs, and a task outlasts sleep, an eviction and a lost node", async () => {
+  async function withServer(work: (deskhand: TestServer) => Promise<void>): Promise<void> {
     const deskhand = new TestServer({
       ...cluster.env,
       DOCKER_HOST: "unix:///nonexistent",
       DESKHAND_RESTART_DELAYS: "0,0,0",
     });
     try {
-      await deskhand.start();
+      await work(await deskhand.start());
+    } catch (error) {
+      console.log(deskhand.output.slice(-4000));
+      throw error;
+    } finally {
+      await deskhand.stop();
+      rmSync(deskhand.folder, { recursive: true, force: true });
+    }
+  }
 
+  test("tasks, resumes and forks start from an environment", () =>
+    withServer(async (deskhand) => {
+      await environmentContract(deskhand);
+      await deskhand.stop();
+      await deskhand.json("uninstall", "--yes");
+    }));
+
+  test("with no Docker, the demo runs, and a task outlasts sleep, an eviction and a lost node", () =>
+    withServer(async (deskhand) => {
       await test.step("doctor", async () => {
         const checksWith = async (env = {}) =>
           JSON.parse((await deskhand.cli(["doctor", "--json"], { env })).stdout).checks;
@@ -168,12 +185,5 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
         expect(await deskhand.json("uninstall", "--yes")).toMatchObject({ sandboxes: 1 });
         expect(await names("pods,pvc")).toBe("");
       });
-    } catch (error) {
-      console.log(deskhand.output.slice(-4000));
-      throw error;
-    } finally {
-      await deskhand.stop();
-      rmSync(deskhand.folder, { recursive: true, force: true });
-    }
-  });
+    }));
 });

@@ -6,7 +6,8 @@ import { candidateSubnet } from "../orchestrator/src/host/runtime/docker/subnets
 import { createRig, type Rig, smallSandbox } from "../orchestrator/src/host/runtime/testing/rig.ts";
 import { ensureEngine } from "../orchestrator/src/host/setup/engine.ts";
 import { createThrowawayEngine } from "../orchestrator/src/host/setup/testing/throwaway-engine.ts";
-import { runtimeContract } from "./testing/runtime-contract.ts";
+import { test as journey } from "./testing/fixtures.ts";
+import { environmentContract, runtimeContract } from "./testing/runtime-contract.ts";
 
 const expect = baseExpect.configure({ timeout: 60_000 });
 const settings = readSettings(process.env);
@@ -144,6 +145,8 @@ test.describe("the runtime", () => {
     await rig.launch("next");
   });
 });
+
+journey("tasks, resumes and forks start from an environment", ({ deskhand }) => environmentContract(deskhand));
 
 test("the private engine comes back after a kill, and stops only when nothing uses it @long", async () => {
   const throwaway = await createThrowawayEngine(settings.cache);

@@ -2,6 +2,9 @@ import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { expect as baseExpect, test } from "@playwright/test";
 import { type ContractRig, smallSandbox } from "../../orchestrator/src/host/runtime/testing/rig.ts";
+import { addPreparedProject } from "./environment.ts";
+import type { TestServer } from "./server.ts";
+import { TestTask } from "./task.ts";
 
 const expect = baseExpect.configure({ timeout: 60_000 });
 const MEMORY_LIMIT = "cat /sys/fs/cgroup/{memory.max,memory/memory.limit_in_bytes} 2> /dev/null";
@@ -92,5 +95,54 @@ export function runtimeContract(currentRig: () => ContractRig): void {
       .poll(() => rig.runtime.observe("one"))
       .toMatchObject({ kind: "exited", exitCode: 137, outOfMemory: false, engineRestarted: false });
     expect(await rig.runtime.logs("one", 1)).toBe("desk's worker was killed by signal 9\n");
+  });
+}
+
+const SETUP = `set -eu
+mkdir -p deps ~/.cache/tool ~/kit
+head -c 9 /dev/urandom | base64 | tee deps/build ~/.cache/tool/build > ~/kit/build
+grep -q hunter2 .env
+echo generated | tee made.txt >> README.md
+setsid sleep 1000 &
+`;
+const BUILDS = "cat deps/build ~/.cache/tool/build ~/kit/build | uniq";
+
+/** An environment goes in and out over the link, so this needs a real server on the runtime, and the real `desk`. */
+export async function environmentContract(server: TestServer): Promise<void> {
+  const project = await addPreparedProject(server, {
+    files: { "README.md": "# Shop\n", ".gitignore": "deps\n" },
+    setup: SETUP,
+    settings: { files: [{ path: ".env", content: "PASSWORD=hunter2\n" }] },
+  });
+  const head = project.upstream.commit("main", { "later.txt": "After the build\n" });
+  const first = await server.startTask("Hello", { project });
+  await first.settled();
+  const build = await first.sh(BUILDS);
+
+  await test.step("a task has what the script made, on the newest base, and none of it is a change", async () => {
+    expect(build).toMatch(/^\S{12}\n$/);
+    expect(await first.sh("cat made.txt README.md .env")).toBe("generated\n# Shop\nPASSWORD=hunter2\n");
+    expect(await first.sh("git rev-parse HEAD; git branch --show-current; git status --short")).toBe(
+      `${head}\n${first.branch}\n`,
+    );
+    expect((await first.show()).stage).toBe("implementing");
+  });
+
+  await test.step("after a stop, it has its own work on the environment, and not what it planted there", async () => {
+    await first.sh("echo draft | tee notes.txt ~/kit/mine; touch deps/planted ~/.cache/tool/planted");
+    await first.act("stop");
+    await first.until(({ sandbox }) => sandbox.state === "stopped");
+    await first.act("resume");
+    await first.running();
+    expect(await first.sh(BUILDS)).toBe(build);
+    expect(await first.sh("git status --short; cat ~/kit/mine; find ~ -name planted")).toBe("?? notes.txt\ndraft\n");
+  });
+
+  await test.step("so has a fork", async () => {
+    await first.sh("touch deps/planted");
+    const fork = new TestTask(server, await server.json("task", "fork", first.id, "Go on"), project.upstream);
+    await fork.settled();
+    expect(await fork.sh(BUILDS)).toBe(build);
+    expect(await fork.sh("git status --short; find ~ -name planted")).toBe("?? notes.txt\n");
   });
 }

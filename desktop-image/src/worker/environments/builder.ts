@@ -51,7 +51,7 @@ export function createBuilder(home: string, site: () => Promise<Site> | undefine
       throw new Error(`The Debian packages that the script installed could not be saved. ${reasonOf(error)}`);
     });
     await tidy();
-    await describe(home);
+    await describeHome(home);
   }
 
   return {
@@ -81,7 +81,7 @@ async function stopDocker(home: string): Promise<void> {
 }
 
 /** Writes what a sandbox that unpacks this home must know of it. */
-async function describe(home: string): Promise<void> {
+export async function describeHome(home: string): Promise<void> {
   const checkouts = (await readGround(home))?.sources ?? {};
   const files = await walk(
     home,
