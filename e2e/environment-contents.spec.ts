@@ -27,7 +27,7 @@ for (const profile of ["nested", "strict"] as const) {
         await asRoot("dpkg", "--purge", "hello");
         const said = await task.sh(`set -e; cd $(mktemp -d); cp -r ${DEBIAN}/* .; ${forgery}
           tar -c dists pool | /usr/bin/sudo -n /opt/desk/libexec/apt-helper unpack hello 2>&1; hello`);
-        expect(said).toMatch(/Hash Sum mismatch.*Hello, world!\n$/s);
+        expect(said).toMatch(/Failed to fetch copy:.*Hello, world!\n$/s);
       }
     });
 

@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { agents } from "@deskhand/protocol";
 import { tailOf } from "../../shared/plain-text.ts";
 import { ENVIRONMENT_FOLDER } from "../workspace/inherited.ts";
-import { asOwner, SYSTEM_ONLY } from "../workspace/owner.ts";
+import { AS_OWNER, HAS_SUB_IDS } from "../workspace/owner.ts";
 import { GROUND_RECORD } from "../workspace/volume.ts";
 
 /** From the home folder, as all paths here are. An archive is unpacked in this before any of it is used. */
@@ -36,8 +36,8 @@ const BLOCKS = "--blocking-factor=512";
 /** The desktop writes in folders such as `.cache` meanwhile. */
 const SOMETHING_CHANGED = 1;
 
-async function startTar(folder: string, args: string[]) {
-  const tar = spawn("env", [...(await asOwner()), "tar", ...FORM, BLOCKS, ...args], { cwd: folder, env: SYSTEM_ONLY });
+function startTar(folder: string, args: string[]) {
+  const tar = spawn("/usr/bin/env", [...AS_OWNER, "tar", ...FORM, BLOCKS, ...args], { cwd: folder });
   const complaint = text(tar.stderr).then((said) => tailOf(said, 500).replace(/\s+/g, " ").trim());
   return { tar, ended: Promise.all([once(tar, "close"), complaint]).then(([[code], said]) => ({ code, said })) };
 }
@@ -45,11 +45,11 @@ async function startTar(folder: string, args: string[]) {
 /** Writes the home folder as a tar archive under Zstandard, whose checksum covers it all. Leaves `output` open. */
 export async function pack(home: string, output: Writable): Promise<void> {
   const tops = (await readdir(home)).filter((name) => name !== ".deskhand");
-  const { tar, ended } = await startTar(home, [
+  const { tar, ended } = startTar(home, [
     ...["--create", "--sparse", "--use-compress-program=zstd -T0"],
     // Build tools compare times to the nanosecond, which only this format holds.
     ...["--format=posix", "--pax-option=exthdr.name=%d/PaxHeaders/%f,delete=atime,delete=ctime"],
-    ...((await asOwner()).length > 0 ? [] : ["--owner=0", "--group=0"]),
+    ...(HAS_SUB_IDS ? [] : ["--owner=0", "--group=0"]),
     ...["--anchored", "--no-wildcards", ...LEFT_OUT.map((path) => `--exclude=${path}`)],
     ...["--no-unquote", "--", GROUND_RECORD, ENVIRONMENT_FOLDER, ...tops],
   ]);
@@ -59,10 +59,10 @@ export async function pack(home: string, output: Writable): Promise<void> {
 }
 
 export async function unpack(archive: AsyncIterable<Buffer>, folder: string): Promise<void> {
-  const { tar, ended } = await startTar(folder, [
+  const { tar, ended } = startTar(folder, [
     // `--ignore-zeros` makes it read to the very end, where the checksum is.
     ...["--extract", "--zstd", "--ignore-zeros", "--read-full-records", "--same-permissions"],
-    ...((await asOwner()).length > 0 ? [] : ["--no-same-owner", `--exclude=${DOCKER_DATA}`]),
+    ...(HAS_SUB_IDS ? [] : ["--no-same-owner", `--exclude=${DOCKER_DATA}`]),
   ]);
   const [sent] = await Promise.allSettled([pipeline(archive, tar.stdin)]);
   const { code, said } = await ended;
