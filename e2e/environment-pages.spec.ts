@@ -31,7 +31,7 @@ test("an environment is prepared with one click, followed, mended and dropped in
     await expectWellLaidOut(page, "none", { axe: true });
     await card.getByRole("button", { name: "Use the startup script" }).click();
     await expect(state).toHaveText("Ready", BUILD);
-    await expect(card).toContainText(/Built just now, [\d.]+ \w?B\. It is built by the startup script/);
+    await expect(card).toContainText(/Built just now, [\d.]+ \w?B\. Builds run the startup script/);
     await card.getByText("Build log").click();
     await expect(log).toContainText("<b>from startup</b>");
     await expectWellLaidOut(page, "ready", { axe: true });

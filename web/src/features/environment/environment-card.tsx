@@ -9,10 +9,10 @@ import { Card } from "../settings-form/card.tsx";
 import { useBuildLog, useEnvironment } from "./queries.ts";
 
 const SOURCES = {
-  setup: "It is built by the setup script.",
-  startup: "It is built by the startup script.",
+  setup: "Builds run the setup script.",
+  startup: "Builds run the startup script.",
   toolchains: "With no setup script, it holds only the toolchains that the repositories name.",
-  none: "There is nothing to build until the project has a setup script.",
+  none: "There is nothing to build yet. Write a setup script below, or have one suggested.",
 };
 
 function standingOf({ state, outdated, waiting }: Environment): [string, Tone] {

@@ -5,31 +5,24 @@ import { Banner, CallButton, LinkButton } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { useEnvironment } from "./queries.ts";
 
-function SetPrepare({ projectId, prepare }: { projectId: string; prepare: boolean }): ReactNode {
-  const input = { project: projectId, body: { settings: { prepare } } };
+/** With no setup script, offers to build the environment with the startup script, and then to stop. */
+export function Prepare({ projectId }: { projectId: string }): ReactNode {
+  const { canPrepare, source } = useEnvironment(projectId).data ?? {};
+  if (!canPrepare && source !== "startup") return null;
+  const input = { project: projectId, body: { settings: { prepare: canPrepare } } };
   return (
-    <CallButton size="sm" variant={prepare ? "primary" : "secondary"} route={projectApi.update} input={input}>
-      {prepare ? "Use the startup script" : "Stop using it"}
-    </CallButton>
-  );
-}
-
-/** Shown while there is a startup script that could build the environment, and nothing else does. */
-export function PrepareOffer({ projectId }: { projectId: string }): ReactNode {
-  if (!useEnvironment(projectId).data?.canPrepare) return null;
-  return (
-    <Banner tone="accent" icon={Zap} actions={<SetPrepare projectId={projectId} prepare />}>
-      Tasks could start with their dependencies installed. The startup script would also run ahead of time, in a sandbox
-      of its own, and tasks would start from the result.
-    </Banner>
-  );
-}
-
-export function PrepareInUse({ projectId }: { projectId: string }): ReactNode {
-  if (useEnvironment(projectId).data?.source !== "startup") return null;
-  return (
-    <Banner actions={<SetPrepare projectId={projectId} prepare={false} />}>
-      The servers that it starts are ended before the result is saved. It still runs at every start of a sandbox.
+    <Banner
+      tone={canPrepare ? "accent" : "neutral"}
+      icon={Zap}
+      actions={
+        <CallButton size="sm" variant={canPrepare ? "primary" : "secondary"} route={projectApi.update} input={input}>
+          {canPrepare ? "Use the startup script" : "Stop using it"}
+        </CallButton>
+      }
+    >
+      {canPrepare
+        ? "Tasks could start with their dependencies installed. The startup script would also run ahead of time, in a sandbox of its own, and tasks would start from the result."
+        : "The startup script also runs ahead of time, to build the environment. Its servers are ended before the result is saved."}
     </Banner>
   );
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Button } from "../../ui/index.ts";
 import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { EnvironmentCard } from "../environment/environment-card.tsx";
-import { PrepareInUse, PrepareOffer } from "../environment/prepare.tsx";
+import { Prepare } from "../environment/prepare.tsx";
 import { ScriptCard } from "../startup/script-card.tsx";
 import { SUGGESTING } from "../suggestion/use-suggestion.ts";
 
@@ -13,8 +13,7 @@ export function Environment({ project }: { project: Project }): ReactNode {
   return (
     <>
       <EnvironmentCard project={project}>
-        <PrepareOffer projectId={project.id} />
-        <PrepareInUse projectId={project.id} />
+        <Prepare projectId={project.id} />
       </EnvironmentCard>
       <ScriptCard project={project} kind="setup">
         <div className="flex flex-wrap items-center justify-between gap-2">

@@ -17,7 +17,7 @@ import type { ReactNode } from "react";
 import { useProject } from "../../data/index.ts";
 import { Empty, PageHeader, Pending, Tabs, useHasDrafts } from "../../ui/index.ts";
 import { paths, usePlace } from "../../ui/navigation/index.ts";
-import { PrepareOffer } from "../environment/prepare.tsx";
+import { Prepare } from "../environment/prepare.tsx";
 import { Integrations } from "../integrations/integrations.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
 import { SectionPath } from "../settings-form/settings-form.tsx";
@@ -43,7 +43,7 @@ function Sandbox({ project }: { project: Project }): ReactNode {
       {project.id !== BUILT_IN_PROJECT.id && (
         <>
           <ScriptCard project={project} kind="startup">
-            <PrepareOffer projectId={project.id} />
+            <Prepare projectId={project.id} />
           </ScriptCard>
           <FirstTurn project={project} />
         </>

@@ -13,7 +13,7 @@ export const scriptKinds = {
   setup: {
     title: "Setup script",
     runs: "Runs in the primary checkout of a clean sandbox, to build the environment.",
-    example: "#!/bin/bash\nset -e\nsudo apt-get install postgresql-client\nnpm ci",
+    example: "# For example:\nset -e\nnpm ci",
     path: SETUP_PATH,
     routes: setupApi,
   },
