@@ -1,26 +1,30 @@
 import { createHash } from "node:crypto";
-import { readLines } from "@deskhand/protocol/link";
+import { readLines, readUpTo } from "@deskhand/protocol/link";
+import {
+  MAX_TOOLCHAIN_FILE_BYTES,
+  readToolchains,
+  toolchainFileAt,
+  toolchainFiles,
+} from "@deskhand/protocol/toolchains";
 import { LRUCache } from "lru-cache";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 
-/** Any name, in which `*` is any text, in any folder. Git ends an unusual path with a quote. */
-const anyOf = (names: string) =>
-  new RegExp(`[\\t/"](${names.trim().replaceAll(".", "\\.").replaceAll("*", "[^/]*").replace(/\s+/g, "|")})"?$`);
+/** Beside the files that can name a toolchain. Each counts in any folder, and `*` is any text. */
+const NAMES = `
+  *.lock *.lockb *.lockfile *-lock.json *.lock.json npm-shrinkwrap.json .npmrc .yarnrc .yarnrc.yml deno.json
+  setup.py setup.cfg Pipfile *requirements*.txt *requirements*.in requirements/*.txt constraints*.txt pylock*.toml
+  environment.yml environment.yaml go.sum go.work.sum *.gradle *.gradle.kts gradle.properties *.versions.toml
+  Gemfile *.gemspec .ruby-version composer.json mix.exs pubspec.yaml *.csproj Directory.Packages.props global.json
+  mise.toml .mise.toml Dockerfile compose.yml compose.yaml docker-compose*.yml docker-compose*.yaml`;
 
-const TOOLCHAIN_FILES = `
-  .nvmrc .node-version .python-version .tool-versions .java-version .sdkmanrc .go-version pnpm-lock.yaml yarn.lock uv.lock
-  poetry.lock go.mod rust-toolchain rust-toolchain.toml Cargo.toml pom.xml build.gradle build.gradle.kts`;
-
-const NAMES_TOOLCHAIN = anyOf(TOOLCHAIN_FILES);
-const DEPENDENCY_FILE = anyOf(`${TOOLCHAIN_FILES}
-  *.lock *.lockb *.lockfile *-lock.json *-lock.yaml *.lock.json npm-shrinkwrap.json package.json pnpm-workspace.yaml
-  .npmrc .yarnrc .yarnrc.yml deno.json pyproject.toml setup.py setup.cfg Pipfile *requirements*.txt *requirements*.in
-  requirements/*.txt constraints*.txt pylock*.toml environment.yml environment.yaml go.sum go.work go.work.sum
-  *.gradle *.gradle.kts gradle.properties *.versions.toml *-wrapper.properties Gemfile *.gemspec .ruby-version
-  composer.json mix.exs pubspec.yaml *.csproj Directory.Packages.props global.json mise.toml .mise.toml
-  devcontainer.json .devcontainer.json Dockerfile compose.yml compose.yaml docker-compose*.yml docker-compose*.yaml`);
-const SUBMODULE = "160000 ";
+const patterns = [...NAMES.trim().split(/\s+/), ...toolchainFiles.keys()].map((name) =>
+  name.replaceAll(".", "\\.").replaceAll("*", "[^/]*"),
+);
+/** Git puts an unusual path in quotes. */
+const DEPENDENCY_FILE = new RegExp(`(^"?|/)(${patterns.join("|")})"?$`);
+const MAX_NAME_LENGTH = 300;
+const MAX_FILES_READ = 50;
 
 export interface Dependencies {
   /** Changes when any lockfile, manifest, version file or submodule does. */
@@ -29,29 +33,39 @@ export interface Dependencies {
 }
 
 /** Reads what a repository's base branch depends on, by the mirror. */
-export function createDependencyReader(git: Pick<Git, "resolve" | "stream" | "mirrorPath" | "readFile">) {
+export function createDependencyReader(git: Pick<Git, "resolve" | "stream" | "mirrorPath">) {
   const byCommit = new LRUCache<string, Dependencies>({ max: 2000 });
+  const byDigest = new LRUCache<string, Dependencies>({ max: 2000 });
 
-  async function read(repository: RepositoryRow, head: string): Promise<Dependencies> {
-    const { stdout, done } = git.stream(git.mirrorPath(repository.id), ["ls-tree", "-r", head]);
+  async function namesAny(mirror: string, files: { path: string; id: string }[]): Promise<boolean> {
+    for (const { path, id } of files) {
+      const { bytes } = await readUpTo(git.stream(mirror, ["cat-file", "blob", id]).stdout, MAX_TOOLCHAIN_FILE_BYTES);
+      if (readToolchains([{ [path]: bytes.toString() }]).length > 0) return true;
+    }
+    return false;
+  }
+
+  async function read(mirror: string, head: string): Promise<Dependencies> {
+    const { stdout, done } = git.stream(mirror, ["ls-tree", "-r", head], { config: [["core.quotePath", "false"]] });
     const hash = createHash("sha256");
-    let namesToolchain = false;
+    const naming: { path: string; id: string }[] = [];
     for await (const line of readLines(stdout)) {
-      if (!line.startsWith(SUBMODULE) && !DEPENDENCY_FILE.test(line)) continue;
+      const [, type, id = "", path = ""] = /^\d+ (\w+) (\w+)\t(.*)$/s.exec(line) ?? [];
+      if (type !== "commit" && !DEPENDENCY_FILE.test(path.slice(-MAX_NAME_LENGTH))) continue;
       hash.update(`${line}\n`);
-      namesToolchain ||= !line.includes("/") && NAMES_TOOLCHAIN.test(line);
+      if (type === "blob" && naming.length < MAX_FILES_READ && toolchainFileAt(path)) naming.push({ path, id });
     }
     await done;
-    const manifest = () => git.readFile(repository, head, "package.json").catch(() => null);
-    namesToolchain ||= /"packageManager"\s*:/.test((await manifest()) ?? "");
-    return { digest: hash.digest("hex"), namesToolchain };
+    const digest = hash.digest("hex");
+    return byDigest.get(digest) ?? { digest, namesToolchain: await namesAny(mirror, naming) };
   }
 
   return async (repository: RepositoryRow): Promise<Dependencies> => {
     const head = await git.resolve(repository, upstreamRef(repository.baseBranch));
     if (!head) return { digest: "", namesToolchain: false };
-    const found = byCommit.get(head) ?? (await read(repository, head));
+    const found = byCommit.get(head) ?? (await read(git.mirrorPath(repository.id), head));
     byCommit.set(head, found);
+    byDigest.set(found.digest, found);
     return found;
   };
 }
