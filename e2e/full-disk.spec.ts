@@ -1,20 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, mkdirSync, rmSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "../orchestrator/src/host/programs/command.ts";
-import { asRoot } from "../orchestrator/src/host/programs/privileges.ts";
 import { expect, test } from "./testing/fixtures.ts";
-import { TestServer } from "./testing/server.ts";
+import { onSmallDisk } from "./testing/small-disk.ts";
 
 test("a full disk gives a clear error, keeps the unsaved volume, and damages nothing", { tag: "@long" }, async () => {
-  const server = new TestServer({ DESKHAND_MIN_FREE_MB: "20" });
-  mkdirSync(server.home);
-  const options = `size=300m,mode=0700,uid=${process.getuid()}`;
-  await run(
-    await asRoot("mount a small disk for a test", ["mount", "-t", "tmpfs", "-o", options, "tmpfs", server.home]),
-  );
-  try {
-    await server.start();
+  await onSmallDisk({ DESKHAND_MIN_FREE_MB: "20" }, async (server) => {
     const task = await server.startTask("$ echo draft > notes.txt");
     await task.settled();
     const upstream = server.upstream();
@@ -45,9 +36,5 @@ test("a full disk gives a clear error, keeps the unsaved volume, and damages not
     );
     expect((await fetch(`${server.url}/readyz`)).status).toBe(200);
     expect(await server.json("project", "add", "late", upstream.path)).toMatchObject({ name: "late" });
-  } finally {
-    await server.removeSandboxes();
-    await run(await asRoot("unmount a test's disk", ["umount", "--lazy", server.home]));
-    await server.dispose();
-  }
+  });
 });
