@@ -106,7 +106,7 @@ function labelled(entry: Entry): [string, string] {
 
 /** For a command that would delete the primary repository's mirror. */
 export function describeKeptSpecs({ settings }: Project): string {
-  return settings.specs === "deskhand" ? "The project's plans and startup script are kept only in Deskhand." : "";
+  return settings.specs === "deskhand" ? "The project's plans and scripts are kept only in Deskhand." : "";
 }
 
 export function describeProjects(projects: Project[]): string {
