@@ -136,7 +136,7 @@ export function createBuilds(needs: BuildsNeeds, recipeOf: (projectId: string) =
     const release = takePlace("all");
     if (!release) return "Waiting for other projects' builds.";
     try {
-      const loan = await capacity.borrow("builder", giveWay);
+      const loan = await capacity.borrow("builder", giveWay, { insist: wantedBy === "person" });
       if (!loan) return "Waiting for room: tasks come first.";
       await begin(projectId, ending).finally(loan.release);
     } finally {
