@@ -4,6 +4,7 @@ import { bounds } from "./bounds/bounds.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { diff } from "./diff.ts";
 import { files } from "./files.ts";
+import { readyToTest } from "./ready-to-test.ts";
 import { type Benchmark, type Result, tableOf } from "./results.ts";
 import { growth } from "./scale/growth.ts";
 import { links } from "./scale/links.ts";
@@ -12,7 +13,19 @@ import { search } from "./scale/search.ts";
 import { start } from "./start.ts";
 import { stream } from "./stream/stream.ts";
 
-const benchmarks: Benchmark[] = [start, stream, files, checkpoint, diff, growth, search, bounds, replyGrowth, links];
+const benchmarks: Benchmark[] = [
+  start,
+  readyToTest,
+  stream,
+  files,
+  checkpoint,
+  diff,
+  growth,
+  search,
+  bounds,
+  replyGrowth,
+  links,
+];
 
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
 const known = benchmarks.flatMap(({ names }) => names);

@@ -92,6 +92,14 @@ test("a start that was cut off is begun again from the environment", async () =>
   expect((await start(whole, volume)).agent("ls deps; git status --short")).toBe("big");
 });
 
+test("a volume that has lost its records keeps its files, and gets no environment", async () => {
+  const { builder, start, whole } = await build();
+  const volume = builder.another();
+  await volume.start();
+  volume.agent("echo draft > ~/scratch/notes; rm -rf ~/.deskhand ~/repos");
+  expect((await start(whole, volume)).agent("cat ~/scratch/notes; ls")).toBe("draft\nREADME.md\nsame");
+});
+
 test("an archive that is missing, cut or damaged leaves a clean volume, and the server is told", async () => {
   const { archive, start } = await build();
   const flipped = (at: number) => Buffer.from(archive).fill(~archive.readUInt8(at) & 255, at, at + 1);

@@ -45,8 +45,10 @@ export async function layOut(
 /** Readies a volume that holds no work. Returns the record of its clean checkouts, if it has or gets any. */
 async function begin(home: string, unpack?: Unpack): Promise<VolumeState | null> {
   if (wasBegun(home)) await allOf([removeTrees(join(home, "repos"), join(home, "specs")), forgetGround(home)]);
+  // An environment replaces these folders. If the agent removed the volume's record, they may hold its work.
+  const isBare = wasBegun(home) || !["repos", "scratch"].some((name) => existsSync(join(home, name)));
   await markBegun(home);
-  if (!(await readGround(home))) await unpack?.();
+  if (isBare) await unpack?.();
   const ground = await readGround(home);
   await forgetGround(home);
   return ground;
