@@ -53,11 +53,14 @@ export const opencode: AgentDescriptor = {
     env: {
       ...Object.fromEntries(switches.map((name) => [name, "1"])),
       OPENCODE_CONFIG_CONTENT: JSON.stringify(configure(setting)),
+      // Its own catalogue of providers goes unused, and reading it takes nearly half of its start and a third of its memory.
+      OPENCODE_MODELS_PATH: catalogueFile(setting),
       OPENCODE_DB: `${setting.stateFolder}/opencode.db`,
       // Otherwise it asks for 32,000 at most.
       OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: `${limitOf(setting).output}`,
     },
     files: {
+      [catalogueFile(setting)]: "{}",
       [rulesFile(setting)]: setting.rules,
       [`${setting.home}/.config/opencode/node_modules/.keep`]: "",
       [`${setting.home}/.config/opencode/package-lock.json`]: JSON.stringify(PLUGIN_LOCK),
@@ -66,6 +69,7 @@ export const opencode: AgentDescriptor = {
   }),
 };
 
+const catalogueFile = ({ home }: AgentSetting) => `${home}/.config/opencode/no-models.json`;
 const rulesFile = ({ home }: AgentSetting) => `${home}/.config/opencode/deskhand.md`;
 
 function limitOf({ model: { limits } }: AgentSetting): { context: number; output: number } {
