@@ -36,6 +36,10 @@ export const Groundwork = z.object({
     npmScopes: z.record(z.string(), z.string()).optional(),
     /** The environment variables that point pip at the server's indexes, if it has chosen any. */
     pip: z.record(z.string(), z.string()).optional(),
+    /** The same for the other languages' tools. */
+    variables: z.record(z.string(), z.string()).optional(),
+    /** The settings of tools that have no such variable, by their paths from the home folder. */
+    homeFiles: z.record(z.string(), z.string()).optional(),
     apt: z.string().nullable(),
     aptSecurity: z.string().nullable(),
     /** PEM certificates of the authorities that the server trusts beside the usual ones, such as a company's own. */

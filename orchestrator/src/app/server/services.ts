@@ -1,3 +1,4 @@
+import { createClient } from "../../base/egress/client.ts";
 import { createAgents } from "../../services/agents/agents.ts";
 import { createCheckpoints } from "../../services/checkpoints/checkpoints.ts";
 import { createEnvironments } from "../../services/environments/environments.ts";
@@ -85,7 +86,12 @@ export async function createServices(ground: Ground) {
     close: integrations.close,
   });
 
-  const registries = createRegistries({ env: process.env, log });
+  const registries = createRegistries({
+    env: process.env,
+    log,
+    cache: settings.cache,
+    send: createClient(settings.proxy),
+  });
   const interceptor = createInterceptor({ ...ground, secrets, authority, registries });
   const gate = await startGate({ ...ground, registries });
   const tally = createTally(ground);

@@ -1,25 +1,39 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { once } from "node:events";
+import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { authorityOf } from "../../../base/egress/address.ts";
+import { createClient } from "../../../base/egress/client.ts";
 import { createLog } from "../../../base/log.ts";
+import { readSettings } from "../../../base/settings/settings.ts";
+import { findProgram } from "../../../host/programs/command.ts";
 import { parsePipConfig } from "./pip.ts";
 import { createRegistries } from "./registries.ts";
 
 const COMPANY = "-----BEGIN CERTIFICATE-----\nQ29tcGFueQ==\n-----END CERTIFICATE-----\n";
 
-async function machine(files: (root: string) => Record<string, string>, PATH = process.env.PATH) {
+/** It has only the programs that are named. */
+async function machine(files: (root: string) => Record<string, string>, programs = ["npm", "node"], variables = {}) {
   const root = await mkdtemp(join(tmpdir(), "deskhand-registries-"));
   onTestFinished(() => rm(root, { recursive: true, force: true }));
   for (const [path, content] of Object.entries(files(root))) {
     await mkdir(dirname(join(root, path)), { recursive: true });
     await writeFile(join(root, path), content);
   }
-  const env = { PATH, HOME: root, npm_config_globalconfig: join(root, "none") };
-  const registries = createRegistries({ env, log: createLog("silent"), etc: root });
+  for (const name of programs) await symlink(findProgram(name) ?? name, join(root, name));
+  const env = { ...variables, PATH: root, HOME: root, npm_config_globalconfig: join(root, "none") };
+  const registries = createRegistries({
+    env,
+    log: createLog("silent"),
+    etc: root,
+    cache: root,
+    send: createClient(readSettings({}).proxy),
+  });
   return { found: await registries.read(), hosts: new Set((await registries.destinations()).map(authorityOf)) };
 }
 
@@ -56,6 +70,8 @@ test("a company's mirrors and authority are found, and none of its credentials",
     apt: "http://apt.corp/debian",
     aptSecurity: "https://security.corp/debian-security",
     certificates: COMPANY,
+    variables: {},
+    homeFiles: {},
   });
   expect(hosts).toEqual(
     new Set([
@@ -75,7 +91,63 @@ test("a machine with no npm, on another system, offers the sandbox nothing to us
     "os-release": "ID=ubuntu\nVERSION_CODENAME=noble\n",
     "apt/sources.list": "deb http://apt.corp/ noble main",
   };
-  expect((await machine(() => files, "/nowhere")).found).toMatchObject({ npm: null, apt: null, aptSecurity: null });
+  expect((await machine(() => files, [])).found).toMatchObject({ npm: null, apt: null, aptSecurity: null });
+});
+
+test("the mirrors of Go, Cargo, Maven and conda are found as people save them, with no tool and no credential", async () => {
+  const index = createServer((_, reply) => reply.end('{"dl":"https://crates.corp/files/{crate}"}')).listen(
+    0,
+    "127.0.0.1",
+  );
+  onTestFinished(() => void index.close());
+  await once(index, "listening");
+  const cargoHost = `127.0.0.1:${(index.address() as AddressInfo).port}`;
+  const files = {
+    ".config/go/env": "GOPROXY=https://me:SECRET@go.corp/all|spare.corp,direct \nGOSUMDB=off\n",
+    ".cargo/config.toml": `# Ours\n[source.crates-io]\nreplace-with = "corp"\n[registries.corp]\nindex = "sparse+http://me:SECRET@${cargoHost}/index/"\ntoken = "SECRET"\n`,
+    ".m2/settings.xml": `<settings>
+      <servers><server><id>corp</id><password>SECRET</password></server></servers>
+      <mirrors>
+        <!-- <mirror><id>old</id><url>https://old.corp/</url><mirrorOf>*</mirrorOf></mirror> -->
+        <mirror><id>corp</id><url> https://me:SECRET@maven.corp/all/ </url><mirrorOf>*,!own</mirrorOf></mirror>
+      </mirrors>
+      <profiles>
+        <profile><id>on</id><repositories><repository><id>own</id><url>https://own.corp/</url></repository></repositories></profile>
+        <profile><id>off</id><repositories><repository><id>a</id><url>https://off.corp/</url></repository></repositories></profile>
+      </profiles>
+      <activeProfiles><activeProfile>on</activeProfile></activeProfiles>
+    </settings>`,
+    "maven/settings.xml": "<mirror><id>no-http</id><url>http://0.0.0.0/</url><blocked>true</blocked></mirror>",
+    ".condarc": "channels:\n  - defaults\n  - https://me:SECRET@conda.corp/t/SECRET/conda-forge/ # ours\n",
+  };
+  const onWindows = Object.entries(files).map(([path, text]) => [path, `\uFEFF${text.replaceAll("\n", "\r\n")}`]);
+  const { found, hosts } = await machine(() => files, [], { GOPRIVATE: "git.corp/*" });
+  expect(await machine(() => Object.fromEntries(onWindows), [], { GOPRIVATE: "git.corp/*" })).toEqual({ found, hosts });
+
+  expect(JSON.stringify(found)).not.toContain("SECRET");
+  expect(found.variables).toEqual({
+    GOPROXY: "https://go.corp/all|https://spare.corp/,direct",
+    GOSUMDB: "off",
+    GOPRIVATE: "git.corp/*",
+    MVNW_REPOURL: "https://maven.corp/all",
+  });
+  expect(found.homeFiles).toEqual({
+    ".mambarc": expect.stringContaining("- https://conda.corp/conda-forge\n"),
+    ".cargo/config.toml": expect.stringContaining(`registry = "sparse+http://${cargoHost}/index/"`),
+    ".m2/settings.xml": expect.stringContaining("<url>https://maven.corp/all/</url><mirrorOf>*,!own</mirrorOf>"),
+    ".gradle/init.d/deskhand.gradle": expect.stringContaining("'https://maven.corp/all/'"),
+  });
+  const names = ["go", "spare", "crates", "maven", "own", "conda"];
+  expect(hosts).toEqual(new Set([cargoHost, ...names.map((name) => `${name}.corp:443`)]));
+});
+
+test("settings that cannot be parsed name no mirror", async () => {
+  const broken = [".config/go/env", ".cargo/config.toml", ".m2/settings.xml", ".condarc"].map((path) => [
+    path,
+    "<mirror>[: {",
+  ]);
+  const { found, hosts } = await machine(() => Object.fromEntries(broken), []);
+  expect([found.variables, found.homeFiles, hosts.size]).toEqual([{}, {}, 0]);
 });
 
 test("pip's settings are read back whatever stands around them", () => {

@@ -5,13 +5,20 @@ import type { Assignment } from "@deskhand/protocol/link";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { type Destination, destinationOf } from "../../../base/egress/address.ts";
+import type { Send } from "../../../base/egress/client.ts";
 import type { Log } from "../../../base/log.ts";
 import { findDebian, readAptSources, readIfThere } from "../../../host/programs/apt.ts";
 import { labelOf } from "./allowlist.ts";
+import { createAsking, remembered } from "./asking.ts";
+import { cargo } from "./cargo.ts";
 import { extraCertificates } from "./certificates.ts";
+import { conda } from "./conda.ts";
+import { go } from "./go.ts";
+import { maven } from "./maven.ts";
 import { type Pip, readPip } from "./pip.ts";
+import { type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
 
-/** Where the server's own npm, pip and apt get packages. No credential of theirs is ever kept. */
+/** Where the server's own package tools get their packages. No credential of theirs is ever kept. */
 export interface Registries {
   /** What a sandbox needs to use the same ones. */
   read(): Promise<Assignment["registries"]>;
@@ -24,6 +31,9 @@ interface Dependencies {
   /** The server's environment, which npm reads its own settings from. */
   env: NodeJS.ProcessEnv;
   log: Log;
+  /** The folder of the machine's cache. */
+  cache: string;
+  send: Send;
   etc?: string;
 }
 
@@ -32,10 +42,12 @@ interface Found {
   byTool: Record<"npm" | "pip" | "apt", Destination[]>;
 }
 
+const TOOLS = [conda, go, cargo, maven];
+
 const FRESH_MS = 5 * 60_000;
 
 /** Starts reading at once, and later refreshes behind its callers, so that no task waits for npm. */
-export function createRegistries({ env, log, etc = "/etc" }: Dependencies): Registries {
+export function createRegistries({ env, log, cache, send, etc = "/etc" }: Dependencies): Registries {
   let npm: Record<string, unknown> = {};
   async function load(): Promise<Found> {
     const pip = readPip(env, etc);
@@ -50,19 +62,44 @@ export function createRegistries({ env, log, etc = "/etc" }: Dependencies): Regi
     return gather(npm, await pip, env, etc);
   }
 
-  const found = new LRUCache<"all", Found>({ max: 1, ttl: FRESH_MS, perf: Date, allowStale: true, fetchMethod: load });
-  const current = () => found.forceFetch("all");
-  void current();
+  const asking = createAsking(env, cache, send);
+  async function destinationsOfTool(tool: ToolRegistry, { urls, usesDefault }: ToolSettings): Promise<Destination[]> {
+    const ask = (question: string, how: () => Promise<unknown[]>) =>
+      remembered(cache, `${tool.name} ${question}`, async () => cleaned(await how()));
+    const all = [...cleaned(urls), ...(usesDefault ? await ask("defaults", () => tool.askDefaults(asking)) : [])];
+    const onward = await Promise.all(all.map((url) => ask(url, async () => tool.askOnward?.(url, asking) ?? [])));
+    return destinationsOf([...all, ...onward.flat()]);
+  }
+
+  const current = kept(load);
+  const settings = kept(() => Promise.all(TOOLS.map(async (tool) => ({ tool, ...(await tool.settings(env, etc)) }))));
+  // Apart from the settings, since asking a tool takes time, and a sandbox's start needs none of the answers.
+  const others = kept(async () =>
+    Promise.all(
+      (await settings()).map(async (each) => [each.tool.name, await destinationsOfTool(each.tool, each)] as const),
+    ),
+  );
+  const byTool = async () => [...Object.entries((await current()).byTool), ...(await others())];
   return {
-    read: async () => (await current()).registries,
-    destinations: async () => Object.values((await current()).byTool).flat(),
+    async read() {
+      const [{ registries }, tools] = await Promise.all([current(), settings()]);
+      const joined = (part: "variables" | "homeFiles") => Object.assign({}, ...tools.map((each) => each[part]));
+      return { ...registries, variables: joined("variables"), homeFiles: joined("homeFiles") };
+    },
+    destinations: async () => (await byTool()).flatMap(([, found]) => found),
     preset: async () =>
-      Object.entries((await current()).byTool).map(([name, found]) => ({
+      (await byTool()).map(([name, found]) => ({
         kind: "package",
         name,
         hosts: [...new Set(found.map(labelOf))],
       })),
   };
+}
+
+function kept<T extends object>(fetchMethod: () => Promise<T>): () => Promise<T> {
+  const cache = new LRUCache<"all", T>({ max: 1, ttl: FRESH_MS, perf: Date, allowStale: true, fetchMethod });
+  void cache.forceFetch("all");
+  return () => cache.forceFetch("all");
 }
 
 async function readNpmConfig(env: NodeJS.ProcessEnv): Promise<Record<string, unknown>> {
@@ -104,14 +141,8 @@ async function gather(npm: Record<string, unknown>, pip: Pip, env: NodeJS.Proces
   };
 }
 
-function destinationsOf(urls: unknown[]): Destination[] {
-  return urls.flatMap((text) => {
-    const url = withoutCredentials(text);
-    return (url && destinationOf(new URL(url))) || [];
-  });
-}
+const cleaned = (urls: unknown[]): string[] => urls.flatMap((url) => withoutCredentials(url) ?? []);
 
-function withoutCredentials(text: unknown): string | null {
-  const url = typeof text === "string" ? URL.parse(text) : null;
-  return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname : null;
+function destinationsOf(urls: unknown[]): Destination[] {
+  return cleaned(urls).flatMap((url) => destinationOf(new URL(url)) ?? []);
 }

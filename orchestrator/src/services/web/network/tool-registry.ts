@@ -1,0 +1,42 @@
+/** What the server's settings say of one language's registries. */
+export interface ToolSettings {
+  /** Those that have been chosen. They may hold credentials. */
+  urls: unknown[];
+  /** Whether the tool still goes to its own default, too. */
+  usesDefault: boolean;
+  /** What points a sandbox's tool at the same ones. */
+  variables?: Record<string, string>;
+  homeFiles?: Record<string, string>;
+}
+
+export interface Asking {
+  /** Runs a program in a folder that has only these files, and gives all that it printed, even if it failed. */
+  run(command: string[], files?: Record<string, string>): Promise<string>;
+  /** The body of a small public document. */
+  get(url: URL): Promise<string>;
+}
+
+export interface ToolRegistry {
+  /** In the preset. */
+  name: string;
+  /** Reads files and variables only, so it works on a server that lacks the tool. `etc` is its `/etc`. */
+  settings(env: NodeJS.ProcessEnv, etc: string): Promise<ToolSettings>;
+  /** Where the tool goes when nothing is chosen, in its own words. */
+  askDefaults(asking: Asking): Promise<string[]>;
+  /** Where a registry sends downloads on to. */
+  askOnward?(url: string, asking: Asking): Promise<string[]>;
+}
+
+export function withoutCredentials(text: unknown): string | null {
+  const url = typeof text === "string" ? URL.parse(text) : null;
+  return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname : null;
+}
+
+/** The settings that a tool cannot parse are none. */
+export function parsedOrNothing(parse: (text: string) => unknown, text: string): unknown {
+  try {
+    return parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    return undefined;
+  }
+}
