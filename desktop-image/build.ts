@@ -11,6 +11,8 @@ const options: BuildOptions = {
   format: "esm",
   platform: "node",
   target: "node24",
+  // Its main file requires its parts in a way that no bundler can follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   // Names stay, so that a stack trace in a sandbox's log can be read.
   minifySyntax: true,
   minifyWhitespace: true,

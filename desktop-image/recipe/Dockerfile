@@ -11,4 +11,8 @@ RUN groupadd --gid 1100 skill \
   && ln -s /opt/desk/bin/docker-compose /opt/desk/bin/use-installed-chromium /usr/local/bin/
 # Built into this npm alone: nvm refuses to work with a prefix in the environment or in the user's settings.
 RUN echo 'prefix=/home/agent/.local' >> /opt/tools/lib/node_modules/npm/npmrc
+# For a project that names neither, Corepack fetches pnpm and Yarn. Yarn 1 looks for npm's settings only beside Node.js.
+RUN corepack enable --install-directory /usr/local/bin \
+  && mkdir -p /opt/tools/etc && ln -sf /run/user/1000/desk/npmrc /opt/tools/etc/npmrc \
+  && ln -s /opt/desk/desktop/shell/profile /etc/profile.d/deskhand-toolchains.sh
 COPY desk/ /opt/desk/

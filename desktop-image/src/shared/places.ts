@@ -15,3 +15,4 @@ export interface LinkState {
 export const DESKTOP_FILES = "/opt/desk/desktop";
 /** The worker's sockets and generated settings, emptied at each start. The scripts in `DESKTOP_FILES` know it too. */
 export const RUNTIME = "/run/user/1000/desk";
+export const NPM_SETTINGS = `${RUNTIME}/npmrc`;

@@ -24,6 +24,7 @@ import { createFiles, type Files } from "./files/files.ts";
 import type { Keeper } from "./link/keeper.ts";
 import { createSaving } from "./saving.ts";
 import { createStartup } from "./startup/startup.ts";
+import { toolchainsOfTask } from "./toolchains/for-task.ts";
 import type { Browser } from "./tools/browser.ts";
 import type { ServeTools } from "./tools/server.ts";
 import { createWorkspace } from "./workspace/workspace.ts";
@@ -140,7 +141,11 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
     checkpointer.save().catch(logFailure("The first checkpoint was not saved"));
   }
 
-  const place = prepare();
+  const toolchains = toolchainsOfTask(assignment, home, emit);
+  const place = prepare().then((prepared) => {
+    toolchains.refresh(prepared.environment);
+    return prepared;
+  });
   bringUp().catch((error) => emit({ type: "start_failed", reason: reasonOf(error) }));
 
   const turns =
@@ -149,7 +154,11 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
       emit,
       link,
       conversation: (setup) => agent.conversation(setup).finally(() => hold),
-      notes: async () => [...(await workspace.beforeTurn()), ...startup.news()],
+      async notes() {
+        const notes = await workspace.beforeTurn();
+        toolchains.refresh((await place).environment);
+        return [...notes, ...toolchains.news(), ...startup.news()];
+      },
       onCall(key, call) {
         control.onCall(call.tool);
         follow(key, call);

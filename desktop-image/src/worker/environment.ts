@@ -1,14 +1,14 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Assignment } from "@deskhand/protocol/link";
-import { DESKTOP_FILES, RUNTIME } from "../shared/places.ts";
+import { DESKTOP_FILES, NPM_SETTINGS, RUNTIME } from "../shared/places.ts";
 import { expand } from "./expand.ts";
 import { javaOptions } from "./java.ts";
+import { pathWithToolchains } from "./toolchains/shelf.ts";
 
 const SYSTEM_AUTHORITIES = "/etc/ssl/certs/ca-certificates.crt";
 const AUTHORITIES = `${RUNTIME}/authorities.pem`;
 const EXTRA_AUTHORITIES = `${RUNTIME}/extra-authorities.pem`;
-const NPM_SETTINGS = `${RUNTIME}/npmrc`;
 const bundleVariables = [
   "SSL_CERT_FILE",
   "CURL_CA_BUNDLE",
@@ -16,6 +16,8 @@ const bundleVariables = [
   "PIP_CERT",
   "REQUESTS_CA_BUNDLE",
   "CARGO_HTTP_CAINFO",
+  "CONDA_SSL_VERIFY",
+  "MAMBA_SSL_VERIFY",
 ];
 
 /** Nobody is there to answer an agent's command. The shells of people undo these. */
@@ -45,6 +47,13 @@ export async function makeEnvironment(
     ...unattended,
     ...startupExports,
     ...registries.pip,
+    ...registries.variables,
+    PATH: pathWithToolchains(home, process.env.PATH ?? ""),
+    // Since version 2, Yarn reads only its own.
+    YARN_HTTP_PROXY: process.env.HTTP_PROXY,
+    YARN_HTTPS_PROXY: process.env.HTTPS_PROXY,
+    // Or else micromamba would take the image's own folder, which it cannot write.
+    MAMBA_ROOT_PREFIX: join(home, ".local/share/mamba"),
     MATPLOTLIBRC: `${DESKTOP_FILES}/matplotlibrc`,
     DESKHAND_PLAN_DIR: planFolder ? join(home, "specs", planFolder) : undefined,
   };
@@ -63,6 +72,7 @@ export async function makeEnvironment(
   if (registries.npm) {
     environment.COREPACK_NPM_REGISTRY = registries.npm.replace(/\/$/, "");
     environment.YARN_NPM_REGISTRY_SERVER = registries.npm;
+    if (registries.npm.startsWith("http:")) environment.YARN_UNSAFE_HTTP_WHITELIST = new URL(registries.npm).hostname;
   }
 
   if (registries.certificates) {

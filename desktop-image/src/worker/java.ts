@@ -1,10 +1,8 @@
-import { succeeds } from "../shared/failures.ts";
+import { hash } from "node:crypto";
+import { writeFile } from "node:fs/promises";
 import { RUNTIME } from "../shared/places.ts";
-import { run } from "./desktop/programs.ts";
 
-const TRUST_STORE = `${RUNTIME}/authorities.p12`;
-/** The store holds only public certificates, but Java reads none from a store without a password. */
-const PASSWORD = "changeit";
+const TRUST_STORE = `${RUNTIME}/authorities.jks`;
 
 /** A JVM reads neither the proxy variables nor a PEM file. `authorities` replaces those that it came with. */
 export async function javaOptions(authorities: string | null): Promise<string> {
@@ -14,13 +12,28 @@ export async function javaOptions(authorities: string | null): Promise<string> {
   );
   // Since 3.9, Maven ignores those unless it is told not to.
   properties.push("aether.connector.http.useSystemProperties=true");
-  if (authorities && (await succeeds(writeTrustStore(authorities)))) {
-    properties.push(`javax.net.ssl.trustStore=${TRUST_STORE}`, `javax.net.ssl.trustStorePassword=${PASSWORD}`);
+  if (authorities) {
+    await writeFile(TRUST_STORE, trustStoreOf(authorities));
+    properties.push(`javax.net.ssl.trustStore=${TRUST_STORE}`);
   }
   return properties.map((property) => `-D${property}`).join(" ");
 }
 
-function writeTrustStore(authorities: string): Promise<string> {
-  const form = ["-export", "-nokeys", "-jdktrust", "anyExtendedKeyUsage", "-passout", `pass:${PASSWORD}`];
-  return run("openssl", ["pkcs12", ...form, "-in", authorities, "-out", TRUST_STORE]);
+/**
+ * A JKS file is little more than a list of the certificates. It takes a millisecond to write, where `openssl pkcs12`
+ * would add a process to every start, and Java 8 reads it too.
+ */
+function trustStoreOf(pem: string): Buffer {
+  const number = (value: number, bytes: number) => Buffer.from(value.toString(16).padStart(2 * bytes, "0"), "hex");
+  const text = (value: string) => [number(value.length, 2), Buffer.from(value)];
+  const entries = Array.from(pem.matchAll(/-----BEGIN CERTIFICATE-----([^-]+)/g), ([, base64 = ""], index) => {
+    const der = Buffer.from(base64, "base64");
+    const [trusted, date] = [number(2, 4), number(0, 8)];
+    return [trusted, ...text(String(index)), date, ...text("X.509"), number(der.length, 4), der];
+  });
+  const [magic, version] = [number(0xfeedfeed, 4), number(2, 4)];
+  const store = Buffer.concat([magic, version, number(entries.length, 4), ...entries.flat()]);
+  // The format's checksum, under Java's usual password.
+  const salt = [Buffer.from("changeit", "utf16le").swap16(), Buffer.from("Mighty Aphrodite")];
+  return Buffer.concat([store, hash("sha1", Buffer.concat([...salt, store]), "buffer")]);
 }
