@@ -1,4 +1,4 @@
-import { pathOf, sockets, taskApi } from "@deskhand/protocol";
+import { pathOf, sockets, startupApi, taskApi } from "@deskhand/protocol";
 import { createWebSocketStream, WebSocket } from "ws";
 import type { TestServer } from "../e2e/testing/server.ts";
 import { TestTask } from "../e2e/testing/task.ts";
@@ -17,6 +17,8 @@ const TARGETS = {
   wake: 1.25,
   crash: 1.5,
 };
+const DULL = { "README.md": "# Shop\n" };
+const README = "/home/agent/repos/shop/README.md";
 const ROUNDS = 5;
 const RESTART_DELAY_MS = 2000;
 
@@ -40,20 +42,30 @@ async function timeStart(server: TestServer, project: { name: string; upstream: 
 }
 
 /**
- * The spare shows an older README, so the frame comes only once the task's branch is checked out at the newest base.
- * The server is ended afterwards, so that its next spare does not start under another measure.
+ * Gives a function that times a start from a spare. The spare shows an older README, so the frame comes only once the
+ * task's branch is checked out at the newest base.
  */
-async function startFromSpare(server: TestServer): Promise<{ shown: number; action: number }> {
-  const project = await server.addProject({ upstream: server.upstream({ "README.md": "# Shop\n" }) });
-  const spare = await server.spare(project.id);
-  project.upstream.commit("main", { "README.md": BRIGHT_README });
-  const { task, ...times } = await timeStart(server, project);
-  const { branch, sandbox } = await task.settled();
-  if (sandbox.runtimeId !== spare || (await task.sh("git branch --show-current")) !== `${branch}\n`) {
-    throw new Error("The task is not on its own branch in the spare");
-  }
-  await server.removeSandboxes();
-  return times;
+async function keepingSpares(server: TestServer): Promise<() => Promise<{ shown: number; action: number }>> {
+  const project = await server.addProject({ upstream: server.upstream(DULL) });
+  let spare = await server.spare(project.id);
+  return async () => {
+    project.upstream.commit("main", { "README.md": BRIGHT_README });
+    const { task, ...times } = await timeStart(server, project);
+    project.upstream.commit("main", DULL);
+    // This fetches, so that the next spare has that.
+    await server.api.call(startupApi.show, { project: project.id });
+    const { branch, sandbox } = await task.settled();
+    if (sandbox.runtimeId !== spare || (await task.sh("git branch --show-current")) !== `${branch}\n`) {
+      throw new Error("The task is not on its own branch in the spare");
+    }
+    await server.api.call(taskApi.remove, { task: task.id });
+    // The next one is waited for here, so that it does not start under another measure.
+    spare = await server.spare(project.id);
+    if ((await server.docker("exec", "--user", "agent", spare, "cat", README)) === BRIGHT_README.trim()) {
+      throw new Error("The spare shows the README already");
+    }
+    return times;
+  };
 }
 
 /** Each round takes the floor and then every one of our measures, so that both sides meet the same machine. */
@@ -63,6 +75,8 @@ export const start: Benchmark = {
     const server = await startServer({ DESKHAND_RESTART_DELAYS: String(RESTART_DELAY_MS / 1000) });
     const project = await server.addProject({ upstream: server.upstream({ "README.md": BRIGHT_README }) });
     const { engine } = await server.json("doctor");
+    const wantsSpares = wanted.has("start-spare") || wanted.has("first-action-spare");
+    const fromSpare = wantsSpares && (await keepingSpares(await startServer({ DESKHAND_SPARES: "1" })));
     const samples: Record<string, number[]> = {};
 
     // The first round only fills the machine's caches.
@@ -93,8 +107,8 @@ export const start: Benchmark = {
         note("wake", Date.now() - began);
       }
       await server.api.call(taskApi.remove, { task: task.id });
-      if (wanted.has("start-spare") || wanted.has("first-action-spare")) {
-        const warm = await startFromSpare(await startServer({ DESKHAND_SPARES: "1" }));
+      if (fromSpare) {
+        const warm = await fromSpare();
         note("start-spare", warm.shown);
         note("first-action-spare", warm.action);
       }

@@ -60,6 +60,7 @@ interface HeadStart {
 
 const EDITOR_HEAD_START_MS = 3000;
 const FIRST_FRAME_MS = 150;
+const REDRAW_MS = 1000;
 
 export function beginAttempt(assignment: Assignment, surroundings: Surroundings, { ground, warm }: HeadStart): Attempt {
   const { home, desktop, browser, keeper, serveTools } = surroundings;
@@ -116,7 +117,7 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
     const shown = resized
       .then(() => desktop.editor.openFolder(directory))
       .catch(logFailure("Zed did not open the folder"));
-    await desktop.terminal.enter(directory, environment);
+    desktop.terminal.enter(directory, environment);
     if (assignment.startup) {
       startup.run(assignment.startup.script);
       hold = within(startup.ended(), { ms: assignment.startup.holdSeconds * 1000 });
@@ -137,6 +138,8 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
     void reportDiskUse(home, emit);
     await shown;
     emit({ type: "ready" });
+    // A spare's editor is still drawing the new checkout.
+    if (warm) await sleep(REDRAW_MS);
     // A checkout that is destroyed is mended from its last checkpoint, so it needs one from the start.
     checkpointer.save().catch(logFailure("The first checkpoint was not saved"));
   }

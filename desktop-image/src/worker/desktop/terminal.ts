@@ -10,7 +10,7 @@ import { keepRunning, launch, run } from "./programs.ts";
 /** One xterm on a tmux session, which outlives it: the agent's commands above, and a shell below. */
 export interface Terminal {
   /** Lets the shell start. */
-  enter(directory: string, environment: NodeJS.ProcessEnv): Promise<void>;
+  enter(directory: string, environment: NodeJS.ProcessEnv): void;
   /** Adds to the agent's pane. The caller has made the text harmless. */
   show(text: string): void;
   /** Runs a command in a new pane between the two, and copies all that the pane shows to a socket. */
@@ -45,14 +45,14 @@ export function startTerminal(display: Display): Terminal {
   });
 
   return {
-    async enter(directory, environment) {
+    enter(directory, environment) {
       const exports = Object.entries(environment)
         .filter(([name, value]) => value !== process.env[name])
         .map(([name, value = ""]) => `export ${name}=${shellWord(value)}\n`);
       writeFileSync(`${RUNTIME}/environment.new`, `${exports.join("")}cd ${shellWord(directory)}\n`);
       renameSync(`${RUNTIME}/environment.new`, `${RUNTIME}/environment`);
       // A session that starts later finds the file.
-      await tmux("wait-for", "-S", "entered").catch(ignore);
+      tmux("wait-for", "-S", "entered").catch(ignore);
     },
 
     show(text) {

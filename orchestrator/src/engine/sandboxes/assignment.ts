@@ -35,20 +35,20 @@ export async function prepareAssignment(
   // A fork's branch begins where its source's did, and the mirror serves it so only after a later fetch.
   const justMade = sandbox.attempt === 1 && !task.forkOf && Date.now() - task.createdAt.getTime() < FRESH_MS;
   await git.refresh(task.projectId, { since: justMade ? task.createdAt : sandbox.since });
-  const settings = await findSettings(db, task.projectId);
-  const repositories = await repositoriesOfTask(db, task);
-  await refuseLostBranches(git, task, repositories);
-  const { script, source } = await startup.read(task.projectId, repositories[0]);
-  const environment = await dependencies.environments.forTask(task.projectId, repositories);
-  const agent = testsStartup(task) ? null : await pairTask(dependencies, task.id);
+  const [settings, repositories] = await Promise.all([findSettings(db, task.projectId), repositoriesOfTask(db, task)]);
+  const [, { script, source }, environment, agent, { rules }] = await Promise.all([
+    refuseLostBranches(git, task, repositories),
+    startup.read(task.projectId, repositories[0]),
+    dependencies.environments.forTask(task.projectId, repositories),
+    testsStartup(task) ? null : pairTask(dependencies, task.id),
+    briefingOf(db, task, settings),
+  ]);
 
-  await withTask(transact, task.id, async (locked) => {
-    for (const { name, problem } of repositories) {
-      if (problem === null) continue;
-      const text = `${name} may be out of date. ${problem}`;
-      await addNotice(locked, "warning", text, `fetch-${name}-${sandbox.attempt}`);
-    }
-  });
+  for (const { name, problem } of repositories) {
+    if (problem === null) continue;
+    const [text, key] = [`${name} may be out of date. ${problem}`, `fetch-${name}-${sandbox.attempt}`];
+    await withTask(transact, task.id, (locked) => addNotice(locked, "warning", text, key));
+  }
 
   return dependencies.equip(task, {
     ...(await gatherGroundwork(dependencies, settings, repositories, environment)),
@@ -59,7 +59,7 @@ export async function prepareAssignment(
     planFolder: task.planFolder,
     syncPatterns: settings.syncPatterns,
     agent,
-    rules: (await briefingOf(db, task, settings)).rules,
+    rules,
     startup: source === "none" ? null : { script, holdSeconds: settings.startupHoldSeconds },
   });
 }

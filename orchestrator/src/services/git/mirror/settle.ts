@@ -36,13 +36,15 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   const mirror = context.mirror(repository.id);
   // Rows before refs: the pusher writes them the other way round, so a landed push is never missed in both.
   const rows = await heldIn(context, repository);
-  const now = await mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES, REPLACED);
+  const [now, kept] = await Promise.all([
+    mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES, REPLACED),
+    mirror.resolve(KEPT_SPECS_REF),
+  ]);
 
   const wanted: Refs = new Map();
   for (const [ref, id] of now) {
     if (ref.startsWith(upstreamRef(""))) wanted.set(servedRef(ref.slice(upstreamRef("").length)), id);
   }
-  const kept = await mirror.resolve(KEPT_SPECS_REF);
   const plans = kept ? [kept] : [];
   for (const held of rows) {
     const { branch } = held;
