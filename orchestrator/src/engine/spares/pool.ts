@@ -4,6 +4,7 @@ import type { Log } from "../../base/log.ts";
 import type { Capacity } from "../capacity/capacity.ts";
 import type { Loan } from "../capacity/loans.ts";
 import type { ProjectSandbox, ProjectSandboxes } from "../project-sandboxes/project-sandboxes.ts";
+import { createPauses } from "./pauses.ts";
 import type { Recipe } from "./recipe.ts";
 
 /** Sandboxes that are started ahead for a project, so that a task finds all but its own part done. Each is used once. */
@@ -17,6 +18,8 @@ export interface Pool {
   find(projectId: string, suits: (recipe: Recipe) => Promise<boolean>): Promise<() => string | undefined>;
   /** Replaces what is outdated or dead, and starts one spare at most. Says how soon to tend again, if that is soon. */
   tend(): Promise<number | undefined>;
+  /** Starts no more. Those that are there go with the other project sandboxes. */
+  close(): void;
 }
 
 export interface PoolDependencies {
@@ -45,15 +48,14 @@ const GROUND_MS = 30 * 60_000;
 const WARM_MS = 10 * 60_000;
 const CHECK_MS = 30_000;
 const SOON_MS = 1000;
-const FIRST_PAUSE_MS = 5000;
-const LONGEST_PAUSE_MS = 30 * 60_000;
 
 export function createPool(dependencies: PoolDependencies): Pool {
   const { log, count, capacity, projectSandboxes, recipeOf, recentProjects } = dependencies;
   const spares = new Set<Spare>();
   const opening = new Map<string, Promise<void>>();
-  const pauses = new Map<string, { key: string; ms: number; until: number }>();
+  const pauses = createPauses();
   let expectedUntil = 0;
+  let isClosed = false;
   const sparesOf = (projectId: string) => [...spares].filter((spare) => spare.projectId === projectId);
 
   function leave(spare: Spare): boolean {
@@ -71,9 +73,7 @@ export function createPool(dependencies: PoolDependencies): Pool {
     if (!spares.has(spare)) return;
     const { projectId, recipe } = spare;
     log.info({ projectId, err }, "A spare failed, and will be replaced");
-    const before = pauses.get(projectId);
-    const ms = before?.key === recipe.key ? Math.min(2 * before.ms, LONGEST_PAUSE_MS) : FIRST_PAUSE_MS;
-    pauses.set(projectId, { key: recipe.key, ms, until: Date.now() + ms });
+    pauses.begin(projectId, recipe.key);
     discard(spare);
   }
 
@@ -94,7 +94,7 @@ export function createPool(dependencies: PoolDependencies): Pool {
       isRecalled = true;
       if (spare) discard(spare);
     });
-    if (!loan || isRecalled) return;
+    if (!loan || isRecalled || isClosed) return;
     const sandbox = projectSandboxes.open(projectId, recipe.spec, SERVICES);
     const made: Spare = { projectId, recipe, loan, sandbox, isWarm: false };
     spare = made;
@@ -121,12 +121,6 @@ export function createPool(dependencies: PoolDependencies): Pool {
     return before.filter((spare) => spares.has(spare));
   }
 
-  /** A change to the project may be what mends it, and so ends the pause. */
-  async function isPaused(projectId: string): Promise<boolean> {
-    const pause = pauses.get(projectId);
-    return !!pause && Date.now() < pause.until && pause.key === (await recipeOf(projectId)).key;
-  }
-
   return {
     async expect(projectId) {
       expectedUntil = Date.now() + EXPECTED_MS;
@@ -142,7 +136,7 @@ export function createPool(dependencies: PoolDependencies): Pool {
         if (!spare) return undefined;
         leave(spare);
         spare.sandbox.handOver();
-        if (spare.isWarm) pauses.delete(projectId);
+        if (spare.isWarm) pauses.forget(projectId);
         return spare.sandbox.id;
       };
     },
@@ -171,11 +165,16 @@ export function createPool(dependencies: PoolDependencies): Pool {
       // One at a time, so that a task that comes meanwhile has to share the machine with only one.
       if ([...spares].some(({ isWarm }) => !isWarm)) return SOON_MS;
       for (const projectId of missing) {
-        if (await isPaused(projectId)) continue;
+        if (await pauses.holds(projectId, async () => (await recipeOf(projectId)).key)) continue;
         await add(projectId);
         return SOON_MS;
       }
       return undefined;
+    },
+
+    close() {
+      isClosed = true;
+      spares.clear();
     },
   };
 }

@@ -58,6 +58,7 @@ export function createSpares(dependencies: Dependencies): Feature & Spares {
         return done();
       }),
     ],
+    close: pool.close,
     expect: pool.expect,
     async findFor(taskId) {
       const task = await findTask(db, taskId);
