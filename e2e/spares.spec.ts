@@ -155,7 +155,7 @@ test("a spare follows its project's settings and the dialog, outlives nothing, a
       await server.api.call(taskApi.create, { project: BUILT_IN_PROJECT.id, body }),
       project.upstream,
     );
-    expect(await outputs(task)).toEqual(["/home/agent/scratch"]);
+    expect(await outputs(task)).toEqual(["pwd\n/home/agent/scratch"]);
     expect((await task.show()).sandbox.runtimeId).toBe(spare);
     await server.api.call(taskApi.remove, { task: task.id });
     await server.api.call(projectApi.warm, { project: BUILT_IN_PROJECT.id });
