@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { RUNTIME } from "../shared/places.ts";
 
 const TRUST_STORE = `${RUNTIME}/authorities.jks`;
 
-/** A JVM reads neither the proxy variables nor a PEM file. `authorities` replaces those that it came with. */
+/** A JVM reads neither the proxy variables nor a PEM file. The file `authorities` replaces those that it came with. */
 export async function javaOptions(authorities: string | null): Promise<string> {
   const proxy = URL.parse(process.env.HTTP_PROXY ?? "");
   const properties = ["http", "https"].flatMap((scheme) =>
@@ -13,7 +13,7 @@ export async function javaOptions(authorities: string | null): Promise<string> {
   // Since 3.9, Maven ignores those unless it is told not to.
   properties.push("aether.connector.http.useSystemProperties=true");
   if (authorities) {
-    await writeFile(TRUST_STORE, trustStoreOf(authorities));
+    await writeFile(TRUST_STORE, trustStoreOf(await readFile(authorities, "utf8")));
     properties.push(`javax.net.ssl.trustStore=${TRUST_STORE}`);
   }
   return properties.map((property) => `-D${property}`).join(" ");
