@@ -17,6 +17,7 @@ import { go } from "./go.ts";
 import { maven } from "./maven.ts";
 import { type Pip, readPip } from "./pip.ts";
 import { type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
+import { askYarnAlias } from "./yarn.ts";
 
 /** Where the server's own package tools get their packages. No credential of theirs is ever kept. */
 export interface Registries {
@@ -71,14 +72,20 @@ export function createRegistries({ env, log, cache, send, etc = "/etc" }: Depend
     return destinationsOf([...all, ...onward.flat()]);
   }
 
+  async function yarn() {
+    const [usual, alias] = cleaned(await remembered(cache, "Yarn", () => askYarnAlias(asking)));
+    return ["Yarn", destinationsOf((await current()).registries.npm === usual ? [alias] : [])] as const;
+  }
+
   const current = kept(load);
   const settings = kept(() => Promise.all(TOOLS.map(async (tool) => ({ tool, ...(await tool.settings(env, etc)) }))));
   // Apart from the settings, since asking a tool takes time, and a sandbox's start needs none of the answers.
-  const others = kept(async () =>
-    Promise.all(
-      (await settings()).map(async (each) => [each.tool.name, await destinationsOfTool(each.tool, each)] as const),
-    ),
-  );
+  const others = kept(async () => {
+    const tools = (await settings()).map(
+      async (each) => [each.tool.name, await destinationsOfTool(each.tool, each)] as const,
+    );
+    return Promise.all([yarn(), ...tools]);
+  });
   const byTool = async () => [...Object.entries((await current()).byTool), ...(await others())];
   return {
     async read() {
