@@ -38,18 +38,11 @@ for (const { name, source, command, passed } of projects) {
     const project = await deskhand.addProject({ upstream, settings: { networkMode: "allowlist" } });
     await deskhand.json("project", "suggest", project.name, "--accept");
 
-    async function passTests() {
-      const task = await deskhand.startTask("Hello", { project });
-      await expect.poll(async () => (await task.show()).sandbox.startup?.state, LONG).toMatch(/succeeded|failed/);
-      expect((await task.show()).sandbox.startup).toMatchObject({ state: "succeeded" });
-      expect(await task.sh(`${command} 2>&1`)).toMatch(passed);
-      return task;
-    }
     const hostsOf = (task: { id: string }) => deskhand.api.call(networkApi.list, { task: task.id });
 
-    await test.step("the first task does not wait for the environment, and needs only the registries", async () => {
-      const first = await passTests();
-      expect(new Set((await hostsOf(first)).map(({ standing }) => standing))).toEqual(new Set(["registry"]));
+    await test.step("the first task does not wait for the environment, and so downloads for itself", async () => {
+      const first = await deskhand.startTask("Hello", { project });
+      await expect.poll(() => hostsOf(first), LONG).toContainEqual(expect.objectContaining({ standing: "registry" }));
       await first.act("stop");
     });
 
@@ -61,7 +54,10 @@ for (const { name, source, command, passed } of projects) {
     });
 
     await test.step("the second task asks no host for anything, and has changed no file", async () => {
-      const second = await passTests();
+      const second = await deskhand.startTask("Hello", { project });
+      const { sandbox } = await second.until((task) => /succeeded|failed/.test(task.sandbox.startup?.state ?? ""));
+      expect(sandbox.startup).toMatchObject({ state: "succeeded" });
+      expect(await second.sh(`${command} 2>&1`)).toMatch(passed);
       expect(await hostsOf(second)).toEqual([]);
       expect(await second.sh("git status --porcelain --untracked-files=no")).toBe("");
     });

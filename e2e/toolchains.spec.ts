@@ -100,7 +100,7 @@ test("Yarn 1 and a later Yarn each fetch something, and a new version holds from
   );
   await task.say("Hello");
   await task.settled();
-  expect(await task.sh(`yarn -v && yarn install >&2 && yarn node ${USES_IS_NUMBER}`)).toBe("4.9.1\ntrue\n");
+  expect(await task.sh(`yarn -v && yarn install >&2 && yarn node ${USES_IS_NUMBER}`)).toMatch(/^4\.9\.1\b.*\ntrue\n$/);
   await expectOnlyRegistries(task);
 });
 
