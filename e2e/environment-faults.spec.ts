@@ -109,7 +109,7 @@ test("with room for one sandbox, a build gives way to a task, and ends once that
 
   await shop.setScript(leaving("built"));
   expect(await shop.build()).toMatchObject({ code: 0 });
-  expect((await task.show()).sandbox.state).toBe("asleep");
+  expect((await task.show()).sandbox.state).toBe("sleeping");
   expect(await shop.nextTaskFinds()).toBe("built");
 });
 
