@@ -69,9 +69,12 @@ test("a startup script that ends in a server stands in for a setup script @long"
   const scripts = { dev: "python3 -m http.server 8123" };
   const project = await addPreparedProject(deskhand, {
     files: { "package.json": JSON.stringify({ scripts, dependencies: { ms: "2" } }) },
-    startup: "ls node_modules > ~/.cache/found; npm install && npm run dev",
+    startup:
+      "(ls node_modules; find /tmp/node-compile-cache/ -type f | grep -q . && echo compiled) > ~/.cache/found; npm install && npm run dev",
   });
   const task = await deskhand.startTask("Hello", { project });
   await task.settled();
-  await expect.poll(() => task.sh("cat ~/.cache/found; curl -s localhost:8123/package.json; true")).toMatch(/^ms\n\{/);
+  await expect
+    .poll(() => task.sh("cat ~/.cache/found; curl -s localhost:8123/package.json; true"))
+    .toMatch(/^ms\ncompiled\n\{/);
 });

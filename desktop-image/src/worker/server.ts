@@ -22,6 +22,7 @@ import { capture } from "./desktop/picture.ts";
 import { toPng } from "./desktop/png.ts";
 import { startDockerOnFirstUse } from "./docker/first-use.ts";
 import { createBuilder } from "./environments/builder.ts";
+import { keepCompileCache } from "./environments/compile-cache.ts";
 import { serveExec } from "./exec.ts";
 import { absolute, describe, failure, listFolder } from "./files/disk.ts";
 import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
@@ -48,6 +49,8 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   let spare: Spare | undefined;
   const place = () => attempt?.place ?? ground ?? assigned.promise.then((given) => given.place);
   serveLaunchers(browser.open);
+  // A container that is started again has the link already.
+  keepCompileCache(home).catch(ignore);
   startDockerOnFirstUse(async () => (await place()).environment);
 
   function assign(given: Assignment): void {

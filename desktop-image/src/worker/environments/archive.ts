@@ -46,7 +46,7 @@ function startTar(folder: string, args: string[]) {
 export async function pack(home: string, output: Writable): Promise<void> {
   const tops = (await readdir(home)).filter((name) => name !== ".deskhand");
   const { tar, ended } = startTar(home, [
-    ...["--create", "--sparse", "--use-compress-program=zstd -T0"],
+    ...["--create", "--sparse", "--use-compress-program=zstd -T0 --long"],
     // Build tools compare times to the nanosecond, which only this format holds.
     ...["--format=posix", "--pax-option=exthdr.name=%d/PaxHeaders/%f,delete=atime,delete=ctime"],
     ...(HAS_SUB_IDS ? [] : ["--owner=0", "--group=0"]),

@@ -73,9 +73,9 @@ test("what came from the environment is nobody's work until it is changed", asyn
   const task = await start(whole);
   expect(await task.publish()).toEqual({ changed: false });
 
-  task.agent("echo mine | tee docs/guide.md made.lock ~/kit/b; touch node_modules/more; mv deps ~/kit");
+  task.agent("echo mine | tee docs/guide.txt made.lock ~/kit/b; touch node_modules/more; mv deps ~/kit");
   expect(await task.publish()).toEqual({ changed: true });
-  expect(task.agent("git status --short --untracked-files")).toBe("?? docs/guide.md\n?? made.lock");
+  expect(task.agent("git status --short --untracked-files")).toBe("?? docs/guide.txt\n?? made.lock");
   const isInherited = createInheritedTest(task.home);
   const own = (await walk(task.home, ["kit"])).filter((file) => !isInherited(file));
   expect(own.map(({ path }) => path)).toEqual(["kit/b", "kit/deps/big"]);
