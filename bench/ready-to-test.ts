@@ -51,7 +51,11 @@ async function makeApp(): Promise<Record<string, string>> {
   const cwd = await mkdtemp(join(tmpdir(), "deskhand-bench-"));
   try {
     await writeFile(join(cwd, "package.json"), manifest);
-    await promisify(execFile)("npm", ["install", "--package-lock-only", "--no-audit", "--no-omit-lockfile-registry-resolved"], { cwd });
+    await promisify(execFile)(
+      "npm",
+      ["install", "--package-lock-only", "--no-audit", "--no-omit-lockfile-registry-resolved"],
+      { cwd },
+    );
     const lock = await readFile(join(cwd, "package-lock.json"), "utf8");
     return {
       "package.json": manifest,

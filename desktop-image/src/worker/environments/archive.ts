@@ -66,6 +66,7 @@ export async function unpack(archive: AsyncIterable<Buffer>, folder: string): Pr
   ]);
   const [sent] = await Promise.allSettled([pipeline(archive, tar.stdin)]);
   const { code, said } = await ended;
-  if (sent.status === "rejected" && sent.reason.code !== "EPIPE") throw sent.reason;
+  // When tar gives up, the pipe to it fails too, and tar's words say more.
+  if (sent.status === "rejected" && !/EPIPE|ERR_STREAM/.test(sent.reason.code)) throw sent.reason;
   if (code !== 0) throw new Error(said);
 }
