@@ -55,7 +55,7 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
       left.throwIfAborted();
       const seen = await runtime.observe(spec.id);
       if (seen.kind === "exited" || seen.kind === "absent") throw new Error("The sandbox ended as it started");
-      return seen.kind === "running";
+      return seen.kind === "running" && !seen.waiting;
     };
     if (!(await eventually(isUp, START_TIMEOUT_MS))) throw new Error("The sandbox did not start in time");
   }
