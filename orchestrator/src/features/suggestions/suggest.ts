@@ -45,7 +45,9 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
     const why = "It has too many files to list, and those whose names sort last were not seen.";
     unused.set(repository, { what: "Part of the repository", why, from: repository });
   }
-  const toolchains = toolchainsOf(trees).flatMap(({ tool, version, from }) => {
+  const wanted = toolchainsOf(trees);
+  const yarn = wanted.find(({ tool }) => tool === "yarn")?.range ?? undefined;
+  const toolchains = wanted.flatMap(({ tool, version, from }) => {
     if (isTool(tool)) return { name: toolLabels[tool], version: version || null, from };
     const why = "Deskhand does not install this tool. Install it in the setup script.";
     unused.set(`${from} ${tool}`, { what: describeTool({ tool, version }), why, from });
@@ -59,7 +61,8 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
     // Python is first, so that the agent's first command is likely to find its virtual environment active.
     // The last one to be activated stays so, which should be the one nearest to the primary's root.
     ...findAll(python, folders).reverse(),
-    ...[node, go, cargo, maven, gradle, others].flatMap((finder) => findAll(finder, folders)),
+    ...findAll((folder) => node(folder, yarn), folders),
+    ...[go, cargo, maven, gradle, others].flatMap((finder) => findAll(finder, folders)),
   ];
   const all = [...containers, ...found];
   const steps = withoutRepeatedServers(

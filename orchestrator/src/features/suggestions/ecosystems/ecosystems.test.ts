@@ -26,6 +26,16 @@ test("of two lockfiles, the one of the named package manager is used, and the ot
   });
 });
 
+test("a project that needs a second Yarn is named, since its command would fail", () => {
+  const files = {
+    "package.json": { ...app, packageManager: "yarn@4.5.0" },
+    "old/package.json": app,
+    "old/yarn.lock": "",
+  };
+  expect(setupOf(files)).toEqual(["yarn install"]);
+  expect(suggestFor(files).unused).toMatchObject([{ from: "old/package.json" }]);
+});
+
 test("a workspace is installed once, a project beside it by itself, and an example not at all", () => {
   const others = { "packages/ui/package.json": app, "site/package.json": app, "examples/one/package.json": app };
   const roots: Files[] = [

@@ -1,4 +1,4 @@
-import type { Finder, Step } from "../reading/findings.ts";
+import type { Findings, Step } from "../reading/findings.ts";
 import type { Folder } from "../reading/tree.ts";
 import { at, keysOf, listOf, textOf, textsOf } from "../reading/values.ts";
 import { serverOf } from "./node-servers.ts";
@@ -12,7 +12,8 @@ const LOCKFILES = [
 ] as const;
 type Manager = (typeof LOCKFILES)[number][1];
 
-export const node: Finder = (folder) => {
+/** `yarn` is the range of the one Yarn that sandboxes get, if they get any. */
+export function node(folder: Folder, yarn: string | undefined): Findings | undefined {
   if (!folder.has("package.json") || folder.parents.some((parent) => isMember(folder, parent))) return;
   const manifest = folder.json("package.json");
   const named = textOf(at(manifest, "packageManager"));
@@ -26,14 +27,18 @@ export const node: Finder = (folder) => {
     folder.unused(name, "The lockfile", `The project is installed with ${manager}${lock ? `, from ${lock}` : ""}.`);
   }
 
+  const isBerry = named.startsWith("yarn@")
+    ? !named.startsWith("yarn@1.")
+    : /^__metadata:/m.test(folder.start("yarn.lock"));
+  if (manager === "yarn" && yarn && isBerry === /^\D*1\b/.test(yarn)) {
+    return void folder.unused("package.json", "The project", `A sandbox has one Yarn, which here is ${yarn}.`);
+  }
+
   const dependencies = ["dependencies", "devDependencies", "optionalDependencies"].flatMap((key) =>
     keysOf(at(manifest, key)),
   );
   const steps: Step[] = [];
   if (lock || dependencies.length > 0 || workspacesOf(folder).length > 0) {
-    const isBerry = named.startsWith("yarn@")
-      ? !named.startsWith("yarn@1.")
-      : /^__metadata:/m.test(folder.start("yarn.lock"));
     const [setup, startup = setup] = installs(manager === "yarn" && isBerry ? "berry" : manager, lock !== undefined);
     steps.push({ folder, file: lock ?? "package.json", setup: [setup], startup: [startup] });
   }
@@ -49,7 +54,7 @@ export const node: Finder = (folder) => {
     steps: [...steps, { folder, file: "package.json", servers: [label] }],
     ports: server.port ? [{ port: server.port, label, from: folder.from("package.json") }] : [],
   };
-};
+}
 
 /** None of these writes a lockfile, which would show in every task's changes. Yarn 2 and later cannot go without. */
 function installs(manager: Manager | "berry", isLocked: boolean): [setup: string, startup?: string] {
