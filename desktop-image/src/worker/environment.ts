@@ -52,6 +52,7 @@ export async function makeEnvironment(
     // Since version 2, Yarn reads only its own.
     YARN_HTTP_PROXY: process.env.HTTP_PROXY,
     YARN_HTTPS_PROXY: process.env.HTTPS_PROXY,
+    YARN_ENABLE_TELEMETRY: "0",
     // Or else micromamba would take the image's own folder, which it cannot write.
     MAMBA_ROOT_PREFIX: join(home, ".local/share/mamba"),
     MATPLOTLIBRC: `${DESKTOP_FILES}/matplotlibrc`,
