@@ -162,7 +162,7 @@ test("Go, Cargo, Maven and Gradle go to the server's mirrors, without its creden
     ".m2/settings.xml": `<settings><mirrors><mirror><id>corp</id><url>${url}/maven</url><mirrorOf>*</mirrorOf></mirror></mirrors></settings>`,
   }));
   // Java takes the mirror's address for its own machine's.
-  const variables = [{ name: "JAVA_TOOL_OPTIONS", value: "$JAVA_TOOL_OPTIONS -Dhttp.nonProxyHosts=localhost" }];
+  const variables = [{ name: "JAVA_TOOL_OPTIONS", value: "$JAVA_TOOL_OPTIONS -Dhttp.nonProxyHosts=" }];
   const task = await startIn(server, compiled, "Hello", { variables });
   const asked = {
     go: "/go/github.com/google/uuid/",
@@ -211,7 +211,6 @@ test("a task goes on with the image's tools when conda-forge's mirror fails", { 
         /^Go 1\.22, which go\.mod asks for, could not be installed from conda-forge\. The task goes on without it\./,
       ),
     ]);
-  console.log(await noticesOf(task, "warning"));
   expect(mirror.seen.join("\n")).toContain("/conda/conda-forge/");
   mirror.close();
 });
