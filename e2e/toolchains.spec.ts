@@ -208,7 +208,7 @@ test("a task goes on with the image's tools when conda-forge's mirror fails", { 
         /^Node\.js 20, which \.nvmrc asks for, could not be installed from conda-forge\. Node\.js 24\.\S+ is used instead\./,
       ),
       expect.stringMatching(
-        /^Go 1\.22, which go\.mod asks for, could not be installed from conda-forge\. The task goes on without it\./,
+        /^Go 1\.22, which go\.mod asks for, could not be installed from conda-forge\. The task goes on without it\. The cause: .*404/,
       ),
     ]);
   expect(mirror.seen.join("\n")).toContain("/conda/conda-forge/");

@@ -34,11 +34,19 @@ async function run(command: string[], { root, environment }: Workshop): Promise<
   };
   const options = { env, cwd: root, timeout: DEADLINE_MS, maxBuffer: 2 ** 26 };
   const { stdout } = await promisify(execFile)("/usr/bin/nice", ["-n", "10", ...command], options).catch((error) => {
-    const lines = plain(String(error.stderr || error.message)).split("\n");
-    const said = [...new Set(lines.map((line) => line.trim()).filter((line) => line && !line.includes("_logs")))];
-    throw new Error(error.killed ? "It took too long." : said.join(" ").slice(0, MAX_COMPLAINT));
+    throw new Error(error.killed ? "It took too long." : complaintOf(error) || error.message);
   });
   return stdout;
+}
+
+/** Asked for JSON, micromamba puts its complaints there too. */
+function complaintOf({ stdout = "", stderr = "" }: { stdout?: string; stderr?: string }): string {
+  const logged = Array.from(stdout.matchAll(/"message": (".*")/g), ([, text = ""]) => String(JSON.parse(text)));
+  const lines = plain([stderr, ...logged].join("\n")).split("\n");
+  const said = lines
+    .map((line) => line.trim())
+    .filter((line) => line && !/Retrying in|_logs|issues\/new|^(If you|Please|Multiple errors)/.test(line));
+  return [...new Set(said)].join(" ").slice(0, MAX_COMPLAINT);
 }
 
 const Search = z.object({ result: z.object({ pkgs: z.array(z.object({ version: z.string() })) }) });
