@@ -35,3 +35,4 @@ export * from "./api/tasks.ts";
 export * from "./api/text.ts";
 export * from "./api/threads.ts";
 export * from "./api/usage.ts";
+export * from "./api/warnings.ts";

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { mapOf, Reference } from "./bounds.ts";
 import { Commit, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
+import { Warnings } from "./warnings.ts";
 
 export const PlanFile = z.enum(["requirements.md", "design.md", "tasks.md"]);
 export type PlanFile = z.infer<typeof PlanFile>;
@@ -89,7 +90,11 @@ export function describeBases(repositories: Pick<RepositoryChanges, "repository"
   return repositories.map(({ repository, baseBranch }) => `${baseBranch} of ${repository}`).join(" and ");
 }
 
-export const Changes = z.object({ reviewed: z.boolean(), repositories: z.array(RepositoryChanges) });
+export const Changes = z.object({
+  reviewed: z.boolean(),
+  repositories: z.array(RepositoryChanges),
+  warnings: Warnings,
+});
 export type Changes = z.infer<typeof Changes>;
 
 export const LineComment = z.object({
@@ -168,7 +173,18 @@ export const changeApi = {
     method: "GET",
     path: "/tasks/:task/commits/:commit",
     summary: "Show one of a task's commits. A merge's files are those in which it differs from git's own result",
-    response: z.object({ commit: ChangedCommit.extend({ body: z.string() }), changes: RepositoryChanges }),
+    response: z.object({
+      commit: ChangedCommit.extend({ body: z.string() }),
+      changes: RepositoryChanges,
+      warnings: Warnings,
+    }),
+  }),
+  warnings: route({
+    method: "GET",
+    path: "/tasks/:task/warnings",
+    summary: "List what a reviewer would want pointed out in all of a task's work, or in one commit",
+    query: z.object({ commit: ShortCommit.optional() }),
+    response: Warnings,
   }),
   patches: route({
     method: "POST",
@@ -212,7 +228,7 @@ export const changeApi = {
         .describe("Delete the working branch upstream, if it is at the merged commit"),
       despiteMarkers: z.boolean().optional().describe("Merge even though the commits add conflict markers"),
     }),
-    response: MergedTask,
+    response: MergedTask.extend({ warnings: Warnings }),
   }),
   update: route({
     method: "POST",

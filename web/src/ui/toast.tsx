@@ -4,6 +4,7 @@ import { messageOf } from "../data/client.ts";
 
 export const toast = {
   success: (message: string): void => void show.success(message),
+  info: (message: string): void => void show.info(message),
   error: (error: unknown): void => void show.error(messageOf(error), { duration: 10_000 }),
 };
 

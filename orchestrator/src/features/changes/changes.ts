@@ -5,10 +5,10 @@ import type {
   Changes,
   changeApi,
   LineComment,
-  MergedTask,
   RepositoryChanges,
   ResponseOf,
   Task,
+  Warning,
 } from "@deskhand/protocol";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
@@ -25,6 +25,7 @@ import { type Checkouts, createCheckouts } from "./checkout.ts";
 import { findCommit, listCommits } from "./commits.ts";
 import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
+import { askToMend } from "./mend.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
 import { openObjects } from "./objects.ts";
 import { recordShown } from "./shown.ts";
@@ -32,6 +33,7 @@ import { createSideFinder, type SideOptions, type Sides, type Since } from "./si
 import { codeReviews } from "./tables.ts";
 import { type ConflictWatch, createConflictWatch } from "./unresolved.ts";
 import { createUpdater, type UpdateOptions } from "./update.ts";
+import { createWarner } from "./warner.ts";
 
 type PatchRequest = z.output<typeof changeApi.patches.body>;
 
@@ -44,13 +46,17 @@ export interface ChangeReviews {
   conflicts: ConflictWatch;
   list(taskId: string, since: Since): Promise<Changes>;
   commit(taskId: string, commit: string): Promise<ResponseOf<typeof changeApi.commit>>;
+  /** About all of the task's work, or about one of its commits. */
+  warnings(taskId: string, commit?: string): Promise<Warning[]>;
+  /** For the end of a turn: tells the agent of any bytes that its edits lost. */
+  askToMend(taskId: string): Promise<void>;
   commitDiff(taskId: string, commit: string): Promise<Readable>;
   patches(taskId: string, request: PatchRequest, signal?: AbortSignal): Promise<Patch[]>;
   /** With several repositories, each path starts with its repository's name. */
   diff(taskId: string, since: Since): Promise<Readable>;
   comment(taskId: string, batch: { seen: Record<string, string>; comments: LineComment[] }, by: Actor): Promise<Task>;
   /** Safe to repeat: what has landed is not merged again. */
-  merge(taskId: string, request: MergeRequest, by: Actor): Promise<MergedTask>;
+  merge(taskId: string, request: MergeRequest, by: Actor): Promise<ResponseOf<typeof changeApi.merge>>;
   update(taskId: string, by: Actor): Promise<BaseUpdate[]>;
   /** Rebases the tasks whose base has changed under them, as far as they are idle. */
   restackDue(): Promise<void>;
@@ -68,6 +74,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   const sidesOf = async (taskId: string, since: Since) => finder.sidesOf(await findTask(db, taskId), since);
   const updater = createUpdater(options, fresh);
   const merge = createMerger(options, finder, fresh, updater);
+  const warner = createWarner(log);
   const withLock = createLocks();
 
   /** By project, so that two tasks do not race for one base branch, and none is rebased while it merges. */
@@ -103,11 +110,23 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
       .onConflictDoUpdate({ target: [codeReviews.taskId, codeReviews.repositoryId], set: { commit } });
   }
 
+  async function warnings(taskId: string, commit?: string): Promise<Warning[]> {
+    if (commit === undefined) return warner.ofWork(await sidesOf(taskId, "base"));
+    const { sides, range } = await commitOf(taskId, commit);
+    return warner.ofRange(sides, range);
+  }
+
   return {
+    warnings,
+    askToMend: async (taskId) => askToMend(options.transact, taskId, await warnings(taskId)),
     checkouts: createCheckouts(options, finder, fresh, objectsNamed),
     conflicts: createConflictWatch(options, finder),
-    merge: (taskId, request, by) => inTurn(taskId, () => merge(taskId, request, by)),
     update: (taskId, by) => inTurn(taskId, () => updater.update(taskId, by)),
+
+    async merge(taskId, request, by) {
+      const merged = await inTurn(taskId, () => merge(taskId, request, by));
+      return { ...merged, warnings: (await warnings(taskId)).filter(({ uncommitted }) => !uncommitted) };
+    },
 
     async restackDue() {
       await Promise.all((await dueRestacks(db)).map(restack));
@@ -115,13 +134,16 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
 
     async list(taskId, since) {
       const all = await sidesOf(taskId, since);
-      const repositories = await Promise.all(all.map((sides) => present(sides, sides, sides.committed)));
-      return { reviewed: all.some(({ reviewed }) => reviewed), repositories };
+      const [repositories, warnings] = await Promise.all([
+        Promise.all(all.map((sides) => present(sides, sides, sides.committed))),
+        warner.ofWork(all),
+      ]);
+      return { reviewed: all.some(({ reviewed }) => reviewed), repositories, warnings };
     },
 
     async commit(taskId, asked) {
       const { sides, commit, range } = await commitOf(taskId, asked);
-      return { commit, changes: await present(sides, range, range.to) };
+      return { commit, changes: await present(sides, range, range.to), warnings: await warner.ofRange(sides, range) };
     },
 
     async commitDiff(taskId, asked) {

@@ -18,6 +18,7 @@ export function changes(
   const routes = [
     handle(changeApi.list, ({ params, query }) => changes.list(params.task, query.since)),
     handle(changeApi.commit, ({ params }) => changes.commit(params.task, params.commit)),
+    handle(changeApi.warnings, ({ params, query }) => changes.warnings(params.task, query.commit)),
     handle(changeApi.patches, ({ params, body, signal }) => changes.patches(params.task, body, signal)),
     handle(changeApi.diff, ({ params, query }) =>
       query.commit ? changes.commitDiff(params.task, query.commit) : changes.diff(params.task, query.since),
@@ -45,8 +46,9 @@ export function changes(
     },
   ];
   async function afterWork(taskId: string): Promise<void> {
-    const warn = (err: unknown) => options.log.warn({ err, taskId }, "Could not look for conflicts in a task's work");
-    await atMost(INSPECTION_WAIT_MS, changes.conflicts.inspect(taskId).catch(warn));
+    const warn = (err: unknown) => options.log.warn({ err, taskId }, "Could not inspect a task's work");
+    const inspections = [changes.conflicts.inspect(taskId), changes.askToMend(taskId)];
+    await Promise.all(inspections.map((one) => atMost(INSPECTION_WAIT_MS, one.catch(warn))));
   }
   return {
     reviews: changes,

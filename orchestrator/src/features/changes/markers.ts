@@ -21,6 +21,14 @@ export async function markedFiles(objects: Objects, { from, to }: Range): Promis
   return objects.grep(to, MARKER, paths);
 }
 
+const countMarkers = (text: string) => text.match(new RegExp(MARKER, "gm"))?.length ?? 0;
+
+/** The same rule, for a file whose two versions are at hand. */
+export function addsMarkers(before: string, after: string): boolean {
+  const count = countMarkers(after);
+  return count > 0 && count !== countMarkers(before);
+}
+
 export async function assertNoMarkers(all: Sides[]): Promise<void> {
   for (const { repository, objects, from, committed } of all) {
     const paths = await markedFiles(objects, { from, to: committed });

@@ -1,6 +1,6 @@
 import { changeApi, LineComment, pathOf, type Task } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Download, FileDiff, GitCommitHorizontal, ListTree } from "lucide-react";
+import { Download, FileDiff, GitCommitHorizontal, ListTree, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
@@ -14,7 +14,9 @@ import { CommitView } from "./commit-view.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
 import { ReviewActions } from "./review-actions.tsx";
+import { useLinkedFile } from "./use-linked-file.ts";
 import { usePatches } from "./use-patches.ts";
+import { WarningList } from "./warning-list.tsx";
 
 const StoredLayout = z.enum(["unified", "split"]);
 const LineDrafts = z.array(LineComment.extend({ id: z.string(), text: z.string() }));
@@ -56,6 +58,8 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const since = asked === "review" ? "review" : "base";
   const [commit, pickCommit] = useSearchParam("commit");
   const [listsCommits, setListsCommits] = useStoredFlag("diff-commits", true);
+  const [listsWarnings, setListsWarnings] = useState(true);
+  const [linked, setLinked] = useState<{ key: string } | null>(null);
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);
@@ -68,12 +72,13 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   });
   const repositories = changes.data?.repositories;
   const files = useMemo(() => fileRefs(repositories ?? []), [repositories]);
+  useLinkedFile(changes.data && !changes.isPlaceholderData ? files : undefined, (key) => setLinked({ key }));
 
   if (changes.isError)
     return <ErrorState title="The changes could not be loaded" error={changes.error} onRetry={changes.refetch} />;
   if (!changes.data || !repositories) return <Loading label="Comparing with the base branch…" />;
 
-  const { reviewed } = changes.data;
+  const { reviewed, warnings } = changes.data;
   const commits = repositories.reduce((total, { commitCount }) => total + commitCount, 0);
   const sum = (count: "additions" | "deletions") => files.reduce((total, { file }) => total + file[count], 0);
   const isWide = () => (root.current?.clientWidth ?? 0) >= WIDE;
@@ -94,6 +99,17 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
               onClick={() => setListsCommits(!listsCommits)}
             >
               {plural(commits, "commit")}
+            </Button>
+          )}
+          {warnings.length > 0 && (
+            <Button
+              variant="ghost"
+              size="sm"
+              icon={TriangleAlert}
+              aria-expanded={listsWarnings}
+              onClick={() => setListsWarnings(!listsWarnings)}
+            >
+              {plural(warnings.length, "warning")}
             </Button>
           )}
           <div className="ml-auto flex flex-wrap items-center gap-2">
@@ -118,6 +134,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           </div>
         </div>
       )}
+      {listsWarnings && <WarningList taskId={task.id} warnings={warnings} className="max-h-[25%] shrink-0 border-b" />}
       {commits > 0 && listsCommits && (
         <CommitList repositories={repositories} picked={commit} onPick={(id) => pickCommit(id, "push")} />
       )}
@@ -138,6 +155,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
         <DiffView
           label={`Diff of #${task.number}`}
           files={files}
+          linked={linked}
           patches={patches}
           drafts={drafts}
           canComment={!hasEnded(task)}
@@ -152,6 +170,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           reload={() => void changes.refetch()}
           task={task}
           repositories={repositories}
+          warnings={warnings}
           patches={patches.byFile}
           drafts={drafts}
         />

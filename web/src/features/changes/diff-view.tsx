@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { type ReactNode, useCallback, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { Empty, Input } from "../../ui/index.ts";
 import type { Drafts } from "../comments/use-drafts.ts";
 import { type FileRef, type Layout, type LineDraft, layOut, MAX_QUOTE, placeOf } from "../diff/rows.ts";
@@ -12,6 +12,8 @@ interface Props {
   /** Tells it from the other diffs on the wall. */
   label: string;
   files: FileRef[];
+  /** Each new object brings the file with its key into view. */
+  linked?: { key: string } | null;
   patches: Patches;
   drafts: Drafts<LineDraft>;
   canComment: boolean;
@@ -24,6 +26,7 @@ interface Props {
 export function DiffView({
   label,
   files: all,
+  linked,
   patches,
   drafts,
   canComment,
@@ -35,6 +38,13 @@ export function DiffView({
   const [collapsed, setCollapsed] = useState<ReadonlySet<string>>(new Set());
   const [target, setTarget] = useState<{ key: string } | null>(null);
   const [current, setCurrent] = useState<string>();
+
+  useEffect(() => {
+    if (!linked) return;
+    setFilter("");
+    setCollapsed((keys) => new Set([...keys].filter((key) => key !== linked.key)));
+    setTarget(linked);
+  }, [linked]);
 
   const files = useMemo(
     () => all.filter(({ key }) => key.toLowerCase().includes(filter.trim().toLowerCase())),

@@ -9,6 +9,7 @@ import {
   mergeMessage,
   type RepositoryChanges,
   type Task,
+  type Warning,
 } from "@deskhand/protocol";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -28,10 +29,12 @@ import {
   Textarea,
   toast,
 } from "../../ui/index.ts";
+import { WarningList } from "./warning-list.tsx";
 
 interface Props {
   task: Task;
   repositories: RepositoryChanges[];
+  warnings: Warning[];
   unsent: number;
   onRefused: () => void;
   onClose: () => void;
@@ -46,9 +49,10 @@ const EditedMessage = z.string().nullable();
 /** Refusals that only a new review can mend. */
 const OUTDATED = ["head_moved", "base_changed", "review_again"];
 
-export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: Props): ReactNode {
+export function MergeDialog({ task, repositories, warnings, unsent, onRefused, onClose }: Props): ReactNode {
   // What was on screen when the dialog opened: a commit that lands later was not reviewed, and the server refuses.
   const [reviewed] = useState(repositories);
+  const [landing] = useState(warnings.filter(({ uncommitted }) => !uncommitted));
   const [method, setMethod] = useStored("merge-method", MergeMethod, "merge");
   // A refusal closes the dialog for a new review, which must not cost what was written.
   const [edited, setEdited] = useStored(`merge-message:${task.id}`, EditedMessage, null);
@@ -97,6 +101,12 @@ export function MergeDialog({ task, repositories, unsent, onRefused, onClose }: 
           ))}
           {merging.length === 0 && <li className="px-3 py-2 text-muted">Nothing has been committed.</li>}
         </ul>
+        {landing.length > 0 && (
+          <div className="rounded-lg border">
+            <p className="border-b px-3 py-1.5 font-medium">{plural(landing.length, "warning")}</p>
+            <WarningList taskId={task.id} warnings={landing} className="max-h-44" onFollow={onClose} />
+          </div>
+        )}
         {!stacked && (
           <>
             <div className="flex flex-wrap items-center gap-x-3 gap-y-1">

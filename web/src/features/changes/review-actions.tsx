@@ -1,4 +1,4 @@
-import { changeApi, describeStack, type RepositoryChanges, type Task } from "@deskhand/protocol";
+import { changeApi, describeStack, type RepositoryChanges, type Task, type Warning } from "@deskhand/protocol";
 import { GitMerge, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
@@ -16,6 +16,7 @@ import type { Patches } from "./use-patches.ts";
 interface Props {
   task: Task;
   repositories: RepositoryChanges[];
+  warnings: Warning[];
   patches: Patches["byFile"];
   drafts: Drafts<LineDraft>;
   /** The whole diff is on screen, and not one commit's. */
@@ -48,7 +49,7 @@ function placed({ id: _, ...comment }: LineDraft, patches: Props["patches"]) {
   return { ...comment, line: line ?? comment.line };
 }
 
-export function ReviewActions({ task, repositories, patches, drafts, canComment, reload }: Props): ReactNode {
+export function ReviewActions({ task, repositories, warnings, patches, drafts, canComment, reload }: Props): ReactNode {
   const [dialog, setDialog] = useState<"merge" | "drafts" | null>(null);
   // The list has its own cursor: the diff behind it must not open a second field for the same draft.
   const [editing, edit] = useState<string | null>(null);
@@ -97,6 +98,7 @@ export function ReviewActions({ task, repositories, patches, drafts, canComment,
           onRefused={reload}
           task={task}
           repositories={repositories}
+          warnings={warnings}
           unsent={count}
           onClose={() => setDialog(null)}
         />

@@ -131,6 +131,7 @@ function CodeReview({ task }: Props): ReactNode {
         <MergeDialog
           task={task}
           repositories={repositories}
+          warnings={changes.data?.warnings ?? []}
           unsent={0}
           onRefused={() => void changes.refetch()}
           onClose={() => setMerging(false)}

@@ -3,9 +3,11 @@ import {
   describeUpdate,
   type MergedTask,
   type Plan,
+  placeOfWarning,
   planApi,
   type RepositoryChanges,
   type ResponseOf,
+  type Warning,
 } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
@@ -17,6 +19,13 @@ import { counted, passOn, table } from "../console/output.ts";
 const DIFF_TRIES = 5;
 
 export function addReview(task: Command, { output, server, show }: Context): void {
+  function warnOf(warnings: Warning[]): void {
+    for (const warning of warnings) {
+      const place = placeOfWarning(warning, warnings) + (warning.uncommitted ? " (uncommitted)" : "");
+      output.warn(place ? `${place}: ${warning.text}` : warning.text);
+    }
+  }
+
   task
     .command("plan <id>")
     .description("Print the plan")
@@ -45,7 +54,7 @@ export function addReview(task: Command, { output, server, show }: Context): voi
 
   task
     .command("diff <id>")
-    .description("Print what the task changed, uncommitted work included")
+    .description("Print what the task changed, uncommitted work included, and any warnings about it")
     .option("--since-review", "only what changed since the last review")
     .addOption(new Option("--commit <commit>", "only this one of its commits").conflicts("sinceReview"))
     .action(async (id: string, { sinceReview, commit }: { sinceReview?: boolean; commit?: string }) => {
@@ -58,6 +67,7 @@ export function addReview(task: Command, { output, server, show }: Context): voi
       const { body } = await server().fetch(changeApi.diff, input);
       const write = passOn(process.stdout);
       for await (const chunk of body ?? []) await write(chunk);
+      warnOf(await server().call(changeApi.warnings, { task: id, query: { commit } }));
     });
 
   task
@@ -77,7 +87,9 @@ export function addReview(task: Command, { output, server, show }: Context): voi
         deleteBranch: rest.deleteBranch,
         despiteMarkers: rest.despiteMarkers,
       };
-      await show(changeApi.merge, { task: id, body }, describeMerge);
+      const merged = await server().call(changeApi.merge, { task: id, body });
+      output.result(merged, describeMerge);
+      warnOf(merged.warnings);
     });
 
   task
