@@ -59,7 +59,11 @@ export function createSpares(dependencies: Dependencies): Feature & Spares {
       }),
     ],
     close: pool.close,
-    expect: pool.expect,
+    expect(projectId) {
+      // The task itself may be deleted before the next spare is chosen.
+      warmedAt.set(projectId, Date.now());
+      return pool.expect(projectId);
+    },
     async findFor(taskId) {
       const task = await findTask(db, taskId);
       // An older task may have pinned other repositories than the project has now.
