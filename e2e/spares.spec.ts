@@ -175,3 +175,18 @@ test("a spare follows its project's settings and the dialog, outlives nothing, a
     expect(await containers(server)).toEqual([]);
   });
 });
+
+test("a task takes a spare that is still starting @long", async ({ startServer }) => {
+  const server = await startServer(ONE);
+  const project = await server.addProject();
+  let spare = "";
+  await expect(async () => {
+    [spare = ""] = await containers(server);
+    expect(await server.dockerLogs(spare)).toContain("Cloning shop");
+  }).toPass({ intervals: [50] });
+  const task = await server.startTask("$ git branch --show-current", { project });
+  const seen = await outputs(task);
+  const { branch, sandbox } = await task.show();
+  expect(seen).toEqual([`git branch --show-current\n${branch}`]);
+  expect(sandbox).toMatchObject({ runtimeId: spare, attempt: 1 });
+});
