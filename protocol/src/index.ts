@@ -17,6 +17,7 @@ export * from "./api/integrations.ts";
 export * from "./api/model-limits.ts";
 export * from "./api/network.ts";
 export * from "./api/permissions.ts";
+export * from "./api/previews.ts";
 export * from "./api/projects.ts";
 export * from "./api/prompts.ts";
 export * from "./api/provider-trials.ts";

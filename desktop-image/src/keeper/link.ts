@@ -78,9 +78,17 @@ export function createLinkServer({
     else socket.destroy();
   }
 
+  async function port(stream: ServerHttp2Stream, { port }: StreamInput<"port">): Promise<void> {
+    const at = (host: string) => dial({ host, port, allowHalfOpen: true, noDelay: true });
+    const socket = await at("127.0.0.1").catch(() => at("::1"));
+    if (accept(stream)) splice(stream, socket);
+    else socket.destroy();
+  }
+
   const handlers: StreamHandlers<"keeper", ServerHttp2Stream> = {
     journal: replay,
     screen,
+    port,
     script: runScript,
     outward: outward.announceOn,
     connection: (stream, { id }) => outward.carry(id, stream),

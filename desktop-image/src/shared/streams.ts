@@ -1,6 +1,6 @@
 import type { FileHandle } from "node:fs/promises";
 import { constants, type Http2Session, type ServerHttp2Stream } from "node:http2";
-import { connect, type Socket } from "node:net";
+import { connect, type Socket, type TcpNetConnectOpts } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import { readAll } from "@deskhand/protocol/link";
 
@@ -78,8 +78,8 @@ export async function* bytesIn(
   }
 }
 
-export function dial(path: string): Promise<Socket> {
+export function dial(to: string | TcpNetConnectOpts): Promise<Socket> {
   return new Promise((resolve, reject) => {
-    const socket = connect(path, () => resolve(socket)).on("error", reject);
+    const socket = connect(typeof to === "string" ? { path: to } : to, () => resolve(socket)).on("error", reject);
   });
 }

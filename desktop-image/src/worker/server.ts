@@ -28,6 +28,7 @@ import { absolute, describe, failure, listFolder } from "./files/disk.ts";
 import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
 import { type Ground, layGround } from "./ground.ts";
 import { createKeeper } from "./link/keeper.ts";
+import { createPortFinder } from "./ports/ports.ts";
 import { type Spare, warmUp } from "./spare.ts";
 import { createBrowser } from "./tools/browser.ts";
 import { createToolServer } from "./tools/server.ts";
@@ -41,6 +42,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   const keeper = createKeeper();
   const browser = createBrowser(createFirefox(desktop.display, home), () => attempt?.directory ?? home);
   const serveShell = createShell();
+  const findPorts = createPortFinder();
   const surroundings = { home, desktop, browser, keeper, serveTools: createToolServer() };
   const assigned = deferred<Attempt>();
   let assignment: Assignment | undefined;
@@ -112,6 +114,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     save: async ({ final }) => ({ unsaved: await current().save(final) }),
     checkpoint: () => current().checkpoint(),
     showTitle: ({ title }) => desktop.display.showTitle(title),
+    ports: async () => ({ ports: await findPorts() }),
     runStartup: ({ script }) => current().runStartup(script),
   };
 

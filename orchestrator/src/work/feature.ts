@@ -1,13 +1,25 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
 import type { Need, Task } from "@deskhand/protocol";
 import type { Column, SQL } from "drizzle-orm";
 import type { Job } from "../base/jobs/jobs.ts";
 import type { OutwardHandler, ProjectCaller } from "../base/outward.ts";
 import type { Handler, SocketHandler } from "../base/routes/handler.ts";
 
+/** What answers under one host name. */
+export interface Host {
+  request(request: IncomingMessage, response: ServerResponse): void;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+}
+
 /** What a part of the server adds to it. `app` gathers these, so that nothing below a feature has to know of it. */
 export interface Feature {
   routes?: Handler[];
   sockets?: SocketHandler[];
+  /** Takes every request with this `Host` header, if it is one of the part's own. The part then decides who may pass. */
+  hostNamed?(name: string | undefined): Host | undefined;
+  /** A browser has signed out. */
+  signedOut?(): void;
   /** Services for sandboxes, by name. */
   outward?: Record<string, OutwardHandler>;
   /** Services for sandboxes that have no task. Nothing here may write on a task's behalf, or call a model. */

@@ -22,6 +22,8 @@ export const sockets = {
   terminal: { path: "/tasks/:task/terminal", access: "owner" },
   /** A command in the sandbox, as the frames of `link/frames.ts`. */
   exec: { path: "/tasks/:task/exec", access: "owner" },
+  /** One TCP connection to a port of the sandbox, as binary messages. An empty message ends the caller's half. */
+  port: { path: "/tasks/:task/ports/:port", access: "owner" },
   /** Changes to a sandbox's files: `WatchRequest`s as JSON text, and `WatchEvent`s back. */
   sessionFiles: { path: "/tasks/:task/session-files/watch", access: "owner" },
 } as const satisfies Record<string, Socket>;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Author } from "../api/installation.ts";
 import { ModelLimits } from "../api/model-limits.ts";
+import { ListeningPort, previewBounds } from "../api/previews.ts";
 import { ProjectFile, ProjectSettings, Variable } from "../api/projects.ts";
 import { ModelFormat } from "../api/providers.ts";
 import { Unsaved } from "../api/unsaved.ts";
@@ -122,6 +123,8 @@ export const calls = {
   /** Replaces the assignment's title on the desktop's panel. */
   showTitle: { input: z.object({ title: z.string() }), output: Nothing },
   runStartup: { input: z.object({ script: z.string() }), output: Nothing },
+  /** The ports on which the project's programs listen. Those of `desk`, the desktop and the agent program are left out. */
+  ports: { input: Nothing, output: z.object({ ports: z.array(ListeningPort).max(previewBounds.ports) }) },
   ...fileCalls,
 } as const;
 

@@ -17,6 +17,8 @@ export const streams = {
   connection: { by: "keeper", path: "/outward/:id", input: { id: Number } },
   /** The VNC server's bytes, both ways. */
   screen: { by: "keeper", path: "/screen", input: {} },
+  /** A connection to a port on the sandbox's loopback, both ways. Open only one that `ports` has listed. */
+  port: { by: "keeper", path: "/port", input: { port: Number } },
   /** A skill's script: a `ScriptRun` line in, and a command's frames out. */
   script: { by: "keeper", path: "/script", input: {} },
   /** One PNG of the desktop. */

@@ -23,6 +23,7 @@ interface Dependencies {
   vault: Vault;
   settings: Pick<Settings, "bind" | "url" | "proxyHops">;
   identity: Pick<Identity, "token" | "installationId">;
+  signedOut(): void;
 }
 
 export interface AccessControl {
@@ -46,7 +47,7 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   const guard = createGuard({ vault, keyring, countFailure, ...identity, addresses, proxyHops: settings.proxyHops });
   const baseOf = (host: string) => settings.url ?? `http://${host}`;
   const routes = [
-    ...sessionRoutes(transact, guard, baseOf),
+    ...sessionRoutes(transact, guard, baseOf, dependencies.signedOut),
     ...tokenRoutes(db, transact, keyring),
     ...shareRoutes(db, transact, keyring, baseOf),
   ];

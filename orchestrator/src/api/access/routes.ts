@@ -4,7 +4,12 @@ import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { record } from "../../work/audit/record.ts";
 import type { Guard } from "./guard.ts";
 
-export function sessionRoutes(transact: Transact, guard: Guard, baseOf: (host: string) => string): Handler[] {
+export function sessionRoutes(
+  transact: Transact,
+  guard: Guard,
+  baseOf: (host: string) => string,
+  signedOut: () => void,
+): Handler[] {
   return [
     handle(accessApi.link, async ({ request, actor }) => {
       await transact((unit) => record(unit, "session.link", "Made a sign-in link."), actor);
@@ -12,6 +17,7 @@ export function sessionRoutes(transact: Transact, guard: Guard, baseOf: (host: s
     }),
     handle(accessApi.signOut, async ({ reply }) => {
       reply.header("set-cookie", guard.signOut());
+      signedOut();
       return done();
     }),
     handle(shareApi.open, async ({ request, reply, body }) => {

@@ -1,8 +1,8 @@
-import { ACCESS_RULES, type Access, type Actor } from "@deskhand/protocol";
+import { ACCESS_RULES, type Access } from "@deskhand/protocol";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { UserError } from "../../base/errors.ts";
 import type { Drain } from "../../base/routes/drain.ts";
-import type { Guard } from "../access/guard.ts";
+import type { Guard, Pass } from "../access/guard.ts";
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -21,15 +21,15 @@ export function assertRule(access: unknown, what: string): void {
 export const taskIdOf = ({ params }: FastifyRequest): string | undefined => (params as { task?: string } | null)?.task;
 
 /** Every route added from now on must name its rule, which is checked before the body is read. Returns who called. */
-export function addGate(server: FastifyInstance, guard: Guard, drain: Drain): (request: FastifyRequest) => Actor {
-  const actors = new WeakMap<FastifyRequest, Actor>();
+export function addGate(server: FastifyInstance, guard: Guard, drain: Drain): (request: FastifyRequest) => Pass {
+  const passes = new WeakMap<FastifyRequest, Pass>();
   server.addHook("onRoute", (route) => {
     const access = route.config?.access;
     if (access === "probe") return;
     assertRule(access, `${route.method} ${route.url}`);
     route.onRequest = async (request, { raw: response }) => {
       const { actor, ended } = guard.check(request.raw, access as Access, taskIdOf(request));
-      actors.set(request, actor);
+      passes.set(request, { actor, ended });
       const cut = () => response.destroy();
       ended?.addEventListener("abort", cut);
       response.once("close", () => ended?.removeEventListener("abort", cut));
@@ -44,5 +44,5 @@ export function addGate(server: FastifyInstance, guard: Guard, drain: Drain): (r
       throw new UserError("stopping", "Deskhand is stopping. Try again in a moment.", { status: 503, details });
     };
   });
-  return (request) => actors.get(request) ?? { kind: "stranger", name: "Unknown", address: null };
+  return (request) => passes.get(request) ?? { actor: { kind: "stranger", name: "Unknown", address: null } };
 }

@@ -1,12 +1,9 @@
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Duplex } from "node:stream";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
+import type { Host } from "../../work/feature.ts";
 
-export interface Front {
-  request(request: IncomingMessage, response: ServerResponse): void;
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
-}
+export type Front = Host;
 
 export interface Listener {
   port: number;

@@ -16,7 +16,7 @@ beforeAll(async () => {
     await mkdir(dirname(join(root, file)), { recursive: true });
     await writeFile(join(root, file), contentOf(file));
   }
-  await servePages(server, root);
+  await servePages(server, "localhost", root);
 });
 afterAll(() => rm(root, { recursive: true }));
 

@@ -24,7 +24,7 @@ function fileFor(url: string, root: string): string | undefined {
 }
 
 /** Serves the pages that Next exported, so that it need not run here. */
-export async function servePages(server: FastifyInstance, root = assets.pages): Promise<void> {
+export async function servePages(server: FastifyInstance, previewDomain: string, root = assets.pages): Promise<void> {
   const hashed = join(root, "_next", "static");
   await server.register(fastifyStatic, {
     root,
@@ -32,7 +32,8 @@ export async function servePages(server: FastifyInstance, root = assets.pages): 
     setHeaders: (response, path) => {
       response.setHeader("cache-control", path.startsWith(hashed) ? "public, max-age=31536000, immutable" : "no-cache");
       // Read each time, since the pages may be rebuilt under a running server. A worker takes its script's policy.
-      response.setHeader("content-security-policy", policyOf(path.endsWith(".html") ? readFileSync(path, "utf8") : ""));
+      const html = path.endsWith(".html") ? readFileSync(path, "utf8") : "";
+      response.setHeader("content-security-policy", policyOf(html, previewDomain));
     },
   });
   server.setNotFoundHandler(({ method, url }, reply) => {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 const INLINE_SCRIPT = /<script(?![^>]*\ssrc=)[^>]*>(.*?)<\/script>/gs;
 
 /** The content security policy of an exported page. Its inline scripts, which Next writes, are allowed by hash. */
-export function policyOf(html: string): string {
+export function policyOf(html: string, previewDomain?: string): string {
   const hashes = [...html.matchAll(INLINE_SCRIPT)].map(
     ([, script = ""]) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`,
   );
@@ -17,7 +17,7 @@ export function policyOf(html: string): string {
     "font-src 'self' data:",
     "media-src 'self'",
     "connect-src 'self'",
-    "frame-src 'self'",
+    `frame-src 'self'${previewDomain ? ` *.${previewDomain}:*` : ""}`,
     "worker-src 'self'",
     "form-action 'self'",
     "base-uri 'none'",

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type Actor, API_PREFIX, type Failure, requestBounds, type Socket } from "@deskhand/protocol";
+import { API_PREFIX, type Failure, requestBounds, type Socket } from "@deskhand/protocol";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
 import { codeOf, UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -8,7 +8,7 @@ import type { Drain } from "../../base/routes/drain.ts";
 import type { Handler } from "../../base/routes/handler.ts";
 import { checkInput, readJson } from "../../base/routes/input.ts";
 import { record } from "../../work/audit/record.ts";
-import type { Guard } from "../access/guard.ts";
+import type { Guard, Pass } from "../access/guard.ts";
 import type { Health } from "../installation/health.ts";
 import type { Metrics } from "../metrics/metrics.ts";
 import { explain } from "./failure.ts";
@@ -26,6 +26,7 @@ interface Dependencies {
   sockets: Socket[];
   version: string;
   home: string;
+  previewDomain: string;
   health: Health;
   drain: Drain;
   metrics: Pick<Metrics, "contentType" | "read" | "answered">;
@@ -67,8 +68,8 @@ export async function createHttp(
     log.debug({ method, route, status, ms: Math.round(ms), taskId: taskIdOf(request) }, "A request was answered");
   });
   // Before the gate: the pages are the same for everyone, and hold no data.
-  await servePages(server);
-  const actorOf = addGate(server, guard, drain);
+  await servePages(server, dependencies.previewDomain);
+  const passOf = addGate(server, guard, drain);
 
   const probes = { "/livez": async () => null, "/readyz": health.ready, "/healthz": health.healthy };
   for (const [path, probe] of Object.entries(probes)) {
@@ -98,12 +99,12 @@ export async function createHttp(
     describeApi(routes, sockets, version),
   );
 
-  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, actorOf, handler);
+  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, passOf, handler);
   await server.register(async (raw) => {
     // Whatever type it claims, the body is left unread for the handler.
     raw.removeAllContentTypeParsers();
     raw.addContentTypeParser("*", (_request, _body, done) => done(null));
-    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, actorOf, handler);
+    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, passOf, handler);
   });
   await server.ready();
   return server.routing;
@@ -114,7 +115,7 @@ function tooLarge({ routeOptions }: FastifyRequest): UserError {
   return new UserError("bad_request", message, { status: 413 });
 }
 
-function register(server: FastifyInstance, actorOf: (request: FastifyRequest) => Actor, { route, run }: Handler): void {
+function register(server: FastifyInstance, passOf: (request: FastifyRequest) => Pass, { route, run }: Handler): void {
   server.route({
     method: route.method,
     url: API_PREFIX + route.path,
@@ -126,7 +127,7 @@ function register(server: FastifyInstance, actorOf: (request: FastifyRequest) =>
       reply.header("cache-control", "no-store");
       if (typeof route.response === "string") reply.type(route.response.replace(/^text\/\w+$/, "$&; charset=utf-8"));
       const input = { ...parse(route, request), params: request.params, signal: gone.signal, request, reply };
-      return run({ ...input, actor: actorOf(request) } as Parameters<typeof run>[0]);
+      return run({ ...input, ...passOf(request) } as Parameters<typeof run>[0]);
     },
   });
 }

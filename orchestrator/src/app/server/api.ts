@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import { startAccess } from "../../api/access/access.ts";
 import type { Guard } from "../../api/access/guard.ts";
 import { viewRoutes, viewSocket } from "../../api/access/viewer.ts";
@@ -22,7 +23,10 @@ export async function startApi(
   all: Ground & Services & Engine & { version: string },
 ): Promise<Front & { guard: Guard }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
-  const { guard } = add(await startAccess(all));
+  const signedOut = () => {
+    for (const part of parts) part.signedOut?.();
+  };
+  const { guard } = add(await startAccess({ ...all, signedOut }));
   add({
     routes: [
       ...viewRoutes(views),
@@ -43,7 +47,15 @@ export async function startApi(
     handlers: parts.flatMap((part) => part.routes ?? []),
     sockets: socketHandlers.map(({ socket }) => socket),
     home: all.settings.home,
+    previewDomain: all.settings.previewDomain,
     health: createHealth(db, runtime, all.drain, all.settings.home),
   });
-  return { guard, request, upgrade: sockets.upgrade };
+  const own: Front = { request, upgrade: sockets.upgrade };
+  const others = parts.flatMap((part) => part.hostNamed ?? []);
+  const hostFor = ({ headers }: IncomingMessage) => others.map((named) => named(headers.host)).find(Boolean) ?? own;
+  return {
+    guard,
+    request: (asked, response) => hostFor(asked).request(asked, response),
+    upgrade: (asked, socket, head) => hostFor(asked).upgrade(asked, socket, head),
+  };
 }

@@ -12,6 +12,7 @@ import { pullRequests } from "../../features/forges/feature.ts";
 import { fullDisk } from "../../features/full-disk/feature.ts";
 import { network } from "../../features/network/feature.ts";
 import { plans } from "../../features/plans/feature.ts";
+import { previews } from "../../features/previews/feature.ts";
 import { projects } from "../../features/projects/feature.ts";
 import { providerTrials } from "../../features/provider-trials/feature.ts";
 import { retention } from "../../features/retention/feature.ts";
@@ -55,6 +56,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(network({ ...below, projects: editing }));
   add(suggestions({ ...below, projects: editing, scripts: { setup: setupScripts, startup: scripts } }));
   add(sessionFiles(below));
+  add(previews(below));
   add(search(below));
   add(providerTrials(below));
   add(demo({ ...below, projects: editing }));

@@ -7,6 +7,8 @@ import type * as z from "zod";
 /** Who sent a request or opened a socket. */
 export interface Caller {
   actor: Actor;
+  /** Aborts when a named token or a link is revoked, or expires. */
+  ended?: AbortSignal;
 }
 
 export interface Request<R extends Route> extends Caller {

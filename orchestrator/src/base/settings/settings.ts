@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { UserError } from "../errors.ts";
 import { bucketSettingsOf } from "./bucket.ts";
 import { CLUSTER_MAX_AWAKE, kubernetesSettingsOf } from "./kubernetes.ts";
+import { previewDomainOf } from "./previews.ts";
 import { Environment } from "./variables.ts";
 
 const Settings = Environment.transform((env, context) => ({
@@ -10,6 +11,7 @@ const Settings = Environment.transform((env, context) => ({
   port: env.DESKHAND_PORT,
   bind: env.DESKHAND_BIND,
   url: env.DESKHAND_URL,
+  previewDomain: previewDomainOf(env, context),
   token: env.DESKHAND_TOKEN,
   restartDelays: env.DESKHAND_RESTART_DELAYS,
   privateHosts: env.DESKHAND_PRIVATE_HOSTS,

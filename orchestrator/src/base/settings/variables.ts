@@ -5,6 +5,7 @@ import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { bucketVariables } from "./bucket.ts";
 import { CLUSTER_MAX_AWAKE, kubernetesVariables } from "./kubernetes.ts";
+import { previewVariables } from "./previews.ts";
 
 const isRoot = process.getuid?.() === 0;
 const defaultHome = isRoot ? "/var/lib/deskhand" : join(homedir(), ".local", "share", "deskhand");
@@ -41,6 +42,7 @@ const server = {
     .optional()
     .describe("The server's public address. With `DESKHAND_TOKEN`, it is the server that the CLI calls."),
   DESKHAND_TOKEN: z.string().optional().describe("The token that the CLI sends to `DESKHAND_URL`."),
+  ...previewVariables,
   DESKHAND_PROXY_HOPS: number()
     .int()
     .min(0)

@@ -34,7 +34,7 @@ const Refusal = z.object({ message: z.string().transform((text) => text.slice(0,
 const WINDOW_BYTES = 1024 * 1024;
 /** The most that a transfer can put ahead of the screen, once it gives way. */
 const NARROW_WINDOW_BYTES = 128 * 1024;
-const TRANSFERS = new Set<StreamName>(["connection", "exec", "readFile", "bundleFolder"]);
+const TRANSFERS = new Set<StreamName>(["connection", "port", "exec", "readFile", "bundleFolder"]);
 
 export function openLink(carrier: Duplex): Link {
   const pipe = readAhead(carrier);

@@ -30,6 +30,7 @@ const views: View[] = [
     icon: Monitor,
     panes: [
       { tab: "desktop", label: "Desktop", key: "1" },
+      { tab: "preview", label: "Preview", key: "p" },
       { tab: "terminal", label: "Terminal", key: "t" },
     ],
   },

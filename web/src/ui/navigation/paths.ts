@@ -1,6 +1,7 @@
 import type { Need } from "@deskhand/protocol";
 
-export type TaskTab = "desktop" | "terminal" | "plan" | "changes" | "files" | "details" | "network" | "usage";
+export type TaskTab =
+  "desktop" | "preview" | "terminal" | "plan" | "changes" | "files" | "details" | "network" | "usage";
 
 export const paths = {
   home: "/",

@@ -23,6 +23,7 @@ import { addPermissions } from "./agent.ts";
 import { addCheckout } from "./task-checkout.ts";
 import { addCompare, withChoice } from "./task-compare.ts";
 import { addFollowUp } from "./task-follow-up.ts";
+import { addPorts } from "./task-ports.ts";
 import { addPull } from "./task-pull.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
@@ -123,6 +124,7 @@ export function addTask(program: Command, context: Context): void {
 
   addSearch(task, context);
   addSandbox(task, context);
+  addPorts(task, context);
   addPermissions(task, context);
   addReview(task, context);
   addCheckout(task, context);

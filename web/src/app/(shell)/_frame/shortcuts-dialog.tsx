@@ -16,7 +16,7 @@ export function ShortcutsDialog(state: DialogState): ReactNode {
       "This list": "?",
     },
     "In a task": {
-      "Desktop, terminal": "1 T",
+      "Desktop, preview, terminal": "1 P T",
       "Plan, changes": "2 3",
       Files: "4",
       "Network, usage": "5 6",

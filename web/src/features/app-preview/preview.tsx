@@ -1,0 +1,81 @@
+import { type ListeningPort, previewApi } from "@deskhand/protocol";
+import { ExternalLink, Monitor, RotateCw, Smartphone } from "lucide-react";
+import { type FormEvent, type ReactNode, useEffect, useState } from "react";
+import { useCall } from "../../data/index.ts";
+import { IconButton, Input, Options, Pending, Segmented, Select, toast } from "../../ui/index.ts";
+import { useSearchParam } from "../../ui/navigation/index.ts";
+import { AppFrame } from "./app-frame.tsx";
+
+interface Props {
+  taskId: string;
+  port: number;
+  ports: ListeningPort[];
+  onPort(port: string): void;
+}
+
+const sizes = [
+  { value: "desktop", label: <Monitor role="img" aria-label="Desktop size" className="size-3.5" /> },
+  { value: "phone", label: <Smartphone role="img" aria-label="Phone size" className="size-3.5" /> },
+];
+
+/** People paste the address that a dev server prints. */
+const pathIn = (text: string) => `/${text.trim().replace(/^(https?:\/\/[^/?#]*)?\/*/i, "")}`;
+
+export function Preview({ taskId, port, ports, onPort }: Props): ReactNode {
+  const [size, setSize] = useSearchParam("size");
+  const [typed, setTyped] = useState("/");
+  const { mutate: load, data, error } = useCall(previewApi.open);
+  const tab = useCall(previewApi.open, {
+    onSuccess: ({ url }) => void window.open(url, "_blank", "noopener"),
+    onError: toast.error,
+  });
+  useEffect(() => load({ task: taskId, body: { port } }), [load, taskId, port]);
+
+  const input = { task: taskId, body: { port, path: pathIn(typed) } };
+  function go(event?: FormEvent): void {
+    event?.preventDefault();
+    setTyped(input.body.path);
+    load(input);
+  }
+  const programs = new Map(ports.map((each) => [each.port, each.program]));
+  return (
+    <section aria-label="Preview" className="flex min-h-0 flex-1 flex-col">
+      <form onSubmit={go} className="flex shrink-0 items-center gap-1.5 border-b px-2 py-1.5">
+        <Select
+          aria-label="Port"
+          value={port}
+          onChange={({ target }) => onPort(target.value)}
+          className="w-32 shrink-0 sm:w-40"
+        >
+          <Options
+            values={[...new Set([...programs.keys(), port])]}
+            label={(each) => `${each} · ${programs.get(each) ?? "closed"}`}
+          />
+        </Select>
+        <Input
+          aria-label="Path"
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+          spellCheck={false}
+          autoCapitalize="none"
+          className="font-mono text-xs"
+        />
+        <IconButton type="submit" icon={RotateCw} label="Load this path" />
+        <div className="flex max-sm:hidden">
+          <Segmented
+            label="Size"
+            value={size === "phone" ? size : "desktop"}
+            options={sizes}
+            onChange={(next) => setSize(next === "phone" ? next : null)}
+          />
+        </div>
+        <IconButton icon={ExternalLink} label="Open in a tab" onClick={() => tab.mutate(input)} />
+      </form>
+      {data ? (
+        <AppFrame key={data.url} url={data.url} taskId={taskId} port={port} phone={size === "phone"} onRetry={go} />
+      ) : (
+        <Pending error={error} onRetry={go} />
+      )}
+    </section>
+  );
+}
