@@ -4,6 +4,7 @@ import { bounds } from "./bounds/bounds.ts";
 import { checkpoint } from "./checkpoint.ts";
 import { diff } from "./diff.ts";
 import { files } from "./files.ts";
+import { preview } from "./preview.ts";
 import { readyToTest } from "./ready-to-test.ts";
 import { type Benchmark, type Result, tableOf } from "./results.ts";
 import { growth } from "./scale/growth.ts";
@@ -17,6 +18,7 @@ const benchmarks: Benchmark[] = [
   start,
   readyToTest,
   stream,
+  preview,
   files,
   checkpoint,
   diff,

@@ -19,7 +19,7 @@ test("every address is reached by a click, by going back and by a reload", async
   const first = await deskhand.startTask("Say one", { project, title: "First" });
   const second = await deskhand.startTask("Say two", { project, title: "Second" });
   const board = `/projects/${project.id}`;
-  const tabs = ["terminal", "changes", "plan", "files", "details", "network", "usage"];
+  const tabs = ["terminal", "preview", "changes", "plan", "files", "details", "network", "usage"];
   const stops: [path: string, title: string][] = [
     ["/needs", "Needs you"],
     ["/library", "Library"],

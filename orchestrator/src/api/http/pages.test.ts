@@ -32,7 +32,7 @@ test.each([
 ])("%s gets %s, under that page's policy", async (url, file) => {
   const { body, headers } = await server.inject(url);
   expect(body).toBe(contentOf(file));
-  expect(headers["content-security-policy"]).toBe(policyOf(body));
+  expect(headers["content-security-policy"]).toBe(policyOf(body, "localhost"));
 });
 
 test("a click gets the route's data as text, which is what keeps Next from loading the page anew", async () => {

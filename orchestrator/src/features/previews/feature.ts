@@ -18,6 +18,7 @@ import { record } from "../../work/audit/record.ts";
 import type { Feature } from "../../work/feature.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { ENTRANCE, originOf, type Target } from "./address.ts";
+import { createCookieMask } from "./cookie-mask.ts";
 import { previewHost } from "./host.ts";
 import { sourcesOf } from "./policy.ts";
 import { createPorts } from "./ports.ts";
@@ -37,6 +38,7 @@ interface Needs {
 
 export function previews({ db, transact, log, settings, identity, links, reach, capacity, gate }: Needs): Feature {
   const domain = settings.previewDomain;
+  const ours = { cookiePrefix: `deskhand_${identity.installationId}`, token: identity.token };
   const visits = createVisits();
   const ports = createPorts({ db, links, reach });
   const marked = new LRUCache<string, true>({ max: 5000, ttl: 10_000 });
@@ -87,9 +89,10 @@ export function previews({ db, transact, log, settings, identity, links, reach, 
       const line = await ports.lineTo(target, closing(peer), { wake: true });
       await note("forward", target, actor);
       const stream = line.dial(port);
+      const mask = createCookieMask(ours.cookiePrefix);
       await bridge(peer, stream, (bytes) => {
         if (bytes.length === 0) stream.end();
-        return bytes;
+        return mask(bytes);
       });
       used(target.taskId);
     } finally {
@@ -101,8 +104,7 @@ export function previews({ db, transact, log, settings, identity, links, reach, 
     routes: [list, open],
     sockets: [forward],
     hostNamed: previewHost({
-      ...{ log, domain, visits, ports, used },
-      ours: { cookiePrefix: `deskhand_${identity.installationId}`, token: identity.token },
+      ...{ log, domain, ours, visits, ports, used },
       entered: (visit) => note("open", visit, visit.actor),
       async sourcesFor(taskId) {
         return sourcesOf(await gate.policyOf({ taskId, projectId: (await findTask(db, taskId)).projectId }));
