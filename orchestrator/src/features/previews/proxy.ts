@@ -108,7 +108,8 @@ export async function relaySocket(request: IncomingMessage, socket: Duplex, pass
     ([name, values]) => [values].flat().map((value) => `${name}: ${value}\r\n`),
   );
   socket.write(`HTTP/1.1 101 Switching Protocols\r\n${lines.join("")}\r\n`, "latin1");
-  socket.once("finish", () => socket.destroy());
+  // A WebSocket has no use for half a connection, and an app need never close its own.
+  socket.once("end", () => socket.end()).once("finish", () => socket.destroy());
   stream.once("close", () => socket.end());
   socket.pipe(stream).pipe(socket);
 }
