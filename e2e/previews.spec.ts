@@ -61,7 +61,10 @@ test(
     await test.step("at desktop and phone size, on another port, and in a tab", async () => {
       await expectAccessible(page);
       await page.screenshot({ path: info.outputPath("desktop.png") });
-      await page.getByRole("radio", { name: "Phone size" }).click();
+      await page.getByRole("radio", { name: "Desktop" }).click();
+      await expect.poll(() => app.locator("body").evaluate(() => innerWidth)).toBe(1280);
+      await page.screenshot({ path: info.outputPath("desktop-size.png") });
+      await page.getByRole("radio", { name: "Phone" }).click();
       await expect.poll(() => app.locator("body").evaluate(() => innerWidth)).toBe(390);
       await expect(app.getByText("Cookie: user=ada")).toBeVisible();
       await page.screenshot({ path: info.outputPath("phone-size.png") });
@@ -125,7 +128,10 @@ test("task forward carries any TCP port, and bodies and connections are bounded"
 
   // The model gateway's port listens, and is desk's.
   const own = await enter((await deskhand.api.call(previewApi.open, { task: task.id, body: { port: 4781 } })).url);
-  expect(await ask(own.origin, { cookie: own.cookie })).toMatchObject({ status: 502, body: /No program/ });
+  expect(await ask(own.origin, { cookie: own.cookie })).toMatchObject({
+    status: 502,
+    body: expect.stringContaining("No program"),
+  });
   const huge = { cookie, "content-length": previewBounds.bodyBytes + 1 };
   expect((await ask(`${origin}/upload`, huge, "PUT")).status).toBe(413);
 

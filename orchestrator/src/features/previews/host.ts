@@ -106,7 +106,6 @@ export function previewHost({ log, domain, ours, visits, ports, sourcesFor, ente
     const secure = visit.origin.startsWith("https:") ? "; Secure" : "";
     const cookie = cookieFor(visit, `${cookieName}=${secret}; Path=/; HttpOnly; SameSite=Lax${secure}`);
     response.setHeader("set-cookie", cookie).setHeader("cache-control", "no-store");
-    response.setHeader("referrer-policy", "no-referrer");
     if (wantsPage(request) && headers["sec-fetch-site"] !== "none") sendOnward(response, visit);
     else response.writeHead(303, { location: new URL(visit.origin + visit.path).href }).end();
   }

@@ -18,6 +18,8 @@ function send(response: ServerResponse, status: number, home: string | undefined
   const headers: OutgoingHttpHeaders = {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": `default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'${framing}`,
+    // Or the app would learn a refused address, or a code, from the request for its icon.
+    "referrer-policy": "no-referrer",
     ...more,
   };
   response.writeHead(status, headers).end(`<!doctype html>

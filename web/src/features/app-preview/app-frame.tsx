@@ -1,16 +1,21 @@
 import { PREVIEW_REACHED } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Copy, Unplug } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import { Button, Empty, toast } from "../../ui/index.ts";
 import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { copy } from "../control/copy.ts";
+
+/** `desktop` is shrunk to fit the pane. */
+export type Size = "pane" | "desktop" | "phone";
+
+const DESKTOP_WIDTH = 1280;
 
 interface Props {
   url: string;
   taskId: string;
   port: number;
-  phone: boolean;
+  size: Size;
   onRetry(): void;
 }
 
@@ -43,11 +48,17 @@ function Forward({ taskId, port, onRetry, children }: Partial<Props> & { childre
   );
 }
 
-export function AppFrame({ url, taskId, port, phone, onRetry }: Props): ReactNode {
+export function AppFrame({ url, taskId, port, size, onRetry }: Props): ReactNode {
   const { origin, hostname } = new URL(url);
   // A frame loads the browser's own error page like any other, so the entrance says when it is reached.
   const [reached, setReached] = useState(false);
   const [loaded, setLoaded] = useState(false);
+  const [scale, setScale] = useState(1);
+  const measure = useCallback((pane: HTMLDivElement) => {
+    const observer = new ResizeObserver(() => setScale(Math.min(1, pane.clientWidth / DESKTOP_WIDTH) || 1));
+    observer.observe(pane);
+    return () => observer.disconnect();
+  }, []);
   useWindowEvent("message", (event) => event.origin === origin && event.data === PREVIEW_REACHED && setReached(true));
 
   if (hostname.endsWith(".localhost") && !isOnLoopback()) {
@@ -66,16 +77,26 @@ export function AppFrame({ url, taskId, port, phone, onRetry }: Props): ReactNod
           Deskhand did not answer at {hostname}. Check that this name leads to the server.
         </Forward>
       )}
-      <div className={clsx("min-h-0 flex-1 justify-center bg-canvas", isLost ? "hidden" : "flex", phone && "sm:p-3")}>
+      <div
+        ref={measure}
+        className={clsx(
+          "relative min-h-0 flex-1 justify-center overflow-hidden bg-canvas",
+          isLost ? "hidden" : "flex",
+          size === "phone" && "sm:p-3",
+        )}
+      >
         <iframe
           title={`The app on port ${port}`}
           src={url}
           sandbox={ALLOWED}
           allow="clipboard-write; fullscreen"
           onLoad={() => setLoaded(true)}
+          style={size === "desktop" ? { scale, width: `${100 / scale}%`, height: `${100 / scale}%` } : undefined}
           className={clsx(
             "size-full bg-white",
-            phone && "sm:max-h-[844px] sm:w-[390px] sm:rounded-xl sm:shadow-float sm:ring-1 sm:ring-line-strong",
+            size === "desktop" && "absolute top-0 left-0 max-w-none origin-top-left",
+            size === "phone" &&
+              "sm:max-h-[844px] sm:w-[390px] sm:rounded-xl sm:shadow-float sm:ring-1 sm:ring-line-strong",
           )}
         />
       </div>

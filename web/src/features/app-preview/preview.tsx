@@ -1,10 +1,10 @@
 import { type ListeningPort, previewApi } from "@deskhand/protocol";
-import { ExternalLink, Monitor, RotateCw, Smartphone } from "lucide-react";
+import { ExternalLink, RotateCw } from "lucide-react";
 import { type FormEvent, type ReactNode, useEffect, useState } from "react";
 import { useCall } from "../../data/index.ts";
 import { IconButton, Input, Options, Pending, Segmented, Select, toast } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
-import { AppFrame } from "./app-frame.tsx";
+import { AppFrame, type Size } from "./app-frame.tsx";
 
 interface Props {
   taskId: string;
@@ -13,16 +13,18 @@ interface Props {
   onPort(port: string): void;
 }
 
-const sizes = [
-  { value: "desktop", label: <Monitor role="img" aria-label="Desktop size" className="size-3.5" /> },
-  { value: "phone", label: <Smartphone role="img" aria-label="Phone size" className="size-3.5" /> },
+const sizes: { value: Size; label: string }[] = [
+  { value: "pane", label: "Fit" },
+  { value: "desktop", label: "Desktop" },
+  { value: "phone", label: "Phone" },
 ];
 
 /** People paste the address that a dev server prints. */
 const pathIn = (text: string) => `/${text.trim().replace(/^(https?:\/\/[^/?#]*)?\/*/i, "")}`;
 
 export function Preview({ taskId, port, ports, onPort }: Props): ReactNode {
-  const [size, setSize] = useSearchParam("size");
+  const [asked, setSize] = useSearchParam("size");
+  const size = sizes.find(({ value }) => value === asked)?.value ?? "pane";
   const [typed, setTyped] = useState("/");
   const { mutate: load, data, error } = useCall(previewApi.open);
   const tab = useCall(previewApi.open, {
@@ -39,13 +41,13 @@ export function Preview({ taskId, port, ports, onPort }: Props): ReactNode {
   }
   const programs = new Map(ports.map((each) => [each.port, each.program]));
   return (
-    <section aria-label="Preview" className="flex min-h-0 flex-1 flex-col">
+    <section aria-label="Preview" className="@container flex min-h-0 flex-1 flex-col">
       <form onSubmit={go} className="flex shrink-0 items-center gap-1.5 border-b px-2 py-1.5">
         <Select
           aria-label="Port"
           value={port}
           onChange={({ target }) => onPort(target.value)}
-          className="w-32 shrink-0 sm:w-40"
+          className="w-32 shrink-0 @xl:w-40"
         >
           <Options
             values={[...new Set([...programs.keys(), port])]}
@@ -61,18 +63,13 @@ export function Preview({ taskId, port, ports, onPort }: Props): ReactNode {
           className="font-mono text-xs"
         />
         <IconButton type="submit" icon={RotateCw} label="Load this path" />
-        <div className="flex max-sm:hidden">
-          <Segmented
-            label="Size"
-            value={size === "phone" ? size : "desktop"}
-            options={sizes}
-            onChange={(next) => setSize(next === "phone" ? next : null)}
-          />
+        <div className="flex @max-lg:hidden">
+          <Segmented label="Size" value={size} options={sizes} onChange={setSize} />
         </div>
         <IconButton icon={ExternalLink} label="Open in a tab" onClick={() => tab.mutate(input)} />
       </form>
       {data ? (
-        <AppFrame key={data.url} url={data.url} taskId={taskId} port={port} phone={size === "phone"} onRetry={go} />
+        <AppFrame key={data.url} url={data.url} taskId={taskId} port={port} size={size} onRetry={go} />
       ) : (
         <Pending error={error} onRetry={go} />
       )}
