@@ -119,6 +119,9 @@ test("task forward carries any TCP port, and bodies and connections are bounded"
       const answer = await text(connect({ host: "127.0.0.1", port: local, allowHalfOpen: true }).end(bytes));
       expect(answer).toBe(createHash("sha256").update(bytes).digest("hex"));
     }
+    const signedIn = (value: string) => `Cookie: deskhand_${deskhand.installationId}=${value}\r\n`;
+    const masked = await text(connect({ host: "127.0.0.1", port: local, allowHalfOpen: true }).end(signedIn("1.ab")));
+    expect(masked).toBe(createHash("sha256").update(signedIn("xxxx")).digest("hex"));
     const busy = await deskhand.cli(["task", "forward", task.id, "7000", "--local", String(local)]);
     expect(busy).toMatchObject({ code: 1, stderr: expect.stringContaining("Choose another with --local") });
   } finally {
@@ -149,6 +152,15 @@ test("task forward carries any TCP port, and bodies and connections are bounded"
   expect([open.length, statuses.filter((status) => status === 503).length]).toEqual([previewBounds.connections, 5]);
   for (const socket of open) socket.destroy();
   await expect.poll(async () => (await ask(origin, { cookie })).status).toBe(200);
+
+  await test.step("a program that listens on IPv6 loopback alone is found and reached", async () => {
+    console.log(await task.sh("cat /proc/net/if_inet6; grep . /proc/sys/net/ipv6/conf/*/disable_ipv6 || true"));
+    await task.sh("setsid -f node app.mjs 3002 ::1 > /tmp/ipv6.log 2>&1");
+    await expect.poll(() => task.sh("curl -s -g 'http://[::1]:3002' || cat /tmp/ipv6.log")).not.toBe("");
+    expect(await task.sh("cat /tmp/ipv6.log")).toBe("");
+    const six = await enter(await linkTo(task, 3002));
+    expect((await ask(six.origin, { cookie: six.cookie })).body).toContain("Shop on 3002");
+  });
 });
 
 test(
