@@ -18,6 +18,8 @@ test("a preview is open to its visitor alone, and reaches nothing of Deskhand's"
 
   await test.step("its page reads no cookie of Deskhand's, and cannot call the API", async () => {
     expect(await preview.evaluate(() => document.cookie)).toBe("");
+    await preview.evaluate('document.cookie = "planted=1; Domain=localhost"');
+    expect(await context.cookies("http://localhost")).toEqual([]);
     const api = `${deskhand.url}${API_PREFIX}`;
     for (const [url, method, status] of [
       [`${api}/tasks`, "GET", 401],

@@ -15,13 +15,13 @@ export function addPorts(task: Command, { output, server, show }: Context): void
     .command("ports <id>")
     .description("List the ports that listen in the sandbox, each with a link that opens its preview")
     .action((id: string) =>
-      show(previewApi.list, { task: id }, (ports) =>
-        listOr(
-          "Nothing listens in the sandbox.",
-          ["PORT", "PROGRAM", "PREVIEW"],
-          ports.map(({ port, program, url }) => [String(port), program, url]),
-        ),
-      ),
+      show(previewApi.list, { task: id }, (ports) => {
+        if (!server().local && ports.some(({ url }) => new URL(url).hostname.endsWith(".localhost"))) {
+          output.warn(`These links work only on the server. From here, use "deskhand task forward ${id} PORT".`);
+        }
+        const rows = ports.map(({ port, program, url }) => [String(port), program, url]);
+        return listOr("Nothing listens in the sandbox.", ["PORT", "PROGRAM", "PREVIEW"], rows);
+      }),
     );
 
   task
