@@ -152,15 +152,6 @@ test("task forward carries any TCP port, and bodies and connections are bounded"
   expect([open.length, statuses.filter((status) => status === 503).length]).toEqual([previewBounds.connections, 5]);
   for (const socket of open) socket.destroy();
   await expect.poll(async () => (await ask(origin, { cookie })).status).toBe(200);
-
-  await test.step("a program that listens on IPv6 loopback alone is found and reached", async () => {
-    console.log(await task.sh("cat /proc/net/if_inet6; grep . /proc/sys/net/ipv6/conf/*/disable_ipv6 || true"));
-    await task.sh("setsid -f node app.mjs 3002 ::1 > /tmp/ipv6.log 2>&1");
-    await expect.poll(() => task.sh("curl -s -g 'http://[::1]:3002' || cat /tmp/ipv6.log")).not.toBe("");
-    expect(await task.sh("cat /tmp/ipv6.log")).toBe("");
-    const six = await enter(await linkTo(task, 3002));
-    expect((await ask(six.origin, { cookie: six.cookie })).body).toContain("Shop on 3002");
-  });
 });
 
 test(

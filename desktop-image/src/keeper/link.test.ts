@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { connect, performServerHandshake, type ServerHttp2Stream } from "node:http2";
-import { createServer, connect as openSocket } from "node:net";
+import { type AddressInfo, createServer, connect as openSocket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -65,6 +65,14 @@ test("hello closes the older link, and reports the attempt once there is one", a
   expect(await older.call("assign", { attempt: 4 })).toEqual({ attempt: 4 });
   expect(await keeper.link().call("hello")).toMatchObject({ attempt: 4 });
   await expect.poll(() => older.session.destroyed).toBe(true);
+});
+
+test.each(["127.0.0.1", "::1"])("a port that listens on %s alone is reached", async (host) => {
+  const app = createServer({ allowHalfOpen: true }, (socket) => socket.pipe(socket)).listen(0, host);
+  await once(app, "listening");
+  onTestFinished(() => void app.close());
+  const stream = (await startKeeper()).link().stream(`/port?port=${(app.address() as AddressInfo).port}`);
+  expect(String(await readBody(stream.end("there and back")))).toBe("there and back");
 });
 
 test("no second process can connect as the worker", async () => {
