@@ -83,3 +83,18 @@ test("ground that cannot be moved, or whose move was cut off, gives way to fresh
   expect(existsSync(join(cut.home, "repos/shop/half"))).toBe(false);
   expect([restore.mock.calls.length, unpack.mock.calls.length]).toEqual([1, 1]);
 });
+
+test("a submodule moves on even when a build left a file where it now has one", async () => {
+  const { home, open, start, outside, agent, notices } = setUp(SEED);
+  const pin =
+    "git update-index --add --cacheinfo 160000,$(git -C ../lib rev-parse HEAD),lib; git commit -m Pin; git push";
+  outside(`mkdir shop.git/modules; ln -s ../../lib.git shop.git/modules/${Buffer.from("lib").toString("hex")}
+    git config -f ${home}/.gitconfig protocol.file.allow always
+    cd shop; printf '[submodule "lib"]\\npath = lib\\nurl = ../lib\\n' > .gitmodules; git add -A; ${pin}`);
+  await open(NO_TASK).ground();
+  agent("cat lib/same; echo built > lib/made");
+  outside(`cd lib; ${commit("made")}; git push; cd ../shop; ${pin}`);
+  await start();
+  expect(notices).toEqual([]);
+  expect(agent("cat lib/made lib/same; git status --short")).toBe("made\nsame");
+});

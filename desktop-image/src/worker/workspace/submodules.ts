@@ -30,13 +30,16 @@ export async function checkOutSubmodules(
   const env = { GIT_LFS_SKIP_SMUDGE: "1", GIT_LITERAL_PATHSPECS: "1" };
   const checkOut = async (next: Submodule) => {
     const folder = join(checkout.folder, next.path);
+    const update = () => checkout.git(["submodule", "--quiet", "update", "--", next.path], { env });
+    const empty = () => removeTrees(folder).then(() => mkdir(folder));
     try {
-      await checkout.git(["submodule", "--quiet", "update", "--", next.path], { env });
+      // In a checkout that was moved, what a build left may stand where the new commit has a file.
+      await (existsSync(join(folder, ".git")) ? update().catch(() => empty().then(update)) : update());
       // It is not there when its `update` setting is `none`.
       if (existsSync(join(folder, ".git"))) await inEach(checkout.at(folder, next.url), `${label}/${next.path}`);
     } catch (error) {
       // In a checkout that was moved, it would stay at the wrong commit.
-      await removeTrees(folder).then(() => mkdir(folder));
+      await empty();
       notify("warning", `The submodule ${label}/${next.path} could not be fetched, and is empty. ${saidBy(error)}`);
     }
   };
