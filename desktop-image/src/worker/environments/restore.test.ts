@@ -5,10 +5,12 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { checkpointLimits } from "@deskhand/protocol/link";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createCapture } from "../checkpoints/capture/capture.ts";
 import { walk } from "../checkpoints/capture/walk.ts";
 import { createInheritedTest } from "../workspace/inherited.ts";
-import { setUp } from "../workspace/testing/volume.ts";
+import { BRANCH, repository, setUp } from "../workspace/testing/volume.ts";
 import { pack } from "./archive.ts";
 import { describeHome } from "./builder.ts";
 import { furnish } from "./restore.ts";
@@ -83,6 +85,17 @@ test("what came from the environment is nobody's work until it is changed", asyn
   const volume = builder.another();
   const resumed = await start(whole, volume, () => volume.agent("echo saved > made.lock"));
   expect(resumed.agent("git status --short")).toBe("?? made.lock");
+});
+
+test("a file of the environment that changes during a turn is in the next checkpoint", async () => {
+  const { start, whole } = await build();
+  const { home, agent } = await start(whole);
+  agent("echo mine > made.lock");
+  const assignment = { repositories: [repository("shop")], branch: BRANCH, planFolder: null };
+  const capture = createCapture({ assignment, home, stateFolders: () => [], limits: checkpointLimits });
+  const upload = { has: () => false, add: async () => "chunk", commit: async () => {}, abort() {} };
+  const { manifest } = await capture(upload, { previous: null, disowned: new Set(), isRoutine: true });
+  expect(manifest.repositories.flatMap(({ files }) => files.map(({ path }) => path))).toEqual(["made.lock"]);
 });
 
 test("a start that was cut off is begun again from the environment", async () => {

@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { lstatSync, readFileSync, type Stats } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Checkout } from "./checkout.ts";
@@ -94,5 +95,8 @@ async function editHidden(checkout: Checkout, edit: (paths: string[]) => string[
   const edited = block + text.replace(BLOCK, "");
   if (edited === text) return;
   await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, edited, "latin1");
+  // A `git add` that met it half-written would take the project's files.
+  const draft = `${file}.${randomUUID()}`;
+  await writeFile(draft, edited, "latin1");
+  await rename(draft, file);
 }

@@ -1,6 +1,8 @@
 import { type Assignment, allOf, type CheckpointLimits, type Manifest, type SavedFile } from "@deskhand/protocol/link";
+import { ignore } from "../../../shared/failures.ts";
+import { openCheckout } from "../../workspace/checkout.ts";
 import { damageOf } from "../../workspace/damage.ts";
-import { createInheritedTest } from "../../workspace/inherited.ts";
+import { createInheritedTest, revealChanged } from "../../workspace/inherited.ts";
 import { readState } from "../../workspace/volume.ts";
 import { groupBy } from "../common/groups.ts";
 import { bytesOf, hasCode, isWithin, statOf, textOf } from "../common/paths.ts";
@@ -100,6 +102,9 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
         return [];
       }
       if (name !== null && damageOf(textOf(`${home}/${path}`))) return giveUp("it is not the one that was cloned");
+      // If git fails here, the scan says why.
+      if (name !== null)
+        await revealChanged(openCheckout(textOf(`${home}/${path}`), "", options.home), options.home).catch(ignore);
       let scan: Scan;
       try {
         scan = await scanner.scan(upload, disowned);
