@@ -6,6 +6,7 @@ import type { Assignment } from "@deskhand/protocol/link";
 import type { Emit } from "../link/keeper.ts";
 import { rootOf } from "./shelf.ts";
 import { installToolchains } from "./toolchains.ts";
+import { createTries } from "./tries.ts";
 
 export interface TaskToolchains {
   /** Follows the checkouts as they are now, and tries again what has failed. It does not wait for a download. */
@@ -18,6 +19,7 @@ export interface TaskToolchains {
 export function toolchainsOfTask(assignment: Assignment, home: string, emit: Emit): TaskToolchains {
   const told = join(rootOf(home), ".told");
   const news: string[] = [];
+  const tries = createTries();
 
   function say(level: NoticeLevel, text: string): void {
     // The cause of one failure is worded a little differently each time.
@@ -34,7 +36,7 @@ export function toolchainsOfTask(assignment: Assignment, home: string, emit: Emi
   }
 
   return {
-    refresh: (environment) => void installToolchains({ home, project: assignment, environment, say }),
+    refresh: (environment) => void installToolchains({ home, project: assignment, environment, say, tries }),
     news: () => news.splice(0),
   };
 }

@@ -13,7 +13,7 @@ export interface Outcome {
 }
 
 const askedFor = (need: Wanted): string => `${describeTool(need)}, which ${need.file} asks for,`;
-const keyOf = ({ range, version }: Need): string => range ?? version;
+export const keyOf = ({ range, version }: Need): string => range ?? version;
 
 export function notOffered(wanted: Wanted): Outcome {
   const text = `${askedFor(wanted)} is not a tool that Deskhand installs. Install it in the project's setup script.`;

@@ -25,7 +25,8 @@ const COMPLETE = ".complete";
 /** The same whatever a project names, so that a program started earlier finds what is installed later. */
 export function pathWithToolchains(home: string, imagePath: string): string {
   const own = join(home, ".local/bin");
-  const ahead = [own, join(rootOf(home), "bin"), join(home, "go/bin"), join(home, ".cargo/bin")];
+  // What a project installs for itself wins, as rustup does, which leaves its folder where it finds it on PATH.
+  const ahead = [own, join(home, ".cargo/bin"), join(home, "go/bin"), join(rootOf(home), "bin")];
   // Scripts that pip installs lie beside the project's Python.
   const behind = [join(rootOf(home), "python/bin"), join(rootOf(home), "java/bin")];
   return [...ahead, ...imagePath.split(":").filter((folder) => folder !== own), ...behind].join(":");

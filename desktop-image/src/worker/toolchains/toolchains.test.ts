@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { offerMirrors } from "./mirrors.ts";
+import { pathWithToolchains } from "./shelf.ts";
 import { installToolchains } from "./toolchains.ts";
 
 function homeWith(files: Record<string, string>) {
@@ -65,4 +68,38 @@ test("a release that stood in for another is used again, and is reported again",
   expect(said).toEqual([
     "Rust nightly, which rust-toolchain asks for, is not to be had from conda-forge. Rust 1.90.0 is used instead.",
   ]);
+});
+
+test("a dependency that was downloaded into the checkout names nothing", async () => {
+  const { home, install, said } = homeWith({
+    "repos/shop/.gitignore": "deps\n.tool-versions",
+    "repos/shop/.tool-versions": "ruby 3",
+    "repos/shop/deps/parser/.tool-versions": "erlang 27",
+    "repos/shop/engine/.nvmrc": "iojs",
+    "repos/shop/[new]/.python-version": "pypy",
+  });
+  execFileSync("sh", ["-c", "git init -q; git init -q engine"], { cwd: join(home, "repos/shop") });
+  await install();
+  expect(said.map((text) => text.split(",")[0])).toEqual(["ruby 3", "Python pypy"]);
+});
+
+test("the settings for mirrors follow the server's, until a script or a person writes to them", () => {
+  const { home, write } = homeWith({ ".mambarc": "mine" });
+  const paths = [".cargo/config.toml", ".m2/settings.xml", ".mambarc"];
+  const offer = (text: string) => offerMirrors(home, Object.fromEntries(paths.map((path) => [path, text])));
+  const read = () => paths.map((path) => existsSync(join(home, path)) && readFileSync(join(home, path), "utf8"));
+  offer("first");
+  write(".m2/settings.xml", "the script's");
+  offer("second");
+  expect(read()).toEqual(["second", "the script's", "mine"]);
+  offerMirrors(home, {});
+  expect(read()).toEqual([false, "the script's", "mine"]);
+});
+
+test("a project's own rustup comes before the Rust that is installed for it, in a login shell too", () => {
+  const path = pathWithToolchains("/home/a", "/usr/bin");
+  expect(path).toMatch(/\.cargo\/bin:.*\.toolchains\/bin:/);
+  const profile = join(import.meta.dirname, "../../../recipe/files/desktop/shell/profile");
+  const env = { HOME: "/home/a", PATH: "/usr/bin" };
+  expect(execFileSync("/bin/sh", ["-c", '. "$0"; printf %s "$PATH"', profile], { env, encoding: "utf8" })).toBe(path);
 });

@@ -8,6 +8,7 @@ import { offerMirrors } from "./mirrors.ts";
 import { findPresent, type Need, notOffered, type Outcome, obtain } from "./obtain.ts";
 import { type InUse, linkPrograms, rootOf } from "./shelf.ts";
 import { clearDownloads } from "./sources.ts";
+import { createTries, type Tries } from "./tries.ts";
 
 export interface ToolchainRequest {
   home: string;
@@ -16,6 +17,8 @@ export interface ToolchainRequest {
   environment: NodeJS.ProcessEnv;
   /** Hears what was installed, and what was not to be had. */
   say(level: NoticeLevel, text: string): unknown;
+  /** For a caller that asks again and again. */
+  tries?: Tries;
 }
 
 /** The latest installation of each tool. A task takes over what its spare has begun. */
@@ -25,9 +28,9 @@ let latest: Map<Tool, InUse>;
 /**
  * Puts the tools that the checkouts name on PATH. That is done when this returns: a program that is still being fetched
  * is there as a stand-in, which waits for it. The promise, which never rejects, is for the end of the fetching.
- * If nothing is missing, no process is started.
  */
-export async function installToolchains({ home, project, environment, say }: ToolchainRequest): Promise<void> {
+export async function installToolchains(request: ToolchainRequest): Promise<void> {
+  const { home, project, environment, say, tries = createTries() } = request;
   const inUse = new Map<Tool, InUse>();
   latest = inUse;
 
@@ -37,10 +40,11 @@ export async function installToolchains({ home, project, environment, say }: Too
   }
 
   async function fetch(need: Need): Promise<void> {
-    inUse.set(need.tool, "arriving");
-    const outcome = Promise.resolve(arriving.get(need.tool)).then(
-      () => findPresent(need, home) ?? obtain(need, home, environment),
-    );
+    const { meanwhile, outcome } = tries(need, async () => {
+      await arriving.get(need.tool);
+      return findPresent(need, home) ?? obtain(need, home, environment);
+    });
+    inUse.set(need.tool, meanwhile);
     arriving.set(need.tool, outcome);
     settle(need.tool, await outcome);
     if (latest === inUse) linkPrograms(home, inUse);
@@ -48,6 +52,10 @@ export async function installToolchains({ home, project, environment, say }: Too
 
   try {
     offerMirrors(home, project.registries.homeFiles ?? {});
+  } catch (error) {
+    say("warning", `The server's mirrors could not be passed on: ${reasonOf(error)}`);
+  }
+  try {
     const checkouts = project.repositories.toSorted((a, b) => Number(b.primary) - Number(a.primary));
     const missing: Need[] = [];
     for (const wanted of readToolchains(checkouts.map(({ name }) => findToolchainFiles(join(home, "repos", name))))) {
