@@ -13,6 +13,8 @@ export interface Caller {
 export interface ProjectCaller {
   sandboxId: string;
   projectId: string;
+  /** Whether the gateway puts the project's secrets in the place of their placeholders. */
+  usesSecrets?: boolean;
 }
 
 /** Tells one sandbox's requests from another's. */

@@ -18,10 +18,13 @@ export interface ProjectSandbox {
   remove(): Promise<void>;
 }
 
+/** A secret may be a key to a forge or a model, so `web` alone does not bring the project's. */
+export type Allowance = OutwardService | "secrets";
+
 /** They hold no work and are known only in memory, so those of a killed server are strays for the sweep. */
 export interface ProjectSandboxes {
-  /** It can use those `services` and no others, and of each only what is offered to a `ProjectCaller`. */
-  open(projectId: string, spec: Omit<SandboxSpec, "id">, services: OutwardService[]): ProjectSandbox;
+  /** It can use what is `allowed` and no more, and of each service only what is offered to a `ProjectCaller`. */
+  open(projectId: string, spec: Omit<SandboxSpec, "id">, allowed: Allowance[]): ProjectSandbox;
   has(id: string): boolean;
   /** The links of those that were handed over. A task takes its own out. */
   readonly leftLinks: Map<string, Link>;
@@ -60,7 +63,7 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
     if (!(await eventually(isUp, START_TIMEOUT_MS))) throw new Error("The sandbox did not start in time");
   }
 
-  async function connect(caller: ProjectCaller, services: OutwardService[], left: AbortSignal): Promise<Link> {
+  async function connect(caller: ProjectCaller, allowed: Allowance[], left: AbortSignal): Promise<Link> {
     const link = openLink(await runtime.openLink(caller.sandboxId));
     left.addEventListener("abort", link.close);
     try {
@@ -74,16 +77,17 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
     // A task's own listening ends this one, on the same link.
     const ended = () => ours.has(caller.sandboxId) && link.close();
     serveOutward(link, caller, (service, who, connection) =>
-      services.includes(service) ? servers(service, who, connection) : connection.resume().end(REFUSAL),
+      allowed.includes(service) ? servers(service, who, connection) : connection.resume().end(REFUSAL),
     ).then(ended, ended);
     return link;
   }
 
-  function open(projectId: string, spec: Omit<SandboxSpec, "id">, services: OutwardService[]): ProjectSandbox {
+  function open(projectId: string, spec: Omit<SandboxSpec, "id">, allowed: Allowance[]): ProjectSandbox {
     const id = newId();
     const left = new AbortController();
     const launched = launch({ ...spec, id }, left.signal);
-    const link = launched.then(() => connect({ sandboxId: id, projectId }, services, left.signal));
+    const caller = { sandboxId: id, projectId, usesSecrets: allowed.includes("secrets") };
+    const link = launched.then(() => connect(caller, allowed, left.signal));
     let up: Link | undefined;
     async function follow(): Promise<void> {
       up = await link;

@@ -40,7 +40,7 @@ interface Spare {
   isWarm: boolean;
 }
 
-/** None of these lets it push, call a model or read a task's files. */
+/** None of these lets it push, call a model, use a secret or read a task's files. */
 const SERVICES: OutwardService[] = ["git", "environment", "agent", "web"];
 /** A task's fetch is waited for this long at most, and then its sandbox starts. */
 const EXPECTED_MS = 12_000;

@@ -49,7 +49,7 @@ export async function runBuilder(needs: BuilderNeeds, { recipe, log, signal, kee
   signal.throwIfAborted();
 
   log.say("Starting a clean sandbox.");
-  const sandbox = needs.projectSandboxes.open(projectId, specOf(settings), ["git", "web"]);
+  const sandbox = needs.projectSandboxes.open(projectId, specOf(settings), ["git", "web", "secrets"]);
   let removing: Promise<void> | undefined;
   // This closes the link, which ends whichever step is under way.
   const remove = () => (removing ??= sandbox.remove());

@@ -137,3 +137,14 @@ test("a builder gets a secret's placeholder, and never its value", async ({ worl
   expect(groundwork.registries.certificates).toContain("BEGIN CERTIFICATE");
   expect(JSON.stringify(groundwork)).not.toContain(change.value);
 });
+
+test("a secret works for a builder, and for no other sandbox that lacks a task", async ({ world }) => {
+  const rig = await startRig(world);
+  const shop = await rig.addProject("shop", setup);
+  expect((await rig.nextBuilder()).allowed).toContain("secrets");
+  const host = "models.example.test";
+  await rig.secrets.set(shop.id, "MODEL_KEY", { value: "the-real-token", hosts: [host] }, DESKHAND);
+  const spare = { sandboxId: "one", projectId: shop.id };
+  expect(await rig.secrets.lockedTo(spare, host)).toEqual([]);
+  expect(await rig.secrets.lockedTo({ ...spare, usesSecrets: true }, host)).toMatchObject([{ name: "MODEL_KEY" }]);
+});

@@ -135,6 +135,7 @@ export function createSecrets({ db, transact, vault }: { db: Db; transact: Trans
     placeholders: async (projectId) => (await rowsOf(projectId)).map(variableOf),
 
     async lockedTo(caller, host) {
+      if (!("taskId" in caller || caller.usesSecrets)) return [];
       const grantedTo = (taskId: string) =>
         db.select({ id: secretGrants.secretId }).from(secretGrants).where(eq(secretGrants.taskId, taskId));
       const own =

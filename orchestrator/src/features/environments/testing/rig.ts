@@ -11,6 +11,7 @@ import { createJobs } from "../../../base/jobs/jobs.ts";
 import { createLog } from "../../../base/log.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
 import { createLoans } from "../../../engine/capacity/loans.ts";
+import type { Allowance } from "../../../engine/project-sandboxes/project-sandboxes.ts";
 import { createEnvironments } from "../../../services/environments/environments.ts";
 import { eviction } from "../../../services/environments/eviction.ts";
 import { createAuthority } from "../../../services/secrets/authority.ts";
@@ -22,6 +23,7 @@ import { environments as feature } from "../feature.ts";
 
 /** A builder's `desk`, which the test plays once the script has been sent. */
 export interface Builder {
+  allowed: Allowance[];
   groundwork: Groundwork;
   request: SetupRequest;
   removed: boolean;
@@ -32,7 +34,7 @@ export interface Builder {
   dieSaving(part: string): void;
 }
 
-function openBuilder(onSetup: (builder: Builder) => void) {
+function openBuilder(allowed: Allowance[], onSetup: (builder: Builder) => void) {
   const [requests, reports, archive] = [new PassThrough(), new PassThrough(), new PassThrough()];
   const report = (line: SetupReport) => reports.write(`${JSON.stringify(line)}\n`);
   let [groundwork, builder]: [Groundwork?, Builder?] = [];
@@ -51,6 +53,7 @@ function openBuilder(onSetup: (builder: Builder) => void) {
     for await (const line of readLines(requests)) {
       const succeed = (bytes: string | Buffer) => report({ type: "ended", failure: null }) && archive.end(bytes);
       builder = {
+        allowed,
         groundwork: groundwork as Groundwork,
         request: SetupRequest.parse(JSON.parse(line)),
         removed: false,
@@ -95,7 +98,7 @@ export async function startRig(world: World, chosen: Partial<Settings> = {}) {
     registries: { read: async () => ({}) as Groundwork["registries"] },
     capacity: { borrow: async (borrower, giveWay) => loans.lend(borrower, room.places, giveWay) },
     projectWeb: { onRefusal: () => () => {} },
-    projectSandboxes: { open: () => openBuilder((builder) => builders.push(builder)) },
+    projectSandboxes: { open: (_project, _spec, allowed) => openBuilder(allowed, (builder) => builders.push(builder)) },
   });
   const evicting = eviction(db, environments, settings);
   await jobs.start([...(part.jobs ?? []), evicting]);
