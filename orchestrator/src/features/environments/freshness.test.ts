@@ -2,6 +2,8 @@ import { rmSync } from "node:fs";
 import { expect } from "vitest";
 import { DESKHAND } from "../../base/events/facts.ts";
 import { test } from "../projects/testing/world.ts";
+import type { Builds } from "./builds.ts";
+import { type FreshnessNeeds, freshness } from "./freshness.ts";
 import { startRig } from "./testing/rig.ts";
 
 const setup = { setup: "npm ci\n" };
@@ -123,4 +125,11 @@ test("the least recently used makes room, and a long unused one is dropped and n
   await old.until({ state: "none" });
   await old.push("main", { "package.json": "{}" });
   expect([await old.isDue(), (await fresh.show()).state, rig.files().length]).toEqual([false, "ready", 1]);
+});
+
+test("a task's start has its project looked at only when the start is over", () => {
+  const jobs = freshness({} as FreshnessNeeds, () => Promise.reject(), {} as Builds);
+  const start = { taskId: "", projectId: "shop", from: "starting", to: "running", attempt: 1, reason: null } as const;
+  const woken = jobs.filter((job) => job.wakesOn?.({ type: "sandbox.state_changed", ...start }));
+  expect(woken).toMatchObject([{ settleMs: 5000 }]);
 });

@@ -1,7 +1,6 @@
 import { isNotNull, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { codeOf } from "../../base/errors.ts";
-import type { Change } from "../../base/events/bus.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import type { Environments } from "../../services/environments/environments.ts";
 import { environments as table } from "../../services/environments/tables.ts";
@@ -13,20 +12,17 @@ export interface FreshnessNeeds {
   db: Db;
   jobs: Pick<Jobs, "wake">;
   environments: Environments;
+  afterStartMs?: number;
 }
 
 const ROUND_MS = 10 * 60_000;
 const TOPICS = ["projects", "startup", "secrets", "environment"];
-
-/** A task is heeded once it runs, so that none of this slows its start. */
-function projectOf(change: Change): string | null {
-  if (change.type === "sandbox.state_changed") return change.to === "running" ? change.projectId : null;
-  return change.type === "changed" && TOPICS.includes(change.topic) ? change.id : null;
-}
+/** A sandbox that runs has still to draw its checkout and get its agent going, which git and a builder would slow. */
+const AFTER_START_MS = 5000;
 
 /** The jobs that compare each environment with its recipe, and ask for the builds that are due. */
 export function freshness(
-  { db, jobs, environments }: FreshnessNeeds,
+  { db, jobs, environments, afterStartMs = AFTER_START_MS }: FreshnessNeeds,
   recipeOf: (projectId: string) => Promise<Recipe>,
   builds: Builds,
 ): Job[] {
@@ -45,12 +41,18 @@ export function freshness(
   const tending: Job = {
     name: "environment",
     settleMs: 300,
-    wakesOn: projectOf,
+    wakesOn: (change) => (change.type === "changed" && TOPICS.includes(change.topic) ? change.id : null),
     run: (projectId) =>
       tend(projectId).catch(async (error) => {
         if (codeOf(error) !== "project_not_found") throw error;
         await builds.stop(projectId, "The project was deleted.");
       }),
+  };
+  const used: Job = {
+    name: "environment-use",
+    settleMs: afterStartMs,
+    wakesOn: (change) => (change.type === "sandbox.state_changed" && change.to === "running" ? change.projectId : null),
+    run: async (projectId) => jobs.wake(tending, projectId),
   };
   const round: Job = {
     name: "environments",
@@ -62,5 +64,5 @@ export function freshness(
       for (const { projectId } of rows) await tending.run(projectId).catch(() => jobs.wake(tending, projectId));
     },
   };
-  return [tending, round];
+  return [tending, used, round];
 }
