@@ -133,3 +133,15 @@ test("a task's start has its project looked at only when the start is over", () 
   const woken = jobs.filter((job) => job.wakesOn?.({ type: "sandbox.state_changed", ...start }));
   expect(woken).toMatchObject([{ settleMs: 5000 }]);
 });
+
+test("one that is dropped while its rebuild waits is not built only to be dropped again", async ({ world }) => {
+  const rig = await startRig(world);
+  const shop = await rig.addProject("shop", setup);
+  await shop.finishBuild("modules");
+  rig.setPlaces(0);
+  await shop.push("main", { "package.json": "{}" });
+  await shop.until({ state: "building", waiting: expect.any(String) });
+  await rig.environments.change(shop.id, () => ({ usedAt: new Date(Date.now() - 15 * 86_400_000) }));
+  await shop.until({ state: "none", bytes: null });
+  expect(await shop.isDue()).toBe(false);
+});

@@ -44,11 +44,12 @@ export function eviction(db: Db, { archives, change }: Environments, { environme
         if (reason === null) continue;
         totalBytes -= built?.bytes ?? 0;
         const text = `Dropped the environment, because ${reason}.`;
-        await change(projectId, (row) =>
-          row.usedAt?.getTime() === usedAt?.getTime() && row.built?.id === built?.id
-            ? { built: null, usedAt: null, ...(built && { deed: ["environment.drop", text] }) }
-            : null,
-        );
+        await change(projectId, (row) => {
+          if (row.usedAt?.getTime() !== usedAt?.getTime() || row.built?.id !== built?.id) return null;
+          // With no use on record, what a build that nobody asked for made would be dropped at once.
+          const wantedBy = row.wantedBy === "person" ? row.wantedBy : null;
+          return { built: null, usedAt: null, wantedBy, ...(built && { deed: ["environment.drop", text] }) };
+        });
       }
     },
   };
