@@ -1,7 +1,6 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdtemp, rm, stat, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { mkdir, mkdtemp, rm, stat, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { readAll } from "@deskhand/protocol/link";
 import { writeWhole } from "../../../base/durable.ts";
@@ -19,7 +18,9 @@ export function createAsking(env: NodeJS.ProcessEnv, cache: string, send: Send):
   const PATH = [env.PATH, join(cache, "programs")].join(delimiter);
   return {
     async run([program = "", ...args], files = {}) {
-      const cwd = await mkdtemp(join(tmpdir(), "deskhand-asking-"));
+      // Cargo and Maven obey settings in the folders above their own, and anyone can write to the temporary folder.
+      await mkdir(cache, { recursive: true });
+      const cwd = await mkdtemp(join(cache, "asking-"));
       try {
         for (const [name, text] of Object.entries(files)) await writeFile(join(cwd, name), text);
         return await new Promise((resolve) => {
