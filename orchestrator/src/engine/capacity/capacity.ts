@@ -105,13 +105,20 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
       await lock(tx);
       return (await free(tx)) > 0;
     },
-    borrow: (borrower, giveWay, { insist = false } = {}) =>
-      db.transaction(async (tx) => {
+    borrow(borrower, giveWay, { insist = false } = {}) {
+      let loan: Loan | null = null;
+      const lending = db.transaction(async (tx) => {
         await lock(tx);
         const places = await unwanted(tx);
         if (insist) insistedAt = places > 0 ? 0 : Date.now();
-        return loans.lend(borrower, places, giveWay);
-      }),
+        loan = loans.lend(borrower, places, giveWay);
+        return loan;
+      });
+      return lending.catch((error) => {
+        loan?.release();
+        throw error;
+      });
+    },
     async reclaim(on = db) {
       if (loans.count() > 0) loans.keepWithin(await lendable(on));
     },
