@@ -11,13 +11,14 @@ afterEach(() => void vi.useRealTimers());
 /** The real pool and loans, over sandboxes that are only names: the project's, and a number. */
 function rig(count: number, ...recent: string[]) {
   const world = { recent, places: 10, quiet: true, key: "first", model: "first", broken: "", made: 0 };
+  const recipeOf = vi.fn(async () => ({ key: world.key, warm: { agent: { model: world.model } } }) as Recipe);
   const loans = createLoans();
   const running = new Map<string, { die(): void }>();
   const pool = createPool({
     count,
     log: createLog("silent"),
     recentProjects: async () => world.recent,
-    recipeOf: async () => ({ key: world.key, warm: { agent: { model: world.model } } }) as Recipe,
+    recipeOf,
     capacity: {
       spareRoom: async () => world,
       borrow: async (borrower, giveWay) => loans.lend(borrower, world.places, giveWay),
@@ -43,7 +44,7 @@ function rig(count: number, ...recent: string[]) {
     return [...running.keys()];
   }
   const take = async (projectId: string, suits = true) => (await pool.find(projectId, async () => suits))();
-  return { world, loans, running, pool, after, take };
+  return { world, loans, running, pool, recipeOf, after, take };
 }
 
 test("spares go round the latest projects one at a time, and follow as those change", async () => {
@@ -116,4 +117,13 @@ test("a project whose spares fail is tried ever less often, holds up no other, a
   expect(world.made).toBe(8);
   Object.assign(world, { broken: "", key: "mended" });
   expect(await after(1)).toEqual(["shop 9"]);
+});
+
+test("the making of a task does not wait long for a spare whose recipe is slow to read", async () => {
+  const { pool, recipeOf } = rig(1, "shop");
+  recipeOf.mockReturnValue(new Promise(() => {}));
+  const expected = vi.fn();
+  void pool.expect("shop").then(expected);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(expected).toHaveBeenCalled();
 });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { OutwardService } from "@deskhand/protocol/link";
 import type { Log } from "../../base/log.ts";
+import { atMost } from "../../base/patience.ts";
 import type { Capacity } from "../capacity/capacity.ts";
 import type { Loan } from "../capacity/loans.ts";
 import type { ProjectSandbox, ProjectSandboxes } from "../project-sandboxes/project-sandboxes.ts";
@@ -44,6 +45,8 @@ interface Spare {
 const SERVICES: OutwardService[] = ["git", "environment", "agent", "web"];
 /** A task's fetch is waited for this long at most, and then its sandbox starts. */
 const EXPECTED_MS = 12_000;
+/** A task is made without its spare, if that is not on its way by then. */
+const OPENING_MS = 1000;
 const GROUND_MS = 30 * 60_000;
 const WARM_MS = 10 * 60_000;
 const CHECK_MS = 30_000;
@@ -124,7 +127,7 @@ export function createPool(dependencies: PoolDependencies): Pool {
   return {
     async expect(projectId) {
       expectedUntil = Date.now() + EXPECTED_MS;
-      if (sparesOf(projectId).length === 0) await add(projectId);
+      if (sparesOf(projectId).length === 0) await atMost(OPENING_MS, add(projectId));
     },
 
     async find(projectId, suits) {
