@@ -107,7 +107,7 @@ test("the agent works in sight, on a desktop that mends itself @long", async ({ 
     ]);
     await screenshot("browser");
     expect(results).toMatchObject(Array(6).fill({ status: "completed" }));
-    expect(results[1]?.output).toContain('form > button  button "Greet"');
+    expect(results[1]?.output).toMatch(/<button "Greet" \[ref=\w+\]>/);
     expect(results[4]?.output).toContain("Hello, Zoë 日本語");
     expect(await task.sh("xdotool getactivewindow getwindowname")).toContain("Greeting");
   });

@@ -12,6 +12,7 @@ import { makeFileFolders, STATE_FOLDER } from "./agent/launch.ts";
 import { createQuestions, type Questions } from "./agent/questions.ts";
 import { createTurns, type Turns } from "./agent/turns.ts";
 import type { WarmAgent } from "./agent/warm.ts";
+import type { Browser } from "./browser/browser.ts";
 import { watchChecklist } from "./checklist.ts";
 import { createCheckpointer } from "./checkpoints/checkpointer.ts";
 import { type Control, createControl } from "./control/control.ts";
@@ -25,7 +26,6 @@ import type { Keeper } from "./link/keeper.ts";
 import { createSaving } from "./saving.ts";
 import { createStartup } from "./startup/startup.ts";
 import { toolchainsOfTask } from "./toolchains/for-task.ts";
-import type { Browser } from "./tools/browser.ts";
 import type { ServeTools } from "./tools/server.ts";
 import { createWorkspace } from "./workspace/workspace.ts";
 

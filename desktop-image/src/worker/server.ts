@@ -14,6 +14,7 @@ import { EVENTS_STREAM } from "../shared/places.ts";
 import { accept, readBody, reply, sessionOptions, widen } from "../shared/streams.ts";
 import { deferred } from "../shared/waiting.ts";
 import { type Attempt, beginAttempt } from "./attempt.ts";
+import { createBrowser } from "./browser/browser.ts";
 import { createShell } from "./control/shell.ts";
 import type { Desktop } from "./desktop/desktop.ts";
 import { createFirefox } from "./desktop/firefox.ts";
@@ -30,7 +31,6 @@ import { type Ground, layGround } from "./ground.ts";
 import { createKeeper } from "./link/keeper.ts";
 import { createPortFinder } from "./ports/ports.ts";
 import { type Spare, warmUp } from "./spare.ts";
-import { createBrowser } from "./tools/browser.ts";
 import { createToolServer } from "./tools/server.ts";
 
 /** The keeper answers `hello` itself. */

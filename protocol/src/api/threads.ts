@@ -65,7 +65,12 @@ export const Entry = z.discriminatedUnion("kind", [
   /** Hosts that the sandbox asked for together. */
   z.object({ ...common, kind: z.literal("web"), hosts: z.array(AskedHost) }),
   /** A finished file. The text is its path. */
-  z.object({ ...common, kind: z.literal("output"), file: ThreadFile }),
+  z.object({
+    ...common,
+    kind: z.literal("output"),
+    file: ThreadFile,
+    screenshot: z.boolean().optional().describe("A picture that the agent took of its browser"),
+  }),
 ]);
 export type Entry = z.infer<typeof Entry>;
 

@@ -33,7 +33,12 @@ export const fileRequests = {
   known: "/known",
   /** `?path=&show=`, and the contents; a `Known` back. */
   save: "/save",
+  /** `?name=`, and a picture for the thread; a `Known` back. */
+  screenshot: "/screenshot",
 } as const;
+
+/** As base64 this is 5 MB, which is the most that Anthropic takes. */
+export const MAX_SCREENSHOT_BYTES = 3_750_000;
 
 export const Located = z.object({ scope: z.enum(["task", "project", "installation"]), path: Path });
 export type Located = z.infer<typeof Located>;

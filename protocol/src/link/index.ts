@@ -17,3 +17,4 @@ export * from "./shell.ts";
 export * from "./skills.ts";
 export * from "./streams.ts";
 export * from "./version.ts";
+export * from "./web.ts";

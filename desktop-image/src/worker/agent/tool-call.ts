@@ -19,6 +19,8 @@ const Input = z.object({
   content: Text,
   url: Text,
   selector: Text,
+  keys: Text,
+  script: Text,
   description: Text,
 });
 type Input = z.infer<typeof Input>;
@@ -110,7 +112,7 @@ function titleOf({ title, content }: ToolCallUpdate, kind: ToolCall["kind"], inp
   const edited = content?.flatMap((part) => (part.type === "diff" ? [part.path] : [])) ?? [];
   if (kind === "edit" && edited.length > 0) return [...new Set(edited)].join(", ");
   const name = title?.replace(OUR_SERVER, "") || "Tool";
-  const subject = kind === "other" ? (input.url ?? input.selector) : undefined;
+  const subject = kind === "other" ? (input.url ?? input.selector ?? input.keys ?? input.script) : undefined;
   return subject ? `${name} ${subject}` : name;
 }
 

@@ -1,137 +1,129 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
-import type { Browser as Driver, ElementHandle, Page } from "puppeteer-core";
-import { ignore, reasonOf } from "../../shared/failures.ts";
-import { bounded } from "../../shared/plain-text.ts";
-import { within } from "../../shared/waiting.ts";
-import { bringForward } from "../desktop/windows.ts";
-import { toAddress } from "./address.ts";
-import { outlinePage } from "./outline.ts";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { reasonOf } from "../../shared/failures.ts";
+import type { Actions } from "../browser/actions.ts";
+import type { Browser } from "../browser/browser.ts";
+import type { Picture } from "../browser/picture.ts";
+import type { FileStore } from "../files/store.ts";
+import { patiently, type Request, say } from "./results.ts";
 
-/** The visible Firefox, driven as a person would. Each action says where the page then stands. */
-export interface Browser {
-  /** With no address, only brings Firefox forward. */
-  open(address?: string): Promise<string>;
-  click(selector: string): Promise<string>;
-  type(selector: string, text: string, submit: boolean): Promise<string>;
-  read(selector?: string): Promise<string>;
-  /** A PNG in base64. */
-  screenshot(): Promise<string>;
+// Every word here is sent with each request to the model, whose window may be small.
+const selector = z.string().min(1);
+const flag = z.boolean().optional();
+const dialog = z.string().optional().describe("Answer to a dialog: accept (default), dismiss, or a prompt's text");
+const side = z.int().min(200).max(2000).optional();
+const tab = z.number().optional();
+
+/** Puts the picture in the thread. Gives what to tell the agent if it could not. */
+function keep(store: FileStore, { bytes, type, title }: Picture): Promise<string> {
+  const time = new Date()
+    .toISOString()
+    .replace(/[-:]|Z/g, "")
+    .replace(/[T.]/g, "-");
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const name = [time, ...words]
+    .join("-")
+    .slice(0, 60)
+    .replace(/\p{Cs}/gu, "");
+  return store.ask("screenshot", { name: `${name}.${type}` }, { size: bytes.length, bytes: [bytes] }).then(
+    () => "",
+    (error) => `\nThe person cannot see it, since it was not stored. ${reasonOf(error)}`,
+  );
 }
 
-const ELEMENT_WAIT_MS = 10_000;
-const LOAD_WAIT_MS = 45_000;
-const NAVIGATION_GRACE_MS = 400;
-const MAX_TEXT = 20_000;
-
-export function createBrowser(endpoint: () => Promise<string>, directory: () => string): Browser {
-  const inOrder = pLimit(1);
-  let driver: Driver | undefined;
-  // A dialog that appears between actions is for a person.
-  let isActing = false;
-  const dialogs: string[] = [];
-  const watched = new WeakSet<Page>();
-
-  async function visiblePage(): Promise<Page> {
-    if (!driver?.connected) {
-      const [{ connect }, browserWSEndpoint] = await Promise.all([import("puppeteer-core"), endpoint()]);
-      driver = await connect({
-        browserWSEndpoint,
-        protocol: "webDriverBiDi",
-        defaultViewport: null,
-        networkEnabled: false,
-        protocolTimeout: 60_000,
-      });
-    }
-    await bringForward("browser");
-    const pages = await driver.pages();
-    // A link or a person may have opened another tab.
-    const shown = await Promise.all(
-      pages.map((page) => within(page.evaluate("!document.hidden").catch(ignore), { ms: 2000 })),
+export function addBrowserTools(
+  server: McpServer,
+  browser: Browser,
+  store: FileStore,
+  turnEnd: () => AbortSignal,
+): void {
+  function add<Shape extends z.ZodRawShape>(
+    name: string,
+    description: string,
+    shape: Shape,
+    run: (actions: Actions, input: z.output<z.ZodObject<Shape>>, request: Request) => Promise<string>,
+  ): void {
+    const inputSchema: z.ZodRawShape = shape;
+    server.registerTool(`browser_${name}`, { description, inputSchema }, (input, request) =>
+      say(
+        browser.actions().then((actions) => run(actions, input as z.output<z.ZodObject<Shape>>, request)),
+        request,
+      ),
     );
-    const page = pages[shown.lastIndexOf(true)] ?? pages.at(-1) ?? (await driver.newPage());
-    if (!watched.has(page)) {
-      watched.add(page);
-      page.on("dialog", (dialog) => {
-        if (!isActing) return;
-        dialogs.push(`The page showed a dialog, which was accepted: ${dialog.message().slice(0, 500)}`);
-        dialog.accept().catch(ignore);
-      });
-    }
-    return page;
   }
 
-  function act(action: (page: Page) => Promise<string>): Promise<string> {
-    return inOrder(async () => {
-      isActing = true;
-      try {
-        return await action(await visiblePage());
-      } finally {
-        isActing = false;
-      }
-    });
+  add(
+    "open",
+    "Open an address or a local file in the desktop's Firefox, which the person can see. Or give back, forward or reload.",
+    { url: z.string().min(1), new_tab: flag },
+    (actions, { url, new_tab }) => actions.open(url, new_tab),
+  );
+  add(
+    "read",
+    "Read the page, or one element, with a ref for each control. In all browser tools a selector is ref=REF, text=WORDS or CSS.",
+    { selector: selector.optional() },
+    (actions, asked) => actions.read(asked.selector),
+  );
+  add(
+    "click",
+    "Click or hover over an element.",
+    { selector, action: z.enum(["click", "double", "right", "hover"]).optional(), dialog },
+    (actions, asked) => actions.point(asked.selector, asked.action ?? "click", asked.dialog),
+  );
+  add(
+    "type",
+    "Replace what a field holds, or choose a select's option.",
+    { selector, text: z.string(), submit: flag.describe("Then press Enter") },
+    (actions, asked) => actions.type(asked.selector, asked.text, asked.submit),
+  );
+  add("press", "Press keys, such as: Tab Control+a Escape", { keys: z.string().min(1), dialog }, (actions, asked) =>
+    actions.press(asked.keys, asked.dialog),
+  );
+  add(
+    "upload",
+    "Give files to a file input, or to the button that asks for them.",
+    { selector, paths: z.array(z.string()).min(1) },
+    (actions, asked) => actions.upload(asked.selector, asked.paths),
+  );
+  add(
+    "wait",
+    "Wait until an element is shown, or gone.",
+    { selector, gone: flag, seconds: z.number().min(0).max(300).default(30) },
+    (actions, asked, { signal }) =>
+      actions.wait(asked.selector, asked.gone ?? false, asked.seconds, AbortSignal.any([signal, turnEnd()])),
+  );
+  add("script", "Run JavaScript in the page, and get its value.", { script: z.string().min(1) }, (actions, asked) =>
+    actions.script(asked.script),
+  );
+  add("console", "Read new console messages and failed requests.", {}, (actions) => actions.console());
+  add(
+    "resize",
+    "Set this tab's viewport. With no size, reset it.",
+    { width: side, height: side },
+    (actions, { width, height }) =>
+      actions.resize(width || height ? { width: width ?? 1280, height: height ?? 800 } : undefined),
+  );
+  add("tabs", "List the tabs, or show or close one by number.", { show: tab, close: tab }, (actions, asked) =>
+    actions.tabs(asked),
+  );
+
+  async function screenshot(asked: { selector?: string; full_page?: boolean }): Promise<CallToolResult> {
+    const actions = await browser.actions();
+    const picture = await actions.screenshot({ selector: asked.selector, wholePage: asked.full_page });
+    return {
+      content: [
+        { type: "text", text: picture.text + (await keep(store, picture)) },
+        { type: "image", mimeType: `image/${picture.type}`, data: picture.bytes.toString("base64") },
+      ],
+    };
   }
-
-  async function whereabouts(page: Page): Promise<string> {
-    const title = await page.title().catch(() => "");
-    return [...dialogs.splice(0), `Title: ${title}`, `Address: ${page.url().slice(0, 2000)}`].join("\n");
-  }
-
-  /** Gives a page that the action leads to the time to load. */
-  async function followThrough(page: Page, action: () => Promise<void>): Promise<string> {
-    await action();
-    await sleep(NAVIGATION_GRACE_MS);
-    const shown = await visiblePage().catch(() => page);
-    await shown.waitForFunction("document.readyState === 'complete'", { timeout: ELEMENT_WAIT_MS }).catch(ignore);
-    return whereabouts(shown);
-  }
-
-  return {
-    open: (address) =>
-      act(async (page) => {
-        if (address === undefined) return whereabouts(page);
-        const url = toAddress(address, directory());
-        await page.goto(url, { timeout: LOAD_WAIT_MS }).catch((error) => {
-          throw new Error(`Could not open ${url}: ${reasonOf(error).split("\n", 1)[0]}`);
-        });
-        return whereabouts(page);
-      }),
-
-    click: (selector) =>
-      act(async (page) => {
-        const element = await find(page, selector);
-        return followThrough(page, () => element.click());
-      }),
-
-    type: (selector, text, submit) =>
-      act(async (page) => {
-        const field = await find(page, selector);
-        await field.focus();
-        if (!(await field.evaluate((element) => element.tagName === "SELECT"))) {
-          await page.keyboard.down("Control");
-          await page.keyboard.press("a");
-          await page.keyboard.up("Control");
-          await page.keyboard.press("Backspace");
-        }
-        await page.keyboard.type(text);
-        return submit ? followThrough(page, () => page.keyboard.press("Enter")) : whereabouts(page);
-      }),
-
-    read: (selector) =>
-      act(async (page) => {
-        const root = selector ? await find(page, selector) : await page.$(":root");
-        const { text = "", controls = [] } = (await root?.evaluate(outlinePage)) ?? {};
-        const list = controls.length > 0 ? ["Controls, each after its selector:", ...controls].join("\n") : "";
-        return [await whereabouts(page), bounded(text, MAX_TEXT), list].filter(Boolean).join("\n\n");
-      }),
-
-    screenshot: () => act((page) => page.screenshot({ encoding: "base64", captureBeyondViewport: false })),
-  };
-}
-
-async function find(page: Page, selector: string): Promise<ElementHandle> {
-  const query = selector.replace(/^text=/, "text/");
-  const element = await page.waitForSelector(query, { visible: true, timeout: ELEMENT_WAIT_MS }).catch(ignore);
-  if (element) return element;
-  throw new Error(`Could not find anything visible that matches ${selector}. browser_read lists the page's controls.`);
+  server.registerTool(
+    "browser_screenshot",
+    {
+      description: "See the page or one element as a picture. The person sees it too.",
+      inputSchema: { selector: selector.optional(), full_page: flag },
+    },
+    (asked, request) => patiently(screenshot(asked), request),
+  );
 }

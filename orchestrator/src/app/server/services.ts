@@ -26,6 +26,7 @@ import { createSecrets } from "../../services/secrets/secrets.ts";
 import { openStorage } from "../../services/storage/storage.ts";
 import { createWebGateway } from "../../services/web/gateway/gateway.ts";
 import { createProjectWeb } from "../../services/web/gateway/project-web.ts";
+import { withStopWaiting } from "../../services/web/gateway/stop-waiting.ts";
 import { createInterceptor } from "../../services/web/locked/interceptor.ts";
 import { startGate } from "../../services/web/network/gate.ts";
 import { createRegistries } from "../../services/web/network/registries.ts";
@@ -96,7 +97,8 @@ export async function createServices(ground: Ground) {
   const gate = await startGate({ ...ground, registries });
   const tally = createTally(ground);
   add({ close: gate.close });
-  add({ outward: { web: createWebGateway({ ...ground, interceptor, gate, tally }) }, close: tally.close });
+  const web = withStopWaiting(createWebGateway({ ...ground, interceptor, gate, tally }), gate);
+  add({ outward: { web }, close: tally.close });
   const projectWeb = createProjectWeb({ ...ground, interceptor, gate });
   add({ outwardForProjects: { web: projectWeb.outward } });
 

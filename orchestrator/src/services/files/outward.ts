@@ -21,6 +21,7 @@ import { readNewPath, readPath } from "./paths.ts";
 import { findAt, findFile, nothingAt, pageOf, seenBy } from "./queries.ts";
 import { uploadOf } from "./receive.ts";
 import { INSTALLATION, projectScope, type Scope, taskScope } from "./scopes.ts";
+import { saveScreenshot } from "./screenshots.ts";
 import type { StoredFiles } from "./stored.ts";
 import type { FileRow } from "./tables.ts";
 import { viewOf, viewsOf } from "./view.ts";
@@ -81,6 +82,10 @@ export function createFileService(db: Db, stored: StoredFiles, grants: Grants): 
       const saving = Saving.parse(query);
       const { size, hash } = await saveFromSandbox(db, stored, caller, saving, uploadOf(request));
       return { json: { path: saving.path, size, hash } };
+    },
+    async screenshot(caller, { name = "" }, request) {
+      const { size, hash } = await saveScreenshot(db, stored, caller, name, uploadOf(request));
+      return { json: { path: name, size, hash } };
     },
   };
   const byPath = new Map<string, Answerer>(

@@ -12,6 +12,7 @@ import { collect } from "./collect.ts";
 import { openDiskContents } from "./disk-contents.ts";
 import { pageOf } from "./queries.ts";
 import { projectScope, taskScope } from "./scopes.ts";
+import { MAX_SCREENSHOTS, saveScreenshot } from "./screenshots.ts";
 import { createStoredFiles } from "./stored.ts";
 import { files } from "./tables.ts";
 
@@ -26,7 +27,7 @@ async function setUp() {
   const contents = await openDiskContents(folder);
   const stored = createStoredFiles({ ...rig, contents, settings: { maxFileMb: 1 }, collectSoon() {} });
   const put = (path, words) => stored.put(scope, path, { size: null, bytes: Readable.from([Buffer.from(words)]) });
-  return { rig, projectId, scope, contents, stored, put };
+  return { rig, taskId: id, projectId, scope, contents, stored, put };
 }
 
 test("slow storage holds up no other file, and contents that are being removed can be stored again", async () => {
@@ -88,4 +89,22 @@ test("a guarded move is refused only if it takes an output out of the Library", 
     details: { count: 1 },
   });
   expect(await stored.move(scope, "results/report.txt", project, "report.txt")).toMatchObject({ output: false });
+});
+
+test("a task keeps only so many screenshots, of a bounded size, and deleting one makes room", async () => {
+  const { rig, taskId, projectId, scope, stored, put } = await setUp();
+  const caller = { taskId, projectId, epoch: 0 };
+  const save = (name, size = 3) =>
+    saveScreenshot(rig.db, stored, caller, name, { size, bytes: Readable.from([Buffer.from("PNG")]) });
+  await expect(save("page.html")).rejects.toThrow("is a .png");
+  await expect(save("../page.png")).rejects.toThrow("is a .png");
+  await expect(save("huge.png", 4_000_000)).rejects.toThrow("at most");
+  const first = await put("screenshots/1.png", "PNG");
+  const copy = (_, index) => ({ ...first, id: `${first.id}-${index}`, path: `${first.path}-${index}` });
+  await rig.db.insert(files).values(Array.from({ length: MAX_SCREENSHOTS - 2 }, copy));
+  await save("last.png");
+  await expect(save("last.png")).rejects.toThrow("already");
+  await expect(save("more.png")).rejects.toThrow("keeps 200 screenshots");
+  await stored.remove(scope, "screenshots/1.png", false);
+  expect(await save("more.png")).toMatchObject({ size: 3, output: false });
 });

@@ -2,6 +2,7 @@ import type { Entry } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode } from "react";
+import { ScreenshotCard } from "../files/screenshot-card.tsx";
 import { OutputCard } from "../files/thread-files.tsx";
 import { WebEntry } from "../network/web-entry.tsx";
 import { LongText, MAX_MARKDOWN } from "./long-text.tsx";
@@ -54,7 +55,7 @@ export const EntryView = memo(function EntryView({ taskId, entry }: { taskId: st
     case "permission":
       return <PermissionEntry taskId={taskId} entry={entry} />;
     case "output":
-      return <OutputCard file={entry.file} />;
+      return entry.screenshot ? <ScreenshotCard file={entry.file} /> : <OutputCard file={entry.file} />;
     case "notice":
       return <Notice entry={entry} />;
   }

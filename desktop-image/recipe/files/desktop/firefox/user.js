@@ -19,6 +19,9 @@ user_pref("browser.shell.checkDefaultBrowser", false);
 user_pref("browser.sessionstore.resume_from_crash", false);
 user_pref("browser.warnOnQuit", false);
 user_pref("browser.warnOnQuitShortcut", false);
+user_pref("browser.download.alwaysOpenPanel", false);
+user_pref("browser.download.always_ask_before_handling_new_types", false);
+user_pref("browser.download.useDownloadDir", true);
 user_pref("browser.translations.enable", false);
 user_pref("browser.ml.enable", false);
 user_pref("browser.ml.chat.enabled", false);
@@ -72,7 +75,12 @@ user_pref("browser.toolbars.bookmarks.visibility", "never");
 user_pref("browser.tabs.inTitlebar", 0);
 user_pref("toolkit.legacyUserProfileCustomizations.stylesheets", true);
 
+// The agent's clicks and keys do not reach a frame that has a process of its own.
+user_pref("fission.webContentIsolationStrategy", 0);
+
 // Less memory and disk.
 user_pref("dom.ipc.processPrelaunch.enabled", false);
 user_pref("dom.ipc.processCount", 2);
 user_pref("browser.cache.disk.enable", false);
+// The driver would have Firefox keep 200 MB of responses, which nothing reads.
+user_pref("remote.network.maxTotalDataSize", 1);

@@ -37,6 +37,8 @@ export interface Gate<Who = Caller> {
   /** Makes a change, and then brings the task's cards, held requests and open connections into line with its policy. */
   review(taskId: string, change?: (task: LockedTask) => Promise<void>, by?: Actor): Promise<void>;
   policyOf(task: Pick<Caller, "taskId" | "projectId">): Promise<Policy>;
+  /** Fails the task's held requests to a host, as if their time had run out, and says whether there were any. */
+  stopWaiting(taskId: string, host: string): boolean;
   close(): void;
 }
 
@@ -167,6 +169,11 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
         visitors.delete(visitor);
         if (visitor.state === "held") void inTurn(taskId, () => noteGivenUp(visitor)).catch(warn);
       }
+    },
+    stopWaiting(taskId, host) {
+      const held = visitors.held(taskId).filter((visitor) => visitor.host === host);
+      for (const visitor of held) visitor.refuse("unanswered");
+      return held.length > 0;
     },
     close() {
       closed = true;

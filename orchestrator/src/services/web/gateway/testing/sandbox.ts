@@ -22,6 +22,7 @@ import { createTally } from "../../network/tally.ts";
 import { listHosts } from "../../network/view.ts";
 import { noProxy, recordNotices, serve, serveGateway } from "../../testing/world.ts";
 import { createWebGateway } from "../gateway.ts";
+import { withStopWaiting } from "../stop-waiting.ts";
 
 export const PUBLIC = "93.184.216.34";
 
@@ -66,7 +67,7 @@ export async function startSandbox(db: Db, setup: Setup) {
     await tally.close();
     await db.delete(projects).where(eq(projects.id, projectId));
   });
-  const gateway = createWebGateway({ ...common, gate, tally, reporter, network });
+  const gateway = withStopWaiting(createWebGateway({ ...common, gate, tally, reporter, network }), gate);
 
   async function changeSettings(change: Partial<ProjectSettings> = {}) {
     const settings = { ...(await findProject(db, projectId)).settings, ...change };
