@@ -15,7 +15,7 @@ export const keys = {
   startup: (projectId: string) => ["startup", projectId] as const,
   environment: (projectId: string) => ["environment", projectId] as const,
   network: (taskId: string) => ["network", taskId] as const,
-  registryPreset: ["registry-preset"],
+  registryPreset: ["network", "preset"],
   plan: (taskId: string) => ["plan", taskId] as const,
   changes: (taskId: string) => ["changes", taskId] as const,
 } as const;

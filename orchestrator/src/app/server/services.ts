@@ -92,7 +92,9 @@ export async function createServices(ground: Ground) {
     log,
     cache: settings.cache,
     send: createClient(settings.proxy),
+    onLearnt: () => ground.bus.publish({ type: "changed", topic: "network", id: null }),
   });
+  add({ close: registries.close });
   const interceptor = createInterceptor({ ...ground, secrets, authority, registries });
   const gate = await startGate({ ...ground, registries });
   const tally = createTally(ground);

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readLines, SetupReport, type SetupRequest } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
@@ -13,11 +14,13 @@ import type { Archive } from "../../services/environments/tables.ts";
 import type { Authority } from "../../services/secrets/authority.ts";
 import type { Secrets } from "../../services/secrets/secrets.ts";
 import type { ProjectWeb } from "../../services/web/gateway/project-web.ts";
+import type { Registries } from "../../services/web/network/registries.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import type { BuildLog } from "./build-log.ts";
 import type { Recipe } from "./recipe.ts";
 
 export interface BuilderNeeds extends GroundworkDependencies {
+  registries: Pick<Registries, "read" | "learn">;
   projectSandboxes: Pick<ProjectSandboxes, "open">;
   projectWeb: Pick<ProjectWeb, "onRefusal">;
   environments: Pick<Environments, "archives">;
@@ -44,6 +47,12 @@ const STEPS = {
 /** One build, in a sandbox of its own that has no agent. The sandbox is gone when this ends. */
 export async function runBuilder(needs: BuilderNeeds, { recipe, log, signal, keep }: Build): Promise<void> {
   const { projectId, settings, repositories, source, script } = recipe;
+  signal.throwIfAborted();
+  const learning = needs.registries.learn(recipe.toolchains, (name) =>
+    log.say(`Waiting for the server to learn the address of the registry for ${name}.`),
+  );
+  const failures = await Promise.race([learning, once(signal, "abort").then(() => [])]);
+  for (const { reason } of failures) log.say(reason);
   const plain = await gatherGroundwork(needs, settings, repositories, null);
   const groundwork = await withPlaceholders(needs.authority, plain, await needs.secrets.placeholders(projectId));
   signal.throwIfAborted();

@@ -29,7 +29,8 @@ const MAX_FILES_READ = 50;
 export interface Dependencies {
   /** Changes when any lockfile, manifest, version file or submodule does. */
   digest: string;
-  namesToolchain: boolean;
+  /** The tools that its files name. */
+  toolchains: string[];
 }
 
 /** Reads what a repository's base branch depends on, by the mirror. */
@@ -37,12 +38,13 @@ export function createDependencyReader(git: Pick<Git, "resolve" | "stream" | "mi
   const byCommit = new LRUCache<string, Dependencies>({ max: 2000 });
   const byDigest = new LRUCache<string, Dependencies>({ max: 2000 });
 
-  async function namesAny(mirror: string, files: { path: string; id: string }[]): Promise<boolean> {
+  async function toolchainsIn(mirror: string, files: { path: string; id: string }[]): Promise<string[]> {
+    const named = new Set<string>();
     for (const { path, id } of files) {
       const { bytes } = await readUpTo(git.stream(mirror, ["cat-file", "blob", id]).stdout, MAX_TOOLCHAIN_FILE_BYTES);
-      if (readToolchains([{ [path]: bytes.toString() }]).length > 0) return true;
+      for (const { tool } of readToolchains([{ [path]: bytes.toString() }])) named.add(tool);
     }
-    return false;
+    return [...named];
   }
 
   async function read(mirror: string, head: string): Promise<Dependencies> {
@@ -57,12 +59,12 @@ export function createDependencyReader(git: Pick<Git, "resolve" | "stream" | "mi
     }
     await done;
     const digest = hash.digest("hex");
-    return byDigest.get(digest) ?? { digest, namesToolchain: await namesAny(mirror, naming) };
+    return byDigest.get(digest) ?? { digest, toolchains: await toolchainsIn(mirror, naming) };
   }
 
   return async (repository: RepositoryRow): Promise<Dependencies> => {
     const head = await git.resolve(repository, upstreamRef(repository.baseBranch));
-    if (!head) return { digest: "", namesToolchain: false };
+    if (!head) return { digest: "", toolchains: [] };
     const found = byCommit.get(head) ?? (await read(git.mirrorPath(repository.id), head));
     byCommit.set(head, found);
     byDigest.set(found.digest, found);

@@ -1,9 +1,11 @@
+import { isTool } from "@deskhand/protocol/toolchains";
 import { isNotNull, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { codeOf } from "../../base/errors.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import type { Environments } from "../../services/environments/environments.ts";
 import { environments as table } from "../../services/environments/tables.ts";
+import type { Registries } from "../../services/web/network/registries.ts";
 import type { Builds } from "./builds.ts";
 import { BLANK, decide } from "./decide.ts";
 import type { Recipe } from "./recipe.ts";
@@ -12,6 +14,7 @@ export interface FreshnessNeeds {
   db: Db;
   jobs: Pick<Jobs, "wake">;
   environments: Environments;
+  registries: Pick<Registries, "learn">;
   afterStartMs?: number;
 }
 
@@ -22,12 +25,25 @@ const AFTER_START_MS = 5000;
 
 /** The jobs that compare each environment with its recipe, and ask for the builds that are due. */
 export function freshness(
-  { db, jobs, environments, afterStartMs = AFTER_START_MS }: FreshnessNeeds,
+  { db, jobs, environments, registries, afterStartMs = AFTER_START_MS }: FreshnessNeeds,
   recipeOf: (projectId: string) => Promise<Recipe>,
   builds: Builds,
 ): Job[] {
+  // One job for all projects, so that a long download takes up one of the queue's workers.
+  const named = new Set<string>();
+  const learning: Job = {
+    name: "registry-defaults",
+    async run() {
+      const failures = await registries.learn([...named]);
+      if (failures.length > 0) return Math.min(...failures.map(({ retryAt }) => retryAt)) - Date.now();
+    },
+  };
+
   async function tend(projectId: string): Promise<void> {
     const recipe = await recipeOf(projectId);
+    const toolchains = recipe.toolchains.filter(isTool);
+    for (const tool of toolchains) named.add(tool);
+    if (toolchains.length > 0) jobs.wake(learning);
     // Other changes wait for the next build, or a busy branch would let none end.
     await builds.stop(projectId, "The script has changed.", ({ inputs }) => inputs.script === recipe.inputs.script);
     const row = (await environments.find(projectId)) ?? BLANK;
@@ -64,5 +80,5 @@ export function freshness(
       for (const { projectId } of rows) await tending.run(projectId).catch(() => jobs.wake(tending, projectId));
     },
   };
-  return [tending, used, round];
+  return [tending, used, round, learning];
 }

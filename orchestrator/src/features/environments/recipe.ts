@@ -16,6 +16,8 @@ export interface Recipe {
   source: EnvironmentSource;
   script: string | null;
   canPrepare: boolean;
+  /** The tools that the base branches name. */
+  toolchains: string[];
   settings: ProjectSettings;
   repositories: RepositoryRow[];
   inputs: Inputs;
@@ -50,7 +52,8 @@ export function createRecipes(needs: RecipeNeeds): (projectId: string) => Promis
     const startup = setup === null ? await scriptOf("startup", projectId) : null;
 
     const script = setup ?? (settings.prepare ? startup : null);
-    const unscripted = dependencies.some(({ namesToolchain }) => namesToolchain) ? "toolchains" : "none";
+    const toolchains = dependencies.flatMap((each) => each.toolchains);
+    const unscripted = toolchains.length > 0 ? "toolchains" : "none";
     const source = script === null ? unscripted : setup === null ? "startup" : "setup";
     const { variables, files, profile, networkMode, allowRegistries, allowedHosts, memoryMb, diskMb } = settings;
     const inputs = {
@@ -72,6 +75,7 @@ export function createRecipes(needs: RecipeNeeds): (projectId: string) => Promis
       source,
       script,
       canPrepare: startup !== null && !settings.prepare,
+      toolchains,
       settings,
       repositories,
       inputs,

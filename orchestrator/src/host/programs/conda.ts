@@ -1,12 +1,19 @@
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { run } from "./command.ts";
 import { withLock } from "./lock.ts";
 import { ensureMicromamba } from "./micromamba.ts";
 
+const BORROW_MS = 20 * 60_000;
+
 const folderOf = (cache: string, name: string): string => join(cache, "programs", name);
 const markerOf = (cache: string, name: string): string => join(folderOf(cache, name), ".complete");
+
+const creating = (root: string, folder: string, packages: string[]): string[] => [
+  ...["create", "--yes", "--quiet", "--root-prefix", root, "--prefix", folder],
+  ...["--override-channels", "--channel", "conda-forge", ...packages],
+];
 
 export const hasCondaPrograms = (cache: string, name: string): boolean => existsSync(markerOf(cache, name));
 
@@ -18,14 +25,36 @@ export async function ensureCondaPrograms(cache: string, name: string, packages:
     if (hasCondaPrograms(cache, name)) return;
     const micromamba = await ensureMicromamba(cache);
     await rm(folder, { recursive: true, force: true });
-    await run([
-      micromamba,
-      ...["create", "--yes", "--quiet", "--root-prefix", join(cache, "mamba"), "--prefix", folder],
-      ...["--override-channels", "--channel", "conda-forge", ...packages],
-    ]);
+    await run([micromamba, ...creating(join(cache, "mamba"), folder, packages)]);
     // Root runs some of them as another user, whatever root's umask is.
     await run(["chmod", "-R", "a+rX", folder]);
     await writeFile(markerOf(cache, name), "");
   });
   return folder;
+}
+
+/**
+ * Gives `use` the folder of these packages' programs, and then deletes them with their downloads.
+ * With no packages, it is the folder of micromamba itself, which stays.
+ */
+export async function borrowCondaPrograms<T>(
+  cache: string,
+  packages: string[],
+  use: (bin: string) => Promise<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  const micromamba = await ensureMicromamba(cache);
+  if (packages.length === 0) return use(dirname(micromamba));
+  const scratch = folderOf(cache, "borrowed");
+  const clear = () => rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+  return withLock(scratch, async () => {
+    await clear();
+    try {
+      const folder = join(scratch, "tool");
+      await run([micromamba, ...creating(join(scratch, "mamba"), folder, packages)], { signal, timeoutMs: BORROW_MS });
+      return await use(join(folder, "bin"));
+    } finally {
+      await clear();
+    }
+  });
 }

@@ -16,6 +16,7 @@ import { createEnvironments } from "../../../services/environments/environments.
 import { eviction } from "../../../services/environments/eviction.ts";
 import { createAuthority } from "../../../services/secrets/authority.ts";
 import { createSecrets } from "../../../services/secrets/secrets.ts";
+import type { Learn } from "../../../services/web/network/learning.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import type { Link } from "../../../work/sandboxes/link.ts";
 import type { World } from "../../projects/testing/world.ts";
@@ -81,7 +82,7 @@ function openBuilder(allowed: Allowance[], onSetup: (builder: Builder) => void) 
 }
 
 /** The feature and its service, on real Postgres, git and jobs. Only the sandboxes are played. */
-export async function startRig(world: World, chosen: Partial<Settings> = {}) {
+export async function startRig(world: World, chosen: Partial<Settings> = {}, learn: Learn = async () => []) {
   const { db, bus } = world.shared;
   const settings = { ...world.shared.settings, minFreeMb: 0, ...chosen };
   const runtime = { system: { image: "one", architecture: "amd64" } };
@@ -96,7 +97,7 @@ export async function startRig(world: World, chosen: Partial<Settings> = {}) {
     afterStartMs: 0,
     authority: createAuthority(shared),
     author: async () => ({ name: "Deskhand", email: "deskhand@example.test" }),
-    registries: { read: async () => ({}) as Groundwork["registries"] },
+    registries: { read: async () => ({}) as Groundwork["registries"], learn },
     capacity: { borrow: async (borrower, giveWay) => loans.lend(borrower, room.places, giveWay) },
     projectWeb: { onRefusal: () => () => {} },
     projectSandboxes: { open: (_project, _spec, allowed) => openBuilder(allowed, (builder) => builders.push(builder)) },

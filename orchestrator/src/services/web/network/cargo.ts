@@ -24,6 +24,8 @@ function mirrorIn(config: unknown, registries: Map<string, string>): string | un
 
 export const cargo: ToolRegistry = {
   name: "Cargo",
+  serves: ["rust"],
+  packages: ["rust"],
 
   async settings(env): Promise<ToolSettings> {
     const folder = env.CARGO_HOME || join(env.HOME ?? "/", ".cargo");
@@ -50,10 +52,11 @@ export const cargo: ToolRegistry = {
     };
   },
 
-  /** No command of Cargo's prints its index, but its complaint does when a proxy of no known kind stops it. */
+  /** No command of Cargo's prints its index, but its log does when a proxy of no known kind stops it. */
   async askDefaults({ run }) {
     const stopped = ["--config", 'http.proxy="none://none"', "--config", "net.retry=0"];
-    const said = await run(["env", "CARGO_HOME=home", "RUSTUP_AUTO_INSTALL=0", "cargo", "fetch", ...stopped], PROBE);
+    const variables = ["CARGO_HOME=home", "CARGO_LOG=debug", "RUSTUP_AUTO_INSTALL=0"];
+    const said = await run(["env", ...variables, "cargo", "fetch", ...stopped], PROBE);
     return /https:\S+\/(?=config\.json)/.exec(said)?.slice(0, 1) ?? [];
   },
 

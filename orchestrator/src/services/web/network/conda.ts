@@ -27,6 +27,8 @@ function mirrorIn(settings: unknown): string | undefined {
 
 export const conda: ToolRegistry = {
   name: CHANNEL,
+  serves: ["node", "python", "uv", "poetry", "go", "rust", "java", "maven", "gradle"],
+  packages: [],
 
   async settings(env, etc): Promise<ToolSettings> {
     const { HOME: home = "/", XDG_CONFIG_HOME: config = join(home, ".config") } = env;

@@ -150,6 +150,17 @@ test("the preset passes until it is switched off, a denial outweighs it, and it 
   expect(await statuses()).toEqual([403, 403, 403]);
 });
 
+test("a held request passes once the preset has gained its host, and another stays held", async () => {
+  const registries: { host: string; port: number }[] = [];
+  const { tunnel, pending, rig } = await startSandbox(db, { registries });
+  const held = tunnel("go.example:443");
+  tunnel("other.example:443").catch(ignore);
+  await expect.poll(pending).toEqual(["go.example", "other.example"]);
+  registries.push({ host: "go.example", port: 443 });
+  rig.bus.publish({ type: "changed", topic: "network", id: null });
+  expect([(await held).status, await pending()]).toEqual([200, ["other.example"]]);
+});
+
 test("bad decisions are refused with their cause", async () => {
   const { decide, hosts } = await startSandbox(db, { privateHosts: ["10.0.0.6:8080"] });
   await expect(decide("task", "a.example", "no host")).rejects.toThrow('"no host" is not a host');

@@ -119,7 +119,7 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
 
   /** The tasks of one project, or of all. */
   async function reviewAll(projectId?: string): Promise<void> {
-    const visiting = projectId ? visitors.tasksOf(projectId) : [];
+    const visiting = visitors.tasksOf(projectId);
     const asking = await db
       .selectDistinct({ id: tasks.id })
       .from(webHosts)
@@ -143,7 +143,10 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
   await db.update(webHosts).set({ held: false }).where(eq(webHosts.held, true));
   void reviewAll().catch(warn);
   const unsubscribe = bus.subscribe((change) => {
-    if (change.type === "changed" && change.topic === "projects" && change.id) void reviewAll(change.id).catch(warn);
+    if (change.type !== "changed") return;
+    if (change.topic === "projects" && change.id) void reviewAll(change.id).catch(warn);
+    // With no task named, it is the preset that has changed.
+    if (change.topic === "network" && !change.id) void reviewAll().catch(warn);
   });
 
   return {

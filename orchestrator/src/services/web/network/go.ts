@@ -20,6 +20,8 @@ const proxiesIn = (list: string) => entriesOf(list).flatMap((entry) => (!isKeywo
 
 export const go: ToolRegistry = {
   name: "Go",
+  serves: ["go"],
+  packages: ["go-nocgo"],
 
   async settings(env) {
     const { HOME: home = "/", XDG_CONFIG_HOME: config = join(home, ".config"), GOENV: chosen } = env;

@@ -58,6 +58,8 @@ allprojects { project ->
 
 export const maven: ToolRegistry = {
   name: "Maven and Gradle",
+  serves: ["maven", "gradle"],
+  packages: ["maven"],
 
   async settings({ HOME: home = "/", MAVEN_HOME: installed }, etc): Promise<ToolSettings> {
     const global = installed ? join(installed, "conf/settings.xml") : join(etc, "maven/settings.xml");

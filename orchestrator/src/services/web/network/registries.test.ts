@@ -32,6 +32,7 @@ async function machine(files: (root: string) => Record<string, string>, programs
     log: createLog("silent"),
     etc: root,
     cache: root,
+    onLearnt() {},
     send: createClient(readSettings({}).proxy),
   });
   return { found: await registries.read(), hosts: new Set((await registries.destinations()).map(authorityOf)) };

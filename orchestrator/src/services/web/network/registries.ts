@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { delimiter } from "node:path";
 import { promisify } from "node:util";
 import type { RegistryPreset } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
@@ -8,12 +9,15 @@ import { type Destination, destinationOf } from "../../../base/egress/address.ts
 import type { Send } from "../../../base/egress/client.ts";
 import type { Log } from "../../../base/log.ts";
 import { findDebian, readAptSources, readIfThere } from "../../../host/programs/apt.ts";
+import { toolEnvironment } from "../../../host/programs/command.ts";
+import { borrowCondaPrograms } from "../../../host/programs/conda.ts";
 import { labelOf } from "./allowlist.ts";
 import { createAsking, remembered } from "./asking.ts";
 import { cargo } from "./cargo.ts";
 import { extraCertificates } from "./certificates.ts";
 import { conda } from "./conda.ts";
 import { go } from "./go.ts";
+import { createLearning, type Learn } from "./learning.ts";
 import { maven } from "./maven.ts";
 import { type Pip, readPip } from "./pip.ts";
 import { type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
@@ -26,6 +30,9 @@ export interface Registries {
   destinations(): Promise<Destination[]>;
   /** The same, by tool. */
   preset(): Promise<RegistryPreset>;
+  /** It may take minutes, so no task waits for it. */
+  learn: Learn;
+  close(): void;
 }
 
 interface Dependencies {
@@ -35,7 +42,10 @@ interface Dependencies {
   /** The folder of the machine's cache. */
   cache: string;
   send: Send;
+  /** Called once the preset has gained a registry. */
+  onLearnt(): void;
   etc?: string;
+  borrow?: typeof borrowCondaPrograms;
 }
 
 interface Found {
@@ -48,7 +58,8 @@ const TOOLS = [conda, go, cargo, maven];
 const FRESH_MS = 5 * 60_000;
 
 /** Starts reading at once, and later refreshes behind its callers, so that no task waits for npm. */
-export function createRegistries({ env, log, cache, send, etc = "/etc" }: Dependencies): Registries {
+export function createRegistries(dependencies: Dependencies): Registries {
+  const { env, log, cache, send, onLearnt, etc = "/etc", borrow = borrowCondaPrograms } = dependencies;
   let npm: Record<string, unknown> = {};
   async function load(): Promise<Found> {
     const pip = readPip(env, etc);
@@ -64,12 +75,14 @@ export function createRegistries({ env, log, cache, send, etc = "/etc" }: Depend
   }
 
   const asking = createAsking(env, cache, send);
-  async function destinationsOfTool(tool: ToolRegistry, { urls, usesDefault }: ToolSettings): Promise<Destination[]> {
-    const ask = (question: string, how: () => Promise<unknown[]>) =>
-      remembered(cache, `${tool.name} ${question}`, async () => cleaned(await how()));
-    const all = [...cleaned(urls), ...(usesDefault ? await ask("defaults", () => tool.askDefaults(asking)) : [])];
-    const onward = await Promise.all(all.map((url) => ask(url, async () => tool.askOnward?.(url, asking) ?? [])));
-    return destinationsOf([...all, ...onward.flat()]);
+  const ask = (tool: ToolRegistry, question: string, how: () => Promise<unknown[]>) =>
+    remembered(cache, `${tool.name} ${question}`, async () => cleaned(await how()));
+
+  async function survey({ tool, urls, usesDefault }: ToolSettings & { tool: ToolRegistry }) {
+    const defaults = usesDefault ? await ask(tool, "defaults", () => tool.askDefaults(asking)) : [];
+    const all = [...cleaned(urls), ...defaults];
+    const onward = await Promise.all(all.map((url) => ask(tool, url, async () => tool.askOnward?.(url, asking) ?? [])));
+    return { tool, found: destinationsOf([...all, ...onward.flat()]), lacks: usesDefault && defaults.length === 0 };
   }
 
   async function yarn() {
@@ -80,14 +93,33 @@ export function createRegistries({ env, log, cache, send, etc = "/etc" }: Depend
   const current = kept(load);
   const settings = kept(() => Promise.all(TOOLS.map(async (tool) => ({ tool, ...(await tool.settings(env, etc)) }))));
   // Apart from the settings, since asking a tool takes time, and a sandbox's start needs none of the answers.
-  const others = kept(async () => {
-    const tools = (await settings()).map(
-      async (each) => [each.tool.name, await destinationsOfTool(each.tool, each)] as const,
-    );
-    return Promise.all([yarn(), ...tools]);
-  });
-  const byTool = async () => [...Object.entries((await current()).byTool), ...(await others())];
+  const askAll = async () => Promise.all([yarn(), Promise.all((await settings()).map(survey))]);
+  let others = kept(askAll);
+  async function byTool() {
+    const [{ byTool }, [alias, tools]] = await Promise.all([current(), others()]);
+    return [...Object.entries(byTool), alias, ...tools.map(({ tool, found }) => [tool.name, found] as const)];
+  }
+
+  const closing = new AbortController();
+  const lacking = async () => (await others())[1].flatMap(({ tool, lacks }) => (lacks ? [tool] : []));
+  async function fetchAndAsk(tool: ToolRegistry): Promise<void> {
+    // The server's own JAVA_HOME or GOROOT would lead the fetched tool astray.
+    const plain = toolEnvironment();
+    const askIn = (bin: string) =>
+      tool.askDefaults(createAsking({ ...plain, PATH: [bin, plain.PATH].join(delimiter) }, cache, send));
+    const answer = await borrow(cache, tool.packages, askIn, closing.signal);
+    await ask(tool, "defaults", async () => answer);
+    // Requests are judged by the old preset until the new one is whole.
+    const next = kept(askAll);
+    await next();
+    others = next;
+    if ((await lacking()).includes(tool)) throw new Error("The tool was fetched, but named no address.");
+    onLearnt();
+  }
+
   return {
+    learn: createLearning({ log, lacking, fetchAndAsk }),
+    close: () => closing.abort(),
     async read() {
       const [{ registries }, tools] = await Promise.all([current(), settings()]);
       const joined = (part: "variables" | "homeFiles") => Object.assign({}, ...tools.map((each) => each[part]));

@@ -1,3 +1,5 @@
+import type { Tool } from "@deskhand/protocol/toolchains";
+
 /** What the server's settings say of one language's registries. */
 export interface ToolSettings {
   /** Those that have been chosen. They may hold credentials. */
@@ -19,6 +21,10 @@ export interface Asking {
 export interface ToolRegistry {
   /** In the preset. */
   name: string;
+  /** A project that names any of these needs this registry. */
+  serves: Tool[];
+  /** What to fetch from conda-forge, on a server that lacks the tool. */
+  packages: string[];
   /** Reads files and variables only, so it works on a server that lacks the tool. `etc` is its `/etc`. */
   settings(env: NodeJS.ProcessEnv, etc: string): Promise<ToolSettings>;
   /** Where the tool goes when nothing is chosen, in its own words. */

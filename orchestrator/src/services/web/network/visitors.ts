@@ -65,7 +65,8 @@ export class Visitors {
     return this.of(taskId).filter(({ state, refused }) => state === "held" && !refused.aborted);
   }
 
-  tasksOf(projectId: string): string[] {
-    return [...this.byTask.keys()].filter((taskId) => this.of(taskId)[0]?.projectId === projectId);
+  /** Of one project, or of all. */
+  tasksOf(projectId?: string): string[] {
+    return [...this.byTask.keys()].filter((taskId) => !projectId || this.of(taskId)[0]?.projectId === projectId);
   }
 }
