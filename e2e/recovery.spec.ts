@@ -55,8 +55,9 @@ test("a sandbox with no heartbeat, or out of memory, restarts, and a completed t
   expect((await task.settled()).sandbox.restarts).toBe(0);
   expect(await task.sh("cat copy.txt")).toBe("draft\n");
 
-  const hog =
-    "test -e ~/hogged && exit; touch ~/hogged; for agent in $(pgrep -x opencode); do echo 1000 > /proc/$agent/oom_score_adj; done; head -c 2G /dev/zero | tail";
+  // The kernel ends the largest first, so each of these is smaller than the agent.
+  const small = "for n in $(seq 20); do (head -c 100M /dev/zero; sleep 600) | tail & done; wait";
+  const hog = `test -e ~/hogged && exit; touch ~/hogged; for agent in $(pgrep -x opencode); do echo 1000 > /proc/$agent/oom_score_adj; done; ${small}`;
   await task.say(`$ ${hog}`);
   await task.entry(({ text }) => /memory.*Restart 1 of 3/is.test(text));
   await task.until((now) => now.sandbox.attempt === 3 && now.settled);
