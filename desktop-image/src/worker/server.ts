@@ -60,6 +60,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     if (assignment) return;
     assignment = given;
     try {
+      if (given.environment) desktop.editor.holdBack();
       attempt = beginAttempt(given, surroundings, { ground, warm: spare?.agent });
       assigned.resolve(attempt);
     } catch (error) {
@@ -91,6 +92,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     assign,
     async ground(given) {
       if (assignment) throw new Error("This sandbox already has a task.");
+      if (given.environment) desktop.editor.holdBack();
       ground ??= layGround(given, home, keeper);
       await ground;
     },

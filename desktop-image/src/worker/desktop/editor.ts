@@ -13,6 +13,8 @@ import { bringForward, waitForWindow } from "./windows.ts";
 export interface Editor {
   /** Resolves when the folder is on the screen, or when it has taken too long to wait for. */
   openFolder(directory: string): Promise<void>;
+  /** Keeps Zed from starting until it has a folder, for a wait that needs the processors itself. */
+  holdBack(): void;
   /** Shows a line. When these come faster than Zed can follow, it goes to the newest. */
   reveal(path: string, line: number): void;
 }
@@ -31,6 +33,7 @@ export function startEditor(display: Display, home: string): Editor {
   let folder = EMPTY_FOLDER;
   let startedOn = folder;
   const folderKnown = deferred();
+  let isHeldBack = false;
   let zed: ChildProcess | undefined;
   let newest: string | undefined;
   let showing: { directory: string; zed: ChildProcess | undefined } | undefined;
@@ -41,6 +44,7 @@ export function startEditor(display: Display, home: string): Editor {
   rmSync(join(home, ".local/share/zed/hang_traces"), { recursive: true, force: true });
   keepRunning("Zed", async () => {
     await Promise.all([display.managed(), within(folderKnown.promise, { ms: FOLDER_WAIT_MS })]);
+    if (isHeldBack) await folderKnown.promise;
     startedOn = folder;
     zed = launch("/opt/tools/lib/zed/zed-editor", withReadme(folder), env);
     return zed;
@@ -68,6 +72,10 @@ export function startEditor(display: Display, home: string): Editor {
         }
         if (id && (await poll(isShown, { everyMs: 150, forMs: PAINT_DEADLINE_MS }))) showing = { directory, zed };
       });
+    },
+
+    holdBack() {
+      isHeldBack = true;
     },
 
     reveal(path, line) {

@@ -19,9 +19,10 @@ export interface FreshnessNeeds {
 }
 
 const ROUND_MS = 10 * 60_000;
-const TOPICS = ["projects", "startup", "secrets", "environment"];
+const TOPICS = ["projects", "secrets", "environment"];
 /** A sandbox that runs has still to draw its checkout and get its agent going, which git and a builder would slow. */
 const AFTER_START_MS = 5000;
+const AFTER_FETCH_MS = 2000;
 
 /** The jobs that compare each environment with its recipe, and ask for the builds that are due. */
 export function freshness(
@@ -70,6 +71,13 @@ export function freshness(
     wakesOn: (change) => (change.type === "sandbox.state_changed" && change.to === "running" ? change.projectId : null),
     run: async (projectId) => jobs.wake(tending, projectId),
   };
+  // Most fetches are made for a task that is about to start.
+  const fetched: Job = {
+    name: "environment-fetch",
+    settleMs: Math.min(afterStartMs, AFTER_FETCH_MS),
+    wakesOn: (change) => (change.type === "changed" && change.topic === "startup" ? change.id : null),
+    run: used.run,
+  };
   const round: Job = {
     name: "environments",
     everyMs: ROUND_MS,
@@ -80,5 +88,5 @@ export function freshness(
       for (const { projectId } of rows) await tending.run(projectId).catch(() => jobs.wake(tending, projectId));
     },
   };
-  return [tending, used, round, learning];
+  return [tending, used, fetched, round, learning];
 }

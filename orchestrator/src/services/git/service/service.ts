@@ -1,6 +1,7 @@
 import { isNull } from "drizzle-orm";
 import { createPlaces } from "../../../base/bounds.ts";
 import { messageOf, UserError } from "../../../base/errors.ts";
+import { createLocks } from "../../../base/locks.ts";
 import { type Caller, idOf, type OutwardHandler, type ProjectCaller } from "../../../base/outward.ts";
 import { assertCurrent } from "../../../work/aggregate/epoch.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
@@ -31,6 +32,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler<
   const { db } = context;
   const submodules = createSubmodules(context);
   const lfs = createLfsRelay(context);
+  const inTurn = createLocks();
   const takePlace = createPlaces(MAX_AT_ONCE);
 
   /** Pins where the working branch begins, the first time that the task reads the repository. */
@@ -68,7 +70,9 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler<
     const asked = `${request.method} ${action === "info/refs" ? url.searchParams.get("service") : action}`;
 
     const source = async (): Promise<Source> => {
-      const start = own && (await startOf(own.caller, own.task, repository));
+      // A start asks for its code and its plans at once, and one of the two is enough to pin it.
+      const start =
+        own && (await inTurn(`${own.task.id} ${repository.id}`, () => startOf(own.caller, own.task, repository)));
       const commits = [upstreamRef(repository.baseBranch), ...(start ? [start] : [])];
       const names = modules.split("/modules/").slice(1);
       return submodules.follow(
