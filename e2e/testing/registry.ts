@@ -22,7 +22,8 @@ const digestOf = (bytes: Buffer) => `sha256:${createHash("sha256").update(bytes)
 /** As much of the OCI distribution API as a push and a pull need, over TLS on loopback. */
 export async function serveRegistry(folder: string): Promise<Registry> {
   const [key, authorities] = [join(folder, "registry.key"), join(folder, "authorities.pem")];
-  const subject = ["-subj", "/CN=Test registry", "-addext", "subjectAltName=IP:0.0.0.0"];
+  // Maven takes this address for a name.
+  const subject = ["-subj", "/CN=Test registry", "-addext", "subjectAltName=IP:0.0.0.0,DNS:0.0.0.0"];
   const files = ["-keyout", key, "-out", authorities];
   execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, ...files], { stdio: "pipe" });
   const tls = { key: readFileSync(key), cert: readFileSync(authorities) };
