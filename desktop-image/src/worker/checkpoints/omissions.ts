@@ -1,6 +1,6 @@
 import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, type Unsaved } from "@deskhand/protocol";
+import { textOf } from "../../shared/byte-strings.ts";
 import { groupBy } from "./common/groups.ts";
-import { textOf } from "./common/paths.ts";
 
 /** A path from the home folder, and why it is left out. */
 export type Omitted = [path: string, reason: string];

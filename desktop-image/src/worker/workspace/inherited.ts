@@ -3,6 +3,7 @@ import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { bytesOf, raw } from "../../shared/byte-strings.ts";
 import type { Checkout } from "./checkout.ts";
 import { patternFor } from "./project-files.ts";
 import { eachCheckout } from "./submodules.ts";
@@ -30,7 +31,7 @@ export async function markUnpacked(home: string): Promise<void> {
 
 function statOf(folder: string, path: string): Stats | undefined {
   try {
-    return lstatSync(Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(path, "latin1")]));
+    return lstatSync(raw(`${bytesOf(folder)}/${path}`));
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { bytesOf, raw } from "../../shared/byte-strings.ts";
 import { type Checkout, localRef, originRef } from "./checkout.ts";
 import { CLONED_REFS } from "./damage.ts";
 
@@ -18,8 +19,6 @@ export interface Branches {
 /** Ids by name. A name need not be UTF-8, so each of its characters stands for one byte. */
 type Refs = Map<string, string>;
 
-const bytesOf = (text: string) => Buffer.from(text).toString("latin1");
-const raw = (bytes: string) => Buffer.from(bytes, "latin1");
 const isServed = (ref: string) => ref.startsWith(originRef("")) || ref.startsWith("refs/tags/");
 
 /** `usual` is the branch that origin calls its default. */

@@ -1,11 +1,12 @@
 import { type Assignment, allOf, type CheckpointLimits, type Manifest, type SavedFile } from "@deskhand/protocol/link";
+import { bytesOf, textOf } from "../../../shared/byte-strings.ts";
 import { ignore } from "../../../shared/failures.ts";
 import { openCheckout } from "../../workspace/checkout.ts";
 import { damageOf } from "../../workspace/damage.ts";
 import { createInheritedTest, revealChanged } from "../../workspace/inherited.ts";
 import { readState } from "../../workspace/volume.ts";
 import { groupBy } from "../common/groups.ts";
-import { bytesOf, hasCode, isWithin, statOf, textOf } from "../common/paths.ts";
+import { hasCode, isWithin, statOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
 import { explain, locationOf, type Omission, omissionsOf } from "./admit.ts";
 import { type ContentCache, type Contents, createContents } from "./contents.ts";

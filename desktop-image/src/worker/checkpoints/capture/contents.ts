@@ -1,8 +1,9 @@
 import { constants } from "node:fs";
 import { open, readlink } from "node:fs/promises";
 import { CHUNK_BYTES, type Content, type SavedFile } from "@deskhand/protocol/link";
+import { raw } from "../../../shared/byte-strings.ts";
 import { bytesIn } from "../../../shared/streams.ts";
-import { hasCode, isGone, raw, stamp, statOf } from "../common/paths.ts";
+import { hasCode, isGone, stamp, statOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
 import type { Found } from "./walk.ts";
 

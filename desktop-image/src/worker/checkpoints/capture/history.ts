@@ -1,7 +1,8 @@
 import { PassThrough } from "node:stream";
 import type { Content } from "@deskhand/protocol/link";
+import { textOf } from "../../../shared/byte-strings.ts";
 import { runGit } from "../../workspace/run-git.ts";
-import { asLines, git, linesOf, statOf, textOf, typesOf } from "../common/paths.ts";
+import { asLines, git, linesOf, statOf, typesOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
 import { sendChunks } from "./contents.ts";
 

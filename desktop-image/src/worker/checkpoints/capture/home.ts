@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { raw } from "../common/paths.ts";
+import { raw } from "../../../shared/byte-strings.ts";
 import { namesIn } from "./walk.ts";
 
 const FOLDERS = ["outputs", "scratch", "inputs"];

@@ -1,6 +1,7 @@
 import { copyFile, mkdir, rm, utimes } from "node:fs/promises";
 import { dirname } from "node:path";
-import { git, raw, stamp, statOf } from "../common/paths.ts";
+import { raw } from "../../../shared/byte-strings.ts";
+import { git, stamp, statOf } from "../common/paths.ts";
 import { GITLINK, parseStatus, STATUS_ARGS, type Status } from "./status.ts";
 
 /** What `git status` does not tell. */

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
+import { raw } from "../../../shared/byte-strings.ts";
 import { CLONED_REFS } from "../../workspace/damage.ts";
-import { git, linesOf, raw, stamp, statOf } from "../common/paths.ts";
+import { git, linesOf, stamp, statOf } from "../common/paths.ts";
 import { walk } from "./walk.ts";
 
 export type Refs = ReadonlyMap<string, string>;

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { SavedRepository } from "@deskhand/protocol/link";
-import { git, gitFolderOf, isGone, raw, statOf } from "../common/paths.ts";
+import { raw } from "../../../shared/byte-strings.ts";
+import { git, gitFolderOf, isGone, statOf } from "../common/paths.ts";
 import type { Upload } from "../common/store.ts";
 import { type History, HistoryTooLarge, saveHistory, type Wanted } from "./history.ts";
 import { createStatusReader } from "./index-copy.ts";

@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { SavedFile } from "@deskhand/protocol/link";
-import { hasCode, isGone, raw, stamp, statOf } from "../common/paths.ts";
+import { raw } from "../../../shared/byte-strings.ts";
+import { hasCode, isGone, stamp, statOf } from "../common/paths.ts";
 import type { Contents } from "./contents.ts";
 import type { Found } from "./walk.ts";
 

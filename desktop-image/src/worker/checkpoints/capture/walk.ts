@@ -1,7 +1,8 @@
 import { readdirSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { raw } from "../../../shared/byte-strings.ts";
 import { GitError } from "../../workspace/run-git.ts";
-import { git, hasCode, isGone, linesOf, raw, statOf } from "../common/paths.ts";
+import { git, hasCode, isGone, linesOf, statOf } from "../common/paths.ts";
 
 /** A file, link or empty folder to save. With no `stat`, it cannot be read. */
 export interface Found {

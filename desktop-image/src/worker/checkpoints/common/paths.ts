@@ -1,13 +1,10 @@
 import { lstatSync, type Stats } from "node:fs";
 import { Writable } from "node:stream";
+import { raw, textOf } from "../../../shared/byte-strings.ts";
 import { type GitOptions, runGit } from "../../workspace/run-git.ts";
 
 // A file's name need not be UTF-8. So every path in this folder is a string of bytes, one to a character,
 // and turns back into a buffer or into text only on its way out.
-
-export const bytesOf = (text: string): string => Buffer.from(text).toString("latin1");
-export const raw = (bytes: string): Buffer => Buffer.from(bytes, "latin1");
-export const textOf = (bytes: string): string => raw(bytes).toString();
 
 export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
 

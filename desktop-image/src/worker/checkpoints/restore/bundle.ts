@@ -3,7 +3,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Content, SavedRepository } from "@deskhand/protocol/link";
-import { asLines, raw } from "../common/paths.ts";
+import { raw } from "../../../shared/byte-strings.ts";
+import { asLines } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 import { bytesIn } from "./files.ts";
 

@@ -3,8 +3,9 @@ import { chmod, mkdir, rm, rmdir, symlink } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { allOf, type Content, type SavedFile } from "@deskhand/protocol/link";
+import { raw } from "../../../shared/byte-strings.ts";
 import { succeeds } from "../../../shared/failures.ts";
-import { raw, statOf } from "../common/paths.ts";
+import { statOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 
 const AT_ONCE = 8;

@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { SavedFile, SavedRepository } from "@deskhand/protocol/link";
+import { raw, textOf } from "../../../shared/byte-strings.ts";
 import { askGit } from "../../workspace/run-git.ts";
 import { START_REF } from "../../workspace/stand.ts";
-import { git, linesOf, raw, statOf, textOf } from "../common/paths.ts";
+import { git, linesOf, statOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 import { bytesIn } from "./files.ts";
 

@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Manifest, SavedFile } from "@deskhand/protocol/link";
+import { raw, textOf } from "../../../shared/byte-strings.ts";
 import { GitError } from "../../workspace/run-git.ts";
-import { git, raw, statOf, textOf } from "../common/paths.ts";
+import { git, statOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 import { bytesIn, writeFiles } from "./files.ts";
 

@@ -1,8 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import type { SavedRepository } from "@deskhand/protocol/link";
+import { raw, textOf } from "../../../shared/byte-strings.ts";
 import { askGit, GitError, runGit } from "../../workspace/run-git.ts";
-import { asLines, git, gitFolderOf, linesOf, raw, statOf, textOf, typesOf } from "../common/paths.ts";
+import { asLines, git, gitFolderOf, linesOf, statOf, typesOf } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 import { bytesIn, removeFiles, writeFiles } from "./files.ts";
 

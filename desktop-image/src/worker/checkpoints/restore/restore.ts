@@ -1,6 +1,7 @@
 import type { Assignment, Manifest, SavedFile, SavedRepository } from "@deskhand/protocol/link";
+import { bytesOf, textOf } from "../../../shared/byte-strings.ts";
 import type { Part } from "../../workspace/mend.ts";
-import { bytesOf, isWithin, textOf } from "../common/paths.ts";
+import { isWithin } from "../common/paths.ts";
 import type { Store } from "../common/store.ts";
 import { writeBundle } from "./bundle.ts";
 import { writeFiles } from "./files.ts";
