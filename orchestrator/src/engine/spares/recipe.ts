@@ -1,10 +1,10 @@
-import { hash } from "node:crypto";
 import type { ProjectSettings } from "@deskhand/protocol";
 import type { AssignedAgent, CallInput, EnvironmentRef, Groundwork } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { SandboxSpec } from "../../host/runtime/runtime.ts";
 import { assignedAgent } from "../../services/agents/choice.ts";
+import { digest } from "../../services/environments/environments.ts";
 import type { Relay } from "../../services/integrations/relay.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
 import type { Authority } from "../../services/secrets/authority.ts";
@@ -51,7 +51,7 @@ export async function recipeOf(dependencies: RecipeDependencies, projectId: stri
   const placeholders = own.map(({ name, placeholder }) => ({ name, value: placeholder }));
   const groundwork = await withPlaceholders(authority, plain, placeholders);
   const warm = { resolution: settings.resolution, relayedTools, agent: await usualAgent(dependencies, settings) };
-  const key = hash("sha256", JSON.stringify([settings, groundwork, relayedTools, own, skills]));
+  const key = digest([settings, groundwork, relayedTools, own, skills]);
   return { key, spec: specOf(settings), groundwork, warm };
 }
 
