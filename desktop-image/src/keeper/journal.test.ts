@@ -2,7 +2,7 @@ import { appendFileSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { type Journal, openJournal } from "./journal.ts";
 
 function makeFolder() {
@@ -20,14 +20,17 @@ async function read(journal: Journal, after: number, last: number) {
   return lines;
 }
 
-test("a follower gets the replay and then what is appended, each line with its attempt", async () => {
+test("a follower gets the replay and then what is appended, each line with its attempt and its time", async () => {
   const journal = openJournal(makeFolder());
+  const clock = vi.spyOn(Date, "now").mockReturnValue(1000);
+  onTestFinished(() => clock.mockRestore());
   await journal.append(1, ["a", "b"]);
+  clock.mockReturnValue(5000);
   const following = read(journal, 1, 3);
   await journal.append(2, ["c"]);
   expect(await following).toEqual([
-    { number: 2, attempt: 1, event: "b" },
-    { number: 3, attempt: 2, event: "c" },
+    { number: 2, attempt: 1, at: 1000, event: "b" },
+    { number: 3, attempt: 2, at: 5000, event: "c" },
   ]);
 });
 

@@ -64,7 +64,8 @@ export function openJournal(folder: string, limits = defaultLimits): Journal {
         newest = { first: next, bytes: 0 };
         segments.push(newest);
       }
-      const lines = events.map((event, index) => `${JSON.stringify({ number: next + index, attempt, event })}\n`);
+      const at = Date.now();
+      const lines = events.map((event, index) => `${JSON.stringify({ number: next + index, attempt, at, event })}\n`);
       const data = Buffer.from(lines.join(""));
       const file = await open(pathOf(newest.first), "a");
       try {

@@ -43,5 +43,11 @@ export const DeskEvent = z.discriminatedUnion("type", [
 export type DeskEvent = z.infer<typeof DeskEvent>;
 
 /** Numbers rise from 1 for the life of the home volume. */
-export const JournalLine = z.object({ number: z.int().min(1), attempt: z.int().min(0), event: DeskEvent });
+export const JournalLine = z.object({
+  number: z.int().min(1),
+  attempt: z.int().min(0),
+  /** When it happened, in milliseconds by the sandbox's clock. An older `desk` does not say. */
+  at: z.number().optional(),
+  event: DeskEvent,
+});
 export type JournalLine = z.infer<typeof JournalLine>;

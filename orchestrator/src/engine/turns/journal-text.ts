@@ -18,7 +18,7 @@ type TextEvent = Extract<DeskEvent, { type: "text" }>;
 
 /** Stores one link's streamed text. After a failure it is of no more use, and neither is the link. */
 export interface TextWriter {
-  write(task: LockedTask, event: TextEvent): Promise<void>;
+  write(task: LockedTask, event: TextEvent, at: Date): Promise<void>;
   /** Stores it and the journal's number with no transaction around them. False if it needs `write` instead. */
   writeAlone(event: TextEvent, journalNumber: number): Promise<boolean>;
   finish(task: LockedTask): Promise<void>;
@@ -51,12 +51,12 @@ export function createTextWriter(
 
   return {
     finish,
-    async write(task, { key: ownKey, kind, delta }) {
+    async write(task, { key: ownKey, kind, delta }, at) {
       const key = DESK_KEY_PREFIX + ownKey;
       if (growing?.key !== key) await finish(task);
       const row = growing ?? (await findEntry(task.tx, task.id, key));
       const text = fit(row?.text ?? "", delta);
-      if (!row) growing = await addEntry(task, key, text, { kind });
+      if (!row) growing = await addEntry(task, key, text, { kind }, at);
       else if (isStreamed(row)) growing = text ? await addPiece(task, row, text) : row;
       aloneUntil = performance.now() + aloneForMs;
     },

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { createDb } from "../../base/db/db.ts";
 import { createLog } from "../../base/log.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
@@ -42,6 +42,26 @@ test("events that the journal dropped are said to be missing, once, in their pla
   await (await link(task))("first", [text(5002, "after", "b")]);
   await (await link(task))("first", [text(5002, "after", "b"), text(5003, " that", "b")]);
   expect(await replies(task)).toEqual(["before", expect.stringMatching(/missing here: 5,000 events/), "after that"]);
+});
+
+test("a replayed entry has the time at which it happened, held within the task's life", async () => {
+  const task = await rig.add(await rig.addProject());
+  const made = Date.parse(task.createdAt);
+  const now = made + 60_000;
+  vi.setSystemTime(now);
+  onTestFinished(() => void vi.useRealTimers());
+  const tool = { title: "ls", kind: "execute", status: "completed", diffs: [] };
+  const lines = [
+    { at: made + 1000, event: { type: "text", key: "a", kind: "reply", delta: "One" } },
+    { at: made + 1500, event: { type: "text", key: "a", kind: "reply", delta: " more" } },
+    { at: made + 2000, event: { type: "tool", key: "b", tool, output: "" } },
+    { at: 0, event: { type: "notice", level: "info", text: "Too early" } },
+    { at: 1e300, event: { type: "notice", level: "info", text: "Too late" } },
+    { event: { type: "notice", level: "info", text: "From an older desk" } },
+  ].map((line, index) => JSON.stringify({ ...line, number: index + 1, attempt: 1 }));
+  await (await link(task))("first", lines);
+  const { entries } = await pageOf(rig.db, task.id, { after: 1, limit: 10 });
+  expect(entries.map(({ createdAt }) => Date.parse(createdAt))).toEqual([made + 1000, made + 2000, made, now, now]);
 });
 
 test("an older link cannot write", async () => {

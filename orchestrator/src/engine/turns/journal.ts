@@ -13,6 +13,7 @@ import { recordAction, recordChecklist } from "../../work/aggregate/task.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxChangeOf } from "../../work/sandboxes/reports.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../work/threads/entries.ts";
 import type { Detail } from "../../work/threads/tables.ts";
 import { isBlank, openTurn } from "../../work/turns/queries.ts";
@@ -38,6 +39,7 @@ export async function followJournal(
   const { taskId } = caller;
   const retryDelaysMs = settings.modelRetryDelays.map((seconds) => seconds * 1000);
   const stored = await findSandbox(db, taskId);
+  const { createdAt } = await findTask(db, taskId);
   let after = stored.journalId === journalId ? stored.journalNumber : 0;
   const text = createTextWriter({ db, bus, settings }, caller);
   for await (const batch of lineBatches(link.stream("journal", { id: journalId, after }))) {
@@ -56,7 +58,7 @@ export async function followJournal(
     if (only?.type === "text" && (await text.writeAlone(only, after))) continue;
     await transact(async (unit) => {
       const task = await lockFor(unit, caller);
-      for (const line of fresh) await apply(task, line, text, retryDelaysMs);
+      for (const line of fresh) await apply(task, line, timeOf(line, createdAt), text, retryDelaysMs);
       await markJournal(task, journalId, after);
     });
   }
@@ -67,6 +69,11 @@ function gapOf(lost: number): DeskEvent {
   const what = lost === 1 ? "1 event from the sandbox was" : `${formatCount(lost)} events from the sandbox were`;
   const text = `Part of the thread is missing here: ${what} lost, most likely because its journal filled while the server could not read it. Files and commits are not affected.`;
   return { type: "notice", level: "warning", text };
+}
+
+/** A line may be stored long after it happened. Its time is untrusted, so it is held within the task's life. */
+function timeOf({ at = Number.POSITIVE_INFINITY }: JournalLine, earliest: Date): Date {
+  return new Date(Math.min(Math.max(at, earliest.getTime()), Date.now()));
 }
 
 function parseLine(text: string): JournalLine | undefined {
@@ -80,6 +87,7 @@ function parseLine(text: string): JournalLine | undefined {
 async function apply(
   task: LockedTask,
   { attempt, event }: JournalLine,
+  at: Date,
   text: TextWriter,
   retryDelaysMs: number[],
 ): Promise<void> {
@@ -89,9 +97,9 @@ async function apply(
     case "question":
     case "permission":
     case "answered":
-      return applyToThread(task, event, text);
+      return applyToThread(task, event, at, text);
     case "notice":
-      return addNotice(task, event.level, event.text);
+      return addNotice(task, event.level, event.text, undefined, at);
     case "checklist":
       return recordChecklist(task, event.checklist, event.text);
     case "turn_started":
@@ -114,19 +122,20 @@ async function apply(
   await changeSandbox(task, change);
   if (event.type === "startup" && event.run.state === "failed") {
     const status = event.run.exitCode === null ? "" : ` with status ${event.run.exitCode}`;
-    await addNotice(task, "error", `The startup script failed${status}.`);
+    await addNotice(task, "error", `The startup script failed${status}.`, undefined, at);
   }
 }
 
 async function applyToThread(
   task: LockedTask,
   event: Extract<DeskEvent, { key: string }>,
+  at: Date,
   writer: TextWriter,
 ): Promise<void> {
   const turn = await openTurn(task.tx, task.id);
   const inTurn = turn !== undefined;
   if (inTurn) await markHeard(task, turn);
-  if (event.type === "text") return writer.write(task, event);
+  if (event.type === "text") return writer.write(task, event, at);
 
   const key = DESK_KEY_PREFIX + event.key;
   const row = await findEntry(task.tx, task.id, key);
@@ -137,17 +146,17 @@ async function applyToThread(
     const text = `${event.tool.title}\n${event.output}`;
     const detail: Detail = { kind: "tool", tool: { ...event.tool, status } };
     if (row) await changeEntry(task, row, { text, detail });
-    else await addEntry(task, key, text, detail);
+    else await addEntry(task, key, text, detail, at);
     if (row?.detail.kind === "tool" && row.detail.tool.title === event.tool.title) return;
     return recordAction(task, event.tool.title);
   }
   task.changed();
   if (event.type === "question") {
-    if (!row) await addEntry(task, key, event.text, { kind: "question", options: event.options, open: inTurn });
+    if (!row) await addEntry(task, key, event.text, { kind: "question", options: event.options, open: inTurn }, at);
     return;
   }
   if (event.type === "permission") {
-    if (!row) await addEntry(task, key, event.text, { kind: "permission", decision: null, open: inTurn });
+    if (!row) await addEntry(task, key, event.text, { kind: "permission", decision: null, open: inTurn }, at);
     return;
   }
   if (row) await cutOff(task, row);

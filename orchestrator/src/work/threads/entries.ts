@@ -28,7 +28,14 @@ export async function openEntries(db: Db, taskId: string): Promise<EntryRow[]> {
     .orderBy(entries.seq);
 }
 
-export async function addEntry(task: LockedTask, key: string, text: string, detail: Detail): Promise<EntryRow> {
+/** `at` is when it happened, which for what a sandbox replays is not now. */
+export async function addEntry(
+  task: LockedTask,
+  key: string,
+  text: string,
+  detail: Detail,
+  at = new Date(),
+): Promise<EntryRow> {
   const taskId = task.id;
   const [counted] = await task.tx
     .update(tasks)
@@ -47,7 +54,7 @@ export async function addEntry(task: LockedTask, key: string, text: string, deta
     detail,
     open: isOpen(detail),
     turnId: null,
-    createdAt: new Date(),
+    createdAt: at,
   };
   await task.tx.insert(entries).values(row);
   task.unit.publish({ type: "entry", taskId, entry: toEntry(row) });
@@ -67,9 +74,15 @@ export async function changeEntry(
   task.unit.publish({ type: "entry", taskId: row.taskId, entry: toEntry({ ...row, ...columns }) });
 }
 
-export async function addNotice(task: LockedTask, level: NoticeLevel, text: string, key?: string): Promise<void> {
+export async function addNotice(
+  task: LockedTask,
+  level: NoticeLevel,
+  text: string,
+  key?: string,
+  at?: Date,
+): Promise<void> {
   if (key !== undefined && (await findEntry(task.tx, task.id, `notice:${key}`))) return;
-  await addEntry(task, `notice:${key ?? newId()}`, text, { kind: "notice", level });
+  await addEntry(task, `notice:${key ?? newId()}`, text, { kind: "notice", level }, at);
 }
 
 /** Adds a notice, or changes the one that has this key. */

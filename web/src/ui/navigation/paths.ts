@@ -17,6 +17,9 @@ export const paths = {
     `${paths.project(id)}/settings${section ? `/${section}` : ""}`,
   task: (id: string, tab: TaskTab = "desktop"): string =>
     `/tasks/${encodeURIComponent(id)}${tab === "desktop" ? "" : `/${tab}`}`,
+  /** A moment of a task's timeline, in milliseconds. With `seq`, it is the moment of that entry of the thread. */
+  moment: (id: string, at: number, seq?: number): string =>
+    `${paths.task(id)}?at=${Math.round(at)}${seq === undefined ? "" : `&entry=${seq}`}`,
 };
 
 /** The tab on which a person deals with what a task needs. */
