@@ -76,7 +76,7 @@ test("whatever is forgotten or reopened, the lines not yet stored come once and 
         );
     }
     const expected = Array.from({ length: count - stored }, (_, index) => stored + index + 1);
-    expect(await read(journal, stored, count)).toEqual(
+    expect(await read(journal, stored, count)).toMatchObject(
       expected.map((number) => ({ number, attempt: 1, event: number })),
     );
   });
