@@ -9,7 +9,7 @@ import { createAgent } from "./agent/agent.ts";
 import { createFollower } from "./agent/follow.ts";
 import { readImages } from "./agent/images.ts";
 import { makeFileFolders, STATE_FOLDER } from "./agent/launch.ts";
-import { createQuestions, type Questions } from "./agent/questions.ts";
+import { createQuestions, NOBODY, type Questions } from "./agent/questions.ts";
 import { createTurns, type Turns } from "./agent/turns.ts";
 import type { WarmAgent } from "./agent/warm.ts";
 import type { Browser } from "./browser/browser.ts";
@@ -65,8 +65,8 @@ const REDRAW_MS = 1000;
 export function beginAttempt(assignment: Assignment, surroundings: Surroundings, { ground, warm }: HeadStart): Attempt {
   const { home, desktop, browser, keeper, serveTools } = surroundings;
   const { emit, link } = keeper;
-  const relayed = assignment.relayedTools ?? [];
-  const questions: Questions = createQuestions(emit, async (inCall) => turns?.catchUp(inCall));
+  const { relayedTools: relayed = [], unattended } = assignment;
+  const questions: Questions = unattended ? NOBODY : createQuestions(emit, async (inCall) => turns?.catchUp(inCall));
   const startup = createStartup({ terminal: desktop.terminal, home, emit });
   const agent =
     assignment.agent &&

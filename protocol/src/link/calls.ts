@@ -25,7 +25,16 @@ export const Groundwork = z.object({
   resolution: ProjectSettings.shape.resolution,
   author: Author,
   /** Each is served at `<git service>/<name>.git`. */
-  repositories: z.array(z.object({ name: z.string(), url: z.string(), baseBranch: z.string(), primary: z.boolean() })),
+  repositories: z.array(
+    z.object({
+      name: z.string(),
+      url: z.string(),
+      baseBranch: z.string(),
+      primary: z.boolean(),
+      /** A new checkout stands on this, and on no branch. */
+      commit: z.string().optional(),
+    }),
+  ),
   variables: z.array(Variable),
   files: z.array(ProjectFile),
   /** What a fresh volume starts from. */
@@ -62,6 +71,8 @@ export const Assignment = Groundwork.extend({
   /** What the agent must keep to for the whole task. */
   rules: z.string().optional(),
   relayedTools: z.array(RelayedTool).optional(),
+  /** Nobody is there to answer the agent's questions. */
+  unattended: z.boolean().optional(),
   syncPatterns: ProjectSettings.shape.syncPatterns.optional(),
   startup: z.object({ script: z.string(), holdSeconds: z.int() }).nullable(),
 });

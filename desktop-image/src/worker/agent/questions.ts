@@ -16,6 +16,15 @@ export interface Questions {
   outlast(): void;
 }
 
+/** For a sandbox that no person attends: each question is withdrawn as it is asked. */
+export const NOBODY: Questions = {
+  ask: async () => undefined,
+  askPermission: async () => undefined,
+  answer() {},
+  withdrawAll() {},
+  outlast() {},
+};
+
 /** `catchUp` resolves when what led up to a question is in the journal. */
 export function createQuestions(emit: Emit, catchUp: Transcript["catchUp"]): Questions {
   let stopping = false;

@@ -2,7 +2,7 @@ import type { RelayedTool } from "@deskhand/protocol/link";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import * as z from "zod";
 import { within } from "../../shared/waiting.ts";
-import type { Questions } from "../agent/questions.ts";
+import { NOBODY, type Questions } from "../agent/questions.ts";
 import type { Browser } from "../browser/browser.ts";
 import type { Files } from "../files/files.ts";
 import type { Startup } from "../startup/startup.ts";
@@ -27,7 +27,7 @@ export function createTools({ files, browser, questions, turnEnd, startup, relay
 
   addBrowserTools(server, browser, files.store, turnEnd);
 
-  server.registerTool(
+  const asking = server.registerTool(
     "ask_person",
     {
       description:
@@ -45,6 +45,7 @@ export function createTools({ files, browser, questions, turnEnd, startup, relay
       );
     },
   );
+  if (questions === NOBODY) asking.remove();
 
   server.registerTool(
     "startup_status",

@@ -98,3 +98,17 @@ test("a submodule moves on even when a build left a file where it now has one", 
   expect(notices).toEqual([]);
   expect(agent("cat lib/made lib/same; git status --short")).toBe("made\nsame");
 });
+
+test.each(["moved", "cloned"])("a %s checkout stands on a given commit, which no branch leads to", async (how) => {
+  const volume = setUp(SEED);
+  if (how === "moved") await volume.open(NO_TASK).ground();
+  volume.served("config uploadpack.allowAnySHA1InWant true");
+  const wanted = volume.outside(`cd shop; (${commit("new")}; git push origin HEAD:gone; git push origin :gone) >&2
+    git rev-parse HEAD`);
+
+  await volume.start({ ...NO_TASK, repositories: [{ ...repository("shop"), commit: wanted }] });
+  expect(volume.agent("git rev-parse HEAD; git status --short; git branch --show-current; cat new")).toBe(
+    `${wanted}\nnew`,
+  );
+  expect(volume.notices).toEqual([]);
+});

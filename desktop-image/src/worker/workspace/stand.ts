@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { bytesOf, raw } from "../../shared/byte-strings.ts";
 import { type Checkout, localRef, originRef } from "./checkout.ts";
 import { CLONED_REFS } from "./damage.ts";
+import { fetchRefs } from "./transfer.ts";
 
 /** Where the task's own commits begin, whatever becomes of the base branch. */
 export const START_REF = "refs/worktree/start";
@@ -14,6 +15,8 @@ export interface Branches {
   baseBranch: string;
   /** Null stays on the base branch. */
   branch: string | null;
+  /** To stand on in place of either. */
+  commit?: string | undefined;
 }
 
 /** Ids by name. A name need not be UTF-8, so each of its characters stands for one byte. */
@@ -41,12 +44,14 @@ export function markCloned(gitFolder: string, refs: Refs): Promise<void> {
  * Puts a checkout that has just been cloned or fetched on the task's branch, and leaves it no other ref of its own than
  * the default branch. False if the repository has no commit to stand on.
  */
-export async function standOn(checkout: Checkout, { baseBranch, branch }: Branches): Promise<boolean> {
+export async function standOn(checkout: Checkout, { baseBranch, branch, commit }: Branches): Promise<boolean> {
+  // No branch need lead to it any more.
+  if (commit) await fetchRefs(checkout, [commit]);
   const gitFolder = join(checkout.folder, ".git");
   const name = bytesOf(branch ?? baseBranch);
   const { refs, usual } = await readRefs(checkout);
   const lastPush = branch ? refs.get(lastPushRef(name)) : undefined;
-  const head = lastPush ?? refs.get(originRef(name)) ?? refs.get(originRef(bytesOf(baseBranch)));
+  const head = commit ?? lastPush ?? refs.get(originRef(name)) ?? refs.get(originRef(bytesOf(baseBranch)));
   // The default branch may be in the working branch's way, as `feature` is.
   const others = usual && !`${name}/`.startsWith(`${usual}/`) ? [usual] : [];
   await Promise.all([markCloned(gitFolder, refs), track(gitFolder, [...others, name])]);
@@ -60,7 +65,7 @@ export async function standOn(checkout: Checkout, { baseBranch, branch }: Branch
     ...[...wanted].flatMap(([ref, id]) => (refs.get(ref) === id ? [] : `update ${ref} ${id}\n`)),
   ];
   if (updates.length > 0) await checkout.git(["update-ref", "--no-deref", "--stdin"], { input: raw(updates.join("")) });
-  await forceCheckout(checkout, ["-B", branch ?? baseBranch, head]);
+  await forceCheckout(checkout, commit ? ["--detach", commit] : ["-B", branch ?? baseBranch, head]);
   return true;
 }
 

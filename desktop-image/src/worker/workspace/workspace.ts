@@ -97,14 +97,14 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
     }
   }
 
-  const wanted: Wanted[] = repositories.map(({ checkout, name, url, baseBranch }) => ({
+  const wanted: Wanted[] = repositories.map(({ checkout, name, url, baseBranch, commit }) => ({
     checkout,
     url,
     clone(place) {
       emit({ type: "progress", step: `Cloning ${name}` });
-      return cloneRepository(place, { baseBranch, branch }, notify);
+      return cloneRepository(place, { baseBranch, branch, commit }, notify);
     },
-    move: () => moveRepository(checkout, { baseBranch, branch }, notify),
+    move: () => moveRepository(checkout, { baseBranch, branch, commit }, notify),
   }));
   if (specs) wanted.push({ checkout: specs, url: primary.url, clone: cloneSpecs, move: () => moveSpecs(specs) });
 
