@@ -5,6 +5,7 @@ export * from "./api/boards.ts";
 export * from "./api/bounds.ts";
 export * from "./api/checklist.ts";
 export * from "./api/checkouts.ts";
+export * from "./api/checks.ts";
 export * from "./api/client.ts";
 export * from "./api/comparisons.ts";
 export * from "./api/environments.ts";

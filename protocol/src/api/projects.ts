@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { BranchGlobs, BranchPattern } from "./branches.ts";
+import { MAX_CHECKS, ProjectCheck } from "./checks.ts";
 import { NetworkMode } from "./network.ts";
 import { StagePrompt } from "./prompts.ts";
 import { Done, route, Timestamp } from "./route.ts";
@@ -88,6 +89,10 @@ export const ProjectSettings = z.object({
   filesQuotaMb: z.int().min(1).max(1_073_741_824).describe("For stored files, counting earlier versions"),
   startupHoldSeconds: z.int().min(0).max(3600).describe("How long the first turn may wait for the startup script"),
   prepare: z.boolean().describe("Whether, with no setup script, the startup script is run to build an environment"),
+  checks: z.array(ProjectCheck).max(MAX_CHECKS).describe("Run in this order on each commit under review"),
+  checkRounds: z.int().min(0).max(10).describe("How often in a row failed checks go back to the agent"),
+  checkMinutes: z.number().positive().max(1440).describe("The deadline of each check"),
+  checkSecrets: z.boolean().describe("Whether checks may use the project's secrets"),
   prompts: z.partialRecord(StagePrompt, z.string().max(50_000)).describe("Replacements for the built-in prompts"),
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
@@ -124,6 +129,10 @@ export const defaultProjectSettings: ProjectSettings = {
   filesQuotaMb: 51_200,
   startupHoldSeconds: 0,
   prepare: false,
+  checks: [],
+  checkRounds: 2,
+  checkMinutes: 20,
+  checkSecrets: false,
   prompts: {},
 };
 

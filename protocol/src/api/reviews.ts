@@ -226,6 +226,10 @@ export const changeApi = {
         .boolean()
         .optional()
         .describe("Delete the working branch upstream, if it is at the merged commit"),
+      despiteChecks: z
+        .boolean()
+        .optional()
+        .describe("Merge even though a check has not passed on these commits. The thread and the audit log say so"),
       despiteMarkers: z.boolean().optional().describe("Merge even though the commits add conflict markers"),
     }),
     response: MergedTask.extend({ warnings: Warnings }),

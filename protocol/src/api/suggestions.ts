@@ -1,16 +1,18 @@
 import * as z from "zod";
+import { ProjectCheck } from "./checks.ts";
 import { Project, ProjectSettings, Variable } from "./projects.ts";
 import { route } from "./route.ts";
 import { ScriptChange } from "./startup.ts";
 
 const from = z.string().describe("The file that it came from. With several repositories, the path starts with its own");
 
-/** What accepting can write: `setup`, `startup`, or `variable.NAME`. */
+/** What accepting can write: `setup`, `startup`, `variable.NAME` or `check.NAME`. */
 const Part = z.string().max(1100);
 export const variablePart = (name: string): string => `variable.${name}`;
+export const checkPart = (name: string): string => `check.${name}`;
 
 export function describePart(part: string): string {
-  return part.startsWith("variable.") ? part.replace("variable.", "the variable ") : `the ${part} script`;
+  return part.includes(".") ? `the ${part.replace(".", " ")}` : `the ${part} script`;
 }
 
 /** How to set a project up, by the files on its base branches. */
@@ -18,6 +20,7 @@ export const Suggestion = z.object({
   setup: z.string().describe("Empty when there is nothing to install"),
   startup: z.string().describe("Empty when there is nothing to run"),
   variables: z.array(Variable.extend({ from })),
+  checks: z.array(ProjectCheck.extend({ from })),
   ports: z.array(z.object({ port: z.int(), label: z.string(), from })).describe("Where its servers should listen"),
   toolchains: z
     .array(z.object({ name: z.string(), version: z.string().nullable(), from }))
@@ -32,7 +35,12 @@ export const AcceptedSuggestion = z.object({
   setup: ScriptChange.shape.script.default(""),
   startup: ScriptChange.shape.script.default(""),
   variables: ProjectSettings.shape.variables.default([]),
-  replace: z.array(Part).max(202).default([]).describe("Parts that may be overwritten: setup, startup, variable.NAME"),
+  checks: ProjectSettings.shape.checks.default([]),
+  replace: z
+    .array(Part)
+    .max(222)
+    .default([])
+    .describe("Parts that may be overwritten: setup, startup, variable.NAME, check.NAME"),
 });
 export type AcceptedSuggestion = z.infer<typeof AcceptedSuggestion>;
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { QueryFlag, Reference } from "./bounds.ts";
+import { TaskCheck } from "./checks.ts";
 import { Attachments } from "./files.ts";
 import { PullRequest } from "./pull-requests.ts";
 import { Done, route, Timestamp } from "./route.ts";
@@ -77,6 +78,7 @@ export const Need = z.object({
     "plan_review",
     "code_review",
     "conflict",
+    "checks",
     "failure",
     "push",
     "pull_request",
@@ -130,6 +132,7 @@ export const Task = z.object({
     .object({ id: z.string(), label: z.string().describe("What sets this approach apart") })
     .nullable()
     .describe("Shared by the approaches to one piece of work, until one is kept"),
+  checks: z.array(TaskCheck).describe("The latest results of its project's checks. Empty until it has commits"),
   pushes: z.array(Push),
   pullRequests: z.array(PullRequest),
   createdAt: Timestamp,
@@ -280,7 +283,8 @@ export const taskApi = {
   wait: route({
     method: "GET",
     path: "/tasks/:task/wait",
-    summary: "Answer once the task has settled or needs a person, or else after `seconds`",
+    summary:
+      "Answer once the task has settled and its checks have ended, or it needs a person, or else after `seconds`",
     query: z.object({ seconds: z.coerce.number<number>().min(0).max(50).default(30) }),
     response: z.object({ timedOut: z.boolean(), task: Task }),
   }),

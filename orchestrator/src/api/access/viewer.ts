@@ -25,6 +25,7 @@ export function asViewed(task: Task): Task {
     waitsFor: [],
     waiting: null,
     comparison: null,
+    checks: [],
     pushes: [],
     pullRequests: [],
   };

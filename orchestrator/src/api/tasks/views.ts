@@ -121,6 +121,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
       waitsFor,
       pushes,
       pullRequests: [],
+      checks: [],
       sandbox: {
         ...{ state, attempt, restarts, maxRestarts, runtimeId, reason, lastLog, diskBytes, startup },
         restartAt: sandbox.restartAt?.toISOString() ?? null,

@@ -1,7 +1,9 @@
 import {
   type AcceptedSuggestion,
   type Actor,
+  checkPart,
   describePart,
+  MAX_CHECKS,
   normalizeText,
   type Project,
   ProjectSettings,
@@ -23,7 +25,7 @@ export async function presentSetUp({ projects, scripts }: AcceptNeeds, projectId
     scripts.startup.read(projectId),
     projects.show(projectId),
   ]);
-  return { setup, startup, variables: settings.variables };
+  return { setup, startup, variables: settings.variables, checks: settings.checks };
 }
 type Present = Awaited<ReturnType<typeof presentSetUp>>;
 
@@ -35,8 +37,16 @@ export function conflictsOf(wanted: Omit<AcceptedSuggestion, "replace">, present
   const variables = wanted.variables.filter(({ name, value }) =>
     present.variables.some((each) => each.name === name && each.value !== value),
   );
-  return [...scripts, ...variables.map(({ name }) => variablePart(name))];
+  const checks = wanted.checks.filter(({ name, command }) =>
+    present.checks.some((each) => each.name === name && each.command !== command),
+  );
+  return [...scripts, ...variables.map(({ name }) => variablePart(name)), ...checks.map(({ name }) => checkPart(name))];
 }
+
+const withNamed = <T extends { name: string }>(present: T[], added: T[]): T[] => [
+  ...present.filter(({ name }) => !added.some((each) => each.name === name)),
+  ...added,
+];
 
 /** All is checked before anything is written. If a push fails midway, accepting again writes the rest. */
 export async function accept(
@@ -53,20 +63,21 @@ export async function accept(
     const message = `This would replace ${parts}, so nothing was changed. Choose whether to keep or replace what is there.`;
     throw conflict("suggestion_conflict", message, unasked);
   }
-  const addTo = (variables: Present["variables"]) => [
-    ...variables.filter(({ name }) => !wanted.variables.some((each) => each.name === name)),
-    ...wanted.variables,
-  ];
-  const merged = ProjectSettings.pick({ variables: true }).safeParse({ variables: addTo(present.variables) });
-  refuse("bad_setting", merged.success ? settingsFault(merged.data) : "A project has at most 200 variables.");
+  const addTo = ({ variables, checks }: Pick<Present, "variables" | "checks">) => ({
+    ...(wanted.variables.length > 0 && { variables: withNamed(variables, wanted.variables) }),
+    ...(wanted.checks.length > 0 && { checks: withNamed(checks, wanted.checks) }),
+  });
+  const merged = ProjectSettings.partial().safeParse(addTo(present));
+  const tooMany = `A project has at most 200 variables and ${MAX_CHECKS} checks.`;
+  refuse("bad_setting", merged.success ? settingsFault(merged.data) : tooMany);
 
   const save = async (kind: "setup" | "startup") => {
     if (wanted[kind].trim()) await scripts[kind].save(projectId, { script: wanted[kind], seen: present[kind].commit });
   };
   await save("startup");
-  if (wanted.variables.length > 0) {
+  if (wanted.variables.length + wanted.checks.length > 0) {
     const { settings } = await projects.show(projectId);
-    await projects.update(projectId, { settings: { variables: addTo(settings.variables) } }, by);
+    await projects.update(projectId, { settings: addTo(settings) }, by);
   }
   // Last, because it starts a build, which should have the variables.
   await save("setup");

@@ -76,6 +76,7 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
       all.flatMap(({ variables }) => variables ?? []),
       ({ name }) => name,
     ),
+    checks: [],
     ports: firstOfEach(
       all.flatMap(({ ports }) => ports ?? []),
       ({ port }) => port,

@@ -194,6 +194,7 @@ export const answers: Record<Need["kind"], (props: Props) => ReactNode> = {
   plan_review: PlanReview,
   code_review: CodeReview,
   conflict: Conflict,
+  checks: CodeReview,
   failure: Trouble,
   silent: Trouble,
   budget: BudgetNeed,

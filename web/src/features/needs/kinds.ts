@@ -8,6 +8,7 @@ export const kinds: Record<Need["kind"], { label: string; tone: Tone }> = {
   plan_review: { label: "Plan to review", tone: "accent" },
   code_review: { label: "Changes to review", tone: "accent" },
   conflict: { label: "Still conflicts", tone: "danger" },
+  checks: { label: "Checks did not pass", tone: "danger" },
   failure: { label: "Failure", tone: "danger" },
   push: { label: "Push refused", tone: "danger" },
   pull_request: { label: "Pull request", tone: "warning" },

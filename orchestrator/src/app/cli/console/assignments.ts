@@ -53,12 +53,22 @@ const setters: Record<string, Setter> = {
   "allowed-hosts": (value) => ({ allowedHosts: list(value) }),
   "startup-hold-seconds": (value, key) => ({ startupHoldSeconds: number(value, key) }),
   prepare: (value, key) => ({ prepare: flag(value, key) }),
+  "check-rounds": (value, key) => ({ checkRounds: number(value, key) }),
+  "check-minutes": (value, key) => ({ checkMinutes: number(value, key) }),
+  "check-secrets": (value, key) => ({ checkSecrets: flag(value, key) }),
 };
 
-export const settingKeys = ["name", ...Object.keys(setters), "variable.NAME", "file.PATH"];
+export const settingKeys = ["name", ...Object.keys(setters), "check.NAME", "variable.NAME", "file.PATH"];
 
 function setterOf(key: string): Setter {
-  const [, kind, name = ""] = /^(variable|file)\.(.+)$/.exec(key) ?? [];
+  const [, kind, name = ""] = /^(check|variable|file)\.(.+)$/.exec(key) ?? [];
+  if (kind === "check") {
+    return (command, _, { checks }) => {
+      // A check that is changed keeps its place in the order.
+      const all = new Map([...checks, { name, command }].map((check) => [check.name, check]));
+      return { checks: [...all.values()].filter((check) => check.command !== "") };
+    };
+  }
   if (kind === "variable") {
     return (value, _, { variables }) => ({
       variables: [...variables.filter((each) => each.name !== name), ...(value ? [{ name, value }] : [])],

@@ -44,14 +44,15 @@ function repeated(names: string[]): string | undefined {
 }
 
 export function settingsFault(settings: Partial<ProjectSettings>): string | undefined {
-  const { agent, files = [], variables = [], allowedHosts = [] } = settings;
+  const { agent, files = [], variables = [], checks = [], allowedHosts = [] } = settings;
   if (agent !== undefined && !isAgentName(agent)) {
     return `Deskhand cannot run the agent "${agent}". Use one of: ${agents.map(({ name }) => name).join(", ")}.`;
   }
   const binary = Object.entries(settings).find(([, value]) => stringsOf(value).some(textFault));
   if (binary) return `The setting "${binary[0]}" holds binary data, and only text can be stored.`;
   const paths = files.map(({ path }) => posix.normalize(path));
-  const twice = repeated(variables.map(({ name }) => name)) ?? repeated(paths);
+  const twice =
+    repeated(variables.map(({ name }) => name)) ?? repeated(checks.map(({ name }) => name)) ?? repeated(paths);
   if (twice) return `${JSON.stringify(twice)} is given twice. Keep one.`;
   const folder = paths.find((path) => paths.some((other) => other.startsWith(`${path}/`)));
   if (folder) return `${JSON.stringify(folder)} cannot be both a file and the folder of another.`;

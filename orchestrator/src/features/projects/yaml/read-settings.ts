@@ -1,6 +1,7 @@
 import {
   agents,
   defaultProjectSettings as defaults,
+  ProjectCheck,
   ProjectFile,
   ProjectSettings,
   StagePrompt,
@@ -22,6 +23,8 @@ export const SETTING_KEYS = [
   "agent",
   "budget",
   "sandbox",
+  "checks",
+  "checking",
   "prompts",
   "stored_files",
 ] as const;
@@ -72,6 +75,7 @@ export function readSettings(
       "hosted_tools",
     ) ?? {};
   const git = spec.git?.keys("branch_pattern", "continue_branches", "specs") ?? {};
+  const checking = spec.checking?.keys("rounds", "minutes", "secrets") ?? {};
   const budget = spec.budget?.keys("tokens", "cost") ?? {};
   const display = agent.display?.keys("resolution", "fps") ?? {};
   const sandbox =
@@ -99,6 +103,10 @@ export function readSettings(
     ...setting("autoStart", spec.auto_start_backlog_tasks, boolean),
     ...setting("startupHoldSeconds", startup.hold_seconds, number),
     ...setting("prepare", startup.prepare, boolean),
+    ...setting("checks", spec.checks, readChecks),
+    ...setting("checkRounds", checking.rounds, number),
+    ...setting("checkMinutes", checking.minutes, number),
+    ...setting("checkSecrets", checking.secrets, boolean),
     ...readLimits(spec.kanban?.keys("wip_limits").wip_limits),
     ...setting("branchPattern", git.branch_pattern, (field) => field.word()),
     ...setting("continueBranches", git.continue_branches, words),
@@ -174,6 +182,13 @@ function readVariables(map: Field): ProjectSettings["variables"] {
   return [...map.entries()].flatMap(
     ([name, field]) => field.check(Variable, { name, value: field.text() ?? "" }) ?? [],
   );
+}
+
+function readChecks(map: Field): ProjectSettings["checks"] {
+  return [...map.entries()].flatMap(([name, field]) => {
+    const command = field.text();
+    return field.check(ProjectCheck, command === undefined ? command : { name, command }) ?? [];
+  });
 }
 
 function readFiles(map: Field): ProjectSettings["files"] {

@@ -28,6 +28,8 @@ export function writeManifest(
       hold_seconds: settings.startupHoldSeconds,
       prepare: settings.prepare,
     },
+    checks: new Map(settings.checks.map(({ name, command }) => [name, command])),
+    checking: { rounds: settings.checkRounds, minutes: settings.checkMinutes, secrets: settings.checkSecrets },
     auto_start_backlog_tasks: settings.autoStart,
     kanban: { wip_limits: wipLimits },
     agent: {
