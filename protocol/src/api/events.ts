@@ -54,6 +54,7 @@ export const Topic = z.enum([
   "changes",
   "files",
   "network",
+  "thread",
 ]);
 export type Topic = z.infer<typeof Topic>;
 

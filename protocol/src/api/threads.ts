@@ -43,6 +43,7 @@ const common = {
   revision: z.int().describe("Rises each time the entry changes"),
   text: z.string(),
   createdAt: Timestamp,
+  abandoned: z.boolean().optional().describe("The task was rewound to before it"),
 };
 
 export const Entry = z.discriminatedUnion("kind", [

@@ -1,7 +1,8 @@
 import type { RelayedTool } from "@deskhand/protocol/link";
-import { jsonb, pgTable, text, unique } from "drizzle-orm/pg-core";
+import { jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
 import { projects } from "../../work/projects/tables.ts";
+import { taskReference } from "../../work/tasks/tables.ts";
 
 export type StoredTool = Omit<RelayedTool, "integration" | "tool">;
 
@@ -28,3 +29,15 @@ export const integrations = pgTable(
 export type IntegrationRow = typeof integrations.$inferSelect;
 
 export const toolsOf = (row: Pick<IntegrationRow, "tools">): StoredTool[] => JSON.parse(row.tools);
+
+/** When a task last called each tool. */
+export const integrationCalls = pgTable(
+  "integration_calls",
+  {
+    taskId: taskReference(),
+    integration: text("integration").notNull(),
+    tool: text("tool").notNull(),
+    lastAt: moment("last_at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.integration, table.tool] })],
+);

@@ -9,6 +9,12 @@ export type Wanted = "running" | "sleeping" | "stopped";
 /** The first three lead to a running sandbox. The last three end one, and once begun they are seen through. */
 export type Phase = "launching" | "launched" | "ready" | "saving" | "closing" | "destroying";
 
+/**
+ * How far a rewind has come. While `saving`, the task is as it was. From `placing` on it has gone back, and what is left
+ * is to make the earlier checkpoint the newest, and then to have the volume follow that.
+ */
+export type Rewinding = "saving" | "placing" | "restoring";
+
 /** Something may have to be done for it. A sweep uses the very words of the index, so it reads no finished task. */
 export const RESTLESS = sql`(wanted = 'running' or phase is not null
   or state not in ('none', 'sleeping', 'stopped', 'failed') or (wanted = 'stopped' and id is not null and state <> 'stopped'))`;
@@ -34,6 +40,7 @@ export const sandboxes = pgTable(
     unsaved: jsonb("unsaved").$type<Unsaved>(),
     /** Which of its checkouts have been destroyed. The next start mends them. */
     damage: text("damage"),
+    rewinding: text("rewinding").$type<Rewinding>(),
     /** What `desk` reported as the end of this attempt. */
     crash: text("crash"),
     lastLog: text("last_log"),
@@ -50,6 +57,7 @@ export const sandboxes = pgTable(
   (table) => [
     index().on(table.state, table.wanted),
     index("sandboxes_restless_index").on(table.taskId).where(RESTLESS),
+    index("sandboxes_rewinding_index").on(table.taskId).where(sql`${table.rewinding} is not null`),
   ],
 );
 export type SandboxRow = typeof sandboxes.$inferSelect;

@@ -8,8 +8,8 @@ import type { LockedTask } from "../aggregate/lock.ts";
 import { tasks } from "../tasks/tables.ts";
 import { type Detail, type EntryRow, entries } from "./tables.ts";
 
-export function toEntry({ seq, revision, text, createdAt, detail }: EntryRow): Entry {
-  return { seq, revision, text, createdAt: createdAt.toISOString(), ...detail };
+export function toEntry({ seq, revision, text, createdAt, detail, abandoned }: EntryRow): Entry {
+  return { seq, revision, text, createdAt: createdAt.toISOString(), ...detail, ...(abandoned && { abandoned }) };
 }
 
 export async function findEntry(db: Db, taskId: string, key: string): Promise<EntryRow | undefined> {
@@ -54,6 +54,7 @@ export async function addEntry(
     detail,
     open: isOpen(detail),
     turnId: null,
+    abandoned: false,
     createdAt: at,
   };
   await task.tx.insert(entries).values(row);

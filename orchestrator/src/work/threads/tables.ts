@@ -4,7 +4,7 @@ import { boolean, index, integer, jsonb, pgTable, primaryKey, text, unique } fro
 import { createdAt } from "../../base/db/columns.ts";
 import { taskReference } from "../tasks/tables.ts";
 
-type Own<E> = E extends Entry ? Omit<E, "seq" | "revision" | "text" | "createdAt"> : never;
+type Own<E> = E extends Entry ? Omit<E, "seq" | "revision" | "text" | "createdAt" | "abandoned"> : never;
 /** An entry's kind, with the fields that only that kind has. */
 export type Detail = Own<Entry>;
 
@@ -26,6 +26,8 @@ export const entries = pgTable(
     open: boolean("open").notNull(),
     /** The turn that carries this message. */
     turnId: text("turn_id"),
+    /** A rewind went back to before it, so no agent is told of it. An undo clears this. */
+    abandoned: boolean("abandoned").notNull().default(false),
     createdAt: createdAt(),
   },
   (table) => [

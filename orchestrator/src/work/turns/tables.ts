@@ -46,6 +46,8 @@ export const turns = pgTable(
     /** The agent's closing message. */
     summary: text("summary"),
     changed: boolean("changed").notNull().default(false),
+    /** A rewind went back to before it. An undo clears this. */
+    abandoned: boolean("abandoned").notNull().default(false),
   },
   (table) => [
     unique().on(table.taskId, table.number),

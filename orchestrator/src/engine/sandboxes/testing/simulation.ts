@@ -26,7 +26,7 @@ export const NEW_SANDBOX: SandboxRow = {
   ...{ taskId: "task", id: null, version: 0, wanted: "stopped", state: "none", phase: null, reason: null },
   ...{ attempt: 0, restarts: 0, runtimeId: null, saved: true, crash: null, lastLog: null, restartAt: null },
   ...{ since: new Date(0), activeAt: new Date(0), epoch: 0, journalId: null, journalNumber: 0 },
-  ...{ startup: null, diskBytes: null, unsaved: null, damage: null },
+  ...{ startup: null, diskBytes: null, unsaved: null, damage: null, rewinding: null },
 };
 
 /**
