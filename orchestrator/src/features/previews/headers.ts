@@ -16,9 +16,13 @@ const OVERREACHING =
   /^(strict-transport-security|alt-svc|clear-site-data|nel|report-to|reporting-endpoints|x-accel-.*|x-sendfile)$/;
 const REPLACED = /^(transfer-encoding|x-frame-options|content-security-policy-report-only)$/;
 const NAMED_TOKEN = /\bdhv?_[0-9a-f]{64}$/;
+const INSIDE = /^(?:https?:)?\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)(?=[/?#]|$)/;
 
-const without = (headers: IncomingHttpHeaders, ...patterns: RegExp[]): OutgoingHttpHeaders =>
-  Object.fromEntries(Object.entries(headers).filter(([name]) => !patterns.some((pattern) => pattern.test(name))));
+function without(headers: IncomingHttpHeaders, ...patterns: RegExp[]): OutgoingHttpHeaders {
+  const kept: OutgoingHttpHeaders = {};
+  for (const name in headers) if (!patterns.some((pattern) => pattern.test(name))) kept[name] = headers[name];
+  return kept;
+}
 
 const partsOf = (header: string) =>
   header
@@ -49,10 +53,9 @@ export function forBrowser(
   policy: string,
 ): OutgoingHttpHeaders {
   const headers = without(given, OF_ONE_HOP, OVERREACHING, REPLACED);
-  const inside = new RegExp(
-    `^(https?:)?//(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1?\\]):${visit.port}(?=[/?#]|$)`,
-  );
-  if (given.location) headers.location = given.location.replace(inside, visit.origin);
+  const { location } = given;
+  if (location && INSIDE.exec(location)?.[1] === `${visit.port}`)
+    headers.location = location.replace(INSIDE, visit.origin);
   headers["set-cookie"] = (given["set-cookie"] ?? [])
     // A browser sends a cookie that has no name as its value alone.
     .filter((cookie) => !cookie.replace(/^[\s=]+/, "").startsWith(ours.cookiePrefix))

@@ -47,8 +47,8 @@ export function previewHost({ log, domain, ours, visits, ports, sourcesFor, ente
     return refused("internal", "Deskhand failed to answer. The server's log has the cause.", 500);
   }
 
-  /** Counts a connection, and cuts it when its visit ends. The signal aborts when it closes. */
-  function follow(connection: ServerResponse | Duplex, { taskId, ended }: Visit): AbortSignal {
+  /** Counts a request or a socket, and cuts it when its visit ends. */
+  function follow(connection: ServerResponse | Duplex, { taskId, ended }: Visit): void {
     const count = (change: number) => {
       const now = (underWay.get(taskId) ?? 0) + change;
       if (now > 0) underWay.set(taskId, now);
@@ -56,16 +56,12 @@ export function previewHost({ log, domain, ours, visits, ports, sourcesFor, ente
     };
     if ((underWay.get(taskId) ?? 0) >= previewBounds.requests) throw tooBusy();
     count(1);
-    const gone = new AbortController();
     const cut = () => connection.destroy();
     ended.addEventListener("abort", cut);
     connection.once("close", () => {
       count(-1);
       ended.removeEventListener("abort", cut);
-      // With no reason, each would make an error and its stack.
-      gone.abort("closed");
     });
-    return gone.signal;
   }
 
   async function admit(request: IncomingMessage, connection: ServerResponse | Duplex, visit?: Visit): Promise<Passage> {
@@ -78,7 +74,8 @@ export function previewHost({ log, domain, ours, visits, ports, sourcesFor, ente
     // One could answer in the app's place, with no content policy, and would see the next code.
     if (headers["service-worker"]) throw refused("service_worker", "A preview cannot install a service worker.");
     if (!request.url?.startsWith("/")) throw refused("bad_request", "Ask for a path that starts with /.", 400);
-    const gone = follow(connection, visit);
+    follow(connection, visit);
+    const gone = leaving(request);
     // A forgotten page that reconnects or reloads by itself must not wake its sandbox.
     const wake = !headers.upgrade && (site === undefined || headers["sec-fetch-user"] === "?1");
     const line = await ports.lineTo(visit, gone, { wake });
@@ -99,10 +96,10 @@ export function previewHost({ log, domain, ours, visits, ports, sourcesFor, ente
       throw refused("bad_link", message, 401);
     }
     const { visit, secret } = begun;
-    const gone = follow(response, visit);
+    follow(response, visit);
     await entered(visit);
     // If it cannot be woken, the next request says why.
-    await ports.wake(visit.taskId, gone).catch(() => {});
+    await ports.wake(visit.taskId, leaving(request)).catch(() => {});
     const secure = visit.origin.startsWith("https:") ? "; Secure" : "";
     const cookie = cookieFor(visit, `${cookieName}=${secret}; Path=/; HttpOnly; SameSite=Lax${secure}`);
     response.setHeader("set-cookie", cookie).setHeader("cache-control", "no-store");
@@ -139,6 +136,18 @@ export function previewHost({ log, domain, ours, visits, ports, sourcesFor, ente
     const target = targetOf(name, domain);
     return target && hostOf(target);
   };
+}
+
+const signals = new WeakMap<Duplex, AbortSignal>();
+
+/** Aborts when the browser hangs up. A signal is costly to make, so a connection's requests share one. */
+function leaving({ socket }: IncomingMessage): AbortSignal {
+  const known = signals.get(socket);
+  if (known) return known;
+  const gone = new AbortController();
+  signals.set(socket, gone.signal);
+  socket.once("close", () => gone.abort("closed"));
+  return gone.signal;
 }
 
 /** A page that sends no referrer gives its forms the origin `null`. */

@@ -40,7 +40,11 @@ function answerTo(asked: ClientRequest, port: number, body?: IncomingMessage): P
   });
   return new Promise<IncomingMessage>((resolve, reject) => {
     const fail = (error?: unknown) => reject(error instanceof UserError ? error : notListening(port));
-    asked.on("response", resolve).on("error", fail).on("close", fail);
+    asked.on("error", fail).on("close", fail);
+    asked.on("response", (answer) => {
+      asked.off("close", fail);
+      resolve(answer);
+    });
     if (asked.hasHeader("upgrade")) {
       asked.on("upgrade", (answer, stream, head) => {
         stream.unshift(head);
