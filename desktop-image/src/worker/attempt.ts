@@ -173,7 +173,8 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
         turn.abort();
         turn = new AbortController();
       },
-      settle: () => lookAtChecklist().then(saving.settle),
+      begin: checkpointer.saveBefore,
+      settle: (promptId) => lookAtChecklist().then(() => saving.settle(promptId)),
       isGone: agent.isGone,
       giveUp: () => void agent.stop("did not stop when it was interrupted."),
     });

@@ -8,14 +8,14 @@ import type { Workspace } from "./workspace/workspace.ts";
 
 export interface Saving {
   /** At the end of a turn: waits out a cut link, and turns a lasting failure into a notice. */
-  settle(): Promise<{ changed: boolean }>;
+  settle(promptId: string): Promise<{ changed: boolean }>;
   /** For the orchestrator's call, which must fail if the checkpoint or an output does. Returns what a checkpoint has no room for. */
   save(): Promise<Unsaved | null>;
 }
 
 interface Dependencies {
   workspace: Pick<Workspace, "publish">;
-  checkpointer: Pick<Checkpointer, "save">;
+  checkpointer: Pick<Checkpointer, "save" | "saveAfter">;
   sync: Pick<Sync, "outputs">;
   link: LinkWatch;
   emit: Emit;
@@ -41,12 +41,12 @@ export function createSaving({ workspace, checkpointer, sync, link, emit }: Depe
   }
 
   return {
-    async settle() {
+    async settle(promptId) {
       const published = await acrossOutages(link, () => workspace.publish()).catch(notPushed);
       await acrossOutages(link, sync.outputs).then(nameSkipped, (error) =>
         warn("The outputs were not all stored", error),
       );
-      await acrossOutages(link, () => checkpointer.save()).catch((error) =>
+      await acrossOutages(link, () => checkpointer.saveAfter(promptId)).catch((error) =>
         warn("The checkpoint could not be saved", error),
       );
       return published;

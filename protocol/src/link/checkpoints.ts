@@ -14,7 +14,15 @@ export const checkpointPaths = {
   latest: "/checkpoints/latest",
   /** GET, followed by a hash. */
   chunks: "/checkpoints/chunks/",
+  /**
+   * POST, followed by a `TurnEdge`, a slash and a prompt's id. When the empty body ends, the newest checkpoint is kept
+   * as that edge of the prompt's turn. From `100 Continue` until then, a `before` holds back the model's answers.
+   */
+  turns: "/checkpoints/turns/",
 } as const;
+
+export const TurnEdge = z.enum(["before", "after"]);
+export type TurnEdge = z.infer<typeof TurnEdge>;
 
 /** The status for a manifest that rests on chunks or commits that the server lacks. The body is `Lacking`. */
 export const CHECKPOINT_INCOMPLETE = 422;

@@ -37,6 +37,7 @@ function start(overrides: Partial<TurnDependencies> = {}) {
     fetchInputs: async () => [],
     onCall() {},
     withdrawQuestions() {},
+    begin: async () => {},
     settle: async () => ({ changed: events.push("settled") > 0 }),
     isGone: async () => false,
     giveUp() {},

@@ -31,8 +31,10 @@ export interface TurnDependencies {
   readImages?(inputs: Input[]): Promise<Image[]>;
   onCall(key: string, call: ShownCall): void;
   withdrawQuestions(): void;
+  /** Checkpoints what the turn begins from. Resolves when the agent may be prompted, and never rejects. */
+  begin(promptId: string): Promise<void>;
   /** Pushes and checkpoints the turn's work. Never rejects. */
-  settle(): Promise<{ changed: boolean }>;
+  settle(promptId: string): Promise<{ changed: boolean }>;
   /** True if the program has died or been stopped. Its open turn is then for the next attempt to take up. */
   isGone(): Promise<boolean>;
   /** Ends a program that does not stop when told to. */
@@ -120,6 +122,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
       unsaidNotes.push(...((await within(dependencies.fetchInputs(inputs), { signal: cancelled })) ?? []));
     const images = await imagesFor(prompt);
     unsaidNotes.push(...(await dependencies.notes()));
+    await within(dependencies.begin(promptId), { signal: cancelled });
     if (cancelled.aborted) return INTERRUPTED;
     const notes = unsaidNotes.splice(0).map((note) => `<note>${note}</note>`);
     let words = [conversation.unsaidRules(), conversation.isNew() ? preamble : "", ...notes, text]
@@ -143,7 +146,7 @@ export function createTurns(dependencies: TurnDependencies): Turns {
       (error): Ending => ({ outcome: "failed", reason: reasonOf(error) }),
     );
     if (outcome !== "completed" && (await dependencies.isGone())) return;
-    const { changed } = await dependencies.settle();
+    const { changed } = await dependencies.settle(prompt.promptId);
     emit({ type: "turn_ended", promptId: prompt.promptId, outcome, reason, changed });
   }
 

@@ -1,12 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import { listUnsaved, type Unsaved } from "@deskhand/protocol";
-import { type CheckpointLimits, checkpointLimits, chunksOf, type Manifest, outwardUrl } from "@deskhand/protocol/link";
+import {
+  type CheckpointLimits,
+  checkpointLimits,
+  chunksOf,
+  type Manifest,
+  outwardUrl,
+  type SavedFile,
+} from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import pRetry from "p-retry";
+import { logFailure } from "../../shared/failures.ts";
+import { deferred } from "../../shared/waiting.ts";
 import type { Emit } from "../link/keeper.ts";
 import type { Part } from "../workspace/mend.ts";
 import { readState } from "../workspace/volume.ts";
-import { type CaptureOptions, createCapture } from "./capture/capture.ts";
+import { type CaptureOptions, createCapture, type Round } from "./capture/capture.ts";
 import { createStore, Incomplete, isDropped } from "./common/store.ts";
 import { gather, unsavedOf } from "./omissions.ts";
 import { restoreManifest } from "./restore/restore.ts";
@@ -16,6 +25,13 @@ export interface Checkpointer {
   restore(part?: Part): Promise<boolean>;
   /** Resolves once all that is in the sandbox now is durable outside it, except what it returns. */
   save(): Promise<Unsaved | null>;
+  /**
+   * Saves what a turn begins from, and has it kept. It resolves as soon as the agent may be prompted, which is once its
+   * own state is read: the server holds back the model's answer, and so every edit, until the rest is saved.
+   */
+  saveBefore(promptId: string): Promise<void>;
+  /** Saves what a turn has left, and has it kept. */
+  saveAfter(promptId: string): Promise<void>;
   /** Saves whatever changes, until the returned function is called. `look` is called before each save. */
   watch(look?: () => void): () => void;
 }
@@ -36,6 +52,8 @@ const FAILURES_BEFORE_NOTICE = 3;
 const TRIES = 3;
 const MAX_LISTED_OMISSIONS = 200;
 const MAX_NAMED_OMISSIONS = 10;
+
+type Occasion = Pick<Round, "isRoutine" | "takeState">;
 
 interface Stored {
   manifest: Manifest | null;
@@ -58,12 +76,12 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   const oneAtATime = pLimit(1);
   let next: Promise<Unsaved | null> | undefined;
 
-  async function saveOnce(resend: boolean, isRoutine: boolean): Promise<Unsaved | null> {
+  async function saveOnce(resend: boolean, occasion: Occasion): Promise<Unsaved | null> {
     const before = stored ?? describe(await store.latest());
     stored = undefined;
     const upload = store.upload(resend ? new Set() : before.chunks);
     try {
-      const captured = await capture(upload, { previous: before.manifest, disowned, isRoutine });
+      const captured = await capture(upload, { previous: before.manifest, disowned, ...occasion });
       for (const path of before.manifest?.omitted ?? []) told.add(path);
       const left = gather(captured.omitted);
       const listed = left.slice(0, MAX_LISTED_OMISSIONS);
@@ -85,12 +103,12 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
     }
   }
 
-  async function saveNow(isRoutine: boolean): Promise<Unsaved | null> {
+  async function saveNow(occasion: Occasion = { isRoutine: false }): Promise<Unsaved | null> {
     // The workspace records its state only after a restore, perhaps in an earlier start of this volume.
     isRestored ||= (await readState(home)) !== null;
     if (!isRestored) throw new Error("The last checkpoint has not been restored here yet.");
     let resend = false;
-    return pRetry(() => saveOnce(resend, isRoutine), {
+    return pRetry(() => saveOnce(resend, occasion), {
       retries: TRIES - 1,
       minTimeout: 0,
       shouldRetry({ error }) {
@@ -106,13 +124,33 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   function save(): Promise<Unsaved | null> {
     next ??= oneAtATime(() => {
       next = undefined;
-      return saveNow(false);
+      return saveNow();
     });
     return next;
   }
 
   return {
     save,
+    saveAfter: (promptId) => oneAtATime(() => store.keep("after", promptId, () => saveNow())),
+
+    saveBefore(promptId) {
+      const mayPrompt = deferred();
+      let state: SavedFile[] | undefined;
+      const saveStart = (heard: Promise<unknown>) =>
+        saveNow({
+          isRoutine: false,
+          async takeState(read) {
+            // By a second try, the conversation has moved on.
+            state ??= await read();
+            void heard.then(() => mayPrompt.resolve());
+            return state;
+          },
+        });
+      void oneAtATime(() => store.keep("before", promptId, saveStart))
+        .catch(logFailure("The checkpoint from before a turn was not kept"))
+        .finally(mayPrompt.resolve);
+      return mayPrompt.promise;
+    },
 
     restore: (part) =>
       oneAtATime(async () => {
@@ -133,7 +171,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
       const timer = setInterval(() => {
         look?.();
         if (oneAtATime.pendingCount > 0) return;
-        oneAtATime(() => saveNow(true)).then(
+        oneAtATime(() => saveNow({ isRoutine: true })).then(
           () => {
             failures = 0;
           },

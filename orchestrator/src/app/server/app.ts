@@ -10,6 +10,7 @@ import { environments } from "../../features/environments/feature.ts";
 import { followUps } from "../../features/follow-ups/feature.ts";
 import { pullRequests } from "../../features/forges/feature.ts";
 import { fullDisk } from "../../features/full-disk/feature.ts";
+import { history } from "../../features/history/feature.ts";
 import { network } from "../../features/network/feature.ts";
 import { plans } from "../../features/plans/feature.ts";
 import { previews } from "../../features/previews/feature.ts";
@@ -53,6 +54,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { workflow } = add(pullRequests({ ...below, plans: reviews }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
+  add(history(below));
   add(network({ ...below, projects: editing }));
   add(suggestions({ ...below, projects: editing, scripts: { setup: setupScripts, startup: scripts } }));
   add(sessionFiles(below));

@@ -1,6 +1,6 @@
 import { createClient } from "../../base/egress/client.ts";
 import { createAgents } from "../../services/agents/agents.ts";
-import { createCheckpoints } from "../../services/checkpoints/checkpoints.ts";
+import { createCheckpoints, pruning } from "../../services/checkpoints/checkpoints.ts";
 import { createEnvironments } from "../../services/environments/environments.ts";
 import { eviction } from "../../services/environments/eviction.ts";
 import { createEnvironmentService } from "../../services/environments/outward.ts";
@@ -52,23 +52,33 @@ export async function createServices(ground: Ground) {
   });
   add(createAgents(ground));
 
+  const { contents, shelves } = await openStorage(settings, identity.installationId);
+  const checkpoints = createCheckpoints({ ...ground, git, shelves });
+  add({
+    outward: { store: checkpoints.outward },
+    jobs: [pruning(checkpoints)],
+    forget: checkpoints.remove,
+    start: async () => checkpoints.sweep((await db.select({ id: tasks.id }).from(tasks)).map(({ id }) => id)),
+  });
+
   const providers = createProviders(ground);
   const budgets = createBudgets(ground);
   add({
     routes: [...providerRoutes(providers), ...usageRoutes(db, budgets, createPrices(db, bus, providers))],
-    outward: { model: createModelGateway({ ...ground, providers, budgets, witness: createWitness(transact) }) },
+    outward: {
+      model: createModelGateway({
+        ...ground,
+        providers,
+        budgets,
+        witness: createWitness(transact),
+        mayAnswer: checkpoints.startSaved,
+      }),
+    },
     jobs: [budgets.release],
     start: async () => providers.reprice(await usageByModel(db)),
     close: providers.close,
   });
 
-  const { contents, shelves } = await openStorage(settings, identity.installationId);
-  const checkpoints = createCheckpoints({ ...ground, git, shelves });
-  add({
-    outward: { store: checkpoints.outward },
-    forget: checkpoints.remove,
-    start: async () => checkpoints.sweep((await db.select({ id: tasks.id }).from(tasks)).map(({ id }) => id)),
-  });
   const collect = collection(db, contents);
   const stored = createStoredFiles({ ...ground, contents, collectSoon: () => ground.jobs.wake(collect) });
   const grants = createGrants();

@@ -113,7 +113,7 @@ async function apply(
       const standing = { ...turn, blank: await isBlank(task.tx, turn) };
       const verdict = judge({ outcome: event.outcome, reason: event.reason }, standing, delaysMs, Date.now());
       if ("nudge" in verdict) await nudgeTurn(task, turn, verdict.nudge);
-      else await endTurn(task, turn, { ...verdict, changed: event.changed });
+      else await endTurn(task, turn, { ...verdict, changed: event.changed }, at);
     }
   }
   const { sandbox } = task;

@@ -31,7 +31,9 @@ export function bucketShelves(bucket: Bucket): Shelves {
         open: async () => {},
         tidy: async () => {},
         chunks: () => namesIn(`${folder}/${CHUNKS}`, "shallow"),
-        names: () => namesIn(folder, "shallow"),
+        names: (inner) => namesIn(inner ? `${folder}/${inner}` : folder, "shallow"),
+        sizes: async (inner) =>
+          new Map((await list(`${folder}/${inner}`, "shallow")).objects.map(({ name, size }) => [name, size])),
         read: (path) => bucket.get(`${folder}/${path}`).then((found) => found && buffer(found)),
         stage: async (path, data) => () => put(path, data),
         borrow: (path, fromTask) => bucket.copy(`${ROOT}/${fromTask}/${path}`, `${folder}/${path}`),

@@ -7,12 +7,13 @@ import {
   checkpointPaths,
   chunksOf,
   type Lacking,
-  type Manifest,
 } from "@deskhand/protocol/link";
-import { inArray } from "drizzle-orm";
+import { eq, inArray } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import type { Db } from "../../base/db/db.ts";
 import { codeOf, notFound, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Job } from "../../base/jobs/jobs.ts";
 import { createLocks } from "../../base/locks.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
@@ -20,20 +21,21 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
-import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import { type Contents, contentsIn } from "./contents.ts";
 import { diskShelves } from "./disk-shelves.ts";
-import { ALL_TASK_REFS, deleteRefs, type Mirrors, pin, taskOfRef, unpinExcept } from "./pins.ts";
+import { createKeeping, type Keeping } from "./keeping.ts";
+import type { Ledger } from "./kept.ts";
+import { ALL_TASK_REFS, basesOf, deleteRefs, type Mirrors, pinBases, taskOfRef, unpinExcept } from "./pins.ts";
 import { receive, tooLarge } from "./receive.ts";
 import type { Shelves } from "./shelf.ts";
 import { createStore, type Store } from "./store.ts";
+import { createTurnEdges, type TurnEdges } from "./turn-edges.ts";
 
-export interface Checkpoints {
+export interface Checkpoints extends Keeping, Pick<TurnEdges, "startSaved"> {
   /** Serves the paths under `/checkpoints` of the `store` service. */
   outward: OutwardHandler;
   /** For reading a task's checkpoint. */
-  storeOf(taskId: string): Pick<Store, "latest" | "readChunk">;
+  storeOf(taskId: string): Pick<Store, "latest" | "readChunk" | "kept" | "readKept">;
   /** The local folder where the Changes tab keeps the commits that it makes of checkpoints. */
   snapshotsOf(taskId: string): string;
   /** Call it after the task's row is gone or its link is closed. */
@@ -41,10 +43,8 @@ export interface Checkpoints {
   /** Removes the checkpoints of every other task that no longer exists. */
   sweep(liveTaskIds: Iterable<string>): Promise<void>;
   sizeOf(taskId: string): Promise<number>;
-  /** Gives a task of the same project, which need not exist yet, the other's newest checkpoint. */
-  copy(fromTask: string, toTask: string): Promise<void>;
-  /** Follows the newest checkpoint with a changed one. It asks nothing of the database. */
-  rewrite(taskId: string, change: (manifest: Manifest, contents: Contents) => Promise<Manifest>): Promise<void>;
+  /** Frees what is no longer needed, without waiting for enough saves to call for it. */
+  prune(taskId: string): Promise<void>;
 }
 
 export interface CheckpointsOptions {
@@ -54,12 +54,15 @@ export interface CheckpointsOptions {
   settings: Pick<Settings, "home">;
   git: Mirrors;
   shelves: Shelves;
-  /** What one task's store may hold: the checkpoints that are kept, and one on its way. */
+  /** What one task's store may hold: the newest two checkpoints, and one on its way. The kept ones get a third more. */
   maxStoreBytes?: number;
 }
 
 const PRUNE_AFTER = { saves: 10, bytes: 64 * 1024 * 1024 };
 const MAX_REMEMBERED_TASKS = 1000;
+/** Two for each turn. */
+const MAX_KEPT = 2000;
+const MAX_LEDGER_ENTRIES = 500_000;
 
 /** What saves the next upload some work. It can always be dropped. */
 interface Memory {
@@ -72,6 +75,7 @@ interface Memory {
 export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
   const { db, bus, log, git, shelves } = options;
   const { maxStoreBytes = 3 * (checkpointLimits.totalBytes + checkpointLimits.packBytes) } = options;
+  const keptBounds = { count: MAX_KEPT, bytes: maxStoreBytes / 3 };
   const root = join(options.settings.home, "checkpoints");
   /** With object storage, this still has the snapshots. */
   const local = diskShelves(root);
@@ -83,6 +87,10 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
   const withCommit = createLocks();
   const uploads = new Map<string, IncomingMessage>();
   const memories = new Map<string, Memory>();
+  const ledgers = new LRUCache<string, Ledger>({
+    maxSize: MAX_LEDGER_ENTRIES,
+    sizeCalculation: ({ past }) => past.size + 1,
+  });
 
   function checked(taskId: string): string {
     if (!/^[\w-]+$/.test(taskId)) throw notFound("task", taskId);
@@ -90,29 +98,19 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
   }
   const storeOf = (taskId: string) => createStore(shelves, checked(taskId));
 
-  /** Returns the commits that a mirror lacks. */
-  async function pinBases({ taskId, projectId }: Omit<Caller, "epoch">, manifest: Manifest, pinned: Set<string>) {
-    const wanted = manifest.repositories.filter(
-      ({ name, bases }) => name !== null && bases.some((base) => !pinned.has(`${name} ${base}`)),
-    );
-    const missing: string[] = [];
-    for (const repository of wanted.length > 0 ? await repositoriesOf(db, projectId) : []) {
-      const bases = wanted.find(({ name }) => name === repository.name)?.bases ?? [];
-      const lacking = await pin(git, repository.id, taskId, bases);
-      missing.push(...lacking);
-      if (lacking.length === 0) for (const base of bases) pinned.add(`${repository.name} ${base}`);
-    }
-    return missing;
-  }
+  const keeping = createKeeping({ db, bus, git, storeOf, withLock, forget: (taskId) => memories.delete(taskId) });
+  const edges = createTurnEdges(db, keeping);
 
-  async function prune({ taskId, projectId }: Caller): Promise<void> {
-    const pinned = memories.get(taskId)?.pinned ?? new Set<string>();
+  async function prune({ taskId, projectId }: Omit<Caller, "epoch">): Promise<void> {
+    const [pinned, earlier] = [memories.get(taskId)?.pinned ?? new Set<string>(), ledgers.get(taskId)];
     memories.delete(taskId);
+    ledgers.delete(taskId);
     const store = storeOf(taskId);
-    const saved = (await store.prune()).flatMap((manifest) => manifest.repositories);
-    const needed = new Set(saved.flatMap(({ name, bases }) => bases.map((base) => `${name} ${base}`)));
+    const { newest, ledger } = await store.prune(keptBounds, earlier);
+    ledgers.set(taskId, ledger);
+    const needed = new Set([...newest.flatMap(basesOf), ...ledger.bases]);
     if ([...pinned].some((entry) => !needed.has(entry))) {
-      const kept = saved.flatMap(({ bases }) => bases);
+      const kept = [...needed].map((entry) => entry.slice(entry.lastIndexOf(" ") + 1));
       for (const { id } of await repositoriesOf(db, projectId)) await unpinExcept(git, id, taskId, kept);
     }
     remember(taskId, await store.size(), new Set([...pinned].filter((entry) => needed.has(entry))));
@@ -134,10 +132,10 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
     const { manifest, json } = await receive(store, request.iterator({ destroyOnReturn: false }), (bytes) => {
       memory.used += bytes;
       memory.sincePrune.bytes += bytes;
-      if (memory.used > maxStoreBytes) throw tooLarge("The task's store is full");
+      if (memory.used > maxStoreBytes + keptBounds.bytes) throw tooLarge("The task's store is full");
     });
 
-    const [present, commits] = await Promise.all([store.chunks(), pinBases(caller, manifest, memory.pinned)]);
+    const [present, commits] = await Promise.all([store.chunks(), pinBases(options, caller, manifest, memory.pinned)]);
     const chunks = [...chunksOf(manifest)].filter((hash) => !present.has(hash)).length;
     if (chunks > 0 || commits.length > 0) return { chunks, commits };
 
@@ -190,10 +188,13 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
       uploads.get(taskId)?.destroy();
       for (const place of [shelves, local]) await withLock(taskId, () => place.of(checked(taskId)).removeAll());
       memories.delete(taskId);
+      ledgers.delete(taskId);
     }
   }
 
   return {
+    ...keeping,
+    startSaved: edges.startSaved,
     storeOf,
     snapshotsOf: (taskId) => join(root, checked(taskId), "snapshots"),
     sizeOf: (taskId) => storeOf(taskId).size(),
@@ -209,29 +210,10 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
       await removeAll(new Set(others.filter((name) => !newer.some(({ id }) => id === name))));
     },
 
-    async copy(fromTask, toTask) {
-      const { projectId } = await findTask(db, fromTask);
-      const [first = "", second = ""] = [fromTask, toTask].sort();
-      if (first === second) return;
-      await withLock(first, () =>
-        withLock(second, async () => {
-          const manifest = await storeOf(fromTask).latest();
-          if (manifest) await pinBases({ taskId: toTask, projectId }, manifest, new Set());
-          await storeOf(toTask).copyFrom(fromTask);
-          memories.delete(toTask);
-        }),
-      );
-      bus.publish({ type: "changed", topic: "changes", id: toTask });
+    async prune(taskId) {
+      const [task] = await db.select({ projectId: tasks.projectId }).from(tasks).where(eq(tasks.id, taskId));
+      if (task) await withLock(taskId, () => prune({ taskId, ...task }));
     },
-
-    rewrite: (taskId, change) =>
-      withLock(taskId, async () => {
-        const store = storeOf(taskId);
-        const manifest = await store.latest();
-        if (!manifest) return;
-        const commit = await store.stage(Buffer.from(JSON.stringify(await change(manifest, contentsIn(store)))));
-        await commit();
-      }),
 
     outward: {
       async request(caller, request, response) {
@@ -241,6 +223,10 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
           const manifest = await withCommit(caller.taskId, storeOf(caller.taskId).latest);
           return manifest ? sendJson(response, 200, manifest) : void response.writeHead(204).end();
         }
+        if (method === "POST" && url.startsWith(checkpointPaths.turns)) {
+          await edges.serve(caller, url.slice(checkpointPaths.turns.length), request);
+          return void response.writeHead(204).end();
+        }
         if (method !== "GET" || !url.startsWith(checkpointPaths.chunks)) throw notFound("path", url.slice(0, 200));
         const hash = url.slice(checkpointPaths.chunks.length);
         if (!ChunkHash.safeParse(hash).success) throw notFound("chunk", hash.slice(0, 100));
@@ -249,6 +235,14 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
     },
   };
 }
+
+/** A turn's end leaves older versions of what it changed, which are stored as deltas once the task has a quiet moment. */
+export const pruning = ({ prune }: Checkpoints): Job => ({
+  name: "prune-checkpoints",
+  settleMs: 5000,
+  wakesOn: (change) => change.type === "turn.ended" && change.taskId,
+  run: prune,
+});
 
 function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { CHUNK_BYTES, type Content } from "@deskhand/protocol/link";
+import { hashOf } from "./chunks.ts";
 import type { Store } from "./store.ts";
 
 /** Whole small files in a store, for the server's own changes to a checkpoint. */
@@ -20,7 +20,7 @@ export function contentsIn(store: Pick<Store, "readChunk" | "addChunk">): Conten
       for (let at = 0; at < data.length; at += CHUNK_BYTES) {
         const chunk = data.subarray(at, at + CHUNK_BYTES);
         await store.addChunk(chunk);
-        chunks.push(createHash("sha256").update(chunk).digest("hex"));
+        chunks.push(hashOf(chunk));
       }
       return { size: data.length, chunks };
     },

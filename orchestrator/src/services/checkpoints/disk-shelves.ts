@@ -3,7 +3,7 @@ import { link, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "nod
 import { dirname, join } from "node:path";
 import { syncFolder } from "../../base/durable.ts";
 import { codeOf } from "../../base/errors.ts";
-import { CHUNKS, type Shelf, type Shelves } from "./shelf.ts";
+import { CHUNKS, DELTAS, KEPT, type Shelf, type Shelves } from "./shelf.ts";
 
 export function diskShelves(root: string): Shelves {
   return { of: (taskId) => diskShelf(root, taskId), taskIds: () => namesIn(root) };
@@ -23,13 +23,17 @@ function diskShelf(root: string, taskId: string): Shelf {
 
   return {
     async open() {
-      const made = await mkdir(chunkFolder, { recursive: true, mode: 0o700 });
-      await mkdir(incoming, { recursive: true });
-      if (made !== undefined) await Promise.all([folder, root, dirname(root)].map(syncFolder));
+      const folders = [chunkFolder, join(folder, DELTAS), join(folder, KEPT), incoming];
+      const made = await Promise.all(folders.map((path) => mkdir(path, { recursive: true, mode: 0o700 })));
+      if (made.some(Boolean)) await Promise.all([folder, root, dirname(root)].map(syncFolder));
     },
 
     chunks: () => namesIn(chunkFolder),
-    names: () => namesIn(folder),
+    names: (inner = "") => namesIn(join(folder, inner)),
+    async sizes(inner) {
+      const sized = async (name: string) => [name, await sizeUnder(join(folder, inner, name))] as const;
+      return new Map(await Promise.all((await namesIn(join(folder, inner))).map(sized)));
+    },
     read: (path) => readFile(join(folder, path)).catch(unlessAbsent),
     put: async (path, data) => rename(await writeAside(data), join(folder, path)),
 
@@ -37,7 +41,7 @@ function diskShelf(root: string, taskId: string): Shelf {
       const [draft] = await Promise.all([writeAside(data), syncFolder(chunkFolder)]);
       return async () => {
         await rename(draft, join(folder, path));
-        await syncFolder(folder);
+        await syncFolder(dirname(join(folder, path)));
       };
     },
 

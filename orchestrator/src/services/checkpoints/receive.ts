@@ -1,11 +1,10 @@
 import { checkpointLimits, MalformedCheckpoint, Manifest, readCheckpointFrames } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import { hasMoreValues } from "../../base/json.ts";
+import { BLOCK_BYTES } from "./shelf.ts";
 import type { Store } from "./store.ts";
 
 const WRITES_AT_ONCE = 16;
-/** What the smallest file costs on disk. */
-const BLOCK_BYTES = 4096;
 /** A file takes about ten, so this is several times what the limit on files calls for. */
 const MAX_MANIFEST_VALUES = 4_000_000;
 

@@ -3,8 +3,10 @@ export interface Shelf {
   /** Readies it for writing. */
   open(): Promise<void>;
   chunks(): Promise<string[]>;
-  /** The names beside the chunks' folder. */
-  names(): Promise<string[]>;
+  /** The names in one of its folders, or else beside them. */
+  names(folder?: string): Promise<string[]>;
+  /** What each file in one of its folders takes up. */
+  sizes(folder: string): Promise<Map<string, number>>;
   /** Null when there is none. */
   read(path: string): Promise<Buffer | null>;
   put(path: string, data: Buffer): Promise<void>;
@@ -25,3 +27,8 @@ export interface Shelves {
 }
 
 export const CHUNKS = "chunks";
+export const DELTAS = "deltas";
+export const KEPT = "kept";
+
+/** What the smallest file costs on disk. */
+export const BLOCK_BYTES = 4096;

@@ -79,6 +79,13 @@ test("what was on disk moves to the bucket, which the installation then cannot s
   const store = createStore(before.shelves, "task");
   const manifest = manifestOf({ files: [savedFile("scratch/a", "work")] });
   await store.open();
+  const older = [0, 1, 2].map((version) => `${version} ${"long ".repeat(2000)}`);
+  for (const [version, text] of older.entries()) {
+    await store.addChunk(Buffer.from(text));
+    await (await store.stage(Buffer.from(JSON.stringify(manifestOf({ files: [savedFile("scratch/a", text)] })))))();
+    await store.keep(`v${version}`);
+  }
+  await store.prune({ count: 10, bytes: 1e6 });
   await store.addChunk(Buffer.from("work"));
   await (await store.stage(Buffer.from(JSON.stringify(manifest))))();
 
@@ -86,6 +93,10 @@ test("what was on disk moves to the bucket, which the installation then cannot s
   expect([await listed(after.contents), filesIn("moving")]).toEqual([[hashOf("file")], []]);
   expect(await createStore(after.shelves, "task").latest()).toEqual(manifest);
   expect(String(await createStore(after.shelves, "task").readChunk(hashOf("work")))).toBe("work");
+  const moved = createStore(after.shelves, "task");
+  expect([...(await moved.kept()).keys()]).toEqual(["v0", "v1", "v2"]);
+  expect(await after.shelves.of("task").names("deltas")).toHaveLength(1);
+  expect(await Promise.all(older.map((text) => moved.readChunk(hashOf(text)).then(String)))).toEqual(older);
 
   await expect(open("moving")).rejects.toMatchObject({ code: "bucket_missing" });
   await expect(open("moving", s3.env("elsewhere"))).rejects.toMatchObject({ code: "bucket_wrong" });

@@ -8,7 +8,8 @@ import { codeOf, UserError } from "../../base/errors.ts";
 
 const FOLDERS = ["files", "checkpoints"];
 /** Each of these is written once, so its name says what it holds. */
-const KEY = /^(files\/[0-9a-f]{2}\/[0-9a-f]{64}|checkpoints\/[\w-]+\/(chunks\/[0-9a-f]{64}|\d+\.json))$/;
+const KEY =
+  /^(files\/[0-9a-f]{2}\/[0-9a-f]{64}|checkpoints\/[\w-]+\/((chunks|deltas|kept)\/[\w.-]*[0-9a-f]{64}|\d+\.json))$/;
 const MAX_PASSES = 50;
 
 export const isInBucket = (path: string): boolean => FOLDERS.includes(path.split("/")[0] ?? "");

@@ -10,6 +10,11 @@ export async function lastTurn(db: Db, taskId: string): Promise<TurnRow | undefi
   return turn;
 }
 
+/** Oldest first. */
+export function turnsOf(db: Db, taskId: string): Promise<TurnRow[]> {
+  return db.select().from(turns).where(eq(turns.taskId, taskId)).orderBy(turns.number);
+}
+
 export async function openTurn(db: Db, taskId: string): Promise<TurnRow | undefined> {
   const turn = await lastTurn(db, taskId);
   return turn?.state === "open" ? turn : undefined;

@@ -62,7 +62,8 @@ export async function beginTurn(
   const counts = { number: (previous?.number ?? 0) + 1, retries: retried ? previous.retries + 1 : 0 };
   const { lastSeq: afterSeq } = await task.read();
   if (previous?.retryAt) await dropRetry(task, previous);
-  await task.tx.insert(turns).values({ ...start, ...counts, taskId: task.id, afterSeq, id, promptId: id, restarted });
+  const own = { id, promptId: id, taskId: task.id, afterSeq, restarted, startedAt: new Date() };
+  await task.tx.insert(turns).values({ ...start, ...counts, ...own });
   for (const message of messages) await changeEntry(task, message, { turnId: id });
   task.announce({ type: "turn.began", number: counts.number });
 }
@@ -118,10 +119,12 @@ export async function endTurn(
   task: LockedTask,
   turn: TurnRow,
   end: { outcome: TurnOutcome; reason: string | null; changed: boolean; retryAt?: Date },
+  at = new Date(),
 ): Promise<void> {
   const spoke = end.outcome === "completed" || end.outcome === "cut_short";
   const summary = spoke ? await closingMessageOf(task.tx, turn) : null;
-  await note(task, turn, { ...end, retryAt: end.retryAt ?? null, summary, state: "ended", silent: false });
+  const endedAt = at > turn.startedAt ? at : turn.startedAt;
+  await note(task, turn, { ...end, retryAt: end.retryAt ?? null, summary, endedAt, state: "ended", silent: false });
   task.announce({ type: "turn.ended", number: turn.number, outcome: end.outcome });
   // What the agent never received goes with the redirect that ended its turn.
   const redirected = end.outcome === "interrupted" && !turn.interruptWanted;
@@ -158,7 +161,12 @@ export async function closeThread(task: LockedTask): Promise<void> {
   if (turn) task.announce({ type: "turn.ended", number: turn.number, outcome: "interrupted" });
   await task.tx
     .update(turns)
-    .set({ state: "concluded", retryAt: null, outcome: sql`coalesce(${turns.outcome}, 'interrupted')` })
+    .set({
+      state: "concluded",
+      retryAt: null,
+      outcome: sql`coalesce(${turns.outcome}, 'interrupted')`,
+      endedAt: sql`coalesce(${turns.endedAt}, ${new Date().toISOString()})`,
+    })
     .where(and(eq(turns.taskId, task.id), or(ne(turns.state, "concluded"), isNotNull(turns.retryAt))));
   for (const row of await openEntries(task.tx, task.id)) {
     await markMessage(task, row, { delivery: "withdrawn" });

@@ -27,6 +27,9 @@ export const turns = pgTable(
     /** The sandbox has restarted since the agent was last prompted. */
     restarted: boolean("restarted").notNull(),
     interruptWanted: boolean("interrupt_wanted").notNull().default(false),
+    startedAt: moment("started_at").notNull().defaultNow(),
+    /** Null while it is open. */
+    endedAt: moment("ended_at"),
     activeAt: moment("active_at").notNull().defaultNow(),
     silent: boolean("silent").notNull().default(false),
     /** What the model gateway last saw under the present prompt. */

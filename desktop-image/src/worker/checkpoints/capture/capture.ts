@@ -38,6 +38,8 @@ export interface Round {
   disowned: ReadonlySet<string>;
   /** No one asked for this save, so a command may be half-way through. */
   isRoutine: boolean;
+  /** Given a way to read the agent's state, before anything else is looked at. What it returns is what is saved. */
+  takeState?(read: () => Promise<SavedFile[]>): Promise<SavedFile[]>;
 }
 
 export type Capture = (upload: Upload, round: Round) => Promise<Captured>;
@@ -90,7 +92,7 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
     return found.flat().filter(({ path }) => !written?.includes(path));
   }
 
-  return async (upload, { previous, disowned, isRoutine }) => {
+  return async (upload, { previous, disowned, isRoutine, takeState }) => {
     const omitted = new Map<string, string>();
     /** Repositories that are saved as plain files. */
     const unusable: string[] = [];
@@ -123,10 +125,16 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
       return scanned;
     }
 
-    const [trees, plan, state, folders] = await allOf([
+    const contents = createContents(upload, cache);
+    const savedBefore = () => locationsIn(previous, home);
+    const state = await walk(home, stateFolders().map(bytesOf));
+    const taken = await takeState?.(() =>
+      saveFiles(contents, state, omissionsOf({ vital: state, others: [], savedBefore }, limits), previous?.files ?? []),
+    );
+
+    const [trees, plan, folders] = await allOf([
       allOf(attached.map(({ scanner, path, name }) => scanTree(scanner, path, name))),
       scanPlan(),
-      walk(home, stateFolders().map(bytesOf)),
       walk(
         home,
         workAtHome(home, assignment.startup?.script ?? "", (path) => scanners.has(path)),
@@ -142,11 +150,10 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
       {
         vital: [plan?.files ?? [], state, ...scanned.map(({ gitFiles }) => gitFiles)].flat(),
         others: [...scanned.flatMap(({ files }) => files), ...others],
-        savedBefore: () => locationsIn(previous, home),
+        savedBefore,
       },
       limits,
     );
-    const contents = createContents(upload, cache);
     const save = (found: Found[], earlier: SavedFile[] = []) => saveFiles(contents, found, left, earlier);
 
     const repositories = [];
@@ -158,7 +165,7 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
       if (wary) heldBack.add(path);
       repositories.push(wary ?? now);
     }
-    const files = await save([...state, ...others], previous?.files);
+    const files = [...(taken ?? (await save(state, previous?.files))), ...(await save(others, previous?.files))];
     const earlier = (previous?.repositories ?? []).filter(({ path }) => unusable.some((top) => isWithin(path, top)));
     // A repository comes before its submodules.
     const byOwner = groupBy(files, (file) => earlier.findLast(({ path }) => file.path.startsWith(`${path}/`)));

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { Agent, type ClientRequest } from "node:http";
+import { once } from "node:events";
+import { Agent, type ClientRequest, type OutgoingHttpHeaders } from "node:http";
 import { buffer } from "node:stream/consumers";
 import {
   CHECKPOINT_INCOMPLETE,
@@ -9,8 +10,10 @@ import {
   encodeCheckpointFrame,
   Lacking,
   Manifest,
+  type TurnEdge,
 } from "@deskhand/protocol/link";
 import pRetry from "p-retry";
+import { ignore } from "../../../shared/failures.ts";
 import { begin } from "../../link/ask.ts";
 import { hasCode } from "./paths.ts";
 
@@ -20,6 +23,8 @@ export interface Store {
   chunk(hash: string): Promise<Buffer>;
   /** Connects only once there is something to send. `known` are the chunks that the store has. */
   upload(known: ReadonlySet<string>): Upload;
+  /** Has the server keep the checkpoint that `save` leaves. `save` is handed a promise that the server has heard of this. */
+  keep(edge: TurnEdge, promptId: string, save: (heard: Promise<unknown>) => Promise<unknown>): Promise<void>;
 }
 
 export interface Upload {
@@ -46,8 +51,12 @@ const hashOf = (data: Buffer): string => createHash("sha256").update(data).diges
 export function createStore(url: string): Store {
   const agent = new Agent({ keepAlive: true });
 
-  function open(method: string, path: string): { outgoing: ClientRequest; reply: Promise<Buffer | null> } {
-    const { outgoing, response } = begin(url + path, { method, agent, timeout: SILENCE_MS });
+  function open(
+    method: string,
+    path: string,
+    headers?: OutgoingHttpHeaders,
+  ): { outgoing: ClientRequest; reply: Promise<Buffer | null> } {
+    const { outgoing, response } = begin(url + path, { method, headers, agent, timeout: SILENCE_MS });
     const reply = response.then(async (answer) => interpret(answer.statusCode, await buffer(answer)));
     reply.catch(() => {});
     return { outgoing, reply };
@@ -72,6 +81,19 @@ export function createStore(url: string): Store {
       const body = await get(checkpointPaths.chunks + hash);
       if (body === null || hashOf(body) !== hash) throw new Error("The checkpoint is damaged on the server's disk.");
       return body;
+    },
+
+    async keep(edge, promptId, save) {
+      const path = `${checkpointPaths.turns}${edge}/${promptId}`;
+      const { outgoing, reply } = open("POST", path, { expect: "100-continue" });
+      try {
+        await save(once(outgoing, "continue").catch(ignore));
+      } catch (error) {
+        outgoing.destroy();
+        throw error;
+      }
+      outgoing.end();
+      await reply;
     },
 
     upload(known) {

@@ -28,6 +28,7 @@ import { addPull } from "./task-pull.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
 import { addSearch } from "./task-search.ts";
+import { addTurns } from "./task-turns.ts";
 import { addVolume } from "./task-volume.ts";
 
 interface NewOptions extends AgentChoice {
@@ -122,6 +123,7 @@ export function addTask(program: Command, context: Context): void {
       throw new UserError("not_completed", why.filter(Boolean).join(" "));
     });
 
+  addTurns(task, context);
   addSearch(task, context);
   addSandbox(task, context);
   addPorts(task, context);

@@ -15,6 +15,8 @@ export interface Delivery extends Pick<Try, "inference" | "response" | "signal" 
   outage: Outage;
   patienceMs: number;
   images: Images;
+  /** The provider's answer is passed on only after this. */
+  mayAnswer?(): Promise<void> | undefined;
   /** Records how the request stands, for its turn. */
   see(sighting: Sighting): Promise<void>;
   /** Says something in the thread, in place of what was said under that key. */
@@ -32,7 +34,10 @@ const IMAGE_LEFT_OUT = "An image could not be shown to the model, which was give
  */
 export async function deliver(delivery: Delivery): Promise<void> {
   const { response, signal, outage, see } = delivery;
-  const onBegun = async () => (outage.since() === undefined ? undefined : see({ state: "asked" }));
+  async function onBegun(): Promise<void> {
+    if (outage.since() !== undefined) await see({ state: "asked" });
+    await delivery.mayAnswer?.();
+  }
   if (outage.since() === undefined && !outage.isHopeless()) await see({ state: "asked" });
 
   while (!outage.isHopeless()) {

@@ -33,6 +33,8 @@ interface Dependencies {
   providers: Providers;
   reporter: Pick<Reporter, "notice" | "restate">;
   witness: Witness;
+  /** Resolves when the task's agent may change its files. */
+  mayAnswer?(taskId: string): Promise<void>;
   settings: Pick<Settings, "proxy" | "modelPatienceSeconds">;
   log: Log;
 }
@@ -95,6 +97,7 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
         response,
         signal,
         see,
+        mayAnswer: () => dependencies.mayAnswer?.(taskId),
         patienceMs,
         outage: outageOf(`${taskId}:${number}:${lane}`),
         images,
