@@ -13,6 +13,7 @@ export const Turn = z.object({
   afterSeq: z.int().describe("The thread's last entry when it began"),
   messages: z.array(z.int()).describe("The places in the thread of the messages that it answers"),
   prompt: z.string().describe("How the first of those begins"),
+  abandoned: z.boolean().describe("A rewind has gone back to before it"),
   checkpoint: z.boolean().describe("The state that it began from is kept"),
 });
 export type Turn = z.infer<typeof Turn>;

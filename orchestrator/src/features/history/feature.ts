@@ -38,6 +38,7 @@ export async function listTurns({ db, checkpoints }: Needs, taskId: string): Pro
       afterSeq: turn.afterSeq,
       messages: prompt?.messages ?? [],
       prompt: prompt ? titleOf(prompt.text) : "",
+      abandoned: turn.abandoned,
       checkpoint: startIn(turns, index, kept) !== undefined,
     };
   });

@@ -4,9 +4,9 @@ import { inWords } from "../../../work/turns/durations.ts";
 import type { Context } from "../console/context.ts";
 import { listOr } from "../console/output.ts";
 
-function rowOf({ turn, outcome, startedAt, endedAt, checkpoint, prompt }: Turn): string[] {
+function rowOf({ turn, outcome, startedAt, endedAt, abandoned, checkpoint, prompt }: Turn): string[] {
   const took = endedAt ? inWords(Date.parse(endedAt) - Date.parse(startedAt)) : "";
-  const state = outcome?.replace("_", " ") ?? "open";
+  const state = abandoned ? "abandoned" : (outcome?.replace("_", " ") ?? "open");
   return [String(turn), state, new Date(startedAt).toLocaleString(), took, checkpoint ? "kept" : "none", prompt];
 }
 
