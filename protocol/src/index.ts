@@ -36,6 +36,7 @@ export * from "./api/suggestions.ts";
 export * from "./api/tasks.ts";
 export * from "./api/text.ts";
 export * from "./api/threads.ts";
+export * from "./api/timeline.ts";
 export * from "./api/turns.ts";
 export * from "./api/usage.ts";
 export * from "./api/warnings.ts";

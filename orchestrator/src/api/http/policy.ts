@@ -15,7 +15,8 @@ export function policyOf(html: string, previewDomain?: string): string {
     // noVNC decodes its JPEG tiles and cursors as data addresses.
     "img-src 'self' data:",
     "font-src 'self' data:",
-    "media-src 'self'",
+    // The timeline fetches a segment whole, so that seeking in it takes no request.
+    "media-src 'self' blob:",
     "connect-src 'self'",
     `frame-src 'self'${previewDomain ? ` *.${previewDomain}:*` : ""}`,
     "worker-src 'self'",

@@ -22,6 +22,7 @@ import { search } from "../../features/search/feature.ts";
 import { sessionFiles } from "../../features/session-files/feature.ts";
 import { startup } from "../../features/startup/feature.ts";
 import { suggestions } from "../../features/suggestions/feature.ts";
+import { timeline } from "../../features/timeline/feature.ts";
 import { volumes } from "../../features/volumes/feature.ts";
 import { startApi } from "./api.ts";
 import { addReconciler, createEngine } from "./engine.ts";
@@ -60,6 +61,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(sessionFiles(below));
   add(previews(below));
   add(search(below));
+  add(timeline(below));
   add(providerTrials(below));
   add(demo({ ...below, projects: editing }));
   add(volumes(below));

@@ -13,6 +13,7 @@ import { projects } from "../../work/projects/tables.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
+import { RESTART_KEY } from "../../work/threads/tables.ts";
 import { hasWork } from "../../work/turns/queries.ts";
 import { type Capacity, queueOf } from "../capacity/capacity.ts";
 import type { Links } from "../links/links.ts";
@@ -92,7 +93,8 @@ export function createSandboxWorld(dependencies: Dependencies): SandboxWorld {
         const lastLog = storable(log.slice(-8000));
         await changeSandbox(task, { ...change, ...(spare && { id: spare }), ...(lastLog && { lastLog }) });
         if (change.state === "starting") await capacity.reclaim(unit.tx);
-        if (notice) await addNotice(task, notice.level, notice.text);
+        const key = change.state === "restarting" ? RESTART_KEY + sandbox.version : undefined;
+        if (notice) await addNotice(task, notice.level, notice.text, key);
         // Places in the queue have changed, or one has come free.
         if (change.state) for (const taskId of await queueOf(unit.tx)) unit.publish({ type: "task", taskId });
       });

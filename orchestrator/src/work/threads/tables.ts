@@ -8,6 +8,17 @@ type Own<E> = E extends Entry ? Omit<E, "seq" | "revision" | "text" | "createdAt
 /** An entry's kind, with the fields that only that kind has. */
 export type Detail = Own<Entry>;
 
+/** Starts the key of the notice that a sandbox restarts. */
+export const RESTART_KEY = "restart:";
+
+/** Which of the timeline's marks an entry makes, if any. */
+export const markKind = sql.raw(`(case
+  when key like 'notice:${RESTART_KEY}%' then 'restart'
+  when detail->'tool'->>'status' = 'failed' or detail->>'level' = 'error' then 'failure'
+  when detail->>'kind' in ('message', 'question', 'permission') then 'message'
+  when detail->'tool'->>'kind' = 'edit' then 'edit'
+  when detail->'tool'->>'kind' = 'execute' then 'command' end)`);
+
 export const entries = pgTable(
   "entries",
   {
@@ -38,6 +49,8 @@ export const entries = pgTable(
       .on(table.taskId, table.seq)
       .where(sql`${table.indexedRevision} < ${table.revision}`),
     index().on(table.turnId).where(sql`${table.turnId} is not null`),
+    index("entries_time_index").on(table.taskId, table.createdAt),
+    index("entries_marks_index").on(table.taskId, markKind, table.createdAt),
   ],
 );
 export type EntryRow = typeof entries.$inferSelect;
