@@ -6,6 +6,7 @@ import { diff } from "./diff.ts";
 import { files } from "./files.ts";
 import { preview } from "./preview.ts";
 import { readyToTest } from "./ready-to-test.ts";
+import { record } from "./record.ts";
 import { type Benchmark, type Result, tableOf } from "./results.ts";
 import { growth } from "./scale/growth.ts";
 import { links } from "./scale/links.ts";
@@ -18,6 +19,7 @@ const benchmarks: Benchmark[] = [
   start,
   readyToTest,
   stream,
+  record,
   preview,
   files,
   checkpoint,

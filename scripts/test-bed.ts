@@ -12,6 +12,8 @@ const PROGRAMS = {
   "git-lfs": "git-lfs",
   sqlite3: "sqlite3",
   unzip: "unzip",
+  ffmpeg: "ffmpeg",
+  tesseract: "tesseract-ocr",
 };
 
 /** Readies the system packages, Postgres, the engine and the image, holds them for the work, and exits as it says. */

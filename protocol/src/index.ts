@@ -24,6 +24,7 @@ export * from "./api/prompts.ts";
 export * from "./api/provider-trials.ts";
 export * from "./api/providers.ts";
 export * from "./api/pull-requests.ts";
+export * from "./api/recordings.ts";
 export * from "./api/reviews.ts";
 export * from "./api/route.ts";
 export * from "./api/screens.ts";

@@ -23,6 +23,7 @@ import { furnish } from "./environments/restore.ts";
 import type { Place } from "./exec.ts";
 import { createFiles, type Files } from "./files/files.ts";
 import type { Keeper } from "./link/keeper.ts";
+import type { Recorder } from "./recording/recorder.ts";
 import { createSaving } from "./saving.ts";
 import { createStartup } from "./startup/startup.ts";
 import { toolchainsOfTask } from "./toolchains/for-task.ts";
@@ -49,6 +50,7 @@ export interface Surroundings {
   desktop: Desktop;
   browser: Browser;
   keeper: Keeper;
+  recorder: Pick<Recorder, "follow">;
   serveTools: ServeTools;
 }
 
@@ -63,7 +65,7 @@ const FIRST_FRAME_MS = 150;
 const REDRAW_MS = 1000;
 
 export function beginAttempt(assignment: Assignment, surroundings: Surroundings, { ground, warm }: HeadStart): Attempt {
-  const { home, desktop, browser, keeper, serveTools } = surroundings;
+  const { home, desktop, browser, keeper, recorder, serveTools } = surroundings;
   const { emit, link } = keeper;
   const { relayedTools: relayed = [], unattended } = assignment;
   const questions: Questions = unattended ? NOBODY : createQuestions(emit, async (inCall) => turns?.catchUp(inCall));
@@ -154,7 +156,10 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
   const turns =
     agent &&
     createTurns({
-      emit,
+      emit(event) {
+        emit(event);
+        recorder.follow(event);
+      },
       link,
       conversation: (setup) => agent.conversation(setup).finally(() => hold),
       async notes() {

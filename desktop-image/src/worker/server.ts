@@ -1,5 +1,6 @@
 import { performServerHandshake, type ServerHttp2Stream } from "node:http2";
 import type { Socket } from "node:net";
+import { join } from "node:path";
 import {
   type Assignment,
   type CallInput,
@@ -30,6 +31,9 @@ import { serveBundle, serveFile, serveWatch } from "./files/streams.ts";
 import { type Ground, layGround } from "./ground.ts";
 import { createKeeper } from "./link/keeper.ts";
 import { createPortFinder } from "./ports/ports.ts";
+import { captureVideo } from "./recording/capture.ts";
+import { createRecorder } from "./recording/recorder.ts";
+import { createSpool } from "./recording/spool.ts";
 import { type Spare, warmUp } from "./spare.ts";
 import { createToolServer } from "./tools/server.ts";
 
@@ -43,7 +47,8 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   const browser = createBrowser(createFirefox(desktop.display, home), () => attempt?.directory ?? home);
   const serveShell = createShell();
   const findPorts = createPortFinder();
-  const surroundings = { home, desktop, browser, keeper, serveTools: createToolServer() };
+  const recorder = createRecorder(createSpool(join(home, ".local/state/deskhand/recording")), captureVideo);
+  const surroundings = { home, desktop, browser, keeper, recorder, serveTools: createToolServer() };
   const assigned = deferred<Attempt>();
   let assignment: Assignment | undefined;
   let attempt: Attempt | undefined;
@@ -88,7 +93,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
   }
 
   const handlers: Handlers = {
-    heartbeat: ignore,
+    heartbeat: () => ({ now: Date.now() }),
     assign,
     async ground(given) {
       if (assignment) throw new Error("This sandbox already has a task.");
@@ -113,7 +118,10 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     showFile: ({ path }) => describe(absolute(folders(), path)).catch(failure(path)),
     fetchInput: (input) => current().files.fetch(input),
     syncFiles: ({ paths }) => current().files.sync.chosen(paths),
-    save: async ({ final }) => ({ unsaved: await current().save(final) }),
+    async save({ final }) {
+      const [unsaved] = await Promise.all([current().save(final), final && recorder.finish()]);
+      return { unsaved };
+    },
     checkpoint: () => current().checkpoint(),
     showTitle: ({ title }) => desktop.display.showTitle(title),
     ports: async () => ({ ports: await findPorts() }),
@@ -137,7 +145,8 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     screenshot,
     exec: (stream) => serveExec(stream, place),
     terminal: (stream) => accept(stream) && serveShell(stream),
-    control: (stream) => accept(stream) && current().control.serve(stream),
+    control: (stream) => accept(stream) && recorder.pauseFor(() => current().control.serve(stream)),
+    recording: (stream) => accept(stream) && recorder.serve(stream),
     readFile: (stream, { path, ...span }) => serveFile(stream, absolute(folders(), path), span),
     bundleFolder: (stream, { path }) => serveBundle(stream, absolute(folders(), path)),
     watchFiles: (stream) => serveWatch(stream, folders()),

@@ -3,8 +3,9 @@ import type { Duplex } from "node:stream";
 import type { Need, Task } from "@deskhand/protocol";
 import type { Column, SQL } from "drizzle-orm";
 import type { Job } from "../base/jobs/jobs.ts";
-import type { OutwardHandler, ProjectCaller } from "../base/outward.ts";
+import type { Caller, OutwardHandler, ProjectCaller } from "../base/outward.ts";
 import type { Handler, SocketHandler } from "../base/routes/handler.ts";
+import type { Link } from "./sandboxes/link.ts";
 
 /** What answers under one host name. */
 export interface Host {
@@ -24,6 +25,8 @@ export interface Feature {
   outward?: Record<string, OutwardHandler>;
   /** Services for sandboxes that have no task. Nothing here may write on a task's behalf, or call a model. */
   outwardForProjects?: Record<string, OutwardHandler<ProjectCaller>>;
+  /** Runs beside each link to a task's sandbox, which does not depend on it. */
+  linked?(link: Link, caller: Caller, ended: AbortSignal): Promise<void>;
   jobs?: Job[];
   /** Fields of a task's view, as JSON that is read in the same statement as the task. */
   viewColumns?(taskId: Column): { [Field in keyof Task]?: SQL<Task[Field]> };

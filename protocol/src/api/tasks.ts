@@ -3,6 +3,7 @@ import { QueryFlag, Reference } from "./bounds.ts";
 import { TaskCheck } from "./checks.ts";
 import { Attachments } from "./files.ts";
 import { PullRequest } from "./pull-requests.ts";
+import { RecorderState } from "./recordings.ts";
 import { Done, route, Timestamp } from "./route.ts";
 import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
 
@@ -126,6 +127,7 @@ export const Task = z.object({
     .describe("Set while it waits to ask a failing model provider again"),
   needs: Need.nullable().describe("What waits for a person"),
   control: z.object({ paused: z.boolean() }).nullable().describe("Set while a person has control of the desktop"),
+  recording: RecorderState.nullish().describe("What the recorder of its desktop is doing. Null when it is idle"),
   latestAction: z.string().nullable(),
   checklist: Checklist.nullable(),
   comparison: z

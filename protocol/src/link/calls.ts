@@ -92,8 +92,8 @@ export const calls = {
     input: Nothing,
     output: z.object({ version: z.int(), journalId: z.string().max(100), attempt: z.int().nullable() }),
   },
-  /** Answered by the part of `desk` that does the work, so that a stuck one is noticed. */
-  heartbeat: { input: Nothing, output: Nothing },
+  /** Answered by the part of `desk` that does the work, so that a stuck one is noticed. `now` is its clock. */
+  heartbeat: { input: Nothing, output: z.object({ now: z.int().optional() }) },
   /** Readies a sandbox that has no task. Returns when its environment and its base branches are in place. */
   ground: { input: Groundwork, output: Nothing },
   /**

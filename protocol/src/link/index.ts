@@ -13,6 +13,7 @@ export * from "./mask.ts";
 export * from "./ports.ts";
 export * from "./read.ts";
 export * from "./read-ahead.ts";
+export * from "./recording.ts";
 export * from "./shell.ts";
 export * from "./skills.ts";
 export * from "./streams.ts";

@@ -27,6 +27,8 @@ export const streams = {
   exec: { by: "worker", path: "/exec", input: {} },
   /** A person has control while it is open: `ControlRequest` lines in, and `ControlReport` lines out. */
   control: { by: "worker", path: "/control", input: {} },
+  /** `RecorderOrder` lines in, and the frames of `recording.ts` out. */
+  recording: { by: "worker", path: "/recording", input: {} },
   /** The terminal socket's bytes, both ways. */
   terminal: { by: "worker", path: "/terminal", input: {} },
   /** Those bytes of a file. */

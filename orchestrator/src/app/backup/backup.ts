@@ -8,7 +8,7 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { findProcess } from "../../host/programs/processes.ts";
 import type { Report } from "../../host/programs/progress.ts";
 import { bucketOf } from "../../services/storage/storage.ts";
-import { bucketCopier, isInBucket } from "../../services/storage/transfer.ts";
+import { bucketCopier, copyVideos, isInBucket } from "../../services/storage/transfer.ts";
 import { FORMAT, layout, type Manifest, pack } from "./archive.ts";
 import { type Database, type Place, withDatabase } from "./database.ts";
 import { contentsOf, isCarried, requireInstallation, SCRATCH_PREFIX } from "./home.ts";
@@ -59,6 +59,7 @@ async function capture(database: Database, home: string, bucket: Bucket | undefi
       wanted: (path) => isCarried(path) && !(bucket && isInBucket(path)),
       mark: bucket ? bucketCopier(bucket, to, mark) : mark,
     });
+    await copyVideos(home, bucket, to);
     await database.run("pg_dump", [
       ...["--format=custom", "--compress=0", `--snapshot=${moment}`, `--file=${join(scratch, layout.database)}`],
       // Jobs are only wake-ups, and the restored server makes its own.

@@ -2,13 +2,14 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { VIDEOS_FOLDER } from "../../services/storage/videos.ts";
 
 /** With a process's id, the folder in which that process puts a backup together or takes it apart. */
 export const SCRATCH_PREFIX = ".backup-";
 
 export const ID_FILE = "installation-id";
 
-/** What a backup carries. The database is dumped instead. */
+/** What a backup carries. The database is dumped instead, and recordings are copied afterwards. */
 const CARRIED = ["key", "known_hosts", "mirrors", "checkpoints", "files", "frames", "demo"];
 
 /**
@@ -33,7 +34,7 @@ export function isCarried(path: string): boolean {
 /** The data folder is the user's choice, so it may hold things that are not Deskhand's. */
 export async function contentsOf(home: string): Promise<{ ours: string[]; others: string[] }> {
   const isOurs = (name: string) =>
-    [...CARRIED, ...LEFT_BEHIND].includes(name.replace(/\.new$/, "")) || name.startsWith(SCRATCH_PREFIX);
+    [...CARRIED, VIDEOS_FOLDER, ...LEFT_BEHIND].includes(name.replace(/\.new$/, "")) || name.startsWith(SCRATCH_PREFIX);
   const names = await readdir(home);
   return { ours: names.filter(isOurs), others: names.filter((name) => !isOurs(name)) };
 }

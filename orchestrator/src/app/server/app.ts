@@ -16,6 +16,7 @@ import { plans } from "../../features/plans/feature.ts";
 import { previews } from "../../features/previews/feature.ts";
 import { projects } from "../../features/projects/feature.ts";
 import { providerTrials } from "../../features/provider-trials/feature.ts";
+import { recordings } from "../../features/recordings/feature.ts";
 import { retention } from "../../features/retention/feature.ts";
 import { screens } from "../../features/screens/feature.ts";
 import { search } from "../../features/search/feature.ts";
@@ -60,6 +61,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(suggestions({ ...below, projects: editing, scripts: { setup: setupScripts, startup: scripts } }));
   add(sessionFiles(below));
   add(previews(below));
+  add(recordings(below));
   add(search(below));
   add(timeline(below));
   add(providerTrials(below));

@@ -46,6 +46,9 @@ export async function createEngine(ground: Ground, services: Services) {
       return outward;
     },
     followJournal: (link, caller, journalId) => followJournal(ground, link, caller, journalId),
+    linked(...opened) {
+      for (const part of parts) void part.linked?.(...opened);
+    },
   });
   add({ close: links.close });
   let forProjects: OutwardServers<ProjectCaller> | undefined;

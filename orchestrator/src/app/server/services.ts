@@ -52,7 +52,7 @@ export async function createServices(ground: Ground) {
   });
   add(createAgents(ground));
 
-  const { contents, shelves } = await openStorage(settings, identity.installationId);
+  const { contents, shelves, videos } = await openStorage(settings, identity.installationId);
   const checkpoints = createCheckpoints({ ...ground, git, shelves });
   add({
     outward: { store: checkpoints.outward },
@@ -120,6 +120,7 @@ export async function createServices(ground: Ground) {
     git,
     providers,
     checkpoints,
+    videos,
     environments,
     grants,
     secrets,

@@ -20,6 +20,11 @@ const Settings = Environment.transform((env, context) => ({
   ociRuntime: env.DESKHAND_OCI_RUNTIME,
   minFreeMb: env.DESKHAND_MIN_FREE_MB,
   environmentsMb: env.DESKHAND_ENVIRONMENTS_MB,
+  recordings: {
+    totalMb: env.DESKHAND_RECORDINGS_MB,
+    taskMb: env.DESKHAND_TASK_RECORDING_MB,
+    keepDays: env.DESKHAND_KEEP_RECORDINGS_DAYS,
+  },
   buildMinutes: env.DESKHAND_BUILD_MINUTES,
   maxFileMb: env.DESKHAND_MAX_FILE_MB,
   silenceSeconds: env.DESKHAND_SILENCE_SECONDS,

@@ -88,6 +88,17 @@ const storage = {
   DESKHAND_KEEP_ENVIRONMENTS_DAYS: days
     .default(14)
     .describe("An environment is deleted when no task has used it for this long."),
+  DESKHAND_RECORDINGS_MB: number()
+    .positive()
+    .max(2 ** 30)
+    .default(10_240)
+    .describe("The space for all recordings. The oldest parts make room for new ones."),
+  DESKHAND_TASK_RECORDING_MB: number()
+    .positive()
+    .max(2 ** 30)
+    .default(1024)
+    .describe("The space for one task's recording. Its oldest parts make room for new ones."),
+  DESKHAND_KEEP_RECORDINGS_DAYS: days.default(30).describe("Each part of a recording is deleted at this age."),
   DESKHAND_KEEP_ASLEEP_DAYS: days.optional().meta({
     description: "After this long asleep, a sandbox is stopped, which frees its volume.",
     whenUnset: "For ever",

@@ -8,6 +8,7 @@ import type { Caller } from "../../base/outward.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { type Link, type LinkStatus, openLink } from "../../work/sandboxes/link.ts";
+import { heartbeat } from "../../work/sandboxes/skew.ts";
 import { type OutwardServers, serveOutward } from "./outward-streams.ts";
 
 export interface Links {
@@ -29,12 +30,14 @@ interface Dependencies {
   heartbeatMs: number;
   outward(): OutwardServers;
   followJournal(link: Link, caller: Caller, journalId: string): Promise<void>;
+  linked(link: Link, caller: Caller, ended: AbortSignal): void;
 }
 
 /** What a failed try counts for at least: the pause before the next one. */
 const RETRY_MS = 1000;
 
-export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, followJournal }: Dependencies): Links {
+export function createLinks(dependencies: Dependencies): Links {
+  const { db, bus, log, runtime, heartbeatMs, outward, followJournal, linked } = dependencies;
   const known = new Map<string, { status: LinkStatus; link?: Link }>();
   const status = (taskId: string): LinkStatus => known.get(taskId)?.status ?? { kind: "down", silentMs: 0 };
 
@@ -50,7 +53,7 @@ export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, follo
     try {
       link = open ?? openLink(await runtime.openLink(sandboxId));
       const hello = await link.call("hello", {}, heartbeatMs);
-      if (hello.version === LINK_VERSION) await link.call("heartbeat", {}, heartbeatMs);
+      if (hello.version === LINK_VERSION) await heartbeat(link, heartbeatMs);
       return { link, hello };
     } catch (error) {
       link?.close();
@@ -64,7 +67,7 @@ export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, follo
   async function beat(link: Link, signal: AbortSignal): Promise<void> {
     for (;;) {
       await sleep(heartbeatMs, undefined, { signal });
-      await link.call("heartbeat", {}, 2 * heartbeatMs);
+      await heartbeat(link, 2 * heartbeatMs);
     }
   }
 
@@ -77,6 +80,7 @@ export function createLinks({ db, bus, log, runtime, heartbeatMs, outward, follo
       serveOutward(link, caller, outward()),
       beat(link, over.signal),
     ];
+    linked(link, caller, over.signal);
     await Promise.race([link.closed, ...duties]).catch((error) =>
       log.info({ taskId, cause: messageOf(error) }, "A link ended"),
     );

@@ -13,6 +13,7 @@ import { recordAction, recordChecklist } from "../../work/aggregate/task.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import { findSandbox } from "../../work/sandboxes/queries.ts";
 import { sandboxChangeOf } from "../../work/sandboxes/reports.ts";
+import { onServerClock } from "../../work/sandboxes/skew.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { addEntry, addNotice, changeEntry, findEntry, openEntries } from "../../work/threads/entries.ts";
 import type { Detail } from "../../work/threads/tables.ts";
@@ -58,7 +59,7 @@ export async function followJournal(
     if (only?.type === "text" && (await text.writeAlone(only, after))) continue;
     await transact(async (unit) => {
       const task = await lockFor(unit, caller);
-      for (const line of fresh) await apply(task, line, timeOf(line, createdAt), text, retryDelaysMs);
+      for (const line of fresh) await apply(task, line, timeOf(link, line, createdAt), text, retryDelaysMs);
       await markJournal(task, journalId, after);
     });
   }
@@ -72,8 +73,8 @@ function gapOf(lost: number): DeskEvent {
 }
 
 /** A line may be stored long after it happened. Its time is untrusted, so it is held within the task's life. */
-function timeOf({ at = Number.POSITIVE_INFINITY }: JournalLine, earliest: Date): Date {
-  return new Date(Math.min(Math.max(at, earliest.getTime()), Date.now()));
+function timeOf(link: Link, { at = Number.POSITIVE_INFINITY }: JournalLine, earliest: Date): Date {
+  return new Date(Math.min(Math.max(onServerClock(link, at), earliest.getTime()), Date.now()));
 }
 
 function parseLine(text: string): JournalLine | undefined {

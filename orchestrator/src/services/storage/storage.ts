@@ -12,16 +12,18 @@ import { bucketContents } from "../files/bucket-contents.ts";
 import type { Contents } from "../files/contents.ts";
 import { openDiskContents } from "../files/disk-contents.ts";
 import { moveUp } from "./transfer.ts";
+import { bucketVideos, diskVideos, type Videos } from "./videos.ts";
 
 /** In the data folder, once stored files and checkpoints have left it. */
 const BUCKET_FILE = "bucket";
 /** In the bucket: whose it is. */
 const OWNER_KEY = "installation-id";
 
-/** Where stored files and checkpoints are kept. */
+/** Where stored files, checkpoints and recordings are kept. */
 export interface Storage {
   contents: Contents;
   shelves: Shelves;
+  videos: Videos;
 }
 
 type Place = Pick<Settings, "home" | "bucket">;
@@ -30,10 +32,10 @@ export async function openStorage(place: Place, installationId: string): Promise
   const { home } = place;
   const bucket = await bucketOf(place);
   const contents = await openDiskContents(join(home, "files"));
-  if (!bucket) return { contents, shelves: diskShelves(join(home, "checkpoints")) };
+  if (!bucket) return { contents, shelves: diskShelves(join(home, "checkpoints")), videos: diskVideos(home) };
   await claim(bucket, home, installationId);
   await moveUp(home, bucket);
-  return { contents: bucketContents(bucket, contents), shelves: bucketShelves(bucket) };
+  return { contents: bucketContents(bucket, contents), shelves: bucketShelves(bucket), videos: bucketVideos(bucket) };
 }
 
 /** Without its bucket, an installation would take every checkpoint for absent, so it is refused instead. */

@@ -1,26 +1,28 @@
 import { createReadStream, createWriteStream } from "node:fs";
-import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { copyFile, link, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Bucket } from "../../base/bucket/bucket.ts";
 import { inParallel } from "../../base/bucket/in-parallel.ts";
 import { codeOf, UserError } from "../../base/errors.ts";
+import { bucketVideos, diskVideos, VIDEOS_FOLDER } from "./videos.ts";
 
 const FOLDERS = ["files", "checkpoints"];
 /** Each of these is written once, so its name says what it holds. */
 const KEY =
   /^(files\/[0-9a-f]{2}\/[0-9a-f]{64}|checkpoints\/[\w-]+\/((chunks|deltas|kept)\/[\w.-]*[0-9a-f]{64}|\d+\.json))$/;
+const VIDEO_KEY = /^recordings\/[\w-]+\/\d+$/;
 const MAX_PASSES = 50;
 
 export const isInBucket = (path: string): boolean => FOLDERS.includes(path.split("/")[0] ?? "");
 
-/** Moves the data folder's stored files and checkpoints to the bucket. If it is cut off, it can be run again. */
+/** Moves the data folder's stored files, checkpoints and recordings to the bucket. If it is cut off, it can be run again. */
 export async function moveUp(home: string, bucket: Bucket): Promise<void> {
-  for (const folder of FOLDERS) {
+  for (const folder of [...FOLDERS, VIDEOS_FOLDER]) {
     const names = await readdir(join(home, folder), { recursive: true }).catch((error) =>
       codeOf(error) === "ENOENT" ? [] : Promise.reject(error),
     );
-    const keys = names.map((name) => `${folder}/${name}`).filter((key) => KEY.test(key));
+    const keys = names.map((name) => `${folder}/${name}`).filter((key) => KEY.test(key) || VIDEO_KEY.test(key));
     await inParallel(keys, async (key) => {
       const path = join(home, key);
       await bucket.upload(key, createReadStream(path), (await stat(path)).size);
@@ -55,6 +57,29 @@ export function bucketCopier<T>(bucket: Bucket, to: string, mark: () => Promise<
     throw new UserError("backup_unsettled", `${bucket.address} never held still. Try again, or stop the server first.`);
   };
 }
+
+/**
+ * Recordings never hold still while an agent works, and need not: a video is there before its row, and only grows. So
+ * one pass after the database's moment finds all that the rows name, but for what has been deleted meanwhile.
+ */
+export async function copyVideos(home: string, bucket: Bucket | undefined, to: string): Promise<void> {
+  const videos = bucket ? bucketVideos(bucket) : diskVideos(home);
+  for (const taskId of await videos.tasks()) {
+    await mkdir(join(to, VIDEOS_FOLDER, taskId), { recursive: true, mode: 0o700 });
+    const keys = (await videos.names(taskId)).map((name) => `${VIDEOS_FOLDER}/${taskId}/${name}`);
+    await inParallel(
+      keys.filter((key) => VIDEO_KEY.test(key)),
+      async (key) => {
+        const [from, copy] = [join(home, key), join(to, key)];
+        if (!bucket) return link(from, copy).catch(() => copyFile(from, copy).catch(unlessAbsent));
+        const source = await bucket.get(key);
+        if (source) await pipeline(source, createWriteStream(copy, { mode: 0o600 }));
+      },
+    );
+  }
+}
+
+const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? undefined : Promise.reject(error));
 
 async function keysIn(bucket: Bucket): Promise<Set<string>> {
   const keys: string[] = [];

@@ -9,5 +9,8 @@ export const TRIAL_PROJECT = { id: "_provider-tests", name: "(provider tests)" }
 export const BUILT_IN_IDS = [BUILT_IN_PROJECT.id, TRIAL_PROJECT.id];
 
 export async function ensureBuiltInProject(db: Db): Promise<void> {
-  await db.insert(projects).values(BUILT_IN_PROJECT).onConflictDoNothing();
+  await db
+    .insert(projects)
+    .values({ ...BUILT_IN_PROJECT, settings: { record: true } })
+    .onConflictDoNothing();
 }

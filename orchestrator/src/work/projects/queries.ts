@@ -14,8 +14,9 @@ export async function findProject(db: Db, idOrName: string): Promise<ProjectRow>
   return project;
 }
 
+/** A project is made with `record` stored, so one without it is older than recordings, and nobody has agreed to them. */
 export function settingsOf(project: Pick<ProjectRow, "settings">): ProjectSettings {
-  return { ...defaultProjectSettings, ...project.settings };
+  return { ...defaultProjectSettings, record: false, ...project.settings };
 }
 
 export async function findSettings(db: Db, projectId: string): Promise<ProjectSettings> {

@@ -31,6 +31,7 @@ import { Environment } from "./environment.tsx";
 import { General } from "./general.tsx";
 import { Network } from "./network.tsx";
 import { Files, Variables } from "./readable.tsx";
+import { Recording } from "./recording.tsx";
 import { Repositories } from "./repositories.tsx";
 import { Resources } from "./resources.tsx";
 import { StoredFiles } from "./stored-files.tsx";
@@ -51,6 +52,7 @@ function Sandbox({ project }: { project: Project }): ReactNode {
       <Variables project={project} />
       <Files project={project} />
       <Resources project={project} />
+      <Recording project={project} />
       <Confinement project={project} />
     </>
   );

@@ -25,6 +25,7 @@ import { addCompare, withChoice } from "./task-compare.ts";
 import { addFollowUp } from "./task-follow-up.ts";
 import { addPorts } from "./task-ports.ts";
 import { addPull } from "./task-pull.ts";
+import { addRecording } from "./task-recording.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
 import { addSearch } from "./task-search.ts";
@@ -127,6 +128,7 @@ export function addTask(program: Command, context: Context): void {
   addSearch(task, context);
   addSandbox(task, context);
   addPorts(task, context);
+  addRecording(task, context);
   addPermissions(task, context);
   addReview(task, context);
   addCheckout(task, context);

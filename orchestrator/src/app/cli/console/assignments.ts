@@ -39,6 +39,7 @@ const setters: Record<string, Setter> = {
   profile: (value, key) => ({
     profile: value === "nested" || value === "strict" ? value : bad(key, "nested or strict"),
   }),
+  record: (value, key) => ({ record: flag(value, key) }),
   "limit.planning": limit("planning"),
   "limit.implementation": limit("implementation"),
   "limit.review": limit("review"),

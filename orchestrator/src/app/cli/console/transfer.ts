@@ -68,12 +68,18 @@ export async function stageAttachments(context: Context, paths: string[] = []): 
   return ids;
 }
 
-/** What was there is replaced only by a whole file. */
+const unwritten = (local: string) => (error: unknown) => Promise.reject(fileError("write", local, error));
+
 export async function download(server: Server, { id, kind, version }: StoredFile, local: string): Promise<void> {
-  const failed = (error: unknown) => Promise.reject(fileError("write", local, error));
-  await mkdir(kind === "folder" ? local : dirname(local), { recursive: true }).catch(failed);
+  await mkdir(kind === "folder" ? local : dirname(local), { recursive: true }).catch(unwritten(local));
   if (kind === "folder") return;
   const { body } = await server.fetch(fileApi.content, { file: id, query: { version, download: true } });
+  await saveTo(local, body);
+}
+
+/** What was there is replaced only by a whole file. */
+export async function saveTo(local: string, body: Response["body"]): Promise<void> {
+  const failed = unwritten(local);
   const there = await lstat(local).catch(() => undefined);
   // A link or a device, such as /dev/stdout, which must be written to and not replaced.
   if (there && !there.isFile()) return pipeline(body ?? [], createWriteStream(local)).catch(failed);

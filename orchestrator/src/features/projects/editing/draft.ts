@@ -27,7 +27,7 @@ export interface Draft {
 }
 
 export function emptyDraft(name: string): Draft {
-  return { id: newId(), name, settings: {}, yamlStartup: null, yamlSetup: null, repositories: [] };
+  return { id: newId(), name, settings: { record: true }, yamlStartup: null, yamlSetup: null, repositories: [] };
 }
 
 export function primaryOf(draft: Draft | undefined): DraftRepository | undefined {

@@ -36,6 +36,7 @@ const settingKeys: Record<keyof ProjectSettings, string> = {
   memoryMb: "sandbox.memory_mb",
   diskMb: "sandbox.disk_mb",
   profile: "sandbox.profile",
+  record: "sandbox.record",
   wipLimits: "kanban.wip_limits",
   autoStart: "auto_start_backlog_tasks",
   branchPattern: "git.branch_pattern",

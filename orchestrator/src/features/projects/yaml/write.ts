@@ -48,6 +48,7 @@ export function writeManifest(
       memory_mb: settings.memoryMb,
       disk_mb: settings.diskMb,
       profile: settings.profile,
+      record: settings.record,
       network: settings.networkMode,
       allow_registries: settings.allowRegistries,
       allowed_hosts: settings.allowedHosts,

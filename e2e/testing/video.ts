@@ -1,0 +1,23 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+
+const run = promisify(execFile);
+
+/** Decodes a whole MP4, and throws at any complaint. Gives its length, and each shown frame's time. */
+export async function probeVideo(path: string): Promise<{ durationMs: number; framesMs: number[] }> {
+  const asked = ["-v", "warning", "-of", "json", "-show_entries", "format=duration:frame=pts_time"];
+  const { stdout, stderr } = await run("ffprobe", [...asked, path], { maxBuffer: 2 ** 26 });
+  if (stderr) throw new Error(stderr);
+  const { format, frames } = JSON.parse(stdout) as { format: { duration: string }; frames: { pts_time: string }[] };
+  const ms = (seconds: string) => Math.round(Number(seconds) * 1000);
+  return { durationMs: ms(format.duration), framesMs: frames.map(({ pts_time }) => ms(pts_time)) };
+}
+
+/** What OCR reads in the terminal's half of an MP4's last frame. */
+export async function readLastFrame(path: string): Promise<string> {
+  const { framesMs } = await probeVideo(path);
+  const filters = `select=eq(n\\,${framesMs.length - 1}),crop=iw/2:ih:iw/2:0,format=gray,negate,scale=iw*2:-1`;
+  await run("ffmpeg", ["-v", "error", "-y", "-i", path, "-vf", filters, "-frames:v", "1", `${path}.png`]);
+  const env = { PATH: process.env.PATH, OMP_THREAD_LIMIT: "1" };
+  return (await run("tesseract", [`${path}.png`, "-"], { env })).stdout;
+}

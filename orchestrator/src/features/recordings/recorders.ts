@@ -1,0 +1,117 @@
+import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RecorderState } from "@deskhand/protocol";
+import { type RecorderOrder, ReportedState, readRecorder } from "@deskhand/protocol/link";
+import type { Db } from "../../base/db/db.ts";
+import { messageOf } from "../../base/errors.ts";
+import type { Bus } from "../../base/events/bus.ts";
+import type { Log } from "../../base/log.ts";
+import type { Caller } from "../../base/outward.ts";
+import { findSettings } from "../../work/projects/queries.ts";
+import type { Link } from "../../work/sandboxes/link.ts";
+import { onServerClock } from "../../work/sandboxes/skew.ts";
+import type { SegmentStore } from "./store.ts";
+
+/** The recorders of the sandboxes that are linked. */
+export interface Recorders {
+  /** Takes a sandbox's segments until the link ends. It never rejects, and never ends the link. */
+  follow(link: Link, caller: Caller, ended: AbortSignal): Promise<void>;
+  stateOf(taskId: string): RecorderState | null;
+  /** Tells a project's sandboxes whether it records now. */
+  instruct(projectId: string): Promise<void>;
+  /** Has a new segment begun. */
+  restart(taskId: string): Promise<void>;
+}
+
+interface Dependencies {
+  db: Db;
+  bus: Bus;
+  log: Log;
+  store: SegmentStore;
+  /** Rejects when nothing should be stored just now. The sandbox then keeps its segments. */
+  admit(bytes: number): Promise<void>;
+}
+
+interface Followed {
+  projectId: string;
+  state: RecorderState | null;
+  stream?: Duplex;
+}
+
+const RETRY_MS = 10_000;
+const MAX_INDEX_BYTES = 8192;
+
+const order = ({ stream }: Followed, word: RecorderOrder) => stream?.write(`${word}\n`);
+
+export function createRecorders({ db, bus, log, store, admit }: Dependencies): Recorders {
+  const followed = new Map<string, Followed>();
+
+  async function instruct(recorder: Followed): Promise<void> {
+    order(recorder, (await findSettings(db, recorder.projectId)).record ? "on" : "off");
+  }
+
+  async function receive(link: Link, caller: Caller, recorder: Followed, show: (state: Followed["state"]) => void) {
+    const stream = link.stream("recording").once("response", (headers) => {
+      if (headers[":status"] === 404) show("unsupported");
+    });
+    recorder.stream = stream;
+    await instruct(recorder);
+    let index: unknown;
+    for await (const { kind, data } of readRecorder(stream)) {
+      if (kind === "state") {
+        const state = ReportedState.parse(data.toString());
+        show(state === "idle" ? null : state);
+      } else if (kind === "index") index = parseIndex(data);
+      else {
+        await admit(data.length);
+        const isKept = await store.add(caller, index, data, (ms) => onServerClock(link, ms));
+        if (!isKept) log.info({ taskId: caller.taskId }, "A segment of a recording was refused");
+        if (stream.writableNeedDrain) throw new Error("The recorder does not read its answers");
+        order(recorder, "stored");
+      }
+    }
+  }
+
+  return {
+    async follow(link, caller, ended) {
+      const { taskId, projectId } = caller;
+      const recorder: Followed = { projectId, state: null };
+      followed.set(taskId, recorder);
+      function show(state: Followed["state"]): void {
+        if (state === recorder.state) return;
+        recorder.state = state;
+        bus.publish({ type: "task", taskId });
+      }
+      while (!ended.aborted) {
+        await receive(link, caller, recorder, show).catch((error) =>
+          log.info({ taskId, cause: messageOf(error) }, "A recorder's stream ended"),
+        );
+        recorder.stream?.destroy();
+        // A stream that went with its link is no failure of the recorder's.
+        await sleep(100, undefined, { signal: ended }).catch(() => {});
+        if (!ended.aborted && recorder.state !== "unsupported") show("failed");
+        await sleep(RETRY_MS, undefined, { signal: ended }).catch(() => {});
+      }
+      if (followed.get(taskId) === recorder) followed.delete(taskId);
+      show(null);
+    },
+    stateOf: (taskId) => followed.get(taskId)?.state ?? null,
+    async instruct(projectId) {
+      await Promise.all([...followed.values()].filter((each) => each.projectId === projectId).map(instruct));
+    },
+    async restart(taskId) {
+      const recorder = followed.get(taskId);
+      if (!recorder) return;
+      order(recorder, "off");
+      await instruct(recorder);
+    },
+  };
+}
+
+function parseIndex(data: Buffer): unknown {
+  try {
+    return JSON.parse(data.toString("utf8", 0, MAX_INDEX_BYTES));
+  } catch {
+    return undefined;
+  }
+}
