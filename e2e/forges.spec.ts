@@ -21,7 +21,7 @@ const WORKFLOW = "on: push\njobs:\n  unit:\n    runs-on: test\n    steps:\n     
 
 // The steps after each `@when` run only if that text has reached the model.
 const SCRIPT = [
-  "$ echo 10 > total.txt && git add -A && git commit -qm 'Add the total' && test -s total.txt",
+  "$ echo 10 > total.txt && git add -A && git commit -qm 'Add the total'",
   "@when expected 12 but got 10",
   "$ echo 12 > total.txt && git commit -qam 'Add the tax'",
   "@when Name the currency",
@@ -95,13 +95,16 @@ test("on Gitea, an issue becomes a pull request that is mended, reviewed and mer
     await inReview(0);
     await page.getByRole("link", { name: "Review the changes" }).click();
     await page.getByRole("button", { name: "Open pull request…" }).click();
-    await expect(page.getByLabel("Description")).toHaveValue(/What was checked[\s\S]*test -s total.txt` succeeded/);
+    await expect(page.getByLabel("Description")).toHaveValue(/^## What was asked[\s\S]*## What the agent said/);
+    await expect(page.getByRole("dialog").getByRole("status", { name: "Verdict" })).toContainText(
+      "nothing was checked",
+    );
     await look("open");
     await page.getByRole("button", { name: "Open pull request", exact: true }).click();
     await expect(pulls.getByRole("link", { name: "shop#2" })).toHaveAttribute("href", `${gitea.url}/olga/shop/pulls/2`);
     expect((await deskhand.cli(["task", "pr", "open", task.id])).stdout).toMatch(/Pull request +shop#2: open/);
     expect(await olga("GET", `${SHOP}/pulls?state=all`)).toMatchObject([
-      { title: "Totals leave out the tax", body: expect.stringMatching(/^Closes #1\n[\s\S]*What was checked/) },
+      { title: "Totals leave out the tax", body: expect.stringMatching(/^Closes #1\n[\s\S]*nothing was checked/) },
     ]);
   });
 
@@ -226,7 +229,12 @@ test("Gitea's paging, job logs, access rules and refusals", { tag: "@long" }, as
     expect((await client.discussion("olga/shop", pull.number)).remarks.map(({ text }) => text).join("")).toBe("123123");
     await olga("POST", `${SHOP}/branches`, { new_branch_name: "release" });
     await client.retarget("olga/shop", pull.number, "release");
-    expect(await client.pull("olga/shop", pull.number)).toMatchObject({ base: "release", state: "open" });
+    await client.describe("olga/shop", pull.number, "Anew");
+    expect(await client.pull("olga/shop", pull.number)).toMatchObject({
+      base: "release",
+      description: "Anew",
+      state: "open",
+    });
     await olga("PATCH", `${SHOP}/pulls/${pull.number}`, { state: "closed" });
     expect(await client.pullsFrom("olga/shop", wanted.branch)).toMatchObject([{ state: "closed", head: pull.head }]);
   });

@@ -112,9 +112,13 @@ test("a task with long names fits every page that shows it @long", async ({ star
     await checkPane("usage", page.getByRole("row", { name: /^All/ }));
   });
 
-  await test.step("Review then opens on the changes", async () => {
+  await test.step("Review then opens on the summary", async () => {
     await checkNeed("code_review");
     await view.open("Review");
+    await checkPane("summary", page.getByRole("status", { name: "Verdict" }));
+    await view.open("Review", "Checks");
+    await checkPane("checks", page.getByText("Nothing was checked"));
+    await view.open("Review", "Changes");
     await checkPane(
       "changes",
       page

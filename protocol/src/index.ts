@@ -34,6 +34,7 @@ export * from "./api/skills.ts";
 export * from "./api/stacks.ts";
 export * from "./api/startup.ts";
 export * from "./api/suggestions.ts";
+export * from "./api/summary.ts";
 export * from "./api/tasks.ts";
 export * from "./api/text.ts";
 export * from "./api/threads.ts";

@@ -1,20 +1,31 @@
+import * as z from "zod";
 import type { Checklist } from "./tasks.ts";
 
 const ITEM = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?\[([ ~xX])\](?:[ \t]+(.*))?$/s;
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}|~{3,})(.*)$/s;
-const MAX_CURRENT_LENGTH = 300;
+const MAX_TITLE_LENGTH = 300;
 
-/** Counts the items of a plan's `tasks.md`. `current` is the first one marked `[~]`, in progress. */
-export function parseChecklist(text: string): Checklist {
-  const checklist: Checklist = { done: 0, total: 0, current: null };
-  for (const line of linesOutsideFences(text)) {
+export const ChecklistItem = z.object({ state: z.enum(["open", "active", "done"]), title: z.string() });
+export type ChecklistItem = z.infer<typeof ChecklistItem>;
+
+/** The items of a plan's `tasks.md`. One that is marked `[~]` is `active`, in progress. */
+export function checklistItems(text: string): ChecklistItem[] {
+  return [...linesOutsideFences(text)].flatMap((line): ChecklistItem[] => {
     const [, mark, title = ""] = ITEM.exec(line) ?? [];
-    if (mark === undefined) continue;
-    checklist.total++;
-    if (mark === "x" || mark === "X") checklist.done++;
-    if (mark === "~") checklist.current ??= Array.from(title.trim()).slice(0, MAX_CURRENT_LENGTH).join("") || null;
-  }
-  return checklist;
+    if (mark === undefined) return [];
+    const state = mark === " " ? "open" : mark === "~" ? "active" : "done";
+    return [{ state, title: Array.from(title.trim()).slice(0, MAX_TITLE_LENGTH).join("") }];
+  });
+}
+
+/** Counts the items. `current` is the first one in progress. */
+export function parseChecklist(text: string): Checklist {
+  const items = checklistItems(text);
+  return {
+    done: items.filter(({ state }) => state === "done").length,
+    total: items.length,
+    current: items.find(({ state, title }) => state === "active" && title)?.title ?? null,
+  };
 }
 
 function* linesOutsideFences(text: string): Generator<string> {

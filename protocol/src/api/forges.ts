@@ -58,6 +58,7 @@ export const MAX_PULL_DESCRIPTION = 60_000;
 export const PullDraft = z.object({
   title: z.string(),
   description: z.string(),
+  evidence: z.string().describe("What Deskhand saw. It stands above any description, and is kept up to date"),
   repositories: z
     .array(z.object({ name: z.string(), baseBranch: z.string(), forge: z.string().nullable() }))
     .describe("Those with commits to offer. One that is on no connected forge gets no pull request"),

@@ -27,6 +27,10 @@ export type Warning = z.infer<typeof Warning>;
 
 export const Warnings = z.array(Warning).describe("The gravest first. `since` does not narrow them");
 
+/** Whether it points at harm, and not only at something to look at. */
+export const isGrave = ({ kind }: Pick<Warning, "kind">): boolean =>
+  ["secret", "conflict_markers", "encoding", "nested_repository"].includes(kind);
+
 /** Where each of these warnings is. The repository is named only if they are in several. */
 export function placeOfWarning({ repository, path }: Warning, all: Warning[]): string {
   return all.some((other) => other.repository !== repository) ? `${repository}/${path}` : path;

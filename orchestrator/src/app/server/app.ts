@@ -23,6 +23,7 @@ import { search } from "../../features/search/feature.ts";
 import { sessionFiles } from "../../features/session-files/feature.ts";
 import { startup } from "../../features/startup/feature.ts";
 import { suggestions } from "../../features/suggestions/feature.ts";
+import { summary } from "../../features/summary/feature.ts";
 import { timeline } from "../../features/timeline/feature.ts";
 import { volumes } from "../../features/volumes/feature.ts";
 import { startApi } from "./api.ts";
@@ -52,8 +53,9 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { seats } = add(control(below));
   const { frames } = add(screens({ ...below, seats }));
   // Before pull requests, whose needs would hide a conflict.
-  const { afterWork } = add(changes(below));
-  const { workflow } = add(pullRequests({ ...below, plans: reviews }));
+  const { afterWork, reviews: codeReviews } = add(changes(below));
+  const { summarize } = add(summary({ ...below, plans: reviews, changes: codeReviews }));
+  const { workflow } = add(pullRequests({ ...below, plans: reviews, summarize }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
   add(history(below));

@@ -14,6 +14,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import type { Summarize } from "../summary/summarize.ts";
 import { type PullKey, type PullRow, pullRequests } from "./tables.ts";
 
 /** What the parts of this folder share. */
@@ -26,7 +27,10 @@ export interface Context {
   git: Git;
   forges: Pick<Forges, "locate" | "ask">;
   workflow: Pick<Workflow, "show" | "assertMergeable" | "merged">;
+  summarize: Summarize;
   author(): Promise<Author>;
+  /** By pull request, a digest of all that its evidence was last written from. */
+  evidenced: Map<string, string>;
   closing: AbortSignal;
 }
 

@@ -11,6 +11,7 @@ import { merges } from "../changes/tables.ts";
 import { type Context, changePull, isPull, placeOf, type Subject } from "./context.ts";
 import { decide, oneRound, writeFeedback } from "./feedback.ts";
 import { observe } from "./observe.ts";
+import { keepEvidenceTrue } from "./rewrite.ts";
 import { type PullRow, pullRequests } from "./tables.ts";
 import { oneLine } from "./untrusted.ts";
 
@@ -21,9 +22,11 @@ export async function follow(context: Context, subject: Subject, released: boole
   const replies = { before: row.replies, now: {} };
   async function look(client: ForgeClient): Promise<void> {
     const pull = await client.pull(path, row.number ?? 0);
-    if (pull.state === "open") await followBase(context, subject, { client, path, pull });
-    if (pull.state === "open") await followOpen(context, subject, { client, path, pull }, released);
-    else if (pull.state !== row.state) await recordEnd(context, subject, pull);
+    if (pull.state === "open") {
+      await followBase(context, subject, { client, path, pull });
+      await followOpen(context, subject, { client, path, pull }, released);
+      await keepEvidenceTrue(context, subject, { client, path, pull });
+    } else if (pull.state !== row.state) await recordEnd(context, subject, pull);
   }
   await context.forges.ask(forge, look, replies);
   if (isDeepStrictEqual(replies.now, replies.before)) return;

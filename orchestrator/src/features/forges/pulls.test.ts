@@ -66,6 +66,8 @@ test.each(["github", "gitlab"] as const)("on %s, an issue becomes a merged pull 
   ]);
   expect(feedback[0]).not.toContain("my key");
 
+  // It reads back the description that the last look rewrote.
+  await task.refresh();
   fake.exchanges.length = 0;
   await world.restart();
   await expect.poll(() => fake.exchanges.length).toBeGreaterThan(8);
@@ -204,7 +206,8 @@ test("refusals leave nothing behind; closing, reopening and a revoked token are 
 
   contents.forbidden = null;
   await world.server.pulls.open(task.id, { title: "Mine", description: "Done.\n/merge\n/\rclose\n/usr/bin" });
-  expect(contents.pulls).toMatchObject([{ title: "Mine", description: "Done.\n\\/merge\n\\/close\n/usr/bin" }]);
+  const description = expect.stringContaining("-->\n\nDone.\n\\/merge\n\\/close\n/usr/bin");
+  expect(contents.pulls).toMatchObject([{ title: "Mine", description }]);
   change(world, 0, { state: "closed" });
   expect((await task.refresh()).needs?.text).toBe("shop#1 was closed without being merged.");
   change(world, 0, { state: "open" });

@@ -1,4 +1,4 @@
-import { type Actor, describeUnfinished, type NewPullRequests, type PullDraft, type Task } from "@deskhand/protocol";
+import type { Actor, NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { storable } from "../../base/db/text.ts";
 import { conflict } from "../../base/errors.ts";
@@ -10,12 +10,12 @@ import { mayPass } from "../../services/forges/clients/errors.ts";
 import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { pageOf } from "../../work/threads/pages.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import type { Freshener } from "../changes/fresh.ts";
 import type { Plans } from "../plans/plans.ts";
 import { type Context, isPull, placeOf } from "./context.ts";
 import { describeWork, withIssue } from "./description.ts";
+import { type Offer, withoutMarks, writeEvidence } from "./evidence.ts";
 import { look } from "./look.ts";
 import { createPoller } from "./poller.ts";
 import { type PullKey, type PullRow, pullRequests, taskIssues } from "./tables.ts";
@@ -33,7 +33,7 @@ export interface Pulls {
   close(): Promise<void>;
 }
 
-export interface PullsDependencies extends Omit<Context, "closing"> {
+export interface PullsDependencies extends Omit<Context, "closing" | "evidenced"> {
   plans: Pick<Plans, "read">;
   fresh: Pick<Freshener, "save">;
   reporter: Pick<Reporter, "notice">;
@@ -41,24 +41,21 @@ export interface PullsDependencies extends Omit<Context, "closing"> {
 }
 
 const PUSH_WAIT_MS = 30_000;
-const THREAD_ENTRIES = 1000;
 
 export function createPulls(dependencies: PullsDependencies): Pulls {
-  const { db, transact, git, forges, workflow, plans, fresh, reporter, watch } = dependencies;
+  const { db, transact, git, forges, workflow, plans, fresh, reporter, watch, summarize } = dependencies;
   const closer = new AbortController();
-  const context: Context = { ...dependencies, closing: closer.signal };
+  const context: Context = { ...dependencies, closing: closer.signal, evidenced: new Map() };
   const inTurn = createLocks();
   const rowsOf = (taskId: string) => db.select().from(pullRequests).where(eq(pullRequests.taskId, taskId));
   const polling = createPoller(context, (key) => inTurn(key.taskId, () => look(context, key)));
 
-  /** A person's own text stands in for ours, but not for the warnings. */
-  async function describe({ id }: TaskRow, own?: string): Promise<string> {
-    const work =
-      own ?? describeWork((await plans.read(id)).files, (await pageOf(db, id, { limit: THREAD_ENTRIES })).entries);
+  /** A person's own text stands in for what was asked and said, but not for what Deskhand saw. */
+  async function describe({ id }: TaskRow, own?: string) {
     const task = await workflow.show(id);
-    const stacked = task.stackedOn && "This builds on the work in its base branch. Merge that first.";
-    const warnings = [describeUnfinished(task), stacked].filter((text) => text && !work.includes(text));
-    return [...warnings.map((text) => `> **${text}**`), work].join("\n\n");
+    const summary = await summarize(id);
+    const description = own ?? describeWork(summary, (await plans.read(id)).files);
+    return { description, evidence: (offer?: Offer) => writeEvidence(task, summary, offer) };
   }
 
   /** A forge can only offer a branch that it has. */
@@ -89,12 +86,13 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
     if (offered.length === 0) placeOf(context, first.repository);
 
     const title = storable(input.title ?? task.title);
-    const description = storable(await describe(task, input.description));
+    const { description, evidence } = await describe(task, input.description);
     const [issue] = await db.select().from(taskIssues).where(eq(taskIssues.taskId, taskId));
     const wanted = offered.flatMap(({ repository, head, fork }) => {
       const before = earlier.find(({ repositoryId }) => repositoryId === repository.id);
       if (before?.state === "open" || (before?.state === "merged" && before.head === head)) return [];
-      const text = withIssue(description, issue, placeOf(context, repository));
+      const whole = `${evidence({ repository: repository.name, head })}\n\n${withoutMarks(description)}`;
+      const text = storable(withIssue(whole, issue, placeOf(context, repository)));
       const key = { taskId, repositoryId: repository.id };
       const row = { ...key, title, description: text, head, fork, number: before?.number ?? null };
       return [{ before, name: repository.name, row }];
@@ -161,7 +159,8 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
         baseBranch,
         forge: forges.locate(url)?.forge.name ?? null,
       }));
-      return { title: task.title, description: await describe(task), repositories };
+      const { description, evidence } = await describe(task);
+      return { title: task.title, description, evidence: withoutMarks(evidence()), repositories };
     },
 
     async retry() {

@@ -1,7 +1,6 @@
-import { type Entry, readMessages, type ToolCall } from "@deskhand/protocol";
+import { readMessages } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { describeWork } from "../../features/forges/description.ts";
 import { quote } from "../../features/forges/untrusted.ts";
 import { parseRepositoryUrl } from "../git/context/git.ts";
 import { readScript } from "../models/scripted/script/steps.ts";
@@ -82,26 +81,4 @@ test("no quoted text has a line of its own, a hidden character, a step or a pers
     expect([readScript(quoted), readMessages(quoted)]).toEqual([{ steps: [] }, []]);
   };
   fc.assert(fc.property(text, holds), { seed: 8, numRuns: 300 });
-});
-
-test("the description has the summary, the plan, and how each check last ended, but no output", () => {
-  const common = { seq: 1, revision: 1, createdAt: "" };
-  const ran = (title: string, status: ToolCall["status"]): Entry => ({
-    ...common,
-    kind: "tool",
-    text: `${title}\nSECRET`,
-    tool: { title, status, kind: "execute", diffs: [] },
-  });
-  const thread: Entry[] = [
-    ran("npm test", "failed"),
-    ran("cat test/cart.test.js && git commit -m 'Add a test'", "completed"),
-    ran("cd web && npm run lint", "failed"),
-    ran("npm test", "completed"),
-    { ...common, kind: "reply", text: "Added the tax." },
-  ];
-  const plan = [{ name: "tasks.md" as const, text: "# Tasks\n- [x] Tax\n- [~] Docs\n", reviewedText: null }];
-  expect(describeWork(plan, thread)).toBe(
-    "## Summary\n\nAdded the tax.\n\n## Plan\n\n- [x] Tax\n- [ ] Docs\n\n## What was checked\n\n- `cd web && npm run lint` **failed**\n- `npm test` succeeded",
-  );
-  expect(describeWork([], [])).toMatch(/ran no command/);
 });

@@ -5,12 +5,13 @@ import { memo, type ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { Activity, CallButton, TimeAgo, tones } from "../../ui/index.ts";
 import { Link, paths, type TaskTab } from "../../ui/navigation/index.ts";
+import { ChecksMark } from "../checks/looks.tsx";
 import { PullBadges } from "../forges/pull-badges.tsx";
 import { CardMenu } from "./card-menu.tsx";
 import { isOpen } from "./columns.ts";
 import { Progress } from "./progress.tsx";
 
-const tabs: Partial<Record<Task["stage"], TaskTab>> = { plan_review: "plan", code_review: "changes", done: "changes" };
+const tabs: Partial<Record<Task["stage"], TaskTab>> = { plan_review: "plan", code_review: "summary", done: "summary" };
 
 /** The one line that says what is happening. */
 function Doing({ task }: { task: Task }): ReactNode {
@@ -60,6 +61,7 @@ export const Card = memo(function Card({ task, waitsFor }: { task: Task; waitsFo
         </div>
       </div>
       {isOpen(task) && <Doing task={task} />}
+      {isOpen(task) && <ChecksMark task={task} />}
       <PullBadges task={task} />
       {backlog && waitsFor && !task.waiting && <p className="text-xs text-muted">After {waitsFor}</p>}
       {task.checklist && isOpen(task) && <Progress checklist={task.checklist} />}

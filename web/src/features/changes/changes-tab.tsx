@@ -1,4 +1,4 @@
-import { changeApi, LineComment, pathOf, type Task } from "@deskhand/protocol";
+import { changeApi, pathOf, type Task } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download, FileDiff, GitCommitHorizontal, ListTree, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
@@ -7,19 +7,18 @@ import { plural } from "../../data/format/format.ts";
 import { api, hasEnded, keys, useStored, useStoredFlag } from "../../data/index.ts";
 import { Button, buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
-import { useDrafts } from "../comments/use-drafts.ts";
 import { fileRefs } from "../diff/rows.ts";
 import { CommitList } from "./commit-list.tsx";
 import { CommitView } from "./commit-view.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
 import { ReviewActions } from "./review-actions.tsx";
+import { useLineDrafts } from "./use-line-drafts.ts";
 import { useLinkedFile } from "./use-linked-file.ts";
 import { usePatches } from "./use-patches.ts";
 import { WarningList } from "./warning-list.tsx";
 
 const StoredLayout = z.enum(["unified", "split"]);
-const LineDrafts = z.array(LineComment.extend({ id: z.string(), text: z.string() }));
 
 const layouts = [
   { value: "unified", label: "Unified" },
@@ -63,7 +62,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);
-  const drafts = useDrafts(`line-comments:${task.id}`, LineDrafts);
+  const drafts = useLineDrafts(task.id);
   const patches = usePatches(task.id);
   const changes = useQuery({
     queryKey: [...keys.changes(task.id), since],

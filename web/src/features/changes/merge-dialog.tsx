@@ -3,7 +3,6 @@ import {
   changeApi,
   describeBases,
   describeStack,
-  describeUnfinished,
   MAX_MERGE_MESSAGE,
   MergeMethod,
   mergeMessage,
@@ -29,6 +28,9 @@ import {
   Textarea,
   toast,
 } from "../../ui/index.ts";
+import { useOverride } from "../checks/override.tsx";
+import { Gist } from "../verdict/gist.tsx";
+import { useSummary } from "../verdict/use-summary.ts";
 import { WarningList } from "./warning-list.tsx";
 
 interface Props {
@@ -76,10 +78,11 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
   const refusal = merge.error instanceof ApiError ? merge.error.code : "";
   const despiteMarkers = Boolean(task.conflict) || refusal === "conflict_markers";
   const stacked = describeStack(task);
-  const uncommitted = reviewed.reduce((total, repository) => total + repository.uncommitted, 0);
-  const unfinished = describeUnfinished(task);
+  const { blocked, despiteChecks, control: override } = useOverride(task, merge.error);
+  // Nobody merges before the gist is in front of them.
+  const unread = useSummary(task).isPending;
   const mergeable = task.stage === "code_review" && !stacked && !OUTDATED.includes(refusal);
-  const body = { method, heads, bases, message: edited ?? undefined, deleteBranch, despiteMarkers };
+  const body = { method, heads, bases, message: edited ?? undefined, deleteBranch, despiteMarkers, despiteChecks };
   return (
     <Dialog
       onClose={onClose}
@@ -87,6 +90,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
       description={stacked ?? `These commits go to ${target} upstream. The task is then done, and its sandbox ends.`}
     >
       <div className="flex flex-col gap-3">
+        <Gist task={task} />
         <ul className="divide-y rounded-lg border">
           {merging.map(({ repository, head, baseBranch, commitCount }) => (
             <li key={repository} className="flex flex-wrap items-center gap-x-2 px-3 py-2 wrap-anywhere">
@@ -141,30 +145,24 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
             )}
           </>
         )}
-        {task.conflict && <Banner tone="danger">{task.conflict}</Banner>}
-        {unfinished && <Banner tone="warning">{unfinished}</Banner>}
-        {uncommitted > 0 && (
-          <Banner tone="warning">
-            Uncommitted changes to {plural(uncommitted, "file")} will not be merged. To include them, ask the agent to
-            commit them first.
-          </Banner>
-        )}
         {unsent > 0 && (
           <Banner tone="warning">You have {plural(unsent, "comment")} that the agent has not seen.</Banner>
         )}
         <ErrorText error={merge.error} />
       </div>
       <DialogFooter>
+        {mergeable && override}
         <Button onClick={onClose}>{mergeable ? "Go back" : "Close"}</Button>
         {mergeable && (
           <Button
-            variant="primary"
+            variant={despiteChecks ? "danger" : "primary"}
             icon={GitMerge}
+            disabled={blocked || unread}
             busy={merge.isPending}
             onClick={() => merge.mutate({ task: task.id, body })}
           >
             {method === "merge" ? "Merge" : "Squash and merge"}
-            {despiteMarkers && " anyway"}
+            {(despiteMarkers || despiteChecks) && " anyway"}
           </Button>
         )}
       </DialogFooter>

@@ -1,22 +1,22 @@
-import { placeOfWarning, type Warning, type WarningKind } from "@deskhand/protocol";
+import { isGrave, placeOfWarning, type Warning, type WarningKind } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { Badge, type Tone } from "../../ui/index.ts";
+import { Badge } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { fileKey } from "../diff/rows.ts";
 
-const kinds: Record<WarningKind, { label: string; tone: Tone }> = {
-  secret: { label: "Likely secret", tone: "danger" },
-  conflict_markers: { label: "Conflict", tone: "danger" },
-  encoding: { label: "Damaged text", tone: "danger" },
-  nested_repository: { label: "Nested repository", tone: "danger" },
-  test_deleted: { label: "Deleted test", tone: "warning" },
-  test_skipped: { label: "Skipped test", tone: "warning" },
-  test_config: { label: "Test setup", tone: "warning" },
-  ci: { label: "CI", tone: "warning" },
-  large_file: { label: "Large file", tone: "warning" },
-  unread: { label: "Not read", tone: "neutral" },
+const labels: Record<WarningKind, string> = {
+  secret: "Likely secret",
+  conflict_markers: "Conflict",
+  encoding: "Damaged text",
+  nested_repository: "Nested repository",
+  test_deleted: "Deleted test",
+  test_skipped: "Skipped test",
+  test_config: "Test setup",
+  ci: "CI",
+  large_file: "Large file",
+  unread: "Not read",
 };
 
 interface Props {
@@ -43,7 +43,9 @@ export function WarningList({ taskId, warnings, className, onFollow }: Props): R
               onClick={() => onFollow?.()}
               className="flex flex-wrap items-center gap-x-2 rounded-md px-2 py-1 text-xs -outline-offset-2 wrap-anywhere hover:bg-subtle"
             >
-              <Badge tone={kinds[kind].tone}>{kinds[kind].label}</Badge>
+              <Badge tone={isGrave(warning) ? "danger" : kind === "unread" ? "neutral" : "warning"}>
+                {labels[kind]}
+              </Badge>
               <code className="font-medium">{placeOfWarning(warning, warnings)}</code>
               {uncommitted && <Badge>Uncommitted</Badge>}
               <span className="text-muted">{text}</span>

@@ -16,6 +16,8 @@ import {
   type ReadField,
   Textarea,
 } from "../../ui/index.ts";
+import { LongText, MAX_MARKDOWN } from "../thread/long-text.tsx";
+import { Gist } from "../verdict/gist.tsx";
 import { ConnectForgeButton } from "./connect-forge-dialog.tsx";
 
 interface Props {
@@ -56,12 +58,13 @@ function PullForm({ task, draft, onClose }: Props & { draft: PullDraft }): React
       </ul>
       {wanted.length > 0 && (
         <>
+          <Gist task={task} />
           <Field label="Title">
             <Input name="title" required maxLength={200} defaultValue={draft.title} />
           </Field>
           <Field
             label="Description"
-            hint="Markdown, drawn from the plan and the thread. Uncommitted work is not included."
+            hint="Markdown, drawn from the summary and the plan. Uncommitted work is not included."
           >
             <Textarea
               name="description"
@@ -71,6 +74,10 @@ function PullForm({ task, draft, onClose }: Props & { draft: PullDraft }): React
               className="font-mono text-xs"
             />
           </Field>
+          <details>
+            <summary className="w-fit text-muted">What Deskhand puts above it, and keeps up to date</summary>
+            <LongText markdown text={draft.evidence} characters={MAX_MARKDOWN} lines={400} />
+          </details>
         </>
       )}
       <ErrorText error={open.error} />

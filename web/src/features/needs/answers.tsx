@@ -1,16 +1,12 @@
-import { changeApi, type Entry, type Need, planApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
+import { type Entry, type Need, planApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
-import { GitMerge, Play, Square } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
+import { Play, Square } from "lucide-react";
+import type { ReactNode } from "react";
 import { api, keys, useCall, useReply } from "../../data/index.ts";
 import { Button, ErrorText, LinkButton, Output } from "../../ui/index.ts";
 import { Markdown } from "../../ui/markdown.tsx";
 import { paths } from "../../ui/navigation/index.ts";
-import { Counts } from "../changes/file-header.tsx";
-import { MergeDialog } from "../changes/merge-dialog.tsx";
 import { ReplyField } from "../composer/reply-field.tsx";
-import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
 import { PullPanel } from "../forges/pull-panel.tsx";
 import { PendingCards } from "../network/pending-cards.tsx";
 import { ApproveButton } from "../plan/approve-button.tsx";
@@ -21,13 +17,13 @@ import { LongText } from "../thread/long-text.tsx";
 import { PermissionNeed } from "../thread/permission.tsx";
 import { BudgetNeed } from "../usage/budget-need.tsx";
 import { Blocked } from "./blocked.tsx";
+import { CodeReview } from "./code-review.tsx";
 
 interface Props {
   task: Task;
   need: Need;
 }
 
-const LISTED_FILES = 5;
 const row = "flex flex-wrap items-end gap-2";
 
 function useLastEntries(task: Task): Entry[] {
@@ -91,52 +87,6 @@ function PlanReview({ task }: Props): ReactNode {
         <ReplyField task={task} placeholder="Ask for a change to the plan…" />
       </div>
       <ErrorText error={approve.error ?? plan.error} />
-    </>
-  );
-}
-
-function CodeReview({ task }: Props): ReactNode {
-  const [merging, setMerging] = useState(false);
-  const changes = useReply([...keys.changes(task.id), "base"], changeApi.list, {
-    task: task.id,
-    query: { since: "base" },
-  });
-  const repositories = changes.data?.repositories;
-  const files = repositories?.flatMap(({ repository, files }) => files.map((file) => ({ ...file, repository }))) ?? [];
-  return (
-    <>
-      <ul className="space-y-1 text-xs">
-        {files.slice(0, LISTED_FILES).map(({ repository, path, additions, deletions }) => (
-          <li key={`${repository}/${path}`} className="flex gap-3">
-            <code className="truncate">{path}</code>
-            <Counts additions={additions} deletions={deletions} />
-          </li>
-        ))}
-        {files.length > LISTED_FILES && (
-          <li className="text-muted">and {plural(files.length - LISTED_FILES, "more file")}</li>
-        )}
-      </ul>
-      <div className={row}>
-        <LinkButton href={paths.task(task.id, "changes")} variant="primary">
-          Read the diff
-        </LinkButton>
-        <OpenPullButton task={task} />
-        <Button icon={GitMerge} disabled={!repositories} onClick={() => setMerging(true)}>
-          Merge…
-        </Button>
-        <ReplyField task={task} placeholder="Ask for a change…" />
-      </div>
-      <ErrorText error={changes.error} />
-      {merging && repositories && (
-        <MergeDialog
-          task={task}
-          repositories={repositories}
-          warnings={changes.data?.warnings ?? []}
-          unsent={0}
-          onRefused={() => void changes.refetch()}
-          onClose={() => setMerging(false)}
-        />
-      )}
     </>
   );
 }

@@ -1,8 +1,9 @@
 import type { Project, ProjectSettings } from "@deskhand/protocol";
-import { Eye, Plus, Trash2 } from "lucide-react";
+import { Eye } from "lucide-react";
 import type { ClipboardEvent, ReactNode } from "react";
-import { Badge, Button, IconButton, Input, Textarea } from "../../ui/index.ts";
+import { Badge, Input, Textarea } from "../../ui/index.ts";
 import { readVariables } from "../settings-form/fields.ts";
+import { Rows } from "../settings-form/rows.tsx";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
 
 const readable = (
@@ -10,36 +11,6 @@ const readable = (
     Readable by the agent
   </Badge>
 );
-
-interface RowsProps<Item> {
-  noun: string;
-  items: Item[];
-  blank: Item;
-  onChange: (items: Item[]) => void;
-  children: (item: Item, replace: (...items: Item[]) => void, number: number) => ReactNode;
-}
-
-function Rows<Item>({ noun, items, blank, onChange, children }: RowsProps<Item>): ReactNode {
-  return (
-    <div className="flex flex-col gap-2">
-      {items.map((item, index) => (
-        // A row is known by its place, since its name changes with each key press.
-        <div key={index} className="flex items-start gap-2">
-          {children(item, (...next) => onChange(items.toSpliced(index, 1, ...next)), index + 1)}
-          <IconButton
-            icon={Trash2}
-            size="md"
-            label={`Remove ${noun} ${index + 1}`}
-            onClick={() => onChange(items.toSpliced(index, 1))}
-          />
-        </div>
-      ))}
-      <Button size="sm" icon={Plus} className="self-start" onClick={() => onChange([...items, blank])}>
-        Add a {noun}
-      </Button>
-    </div>
-  );
-}
 
 function pasteVariables(event: ClipboardEvent, replace: (...variables: ProjectSettings["variables"]) => void): void {
   const variables = readVariables(event.clipboardData.getData("text"));

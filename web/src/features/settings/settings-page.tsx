@@ -7,6 +7,7 @@ import {
   FolderGit2,
   Gauge,
   Globe,
+  ListChecks,
   LockKeyhole,
   Monitor,
   Package,
@@ -26,6 +27,7 @@ import { ScriptCard } from "../startup/script-card.tsx";
 import { SuggestionDialog } from "../suggestion/suggestion-dialog.tsx";
 import { ProjectUsage } from "../usage/project-usage.tsx";
 import { Agent } from "./agent.tsx";
+import { Checks } from "./checks.tsx";
 import { Confinement } from "./confinement.tsx";
 import { Environment } from "./environment.tsx";
 import { General } from "./general.tsx";
@@ -64,6 +66,7 @@ const sections = [
   { id: "agent", label: "Agent", icon: Bot, Section: Agent },
   { id: "usage", label: "Usage", icon: Gauge, Section: ProjectUsage },
   { id: "workflow", label: "Workflow", icon: Columns3, Section: Workflow },
+  { id: "checks", label: "Checks", icon: ListChecks, Section: Checks },
   { id: "environment", label: "Environment", icon: Package, Section: Environment },
   { id: "sandbox", label: "Sandbox", icon: Monitor, Section: Sandbox },
   { id: "network", label: "Network", icon: Globe, Section: Network },

@@ -1,4 +1,4 @@
-import { ApiError, SPECS_BRANCH, type Suggestion, suggestionApi, variablePart } from "@deskhand/protocol";
+import { ApiError, checkPart, SPECS_BRANCH, type Suggestion, suggestionApi, variablePart } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import * as z from "zod";
 import { useCall } from "../../data/index.ts";
@@ -34,6 +34,7 @@ export function SuggestionForm({ projectId, suggestion, onClose }: Props): React
   const suggested = new Map<string, string>([
     ...SCRIPTS.map(({ part }) => [part, suggestion[part]] as const).filter(([, script]) => script),
     ...suggestion.variables.map(({ name, value }) => [variablePart(name), value] as const),
+    ...suggestion.checks.map(({ name, command }) => [checkPart(name), command] as const),
   ]);
   const [texts, setTexts] = useState(suggested);
   const [conflicts, setConflicts] = useState(suggestion.conflicts);
@@ -65,6 +66,9 @@ export function SuggestionForm({ projectId, suggestion, onClose }: Props): React
       variables: suggestion.variables
         .filter(({ name }) => isTaken(variablePart(name)))
         .map(({ name }) => ({ name, value: textOf(variablePart(name)) })),
+      checks: suggestion.checks
+        .filter(({ name }) => isTaken(checkPart(name)))
+        .map(({ name }) => ({ name, command: textOf(checkPart(name)) })),
       replace: conflicts.filter(isTaken),
     };
     accept.mutate({ project: projectId, body });
@@ -84,6 +88,31 @@ export function SuggestionForm({ projectId, suggestion, onClose }: Props): React
     </div>
   );
 
+  const named = (
+    legend: string,
+    noun: string,
+    partOf: (name: string) => string,
+    items: { name: string; from: string }[],
+  ) =>
+    items.length > 0 && (
+      <fieldset className="flex min-w-0 flex-col gap-2">
+        <legend className="mb-2 font-medium">{legend}</legend>
+        {items.map(({ name, from }) => (
+          <div key={name} className="grid items-start gap-x-3 gap-y-1 sm:grid-cols-2">
+            {choice(partOf(name), <code className="text-xs">{name}</code>, <From file={from} />)}
+            <Textarea
+              aria-label={`${noun} of ${name}`}
+              rows={1}
+              spellCheck={false}
+              className="field-sizing-content max-h-40 min-h-8 resize-none font-mono text-xs/4.5"
+              value={textOf(partOf(name))}
+              onChange={({ target }) => edit(partOf(name), target.value)}
+            />
+          </div>
+        ))}
+      </fieldset>
+    );
+
   return (
     <Form {...expendable} onSubmit={submit}>
       <div className="flex flex-col gap-4">
@@ -100,24 +129,8 @@ export function SuggestionForm({ projectId, suggestion, onClose }: Props): React
             />
           </div>
         ))}
-        {suggestion.variables.length > 0 && (
-          <fieldset className="flex min-w-0 flex-col gap-2">
-            <legend className="mb-2 font-medium">Variables</legend>
-            {suggestion.variables.map(({ name, from }) => (
-              <div key={name} className="grid items-start gap-x-3 gap-y-1 sm:grid-cols-2">
-                {choice(variablePart(name), <code className="text-xs">{name}</code>, <From file={from} />)}
-                <Textarea
-                  aria-label={`Value of ${name}`}
-                  rows={1}
-                  spellCheck={false}
-                  className="field-sizing-content max-h-40 min-h-8 resize-none font-mono text-xs/4.5"
-                  value={textOf(variablePart(name))}
-                  onChange={({ target }) => edit(variablePart(name), target.value)}
-                />
-              </div>
-            ))}
-          </fieldset>
-        )}
+        {named("Checks", "Command", checkPart, suggestion.checks)}
+        {named("Variables", "Value", variablePart, suggestion.variables)}
         <Unused items={suggestion.unused} open />
         <Unsaved when={isEdited} />
         <ErrorText error={accept.error} />

@@ -13,8 +13,8 @@ export const suggestionQuery = (projectId: string) =>
     staleTime: "static",
   });
 
-export const hasParts = ({ setup, startup, variables }: Suggestion): boolean =>
-  Boolean(setup || startup || variables.length > 0);
+export const hasParts = ({ setup, startup, variables, checks }: Suggestion): boolean =>
+  Boolean(setup || startup || variables.length + checks.length > 0);
 
 /** Says whether a new repository's suggestion is worth showing. One that fails to load is, for its error. */
 export function useHasSuggestion(): (projectId: string) => Promise<boolean> {

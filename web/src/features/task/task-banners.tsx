@@ -28,7 +28,7 @@ function NeedBanner({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
       )
     );
   }
-  if (tab === wanted) return null;
+  if (tab === wanted || (wanted === "summary" && (tab === "changes" || tab === "checks"))) return null;
   const href = paths.task(id, wanted);
   if (needs.kind === "web") {
     // Its card may be far up the thread.
@@ -45,11 +45,11 @@ function NeedBanner({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
   }
   const review = (
     <LinkButton href={href} size="sm" variant="primary">
-      Review the {wanted}
+      Review the {wanted === "plan" ? "plan" : "changes"}
     </LinkButton>
   );
   return (
-    <Banner tone="accent" actions={review}>
+    <Banner tone={needs.kind === "checks" ? "warning" : "accent"} actions={review}>
       {needs.text}
     </Banner>
   );

@@ -1,6 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { Folder, GitPullRequest, Info, type LucideIcon, Monitor } from "lucide-react";
 import type { TaskTab } from "../../ui/navigation/index.ts";
+import { tallyOf } from "../checks/looks.tsx";
 
 export interface Pane {
   tab: TaskTab;
@@ -9,7 +10,7 @@ export interface Pane {
   key?: string;
   /** Whether this task has it. By default, every task does. */
   offered?: (task: Task) => boolean;
-  /** Whether its view opens on it. By default, a view opens on its first pane. */
+  /** Whether its view opens on it, unless an earlier pane leads too. By default, a view opens on its first pane. */
   leads?: (task: Task) => boolean;
   /** A few characters after its label. */
   note?: (task: Task) => string | null;
@@ -39,19 +40,22 @@ const views: View[] = [
     icon: GitPullRequest,
     panes: [
       {
+        tab: "summary",
+        label: "Summary",
+        key: "0",
+        offered: hasBranch,
+        leads: ({ stage }) => stage === "code_review" || stage === "done",
+      },
+      {
         tab: "plan",
         label: "Plan",
         key: "2",
         offered: hasBranch,
+        leads: ({ stage, skipPlan }) => !skipPlan && ["backlog", "planning", "plan_review"].includes(stage),
         note: ({ checklist }) => (checklist?.total ? `${checklist.done}/${checklist.total}` : null),
       },
-      {
-        tab: "changes",
-        label: "Changes",
-        key: "3",
-        offered: hasBranch,
-        leads: ({ stage, skipPlan }) => skipPlan || !["backlog", "planning", "plan_review"].includes(stage),
-      },
+      { tab: "changes", label: "Changes", key: "3", offered: hasBranch, leads: () => true },
+      { tab: "checks", label: "Checks", key: "7", offered: hasBranch, note: tallyOf },
     ],
   },
   { label: "Files", icon: Folder, panes: [{ tab: "files", label: "Files", key: "4" }] },

@@ -1,7 +1,17 @@
 import type { Need } from "@deskhand/protocol";
 
 export type TaskTab =
-  "desktop" | "preview" | "terminal" | "plan" | "changes" | "files" | "details" | "network" | "usage";
+  | "desktop"
+  | "preview"
+  | "terminal"
+  | "summary"
+  | "plan"
+  | "changes"
+  | "checks"
+  | "files"
+  | "details"
+  | "network"
+  | "usage";
 
 export const paths = {
   home: "/",
@@ -26,5 +36,6 @@ export const paths = {
 export function tabFor(need: Need | null): TaskTab {
   if (need?.kind === "web") return "network";
   if (need?.kind === "plan_review") return "plan";
-  return need?.kind === "code_review" || need?.kind === "conflict" ? "changes" : "desktop";
+  if (need?.kind === "code_review" || need?.kind === "checks") return "summary";
+  return need?.kind === "conflict" ? "changes" : "desktop";
 }

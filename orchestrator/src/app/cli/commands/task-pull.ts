@@ -34,7 +34,7 @@ export function addPull(task: Command, { output, server, show }: Context): void 
     .option("--title <title>", "by default, the task's")
     .option(
       "--description-file <file>",
-      "by default, one is drawn from the plan and the thread; - reads standard input",
+      "by default, one is drawn from the summary and the plan; - reads standard input",
     )
     .option("--dry-run", "print what would be sent")
     .action(async (id: string, { title, descriptionFile, dryRun }: OpenOptions) => {
@@ -42,7 +42,7 @@ export function addPull(task: Command, { output, server, show }: Context): void 
       if (dryRun) {
         const found = await server().call(pullApi.draft, { task: id });
         const draft = { ...found, title: title ?? found.title, description: description ?? found.description };
-        return output.result(draft, () => `${draft.title}\n\n${draft.description}`);
+        return output.result(draft, () => `${draft.title}\n\n${draft.evidence}\n\n${draft.description}`);
       }
       await show(pullApi.open, { task: id, body: { title, description } }, describeTask);
     });

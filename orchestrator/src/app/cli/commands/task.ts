@@ -29,6 +29,7 @@ import { addRecording } from "./task-recording.ts";
 import { addReview } from "./task-review.ts";
 import { addSandbox } from "./task-sandbox.ts";
 import { addSearch } from "./task-search.ts";
+import { addSummary } from "./task-summary.ts";
 import { addTurns } from "./task-turns.ts";
 import { addVolume } from "./task-volume.ts";
 
@@ -130,6 +131,7 @@ export function addTask(program: Command, context: Context): void {
   addPorts(task, context);
   addRecording(task, context);
   addPermissions(task, context);
+  addSummary(task, context);
   addReview(task, context);
   addCheckout(task, context);
   addPull(task, context);

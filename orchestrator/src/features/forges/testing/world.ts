@@ -11,6 +11,8 @@ import { createLog } from "../../../base/log.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
 import { createVault } from "../../../base/vault.ts";
 import { createTaskWatch } from "../../../engine/tasks/watch.ts";
+import { createCheckpoints } from "../../../services/checkpoints/checkpoints.ts";
+import { diskShelves } from "../../../services/checkpoints/disk-shelves.ts";
 import { createForges } from "../../../services/forges/forges.ts";
 import { forges as forgeRows } from "../../../services/forges/tables.ts";
 import { startFake } from "../../../services/forges/testing/fake.ts";
@@ -21,13 +23,16 @@ import { createGit } from "../../../services/git/create-git.ts";
 import { branchKey } from "../../../services/git/pushes/rows.ts";
 import { startHttpHost } from "../../../services/git/testing/http-host.ts";
 import { makeUpstream, plainGit } from "../../../services/git/testing/upstream.ts";
+import { createTally } from "../../../services/web/network/tally.ts";
 import { projects, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
 import { stackedOnOf } from "../../../work/tasks/stack.ts";
 import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../../work/threads/pages.ts";
 import { createReporter } from "../../../work/threads/reporter.ts";
+import { createChanges } from "../../changes/changes.ts";
 import { createPlans } from "../../plans/plans.ts";
+import { createSummarize } from "../../summary/summarize.ts";
 import { createContinuing } from "../continuing.ts";
 import { createIssues } from "../issues.ts";
 import { createPulls } from "../pulls.ts";
@@ -73,9 +78,13 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId), stackedOn: stackedOnOf(taskId) }),
     needs: pullNeedOf,
   });
+  const plans = createPlans({ ...common, git });
+  const checkpoints = createCheckpoints({ ...common, git, shelves: diskShelves(join(folder, "checkpoints")) });
+  const changes = createChanges({ ...common, git, checkpoints, links: { get: () => undefined } });
+  const summarize = createSummarize({ ...common, changes, plans, tally: createTally(common) });
   async function launch() {
     const forges = await createForges(common);
-    const more = { plans: createPlans({ ...common, git }), watch: createTaskWatch(bus, rig.views) };
+    const more = { plans, summarize, watch: createTaskWatch(bus, rig.views) };
     const pulls = createPulls({ ...common, ...more, git, forges, fresh: { save: async () => {} } });
     return { forges, pulls, issues: createIssues(forges, { create: createContinuing({ db, git, forges }, workflow) }) };
   }
@@ -150,6 +159,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
   const stop = () => Promise.all([stopJobs(), server.pulls.close(), server.forges.close()]);
   return {
     ...{ fake, contents, workflow, addTask, host, git, projectId },
+    parts: rig.parts,
     common: { ...common, git },
     upstream: (name?: string) => place(name).upstream,
     get server() {

@@ -10,6 +10,7 @@ export interface Pull {
   branch: string | null;
   /** The branch that it is for, which can be changed on the forge. */
   base: string;
+  description: string;
   mergeCommit: string | null;
   /** Forges also say this of a draft, or while they are still working it out. The mirror decides. */
   mayConflict: boolean;
@@ -58,6 +59,8 @@ export interface ForgeClient {
   createPull(path: string, pull: NewPull): Promise<Pull>;
   /** Changes the branch that it is for. */
   retarget(path: string, number: number, base: string): Promise<void>;
+  /** Replaces its description. */
+  describe(path: string, number: number, description: string): Promise<void>;
   pull(path: string, number: number): Promise<Pull>;
   checks(path: string, pull: Pull): Promise<ForgeCheck[]>;
   discussion(path: string, number: number): Promise<Discussion>;

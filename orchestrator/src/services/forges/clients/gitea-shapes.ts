@@ -30,6 +30,7 @@ const Side = z.object({ label: text, ref: text, sha: text, repo_id: z.number() }
 export const Pull = z.object({
   number: z.number(),
   html_url: z.string(),
+  body: text,
   state: z.string(),
   merged: z.boolean(),
   mergeable: z.boolean(),

@@ -51,6 +51,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     head: pull.head.sha,
     branch: pull.head.repo_id === pull.base.repo_id ? pull.head.ref : null,
     base: pull.base.ref,
+    description: pull.body,
     mergeCommit: pull.merge_commit_sha ?? null,
     mayConflict: !pull.mergeable,
   });
@@ -115,6 +116,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     async retarget(path, number, base) {
       await call(`${repo(path)}/pulls/${number}`, shapes.Pull, { base }, "PATCH");
+    },
+
+    async describe(path, number, body) {
+      await call(`${repo(path)}/pulls/${number}`, shapes.Pull, { body }, "PATCH");
     },
 
     pull: async (path, number) => toPull(await get(`${repo(path)}/pulls/${number}`, shapes.Pull)),

@@ -47,6 +47,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     head: pull.head.sha,
     branch: pull.head.repo?.id === pull.base.repo.id ? pull.head.ref : null,
     base: pull.base.ref,
+    description: pull.body ?? "",
     mergeCommit: pull.merged_at ? pull.merge_commit_sha : null,
     mayConflict: "mergeable" in pull && pull.mergeable === false,
   });
@@ -89,6 +90,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     async retarget(path, number, base) {
       await pulls.update({ ...place(path), pull_number: number, base });
+    },
+
+    async describe(path, number, body) {
+      await pulls.update({ ...place(path), pull_number: number, body });
     },
 
     pull: async (path, number) => toPull((await pulls.get({ ...place(path), pull_number: number })).data),

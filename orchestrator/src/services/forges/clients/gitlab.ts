@@ -57,6 +57,7 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
     head: request.sha ?? "",
     branch: request.source_project_id === request.target_project_id ? request.source_branch : null,
     base: request.target_branch,
+    description: request.description ?? "",
     mergeCommit: request.merge_commit_sha ?? request.squash_commit_sha,
     mayConflict: request.has_conflicts,
   });
@@ -105,6 +106,10 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     async retarget(path, number, base) {
       await mergeRequests.edit(path, number, { targetBranch: base });
+    },
+
+    async describe(path, number, description) {
+      await mergeRequests.edit(path, number, { description: withoutQuickActions(description) });
     },
 
     async pull(path, number) {

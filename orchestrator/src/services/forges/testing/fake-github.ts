@@ -84,7 +84,10 @@ async function inRepository(asked: Asked, path: string, rest: string): Promise<R
       return page(all.filter((each) => state === "all" || each.state === state));
     }
     case "PATCH pulls/*":
-      return pull ? { body: present(Object.assign(pull, { base: asked.body.base }), url.origin) } : NOT_FOUND;
+      if (!pull) return NOT_FOUND;
+      pull.base = asked.body.base ?? pull.base;
+      pull.description = asked.body.body ?? pull.description;
+      return { body: present(pull, url.origin) };
     case "GET pulls/*":
       return pull
         ? { body: { ...present(pull, url.origin), mergeable: !pull.conflict, mergeable_state: contents.mergeState } }

@@ -84,7 +84,10 @@ async function inProject(asked: Asked, path: string, rest: string): Promise<Repl
       return page(found.toReversed().map((each) => present(each, url.origin)));
     }
     case "PUT merge_requests/*":
-      return pull ? { body: present(Object.assign(pull, { base: asked.body.target_branch }), url.origin) } : NOT_FOUND;
+      if (!pull) return NOT_FOUND;
+      pull.base = asked.body.target_branch ?? pull.base;
+      pull.description = asked.body.description ?? pull.description;
+      return { body: present(pull, url.origin) };
     case "GET merge_requests/*":
       return pull ? { body: { ...present(pull, url.origin), head_pipeline: null } } : NOT_FOUND;
     case "GET merge_requests/*/notes": {

@@ -17,7 +17,7 @@ export function ShortcutsDialog(state: DialogState): ReactNode {
     },
     "In a task": {
       "Desktop, preview, terminal": "1 P T",
-      "Plan, changes": "2 3",
+      "Summary, plan, changes, checks": "0 2 3 7",
       Files: "4",
       "Network, usage": "5 6",
       "Write in the thread": "M",

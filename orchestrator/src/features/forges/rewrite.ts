@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import { normalizeText } from "@deskhand/protocol";
+import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
+import { workRef } from "../../services/git/context/git.ts";
+import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import type { Context, Subject } from "./context.ts";
+import { evidenceIn, writeEvidence } from "./evidence.ts";
+
+const MAX_REMEMBERED = 10_000;
+
+/** Rewrites Deskhand's part of a description, and nothing around it. One that has no such part is left alone. */
+export async function keepEvidenceTrue(
+  { db, git, workflow, summarize, evidenced }: Context,
+  { task: { id, projectId, branch }, repository }: Subject,
+  { client, path, pull }: { client: ForgeClient; path: string; pull: Pull },
+): Promise<void> {
+  const shown = evidenceIn(pull.description);
+  if (!shown) return;
+  const task = await workflow.show(id);
+  // A summary reads the whole diff, which is too much for each poll.
+  const grounds = [
+    [shown, pull.head, await git.resolve(repository, workRef(branch ?? ""))],
+    [task.stage, task.outcome, task.summary, task.conflict, task.stackedOn, task.checklist, task.checks],
+    settingsOf(await findProject(db, projectId)).checks,
+  ];
+  const digest = createHash("sha256").update(JSON.stringify(grounds)).digest("hex");
+  const key = `${id} ${repository.id}`;
+  if (evidenced.get(key) === digest) return;
+
+  const evidence = writeEvidence(task, await summarize(id), { repository: repository.name, head: pull.head });
+  if (evidence !== normalizeText(shown)) {
+    // Read again, since a person may have edited it meanwhile.
+    const { description } = await client.pull(path, pull.number);
+    const old = evidenceIn(description);
+    if (old)
+      await client.describe(
+        path,
+        pull.number,
+        description.replace(old, () => evidence),
+      );
+  }
+  if (evidenced.size >= MAX_REMEMBERED) evidenced.clear();
+  evidenced.set(key, digest);
+}
