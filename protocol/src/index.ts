@@ -17,6 +17,8 @@ export * from "./api/installation.ts";
 export * from "./api/integrations.ts";
 export * from "./api/model-limits.ts";
 export * from "./api/network.ts";
+export * from "./api/opinions.ts";
+export * from "./api/patches.ts";
 export * from "./api/permissions.ts";
 export * from "./api/previews.ts";
 export * from "./api/projects.ts";

@@ -21,7 +21,7 @@ export interface Feature {
   hostNamed?(name: string | undefined): Host | undefined;
   /** A browser has signed out. */
   signedOut?(): void;
-  /** Services for sandboxes, by name. */
+  /** Services for sandboxes, by name. One takes the place of an earlier part's of that name. */
   outward?: Record<string, OutwardHandler>;
   /** Services for sandboxes that have no task. Nothing here may write on a task's behalf, or call a model. */
   outwardForProjects?: Record<string, OutwardHandler<ProjectCaller>>;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Opinion } from "../api/opinions.ts";
 import { ModelFormat } from "../api/providers.ts";
 import { route } from "../api/route.ts";
 import { claudeCode } from "./claude-code.ts";
@@ -61,3 +62,8 @@ export const agentApi = {
     response: AgentStatus,
   }),
 };
+
+export function describeReviewer({ agent, model }: Pick<Opinion, "agent" | "model">): string {
+  const label = findAgent(agent)?.label ?? agent;
+  return model ? `${label} with ${model.scripted ? "the scripted model" : model.name}` : label;
+}

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { BranchGlobs, BranchPattern } from "./branches.ts";
 import { MAX_CHECKS, ProjectCheck } from "./checks.ts";
 import { NetworkMode } from "./network.ts";
+import { OpinionSettings } from "./opinions.ts";
 import { StagePrompt } from "./prompts.ts";
 import { Done, route, Timestamp } from "./route.ts";
 import { Startup } from "./startup.ts";
@@ -73,6 +74,7 @@ export const ProjectSettings = z.object({
   record: z.boolean().describe("Whether the desktop is recorded while the agent works"),
   wipLimits: WipLimits,
   autoStart: z.boolean(),
+  secondOpinion: OpinionSettings,
   branchPattern: BranchPattern.describe("Names the branches of new tasks, from `{number}` and `{slug}`"),
   continueBranches: BranchGlobs.describe(
     "Branches that a task may continue with no open pull request. `*` is any text",
@@ -119,6 +121,7 @@ export const defaultProjectSettings: ProjectSettings = {
   record: true,
   wipLimits: { planning: null, implementation: null, review: null },
   autoStart: false,
+  secondOpinion: { always: false, agent: null, provider: null, model: null, instructions: "", minutes: 30 },
   branchPattern: "feature/{number}-{slug}",
   continueBranches: [],
   specs: "upstream",

@@ -97,12 +97,14 @@ export const Changes = z.object({
 });
 export type Changes = z.infer<typeof Changes>;
 
+export const MAX_QUOTE = 4000;
+
 export const LineComment = z.object({
   repository: z.string().max(200),
   path: z.string().max(4096),
   side: z.enum(["old", "new"]),
   line: z.int().min(1),
-  quote: z.string().max(4000),
+  quote: z.string().max(MAX_QUOTE),
   text: CommentText,
 });
 export type LineComment = z.infer<typeof LineComment>;

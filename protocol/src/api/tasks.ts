@@ -107,7 +107,7 @@ export const Task = z.object({
   title: z.string(),
   stage: Stage,
   skipPlan: z.boolean(),
-  trial: z.boolean().describe("A test of the startup script or of a provider, shown on no board"),
+  trial: z.boolean().describe("A test of the startup script or of a provider, or a reviewer. It is on no board"),
   branch: z.string().nullable(),
   base: z.string().nullable().describe("The branch of its primary repository that it starts from and merges into"),
   stackedOn: StackedOn.nullish().describe("The unfinished task whose branch is its base, and which must merge first"),

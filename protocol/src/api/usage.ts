@@ -27,6 +27,9 @@ export type Budget = z.infer<typeof Budget>;
 const ModelName = z.object({ provider: z.string().min(1).max(60), model: z.string().min(1).max(200) });
 const ModelUsage = ModelName.extend({ usage: Usage });
 
+/** Stands for a turn, in what a task's reviewers have used. */
+export const OPINIONS_TURN = -1;
+
 export const TaskUsage = z.object({
   usage: Usage,
   budget: Budget.describe("The limits in force"),
@@ -34,7 +37,13 @@ export const TaskUsage = z.object({
   paused: z.boolean(),
   models: z.array(ModelUsage),
   turns: z
-    .array(z.object({ number: z.int().describe("0 is before the first turn"), message: z.string(), usage: Usage }))
+    .array(
+      z.object({
+        number: z.int().describe("0 is before the first turn, and -1 is second opinions"),
+        message: z.string(),
+        usage: Usage,
+      }),
+    )
     .describe("The last 200, oldest first"),
 });
 export type TaskUsage = z.infer<typeof TaskUsage>;

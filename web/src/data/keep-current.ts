@@ -15,11 +15,14 @@ export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
   if (event.type === "connection" && event.state === "open") void reload(queries, []);
   if (event.type === "changed") {
     const narrow =
-      event.id !== null && ["startup", "environment", "plan", "changes", "usage", "network"].includes(event.topic);
+      event.id !== null &&
+      ["startup", "environment", "plan", "changes", "opinions", "usage", "network"].includes(event.topic);
     void reload(queries, narrow ? [event.topic, event.id] : [event.topic]);
   }
   // A task's usage names the budget that it takes from its project.
   if (event.type === "changed" && event.topic === "projects") void reload(queries, ["usage"]);
+  // A newer commit makes an opinion stale.
+  if (event.type === "changed" && event.topic === "changes" && event.id) void reload(queries, keys.opinions(event.id));
   // What builds an environment, and whether it is outdated, follow from the scripts and the settings.
   if (event.type === "changed" && ["startup", "projects"].includes(event.topic)) void reload(queries, ["environment"]);
   if (event.type === "task") queries.setQueryData<Task | null>(keys.task(event.task.id), (old) => old && event.task);

@@ -17,5 +17,6 @@ export const keys = {
   network: (taskId: string) => ["network", taskId] as const,
   registryPreset: ["network", "preset"],
   plan: (taskId: string) => ["plan", taskId] as const,
+  opinions: (taskId: string) => ["opinions", taskId] as const,
   changes: (taskId: string) => ["changes", taskId] as const,
 } as const;

@@ -12,6 +12,7 @@ import { pullRequests } from "../../features/forges/feature.ts";
 import { fullDisk } from "../../features/full-disk/feature.ts";
 import { history } from "../../features/history/feature.ts";
 import { network } from "../../features/network/feature.ts";
+import { secondOpinions } from "../../features/opinions/feature.ts";
 import { plans } from "../../features/plans/feature.ts";
 import { previews } from "../../features/previews/feature.ts";
 import { projects } from "../../features/projects/feature.ts";
@@ -59,6 +60,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
   add(history(below));
+  const { equipReviewer } = add(secondOpinions(below));
   add(network({ ...below, projects: editing }));
   add(suggestions({ ...below, projects: editing, scripts: { setup: setupScripts, startup: scripts } }));
   add(sessionFiles(below));
@@ -72,7 +74,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(fullDisk(below));
   add(retention({ ...below, forgetExpired: (now) => forgetExpired(db, now) }));
 
-  addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork });
+  addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork, equipReviewer });
   const front = await startApi({ ...below, workflow, version: manifest.version });
   for (const part of parts) await part.start?.();
   await jobs.start(parts.flatMap((part) => part.jobs ?? []));

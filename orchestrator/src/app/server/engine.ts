@@ -1,3 +1,4 @@
+import type { Assignment } from "@deskhand/protocol/link";
 import { createTaskViews } from "../../api/tasks/views.ts";
 import type { ProjectCaller } from "../../base/outward.ts";
 import { drained } from "../../base/routes/drain.ts";
@@ -92,6 +93,7 @@ interface FromFeatures {
   startup: StartupScripts;
   hasPlan(taskId: string): Promise<boolean>;
   afterWork(taskId: string): Promise<void>;
+  equipReviewer(assignment: Assignment): Promise<Assignment>;
 }
 
 export function addReconciler(all: Ground & Services & Engine & FromFeatures): void {

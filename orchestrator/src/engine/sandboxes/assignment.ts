@@ -20,6 +20,8 @@ export interface AssignmentDependencies extends PairingDependencies, GroundworkD
   startup: { read(projectId: string, primary?: RepositoryRow): Promise<Startup> };
   /** Adds the placeholders of the project's secrets, and the tools of its integrations. */
   equip(task: { id: string; projectId: string }, assignment: Assignment): Promise<Assignment>;
+  /** A reviewer gets neither. */
+  equipReviewer(assignment: Assignment): Promise<Assignment>;
 }
 
 /** The fetch that was made for a task's number serves its first start too, if that follows at once. */
@@ -50,7 +52,7 @@ export async function prepareAssignment(
     await withTask(transact, task.id, (locked) => addNotice(locked, "warning", text, key));
   }
 
-  return dependencies.equip(task, {
+  const assignment = {
     ...(await gatherGroundwork(dependencies, settings, repositories, environment)),
     taskId: task.id,
     attempt: sandbox.attempt,
@@ -61,5 +63,6 @@ export async function prepareAssignment(
     agent,
     rules,
     startup: source === "none" ? null : { script, holdSeconds: settings.startupHoldSeconds },
-  });
+  };
+  return task.reviewOf ? dependencies.equipReviewer(assignment) : dependencies.equip(task, assignment);
 }

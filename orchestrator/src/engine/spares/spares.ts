@@ -66,6 +66,8 @@ export function createSpares(dependencies: Dependencies): Feature & Spares {
     },
     async findFor(taskId) {
       const task = await findTask(db, taskId);
+      // A spare has the project's integrations, and the placeholders of its secrets.
+      if (task.reviewOf) return () => undefined;
       // An older task may have pinned other repositories than the project has now.
       return pool.find(task.projectId, async ({ groundwork }) =>
         isDeepStrictEqual(identities(groundwork.repositories), identities(await repositoriesOfTask(db, task))),

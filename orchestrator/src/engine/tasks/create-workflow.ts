@@ -62,7 +62,8 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     await callOffRetry(task);
   }
 
-  function refuseTrial({ trial }: TaskRow): void {
+  function refuseTrial({ trial, reviewOf }: TaskRow): void {
+    if (reviewOf) throw conflict("trial", "This is a reviewer. To end it, cancel its task's second opinion.");
     if (trial) throw conflict("trial", "This sandbox only tests the startup script. It has no agent and no stages.");
   }
 
@@ -91,7 +92,7 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     },
 
     async trial(projectId, by) {
-      const trialOf = and(eq(tasks.projectId, projectId), eq(tasks.trial, true));
+      const trialOf = and(eq(tasks.projectId, projectId), eq(tasks.trial, true), eq(tasks.number, 0));
       for (const { id } of await db.select().from(tasks).where(trialOf)) await remove(id, by);
       async function add(board: LockedBoard): Promise<string> {
         const [other] = await board.unit.tx.select().from(tasks).where(trialOf);

@@ -4,7 +4,7 @@ import type { Db } from "../../base/db/db.ts";
 import { introduceSkills } from "../../services/skills/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { builtIn, fillPrompt } from "../../work/turns/templates.ts";
+import { builtIn, fillIn, fillPrompt } from "../../work/turns/templates.ts";
 
 /** What a task's agent is told, in its project's words or else the built-in ones. */
 export interface Briefing {
@@ -29,6 +29,7 @@ export async function briefingOf(db: Db, task: TaskRow, settings: ProjectSetting
     plan: task.skipPlan ? "This task has no plan." : `The approved plan is in ${planFolder}.`,
   };
   const fill = (name: StagePrompt) => fillPrompt(name, settings.prompts, values);
+  if (task.reviewOf) return { rules: `${fillIn(builtIn("opinion"), values)}\n\n${builtIn("messages").trim()}`, fill };
   const stages: StagePrompt[] = task.skipPlan ? ["implementing"] : ["planning", "implementing"];
   const rules = [
     fill(task.branch === null ? "general" : "context"),

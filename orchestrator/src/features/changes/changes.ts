@@ -20,7 +20,7 @@ import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { dueRestacks } from "../../work/tasks/stack.ts";
-import { code, commentMessage } from "../plans/comments.ts";
+import { commentMessage, linePlace } from "../plans/comments.ts";
 import { type Checkouts, createCheckouts } from "./checkout.ts";
 import { findCommit, listCommits } from "./commits.ts";
 import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
@@ -172,10 +172,9 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
     async comment(taskId, { seen, comments }, by) {
       const find = await repositoryFinder(taskId);
       const reviewed = Object.entries(seen).map(([name, commit]) => ({ repository: find(name), commit }));
-      const placed = comments.map(({ repository, path, side, line, quote, text }) => ({
-        place: `${code(path)} in ${find(repository).name}, line ${line}${side === "old" ? " before the change" : ""}`,
-        quote,
-        text,
+      const placed = comments.map((one) => ({
+        ...one,
+        place: linePlace({ ...one, repository: find(one.repository).name }),
       }));
       await workflow.say(taskId, commentMessage("the changes", placed), by);
       for (const { repository, commit } of reviewed) await recordReview(taskId, repository, commit);

@@ -1,4 +1,4 @@
-import { MAX_MESSAGE_LENGTH, type NewMessage } from "@deskhand/protocol";
+import { type LineComment, MAX_MESSAGE_LENGTH, type NewMessage } from "@deskhand/protocol";
 import { UserError } from "../../base/errors.ts";
 
 export interface Comment {
@@ -20,6 +20,9 @@ export function commentMessage(subject: string, comments: Comment[]): NewMessage
   if (text.length <= MAX_MESSAGE_LENGTH) return { text, mode: "queue" };
   throw new UserError("comments_too_long", "These comments are too long for one message. Send them in two batches.");
 }
+
+export const linePlace = ({ repository, path, side, line }: LineComment): string =>
+  `${code(path)} in ${repository}, line ${line}${side === "old" ? " before the change" : ""}`;
 
 /** A name as inline code on one line, whatever it holds. */
 export function code(name: string): string {

@@ -29,11 +29,13 @@ export async function pairTask(
   { db, transact, providers }: PairingDependencies,
   taskId: string,
 ): Promise<AssignedAgent> {
-  const { projectId, choice } = await findTask(db, taskId);
+  const { projectId, choice, reviewOf } = await findTask(db, taskId);
   const settings = settingsOf(await findProject(db, projectId));
   const chosen = choiceOf(settings, choice);
   const resolved = await providers.refresh(chosen);
-  const assigned = assignedAgent({ ...settings, ...chosen }, resolved);
+  // A reviewer has nobody to ask.
+  const permissions = reviewOf ? "free" : settings.permissions;
+  const assigned = assignedAgent({ ...settings, ...chosen, permissions }, resolved);
   const model = modelOf(resolved);
   const agent = agentNamed(chosen.agent);
 

@@ -8,6 +8,7 @@ import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import type { Vault } from "../../base/vault.ts";
 import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 import { commandFor } from "./command.ts";
 import { findSkill, skillsOf } from "./queries.ts";
 import { runScript } from "./run.ts";
@@ -38,6 +39,9 @@ export function createSkillService({ db, vault, linkOf }: Dependencies): Outward
     });
 
   async function run(caller: Caller, call: ScriptCall, response: ServerResponse): Promise<unknown> {
+    if ((await findTask(db, caller.taskId)).reviewOf) {
+      throw new UserError("reviewer", "A reviewer cannot run a script with a skill's secrets.", { status: 403 });
+    }
     const { copy, sealed } = await load(caller, call.skill);
     const command = commandFor(copy, call.script, call.args);
     const secrets = Object.fromEntries(sealed.map(({ name, value }) => [name, vault.open(value)]));

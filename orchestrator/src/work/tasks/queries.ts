@@ -9,7 +9,7 @@ export async function findTask(db: Db, id: string): Promise<TaskRow> {
   return task;
 }
 
-/** Such a trial has no agent. The other kind, a provider's test, is numbered as any task is. */
+/** Such a trial has no agent. A provider's test is numbered as any task is, and a reviewer below zero. */
 export function testsStartup({ trial, number }: Pick<TaskRow, "trial" | "number">): boolean {
   return trial && number === 0;
 }

@@ -24,12 +24,12 @@ export async function pinnedRepositories(db: Db, taskId: string): Promise<TaskRe
   return rows.map(({ repository, ...pinned }) => ({ ...repository, ...pinned }));
 }
 
-/** Those that the task pinned. One that has yet to start, and a trial, have their project's. */
+/** Those that the task pinned. A reviewer has its task's. One that has yet to start, and a trial, have their project's. */
 export async function repositoriesOfTask(
   db: Db,
-  { id, projectId, branch, trial }: Pick<TaskRow, "id" | "projectId" | "branch" | "trial">,
+  { id, projectId, branch, trial, reviewOf }: Pick<TaskRow, "id" | "projectId" | "branch" | "trial" | "reviewOf">,
 ): Promise<TaskRepository[]> {
-  const pinned = await pinnedRepositories(db, id);
+  const pinned = await pinnedRepositories(db, reviewOf ?? id);
   if (pinned.length > 0 || (branch === null && !trial)) return pinned;
   return (await repositoriesOf(db, projectId)).map((repository) => ({ ...repository, continuedFrom: null }));
 }

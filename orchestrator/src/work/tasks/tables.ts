@@ -44,6 +44,8 @@ export const tasks = pgTable(
     approach: text("approach"),
     /** The task whose checkpoint and thread it began with, which may be gone. */
     forkOf: text("fork_of"),
+    /** Set for a reviewer: the task that it gives a second opinion on, which pays for it. That may just have gone. */
+    reviewOf: text("review_of"),
     /** Names the request that made it, so that a repeat makes no other. */
     creationKey: text("creation_key"),
     latestAction: text("latest_action"),
@@ -61,6 +63,7 @@ export const tasks = pgTable(
     index().on(table.nextStage),
     index().on(table.stage, table.serial),
     index().on(table.comparisonId),
+    index().on(table.reviewOf).where(sql`${table.reviewOf} is not null`),
     index("tasks_unindexed_index").on(table.id).where(sql`${table.indexedTitle} is distinct from ${table.title}`),
     index().on(table.creationKey).where(sql`${table.creationKey} is not null`),
   ],

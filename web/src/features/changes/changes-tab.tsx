@@ -8,6 +8,8 @@ import { api, hasEnded, keys, useStored, useStoredFlag } from "../../data/index.
 import { Button, buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { fileRefs } from "../diff/rows.ts";
+import { OpinionButton } from "../opinion/opinions.tsx";
+import { useWithOpinions } from "../opinion/use-opinions.ts";
 import { CommitList } from "./commit-list.tsx";
 import { CommitView } from "./commit-view.tsx";
 import { DiffView } from "./diff-view.tsx";
@@ -62,7 +64,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);
-  const drafts = useLineDrafts(task.id);
+  const drafts = useWithOpinions(task.id, useLineDrafts(task.id));
   const patches = usePatches(task.id);
   const changes = useQuery({
     queryKey: [...keys.changes(task.id), since],
@@ -111,6 +113,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
               {plural(warnings.length, "warning")}
             </Button>
           )}
+          {commits > 0 && <OpinionButton task={task} />}
           <div className="ml-auto flex flex-wrap items-center gap-2">
             {reviewed && !commit && (
               <Segmented

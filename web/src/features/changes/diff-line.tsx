@@ -1,9 +1,9 @@
+import type { DiffLine as Line, Side } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Plus } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { CodeLine, tints } from "../diff/code-line.tsx";
-import type { DiffLine as Line, Side } from "../diff/patch.ts";
 import { type Cell, type FileRef, placeOf } from "../diff/rows.ts";
 
 export type OnComment = (file: FileRef, line: Line) => void;

@@ -5,6 +5,7 @@ import { Badge, Button, Spinner } from "../../ui/index.ts";
 import { DraftCard } from "../comments/draft-card.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
 import type { LineDraft, Row } from "../diff/rows.ts";
+import { LineCard } from "../opinion/comment-card.tsx";
 import { DiffLine, type OnComment } from "./diff-line.tsx";
 import { FileHeader } from "./file-header.tsx";
 
@@ -69,10 +70,14 @@ export function DiffRow({ row, drafts, onComment, onToggle, onRetry }: RowAction
       return (
         <div className="border-y bg-subtle p-2.5">
           <div className="max-w-2xl">
-            <DraftCard draft={drafts.all.find(({ id }) => id === row.draft.id) ?? row.draft} drafts={drafts}>
-              <Badge tone={row.outdated ? "warning" : "accent"}>{row.outdated ? "Its line is gone" : "Draft"}</Badge>
-              {row.outdated && <code className="truncate">{row.draft.quote}</code>}
-            </DraftCard>
+            {row.draft.ofOpinion ? (
+              <LineCard {...row.draft.ofOpinion} outdated={row.outdated} />
+            ) : (
+              <DraftCard draft={drafts.all.find(({ id }) => id === row.draft.id) ?? row.draft} drafts={drafts}>
+                <Badge tone={row.outdated ? "warning" : "accent"}>{row.outdated ? "Its line is gone" : "Draft"}</Badge>
+                {row.outdated && <code className="truncate">{row.draft.quote}</code>}
+              </DraftCard>
+            )}
           </div>
         </div>
       );

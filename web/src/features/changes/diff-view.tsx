@@ -1,8 +1,9 @@
+import { MAX_QUOTE } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { Empty, Input } from "../../ui/index.ts";
 import type { Drafts } from "../comments/use-drafts.ts";
-import { type FileRef, type Layout, type LineDraft, layOut, MAX_QUOTE, placeOf } from "../diff/rows.ts";
+import { type FileRef, type Layout, type LineDraft, layOut, placeOf } from "../diff/rows.ts";
 import type { OnComment } from "./diff-line.tsx";
 import { DiffList } from "./diff-list.tsx";
 import { FileList } from "./file-list.tsx";

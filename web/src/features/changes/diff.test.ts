@@ -1,8 +1,9 @@
 import type { ChangedFile, RepositoryChanges } from "@deskhand/protocol";
+import { type Patch, parsePatch } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { highlighterFor } from "../diff/highlight.ts";
-import { type Patch, pairLines, parsePatch } from "../diff/patch.ts";
+import { pairLines } from "../diff/patch.ts";
 import { type DiffView, fileRefs, type LineDraft, layOut } from "../diff/rows.ts";
 import { changedWords, cutPieces } from "../diff/spans.ts";
 import { diffTexts } from "../diff/text-diff.ts";

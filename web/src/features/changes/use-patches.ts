@@ -1,7 +1,6 @@
-import { changeApi } from "@deskhand/protocol";
+import { changeApi, type Patch, parsePatch } from "@deskhand/protocol";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import { api } from "../../data/index.ts";
-import { type Patch, parsePatch } from "../diff/patch.ts";
 import type { FileRef } from "../diff/rows.ts";
 import { nextBatch } from "./batches.ts";
 

@@ -1,7 +1,7 @@
 import "./code.css";
+import type { DiffLine } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { type ReactNode, useMemo, useState } from "react";
-import type { DiffLine } from "./patch.ts";
 import { changedWords, cutPieces, type Token } from "./spans.ts";
 
 const SHOWN_AT_FIRST = 1000;

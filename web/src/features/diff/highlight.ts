@@ -1,7 +1,7 @@
 import { type Language, LanguageDescription } from "@codemirror/language";
 import { languages } from "@codemirror/language-data";
+import type { DiffLine, Hunk, Side } from "@deskhand/protocol";
 import { classHighlighter, highlightCode } from "@lezer/highlight";
-import type { DiffLine, Hunk, Side } from "./patch.ts";
 import type { Token } from "./spans.ts";
 
 /** Lines are parsed a block at a time, so the cost follows what is on screen and not the size of the hunk. */

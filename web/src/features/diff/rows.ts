@@ -1,5 +1,14 @@
-import type { ChangedFile, LineComment, RepositoryChanges } from "@deskhand/protocol";
-import { type DiffLine, type Hunk, type Patch, pairLines, type Side } from "./patch.ts";
+import {
+  type ChangedFile,
+  type DiffLine,
+  type Hunk,
+  type LineComment,
+  MAX_QUOTE,
+  type Patch,
+  type RepositoryChanges,
+  type Side,
+} from "@deskhand/protocol";
+import { pairLines } from "./patch.ts";
 
 export type Layout = "unified" | "split";
 
@@ -9,7 +18,11 @@ export interface FileRef {
   file: ChangedFile;
 }
 
-export type LineDraft = LineComment & { id: string };
+export type LineDraft = LineComment & {
+  id: string;
+  /** Set when it is a reviewer's, which the server keeps. */
+  ofOpinion?: { taskId: string; number: number };
+};
 
 export interface Cell {
   hunk: Hunk;
@@ -30,8 +43,6 @@ export type Row = { key: string; ref: FileRef } & (
   | { kind: "pair"; old: Cell | undefined; new: Cell | undefined }
   | { kind: "draft"; draft: LineDraft; outdated: boolean }
 );
-
-export const MAX_QUOTE = 4000;
 
 export function fileKey(repository: string, path: string): string {
   return `${repository}/${path}`;

@@ -1,8 +1,8 @@
+import type { Side } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import { Button, ScrollRegion } from "../../ui/index.ts";
 import { CodeLine, tints } from "./code-line.tsx";
-import type { Side } from "./patch.ts";
 import { type Cell, pairCells } from "./rows.ts";
 import { diffTexts } from "./text-diff.ts";
 

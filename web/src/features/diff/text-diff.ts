@@ -1,5 +1,5 @@
+import { type Patch, parsePatch } from "@deskhand/protocol";
 import { structuredPatch } from "diff";
-import { type Patch, parsePatch } from "./patch.ts";
 
 /** How a text's lines end, the last one included, means nothing to the reader of a plan or a script. */
 function plain(text: string): string {

@@ -7,6 +7,7 @@ import { paths } from "../../ui/navigation/index.ts";
 import { MergeButton } from "../changes/merge-button.tsx";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
+import { Opinions } from "../opinion/opinions.tsx";
 import { LongText } from "../thread/long-text.tsx";
 import { useSummary } from "../verdict/use-summary.ts";
 import { Verdict } from "../verdict/verdict.tsx";
@@ -44,6 +45,9 @@ export function SummaryTab({ task }: { task: Task }): ReactNode {
           <Asked messages={summary.asked} />
           <Seen task={task} summary={summary} />
           <Reported {...summary.reported} />
+          <Part title="Second opinion" note="Another agent's word. Only what you send reaches this task's agent.">
+            <Opinions task={task} />
+          </Part>
         </div>
       </ScrollRegion>
       <ReviewBar status={task.stage === "done" ? "This work is merged." : describeStack(task)} error={null}>

@@ -1,4 +1,4 @@
-import { formatCount, type Task } from "@deskhand/protocol";
+import { formatCount, OPINIONS_TURN, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { LinkButton, Pending } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
@@ -32,11 +32,14 @@ export function UsageTab({ task }: { task: Task }): ReactNode {
   if (!data) return <Pending error={error} onRetry={refetch} />;
   const turns = data.turns.map(({ number, message, usage }) => ({
     key: String(number),
-    label: (
-      <>
-        {number} <span className="ml-1 text-muted">{number === 0 ? "Before the first turn" : message}</span>
-      </>
-    ),
+    label:
+      number === OPINIONS_TURN ? (
+        "Second opinions"
+      ) : (
+        <>
+          {number} <span className="ml-1 text-muted">{number === 0 ? "Before the first turn" : message}</span>
+        </>
+      ),
     usage,
   }));
   return (

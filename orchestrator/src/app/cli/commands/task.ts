@@ -23,6 +23,7 @@ import { addPermissions } from "./agent.ts";
 import { addCheckout } from "./task-checkout.ts";
 import { addCompare, withChoice } from "./task-compare.ts";
 import { addFollowUp } from "./task-follow-up.ts";
+import { addOpinion } from "./task-opinion.ts";
 import { addPorts } from "./task-ports.ts";
 import { addPull } from "./task-pull.ts";
 import { addRecording } from "./task-recording.ts";
@@ -133,6 +134,7 @@ export function addTask(program: Command, context: Context): void {
   addPermissions(task, context);
   addSummary(task, context);
   addReview(task, context);
+  addOpinion(task, context);
   addCheckout(task, context);
   addPull(task, context);
   addCompare(task, context);

@@ -3,6 +3,7 @@ import {
   describeBudget,
   formatCost,
   formatCount,
+  OPINIONS_TURN,
   type Price,
   type ProjectUsage,
   type SourcedPrice,
@@ -87,7 +88,10 @@ function describeStanding({ budget, paused }: TaskUsage): string {
 }
 
 function describeTaskUsage(report: TaskUsage): string {
-  const turns = report.turns.map(({ number, usage }): [string, Usage] => [String(number), usage]);
+  const turns = report.turns.map(({ number, usage }): [string, Usage] => [
+    number === OPINIONS_TURN ? "Second opinions" : String(number),
+    usage,
+  ]);
   return `${usageTable("TURN", [...turns, ["All", report.usage]])}\n\n${describeStanding(report)}`;
 }
 

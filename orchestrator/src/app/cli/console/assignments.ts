@@ -1,4 +1,4 @@
-import { defaultProjectSettings, NetworkMode, type ProjectSettings } from "@deskhand/protocol";
+import { defaultProjectSettings, NetworkMode, type OpinionSettings, type ProjectSettings } from "@deskhand/protocol";
 import { UserError } from "../../../base/errors.ts";
 import { readText } from "../../client/input.ts";
 
@@ -15,6 +15,11 @@ const list = (value: string) => value.split(",").flatMap((item) => item.trim() |
 const limit =
   (stage: keyof ProjectSettings["wipLimits"]): Setter =>
   (value, key, { wipLimits }) => ({ wipLimits: { ...wipLimits, [stage]: value ? number(value, key) : null } });
+const opinion =
+  (name: keyof OpinionSettings, read: (value: string, key: string) => unknown = String): Setter =>
+  (value, key, { secondOpinion }) => ({
+    secondOpinion: { ...secondOpinion, [name]: value ? read(value, key) : defaultProjectSettings.secondOpinion[name] },
+  });
 
 const setters: Record<string, Setter> = {
   description: (description) => ({ description }),
@@ -44,6 +49,12 @@ const setters: Record<string, Setter> = {
   "limit.implementation": limit("implementation"),
   "limit.review": limit("review"),
   "auto-start": (value, key) => ({ autoStart: flag(value, key) }),
+  "opinion.always": opinion("always", flag),
+  "opinion.agent": opinion("agent"),
+  "opinion.provider": opinion("provider"),
+  "opinion.model": opinion("model"),
+  "opinion.instructions": opinion("instructions"),
+  "opinion.minutes": opinion("minutes", number),
   "branch-pattern": (value) => ({ branchPattern: value || defaultProjectSettings.branchPattern }),
   "continue-branches": (value) => ({ continueBranches: list(value) }),
   specs: (value, key) => ({

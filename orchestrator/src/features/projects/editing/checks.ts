@@ -44,8 +44,9 @@ function repeated(names: string[]): string | undefined {
 }
 
 export function settingsFault(settings: Partial<ProjectSettings>): string | undefined {
-  const { agent, files = [], variables = [], checks = [], allowedHosts = [] } = settings;
-  if (agent !== undefined && !isAgentName(agent)) {
+  const { files = [], variables = [], checks = [], allowedHosts = [] } = settings;
+  const agent = [settings.agent, settings.secondOpinion?.agent].find((name) => name && !isAgentName(name));
+  if (agent) {
     return `Deskhand cannot run the agent "${agent}". Use one of: ${agents.map(({ name }) => name).join(", ")}.`;
   }
   const binary = Object.entries(settings).find(([, value]) => stringsOf(value).some(textFault));

@@ -1,4 +1,4 @@
-import type { ProjectSettings, WipLimits, YamlRemark } from "@deskhand/protocol";
+import type { ProjectSettings, YamlRemark } from "@deskhand/protocol";
 import type { Place } from "./field.ts";
 
 export const API_VERSION = "helix.ml/v1alpha1";
@@ -18,7 +18,10 @@ export interface ManifestTask {
 }
 
 /** Only the settings that the file names. */
-export type ManifestSettings = Partial<Omit<ProjectSettings, "wipLimits">> & { wipLimits?: Partial<WipLimits> };
+export type ManifestSettings = Partial<Omit<ProjectSettings, Nested>> & {
+  [Key in Nested]?: Partial<ProjectSettings[Key]>;
+};
+type Nested = "wipLimits" | "secondOpinion";
 
 /** What a project's YAML asks for. */
 export interface Manifest {

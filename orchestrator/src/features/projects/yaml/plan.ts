@@ -39,6 +39,7 @@ const settingKeys: Record<keyof ProjectSettings, string> = {
   record: "sandbox.record",
   wipLimits: "kanban.wip_limits",
   autoStart: "auto_start_backlog_tasks",
+  secondOpinion: "second_opinion",
   branchPattern: "git.branch_pattern",
   continueBranches: "git.continue_branches",
   specs: "git.specs",
@@ -110,7 +111,7 @@ function planRepository(plan: ApplyPlan, { url, baseBranch, primary, place }: Ma
 /** Variables and files are merged by name, so that secrets entered in the page outlive an apply. */
 function mergeSettings(stored: Partial<ProjectSettings>, wanted: ManifestSettings): Partial<ProjectSettings> {
   const current = settingsOf({ settings: stored });
-  const { wipLimits, variables, files, ...plain } = wanted;
+  const { wipLimits, secondOpinion, variables, files, ...plain } = wanted;
   const merge = <T>(old: T[], given: T[], key: (item: T) => string) => [
     ...new Map([...old, ...given].map((item) => [key(item), item])).values(),
   ];
@@ -120,6 +121,7 @@ function mergeSettings(stored: Partial<ProjectSettings>, wanted: ManifestSetting
     ...(switched && { model: null }),
     ...plain,
     ...(wipLimits && { wipLimits: { ...current.wipLimits, ...wipLimits } }),
+    ...(secondOpinion && { secondOpinion: { ...current.secondOpinion, ...secondOpinion } }),
     ...(variables && { variables: merge(current.variables, variables, ({ name }) => name) }),
     ...(files && { files: merge(current.files, files, ({ path }) => path) }),
   };

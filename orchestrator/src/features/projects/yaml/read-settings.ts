@@ -1,6 +1,7 @@
 import {
   agents,
   defaultProjectSettings as defaults,
+  OpinionSettings,
   ProjectCheck,
   ProjectFile,
   ProjectSettings,
@@ -21,6 +22,7 @@ export const SETTING_KEYS = [
   "kanban",
   "git",
   "agent",
+  "second_opinion",
   "budget",
   "sandbox",
   "checks",
@@ -118,6 +120,7 @@ export function readSettings(
     ...setting("provider", agent.provider, wordOrNull),
     ...setting("model", agent.model, wordOrNull),
     ...setting("hostedTools", agent.hosted_tools, boolean),
+    ...readOpinion(spec.second_opinion),
     ...setting("budgetTokens", budget.tokens, number),
     ...setting("budgetCost", budget.cost, number),
     ...setting("resolution", display.resolution, readResolution),
@@ -163,6 +166,28 @@ function readLimits(field: Field | undefined): ManifestSettings {
     if (limit) wipLimits[stage] = limit.blank ? null : limit.check(WipLimits.shape[stage], limit.number() || null);
   }
   return { wipLimits };
+}
+
+function readOpinion(map: Field | undefined): ManifestSettings {
+  if (!map) return {};
+  const agent = (field: Field) => agents.find(({ runtime }) => runtime === field.word())?.name ?? wordOrNull(field);
+  const readers = {
+    always: boolean,
+    agent,
+    provider: wordOrNull,
+    model: wordOrNull,
+    instructions: text,
+    minutes: number,
+  };
+  const keys = OpinionSettings.keyof().options;
+  const given = map.keys(...keys);
+  const values = keys.flatMap((key) => {
+    const field = given[key];
+    const schema: z.ZodType = OpinionSettings.shape[key];
+    const value = field?.blank ? defaults.secondOpinion[key] : field?.check(schema, readers[key](field));
+    return value === undefined ? [] : [[key, value]];
+  });
+  return { secondOpinion: Object.fromEntries(values) };
 }
 
 function readResolution(field: Field): ProjectSettings["resolution"] | undefined {

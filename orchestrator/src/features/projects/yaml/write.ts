@@ -41,6 +41,7 @@ export function writeManifest(
       display: { resolution: `${resolution.width}x${resolution.height}` },
       hosted_tools: settings.hostedTools,
     },
+    second_opinion: settings.secondOpinion,
     budget: { tokens: settings.budgetTokens, cost: settings.budgetCost },
     sandbox: {
       idle_minutes: settings.idleMinutes,

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
+import { OPINIONS_TURN } from "@deskhand/protocol";
 import { createPlaces } from "../../../base/bounds.ts";
 import type { Db } from "../../../base/db/db.ts";
 import { createClient } from "../../../base/egress/client.ts";
@@ -57,10 +58,11 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
   const guardOf = createWindowGuards();
 
   async function serve(taskId: string, request: IncomingMessage, response: ServerResponse, signal: AbortSignal) {
-    const { model, projectId } = await findTask(db, taskId);
+    const { model, projectId, reviewOf } = await findTask(db, taskId);
     if (!model) throw new UserError("no_model", "This task has no model.");
     const turn = await lastTurn(db, taskId);
     const number = turn?.number ?? 0;
+    const payer = reviewOf ? { taskId: reviewOf, turn: OPINIONS_TURN } : { taskId, turn: number };
     const unrecorded = (err: unknown) => log.warn({ err, taskId }, "Could not record how a request to a model fared");
     let lane = "side";
     async function see(sighting: Sighting): Promise<void> {
@@ -78,10 +80,10 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
         await reporter.notice(taskId, "warning", text, `hosted:${number}`);
         throw new UserError("hosted_tool", text);
       }
-      const refusal = inference.counts ? null : await budgets.admit(taskId, project);
+      const refusal = inference.counts ? null : await budgets.admit(payer.taskId, project);
       if (refusal) {
         // An error would make the turn fail. The agent is about to be interrupted, and then withdraws the request.
-        if (refusal.ending) await delay(INTERRUPTION_MS, undefined, { signal });
+        if (refusal.ending && !reviewOf) await delay(INTERRUPTION_MS, undefined, { signal });
         throw new UserError("over_budget", OVER_BUDGET);
       }
       const { limits, truncatesAt } = await providers.resolve({ provider: model.provider, model: model.name });
@@ -91,7 +93,7 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
       const images = imagesOf(pair, inference, limits);
       const reach = () => findUpstream(providers, send, model.provider);
       if (inference.counts) return await deliverCount({ inference, response, signal, upstream: await reach() });
-      const account = { projectId, taskId, turn: number, provider: model.provider, model: model.name };
+      const account = { projectId, ...payer, provider: model.provider, model: model.name };
       await deliver({
         inference,
         response,

@@ -65,11 +65,14 @@ export async function startGate(dependencies: Dependencies): Promise<Gate> {
   let closed = false;
 
   async function readPolicy(from: Db, taskId: string, projectId: string, found: Destination[]): Promise<Policy> {
-    const { networkMode, allowRegistries, allowedHosts } = await findSettings(from, projectId);
+    const { networkMode: usual, allowRegistries, allowedHosts } = await findSettings(from, projectId);
+    // A reviewer reaches what its task may, and nobody is asked for more.
+    const [task] = await from.select({ reviewOf: tasks.reviewOf }).from(tasks).where(eq(tasks.id, taskId));
+    const networkMode = task?.reviewOf && usual === "ask" ? "allowlist" : usual;
     const decisions = await from
       .select({ host: webHosts.host, decision: webHosts.decision })
       .from(webHosts)
-      .where(and(eq(webHosts.taskId, taskId), isNotNull(webHosts.decision)));
+      .where(and(eq(webHosts.taskId, task?.reviewOf ?? taskId), isNotNull(webHosts.decision)));
     const { privateHosts } = settings;
     return { networkMode, allowRegistries, allowedHosts, decisions, privateHosts, registries: found };
   }
