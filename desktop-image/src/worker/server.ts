@@ -16,6 +16,7 @@ import { accept, readBody, reply, sessionOptions, widen } from "../shared/stream
 import { deferred } from "../shared/waiting.ts";
 import { type Attempt, beginAttempt } from "./attempt.ts";
 import { createBrowser } from "./browser/browser.ts";
+import { serveCheck } from "./check.ts";
 import { createShell } from "./control/shell.ts";
 import type { Desktop } from "./desktop/desktop.ts";
 import { createFirefox } from "./desktop/firefox.ts";
@@ -142,6 +143,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
 
   const streamHandlers: StreamHandlers<"worker", ServerHttp2Stream> = {
     ...createBuilder(home, () => (assignment ? undefined : ground)),
+    check: (stream) => serveCheck(stream, assignment ? undefined : ground),
     screenshot,
     exec: (stream) => serveExec(stream, place),
     terminal: (stream) => accept(stream) && serveShell(stream),

@@ -9,12 +9,14 @@ export interface Caller {
   epoch: number;
 }
 
-/** A sandbox that belongs to no task: a builder or a spare. */
+/** A sandbox that belongs to no task: a builder, a spare, or one for checks. */
 export interface ProjectCaller {
   sandboxId: string;
   projectId: string;
   /** Whether the gateway puts the project's secrets in the place of their placeholders. */
   usesSecrets?: boolean;
+  /** The task whose decisions on hosts hold for it too. */
+  hostsOf?: string | undefined;
 }
 
 /** Tells one sandbox's requests from another's. */

@@ -39,6 +39,8 @@ export const streams = {
   watchFiles: { by: "worker", path: "/files/watch", input: {} },
   /** In a builder, after `ground`: a `SetupRequest` line in, and `SetupReport` lines out. Closing it ends the script. */
   setup: { by: "worker", path: "/setup", input: {} },
+  /** As `setup`, with a `CheckRequest`, in a sandbox for checks. */
+  check: { by: "worker", path: "/check", input: {} },
   /** In a builder, after a good `setup`: the environment's archive. One that is cut short ends with an error. */
   environment: { by: "worker", path: "/environment", input: {} },
 } as const;

@@ -4,17 +4,17 @@ import { mkdir, writeFile } from "node:fs/promises";
 import type { ServerHttp2Stream } from "node:http2";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { readLines, type SetupReport, SetupRequest } from "@deskhand/protocol/link";
+import { SetupRequest } from "@deskhand/protocol/link";
 import { reasonOf } from "../../shared/failures.ts";
-import { bounded } from "../../shared/plain-text.ts";
-import { accept, chunksOf, isOpen, send } from "../../shared/streams.ts";
+import { accept } from "../../shared/streams.ts";
 import { workAtHome } from "../checkpoints/capture/home.ts";
 import { walk } from "../checkpoints/capture/walk.ts";
 import { ENVIRONMENT_FOLDER, INHERITED_LIST } from "../workspace/inherited.ts";
 import { readGround } from "../workspace/volume.ts";
 import { ARCHITECTURE, DOCKER_DATA, pack } from "./archive.ts";
 import { watchPackages } from "./packages.ts";
-import { runScript } from "./script.ts";
+import { serveReporting } from "./reporting.ts";
+import { runScript, type ScriptRun } from "./script.ts";
 
 /** A sandbox that has had `ground`. */
 export interface Site {
@@ -34,38 +34,26 @@ export interface Builder {
 export function createBuilder(home: string, site: () => Promise<Site> | undefined): Builder {
   let isSetUp = false;
 
-  async function setUp(stream: ServerHttp2Stream, log: (text: string) => Promise<void>): Promise<void> {
-    const left = new AbortController();
-    stream.on("close", () => left.abort());
-    const { value = "{}" } = await readLines(chunksOf(stream)).next();
-    const { script, standsIn } = SetupRequest.parse(JSON.parse(value));
+  async function setUp(request: unknown, { log, signal }: Pick<ScriptRun, "log" | "signal">): Promise<void> {
+    isSetUp = false;
+    const { script, standsIn } = SetupRequest.parse(request);
     const laid = await site();
     if (!laid) throw new Error("This sandbox is not a builder.");
     const { directory, equip, tidy } = laid;
     const savePackages = await watchPackages(home);
     const environment = await equip(log);
     const beforeEnding = () => stopDocker(home);
-    if (script !== null)
-      await runScript({ script, standsIn, directory, environment, log, signal: left.signal, beforeEnding });
+    if (script !== null) await runScript({ script, standsIn, directory, environment, log, signal, beforeEnding });
     await savePackages().catch((error) => {
       throw new Error(`The Debian packages that the script installed could not be saved. ${reasonOf(error)}`);
     });
     await tidy();
     await describeHome(home);
+    isSetUp = true;
   }
 
   return {
-    async setup(stream) {
-      if (!accept(stream)) return;
-      const report = (line: SetupReport) => send(stream, `${JSON.stringify(line)}\n`);
-      const failure = await setUp(stream, (text) => report({ type: "log", text })).then(
-        () => null,
-        (error) => bounded(reasonOf(error), 1500),
-      );
-      isSetUp = failure === null;
-      await report({ type: "ended", failure });
-      if (isOpen(stream)) stream.end();
-    },
+    setup: (stream) => serveReporting(stream, setUp),
 
     async environment(stream) {
       if (!isSetUp) throw new Error("This sandbox has not been set up.");

@@ -1,4 +1,4 @@
-import { startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
+import { isPending, startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { orAfter } from "../../base/patience.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
@@ -28,8 +28,9 @@ const ACTIONS = ["start", "interrupt", "sleep", "stop", "cancel", "resume"] as c
 export function taskRoutes({ db, workflow, once, views, watch, links, git }: Dependencies): Handler[] {
   const idOf = async (project: string) => (await findProject(db, project)).id;
   // A running sandbox with no link may be dead, with the restart not yet recorded.
-  const isOver = ({ id, sandbox, settled, needs }: Task) =>
-    (settled || needs !== null) && (sandbox.state !== "running" || links.get(id) !== undefined);
+  const isOver = ({ id, sandbox, settled, needs, checks }: Task) =>
+    (settled ? !checks.some(isPending) : needs !== null) &&
+    (sandbox.state !== "running" || links.get(id) !== undefined);
   return [
     handle(taskApi.list, async ({ query: { project, ...filter } }) =>
       views.list({ ...filter, projectId: project === undefined ? undefined : await idOf(project) }),

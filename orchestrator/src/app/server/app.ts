@@ -3,6 +3,7 @@ import { forgetExpired } from "../../api/access/expired.ts";
 import type { Guard } from "../../api/access/guard.ts";
 import type { Front } from "../../api/http/listener.ts";
 import { changes } from "../../features/changes/feature.ts";
+import { checks } from "../../features/checks/feature.ts";
 import { comparisons } from "../../features/comparisons/feature.ts";
 import { control } from "../../features/control/feature.ts";
 import { demo } from "../../features/demo/feature.ts";
@@ -53,9 +54,10 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { reviews } = add(plans(below));
   const { seats } = add(control(below));
   const { frames } = add(screens({ ...below, seats }));
+  const checked = add(checks({ ...below, scripts: { setup: setupScripts, startup: scripts } }));
   // Before pull requests, whose needs would hide a conflict.
-  const { afterWork, reviews: codeReviews } = add(changes(below));
-  const { summarize } = add(summary({ ...below, plans: reviews, changes: codeReviews }));
+  const changed = add(changes({ ...below, checks: checked.gate }));
+  const { summarize } = add(summary({ ...below, plans: reviews, changes: changed.reviews }));
   const { workflow } = add(pullRequests({ ...below, plans: reviews, summarize }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
@@ -74,6 +76,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(fullDisk(below));
   add(retention({ ...below, forgetExpired: (now) => forgetExpired(db, now) }));
 
+  const afterWork = (taskId: string) => changed.afterWork(taskId).then(() => checked.afterWork(taskId));
   addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork, equipReviewer });
   const front = await startApi({ ...below, workflow, version: manifest.version });
   for (const part of parts) await part.start?.();

@@ -36,6 +36,11 @@ export interface Capacity {
    * who `insist`s and is refused counts as queued for a few seconds, so that an idle sandbox sleeps.
    */
   borrow(borrower: Borrower, giveWay: () => void, options?: { insist?: boolean }): Promise<Loan | null>;
+  /**
+   * Gives a place that no task has or waits for, or null. It is not taken back, so its holder must need no other to
+   * finish. One who is refused counts as queued for a few seconds, so that an idle sandbox sleeps.
+   */
+  reserve(): Promise<Loan | null>;
   /** Takes back the lent places that there is no longer room for. Pass the transaction that has claimed one. */
   reclaim(on?: Db): Promise<void>;
   /** Marks someone as at the controls, until the returned function is called. */
@@ -56,7 +61,8 @@ export async function queueOf(db: Db): Promise<string[]> {
 export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFreeMb">, maxAwake: number): Capacity {
   const holds = new Map<string, number>();
   const awake = inArray(sandboxes.state, AWAKE);
-  const free = async (on: Db) => maxAwake - (await on.$count(sandboxes, awake));
+  const reserved = new Set<Loan>();
+  const free = async (on: Db) => maxAwake - (await on.$count(sandboxes, awake)) - reserved.size;
 
   async function lowDisk(): Promise<string | null> {
     if ((await freeMb(settings.home)) >= settings.minFreeMb) return null;
@@ -68,6 +74,22 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
   const lendable = async (on: Db) => ((await lowDisk()) ? 0 : await free(on));
   const unwanted = async (on: Db) => (await lendable(on)) - (await queueOf(on)).length;
   let insistedAt = 0;
+
+  /** Under the lock, with the number of places that no task has or waits for. */
+  function lend(insist: boolean, take: (places: number) => Loan | null): Promise<Loan | null> {
+    let loan: Loan | null = null;
+    const lending = db.transaction(async (tx) => {
+      await lock(tx);
+      const places = await unwanted(tx);
+      if (insist) insistedAt = places > 0 ? 0 : Date.now();
+      loan = take(places);
+      return loan;
+    });
+    return lending.catch((error) => {
+      loan?.release();
+      throw error;
+    });
+  }
 
   return {
     maxAwake,
@@ -105,20 +127,17 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
       await lock(tx);
       return (await free(tx)) > 0;
     },
-    borrow(borrower, giveWay, { insist = false } = {}) {
-      let loan: Loan | null = null;
-      const lending = db.transaction(async (tx) => {
-        await lock(tx);
-        const places = await unwanted(tx);
-        if (insist) insistedAt = places > 0 ? 0 : Date.now();
-        loan = loans.lend(borrower, places, giveWay);
-        return loan;
-      });
-      return lending.catch((error) => {
-        loan?.release();
-        throw error;
-      });
-    },
+    borrow: (borrower, giveWay, { insist = false } = {}) =>
+      lend(insist, (places) => loans.lend(borrower, places, giveWay)),
+    reserve: () =>
+      lend(true, (places) => {
+        // A spare gives way, but a build is let finish.
+        if (places <= loans.count("builder")) return null;
+        loans.keepWithin(places - 1);
+        const place: Loan = { release: () => void reserved.delete(place) };
+        reserved.add(place);
+        return place;
+      }),
     async reclaim(on = db) {
       if (loans.count() > 0) loans.keepWithin(await lendable(on));
     },

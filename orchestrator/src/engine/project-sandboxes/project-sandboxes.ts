@@ -7,7 +7,7 @@ import type { Runtime, SandboxSpec } from "../../host/runtime/runtime.ts";
 import { type Link, openLink } from "../../work/sandboxes/link.ts";
 import { type OutwardServers, serveOutward } from "../links/outward-streams.ts";
 
-/** A sandbox that belongs to no task: a builder or a spare. */
+/** A sandbox that belongs to no task: a builder, a spare, or one for checks. */
 export interface ProjectSandbox {
   readonly id: string;
   /** Rejects if it does not start. A link that closes is not opened again. */
@@ -24,7 +24,7 @@ export type Allowance = OutwardService | "secrets";
 /** They hold no work and are known only in memory, so those of a killed server are strays for the sweep. */
 export interface ProjectSandboxes {
   /** It can use what is `allowed` and no more, and of each service only what is offered to a `ProjectCaller`. */
-  open(projectId: string, spec: Omit<SandboxSpec, "id">, allowed: Allowance[]): ProjectSandbox;
+  open(projectId: string, spec: Omit<SandboxSpec, "id">, allowed: Allowance[], hostsOf?: string): ProjectSandbox;
   has(id: string): boolean;
   /** The links of those that were handed over. A task takes its own out. */
   readonly leftLinks: Map<string, Link>;
@@ -82,11 +82,16 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
     return link;
   }
 
-  function open(projectId: string, spec: Omit<SandboxSpec, "id">, allowed: Allowance[]): ProjectSandbox {
+  function open(
+    projectId: string,
+    spec: Omit<SandboxSpec, "id">,
+    allowed: Allowance[],
+    hostsOf?: string,
+  ): ProjectSandbox {
     const id = newId();
     const left = new AbortController();
     const launched = launch({ ...spec, id }, left.signal);
-    const caller = { sandboxId: id, projectId, usesSecrets: allowed.includes("secrets") };
+    const caller = { sandboxId: id, projectId, hostsOf, usesSecrets: allowed.includes("secrets") };
     const link = launched.then(() => connect(caller, allowed, left.signal));
     let up: Link | undefined;
     async function follow(): Promise<void> {

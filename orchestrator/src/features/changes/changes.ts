@@ -121,7 +121,12 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
     askToMend: async (taskId) => askToMend(options.transact, taskId, await warnings(taskId)),
     checkouts: createCheckouts(options, finder, fresh, objectsNamed),
     conflicts: createConflictWatch(options, finder),
-    update: (taskId, by) => inTurn(taskId, () => updater.update(taskId, by)),
+
+    async update(taskId, by) {
+      const updates = await inTurn(taskId, () => updater.update(taskId, by));
+      await options.checks.moved(taskId);
+      return updates;
+    },
 
     async merge(taskId, request, by) {
       const merged = await inTurn(taskId, () => merge(taskId, request, by));

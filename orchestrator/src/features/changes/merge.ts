@@ -30,6 +30,7 @@ import type { Freshener } from "./fresh.ts";
 import { conflictIn, handBack, named } from "./hand-back.ts";
 import { type Landing, prepareLanding } from "./landing.ts";
 import { assertNoMarkers } from "./markers.ts";
+import type { MergeGate } from "./merge-gate.ts";
 import { openObjects } from "./objects.ts";
 import { assertAsReviewed, assertNotStacked } from "./shown.ts";
 import type { SideFinder, Sides } from "./sides.ts";
@@ -45,6 +46,7 @@ export interface MergeOptions {
   log: Log;
   reporter: Pick<Reporter, "notice">;
   workflow: Pick<Workflow, "show" | "assertMergeable" | "conflicted" | "merged">;
+  checks: MergeGate;
   author(): Promise<Author>;
 }
 
@@ -181,6 +183,8 @@ export function createMerger(
     if (work.length === 0) throw nothingCommitted(left);
     await assertAsReviewed({ db, git }, task, sides, work, request);
     if (!request.despiteMarkers) await assertNoMarkers(sides);
+    const commits = Object.fromEntries(work.map(({ repository, head }) => [repository.name, head]));
+    const recordOverride = await options.checks.admit(taskId, commits, request.despiteChecks ?? false, by);
 
     for (let tried = 1; ; tried++) {
       const prepared: Prepared[] = [];
@@ -188,6 +192,7 @@ export function createMerger(
       // A message may have sent the task back to work during the fetch.
       if (tried === 1) await workflow.assertMergeable(taskId);
       await refuseConflicts(taskId, prepared, by);
+      if (tried === 1) await recordOverride();
       if (await land(task, prepared, method)) break;
       if (tried === TRIES)
         throw conflict("base_busy", "The base branch keeps moving upstream. Merge again in a moment.");

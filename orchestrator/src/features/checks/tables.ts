@@ -6,6 +6,9 @@ import { taskReference } from "../../work/tasks/tables.ts";
 /** Commits by the names of their repositories, the primary one first. */
 export type Commits = Record<string, string>;
 
+/** What made a check fail: its own command, or the project's script before it. Null if it passed. */
+export type Culprit = "command" | "script" | null;
+
 /** A task's latest run of its project's checks. They run together, since one may use what an earlier one built. */
 export const checkRuns = pgTable(
   "check_runs",
@@ -20,8 +23,8 @@ export const checkRuns = pgTable(
     /** How often in a row the agent has been sent failures, and where in the thread it last was. */
     rounds: integer("rounds").notNull(),
     toldSeq: integer("told_seq"),
-    /** Whether each check failed on the base branch. `key` stands for the commits and commands of that run. */
-    base: json("base").$type<{ key: string; failed: Record<string, boolean> }>(),
+    /** How each check, by name, fared on the base branch. `key` stands for the commits and commands of that run. */
+    base: json("base").$type<{ key: string; culprits: [string, Culprit][] }>(),
   },
   (table) => [index("check_runs_pending_index").on(table.taskId).where(sql`${table.pending}`)],
 );

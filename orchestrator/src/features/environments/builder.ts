@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { readLines, SetupReport, type SetupRequest } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import {
@@ -9,6 +8,7 @@ import {
   withPlaceholders,
 } from "../../engine/project-sandboxes/groundwork.ts";
 import type { ProjectSandboxes } from "../../engine/project-sandboxes/project-sandboxes.ts";
+import { followScript, isAlive } from "../../engine/project-sandboxes/scripts.ts";
 import type { Environments } from "../../services/environments/environments.ts";
 import type { Archive } from "../../services/environments/tables.ts";
 import type { Authority } from "../../services/secrets/authority.ts";
@@ -70,7 +70,8 @@ export async function runBuilder(needs: BuilderNeeds, { recipe, log, signal, kee
       if (repositories.length > 0) log.say("Checking out the base branch.");
       await link.call("ground", groundwork, Math.ceil(needs.settings.buildMinutes * 60_000));
       log.say(STEPS[source]);
-      await setUp(link, { script, standsIn: source === "startup" }, log);
+      const { failure } = await followScript(link.stream("setup"), { script, standsIn: source === "startup" }, log);
+      if (failure !== null) throw new UserError("setup_failed", failure);
       log.say("Saving the environment.");
       await needs.environments.archives.receive(archiveOf(link), keep);
     } catch (error) {
@@ -82,25 +83,6 @@ export async function runBuilder(needs: BuilderNeeds, { recipe, log, signal, kee
     stopListening();
     await remove();
   }
-}
-
-async function isAlive(link: Link): Promise<boolean> {
-  return link.call("heartbeat", {}).then(
-    () => true,
-    () => false,
-  );
-}
-
-async function setUp(link: Link, request: SetupRequest, log: BuildLog): Promise<void> {
-  const stream = link.stream("setup");
-  stream.write(`${JSON.stringify(request)}\n`);
-  for await (const line of readLines(stream)) {
-    const report = SetupReport.parse(JSON.parse(line));
-    if (report.type === "log") log.write(report.text);
-    else if (report.failure === null) return;
-    else throw new UserError("setup_failed", report.failure);
-  }
-  throw new Error("The sandbox did not say how the script ended");
 }
 
 async function* archiveOf(link: Link): AsyncGenerator<Buffer> {

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { DESKHAND } from "../../base/events/facts.ts";
+import { MAX_LOG_CHARACTERS } from "../../engine/project-sandboxes/live-log.ts";
 import { test } from "../projects/testing/world.ts";
-import { MAX_LOG_CHARACTERS } from "./build-log.ts";
 import { startRig } from "./testing/rig.ts";
 
 const setup = { setup: "npm ci\n" };

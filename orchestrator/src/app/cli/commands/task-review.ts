@@ -78,6 +78,7 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .option("--message <text>", "the commit's message, or - to read it from standard input")
     .option("--delete-branch", "then delete the working branch upstream, if it is at the merged commit")
     .option("--despite-markers", "even if the commits add conflict markers")
+    .option("--despite-checks", "even if a check has not passed on these commits, which is recorded")
     .action(async (id: string, { squash, commit, message, ...rest }: MergeFlags) => {
       const listed = commit && (await server().call(changeApi.list, { task: id, query: {} }));
       const body = {
@@ -86,6 +87,7 @@ export function addReview(task: Command, { output, server, show }: Context): voi
         message: message === undefined ? undefined : await textArgument(message),
         deleteBranch: rest.deleteBranch,
         despiteMarkers: rest.despiteMarkers,
+        despiteChecks: rest.despiteChecks,
       };
       const merged = await server().call(changeApi.merge, { task: id, body });
       output.result(merged, describeMerge);
@@ -104,6 +106,7 @@ interface MergeFlags {
   message?: string;
   deleteBranch?: boolean;
   despiteMarkers?: boolean;
+  despiteChecks?: boolean;
 }
 
 function describeMerge(task: MergedTask): string {

@@ -4,6 +4,7 @@ import {
   describeLostPushes,
   describeLostVolumes,
   describeUnfinished,
+  describeUnmetChecks,
   describeWaiters,
   projectApi,
   Stage,
@@ -21,6 +22,7 @@ import { stageAttachments } from "../console/transfer.ts";
 import { waitForTask } from "../console/wait.ts";
 import { addPermissions } from "./agent.ts";
 import { addCheckout } from "./task-checkout.ts";
+import { addChecks } from "./task-checks.ts";
 import { addCompare, withChoice } from "./task-compare.ts";
 import { addFollowUp } from "./task-follow-up.ts";
 import { addOpinion } from "./task-opinion.ts";
@@ -115,13 +117,21 @@ export function addTask(program: Command, context: Context): void {
 
   task
     .command("wait <id>")
-    .description("Wait until the work has settled or a person is needed")
+    .description("Wait until the work has settled and its checks have ended, or a person is needed")
     .option("--timeout <seconds>", "fail after this long", parseSeconds)
-    .option("--strict", "also wait while it is to try again by itself, and fail unless its last turn completed")
+    .option(
+      "--strict",
+      "also wait while it is to try again by itself, and fail unless its last turn completed and its checks passed",
+    )
     .action(async (id: string, { timeout, strict }: { timeout?: number; strict?: boolean }) => {
       const found = await waitForTask(context, id, { timeoutSeconds: timeout, throughRetries: strict });
       output.result(found, describeTask);
-      if (!strict || found.outcome === "completed") return;
+      if (!strict) return;
+      if (found.outcome === "completed") {
+        const unmet = describeUnmetChecks(found.checks, found.checks);
+        if (unmet) throw new UserError("checks_unmet", `${unmet} See why with "deskhand task checks ${id}".`);
+        return;
+      }
       const why = [describeUnfinished(found) ?? "The agent has not finished.", found.needs?.text];
       throw new UserError("not_completed", why.filter(Boolean).join(" "));
     });
@@ -134,6 +144,7 @@ export function addTask(program: Command, context: Context): void {
   addPermissions(task, context);
   addSummary(task, context);
   addReview(task, context);
+  addChecks(task, context);
   addOpinion(task, context);
   addCheckout(task, context);
   addPull(task, context);

@@ -1,6 +1,7 @@
 import {
   BUILT_IN_PROJECT,
   describeBudget,
+  describeResult,
   type Entry,
   listUnsaved,
   type Project,
@@ -40,6 +41,7 @@ export function describeTask(task: Task): string {
     ["Working", task.working ? (task.latestAction ?? "yes") : null],
     ["Recorder", task.recording ?? null],
     ["Checklist", checklist && `${checklist.done} of ${checklist.total} done`],
+    ["Checks", task.checks.map((check) => `${check.name} ${describeResult(check)}`).join("; ")],
     ...task.pushes.map((push): [string, string] => ["Push", `${push.repository}: ${push.reason ?? push.state}`]),
     ...task.pullRequests.flatMap(describePull),
     ["Outcome", task.outcome?.replace("_", " ")],

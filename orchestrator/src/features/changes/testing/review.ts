@@ -14,6 +14,7 @@ import {
 import { taskRepositories } from "../../../work/tasks/tables.ts";
 import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { changes as createFeature } from "../feature.ts";
+import type { MergeGate } from "../merge-gate.ts";
 import type { Since } from "../sides.ts";
 import { workflowOf } from "./workflow.ts";
 
@@ -53,7 +54,8 @@ export async function stackOn(world: World, below: Review): Promise<Review> {
 function reviewOf(world: World, project: TestProject, task: TestTask) {
   const rig = createRig(world.db, world.git);
   const { workflow, transact, ...progress } = workflowOf(world.db, task.id, rig);
-  const options = { ...world, workflow, transact, author: async () => author };
+  const checks: MergeGate = { admit: async () => async () => {}, moved: async () => {} };
+  const options = { ...world, workflow, transact, checks, author: async () => author };
   const feature = createFeature(options);
   rig.parts.push(feature);
   const changes = feature.reviews;

@@ -9,7 +9,7 @@ import { Visitor } from "../network/visitors.ts";
 import { createWebGateway } from "./gateway.ts";
 import type { Interceptor } from "./interceptor.ts";
 
-/** The web gateway for sandboxes with no task. They reach what their project allows, and nobody is asked for more. */
+/** The web gateway for sandboxes with no task. They reach what is allowed already, and nobody is asked for more. */
 export interface ProjectWeb {
   outward: OutwardHandler<ProjectCaller>;
   /** Tells of each host that a sandbox is refused, until the returned function is called. */
@@ -29,14 +29,16 @@ export function createProjectWeb(dependencies: Dependencies): ProjectWeb {
   const { bus, gate } = dependencies;
   const listeners = new Map<string, (sentence: string) => void>();
 
-  const through: Gate<ProjectCaller>["through"] = async ({ sandboxId, projectId }, destination, _gone, work) => {
+  const through: Gate<ProjectCaller>["through"] = async (caller, destination, _gone, work) => {
+    const { sandboxId, projectId, hostsOf: taskId = sandboxId } = caller;
     const visitor = new Visitor(sandboxId, projectId, destination);
     async function judge(): Promise<void> {
-      const policy = await gate.policyOf({ taskId: sandboxId, projectId });
+      const policy = await gate.policyOf({ taskId, projectId });
       visitor.follow(policy.networkMode === "ask" ? { ...policy, networkMode: "allowlist" } : policy);
     }
     const unsubscribe = bus.subscribe((change) => {
-      if (changedProject(change) === projectId) judge().catch(() => visitor.refuse("revoked"));
+      const isDecision = change.type === "changed" && change.topic === "network" && change.id === taskId;
+      if (isDecision || changedProject(change) === projectId) judge().catch(() => visitor.refuse("revoked"));
     });
     try {
       await judge();

@@ -1,0 +1,17 @@
+import type { Actor } from "@deskhand/protocol";
+
+/** What a project's checks have to say to a merge. */
+export interface MergeGate {
+  /**
+   * Refuses these commits, by repository, unless the checks have passed on them or are overridden. What it returns
+   * records an override, and is called once nothing else stands in the way of the push.
+   */
+  admit(
+    taskId: string,
+    commits: Record<string, string>,
+    despiteChecks: boolean,
+    by: Actor,
+  ): Promise<() => Promise<void>>;
+  /** Deskhand has moved the task's branch, so that its results are stale. */
+  moved(taskId: string): Promise<void>;
+}

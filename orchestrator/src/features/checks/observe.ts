@@ -1,0 +1,77 @@
+import { and, eq, gt, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { newId } from "../../base/ids.ts";
+import { type Git, workRef } from "../../services/git/context/git.ts";
+import { findBranch } from "../../services/git/pushes/rows.ts";
+import { findSettings } from "../../work/projects/queries.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
+import { workOf } from "../../work/tasks/stages.ts";
+import type { TaskRow } from "../../work/tasks/tables.ts";
+import { entries } from "../../work/threads/tables.ts";
+import type { TurnRow } from "../../work/turns/tables.ts";
+import type { Run, Situation } from "./decide.ts";
+import { type Commits, checkRuns } from "./tables.ts";
+
+export interface ObserveNeeds {
+  db: Db;
+  git: Git;
+}
+
+export async function findRun(db: Db, id: string): Promise<Run | null> {
+  const [row] = await db.select().from(checkRuns).where(eq(checkRuns.taskId, id));
+  if (!row) return null;
+  const { taskId: _, ...run } = row;
+  return run;
+}
+
+/** Null for a task that has no checks, and should have none. */
+export async function observe(needs: ObserveNeeds, task: TaskRow): Promise<Situation | null> {
+  const { db } = needs;
+  const [run, settings] = await Promise.all([findRun(db, task.id), findSettings(db, task.projectId)]);
+  if (!run && (settings.checks.length === 0 || workOf(task.stage) !== "implementing")) return null;
+  // Before the commits: a turn has pushed its own by the time that it is seen to have ended.
+  const agent = await agentOf(db, task.id);
+  const personSpoke = typeof run?.toldSeq === "number" && (await hasPersonWritten(db, task.id, run.toldSeq));
+  const commits = await commitsOf(needs, task);
+  return { run, settings, stage: task.stage, commits, ...agent, personSpoke, freshId: newId() };
+}
+
+async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "busy" | "afterTurn" | "mayTell">> {
+  const [row] = await db
+    .select({
+      wanted: sandboxes.wanted,
+      hasMessage: sql<boolean>`exists (select 1 from entries e where e.task_id = ${taskId} and e.open)`,
+      turn: sql<Pick<
+        TurnRow,
+        "state" | "outcome"
+      > | null>`(select json_build_object('state', t.state, 'outcome', t.outcome)
+        from turns t where t.task_id = ${taskId} order by t.number desc limit 1)`,
+    })
+    .from(sandboxes)
+    .where(eq(sandboxes.taskId, taskId));
+  const hasWork = row?.hasMessage || row?.turn?.state === "open";
+  return {
+    busy: hasWork && row?.wanted === "running",
+    afterTurn: row?.turn?.state === "ended",
+    mayTell: !hasWork && row?.turn?.outcome === "completed" && row.wanted !== "stopped",
+  };
+}
+
+async function hasPersonWritten(db: Db, taskId: string, afterSeq: number): Promise<boolean> {
+  const byPerson = sql`${entries.detail}->>'kind' = 'message' and ${entries.detail}->>'author' = 'person'`;
+  return (await db.$count(entries, and(eq(entries.taskId, taskId), gt(entries.seq, afterSeq), byPerson))) > 0;
+}
+
+/** The head of the working branch, in each repository where that has left its start. */
+async function commitsOf({ db, git }: ObserveNeeds, task: TaskRow): Promise<Commits> {
+  const { id: taskId, branch } = task;
+  if (branch === null) return {};
+  const found: [string, string][] = [];
+  for (const repository of await repositoriesOfTask(db, task)) {
+    const head = await git.resolve(repository, workRef(branch));
+    const row = await findBranch(db, { taskId, repositoryId: repository.id, name: branch });
+    if (head && head !== row?.start) found.push([repository.name, head]);
+  }
+  return Object.fromEntries(found);
+}
