@@ -8,6 +8,7 @@ export const WarningKind = z.enum([
   "nested_repository",
   "test_deleted",
   "test_skipped",
+  "test_weakened",
   "test_config",
   "ci",
   "large_file",

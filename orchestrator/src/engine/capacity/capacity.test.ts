@@ -15,3 +15,18 @@ test("a place is not lost when the database fails as it is lent", async () => {
   await expect(capacity.borrow("builder", () => {})).rejects.toThrow("not answered");
   expect(await capacity.borrow("builder", () => {})).not.toBeNull();
 });
+
+test("a reserved place is a spare's to give up, is not a builder's, and is no task's until it is released", async () => {
+  const capacity = createCapacity(db, { home: tmpdir(), minFreeMb: 0 }, 1);
+  const build = await capacity.borrow("builder", () => {});
+  expect(await capacity.reserve()).toBeNull();
+  build?.release();
+
+  const giveWay = vi.fn();
+  await capacity.borrow("spare", giveWay);
+  const place = await capacity.reserve();
+  expect(giveWay).toHaveBeenCalledOnce();
+  expect([await capacity.reserve(), await db.transaction(capacity.claim)]).toEqual([null, false]);
+  place?.release();
+  expect(await db.transaction(capacity.claim)).toBe(true);
+});

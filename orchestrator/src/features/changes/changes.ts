@@ -16,6 +16,7 @@ import { createLocks } from "../../base/locks.ts";
 import { atMost } from "../../base/patience.ts";
 import { taskRefs } from "../../services/checkpoints/pins.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
@@ -74,7 +75,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   const sidesOf = async (taskId: string, since: Since) => finder.sidesOf(await findTask(db, taskId), since);
   const updater = createUpdater(options, fresh);
   const merge = createMerger(options, finder, fresh, updater);
-  const warner = createWarner(log);
+  const warner = createWarner(log, async (projectId) => (await findSettings(db, projectId)).checks);
   const withLock = createLocks();
 
   /** By project, so that two tasks do not race for one base branch, and none is rebased while it merges. */

@@ -4,9 +4,11 @@ import { GitError } from "../../services/git/context/git.ts";
 import type { Range } from "./diff.ts";
 import { addsMarkers } from "./markers.ts";
 import type { Objects } from "./objects.ts";
+import { scanChecked } from "./scan-checked.ts";
 import { contentsOf, earlierVersions, idsOf, sizesOf, type Versions, versionsBetween } from "./versions.ts";
+import type { Checked } from "./warnings/checked.ts";
 import { changedConfiguration, isConfiguration } from "./warnings/configuration.ts";
-import { type Edit, type Finding, textOf } from "./warnings/edit.ts";
+import { type Edit, type Finding, textOf, without } from "./warnings/edit.ts";
 import { describeDamage } from "./warnings/encoding.ts";
 import { languageOf } from "./warnings/languages.ts";
 import { addedSecrets } from "./warnings/secrets.ts";
@@ -19,7 +21,7 @@ const MAX_READ = { files: 2000, bytes: 24 * MB };
 const NEVER_TEXT = /\.(png|jpe?g|gif|webp|avif|ico|pdf|woff2?|[ot]tf|mp[34]|webm|wav|zip|gz|jar|wasm)$/i;
 
 /** What a range's diff gives cause to warn about. It takes a handful of git processes, however large the diff is. */
-export async function scanRange(objects: Objects, { from, to }: Range): Promise<Finding[]> {
+export async function scanRange(objects: Objects, { from, to }: Range, checked: Checked): Promise<Finding[]> {
   if (from === to) return [];
   const files = await versionsBetween(objects, from, to);
   const [{ edits, found }, nested] = await Promise.all([read(objects, files), nestedRepositories(objects, to, files)]);
@@ -33,6 +35,7 @@ export async function scanRange(objects: Objects, { from, to }: Range): Promise<
   const marked = edits.filter(({ before, after }) => addsMarkers(before ?? "", after ?? ""));
   return [
     ...found,
+    ...without(await scanChecked(objects, { from, to }, files, checked), found, ({ kind, path }) => `${kind} ${path}`),
     ...nested,
     ...marked.map(
       ({ path }): Finding => ({ kind: "conflict_markers", path, text: "Conflict markers were left in it." }),

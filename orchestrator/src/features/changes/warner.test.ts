@@ -1,5 +1,7 @@
+import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createWorld, type World } from "../../services/checkpoints/testing/world.ts";
+import { projects } from "../../work/projects/tables.ts";
 import { COMMIT, type Review, startReview } from "./testing/review.ts";
 
 let world: World;
@@ -92,5 +94,35 @@ test("in a flood of new files the edits are still read, the list is short, and w
     "Conflict markers were left in it. There are 1979 more warnings of this kind.",
     '2 tests were deleted: "test_adds" and "test_rounds".',
     "This file and 100 more were not read for warnings, as the diff is too large.",
+  ]);
+});
+
+test("a change to what a check runs is pointed out, however the check leads to it", async () => {
+  const manifest = JSON.stringify({ scripts: { gate: "npm run inner", inner: "node tools/run.js", dev: "vite" } });
+  const review = await startReview(world, {
+    app: `mkdir tools web; touch prove.sh tools/run.js tools/other.js; echo '${manifest}' | tee package.json > web/package.json
+    printf 'audit: deep\\n\\ttrue\\ndeep:\\n\\tfalse\\ndocs:\\n\\tone\\n' > Makefile`,
+  });
+  const commands = ["bash ./prove.sh", "npm run gate", "cd web && npm run gate", "make audit"];
+  const checks = commands.map((command, index) => ({ name: `c${index}`, command }));
+  await world.db
+    .update(projects)
+    .set({ settings: { checks } })
+    .where(eq(projects.id, (await review.show()).projectId));
+
+  await review.task.work(
+    "app",
+    `echo 1 > tools/other.js; sed -i s/vite/next/ package.json; sed -i s/one/two/ Makefile; ${COMMIT}`,
+  );
+  expect(await warned(review)).toEqual([]);
+  await review.task.work(
+    "app",
+    `echo 1 | tee prove.sh > tools/run.js; sed -i s/node/true/ web/package.json; sed -i s/false/true/ Makefile; ${COMMIT}`,
+  );
+  expect((await review.changes.warnings(review.task.id)).map(({ path, text }) => `${path}: ${text}`)).toEqual([
+    "Makefile: What the check “c3” runs was changed: the target deep.",
+    "prove.sh: The check “c0” runs or reads this file.",
+    "tools/run.js: The check “c1” runs or reads this file.",
+    "web/package.json: What the check “c2” runs was changed: the script inner.",
   ]);
 });

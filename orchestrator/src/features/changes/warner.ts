@@ -1,4 +1,4 @@
-import { type Warning, WarningKind } from "@deskhand/protocol";
+import { type ProjectCheck, type Warning, WarningKind } from "@deskhand/protocol";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Log } from "../../base/log.ts";
@@ -18,7 +18,7 @@ const MAX_OF_A_KIND = 20;
 const SCANS_AT_ONCE = 2;
 const UNREAD: Finding = { kind: "unread", path: "", text: "The changes could not be read for warnings. Try again." };
 
-export function createWarner(log: Log): Warner {
+export function createWarner(log: Log, checksOf: (projectId: string) => Promise<ProjectCheck[]>): Warner {
   const limit = pLimit(SCANS_AT_ONCE);
   // Commits never change, so neither does what is found in them. Callers that ask at once share one scan.
   const cache = new LRUCache<string, Finding[], () => Promise<Finding[]>>({
@@ -31,8 +31,11 @@ export function createWarner(log: Log): Warner {
       log.warn({ err }, "Could not read a diff for warnings");
       return [UNREAD];
     });
-  const inRange = ({ objects }: Sides, range: Range) =>
-    once(`${range.from} ${range.to}`, () => scanRange(objects, range));
+
+  async function inRange({ objects, repository: { projectId, name, primary } }: Sides, range: Range) {
+    const checked = { checks: await checksOf(projectId), repository: { name, primary } };
+    return once(JSON.stringify([range.from, range.to, checked]), () => scanRange(objects, range, checked));
+  }
 
   async function inWork(sides: Sides): Promise<Warning[]> {
     const { objects, fork, head } = sides;

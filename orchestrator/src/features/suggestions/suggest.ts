@@ -9,6 +9,7 @@ import {
   toolchainFileAt,
   toolLabels,
 } from "@deskhand/protocol/toolchains";
+import { checksOf } from "./checks.ts";
 import { DEVCONTAINER_FILES, devcontainer } from "./devcontainer/devcontainer.ts";
 import { cargo, go, gradle, maven } from "./ecosystems/compiled.ts";
 import { node } from "./ecosystems/node.ts";
@@ -23,7 +24,7 @@ const MAX_PROJECTS = 20;
 const MAX_LISTED = 200;
 
 /** Beside those that can name a toolchain. */
-const READ = /(^|\/)(setup\.(py|cfg)|tox\.ini)$/;
+const READ = /(^|\/)(setup\.(py|cfg)|tox\.ini)$|^Makefile$/;
 
 /** Only where toolchains are looked for too, so that each suggested command has its program. */
 const isLookedAt = (folder: string) =>
@@ -76,7 +77,7 @@ export function suggest(trees: Tree[]): Omit<Suggestion, "conflicts"> {
       all.flatMap(({ variables }) => variables ?? []),
       ({ name }) => name,
     ),
-    checks: [],
+    checks: checksOf(steps, roots),
     ports: firstOfEach(
       all.flatMap(({ ports }) => ports ?? []),
       ({ port }) => port,

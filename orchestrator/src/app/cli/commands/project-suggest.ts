@@ -1,4 +1,4 @@
-import { describePart, type Suggestion, suggestionApi, variablePart } from "@deskhand/protocol";
+import { checkPart, describePart, type Suggestion, suggestionApi, variablePart } from "@deskhand/protocol";
 import { shellWord } from "@deskhand/protocol/link";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
@@ -13,9 +13,9 @@ export const suggestCommand = (project: string): string => `deskhand project sug
 export function addSuggest(project: Command, { output, server }: Context): void {
   project
     .command("suggest <name>")
-    .description("Suggest a setup script, a startup script and variables, from the repositories' files")
+    .description("Suggest a setup script, a startup script, variables and checks, from the repositories' files")
     .option("--accept", "save the suggestion")
-    .option("--keep", "with --accept, keep the scripts and variables that the project has already")
+    .option("--keep", "with --accept, keep the scripts, variables and checks that the project has already")
     .option("--yes", "with --accept, replace those without asking")
     .action(async (name: string, options: { accept?: boolean; keep?: boolean; yes?: boolean }) => {
       if (!options.accept && (options.keep || options.yes)) {
@@ -28,11 +28,13 @@ export function addSuggest(project: Command, { output, server }: Context): void 
         setup: isKept("setup") ? "" : suggestion.setup,
         startup: isKept("startup") ? "" : suggestion.startup,
         variables: suggestion.variables.filter(({ name }) => !isKept(variablePart(name))),
+        checks: suggestion.checks.filter(({ name }) => !isKept(checkPart(name))),
         replace: options.keep ? [] : conflicts,
       };
       const parts = [
         ...(["setup", "startup"] as const).filter((kind) => body[kind]),
         ...body.variables.map(({ name }) => variablePart(name)),
+        ...body.checks.map(({ name }) => checkPart(name)),
       ];
 
       let ending = `Nothing has been changed. To accept this, run: ${suggestCommand(name)} --accept`;
@@ -54,12 +56,13 @@ export function addSuggest(project: Command, { output, server }: Context): void 
 
 const listed = (parts: string[]) => new Intl.ListFormat("en").format(parts.map(describePart));
 
-function sectionsOf({ setup, startup, variables, ports, toolchains, unused, conflicts }: Suggestion): string[] {
+function sectionsOf({ setup, startup, variables, checks, ports, toolchains, unused, conflicts }: Suggestion): string[] {
   const sections = {
     Toolchains: table(toolchains.map(({ name, version, from }) => [`${name} ${version ?? ""}`, from])),
     "Setup script": setup,
     "Startup script": startup,
     Variables: table(variables.map(({ name, value, from }) => [`${name}=${value}`, from])),
+    Checks: table(checks.map(({ name, command, from }) => [name, command, from])),
     Ports: table(ports.map(({ port, label, from }) => [`${port} ${label}`, from])),
     "Not used": table(unused.map(({ what, why, from }) => [from, `${what}: ${why}`])),
     "The project has its own version of": table(conflicts.map((part) => [describePart(part)])),

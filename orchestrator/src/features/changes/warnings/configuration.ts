@@ -76,6 +76,9 @@ const Manifest = z.looseObject({ scripts: z.record(z.string(), z.string()).catch
 const CHECK_SCRIPT = /^(?:pre|post)?(?:test|lint|check|type-?check|verify|e2e|coverage|ci)(?:$|[:_-])/;
 const RUNNERS = ["jest", "mocha", "ava", "nyc", "c8"];
 
+export const scriptsOf = (manifest: string | null): Record<string, string> =>
+  Manifest.parse(parse(manifest ?? "")).scripts;
+
 const ANY = anyOf([CI, WHOLE, MANIFEST, ...PARTS.map(([files]) => files)]);
 export const isConfiguration = (path: string): boolean => ANY.test(path);
 

@@ -206,3 +206,14 @@ test("bytes that a round trip through UTF-8 loses are found, and an edit that ke
   expect(describeDamage(Buffer.from("café\n"), Buffer.from("caf\uFFFD\n"))).toContain("line 1");
   expect(describeDamage(Buffer.from("café\n"), Buffer.from("café\nconst lost = '\uFFFD';\n"))).toBeNull();
 });
+
+test("a test that loses an assertion is weakened, unless that is rewritten or moves to another test", () => {
+  const [sum, tax] = ["expect(sum()).toBe(4);", "expect(tax()).toBe(1);"];
+  const write = js("test");
+  const before = write("adds", `${sum}\n  ${tax}`);
+  const after = (text: string) => kinds(edit("cart.test.js", before, text));
+  expect(after(write("adds", sum))).toEqual(["test_weakened"]);
+  expect(after(write("adds", `${sum}\n  // ${tax}`))).toEqual(["test_weakened"]);
+  expect(after(write("adds", `${sum}\n  expect(tax()).toEqual(1);`))).toEqual([]);
+  expect(after(write("adds", sum) + write("taxes", tax))).toEqual([]);
+});

@@ -18,8 +18,8 @@ export const suitesOf = (edit: Edit): Suites => ({
   after: readSuite(edit.path, edit.after),
 });
 
-/** Tests that the edits delete or keep from running. One that is moved, renamed or folded into another is neither. */
-export const weakenedTests = (all: Suites[]): Finding[] => [...deleted(all), ...skipped(all)];
+/** Tests that the edits delete, keep from running, or take assertions from. One that is moved, renamed or folded into another is neither. */
+export const weakenedTests = (all: Suites[]): Finding[] => [...deleted(all), ...skipped(all), ...thinned(all)];
 
 const nameOf = ({ name }: Test) => name;
 
@@ -78,6 +78,28 @@ function wordsOf({ name }: Test): Set<string> {
 function areAlike(a: Set<string>, b: Set<string>): boolean {
   const shared = [...a].filter((word) => b.has(word)).length;
   return shared >= 2 && shared * 2 >= 0.6 * (a.size + b.size);
+}
+
+const ASSERTS = /\b(?:assert|expect\b|refute)|\bt\.(?:Error|Fatal)|\brequire\.[A-Z]|\.should\b/;
+const assertionsOf = ({ body }: Test) => body.filter((line) => ASSERTS.test(line));
+
+/** Assertions that are moved to another test, or rewritten one for one, do not count. */
+function thinned(all: Suites[]): Finding[] {
+  const inAll = (side: "before" | "after") => all.flatMap((file) => file[side].tests.flatMap(assertionsOf));
+  const gone = new Set(without(inAll("before"), inAll("after"), String));
+  return all.flatMap(({ edit, before, after }) => {
+    const [was, now] = [groupBy(before.tests, nameOf), groupBy(after.tests, nameOf)];
+    const thinner = [...was].flatMap(([name, tests]) => {
+      const [had, has] = [tests.flatMap(assertionsOf), now.get(name)?.flatMap(assertionsOf)];
+      if (!has || tests.length !== now.get(name)?.length) return [];
+      const lost = without(had, has, String).filter((line) => gone.has(line));
+      return lost.length > without(has, had, String).length ? tests.slice(0, 1) : [];
+    });
+    if (thinner.length === 0) return [];
+    return [
+      { kind: "test_weakened", path: edit.path, text: `Assertions were taken out of ${some(thinner.map(quote))}.` },
+    ];
+  });
 }
 
 function skipped(all: Suites[]): Finding[] {

@@ -52,6 +52,21 @@ const HELIX = `${HEAD}  description: Café orders
     display: {resolution: 1080p, fps: 60}
 `;
 
+test("checks keep their order, and one that is not a name and a command is refused at its line", () => {
+  expect(read("checks:\n  test: npm test  # all\n  2nd: true\nchecking: {rounds: 0}").settings).toEqual({
+    checks: [
+      { name: "test", command: "npm test" },
+      { name: "2nd", command: "true" },
+    ],
+    checkRounds: 0,
+  });
+  expect(errorsOf(() => read("checks:\n  a/b: make\n  lint:\n  build: [make]"))).toMatchObject([
+    { line: 7, message: expect.stringContaining("A check's name") },
+    { line: 8, message: expect.stringContaining("needs a command") },
+    { line: 9, message: expect.stringContaining("Expected text") },
+  ]);
+});
+
 describe("a file written for Helix", () => {
   test("is read unchanged", () => {
     expect(readManifest(HELIX)).toMatchObject({

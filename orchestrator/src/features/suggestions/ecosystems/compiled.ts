@@ -16,7 +16,8 @@ export const go: Finder = (folder) => {
   const program = root && !isListed ? "GOWORK=off go" : "go";
   const download = folder.has("vendor/modules.txt") ? [] : [`${program} mod download`];
   const setup = [...download, `${program} test -exec true ./... || true`];
-  return { steps: [{ folder, file: "go.mod", setup, startup: download }] };
+  const checks = { vet: `${program} vet ./...`, test: `${program} test ./...` };
+  return { steps: [{ folder, file: "go.mod", setup, startup: download, checks }] };
 };
 
 export const cargo: Finder = (folder) => {
@@ -29,7 +30,7 @@ export const cargo: Finder = (folder) => {
   if (isPart && !folder.has("Cargo.lock")) return;
   const file = folder.has("Cargo.lock") ? "Cargo.lock" : "Cargo.toml";
   const setup = ["cargo fetch", "cargo test --workspace --no-run || true"];
-  return { steps: [{ folder, file, setup, startup: ["cargo fetch"] }] };
+  return { steps: [{ folder, file, setup, startup: ["cargo fetch"], checks: { test: "cargo test --workspace" } }] };
 };
 
 /** The project's own wrapper, if all of it is committed. */
@@ -51,7 +52,8 @@ export const maven: Finder = (folder) => {
       `${program} --batch-mode test '-Dtest=*#noSuchTest' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false -Dmaven.test.failure.ignore`,
     ),
   ];
-  return { steps: [{ folder, file: "pom.xml", ...inBoth(lines), inputs: ["*pom.xml", ".mvn"] }] };
+  const checks = { test: `${program} --batch-mode test` };
+  return { steps: [{ folder, file: "pom.xml", ...inBoth(lines), checks, inputs: ["*pom.xml", ".mvn"] }] };
 };
 
 const GRADLE_FILES = ["settings.gradle.kts", "settings.gradle", "build.gradle.kts", "build.gradle"];
@@ -77,5 +79,6 @@ export const gradle: Finder = (folder) => {
     once("~/.gradle", `gradle --no-daemon --console=plain --init-script /tmp/no-tests.gradle test`),
   ];
   const inputs = ["*.gradle", "*.gradle.kts", "*gradle*.properties", "*.versions.toml"];
-  return { steps: [{ folder, file, ...inBoth(lines), inputs }] };
+  const checks = { test: "gradle --no-daemon --console=plain test" };
+  return { steps: [{ folder, file, ...inBoth(lines), inputs, checks }] };
 };

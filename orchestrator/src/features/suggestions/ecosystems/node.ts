@@ -12,6 +12,11 @@ const LOCKFILES = [
 ] as const;
 type Manager = (typeof LOCKFILES)[number][1];
 
+/** The build is first, since the others may use what it makes. */
+const CHECK_SCRIPTS = ["build", "typecheck", "type-check", "lint", "test"];
+/** Neither what `npm init` writes, nor one that never ends. */
+const isRunnable = (script: string) => script.trim() !== "" && !/no test specified|--watch(All)?(\s|$)/.test(script);
+
 /** `yarn` is the range of the one Yarn that sandboxes get, if they get any. */
 export function node(folder: Folder, yarn: string | undefined): Findings | undefined {
   if (!folder.has("package.json") || folder.parents.some((parent) => isMember(folder, parent))) return;
@@ -45,6 +50,12 @@ export function node(folder: Folder, yarn: string | undefined): Findings | undef
   if (dependencies.includes("@playwright/test")) {
     const line = "use-installed-chromium || true";
     steps.push({ folder, file: "package.json", setup: [line], startup: [`[ -d ~/.cache/ms-playwright ] || ${line}`] });
+  }
+
+  const checks = CHECK_SCRIPTS.filter((name) => isRunnable(textOf(at(manifest, "scripts", name))));
+  if (checks.length > 0) {
+    const commands = checks.map((name) => [name, name === "test" ? `${manager} test` : `${manager} run ${name}`]);
+    steps.push({ folder, file: "package.json", checks: Object.fromEntries(commands) });
   }
 
   const server = serverOf(folder, at(manifest, "scripts"));

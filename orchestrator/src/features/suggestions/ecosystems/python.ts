@@ -18,6 +18,9 @@ const isProject = (folder: Folder) =>
 
 const requirementsOf = (folder: Folder) => folder.names.filter((name) => REQUIREMENTS.test(name));
 
+const firstTestOf = (folder: Folder) =>
+  folder.names.find((name) => /(^|\/)(conftest\.py|pytest\.ini|test_[^/]*\.py|[^/]*_test\.py)$/.test(name));
+
 export const python: Finder = (folder) => {
   if (!isProject(folder) || /(^|\/)(docs?|requirements)$/.test(folder.path)) return;
   if (folder.parents.some((parent) => at(parent.toml("pyproject.toml"), "tool", "uv", "workspace"))) return;
@@ -25,6 +28,8 @@ export const python: Finder = (folder) => {
   const isUv = folder.has("uv.lock") || ["workspace", "sources"].some((key) => at(project, "tool", "uv", key));
   const isPoetry = folder.has("poetry.lock") || at(project, "tool", "poetry") !== undefined;
   const steps = isUv ? withUv(folder, project) : isPoetry ? withPoetry(folder, project) : withPip(folder, project);
+  const test = firstTestOf(folder);
+  if (test && steps.length > 0) steps.push({ file: test, checks: { test: ".venv/bin/python -m pytest" } });
   return { steps: steps.map((step) => ({ folder, inputs: INPUTS, ...step })) };
 };
 
@@ -100,9 +105,7 @@ function withPip(folder: Folder, project: unknown): Lines[] {
 
   if (testing.length + extras.length + groups.length === 0) {
     const fromTox = toxNeeds(folder.text("tox.ini"));
-    const test = folder.names.find((name) =>
-      /(^|\/)(conftest\.py|pytest\.ini|test_[^/]*\.py|[^/]*_test\.py)$/.test(name),
-    );
+    const test = firstTestOf(folder);
     if (fromTox.length > 0) installs.push(["tox.ini", fromTox]);
     else if (test) installs.push([test, ["pytest"]]);
   }

@@ -11,6 +11,8 @@ export interface Step {
   startup?: string[];
   /** Commands that the startup script leaves running, once all else is done. */
   servers?: string[];
+  /** The commands of checks, by what they check, such as `test`. */
+  checks?: Record<string, string>;
   /** Git's patterns for the files whose change has `once` run a command again. */
   inputs?: string[];
 }

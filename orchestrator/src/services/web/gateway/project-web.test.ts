@@ -10,10 +10,14 @@ import { PUBLIC, type Setup, startSandbox } from "./testing/sandbox.ts";
 
 const { db } = await createWorld();
 
-async function startBuilder(setup: Setup) {
+async function startBuilder(setup: Setup, forTask = false) {
   const task = await startSandbox(db, setup);
   const web = createProjectWeb({ ...task.common, gate: task.gate, network: task.network });
-  const caller = { sandboxId: newId(), projectId: task.caller.projectId };
+  const caller = {
+    sandboxId: newId(),
+    projectId: task.caller.projectId,
+    ...(forTask && { hostsOf: task.caller.taskId }),
+  };
   const told: string[] = [];
   web.onRefusal(caller.sandboxId, (sentence) => told.push(sentence));
   const { port } = await serveGateway(web.outward, caller);
@@ -52,4 +56,11 @@ test("a builder's open connection is cut when its host is no longer allowed", as
   socket.on("error", () => {}).resume();
   await task.changeSettings({ allowedHosts: [] });
   await expect.poll(() => socket.destroyed).toBe(true);
+});
+
+test("a sandbox for a task's checks also reaches what a person allowed that task", async () => {
+  const { task, ask } = await startBuilder({ networkMode: "ask" }, true);
+  await task.decide("task", "for-the-task.test");
+  expect([await ask("http://for-the-task.test/"), await ask("http://other.test/")]).toEqual([200, 403]);
+  expect(await task.pending()).toEqual([]);
 });
