@@ -57,7 +57,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const checked = add(checks({ ...below, scripts: { setup: setupScripts, startup: scripts } }));
   // Before pull requests, whose needs would hide a conflict.
   const changed = add(changes({ ...below, checks: checked.gate }));
-  const { summarize } = add(summary({ ...below, plans: reviews, changes: changed.reviews }));
+  const { summarize } = add(summary({ ...below, plans: reviews, changes: changed.reviews, checks: checked.gate }));
   const { workflow } = add(pullRequests({ ...below, plans: reviews, summarize }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));

@@ -125,7 +125,7 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
 
     async update(taskId, by) {
       const updates = await inTurn(taskId, () => updater.update(taskId, by));
-      await options.checks.moved(taskId);
+      await options.checks.refresh(taskId);
       return updates;
     },
 

@@ -12,6 +12,6 @@ export interface MergeGate {
     despiteChecks: boolean,
     by: Actor,
   ): Promise<() => Promise<void>>;
-  /** Deskhand has moved the task's branch, so that its results are stale. */
-  moved(taskId: string): Promise<void>;
+  /** Takes account of the task's branch now, so that no result is shown as current for an older commit. */
+  refresh(taskId: string): Promise<void>;
 }

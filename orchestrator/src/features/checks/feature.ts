@@ -5,7 +5,8 @@ import { changedProject, type Job, type Jobs } from "../../base/jobs/jobs.ts";
 import type { Feature } from "../../work/feature.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import { createGate, type Gate } from "./gate.ts";
+import type { MergeGate } from "../changes/merge-gate.ts";
+import { createGate } from "./gate.ts";
 import { createLogs } from "./logs.ts";
 import { createResults, type ResultsNeeds } from "./results.ts";
 import { checkRoutes, type RoutesNeeds } from "./routes.ts";
@@ -23,7 +24,7 @@ function affectedTask(change: Change): string | null {
   return FACTS.includes(change.type) ? (change.taskId ?? null) : null;
 }
 
-export function checks(needs: ChecksNeeds): Feature & { gate: Gate; afterWork(taskId: string): Promise<void> } {
+export function checks(needs: ChecksNeeds): Feature & { gate: MergeGate; afterWork(taskId: string): Promise<void> } {
   const { db, jobs, log } = needs;
   const logs = createLogs(db);
   const results = createResults(needs, logs, (taskId, run) => {

@@ -10,13 +10,8 @@ import { describeCommits } from "./message.ts";
 import type { Results, ResultsNeeds } from "./results.ts";
 import type { Commits } from "./tables.ts";
 
-export interface Gate extends MergeGate {
-  /** What keeps the checks from having passed on the task's newest commits, as sentences, or null. */
-  unmet(taskId: string): Promise<string | null>;
-}
-
-export function createGate({ db, transact }: ResultsNeeds, results: Results): Gate {
-  async function judge(taskId: string, commits: Commits = {}) {
+export function createGate({ db, transact }: ResultsNeeds, results: Results): MergeGate {
+  async function judge(taskId: string, commits: Commits) {
     const run = await results.update(taskId);
     const settings = await findSettings(db, (await findTask(db, taskId)).projectId);
     const checks = (run?.checks ?? []).map((check) => {
@@ -40,8 +35,7 @@ export function createGate({ db, transact }: ResultsNeeds, results: Results): Ga
   }
 
   return {
-    unmet: async (taskId) => (await judge(taskId)).unmet,
-    moved: async (taskId) => void (await results.update(taskId)),
+    refresh: async (taskId) => void (await results.update(taskId)),
     async admit(taskId, commits, despiteChecks, by) {
       const { checks, unmet } = await judge(taskId, commits);
       if (unmet === null) return async () => {};

@@ -37,16 +37,15 @@ export async function observe(needs: ObserveNeeds, task: TaskRow): Promise<Situa
   return { run, settings, stage: task.stage, commits, ...agent, personSpoke, freshId: newId() };
 }
 
+type LastTurn = Pick<TurnRow, "state" | "outcome" | "abandoned">;
+
 async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "busy" | "afterTurn" | "mayTell">> {
   const [row] = await db
     .select({
       wanted: sandboxes.wanted,
       hasMessage: sql<boolean>`exists (select 1 from entries e where e.task_id = ${taskId} and e.open)`,
-      turn: sql<Pick<
-        TurnRow,
-        "state" | "outcome"
-      > | null>`(select json_build_object('state', t.state, 'outcome', t.outcome)
-        from turns t where t.task_id = ${taskId} order by t.number desc limit 1)`,
+      turn: sql<LastTurn | null>`(select row_to_json(t) from (select state, outcome, abandoned
+        from turns where task_id = ${taskId} order by number desc limit 1) t)`,
     })
     .from(sandboxes)
     .where(eq(sandboxes.taskId, taskId));
@@ -54,7 +53,7 @@ async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "busy" |
   return {
     busy: hasWork && row?.wanted === "running",
     afterTurn: row?.turn?.state === "ended",
-    mayTell: !hasWork && row?.turn?.outcome === "completed" && row.wanted !== "stopped",
+    mayTell: !hasWork && row?.turn?.outcome === "completed" && !row.turn.abandoned && row.wanted !== "stopped",
   };
 }
 

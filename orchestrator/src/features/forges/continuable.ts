@@ -1,5 +1,6 @@
 import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
+import { oneLine } from "../../base/untrusted.ts";
 import { pullOn } from "../../services/forges/clients/address.ts";
 import type { Pull } from "../../services/forges/clients/client.ts";
 import type { Forges } from "../../services/forges/forges.ts";
@@ -8,7 +9,6 @@ import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { isHttp } from "../../work/projects/urls.ts";
 import { matchesGlob } from "./branch-glob.ts";
 import { refuseBase } from "./branch-users.ts";
-import { oneLine } from "./untrusted.ts";
 
 // What a task pushes reaches upstream unreviewed. So it may continue only a branch that a review still stands after,
 // or one that the project has set aside for this.

@@ -1,9 +1,10 @@
 import type { PullRequest, Task } from "@deskhand/protocol";
+import { oneLine, plain, quote } from "../../base/untrusted.ts";
 import type { Discussion, ForgeCheck, Remark } from "../../services/forges/clients/client.ts";
 import { instead } from "../../services/forges/clients/errors.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { code } from "../plans/comments.ts";
-import { oneLine, plain, quote, UNTRUSTED } from "./untrusted.ts";
+import { UNTRUSTED } from "./untrusted.ts";
 
 /** Something on a pull request for the agent to act on. The key is what makes it go once. */
 export type Feedback = { key: string } & (

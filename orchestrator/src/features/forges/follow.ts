@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { oneLine } from "../../base/untrusted.ts";
 import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { workRef } from "../../services/git/context/git.ts";
 import type { StagedTask } from "../../work/aggregate/lock.ts";
@@ -13,7 +14,6 @@ import { decide, oneRound, writeFeedback } from "./feedback.ts";
 import { observe } from "./observe.ts";
 import { keepEvidenceTrue } from "./rewrite.ts";
 import { type PullRow, pullRequests } from "./tables.ts";
-import { oneLine } from "./untrusted.ts";
 
 /** Asks the forge about one pull request, records what it says, and passes feedback to the agent. Safe to repeat. */
 export async function follow(context: Context, subject: Subject, released: boolean): Promise<void> {

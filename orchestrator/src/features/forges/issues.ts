@@ -1,10 +1,11 @@
 import { type Issue, issueUrlOf, MAX_MESSAGE_LENGTH } from "@deskhand/protocol";
 import { UserError } from "../../base/errors.ts";
+import { oneLine, quote } from "../../base/untrusted.ts";
 import { issueOn } from "../../services/forges/clients/address.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { taskIssues } from "./tables.ts";
-import { oneLine, quote, UNTRUSTED } from "./untrusted.ts";
+import { UNTRUSTED } from "./untrusted.ts";
 
 export interface Issues {
   show(url: string): Promise<Issue>;

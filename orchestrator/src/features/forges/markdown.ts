@@ -1,6 +1,6 @@
 import { cut } from "@deskhand/protocol";
+import { oneLine, plain } from "../../base/untrusted.ts";
 import { code } from "../plans/comments.ts";
-import { oneLine, plain } from "./untrusted.ts";
 
 // Others' text in a description is always code. There it can be no heading, tag, picture, link or mention.
 

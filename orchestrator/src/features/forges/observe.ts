@@ -1,4 +1,5 @@
 import type { Check, PullRequest } from "@deskhand/protocol";
+import { oneLine } from "../../base/untrusted.ts";
 import { describeConflict } from "../../engine/tasks/create-workflow.ts";
 import type { ForgeClient, Person, Pull } from "../../services/forges/clients/client.ts";
 import { upstreamRef } from "../../services/git/context/git.ts";
@@ -7,7 +8,6 @@ import { fillPrompt } from "../../work/turns/templates.ts";
 import { conflictIn } from "../changes/hand-back.ts";
 import type { Context, Subject } from "./context.ts";
 import { type Feedback, reviewOf } from "./feedback.ts";
-import { oneLine } from "./untrusted.ts";
 import { tryMerging } from "./work.ts";
 
 export interface Observation {

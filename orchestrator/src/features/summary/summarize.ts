@@ -9,6 +9,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { ChangeReviews } from "../changes/changes.ts";
+import type { MergeGate } from "../changes/merge-gate.ts";
 import type { Plans } from "../plans/plans.ts";
 import { findingsOf, verdictOf } from "./findings.ts";
 import { ownRunsOf } from "./own-runs.ts";
@@ -20,6 +21,7 @@ export interface SummaryNeeds {
   db: Db;
   workflow: Pick<Workflow, "show">;
   changes: Pick<ChangeReviews, "list">;
+  checks: Pick<MergeGate, "refresh">;
   plans: Pick<Plans, "read">;
   tally: Pick<Tally, "flush">;
 }
@@ -33,7 +35,7 @@ function sizeOf({ repository, head, commitCount, files, uncommitted }: Repositor
 }
 
 /** Nothing is stored: a summary is read afresh from the mirror, the thread and the gateways' counts. */
-export function createSummarize({ db, workflow, changes, plans, tally }: SummaryNeeds): Summarize {
+export function createSummarize({ db, workflow, changes, checks: gate, plans, tally }: SummaryNeeds): Summarize {
   async function hostsOf(taskId: string): Promise<Summary["seen"]["hosts"]> {
     await tally.flush(taskId);
     const { host, connections, refusals } = webHosts;
@@ -55,6 +57,7 @@ export function createSummarize({ db, workflow, changes, plans, tally }: Summary
     ]);
     const steps = checklistText ?? (await plans.read(taskId)).files.find(({ name }) => name === "tasks.md")?.text;
     // Read last, so that a check is never shown as current beside a newer commit.
+    await gate.refresh(taskId);
     const task = await workflow.show(taskId);
     const seen = { checks: task.checks, changes: repositories.map(sizeOf), warnings, hosts, usage };
     const reported = {

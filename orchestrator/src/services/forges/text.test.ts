@@ -1,7 +1,7 @@
 import { readMessages } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { quote } from "../../features/forges/untrusted.ts";
+import { quote } from "../../base/untrusted.ts";
 import { parseRepositoryUrl } from "../git/context/git.ts";
 import { readScript } from "../models/scripted/script/steps.ts";
 import { forgeUrlOf, githubApiOf, issueOn, pathOn } from "./clients/address.ts";

@@ -13,6 +13,7 @@ const labels: Record<WarningKind, string> = {
   nested_repository: "Nested repository",
   test_deleted: "Deleted test",
   test_skipped: "Skipped test",
+  test_weakened: "Weakened test",
   test_config: "Test setup",
   ci: "CI",
   large_file: "Large file",

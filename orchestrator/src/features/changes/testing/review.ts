@@ -22,6 +22,8 @@ import { workflowOf } from "./workflow.ts";
 export const add = (name: string) =>
   `echo ${name} > ${name}; git add -A; git commit -qm ${name}; git push -q origin HEAD`;
 
+export const NO_CHECKS: MergeGate = { admit: async () => async () => {}, refresh: async () => {} };
+
 export const COMMIT = "git add -A; git commit -qm Work; git push -q origin HEAD";
 
 /** A new project with one task, whose agent has cloned it. */
@@ -54,8 +56,7 @@ export async function stackOn(world: World, below: Review): Promise<Review> {
 function reviewOf(world: World, project: TestProject, task: TestTask) {
   const rig = createRig(world.db, world.git);
   const { workflow, transact, ...progress } = workflowOf(world.db, task.id, rig);
-  const checks: MergeGate = { admit: async () => async () => {}, moved: async () => {} };
-  const options = { ...world, workflow, transact, checks, author: async () => author };
+  const options = { ...world, workflow, transact, checks: NO_CHECKS, author: async () => author };
   const feature = createFeature(options);
   rig.parts.push(feature);
   const changes = feature.reviews;

@@ -31,6 +31,7 @@ import { createRig } from "../../../work/tasks/testing/rig.ts";
 import { pageOf } from "../../../work/threads/pages.ts";
 import { createReporter } from "../../../work/threads/reporter.ts";
 import { createChanges } from "../../changes/changes.ts";
+import { NO_CHECKS } from "../../changes/testing/review.ts";
 import { createPlans } from "../../plans/plans.ts";
 import { createSummarize } from "../../summary/summarize.ts";
 import { createContinuing } from "../continuing.ts";
@@ -67,6 +68,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     log: createLog("warn"),
     vault: createVault(randomBytes(32)),
     reporter: createReporter(transact),
+    checks: NO_CHECKS,
     author: async () => ({ name: "Deskhand Test", email: "test@example.com" }),
   };
   const git = createGit({
