@@ -16,13 +16,15 @@ export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
   if (event.type === "changed") {
     const narrow =
       event.id !== null &&
-      ["startup", "environment", "plan", "changes", "opinions", "usage", "network"].includes(event.topic);
+      ["startup", "environment", "plan", "changes", "opinions", "usage", "network", "recording"].includes(event.topic);
     void reload(queries, narrow ? [event.topic, event.id] : [event.topic]);
   }
   // A task's usage names the budget that it takes from its project.
   if (event.type === "changed" && event.topic === "projects") void reload(queries, ["usage"]);
   // A newer commit makes an opinion stale.
   if (event.type === "changed" && event.topic === "changes" && event.id) void reload(queries, keys.opinions(event.id));
+  // A task with no recording says whether its project records.
+  if (event.type === "changed" && event.topic === "projects") void reload(queries, ["recording"]);
   // What builds an environment, and whether it is outdated, follow from the scripts and the settings.
   if (event.type === "changed" && ["startup", "projects"].includes(event.topic)) void reload(queries, ["environment"]);
   if (event.type === "task") queries.setQueryData<Task | null>(keys.task(event.task.id), (old) => old && event.task);

@@ -16,6 +16,8 @@ export const keys = {
   environment: (projectId: string) => ["environment", projectId] as const,
   network: (taskId: string) => ["network", taskId] as const,
   registryPreset: ["network", "preset"],
+  recording: (taskId: string) => ["recording", taskId] as const,
+  timeline: (taskId: string) => ["timeline", taskId] as const,
   plan: (taskId: string) => ["plan", taskId] as const,
   opinions: (taskId: string) => ["opinions", taskId] as const,
   changes: (taskId: string) => ["changes", taskId] as const,

@@ -12,6 +12,17 @@ export function formatWait(ms: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
+/** The time of day, after the date if that is not today's. */
+export function formatClock(at: number): string {
+  const date = new Date(at);
+  const time = date.toLocaleTimeString([], { timeStyle: "medium" });
+  if (date.toDateString() === new Date().toDateString()) return time;
+  return `${date.toLocaleDateString([], { month: "short", day: "numeric" })}, ${time}`;
+}
+
+/** Without how every path in a sandbox starts, which tells a reader nothing. */
+export const shortPath = (path: string): string => path.replace(/^\/home\/[^/]+\/(repos\/)?/, "");
+
 export function formatBytes(bytes: number): string {
   const units = ["B", "KB", "MB", "GB", "TB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));

@@ -11,6 +11,7 @@ import { Opinions } from "../opinion/opinions.tsx";
 import { LongText } from "../thread/long-text.tsx";
 import { useSummary } from "../verdict/use-summary.ts";
 import { Verdict } from "../verdict/verdict.tsx";
+import { BrowserClip } from "./browser-clip.tsx";
 import { Part } from "./part.tsx";
 import { Reported } from "./reported.tsx";
 import { Seen } from "./seen.tsx";
@@ -45,6 +46,7 @@ export function SummaryTab({ task }: { task: Task }): ReactNode {
           <Asked messages={summary.asked} />
           <Seen task={task} summary={summary} />
           <Reported {...summary.reported} />
+          <BrowserClip task={task} />
           <Part title="Second opinion" note="Another agent's word. Only what you send reaches this task's agent.">
             <Opinions task={task} />
           </Part>

@@ -9,15 +9,20 @@ import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { ControlBar } from "../control/control-bar.tsx";
 import { type Control, useControl } from "../control/use-control.ts";
 import { SteerableScreen } from "../steerable-screen/steerable-screen.tsx";
+import { LatestAction } from "../timeline/latest-action.tsx";
+import { usePlayhead } from "../timeline/playhead.tsx";
+import { Replay } from "../timeline/replay.tsx";
+import { TimelineBar } from "../timeline/timeline-bar.tsx";
 
 function Caption({ task, control }: { task: Task; control: Control }): ReactNode {
   const [, setMaximized] = useMaximized();
+  const past = usePlayhead().moment !== null;
   return (
     <div className="flex min-h-9 items-center justify-end gap-2 pl-1 text-xs text-muted max-lg:pr-2 max-lg:pl-3">
       <span className={clsx("min-w-0 flex-1 truncate", (control.key || task.control) && "max-sm:hidden")}>
-        {task.working && (task.checklist?.current ?? task.latestAction)}
+        <LatestAction task={task} />
       </span>
-      {task.sandbox.state === "running" && (control.key || !task.control) && (
+      {!past && task.sandbox.state === "running" && (control.key || !task.control) && (
         <span className="mr-2 flex min-w-0 items-center gap-2 max-lg:hidden">
           <Keyboard aria-hidden className="size-3.5 shrink-0" />
           <span className="truncate">
@@ -25,7 +30,7 @@ function Caption({ task, control }: { task: Task; control: Control }): ReactNode
           </span>
         </span>
       )}
-      <ControlBar task={task} control={control} />
+      {(!past || control.asked) && <ControlBar task={task} control={control} />}
       <IconButton icon={Maximize2} label="Maximize" onClick={() => setMaximized(true)} />
     </div>
   );
@@ -36,10 +41,11 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
   const control = useControl(task);
   const [maximized, setMaximized] = useMaximized();
   const { width, height } = (useProject(task.projectId).data?.settings ?? defaultProjectSettings).resolution;
+  const { moment, go } = usePlayhead();
   useShortcuts({
     "/": () => field.current?.focus(),
     f: () => setMaximized(!maximized),
-    Escape: maximized ? () => setMaximized(false) : undefined,
+    Escape: moment ? () => go(null) : maximized ? () => setMaximized(false) : undefined,
   });
   // Both sizes share one tree, so that maximizing does not drop the stream.
   return (
@@ -62,15 +68,20 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
           </Button>
         </div>
       )}
-      <div className={maximized ? "min-h-0 flex-1" : "lg:w-[min(100cqw,(100cqh-2.25rem)*var(--ratio))]"}>
+      <div className={maximized ? "flex min-h-0 flex-1 flex-col" : "lg:w-[min(100cqw,(100cqh-5rem)*var(--ratio))]"}>
         <div
           className={
             maximized
-              ? "size-full"
+              ? "min-h-0 flex-1"
               : "aspect-(--ratio) w-full overflow-hidden max-lg:max-h-[45dvh] lg:rounded-lg lg:shadow-float lg:ring-1 lg:ring-line-strong"
           }
         >
-          <SteerableScreen task={task} field={field} control={control} />
+          <Replay taskId={task.id}>
+            <SteerableScreen task={task} field={field} control={control} />
+          </Replay>
+        </div>
+        <div className={maximized ? "px-2 pb-1" : "pt-1"}>
+          <TimelineBar task={task} />
         </div>
         {!maximized && <Caption task={task} control={control} />}
       </div>

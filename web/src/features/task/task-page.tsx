@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
 import { Empty, LinkButton, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
 import { paths, type TaskTab, useMaximized, usePlace } from "../../ui/navigation/index.ts";
+import { PlayheadProvider } from "../timeline/playhead.tsx";
 import { BranchLine } from "./branch-line.tsx";
 import { TaskBanners } from "./task-banners.tsx";
 import { TaskBar, usePaneKeys } from "./task-bar.tsx";
@@ -22,7 +23,7 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
   const maximized = useMaximized()[0] && onDesktop;
   usePaneKeys(task);
   return (
-    <>
+    <PlayheadProvider>
       {!maximized && (
         <PageHeader
           title={task.title}
@@ -49,7 +50,7 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
         </div>
         {!maximized && <ThreadPane task={task} className={clsx(!onDesktop && "max-lg:hidden")} />}
       </div>
-    </>
+    </PlayheadProvider>
   );
 }
 

@@ -6,7 +6,7 @@ import { useStored } from "../../data/index.ts";
 import { Activity, Badge, ResizeHandle } from "../../ui/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
-import { Thread } from "../thread/thread.tsx";
+import { FollowingThread } from "../timeline/following-thread.tsx";
 import { TaskUsageLink } from "../usage/task-usage.tsx";
 
 const Width = z.number();
@@ -32,7 +32,7 @@ export function ThreadPane({ task, className }: { task: Task; className?: string
         {!task.trial && <TaskUsageLink task={task} />}
         <ModelLabel model={task.model} />
       </div>
-      <Thread task={task} />
+      <FollowingThread task={task} />
       {!task.trial && <ThreadComposer task={task} field={field} />}
     </div>
   );

@@ -142,6 +142,19 @@ test("a reader who has scrolled up keeps their entries while the thread runs on"
   expect(world.store.state.excerpt).toEqual({ entries: world.thread.slice(0, MAX_ENTRIES), older: false, newer: true });
 });
 
+test("a drag through a long thread loads around where it began and where it has got to, and no more", async () => {
+  const world = createWorld(2000);
+  world.connect();
+  await world.reply();
+  for (let seq = 1800; seq >= 300; seq -= 50) world.store.focusOn(seq);
+  let pages = 0;
+  for (; world.replies.length > 0; pages++) await world.reply();
+  expect(pages).toBe(4);
+  expect(world.store.state.excerpt).toEqual({ entries: world.thread.slice(200, 400), older: true, newer: true });
+  world.store.focusOn(350);
+  expect(world.replies).toEqual([]);
+});
+
 test("deltas need no load, also when they overtake one", async () => {
   const world = createWorld(3);
   world.connect();

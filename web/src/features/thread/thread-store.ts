@@ -3,8 +3,15 @@ import type { EventSocket, SocketEvent } from "../../data/event-socket.ts";
 import { advance, type Excerpt, type LiveEvent, merge, trim } from "./excerpt.ts";
 
 export type Direction = "latest" | "older" | "newer";
-export type LoadPage = (query: { before?: number; after?: number }) => Promise<{ entries: Entry[]; more: boolean }>;
+export type LoadPage = (query: {
+  before?: number;
+  after?: number;
+  limit?: number;
+}) => Promise<{ entries: Entry[]; more: boolean }>;
 type Events = Pick<EventSocket, "state" | "subscribe" | "follow">;
+
+/** How many entries are loaded on each side of the focus. */
+const AROUND = 40;
 
 export interface ThreadState {
   excerpt: Excerpt | null;
@@ -17,6 +24,8 @@ export class ThreadStore {
   state: ThreadState = { excerpt: null, loading: null, failure: null };
   /** Whether the reader is at the end. It decides which end of a long excerpt is let go. */
   atEnd = true;
+  /** While it is set, "latest" loads the entries around this one instead. */
+  focus: number | null = null;
   #following = false;
   /** Events that arrive during a load, which its reply may or may not include. */
   #overtaking: LiveEvent[] | null = null;
@@ -46,12 +55,25 @@ export class ThreadStore {
     };
   }
 
+  holds(seq: number): boolean {
+    const { entries = [], older = true, newer = true } = this.state.excerpt ?? {};
+    return (!older || seq >= (entries[0]?.seq ?? Number.NaN)) && (!newer || seq <= (entries.at(-1)?.seq ?? Number.NaN));
+  }
+
+  /** A drag asks faster than pages load, so a load that is under way ends first. */
+  focusOn(seq: number | null): void {
+    this.focus = seq;
+    const { excerpt, loading } = this.state;
+    if (seq !== null && excerpt && loading !== "latest" && !this.holds(seq)) void this.load("latest");
+  }
+
   async load(direction: Direction): Promise<void> {
     const from = this.state.excerpt;
     const { loading, failure } = this.state;
     // Until the latest entries have loaded, those held may be stale, and nothing can be joined to them.
     if (direction !== "latest" && (loading || !from || failure?.direction === "latest")) return;
     const load = ++this.#loads;
+    const { focus } = this;
     this.#overtaking = [];
     this.#set({ loading: direction, failure: null });
     try {
@@ -65,9 +87,17 @@ export class ThreadStore {
       this.#set({ loading: null, failure: { direction, error } });
     }
     this.#overtaking = null;
+    if (focus !== this.focus) this.focusOn(this.focus);
   }
 
   async #extend(from: Excerpt | null, direction: Direction): Promise<Excerpt> {
+    if (!from && this.focus !== null) {
+      const [before, after] = await Promise.all([
+        this.loadPage({ before: this.focus + 1, limit: AROUND }),
+        this.loadPage({ after: this.focus, limit: AROUND }),
+      ]);
+      return { entries: merge(before.entries, after.entries), older: before.more, newer: after.more };
+    }
     if (!from) {
       const { entries, more } = await this.loadPage({});
       return { entries, older: more, newer: false };

@@ -8,6 +8,8 @@ import { Banner, Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
 import { BudgetCard } from "../usage/budget-need.tsx";
 import { EntryView } from "./entry-view.tsx";
 import { inert } from "./inert.ts";
+import { ThreadItem } from "./thread-item.tsx";
+import { type Moments, useMoment } from "./use-moment.ts";
 import { useReadingPlace } from "./use-reading-place.ts";
 import { useThread } from "./use-thread.ts";
 import { Working } from "./working.tsx";
@@ -15,22 +17,24 @@ import { Working } from "./working.tsx";
 const LOAD_MARGIN = 300;
 
 /** A task's thread, filling a flex column. It holds a bounded excerpt, which moves as the reader scrolls. */
-export function Thread({ task }: { task: Task }): ReactNode {
+export function Thread({ task, moments }: { task: Task; moments?: Moments }): ReactNode {
   const { excerpt, loading, failure, store } = useThread(task.id);
   const readOnly = use(ReadOnly);
-  const place = useReadingPlace(!excerpt?.newer);
+  const seq = moments?.seq ?? null;
+  const place = useReadingPlace(!excerpt?.newer && seq === null);
   useEffect(() => {
     store.atEnd = place.atEnd;
   }, [store, place.atEnd]);
 
   function showLatest(): void {
-    if (excerpt?.newer) void store.load("latest");
+    if (excerpt?.newer || loading === "latest") void store.load("latest");
     place.goToEnd();
   }
+  useMoment(seq, store, place, showLatest);
 
   // Whoever sends a message wants to see it land.
   const saying = useIsMutating({ mutationKey: ["say", task.id] }) > 0;
-  const onSay = useEffectEvent(showLatest);
+  const onSay = useEffectEvent(() => (seq === null ? showLatest() : moments?.leave()));
   useEffect(() => {
     if (saying) onSay();
   }, [saying]);
@@ -87,9 +91,9 @@ export function Thread({ task }: { task: Task }): ReactNode {
           {excerpt?.entries.length === 0 && <Empty icon={MessagesSquare} title="Nothing has been said yet" />}
           {pager("older", "Show earlier entries")}
           {excerpt?.entries.map((entry) => (
-            <article key={entry.seq} data-seq={entry.seq}>
+            <ThreadItem key={entry.seq} taskId={task.id} entry={entry} moments={moments}>
               <EntryView taskId={task.id} entry={readOnly ? inert(entry) : entry} />
-            </article>
+            </ThreadItem>
           ))}
           {pager("newer", "Show later entries")}
           {excerpt && !excerpt.newer && <BudgetCard task={task} />}
@@ -99,7 +103,7 @@ export function Thread({ task }: { task: Task }): ReactNode {
           {excerpt && !excerpt.newer && <Working task={task} />}
         </div>
       </div>
-      {!place.atEnd && (
+      {!place.atEnd && seq === null && (
         <Button size="sm" icon={ArrowDown} className="absolute bottom-3 left-1/2 -translate-x-1/2" onClick={showLatest}>
           Jump to latest
         </Button>

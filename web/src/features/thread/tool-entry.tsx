@@ -2,11 +2,9 @@ import { type Entry, type ToolCall, toolOutput } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { ChevronRight, FileText, Globe, Pencil, Search, Terminal, Wrench } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { shortPath } from "../../data/format/format.ts";
 import { Output, Spinner } from "../../ui/index.ts";
 import { InlineDiff } from "./inline-diff.tsx";
-
-/** How every path in a sandbox starts, which tells a reader nothing. */
-const HOME = /^\/home\/[^/]+\/(repos\/)?/;
 
 const icons = { execute: Terminal, edit: Pencil, read: FileText, search: Search, fetch: Globe, other: Wrench };
 
@@ -50,7 +48,7 @@ export function ToolEntry({ entry }: { entry: Extract<Entry, { kind: "tool" }> }
             open && !chosen && "line-clamp-3",
           )}
         >
-          {(kind === "execute" ? title : title.replace(HOME, "")) || "Tool call"}
+          {(kind === "execute" ? title : shortPath(title)) || "Tool call"}
         </span>
         <Status status={status} />
         <ChevronRight aria-hidden className={clsx("mt-px size-3.5 shrink-0 text-muted", open && "rotate-90")} />

@@ -2,12 +2,14 @@ import { type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useSta
 
 const END_MARGIN = 24;
 
-interface ReadingPlace {
+export interface ReadingPlace {
   scroller: RefObject<HTMLDivElement | null>;
   atEnd: boolean;
   /** Takes note of a scroll, and tells whether the reader is at the end after it. */
   onScroll(): boolean;
   goToEnd(): void;
+  /** Brings an item to the middle, unless the pointer is on it, and holds it there. */
+  goTo(item: HTMLElement): void;
 }
 
 /**
@@ -54,6 +56,15 @@ export function useReadingPlace(hasEnd: boolean): ReadingPlace {
     restore();
   }
 
+  function goTo(item: HTMLElement): void {
+    const box = scroller.current;
+    if (!box) return;
+    if (!item.matches(":hover")) box.scrollTop = item.offsetTop - Math.max(0, box.clientHeight - item.offsetHeight) / 2;
+    anchor.current = { item, offset: item.offsetTop };
+    lastTop.current = box.scrollTop;
+    setAtEnd(false);
+  }
+
   const seen = useRef(0);
   useLayoutEffect(() => {
     // A render that changed no height must not undo a scroll whose event is still on its way.
@@ -69,5 +80,5 @@ export function useReadingPlace(hasEnd: boolean): ReadingPlace {
     return () => observer.disconnect();
   }, [restore]);
 
-  return { scroller, atEnd, onScroll, goToEnd };
+  return { scroller, atEnd, onScroll, goToEnd, goTo };
 }

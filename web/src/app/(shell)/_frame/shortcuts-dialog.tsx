@@ -28,6 +28,13 @@ export function ShortcutsDialog(state: DialogState): ReactNode {
       "Send after the turn": "Alt Enter",
       "New line": "Shift Enter",
     },
+    "On the timeline": {
+      "Play or pause": "K",
+      "Previous or next mark": "J L",
+      "Slower or faster": "< >",
+      "A second back or on": "← →",
+      "Back to live": "Esc",
+    },
     "On the wall": {
       "Add a panel": "A",
       "Focus a panel, then type": "1…9",

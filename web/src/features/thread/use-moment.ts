@@ -1,0 +1,32 @@
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import type { ThreadStore } from "./thread-store.ts";
+import type { ReadingPlace } from "./use-reading-place.ts";
+
+/** What ties a thread to its task's timeline. */
+export interface Moments {
+  /** The entry that the playhead is at. Null in the present. */
+  seq: number | null;
+  /** Set where a click anywhere on an entry goes to its moment. */
+  pick?: ((at: number, seq: number) => void) | undefined;
+  leave(): void;
+}
+
+/** Keeps the playhead's entry loaded and in view, and calls `showLatest` on the way back to the present. */
+export function useMoment(seq: number | null, store: ThreadStore, place: ReadingPlace, showLatest: () => void): void {
+  const onReturn = useEffectEvent(showLatest);
+  useEffect(() => {
+    const returned = seq === null && store.focus !== null;
+    store.focusOn(seq);
+    if (returned) onReturn();
+  }, [store, seq]);
+
+  // Once for each entry, so that the reader can scroll away from it.
+  const reached = useRef<number | null>(null);
+  useLayoutEffect(() => {
+    if (seq === reached.current || (seq !== null && !store.holds(seq))) return;
+    reached.current = seq;
+    const items = seq === null ? [] : [...(place.scroller.current?.querySelectorAll<HTMLElement>("[data-seq]") ?? [])];
+    const item = items.findLast(({ dataset }) => Number(dataset.seq) <= (seq ?? 0));
+    if (item) place.goTo(item);
+  });
+}
