@@ -14,12 +14,14 @@ import { replyGrowth } from "./scale/reply-growth.ts";
 import { search } from "./scale/search.ts";
 import { start } from "./start.ts";
 import { stream } from "./stream/stream.ts";
+import { timeline } from "./timeline.ts";
 
 const benchmarks: Benchmark[] = [
   start,
   readyToTest,
   stream,
   record,
+  timeline,
   preview,
   files,
   checkpoint,
