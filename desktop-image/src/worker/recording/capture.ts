@@ -14,6 +14,7 @@ export async function* captureVideo(signal: AbortSignal): AsyncGenerator<Frame> 
     // The frames come stamped with the time of day, which is too large for FLV.
     `setpts=PTS-${began}*1000`,
     "crop=trunc(iw/2)*2:trunc(ih/2)*2:0:0",
+    "scale=flags=neighbor",
     "format=yuv420p",
     "mpdecimate=hi=64:frac=1:max=3",
   ];
@@ -21,7 +22,9 @@ export async function* captureVideo(signal: AbortSignal): AsyncGenerator<Frame> 
     ["-nostdin", "-loglevel", "error", "-copyts", "-filter_threads", "1", "-probesize", "32", "-fpsprobesize", "0"],
     ["-f", "x11grab", "-framerate", `${1000 / FRAME_MS}`, "-draw_mouse", "0", "-i", DISPLAY],
     ["-vf", filters.join(), "-fps_mode", "passthrough", "-enc_time_base", "1:1000"],
-    ["-c:v", "libx264", "-threads", "1", "-preset", "veryfast", "-tune", "zerolatency", "-crf", "30"],
+    ["-c:v", "libx264", "-threads", "1", "-preset", "ultrafast", "-tune", "zerolatency", "-crf", "29"],
+    // The few tools that scrolling text needs, and one quality throughout, so that text is sharp in its first frame.
+    ["-x264-params", "cabac=1:me=hex:subme=1:8x8dct=1:partitions=i4x4,i8x8:qcomp=1"],
     // Key frames are most of the bytes, so they are counted in frames, of which a still screen has few.
     ["-g", `${segmentBounds.frames}`, "-sc_threshold", "0", "-maxrate", "1M", "-bufsize", "4M"],
     ["-colorspace", "smpte170m", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"],
