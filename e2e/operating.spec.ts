@@ -33,6 +33,7 @@ test("an operator reads metrics and logs, and SIGTERM lets the work under way fi
         "deskhand_sandbox_start_seconds_count 2",
         "deskhand_sandbox_restarts_total 1",
         "deskhand_queue_depth 1",
+        expect.stringMatching(/^deskhand_recordings_bytes \d+$/),
         'deskhand_sandboxes{state="running"} 1',
         'deskhand_streams{kind="screen"} 1',
         expect.stringMatching(/^deskhand_model_tokens_total{provider="scripted",.*kind="output"} [1-9]/),

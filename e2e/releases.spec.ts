@@ -51,6 +51,9 @@ for (const { version, file } of saved(".tar.gz")) {
       expect([await read("日本語/notes.txt"), await read("日本語/notes.txt", 1)]).toEqual(["second", "first"]);
       expect(await read(`tasks/${task.id}/outputs/answer.txt`)).toBe("42\n");
 
+      const saving = await server.cli(["task", "recording", task.id, join(server.folder, "task.mp4")]);
+      expect(saving.stderr).toContain("no recording, because its project does not record");
+
       await task.act("resume");
       await task.running();
       expect(await task.sh("git status --short; echo $GREETING")).toBe("A  staged.txt\n?? draft.txt\nhéllo\n");

@@ -279,7 +279,7 @@ export const taskApi = {
   remove: route({
     method: "DELETE",
     path: "/tasks/:task",
-    summary: "Delete a task with its thread, sandbox, checkpoints and stored files. Pushed branches stay",
+    summary: "Delete a task with its thread, sandbox, checkpoints, recording and stored files. Pushed branches stay",
     response: Done,
   }),
   wait: route({

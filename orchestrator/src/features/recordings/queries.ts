@@ -1,6 +1,6 @@
 import type { Recording, RecordingLoss, Segment } from "@deskhand/protocol";
 import { segmentBounds } from "@deskhand/protocol/link";
-import { and, desc, eq, gt, lt, min, sql } from "drizzle-orm";
+import { and, desc, eq, gt, lt, min, sql, sum } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
@@ -49,6 +49,11 @@ function toSegment(row: SegmentRow): Segment {
     .map((fromMs, index) => ({ fromMs, toMs: changes[index + 1] ?? durationMs }))
     .filter(({ fromMs, toMs }) => toMs - fromMs >= MIN_STILL_MS);
   return { id: nameOf(row), startedAt: row.startedAt.toISOString(), durationMs, stills, pausedAfter };
+}
+
+export async function recordedBytes(db: Db): Promise<number> {
+  const [all] = await db.select({ bytes: sum(segments.bytes) }).from(segments);
+  return Number(all?.bytes);
 }
 
 const causes: Record<RecordingLoss, string> = {

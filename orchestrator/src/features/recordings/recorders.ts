@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RecorderState } from "@deskhand/protocol";
@@ -38,6 +39,7 @@ interface Followed {
   stream?: Duplex;
 }
 
+const GRACE_MS = 100;
 const RETRY_MS = 10_000;
 const MAX_INDEX_BYTES = 8192;
 
@@ -82,15 +84,18 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
         recorder.state = state;
         bus.publish({ type: "task", taskId });
       }
+      const rest = (ms: number) => sleep(ms, undefined, { signal: ended }).catch(() => {});
       while (!ended.aborted) {
         await receive(link, caller, recorder, show).catch((error) =>
           log.info({ taskId, cause: messageOf(error) }, "A recorder's stream ended"),
         );
         recorder.stream?.destroy();
-        // A stream that went with its link is no failure of the recorder's.
-        await sleep(100, undefined, { signal: ended }).catch(() => {});
-        if (!ended.aborted && recorder.state !== "unsupported") show("failed");
-        await sleep(RETRY_MS, undefined, { signal: ended }).catch(() => {});
+        // A stream ends a moment before its link is seen to, and that is no failure of the recorder's.
+        await rest(GRACE_MS);
+        if (ended.aborted) break;
+        if (recorder.state === "unsupported") await once(ended, "abort");
+        else show("failed");
+        await rest(RETRY_MS);
       }
       if (followed.get(taskId) === recorder) followed.delete(taskId);
       show(null);

@@ -82,10 +82,7 @@ export function createSegmentStore(dependencies: { db: Db; transact: Transact; v
       inTurn(taskId, async () => {
         await transact(async (unit) => {
           const { tx } = unit;
-          const gone = await tx
-            .delete(segments)
-            .where(and(eq(segments.taskId, taskId), lt(segments.startedAt, before)));
-          if (!gone.rowCount) return;
+          await tx.delete(segments).where(and(eq(segments.taskId, taskId), lt(segments.startedAt, before)));
           const set = { before, why };
           await tx
             .insert(removals)

@@ -76,6 +76,7 @@ describe.each(["disk", "S3"])("contents on %s", (kind) => {
 test("what was on disk moves to the bucket, which the installation then cannot start without", async () => {
   const before = await open("moving");
   await keep(before.contents, Buffer.from("file"));
+  await before.videos.put("task", "1000", Buffer.from("video"));
   const store = createStore(before.shelves, "task");
   const manifest = manifestOf({ files: [savedFile("scratch/a", "work")] });
   await store.open();
@@ -93,6 +94,8 @@ test("what was on disk moves to the bucket, which the installation then cannot s
   expect([await listed(after.contents), filesIn("moving")]).toEqual([[hashOf("file")], []]);
   expect(await createStore(after.shelves, "task").latest()).toEqual(manifest);
   expect(String(await createStore(after.shelves, "task").readChunk(hashOf("work")))).toBe("work");
+  expect([await after.videos.tasks(), await after.videos.names("task")]).toEqual([["task"], ["1000"]]);
+  expect(String(await buffer(await after.videos.read("task", "1000", { start: 1, length: 3 })))).toBe("ide");
   const moved = createStore(after.shelves, "task");
   expect([...(await moved.kept()).keys()]).toEqual(["v0", "v1", "v2"]);
   expect(await after.shelves.of("task").names("deltas")).toHaveLength(1);

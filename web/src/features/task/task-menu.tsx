@@ -85,8 +85,8 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
         title={`Delete “${task.title}”?`}
         description={
           task.branch === null
-            ? `Its thread, sandbox, stored files and outputs are deleted for good. ${costs}`
-            : `Its thread, sandbox, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${costs}`
+            ? `Its thread, sandbox, recording, stored files and outputs are deleted for good. ${costs}`
+            : `Its thread, sandbox, recording, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${costs}`
         }
         confirmLabel="Delete task"
         onConfirm={remove}

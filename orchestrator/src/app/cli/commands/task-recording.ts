@@ -21,9 +21,9 @@ function readTurn(text: string): number {
 
 export function addRecording(task: Command, { output, server, show }: Context): void {
   async function remove(id: string, options: Options): Promise<void> {
-    const { bytes, note } = await server().call(recordingApi.show, { task: id });
-    if (bytes > 0) await confirm(`delete the recording of task ${id}`, options, `It holds ${describeBytes(bytes)}.`);
-    await show(recordingApi.remove, { task: id }, () => (bytes > 0 ? "Deleted the recording." : `${note}`));
+    const { bytes } = await server().call(recordingApi.show, { task: id });
+    await confirm(`delete the recording of task ${id}`, options, `It holds ${describeBytes(bytes)}.`);
+    await show(recordingApi.remove, { task: id }, () => "Deleted the recording.");
   }
 
   task

@@ -3,7 +3,7 @@ import { files, stores } from "../../../services/files/tables.ts";
 import { integrations } from "../../../services/integrations/tables.ts";
 import { secrets } from "../../../services/secrets/tables.ts";
 import { skills } from "../../../services/skills/tables.ts";
-import { repositories as repositoryRows } from "../../../work/projects/tables.ts";
+import { projects, repositories as repositoryRows } from "../../../work/projects/tables.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
 import { test } from "../testing/world.ts";
 
@@ -23,6 +23,19 @@ spec:
   repositories:
     - url: ./app.git
 `;
+
+test("a new project records and an older one does not, until a file says otherwise", async ({ world }) => {
+  world.upstream("app.git");
+  async function recordsAfter(yaml: string) {
+    await world.projects.apply({ yaml, dryRun: false, folder: world.folder });
+    return (await world.projects.list())[0]?.settings.record;
+  }
+  expect(await recordsAfter(YAML)).toBe(true);
+  await world.db.update(projects).set({ settings: {} });
+  expect(await recordsAfter(YAML)).toBe(false);
+  expect(await recordsAfter(YAML.replace("  sandbox:\n", "$&    record: true\n"))).toBe(true);
+  expect(await recordsAfter(YAML)).toBe(true);
+});
 
 test("a dry run makes nothing, an apply makes it all, and a second changes nothing", async ({ world }) => {
   world.upstream("app.git");
