@@ -8,6 +8,7 @@ import { preview } from "./preview.ts";
 import { readyToTest } from "./ready-to-test.ts";
 import { record } from "./record.ts";
 import { type Benchmark, type Result, tableOf } from "./results.ts";
+import { rewind } from "./rewind.ts";
 import { growth } from "./scale/growth.ts";
 import { links } from "./scale/links.ts";
 import { replyGrowth } from "./scale/reply-growth.ts";
@@ -18,6 +19,7 @@ import { timeline } from "./timeline.ts";
 
 const benchmarks: Benchmark[] = [
   start,
+  rewind,
   readyToTest,
   stream,
   record,

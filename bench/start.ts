@@ -23,7 +23,7 @@ const ROUNDS = 5;
 const RESTART_DELAY_MS = 2000;
 
 /** Resolves with the first frame that the server streams with Zed on the repository. */
-async function streamedFrame(server: TestServer, task: string): Promise<void> {
+export async function streamedFrame(server: TestServer, task: string): Promise<void> {
   const address = server.url.replace("http", "ws") + pathOf(sockets.screen, { task });
   const socket = new WebSocket(address, { headers: { authorization: `Bearer ${server.token}` } });
   const stream = createWebSocketStream(socket);

@@ -53,6 +53,10 @@ for (const { version, file } of saved(".tar.gz")) {
 
       const saving = await server.cli(["task", "recording", task.id, join(server.folder, "task.mp4")]);
       expect(saving.stderr).toContain("no recording, because its project does not record");
+      if (version === "0.1.0") {
+        const { stderr } = await server.cli(["task", "rewind", task.id, "--before", "1"]);
+        expect(stderr).toMatch(/No checkpoint is kept from before turn 1.*release 0\.1\.0/);
+      }
 
       await task.act("resume");
       await task.running();

@@ -28,6 +28,7 @@ export * from "./api/providers.ts";
 export * from "./api/pull-requests.ts";
 export * from "./api/recordings.ts";
 export * from "./api/reviews.ts";
+export * from "./api/rewinds.ts";
 export * from "./api/route.ts";
 export * from "./api/screens.ts";
 export * from "./api/search.ts";

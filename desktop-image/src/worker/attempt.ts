@@ -22,6 +22,7 @@ import { makeEnvironment } from "./environment.ts";
 import { furnish } from "./environments/restore.ts";
 import type { Place } from "./exec.ts";
 import { createFiles, type Files } from "./files/files.ts";
+import { createHold, type Hold } from "./hold.ts";
 import type { Keeper } from "./link/keeper.ts";
 import type { Recorder } from "./recording/recorder.ts";
 import { createSaving } from "./saving.ts";
@@ -40,6 +41,7 @@ export interface Attempt {
   questions: Questions;
   files: Files;
   control: Control;
+  stillness: Pick<Hold, "begin" | "release">;
   save(final: boolean): Promise<Unsaved | null>;
   checkpoint(): Promise<void>;
   runStartup(script: string): void;
@@ -84,6 +86,7 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
   const patterns = assignment.syncPatterns ?? [];
   const files = createFiles({ home, directory: workspace.directory, patterns, link, emit });
   const saving = createSaving({ workspace, checkpointer, sync: files.sync, link, emit });
+  const stillness = createHold({ agent, saving, workspace, checkpointer });
   const { directory } = workspace;
   const control = createControl({ home, directory, agent });
   // While a person has control, Zed stays where they put it.
@@ -107,6 +110,7 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
       makeEnvironment(assignment, home),
       furnish(assignment, { home, link, emit }, (unpack) => workspace.prepare(checkpointer.restore, unpack)),
     ]);
+    if (assignment.rewound) await workspace.goBack(checkpointer.goBack);
     await makeFileFolders(home);
     return { directory, environment };
   }
@@ -189,6 +193,7 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
     place,
     turns,
     control,
+    stillness,
     questions,
     files,
 
@@ -199,7 +204,7 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
         await agent?.stop();
       }
       await place;
-      return saving.save();
+      return stillness.save();
     },
 
     checkpoint: () => place.then(checkpointer.save).then(ignore),

@@ -124,6 +124,8 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
       return { unsaved };
     },
     checkpoint: () => current().checkpoint(),
+    hold: async () => ({ unsaved: await current().stillness.begin() }),
+    release: ({ rewound }) => current().stillness.release(rewound),
     showTitle: ({ title }) => desktop.display.showTitle(title),
     ports: async () => ({ ports: await findPorts() }),
     runStartup: ({ script }) => current().runStartup(script),

@@ -32,7 +32,7 @@ export const SOCKET_REFUSED = 4000;
 
 /**
  * What to load again. `id` is a project's for `startup` (which covers the setup script too), `environment` and
- * `usage`, and a task's for `plan`, `changes`, `opinions`, `network` and `recording`.
+ * `usage`, and a task's for `plan`, `changes`, `opinions`, `network`, `recording` and `thread`.
  * For `files` it is the project's, also when the files are a task's, and null for the installation's.
  */
 export const Topic = z.enum([

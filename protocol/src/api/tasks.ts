@@ -100,6 +100,15 @@ export type TurnOutcome = z.infer<typeof TurnOutcome>;
 export const Checklist = z.object({ done: z.int(), total: z.int(), current: z.string().nullable() });
 export type Checklist = z.infer<typeof Checklist>;
 
+export const Rewind = z.object({
+  id: z.string(),
+  state: z.enum(["working", "done", "refused"]),
+  before: z.int().nullable().describe("The turn that it goes back to before. Null for an undo"),
+  problem: z.string().nullable().describe("Why it was refused"),
+  undoable: z.boolean().describe("This rewind or an earlier one can be undone"),
+});
+export type Rewind = z.infer<typeof Rewind>;
+
 export const Task = z.object({
   id: z.string(),
   projectId: z.string(),
@@ -112,6 +121,7 @@ export const Task = z.object({
   base: z.string().nullable().describe("The branch of its primary repository that it starts from and merges into"),
   stackedOn: StackedOn.nullish().describe("The unfinished task whose branch is its base, and which must merge first"),
   conflict: z.string().nullish().describe("What still conflicted in its work when its last turn ended"),
+  rewind: Rewind.nullish().describe("The last rewind that was asked for"),
   waitsFor: z.array(z.string()),
   waiting: z.string().nullable().describe("Why it has not moved to its next stage"),
   agent: z.string().nullish().describe("The agent program that it last started with, or will start with"),

@@ -75,6 +75,8 @@ export const Assignment = Groundwork.extend({
   unattended: z.boolean().optional(),
   syncPatterns: ProjectSettings.shape.syncPatterns.optional(),
   startup: z.object({ script: z.string(), holdSeconds: z.int() }).nullable(),
+  /** The last checkpoint is an earlier state than the volume's, and is to replace it. */
+  rewound: z.boolean().optional(),
 });
 export type Assignment = z.infer<typeof Assignment>;
 
@@ -131,6 +133,10 @@ export const calls = {
   save: { input: z.object({ final: z.boolean() }), output: z.object({ unsaved: Unsaved.nullable() }) },
   /** Stores a checkpoint, and pushes nothing. */
   checkpoint: { input: Nothing, output: Nothing },
+  /** Ends the agent and saves as `save` does. Until `release`, nothing more is pushed or stored. */
+  hold: { input: Nothing, output: z.object({ unsaved: Unsaved.nullable() }) },
+  /** Ends a hold, and starts the agent. With `rewound`, the last checkpoint first replaces the work on the volume. */
+  release: { input: z.object({ rewound: z.boolean() }), output: Nothing },
   /** Replaces the assignment's title on the desktop's panel. */
   showTitle: { input: z.object({ title: z.string() }), output: Nothing },
   runStartup: { input: z.object({ script: z.string() }), output: Nothing },

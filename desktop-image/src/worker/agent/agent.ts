@@ -8,6 +8,10 @@ export interface Agent extends Pick<Run, "isGone" | "stop" | "pause"> {
   /** Relative to home. */
   stateFolders(): string[];
   start(place: Place): void;
+  /** Ends the program, and returns once it has let go of its files. */
+  suspend(): Promise<void>;
+  /** After `suspend`, starts it anew on the conversation that is then on the volume. */
+  resume(): void;
   /** For use between turns. Stays pending if the program never comes up; `crashed` reports that. */
   conversation(setup: Setup): Promise<Conversation>;
 }
@@ -15,6 +19,7 @@ export interface Agent extends Pick<Run, "isGone" | "stop" | "pause"> {
 export function createAgent(first: Setup, options: RunOptions): Agent {
   const place = deferred<Place>();
   let run = beginRun(first, place.promise, options);
+  let isSuspended = false;
 
   function restart(setup: Setup): void {
     const old = run;
@@ -36,6 +41,14 @@ export function createAgent(first: Setup, options: RunOptions): Agent {
     isGone: () => run.isGone(),
     stop: (reason) => run.stop(reason),
     pause,
+    async suspend() {
+      isSuspended = true;
+      await Promise.all([run.stop(), run.begun]);
+    },
+    resume() {
+      if (isSuspended) restart(run.setup);
+      isSuspended = false;
+    },
     conversation(setup) {
       if (!run.isOver() && !isDeepStrictEqual(setup, run.setup)) restart(setup);
       return run.conversation;

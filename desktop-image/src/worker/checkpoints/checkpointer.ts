@@ -16,8 +16,9 @@ import type { Emit } from "../link/keeper.ts";
 import type { Part } from "../workspace/mend.ts";
 import { readState } from "../workspace/volume.ts";
 import { type CaptureOptions, createCapture, type Round } from "./capture/capture.ts";
-import { createStore, Incomplete, isDropped } from "./common/store.ts";
+import { createStore, Incomplete, isDropped, NOWHERE } from "./common/store.ts";
 import { gather, unsavedOf } from "./omissions.ts";
+import { type InPlace, restoreInPlace } from "./restore/in-place.ts";
 import { restoreManifest } from "./restore/restore.ts";
 
 export interface Checkpointer {
@@ -32,6 +33,10 @@ export interface Checkpointer {
   saveBefore(promptId: string): Promise<void>;
   /** Saves what a turn has left, and has it kept. */
   saveAfter(promptId: string): Promise<void>;
+  /** While it is held, no save stores anything. */
+  hold(isHeld: boolean): void;
+  /** Replaces the work on the volume with the last checkpoint's. */
+  goBack(reclone: InPlace["reclone"]): Promise<void>;
   /** Saves whatever changes, until the returned function is called. `look` is called before each save. */
   watch(look?: () => void): () => void;
 }
@@ -68,6 +73,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
 
   /** Until then, the volume lacks what the last checkpoint has, and must not replace it. */
   let isRestored = false;
+  let isHeld = false;
   /** What the store holds; undefined while that is unknown. */
   let stored: Stored | undefined;
   const disowned = new Set<string>();
@@ -104,6 +110,7 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
   }
 
   async function saveNow(occasion: Occasion = { isRoutine: false }): Promise<Unsaved | null> {
+    if (isHeld) return null;
     // The workspace records its state only after a restore, perhaps in an earlier start of this volume.
     isRestored ||= (await readState(home)) !== null;
     if (!isRestored) throw new Error("The last checkpoint has not been restored here yet.");
@@ -164,6 +171,19 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
         stored = describe(manifest);
         isRestored = true;
         return manifest !== null;
+      }),
+
+    hold(held) {
+      isHeld = held;
+    },
+
+    goBack: (reclone) =>
+      oneAtATime(async () => {
+        const manifest = await store.latest();
+        if (!manifest) throw new Error("The server has no checkpoint to go back to.");
+        const survey = async () => (await capture(NOWHERE, { previous: null, disowned, isRoutine: false })).manifest;
+        await restoreInPlace(manifest, { survey, reclone }, { store, assignment, home, warn });
+        stored = describe(manifest);
       }),
 
     watch(look) {

@@ -89,3 +89,16 @@ export async function checkOutAll(wanted: Wanted[], volume: Volume): Promise<Vol
   if (detached.length > 0) await removeTrees(...detached.map((key) => join(home, key)));
   return sources;
 }
+
+/** For checkouts whose work has been taken out. */
+export async function recloneAll(wanted: Wanted[]): Promise<void> {
+  async function reclone({ checkout, move }: Wanted): Promise<void> {
+    try {
+      await throughOutage(move, (error) => error instanceof TransferError);
+    } catch (error) {
+      // A repository with no commit yet has nothing to stand on.
+      if (await checkout.git(["for-each-ref", "--count=1", "refs/remotes/origin"])) throw error;
+    }
+  }
+  await allOf(wanted.map(reclone));
+}

@@ -12,7 +12,7 @@ import { writeProjectFiles } from "./project-files.ts";
 import { eachCheckout, pointNewSubmodules } from "./submodules.ts";
 import { TransferError } from "./transfer.ts";
 import { configureGit, readGround, type VolumeState, wasBegun, writeGround, writeState } from "./volume.ts";
-import type { Wanted } from "./wanted.ts";
+import { recloneAll, type Wanted } from "./wanted.ts";
 import { catchUp, hasChanges, pushWork } from "./work.ts";
 
 /** A new task's first turn that comes this soon after its checkouts has nothing to take in. */
@@ -30,6 +30,8 @@ export interface Workspace {
   ground(unpack?: Unpack): Promise<void>;
   /** After `ground` and a script: takes out the project's files, and resets the tracked ones. */
   tidy(): Promise<void>;
+  /** Has `replace` put other work in the checkouts. It is given a way to make them as fresh clones would be. */
+  goBack(replace: (reclone: () => Promise<void>) => Promise<void>): Promise<void>;
   /** Says so if a checkout has been destroyed, or is whole again. True while one is destroyed. */
   reportDamage(): boolean;
   /** Takes in what changed outside. Returns notes for the agent. */
@@ -138,6 +140,15 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
         for (const { checkout } of repositories) await eachCheckout(checkout, (one) => one.git(["reset", "--hard"]));
         await writeProjectFiles(filesPlace, [], ground.files, notify);
         await writeGround(home, { ...ground, files: [] });
+      }),
+
+    goBack: (replace) =>
+      oneAtATime(async () => {
+        await replace(() => recloneAll(wanted));
+        if (specs && planFolder) await mkdir(join(specs.folder, planFolder), { recursive: true });
+        editedPlanFiles.clear();
+        mended.length = 0;
+        reportDamage();
       }),
 
     beforeTurn: () =>

@@ -57,6 +57,7 @@ export function viewSocket(bus: Bus, views: Pick<TaskViews, "show">): SocketHand
 
     const unsubscribe = bus.subscribe((change) => {
       if (change.type === "entry" && change.taskId === taskId) send(entryEvent(change, follow?.deltas));
+      if (change.type === "changed" && change.topic === "thread" && change.id === taskId) send(change);
       if (change.type === "task" && change.taskId === taskId) sendTask().catch(() => peer.terminate());
     });
     peer.on("close", unsubscribe).on("message", (message: Buffer) => {

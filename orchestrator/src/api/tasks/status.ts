@@ -1,6 +1,6 @@
 import type { Need, Push, Task, TurnOutcome } from "@deskhand/protocol";
 import { type Asked, needOfAsked } from "../../services/web/network/queries.ts";
-import { atRest } from "../../work/sandboxes/states.ts";
+import { atRest, isRewinding } from "../../work/sandboxes/states.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
@@ -31,7 +31,8 @@ export function isSettled({ task, sandbox, turn, busy, pushes }: Situation): boo
   const aboutToWork = task.nextStage !== null && workOf(task.nextStage) !== workOf(task.stage);
   // A sandbox that was put to sleep or stopped keeps its open turn and messages for when it is resumed.
   const hasWork = (busy && sandbox.wanted === "running") || turn?.state === "ended";
-  return !aboutToWork && !hasWork && atRest(sandbox) && !pushes.some(({ state }) => state === "pending");
+  const isStill = atRest(sandbox) && !isRewinding(sandbox);
+  return !aboutToWork && !hasWork && isStill && !pushes.some(({ state }) => state === "pending");
 }
 
 /** How the last turn ended. There is none while the agent works, or has a message still to read. */

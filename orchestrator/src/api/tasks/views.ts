@@ -55,7 +55,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
   const itsLastTurn = db
     .select()
     .from(turns)
-    .where(eq(turns.taskId, tasks.id))
+    .where(and(eq(turns.taskId, tasks.id), eq(turns.abandoned, false)))
     .orderBy(desc(turns.number))
     .limit(1)
     .as("turns");

@@ -20,6 +20,7 @@ import { projects } from "../../features/projects/feature.ts";
 import { providerTrials } from "../../features/provider-trials/feature.ts";
 import { recordings } from "../../features/recordings/feature.ts";
 import { retention } from "../../features/retention/feature.ts";
+import { rewind } from "../../features/rewind/feature.ts";
 import { screens } from "../../features/screens/feature.ts";
 import { search } from "../../features/search/feature.ts";
 import { sessionFiles } from "../../features/session-files/feature.ts";
@@ -61,6 +62,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { workflow } = add(pullRequests({ ...below, plans: reviews, summarize }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
+  add(rewind({ ...below, seats }));
   add(history(below));
   const { equipReviewer } = add(secondOpinions(below));
   add(network({ ...below, projects: editing }));

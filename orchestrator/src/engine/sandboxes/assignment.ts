@@ -33,6 +33,8 @@ export async function prepareAssignment(
   sandbox: SandboxRow,
 ): Promise<Assignment> {
   const { db, transact, git, startup } = dependencies;
+  // Until then, it would restore the checkpoint that the task has left, or save over the one that it goes back to.
+  if (sandbox.rewinding === "placing") throw new Error("Waiting for the rewind");
   const task = await findTask(db, sandbox.taskId);
   // A fork's branch begins where its source's did, and the mirror serves it so only after a later fetch.
   const justMade = sandbox.attempt === 1 && !task.forkOf && Date.now() - task.createdAt.getTime() < FRESH_MS;
@@ -63,6 +65,7 @@ export async function prepareAssignment(
     agent,
     rules,
     startup: source === "none" ? null : { script, holdSeconds: settings.startupHoldSeconds },
+    rewound: sandbox.rewinding === "restoring",
   };
   return task.reviewOf ? dependencies.equipReviewer(assignment) : dependencies.equip(task, assignment);
 }

@@ -179,10 +179,11 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
       }),
 
     async assertMergeable(taskId) {
-      const { stage, trial, working, needs, settled } = await views.show(taskId);
+      const { stage, trial, working, needs, settled, rewind } = await views.show(taskId);
       if (trial || workOf(stage) !== "implementing") {
         throw conflict("wrong_stage", `The task is in the stage ${labelOf(stage)}, so there is nothing to merge.`);
       }
+      if (rewind?.state === "working") throw conflict("rewinding", "The task is being rewound. Wait for that to end.");
       if (working || (!settled && stage === "implementing" && needs === null)) {
         throw conflict("still_working", "The agent is still working. Wait for its turn to end, or interrupt it.");
       }

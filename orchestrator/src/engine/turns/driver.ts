@@ -40,7 +40,7 @@ export function createTurnDriver(dependencies: Dependencies): (taskId: string) =
     const turn = await lastTurn(task.tx, task.id);
     const open = await openEntries(task.tx, task.id);
     const step = decideTurn(turn, open, attempt);
-    if (step.do === "begin" && (await isPaused(task.tx, task.id))) return {};
+    if (step.do === "begin" && (task.sandbox.rewinding || (await isPaused(task.tx, task.id)))) return {};
     if (step.do === "begin") await beginTurn(task, { stage, attempt }, turn, step.messages);
     else if (step.do === "resume") await resumeTurn(task, step.turn, attempt, step.exchange);
     else if (step.do === "abandon") await abandonTurn(task, step.turn);

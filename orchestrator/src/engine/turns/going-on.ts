@@ -47,7 +47,7 @@ async function unansweredBefore(db: Db, { taskId, number }: TurnRow): Promise<Tu
   const earlier = await db
     .select()
     .from(turns)
-    .where(and(eq(turns.taskId, taskId), lt(turns.number, number)))
+    .where(and(eq(turns.taskId, taskId), lt(turns.number, number), eq(turns.abandoned, false)))
     .orderBy(desc(turns.number))
     .limit(MAX_LOST_TURNS);
   const heard = earlier.findIndex(({ outcome, answered }) => answered || outcome !== "failed");

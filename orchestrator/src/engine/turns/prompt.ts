@@ -1,6 +1,6 @@
 import { cut, type Entry, frameMessage, frameQuestion, frameStage } from "@deskhand/protocol";
 import type { CallInput } from "@deskhand/protocol/link";
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { describeAttachments, inputsOf } from "../../services/files/prompt.ts";
 import { describeSecrets } from "../../services/secrets/prompt.ts";
@@ -8,7 +8,8 @@ import { findSettings } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { type EntryRow, entries } from "../../work/threads/tables.ts";
-import { type TurnRow, turns } from "../../work/turns/tables.ts";
+import { turnBefore } from "../../work/turns/queries.ts";
+import type { TurnRow } from "../../work/turns/tables.ts";
 import { briefingOf } from "./rules.ts";
 
 const DIGEST_ENTRIES = 150;
@@ -20,14 +21,11 @@ export async function writePrompt(db: Db, turn: TurnRow): Promise<Omit<CallInput
   const settings = await findSettings(db, task.projectId);
   const { rules, fill } = await briefingOf(db, task, settings);
   const messages = await db.select().from(entries).where(eq(entries.turnId, turn.id)).orderBy(entries.seq);
-  const [previous] = await db
-    .select({ stage: turns.stage, started: turns.started })
-    .from(turns)
-    .where(and(eq(turns.taskId, task.id), eq(turns.number, turn.number - 1)));
+  const previous = await turnBefore(db, turn);
 
   const instructions = task.branch !== null && fill(turn.stage);
   const knowsStage = previous?.stage === turn.stage && previous.started;
-  const history = turn.number > 1 || turn.restarted || task.forkOf ? await digestOf(db, task.id, messages) : "";
+  const history = previous || turn.restarted || task.forkOf ? await digestOf(db, task.id, messages) : "";
   return {
     inputs: messages.flatMap(({ detail }) => inputsOf(detail)),
     rules,
@@ -55,13 +53,13 @@ function present({ id, text, detail }: EntryRow): string {
 
 /** The request that began the task and the end of its thread, within a fixed length. */
 async function digestOf(db: Db, taskId: string, present: EntryRow[]): Promise<string> {
-  const [first] = (await pageOf(db, taskId, { after: 0, limit: 1 })).entries;
-  const recent = (await pageOf(db, taskId, { limit: DIGEST_ENTRIES })).entries;
+  const [first] = (await pageOf(db, taskId, { after: 0, limit: 1, standing: true })).entries;
+  const recent = (await pageOf(db, taskId, { limit: DIGEST_ENTRIES, standing: true })).entries;
   const wanted = (entry: Entry) => entry.kind !== "thought" && !present.some(({ seq }) => seq === entry.seq);
   const opening = first && wanted(first) ? [summarize(first, 8000)] : [];
   const lines: string[] = [];
   let room = DIGEST_LENGTH - (opening[0]?.length ?? 0);
-  for (const entry of recent.filter((entry) => entry.seq > 1 && wanted(entry)).reverse()) {
+  for (const entry of recent.filter((entry) => entry.seq !== first?.seq && wanted(entry)).reverse()) {
     const line = summarize(entry, entry.kind === "tool" ? 400 : 3000);
     room -= line.length;
     if (room < 0) break;

@@ -2,12 +2,7 @@ import type { Actor, Stage } from "@deskhand/protocol";
 import { bigserial, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { createdAt } from "../../base/db/columns.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
-
-/** Entries by their places in the thread, and turns by their numbers. */
-export interface Stretch {
-  entries: number[];
-  turns: number[];
-}
+import type { Stretch } from "../../work/turns/abandon.ts";
 
 /** What a rewind changed, beside the checkpoint. An undo reads this. */
 export interface Departure {

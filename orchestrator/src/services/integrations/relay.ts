@@ -47,6 +47,7 @@ export function createRelay(store: Store, { reporter, log }: { reporter: Pick<Re
     try {
       await store.refuseRepositoryToken(store.open(row));
       const remotes = await store.remotes();
+      await store.noteCall(taskId, integration, tool);
       const result = await remotes.call(store.targetOf(row), `${taskId} ${row.id}`, tool, input, signal);
       if (row.problem) await store.update(row, { problem: null });
       return result;

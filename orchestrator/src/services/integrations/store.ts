@@ -14,7 +14,7 @@ import { readRepositoryTokens, SKIPS_PUSH_RULES } from "../secrets/repository-cr
 import type { Egress } from "./fetch.ts";
 import { type Held, type Holder, isSignedOut } from "./held.ts";
 import type { Remotes, Target } from "./remote.ts";
-import { type IntegrationRow, integrations, toolsOf } from "./tables.ts";
+import { type IntegrationRow, integrationCalls, integrations, toolsOf } from "./tables.ts";
 
 export interface StoreDependencies extends Pick<Egress, "settings"> {
   db: Db;
@@ -41,6 +41,15 @@ export function createStore({ db, bus, transact, vault, settings }: StoreDepende
     const [updated] = await db.update(integrations).set(fields).where(eq(integrations.id, row.id)).returning();
     bus.publish(CHANGED);
     return updated ?? row;
+  }
+
+  async function noteCall(taskId: string, integration: string, tool: string): Promise<void> {
+    const lastAt = new Date();
+    const target = [integrationCalls.taskId, integrationCalls.integration, integrationCalls.tool];
+    await db
+      .insert(integrationCalls)
+      .values({ taskId, integration, tool, lastAt })
+      .onConflictDoUpdate({ target, set: { lastAt } });
   }
 
   function targetOf(row: IntegrationRow): Target {
@@ -73,6 +82,7 @@ export function createStore({ db, bus, transact, vault, settings }: StoreDepende
       }, by),
     targetOf,
     update,
+    noteCall,
     all: (projectId: string) =>
       db.select().from(integrations).where(eq(integrations.projectId, projectId)).orderBy(integrations.name),
 

@@ -119,3 +119,10 @@ export async function enterStage(task: StagedTask, stage: Stage): Promise<TaskRo
   task.announce({ type: "task.stage_changed", from: before.stage, to: stage });
   return before;
 }
+
+/** For a rewind, which follows no rule of stages and waits for no room. */
+export async function returnTo(task: StagedTask, to: Change<"stage" | "approvedCommit">): Promise<void> {
+  const { stage: from } = await task.read();
+  await write(task, { ...to, nextStage: null, nextSince: null, waiting: null, latestAction: null });
+  if (from !== to.stage) task.announce({ type: "task.stage_changed", from, to: to.stage });
+}

@@ -45,3 +45,8 @@ export function atRest({ state, phase, wanted, crash }: SandboxRow): boolean {
   if (phase !== null) return false;
   return state === "none" || state === "stopped" || (wanted === "sleeping" && ["sleeping", "failed"].includes(state));
 }
+
+/** A sandbox that is not to run restores its volume whenever it next starts, which no one need wait for. */
+export function isRewinding({ rewinding, wanted }: SandboxRow): boolean {
+  return rewinding === "restoring" ? wanted === "running" : rewinding !== null;
+}

@@ -9,11 +9,13 @@ interface Range {
   before?: number;
   after?: number;
   limit: number;
+  /** Leaves out what a rewind has abandoned. */
+  standing?: boolean;
 }
 
 /** `more` is about the direction of reading: newer entries with `after`, and otherwise older ones. */
 export async function pageOf(db: Db, taskId: string, range: Range): Promise<{ entries: Entry[]; more: boolean }> {
-  const { before, after, limit } = range;
+  const { before, after, limit, standing } = range;
   const forwards = after !== undefined;
   const rows = await db
     .select({ ...getTableColumns(entries), ...whole })
@@ -24,6 +26,7 @@ export async function pageOf(db: Db, taskId: string, range: Range): Promise<{ en
         eq(entries.taskId, taskId),
         forwards ? gt(entries.seq, after) : undefined,
         before === undefined ? undefined : lt(entries.seq, before),
+        standing ? eq(entries.abandoned, false) : undefined,
       ),
     )
     .orderBy(forwards ? asc(entries.seq) : desc(entries.seq))

@@ -1,5 +1,5 @@
 import { cut } from "@deskhand/protocol";
-import { and, type Column, desc, eq, getTableName, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, type Column, desc, eq, getTableName, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { tailsOf, whole } from "../threads/pieces.ts";
 import { entries } from "../threads/tables.ts";
@@ -18,6 +18,13 @@ export function turnsOf(db: Db, taskId: string): Promise<TurnRow[]> {
 export async function openTurn(db: Db, taskId: string): Promise<TurnRow | undefined> {
   const turn = await lastTurn(db, taskId);
   return turn?.state === "open" ? turn : undefined;
+}
+
+/** The turn that this one follows, as the agent knows it. */
+export async function turnBefore(db: Db, { taskId, number }: TurnRow): Promise<TurnRow | undefined> {
+  const earlier = and(eq(turns.taskId, taskId), lt(turns.number, number), eq(turns.abandoned, false));
+  const [turn] = await db.select().from(turns).where(earlier).orderBy(desc(turns.number)).limit(1);
+  return turn;
 }
 
 const MAX_SUMMARY = 8000;

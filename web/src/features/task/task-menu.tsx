@@ -1,6 +1,6 @@
 import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Share2, Sun, Trash2 } from "lucide-react";
+import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Redo2, Share2, Sun, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useTasks } from "../../data/index.ts";
 import { Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
@@ -9,6 +9,8 @@ import { ShareDialog } from "../access/share-dialog.tsx";
 import { EditTaskDialog } from "../board/edit-task-dialog.tsx";
 import { ComparisonLink } from "../compare/comparison-link.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
+import { RewindDialog } from "../rewind/rewind-dialog.tsx";
+import { canUndoRewind } from "../rewind/rewind-line.tsx";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { actionsFor, type TaskAction } from "./actions.ts";
 import { RenameDialog } from "./rename-dialog.tsx";
@@ -25,7 +27,7 @@ const actions = {
 /** The likeliest action as a button, and the others in a menu. */
 export function TaskMenu({ task }: { task: Task }): ReactNode {
   const navigate = useNavigate();
-  const [dialog, setDialog] = useState<"rename" | "fork" | "share" | "delete" | null>(null);
+  const [dialog, setDialog] = useState<"rename" | "fork" | "undo" | "share" | "delete" | null>(null);
   const act = useMutation({
     mutationFn: (action: TaskAction) => api.call(actions[action].route, { task: task.id }),
     onError: toast.error,
@@ -57,6 +59,11 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
             Fork…
           </MenuItem>
         )}
+        {canUndoRewind(task) && (
+          <MenuItem icon={Redo2} onSelect={() => setDialog("undo")}>
+            Undo the rewind…
+          </MenuItem>
+        )}
         <MenuItem icon={Share2} onSelect={() => setDialog("share")}>
           Share…
         </MenuItem>
@@ -71,6 +78,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
         </MenuItem>
       </Menu>
       {dialog === "rename" && <EditDialog task={task} onClose={() => setDialog(null)} />}
+      {dialog === "undo" && <RewindDialog taskId={task.id} onClose={() => setDialog(null)} />}
       {dialog === "share" && <ShareDialog taskId={task.id} onClose={() => setDialog(null)} />}
       {dialog === "fork" && (
         <ForkDialog

@@ -6,6 +6,7 @@ import { useStored } from "../../data/index.ts";
 import { Activity, Badge, ResizeHandle } from "../../ui/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
+import { ComposerField } from "../composer/use-offer.ts";
 import { FollowingThread } from "../timeline/following-thread.tsx";
 import { TaskUsageLink } from "../usage/task-usage.tsx";
 
@@ -32,7 +33,9 @@ export function ThreadPane({ task, className }: { task: Task; className?: string
         {!task.trial && <TaskUsageLink task={task} />}
         <ModelLabel model={task.model} />
       </div>
-      <FollowingThread task={task} />
+      <ComposerField value={field}>
+        <FollowingThread task={task} />
+      </ComposerField>
       {!task.trial && <ThreadComposer task={task} field={field} />}
     </div>
   );

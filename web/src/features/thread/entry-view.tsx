@@ -32,7 +32,7 @@ function Notice({ entry }: { entry: Extract<Entry, { kind: "notice" }> }): React
 export const EntryView = memo(function EntryView({ taskId, entry }: { taskId: string; entry: Entry }): ReactNode {
   switch (entry.kind) {
     case "message":
-      return <MessageEntry entry={entry} />;
+      return <MessageEntry taskId={taskId} entry={entry} />;
     case "reply":
       return (
         <div className="py-0.5">

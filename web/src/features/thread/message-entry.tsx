@@ -6,6 +6,7 @@ import { ReadOnly } from "../../data/read-only.ts";
 import { Badge } from "../../ui/index.ts";
 import { MessageFiles } from "../files/thread-files.tsx";
 import { LongText } from "./long-text.tsx";
+import { MessageMenu } from "./message-menu.tsx";
 import { readReview } from "./review-comments.ts";
 import { SentReview } from "./sent-review.tsx";
 
@@ -19,9 +20,10 @@ function deliveryOf({ delivery, mode }: Message): string {
   return mode === "queue" ? "Queued" : "Waiting for the agent";
 }
 
-export function MessageEntry({ entry }: { entry: Message }): ReactNode {
+export function MessageEntry({ taskId, entry }: { taskId: string; entry: Message }): ReactNode {
   const byPerson = entry.author === "person";
-  const person = use(ReadOnly) ? "Owner" : "You";
+  const readOnly = use(ReadOnly);
+  const person = readOnly ? "Owner" : "You";
   const Icon = icons[entry.delivery];
   const review = byPerson && readReview(entry.text);
   const sent = new Date(entry.createdAt);
@@ -46,6 +48,7 @@ export function MessageEntry({ entry }: { entry: Message }): ReactNode {
           <Icon aria-hidden className="size-3" />
           {deliveryOf(entry)}
         </span>
+        {!readOnly && <MessageMenu taskId={taskId} entry={entry} />}
       </div>
       {review ? (
         <SentReview review={review} />

@@ -116,6 +116,8 @@ export class ThreadStore {
     } else if (event.type === "following" && !this.#following && event.taskIds.includes(this.taskId)) {
       this.#following = true;
       void this.load("latest");
+    } else if (event.type === "changed" && event.topic === "thread" && event.id === this.taskId) {
+      void this.load("latest");
     } else if ((event.type === "entry" || event.type === "delta") && event.taskId === this.taskId) {
       this.#overtaking?.push(event);
       if (!excerpt) return;

@@ -5,7 +5,9 @@ import { type ReactNode, type UIEvent, use, useEffect, useEffectEvent } from "re
 import { messageOf } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
 import { Banner, Button, Empty, ErrorState, Loading } from "../../ui/index.ts";
+import { RewindLine } from "../rewind/rewind-line.tsx";
 import { BudgetCard } from "../usage/budget-need.tsx";
+import { Entries } from "./abandoned.tsx";
 import { EntryView } from "./entry-view.tsx";
 import { inert } from "./inert.ts";
 import { ThreadItem } from "./thread-item.tsx";
@@ -90,12 +92,17 @@ export function Thread({ task, moments }: { task: Task; moments?: Moments }): Re
           {!excerpt && (failure ? <ErrorState error={failure.error} onRetry={retry} /> : <Loading />)}
           {excerpt?.entries.length === 0 && <Empty icon={MessagesSquare} title="Nothing has been said yet" />}
           {pager("older", "Show earlier entries")}
-          {excerpt?.entries.map((entry) => (
-            <ThreadItem key={entry.seq} taskId={task.id} entry={entry} moments={moments}>
-              <EntryView taskId={task.id} entry={readOnly ? inert(entry) : entry} />
-            </ThreadItem>
-          ))}
+          <Entries
+            entries={excerpt?.entries ?? []}
+            focus={seq}
+            show={(entry) => (
+              <ThreadItem key={entry.seq} taskId={task.id} entry={entry} moments={moments}>
+                <EntryView taskId={task.id} entry={readOnly ? inert(entry) : entry} />
+              </ThreadItem>
+            )}
+          />
           {pager("newer", "Show later entries")}
+          {excerpt && !excerpt.newer && <RewindLine task={task} entries={excerpt.entries} />}
           {excerpt && !excerpt.newer && <BudgetCard task={task} />}
           {excerpt && !excerpt.newer && task.needs?.kind === "reply" && (
             <p className="py-1 text-xs text-muted">{task.needs.text}</p>

@@ -48,6 +48,14 @@ export const isDropped = (error: unknown): boolean => hasCode(error, "ECONNRESET
 const SILENCE_MS = 10 * 60_000;
 const hashOf = (data: Buffer): string => createHash("sha256").update(data).digest("hex");
 
+/** For a look at what would be saved. */
+export const NOWHERE: Upload = {
+  has: () => true,
+  add: async (chunk) => hashOf(chunk),
+  commit: async () => {},
+  abort: () => {},
+};
+
 export function createStore(url: string): Store {
   const agent = new Agent({ keepAlive: true });
 

@@ -30,6 +30,7 @@ import { addPorts } from "./task-ports.ts";
 import { addPull } from "./task-pull.ts";
 import { addRecording } from "./task-recording.ts";
 import { addReview } from "./task-review.ts";
+import { addRewind } from "./task-rewind.ts";
 import { addSandbox } from "./task-sandbox.ts";
 import { addSearch } from "./task-search.ts";
 import { addSummary } from "./task-summary.ts";
@@ -179,6 +180,7 @@ export function addTask(program: Command, context: Context): void {
   }
 
   addVolume(task, context);
+  addRewind(task, context);
 
   task
     .command("delete <id>")

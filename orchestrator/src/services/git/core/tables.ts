@@ -19,7 +19,7 @@ export const branches = pgTable(
     sent: text("sent").array().notNull().default([]),
     /** The newest commit by someone else that what was sent contains. */
     theirs: text("theirs"),
-    /** The commits that others have added to a continued branch since the task first pushed to it. */
+    /** The commits that others have added to the branch; to a continued one, since the task first pushed to it. */
     others: text("others").array().notNull().default([]),
     /** The heads that Deskhand has rebased or merged into since the task last pushed. Its checkout may be at one. */
     replaced: text("replaced").array().notNull().default([]),

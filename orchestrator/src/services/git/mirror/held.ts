@@ -28,24 +28,26 @@ export async function heldIn({ db }: Context, { id }: RepositoryRow): Promise<He
   return rows.filter((row) => row.branch.name === SPECS_BRANCH || newest.get(row.branch.name) === row);
 }
 
-/** Notes what a continued branch has gained from other people. Until the task pushes, that is all of it. */
+/** Notes what a branch has gained from other people. Until a task pushes to one that it continues, that is all of it. */
 export async function followOwner(context: Context, held: Held, upstream: string | undefined): Promise<void> {
   const { branch, stage, continuedFrom, baseBranch } = held;
-  if (!continuedFrom || !upstream || upstream === continuedFrom || stage === "done") return;
+  if (!upstream || upstream === continuedFrom || stage === "done" || branch.sent.includes(upstream)) return;
   const { db } = context;
   const { taskId, repositoryId, name } = branch;
   const isRow = and(eq(branches.taskId, taskId), eq(branches.repositoryId, repositoryId), eq(branches.name, name));
   // Read after the ref: a push is recorded as sent before it moves that.
   const [row] = await db.select().from(branches).where(isRow);
-  if (!row?.commit) {
+  if (continuedFrom && !row?.commit) {
     await db
       .update(taskRepositories)
       .set({ continuedFrom: upstream })
       .where(and(eq(taskRepositories.taskId, taskId), eq(taskRepositories.repositoryId, repositoryId)));
     return;
   }
-  if (row.sent.includes(upstream) || row.others.includes(upstream)) return;
-  const known = [continuedFrom, ...row.sent, ...(baseBranch ? [upstreamRef(baseBranch)] : [])];
+  if (!row || row.sent.includes(upstream) || row.others.includes(upstream)) return;
+  const known = [continuedFrom ?? row.start, ...row.sent, baseBranch && upstreamRef(baseBranch)].flatMap(
+    (id) => id ?? [],
+  );
   const range = [`--max-count=${MAX_LISTED_COMMITS}`, upstream, "--not", ...known];
   const added = await context.mirror(repositoryId).run(["rev-list", "--ignore-missing", ...range, "--"]);
   const others = [...new Set([...added.split("\n").filter(Boolean), ...row.others])].slice(0, MAX_LISTED_COMMITS);

@@ -53,6 +53,17 @@ export async function recordReplacement(tx: Db, key: BranchKey, replacement: Rep
   return true;
 }
 
+/** Puts a working branch where a rewind wants it. False if it has been pushed to or sent since it was `seen`. */
+export async function recordRewind(tx: Db, seen: BranchRow, to: Pick<BranchRow, "commit" | "sent">): Promise<boolean> {
+  const [row] = await tx.select().from(branches).where(isBranch(seen)).for("update");
+  if (row?.commit !== seen.commit || row.state !== seen.state || row.state === "pending") return false;
+  await tx
+    .update(branches)
+    .set({ ...to, ...PENDING, ...(to.commit === null && { state: null }), replaced: [], told: 0 })
+    .where(isBranch(seen));
+  return true;
+}
+
 export async function pushesOf(db: Db, taskIds: string[]): Promise<Map<string, Push[]>> {
   const pushes = new Map<string, Push[]>();
   if (taskIds.length === 0) return pushes;
