@@ -92,10 +92,13 @@ for (const { name, label, format, models } of realAgents) {
   });
 }
 
-test("an agent that cannot reload gets a digest that ends there", { tag: "@long" }, async (fixtures) => {
-  const provider = await fixtures.connectProvider("openai-chat", "coder");
-  const project = await fixtures.deskhand.addProject({ settings: { provider: provider.name } });
-  const task = await fixtures.deskhand.startTask(firstWork, { project });
+test("an agent that cannot reload gets a digest that ends there", { tag: "@long" }, async ({
+  deskhand,
+  connectProvider,
+}) => {
+  const provider = await connectProvider("openai-chat", "coder");
+  const project = await deskhand.addProject({ settings: { provider: provider.name } });
+  const task = await deskhand.startTask(firstWork, { project });
   await task.settled();
   await task.sh(`sed -i 's/"sessionId":"[^"]*"/"sessionId":"lost"/' ~/.local/state/deskhand/agent/conversation.json`);
   await turn(task, laterWork);
