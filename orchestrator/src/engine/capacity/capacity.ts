@@ -39,8 +39,9 @@ export interface Capacity {
   /**
    * Gives a place that no task has or waits for, or null. It is not taken back, so its holder must need no other to
    * finish. One who is refused counts as queued for a few seconds, so that an idle sandbox sleeps.
+   * `onLowDisk` is called if the disk runs low meanwhile, since its sandbox may be what fills it.
    */
-  reserve(): Promise<Loan | null>;
+  reserve(onLowDisk: (why: string) => void): Promise<Loan | null>;
   /** Takes back the lent places that there is no longer room for. Pass the transaction that has claimed one. */
   reclaim(on?: Db): Promise<void>;
   /** Marks someone as at the controls, until the returned function is called. */
@@ -61,7 +62,7 @@ export async function queueOf(db: Db): Promise<string[]> {
 export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFreeMb">, maxAwake: number): Capacity {
   const holds = new Map<string, number>();
   const awake = inArray(sandboxes.state, AWAKE);
-  const reserved = new Set<Loan>();
+  const reserved = new Map<Loan, (why: string) => void>();
   const free = async (on: Db) => maxAwake - (await on.$count(sandboxes, awake)) - reserved.size;
 
   async function lowDisk(): Promise<string | null> {
@@ -129,17 +130,19 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
     },
     borrow: (borrower, giveWay, { insist = false } = {}) =>
       lend(insist, (places) => loans.lend(borrower, places, giveWay)),
-    reserve: () =>
+    reserve: (onLowDisk) =>
       lend(true, (places) => {
         // A spare gives way, but a build is let finish.
         if (places <= loans.count("builder")) return null;
         loans.keepWithin(places - 1);
         const place: Loan = { release: () => void reserved.delete(place) };
-        reserved.add(place);
+        reserved.set(place, onLowDisk);
         return place;
       }),
     async reclaim(on = db) {
       if (loans.count() > 0) loans.keepWithin(await lendable(on));
+      const why = reserved.size > 0 && (await lowDisk());
+      if (why) for (const onLowDisk of reserved.values()) onLowDisk(why);
     },
     hold(taskId) {
       holds.set(taskId, (holds.get(taskId) ?? 0) + 1);

@@ -39,7 +39,7 @@ export function checks(needs: ChecksNeeds): Feature & { gate: MergeGate; afterWo
     wakesOn: affectedTask,
     async run(taskId) {
       try {
-        if ((await results.update(taskId))?.pending) jobs.wake(runner.job, taskId);
+        await results.update(taskId);
       } catch (error) {
         if (!(error instanceof UserError && error.code === "task_not_found")) throw error;
       }

@@ -30,7 +30,7 @@ export interface Results {
 export function createResults(
   needs: ResultsNeeds,
   logs: Logs,
-  onChange: (taskId: string, run: Run | null) => void,
+  onUpdate: (taskId: string, run: Run | null) => void,
 ): Results {
   const { db, transact } = needs;
   const inTurn = createLocks();
@@ -97,12 +97,16 @@ export function createResults(
         if (event.type === "results" && run?.checks === event.checks && !run.pending) await announce(locked, run);
       });
     }
-    onChange(taskId, run);
     return run;
   }
 
   return {
-    update: (taskId, event = { type: "look" }) => inTurn(taskId, () => update(taskId, event)),
+    update: (taskId, event = { type: "look" }) =>
+      inTurn(taskId, async () => {
+        const run = await update(taskId, event);
+        onUpdate(taskId, run);
+        return run;
+      }),
     send: (taskId, by) =>
       inTurn(taskId, async () => {
         const run = await update(taskId, { type: "look" });

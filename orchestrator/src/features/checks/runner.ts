@@ -36,8 +36,10 @@ export function createRunner(needs: RunnerNeeds, logs: Logs, results: Pick<Resul
     const release = takePlace("all");
     if (!release) return null;
     try {
-      const place = await needs.capacity.reserve();
-      return place && (await perform(needs, performance).finally(place.release));
+      const full = new AbortController();
+      const place = await needs.capacity.reserve((why) => full.abort(new Error(why)));
+      const signal = AbortSignal.any([performance.signal, full.signal]);
+      return place && (await perform(needs, { ...performance, signal }).finally(place.release));
     } finally {
       release();
     }
@@ -50,7 +52,7 @@ export function createRunner(needs: RunnerNeeds, logs: Logs, results: Pick<Resul
     });
     const onProgress = (checks: TaskCheck[]) => report({ checks });
     const found = await performIfRoom({ taskId, run, logs, signal, onProgress }).catch((error) =>
-      allAs({ state: "error", reason: `Deskhand could not run it: ${messageOf(error)}` }),
+      allAs({ state: "error", reason: `Deskhand could not run it. ${messageOf(error)}` }),
     );
     if (signal.aborted) return undefined;
     if (found) return void (await report(found));
