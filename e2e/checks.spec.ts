@@ -176,3 +176,21 @@ test("a check has each repository's commit, and cannot push, call a model or use
   await deskhand.json("task", "checks", task.id, "--run");
   expect(await logOf(task, "secret")).toMatch(/The key is (?!missing|the-real-key)\S+\.\nIt passed/);
 });
+
+test("the checks that are suggested for Node and Python run as they are", { tag: "@long" }, async ({ deskhand }) => {
+  const upstream = deskhand.upstream({
+    "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "cart.test.js": 'require("node:test")("adds", () => {});\n',
+    "api/requirements.txt": "",
+    "api/test_total.py": "def test_total():\n    assert 2 + 2 == 4\n",
+  });
+  const project = await deskhand.addProject({ upstream, settings: { checkRounds: 0 } });
+  await deskhand.json("project", "suggest", project.name, "--accept");
+  const task = await deskhand.startTask(`$ sed -i s/4/5/ api/test_total.py; ${COMMIT}`, { project });
+
+  expect((await deskhand.json("task", "wait", task.id)).checks).toMatchObject([
+    { name: "test", state: "passed" },
+    { name: "test:api", state: "failed", failsOnBase: false },
+  ]);
+  expect([await logOf(task, "test:api"), await handedBack(task)]).toEqual([expect.stringContaining("1 failed"), []]);
+});

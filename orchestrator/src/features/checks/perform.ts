@@ -1,12 +1,12 @@
 import type { TaskCheck } from "@deskhand/protocol";
 import { digest } from "../../services/environments/environments.ts";
-import { type BenchNeeds, type Outcome, openBench, type Subject } from "./bench.ts";
 import { NOT_BEGUN, type Run } from "./decide.ts";
 import type { Logs } from "./logs.ts";
+import { type Outcome, openSandbox, type SandboxNeeds, type Subject } from "./sandbox.ts";
 import { type SubjectNeeds, subjectsOf } from "./subject.ts";
 import type { Culprit } from "./tables.ts";
 
-export type PerformNeeds = BenchNeeds & SubjectNeeds;
+export type PerformNeeds = SandboxNeeds & SubjectNeeds;
 
 export interface Performance {
   taskId: string;
@@ -38,14 +38,14 @@ export async function perform(
     which: TaskCheck[],
     each: (check: TaskCheck, go: () => Promise<Outcome>) => Promise<void>,
   ) {
-    const bench = openBench(needs, subject, signal);
+    const sandbox = openSandbox(needs, subject, signal);
     try {
       for (const check of which) {
         const key = { taskId, name: check.name, onBase: subject === base };
-        await each(check, () => logs.during(key, (log) => bench.run(check.command, log)));
+        await each(check, () => logs.during(key, (log) => sandbox.run(check.command, log)));
       }
     } finally {
-      await bench.close();
+      await sandbox.close();
     }
   }
 

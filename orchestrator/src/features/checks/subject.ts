@@ -5,8 +5,8 @@ import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
 import { forkPointOf } from "../changes/fork-point.ts";
 import type { StartupScripts } from "../startup/startup.ts";
-import type { Subject } from "./bench.ts";
 import type { ObserveNeeds } from "./observe.ts";
+import type { Subject } from "./sandbox.ts";
 import type { Commits } from "./tables.ts";
 
 export interface SubjectNeeds extends ObserveNeeds {

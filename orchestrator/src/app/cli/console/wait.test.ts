@@ -12,7 +12,7 @@ import type { Context } from "./context.ts";
 import { createOutput } from "./output.ts";
 
 const working = { id: "t1", title: "Totals", stage: "implementing", sandbox: { state: "running" }, outcome: null };
-const ended = { ...working, sandbox: { state: "stopped" }, outcome: "completed" };
+const ended = { ...working, sandbox: { state: "stopped" }, outcome: "completed", checks: [] };
 
 /** A data folder whose server can be killed and started again, and a clock that the test moves. */
 function installation() {

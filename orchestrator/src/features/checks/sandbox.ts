@@ -21,7 +21,7 @@ import type { TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Commits, Culprit } from "./tables.ts";
 
-export interface BenchNeeds extends GroundworkDependencies {
+export interface SandboxNeeds extends GroundworkDependencies {
   projectSandboxes: Pick<ProjectSandboxes, "open">;
   projectWeb: Pick<ProjectWeb, "onRefusal">;
   environments: Pick<Environments, "forTask">;
@@ -46,7 +46,7 @@ export interface Outcome extends Pick<TaskCheck, "exitCode" | "reason"> {
 }
 
 /** A new sandbox at a subject's commits, which is started and prepared for its first check. */
-export interface Bench {
+export interface CheckSandbox {
   /** Rejects only when the work is aborted. */
   run(command: string, log: LiveLog): Promise<Outcome>;
   close(): Promise<void>;
@@ -56,7 +56,7 @@ const PASSED: Outcome = { state: "passed", exitCode: 0, reason: null, culprit: n
 const LOST =
   "Its sandbox ended first. If that ran out of memory, raise the project's memory limit. Then run the checks again.";
 
-export function openBench(needs: BenchNeeds, subject: Subject, signal: AbortSignal): Bench {
+export function openSandbox(needs: SandboxNeeds, subject: Subject, signal: AbortSignal): CheckSandbox {
   const { task, settings, repositories, commits, preparation } = subject;
   const { buildMinutes } = needs.settings;
   let sandbox: ProjectSandbox | undefined;
