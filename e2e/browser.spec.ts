@@ -114,6 +114,7 @@ test("the agent's browser is fit for front-end work @long", async ({ startServer
       says("Sure true"),
       ["click", { selector: "text=Delete", dialog: "dismiss" }],
       says("Sure false"),
+      ["click", { selector: "text=Delete", dialog: "Cancel" }, "dismissed: Delete it?"],
       ["click", { selector: "text=Rename", dialog: "Oolong" }],
       says("Called Oolong"),
       ["click", { selector: "text=Brew" }],

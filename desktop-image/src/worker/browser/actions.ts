@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import pLimit from "p-limit";
 import pTimeout from "p-timeout";
 import type { Page } from "puppeteer-core";
@@ -7,7 +5,7 @@ import { reasonOf } from "../../shared/failures.ts";
 import { bounded } from "../../shared/plain-text.ts";
 import { deferred, within } from "../../shared/waiting.ts";
 import { bringForward } from "../desktop/windows.ts";
-import { toAddress } from "./address.ts";
+import { toAddress, toPath } from "./address.ts";
 import { keepLooking, look, read } from "./elements.ts";
 import { type Pointing, point, press, type, upload } from "./input.ts";
 import { focusPage, isMove, manageTabs, navigate, settle, whereabouts } from "./navigation.ts";
@@ -26,7 +24,7 @@ const MAX_ANSWER = 24_000;
 /** Drives Firefox as a person would. Each answer, and each failure, ends with what the pages have reported since the last. */
 export function createActions(endpoint: () => Promise<string>, directory: () => string) {
   const inOrder = pLimit(1);
-  const pathOf = (typed: string) => resolve(directory(), typed.trim().replace(/^~(?=\/)/, homedir()));
+  const pathOf = (typed: string) => toPath(typed, directory());
   let current: Session | undefined;
 
   async function connected(): Promise<Session> {

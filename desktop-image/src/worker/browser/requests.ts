@@ -1,5 +1,6 @@
 import { type HeldHosts, outwardUrl, STOP_WAITING } from "@deskhand/protocol/link";
 import { postJson } from "../link/ask.ts";
+import { isLocal } from "./address.ts";
 import type { Bidi, Events } from "./bidi.ts";
 
 /** What the pages have asked for, and have had no answer to yet. */
@@ -18,7 +19,6 @@ const MAX_ASKED = 100;
 const PART_PATIENCE_MS = 1500;
 /** A page that was itself asked for is worth more: someone may be watching, and about to allow it. */
 const DOCUMENT_PATIENCE_MS = 15_000;
-const LOCAL = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/;
 /** The page itself gave these up. */
 const ABANDONED = /NS_BINDING_(ABORTED|CANCELLED)|NS_ERROR_ABORT|NS_ERROR_PARSED_DATA_CACHED/;
 
@@ -66,7 +66,7 @@ export function watchRequests(bidi: Bidi, tell: (line: string) => void): Request
     const slow = [...pending]
       .filter(([, { began, patience }]) => performance.now() - began > patience)
       .map(([id, { url }]) => ({ id, url: new URL(url) }))
-      .filter(({ url }) => !LOCAL.test(url.hostname));
+      .filter(({ url }) => !isLocal(url.hostname));
     if (slow.length === 0) return;
     const asked: HeldHosts = { hosts: [...new Set(slow.map(({ url }) => url.host))].slice(0, MAX_ASKED) };
     const { hosts } = await postJson<HeldHosts>(outwardUrl("web") + STOP_WAITING, asked, AbortSignal.timeout(5000));

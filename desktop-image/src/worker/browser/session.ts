@@ -56,7 +56,8 @@ export async function openSession(browserWSEndpoint: string): Promise<Session> {
   });
 
   function close({ context, type, message, defaultValue }: Dialog, given: string): void {
-    const accept = given !== "dismiss";
+    // A model that words its refusal otherwise must not confirm a deletion.
+    const accept = !(type === "prompt" ? /^dismiss$/i : /^(dismiss|cancel|no|false)$/i).test(given);
     const userText = type === "prompt" ? (given === "accept" ? defaultValue : given) : undefined;
     news.add(`The page showed a dialog (${type}), which was ${accept ? "accepted" : "dismissed"}: ${message}`);
     bidi.send("browsingContext.handleUserPrompt", { context, accept, userText }).catch(ignore);
