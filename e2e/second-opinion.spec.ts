@@ -117,6 +117,7 @@ test("another agent reviews the commit, and a person sends or drops its comments
       project.id,
       "permissions=free",
       "opinion.always=true",
+      "check.quick=true",
       "opinion.instructions=@ask May I?",
     ]);
     await card(1).getByRole("button", { name: "Edit" }).click();
@@ -133,10 +134,17 @@ test("another agent reviews the commit, and a person sends or drops its comments
     const second = await newest(({ id, endedAt }) => id !== opinion.id && endedAt !== null);
     expect(second).toMatchObject({ state: "failed", stale: false, summary: expect.stringMatching(/no such tool/) });
     expect(await list()).toMatchObject([{}, { stale: true }]);
+    const [check] = (await task.show()).checks;
+    expect(Date.parse(second.createdAt)).toBeGreaterThan(Date.parse(`${check?.endedAt}`));
     await deskhand.cli(["project", "set", project.id, "opinion.instructions="]);
-    await page.getByRole("button", { name: "Second opinion Unfinished" }).click();
-    await expect(dialog.getByText("The review failed, so it is not complete.")).toBeVisible();
-    await expectWellLaidOut(page, "failed");
+    await expect(page.getByRole("button", { name: /Second opinion.*Unfinished/ })).toBeVisible();
+    await page.goto(`${deskhand.url}/tasks/${task.id}/summary`);
+    const part = page.getByRole("region", { name: "Second opinion" });
+    await expect(part.getByText("The review failed, so it is not complete.")).toBeVisible();
+    await part.getByText("Stale").scrollIntoViewIfNeeded();
+    await expectWellLaidOut(page, "summary", { axe: true });
+    await page.getByRole("button", { name: "Merge…" }).click();
+    await expect(page.getByText("A second opinion left 1 comment that you have not sent or dropped.")).toBeVisible();
   });
 
   await test.step("on the command line: cancelled, and stopped by the task's budget", async () => {

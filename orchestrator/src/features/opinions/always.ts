@@ -1,4 +1,4 @@
-import { isPending, type Task } from "@deskhand/protocol";
+import { isPending, type ProjectCheck, type Task } from "@deskhand/protocol";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -9,7 +9,7 @@ import { findSettings } from "../../work/projects/queries.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
 import { type AskNeeds, ask, rangesOf, reviewerOf } from "./ask.ts";
-import { changed, headsOf, isOf } from "./store.ts";
+import { changed, type Head, headsOf, isOf } from "./store.ts";
 import { opinions } from "./tables.ts";
 
 export interface AlwaysNeeds extends AskNeeds {
@@ -18,9 +18,12 @@ export interface AlwaysNeeds extends AskNeeds {
   workflow: Pick<Workflow, "show">;
 }
 
-/** Nothing more is about to go back to the agent. */
-const isAtRest = ({ stage, settled, outcome, conflict, checks }: Task): boolean =>
-  stage === "code_review" && settled && outcome === "completed" && !conflict && !checks.some(isPending);
+/** Nothing more is about to go back to the agent. After a rebase, the checks may not even be queued yet. */
+function isAtRest({ stage, settled, outcome, conflict, checks }: Task, wanted: ProjectCheck[], heads: Head[]): boolean {
+  const ended = checks.filter((check) => !isPending(check) && heads.some(({ commit }) => commit === check.commit));
+  const isChecked = wanted.every(({ name }) => ended.some((check) => check.name === name && !check.stale));
+  return stage === "code_review" && settled && outcome === "completed" && !conflict && isChecked;
+}
 
 /** Asks for one opinion on each commit that comes to rest in review, in the projects that want that. */
 export function alwaysAsk(needs: AlwaysNeeds): Job[] {
@@ -41,7 +44,8 @@ export function alwaysAsk(needs: AlwaysNeeds): Job[] {
     const heads = await headsOf(needs, task);
     const earlier = await db.select().from(opinions).where(eq(opinions.taskId, task.id));
     if (earlier.some(({ endedAt, reviewed }) => endedAt === null || isOf(reviewed, heads))) return;
-    if (!isAtRest(await workflow.show(task.id))) return;
+    const settings = await findSettings(db, task.projectId);
+    if (!isAtRest(await workflow.show(task.id), settings.checks, heads)) return;
     const reviewed = await rangesOf(needs, task, heads);
     if (reviewed.length === 0) return;
     try {
@@ -50,7 +54,7 @@ export function alwaysAsk(needs: AlwaysNeeds): Job[] {
       if (!(error instanceof UserError)) throw error;
       if (error.code === "already_reviewing") return;
       // Nobody is waiting for this answer, so it is kept where the opinion would have been.
-      const { agent } = reviewerOf(await findSettings(db, task.projectId), {});
+      const { agent } = reviewerOf(settings, {});
       const failure = { state: "failed", reason: error.message, endedAt: new Date() } as const;
       await db.insert(opinions).values({ id: newId(), taskId: task.id, reviewed, agent, ...failure });
       bus.publish(changed(task.id));

@@ -150,6 +150,7 @@ test("a review that did not finish never reads as one with no comments", async (
   const endings: [RegExp, (reviewer: string) => Promise<unknown>][] = [
     [/failed.*without reading anything/, (id) => rig.playTurn(id)],
     [/cut short.*limit of 30 minutes/, (id) => world.db.update(opinions).set(longAgo).where(eq(opinions.id, id))],
+    [/cut short.*interrupted/, (id) => rig.workflow.stop(id)],
     [/cancelled.*deleted/, (id) => rig.workflow.remove(id)],
     [/cancelled.*task ended first/, () => rig.workflow.cancel(taskId)],
   ];
@@ -169,6 +170,10 @@ test("always asks once for each commit that has come to rest, and says so when i
   const { review, taskId, set, askIfDue, list, follow, finish } = await setUp();
   const secondOpinion = { ...defaultProjectSettings.secondOpinion, always: true };
   await review.pushed();
+  await askIfDue();
+  expect(await list()).toEqual([]);
+
+  await set({ secondOpinion, checks: [{ name: "test", command: "true" }] });
   await askIfDue();
   expect(await list()).toEqual([]);
 

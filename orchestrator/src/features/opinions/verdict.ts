@@ -6,7 +6,7 @@ export interface Evidence {
   /** Of the task under review. */
   stage: Stage;
   /** Undefined if someone has deleted it. */
-  reviewer: Pick<Task, "sandbox" | "outcome" | "retry" | "model"> | undefined;
+  reviewer: Pick<Task, "sandbox" | "settled" | "outcome" | "retry" | "model"> | undefined;
   /** Why its turn failed or was cut short. */
   reason: string | null;
   usedTools: boolean;
@@ -21,7 +21,7 @@ const reworded = (reason: string): string =>
 /** How a review has ended, or null while it goes on. */
 export function judge({ stage, reviewer, reason, usedTools, minutes, isOverdue }: Evidence): Ending | null {
   if (!reviewer) return { state: "cancelled", reason: "Its reviewer was deleted." };
-  const { sandbox, outcome, retry, model } = reviewer;
+  const { sandbox, settled, outcome, retry, model } = reviewer;
   if (outcome === "completed") {
     if (usedTools) return { state: "completed", reason: null };
     // The diff is not in the prompt, so whatever it said was said unseen.
@@ -30,7 +30,10 @@ export function judge({ stage, reviewer, reason, usedTools, minutes, isOverdue }
   }
   if (stage === "done" || stage === "cancelled") return { state: "cancelled", reason: "The task ended first." };
   if (sandbox.state === "failed") return { state: "failed", reason: `Its sandbox failed: ${sandbox.reason}` };
-  if (outcome === "interrupted") return { state: "cut_short", reason: "The reviewer was interrupted." };
+  // With no outcome, its sandbox was stopped before its turn began.
+  if (outcome === "interrupted" || (settled && outcome === null)) {
+    return { state: "cut_short", reason: "The reviewer was interrupted." };
+  }
   if (outcome !== null && !retry) return { state: outcome, reason: reason && reworded(reason) };
   if (!isOverdue) return null;
   const late = `It ran past its limit of ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`;

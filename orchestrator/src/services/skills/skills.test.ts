@@ -1,10 +1,12 @@
 import { Duplex } from "node:stream";
 import { encodeFrame, type ScriptRun } from "@deskhand/protocol/link";
+import { eq } from "drizzle-orm";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { UserError } from "../../base/errors.ts";
 import { createTransact } from "../../base/events/transact.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
+import { tasks } from "../../work/tasks/tables.ts";
 import { createWorld, serveGateway } from "../web/testing/world.ts";
 import { commandFor } from "./command.ts";
 import { readSkillFolder } from "./folder.ts";
@@ -151,6 +153,8 @@ test("a replaced skill keeps its secrets and projects, and only those projects g
   expect(JSON.parse(await ask(ours, "/copy"))).toEqual({ name: "pdf", files: [expect.anything()], secrets: ["TOKEN"] });
   expect(await ask(ours, "/copy", { origin: "http://localhost:3000" })).toContain("Pages may not");
   for (const path of ["/copy", "/run"]) expect(await ask(theirs, path)).toContain('There is no skill "pdf"');
+  await world.db.update(tasks).set({ reviewOf: theirs.taskId }).where(eq(tasks.id, ours.taskId));
+  expect(await ask(ours, "/run")).toContain("A reviewer cannot run a script");
 
   await skills.remove("pdf");
   expect(await world.db.select().from(skillSecrets)).toEqual([]);

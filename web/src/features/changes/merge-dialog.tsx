@@ -29,6 +29,7 @@ import {
   toast,
 } from "../../ui/index.ts";
 import { useOverride } from "../checks/override.tsx";
+import { OpinionBanner } from "../opinion/opinions.tsx";
 import { Gist } from "../verdict/gist.tsx";
 import { useSummary } from "../verdict/use-summary.ts";
 import { WarningList } from "./warning-list.tsx";
@@ -148,6 +149,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
         {unsent > 0 && (
           <Banner tone="warning">You have {plural(unsent, "comment")} that the agent has not seen.</Banner>
         )}
+        <OpinionBanner taskId={task.id} />
         <ErrorText error={merge.error} />
       </div>
       <DialogFooter>

@@ -2,7 +2,7 @@ import { isReviewing, type Task } from "@deskhand/protocol";
 import { MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { Badge, Button, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
+import { Badge, Banner, Button, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
 import { AskDialog } from "./ask-dialog.tsx";
 import { Report } from "./report.tsx";
 import { allDrafts, draftsOf, useOpinions } from "./use-opinions.ts";
@@ -40,6 +40,17 @@ export function Opinions({ task, onFollow }: { task: Task; onFollow?: () => void
         )}
       </div>
     </div>
+  );
+}
+
+/** For a merge: what a second opinion has yet to say, or has said and nobody has decided on. */
+export function OpinionBanner({ taskId }: { taskId: string }): ReactNode {
+  const all = useOpinions(taskId).data ?? [];
+  const drafts = allDrafts(all).length;
+  if (all.some(isReviewing)) return <Banner tone="warning">A second opinion is still under way.</Banner>;
+  if (drafts === 0) return null;
+  return (
+    <Banner tone="warning">A second opinion left {plural(drafts, "comment")} that you have not sent or dropped.</Banner>
   );
 }
 

@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { tasks } from "../../../work/tasks/tables.ts";
 import { startSandbox } from "../gateway/testing/sandbox.ts";
 import { createWorld } from "../testing/world.ts";
 import { MAX_PENDING } from "./cards.ts";
@@ -30,6 +32,16 @@ test("nothing is looked up or sent before approval, one request after it, and no
   expect(await asking).toMatchObject({ status: 403, reason: expect.stringContaining("a person denied it") });
   expect((await second.ask("http://docs.example:8080/")).body).toContain("a person denied it");
   expect([first.site.seen.length, first.dialled.length, await second.pending()]).toEqual([1, 1, []]);
+});
+
+test("a reviewer reaches what its task may, and asks nobody for more", async () => {
+  const task = await startSandbox(db, {});
+  await task.decide("task", "a.example");
+  const reviewer = await task.addTask();
+  await db.update(tasks).set({ reviewOf: task.caller.taskId }).where(eq(tasks.id, reviewer.caller.taskId));
+  expect((await reviewer.ask("http://a.example/")).status).toBe(200);
+  expect((await reviewer.ask("http://b.example/")).status).toBe(403);
+  expect([await task.pending(), await reviewer.pending()]).toEqual([[], []]);
 });
 
 test("hosts asked for together make one card, and an answer covers only those that it names", async () => {
