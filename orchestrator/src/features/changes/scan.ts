@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { decodeText, encodingOf } from "@deskhand/protocol";
 import { describeBytes } from "../../base/sizes.ts";
 import { GitError } from "../../services/git/context/git.ts";
 import type { Range } from "./diff.ts";
@@ -47,12 +48,20 @@ export async function scanRange(objects: Objects, { from, to }: Range, checked: 
 
 /** Secrets and large files in any commit. Taking one out in a later commit leaves it in the branch's history. */
 export async function scanHistory(objects: Objects, fork: string | null, head: string): Promise<Finding[]> {
-  const files = (await earlierVersions(objects, fork, head)).filter(({ after }) => after !== null);
-  const { edits, found } = await read(objects, files.slice(0, MAX_READ.files));
+  // Only the old sides that the task did not write itself are read. They show what was there already.
+  const own = new Set<string | null>([null]);
+  const files = (await earlierVersions(objects, fork, head)).toReversed().flatMap((file) => {
+    const before = own.has(file.before) ? null : file.before;
+    own.add(file.after);
+    return (before ?? file.after) ? [{ ...file, before }] : [];
+  });
+  const { edits, found } = await read(objects, files);
   const secret = "An earlier commit holds what looks like a secret. If it is real, revoke it.";
   const large = "An earlier commit holds a very large version of it. A squash leaves that out.";
+  const unread = "The earlier commits are too large to read whole, so a secret in them may have been missed.";
   return [
-    ...edits.flatMap((edit) => addedSecrets([edit])).map((finding) => ({ ...finding, text: secret })),
+    ...addedSecrets(edits).map((finding) => ({ ...finding, text: secret })),
+    ...found.filter(({ kind }) => kind === "unread").map((finding) => ({ ...finding, text: unread })),
     ...found.filter(({ kind }) => kind === "large_file").map((finding) => ({ ...finding, text: large })),
   ];
 }
@@ -103,8 +112,12 @@ async function read(objects: Objects, files: Versions[]): Promise<{ edits: Edit[
 
 const isTelling = (path: string) => languageOf(path) !== undefined || isConfiguration(path);
 
-/** Binary by git's own rule. */
-const readable = (bytes: Buffer) => (bytes.subarray(0, 8000).includes(0) ? "" : textOf(bytes));
+/** Binary by git's own rule, unless it is UTF-16, in which PowerShell saves a `.env`. */
+function readable(bytes: Buffer): string {
+  if (!bytes.subarray(0, 8000).includes(0)) return textOf(bytes);
+  const encoding = encodingOf(bytes.subarray(0, 4));
+  return encoding.startsWith("utf-16") ? decodeText(bytes, encoding) : "";
+}
 
 async function nestedRepositories(objects: Objects, commit: string, files: Versions[]): Promise<Finding[]> {
   const pointers = files.filter(({ pointer }) => pointer);

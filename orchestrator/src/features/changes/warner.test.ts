@@ -82,6 +82,13 @@ test("what came from the base branch or was only moved gives no warning, and a s
   expect(await warned(review, leak)).toEqual(["secret .env"]);
 });
 
+test("a secret is found in UTF-16, and one that an earlier commit only moved is not", async () => {
+  const review = await startReview(world, { app: `seq 20 > keys; echo ${TOKEN} >> keys` });
+  await review.task.work("app", `tail -1 keys > moved; sed -i '$d' keys; ${COMMIT}`);
+  await review.task.work("app", `echo ${TOKEN}1 | iconv -t UTF-16 > .env; ${COMMIT}`);
+  expect(await warned(review)).toEqual(["secret .env"]);
+});
+
 test("in a flood of new files the edits are still read, the list is short, and what was not read is said", async () => {
   const review = await startReview(world, { app: TESTS });
   await review.task.work(
@@ -94,6 +101,11 @@ test("in a flood of new files the edits are still read, the list is short, and w
     "Conflict markers were left in it. There are 1979 more warnings of this kind.",
     '2 tests were deleted: "test_adds" and "test_rounds".',
     "This file and 100 more were not read for warnings, as the diff is too large.",
+  ]);
+
+  await review.task.work("app", `git rm -qr a; git checkout -q HEAD~ test_cart.py; ${COMMIT}`);
+  expect(await review.changes.warnings(review.task.id)).toMatchObject([
+    { kind: "unread", text: expect.stringMatching(/^The earlier commits/) },
   ]);
 });
 
