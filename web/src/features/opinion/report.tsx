@@ -34,7 +34,7 @@ export function Report({ taskId: task, opinion, onFollow }: Props): ReactNode {
         <span className="text-xs text-muted">
           on <code>{reviewed.map(({ commit }) => commit.slice(0, 7)).join(", ")}</code> · <TimeAgo at={createdAt} />
         </span>
-        {stale && <Badge tone="warning">Stale: there is a newer commit</Badge>}
+        {stale && <Badge tone="warning">Stale: the branch has moved</Badge>}
       </div>
       <div className="flex flex-wrap items-center gap-2">
         {isReviewing(opinion) && <Spinner />}

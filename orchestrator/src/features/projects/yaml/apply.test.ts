@@ -150,3 +150,17 @@ test("the git settings are applied and exported, and a bad pattern is refused by
   expect((await apply(withGit('"{number}"', "upstream"))).changes).toEqual(["Set git.branch_pattern", "Set git.specs"]);
   expect(git("show", "helix-specs:.helix/startup.sh")).toBe("npm start");
 });
+
+test("the second opinion's keys are applied one by one, and an unknown agent is refused", async ({ world }) => {
+  world.upstream("app.git");
+  const apply = (keys: string) =>
+    world.projects.apply({ yaml: `${YAML}  second_opinion: {${keys}}\n`, dryRun: false, folder: world.folder });
+  await apply("always: true, agent: claude_code, minutes: 5");
+  await apply("minutes: null, instructions: Be strict.");
+  const secondOpinion = { always: true, agent: "claude-code", minutes: 30, instructions: "Be strict." };
+  expect(await world.projects.show("shop")).toMatchObject({ settings: { secondOpinion } });
+  expect((await world.projects.apply({ yaml: await world.projects.exportYaml("shop"), dryRun: true })).changes).toEqual(
+    [],
+  );
+  await expect(apply("agent: hal")).rejects.toThrow('cannot run the agent "hal"');
+});

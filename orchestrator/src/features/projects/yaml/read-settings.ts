@@ -1,7 +1,6 @@
 import {
   agents,
   defaultProjectSettings as defaults,
-  OpinionSettings,
   ProjectCheck,
   ProjectFile,
   ProjectSettings,
@@ -13,6 +12,7 @@ import type * as z from "zod";
 import { filePathFault, hostFault } from "../editing/checks.ts";
 import { type Field, type Place, quoted } from "./field.ts";
 import type { ManifestSettings } from "./manifest.ts";
+import { readOpinion } from "./read-opinion.ts";
 
 export const SETTING_KEYS = [
   "description",
@@ -166,28 +166,6 @@ function readLimits(field: Field | undefined): ManifestSettings {
     if (limit) wipLimits[stage] = limit.blank ? null : limit.check(WipLimits.shape[stage], limit.number() || null);
   }
   return { wipLimits };
-}
-
-function readOpinion(map: Field | undefined): ManifestSettings {
-  if (!map) return {};
-  const agent = (field: Field) => agents.find(({ runtime }) => runtime === field.word())?.name ?? wordOrNull(field);
-  const readers = {
-    always: boolean,
-    agent,
-    provider: wordOrNull,
-    model: wordOrNull,
-    instructions: text,
-    minutes: number,
-  };
-  const keys = OpinionSettings.keyof().options;
-  const given = map.keys(...keys);
-  const values = keys.flatMap((key) => {
-    const field = given[key];
-    const schema: z.ZodType = OpinionSettings.shape[key];
-    const value = field?.blank ? defaults.secondOpinion[key] : field?.check(schema, readers[key](field));
-    return value === undefined ? [] : [[key, value]];
-  });
-  return { secondOpinion: Object.fromEntries(values) };
 }
 
 function readResolution(field: Field): ProjectSettings["resolution"] | undefined {
