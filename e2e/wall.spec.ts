@@ -281,7 +281,8 @@ test("one prompt starts as several approaches, from the page or the command line
 });
 
 test("the demo fills the wall with tasks at different stages @long", async ({ startServer, page }) => {
-  const deskhand = await startServer({ DESKHAND_MAX_AWAKE: "4" });
+  // The fifth place is for checks, so that no task is put to sleep for them.
+  const deskhand = await startServer({ DESKHAND_MAX_AWAKE: "5" });
   const wall = new WallPage(page);
   await deskhand.signIn(page);
   await page.getByRole("link", { name: "Wall" }).click();
@@ -300,5 +301,6 @@ test("the demo fills the wall with tasks at different stages @long", async ({ st
   await page.getByText("design.md").click();
   await page.screenshot({ path: test.info().outputPath("needs.png") });
   await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.getByRole("article", { name: "Show amounts in euros" })).toContainText("Changes to review");
+  const euros = page.getByRole("article", { name: "Show amounts in euros" });
+  await expect(euros).toContainText("“test” failed, as it does on the base branch", { timeout: 300_000 });
 });

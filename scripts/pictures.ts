@@ -18,16 +18,16 @@ async function takePictures(server: TestServer, page: Page): Promise<void> {
     await page.screenshot({ path: join(FOLDER, `${name}.png`), animations: "disabled" });
   }
   const tasks = await server.api.call(installationApi.demoWall, { body: {} });
-  async function taskIn(stage: Task["stage"]): Promise<Task> {
+  async function taskIn(stage: Task["stage"], among = tasks): Promise<Task> {
     let found: Task | undefined;
     await expect(async () => {
-      const now = await Promise.all(tasks.map(({ id }) => server.api.call(taskApi.show, { task: id })));
-      found = now.find((task) => task.stage === stage && task.settled);
+      const now = await Promise.all(among.map(({ id }) => server.api.call(taskApi.show, { task: id })));
+      found = now.find((task) => task.stage === stage && task.needs?.kind === stage);
       baseExpect(found, `A task in ${stage}`).toBeDefined();
     }).toPass({ timeout: 900_000 });
     return found as Task;
   }
-  const fixed = await taskIn("code_review");
+  const fixed = await taskIn("code_review", tasks.slice(0, 1));
   const planned = await taskIn("plan_review");
   await server.signIn(page);
 
@@ -43,6 +43,11 @@ async function takePictures(server: TestServer, page: Page): Promise<void> {
   await expect(page.getByRole("region", { name: "Design", exact: true })).toContainText("whole cents");
   await expect(new TaskPage(page).thread).toContainText("The plan is ready");
   await save("plan");
+
+  await page.goto(`${server.url}/tasks/${fixed.id}/summary`);
+  await expect(page.getByRole("status", { name: "Verdict" })).toContainText("All checks passed");
+  await expect(new TaskPage(page).thread).toContainText("The test passes now");
+  await save("summary");
 
   await page.goto(`${server.url}/tasks/${fixed.id}/changes`);
   await expect(page.getByRole("region", { name: /^Diff of #/ })).toContainText("spareCents");

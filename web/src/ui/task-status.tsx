@@ -1,4 +1,4 @@
-import { plainStatus, type Stage, type Task } from "@deskhand/protocol";
+import { isPending, plainStatus, type Stage, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import {
   CircleAlert,
@@ -48,7 +48,8 @@ export function StageBadge({ task }: { task: Task }): ReactNode {
 }
 
 /** What a task is doing, in a word or two. */
-export function activityOf({ sandbox, needs, working, control, outcome, retry }: Task): { label: string; tone: Tone } {
+export function activityOf(task: Task): { label: string; tone: Tone } {
+  const { sandbox, needs, working, control, outcome, retry, checks } = task;
   if (sandbox.state === "failed") return { label: "Failed", tone: "danger" };
   if (sandbox.state === "restarting") return { label: "Restarting", tone: "warning" };
   if (sandbox.state === "queued") return { label: "Queued", tone: "neutral" };
@@ -56,6 +57,7 @@ export function activityOf({ sandbox, needs, working, control, outcome, retry }:
   if (control?.paused) return { label: "Paused", tone: "warning" };
   if (retry) return { label: "Retrying", tone: "warning" };
   if (needs) return { label: "Needs you", tone: "warning" };
+  if (!working && checks.some(isPending)) return { label: "Checking", tone: "accent" };
   // A view-only link is not told of needs.
   if (sandbox.state !== "stopped" && (outcome === "failed" || outcome === "cut_short")) return plainStatuses[outcome];
   if (sandbox.state === "running")

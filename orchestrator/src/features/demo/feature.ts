@@ -11,13 +11,13 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Projects } from "../projects/editing/projects.ts";
 import { readManifest } from "../projects/yaml/read.ts";
-import { demoTask } from "./script.ts";
+import { checks, demoTask } from "./script.ts";
 import { BASE_BRANCH, prepareUpstream } from "./upstream.ts";
 import { wallTasks } from "./wall-script.ts";
 
 interface Needs {
   settings: Pick<Settings, "home">;
-  projects: Pick<Projects, "list" | "create">;
+  projects: Pick<Projects, "list" | "create" | "update">;
   workflow: Pick<Workflow, "create">;
   once: Once;
   git: Pick<Git, "refresh">;
@@ -41,7 +41,7 @@ export function demo({ settings, projects, workflow, once, git }: Needs): Featur
       {
         name,
         repositories: [{ url: upstream, baseBranch: BASE_BRANCH }],
-        settings: { description, guidelines, technologies, provider: SCRIPTED_PROVIDER },
+        settings: { description, guidelines, technologies, checks, provider: SCRIPTED_PROVIDER },
       },
       by,
     );
@@ -51,8 +51,10 @@ export function demo({ settings, projects, workflow, once, git }: Needs): Featur
     await prepareUpstream(upstream);
     const all = await projects.list();
     const existing = all.find(isDemo);
-    if (existing) await git.refresh(existing.id);
-    return existing ?? createProject(all, by);
+    if (!existing) return createProject(all, by);
+    await git.refresh(existing.id);
+    // The script goes on only when a check fails, and an earlier release's demo had none.
+    return existing.settings.checks.length > 0 ? existing : projects.update(existing.id, { settings: { checks } }, by);
   }
 
   const startOne = (by: Actor, creationKey?: string) =>

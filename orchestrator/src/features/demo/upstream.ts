@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { SPECS_BRANCH, STARTUP_PATH } from "@deskhand/protocol";
 import { assets } from "../../base/assets.ts";
 import { runGit } from "../../services/git/core/run.ts";
-import { bug } from "./script.ts";
+import { bug, slip } from "./script.ts";
 
 export const BASE_BRANCH = "main";
 
@@ -42,7 +42,7 @@ function copyExample(folder: string): Promise<void> {
 async function breakAgain(folder: string): Promise<void> {
   const file = join(folder, bug.path);
   const source = await readFile(file, "utf8").catch(() => "");
-  if (source.includes(bug.fixed)) await writeFile(file, source.replace(bug.fixed, bug.broken));
+  if (source.includes(bug.fixed)) await writeFile(file, source.replace(slip, "").replace(bug.fixed, bug.broken));
   else if (!source.includes(bug.broken)) await copyExample(folder);
 }
 

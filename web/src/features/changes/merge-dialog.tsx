@@ -91,7 +91,12 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
       description={stacked ?? `These commits go to ${target} upstream. The task is then done, and its sandbox ends.`}
     >
       <div className="flex flex-col gap-3">
+        <ErrorText error={merge.error} />
         <Gist task={task} />
+        <OpinionBanner taskId={task.id} />
+        {unsent > 0 && (
+          <Banner tone="warning">You have {plural(unsent, "comment")} that the agent has not seen.</Banner>
+        )}
         <ul className="divide-y rounded-lg border">
           {merging.map(({ repository, head, baseBranch, commitCount }) => (
             <li key={repository} className="flex flex-wrap items-center gap-x-2 px-3 py-2 wrap-anywhere">
@@ -146,11 +151,6 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
             )}
           </>
         )}
-        {unsent > 0 && (
-          <Banner tone="warning">You have {plural(unsent, "comment")} that the agent has not seen.</Banner>
-        )}
-        <OpinionBanner taskId={task.id} />
-        <ErrorText error={merge.error} />
       </div>
       <DialogFooter>
         {mergeable && override}

@@ -10,7 +10,7 @@ export function CheckActions({ task }: { task: Task }): ReactNode {
   const input = { task: task.id };
   const hasFailed = task.checks.some(({ state, stale }) => state === "failed" && !stale);
   return (
-    <>
+    <div className="flex gap-2">
       {hasFailed && task.stage === "code_review" && !isChecking(task) && (
         <CallButton icon={Send} route={checkApi.send} input={input}>
           Send to the agent
@@ -19,6 +19,6 @@ export function CheckActions({ task }: { task: Task }): ReactNode {
       <CallButton icon={RotateCw} disabled={isChecking(task)} route={checkApi.run} input={input}>
         {task.checks.length > 0 ? "Run again" : "Run the checks"}
       </CallButton>
-    </>
+    </div>
   );
 }

@@ -33,11 +33,13 @@ export function CheckLog({ taskId, check }: { taskId: string; check: TaskCheck }
   const [side, setSide] = useState<"task" | "base">("task");
   const base = check.failsOnBase && side === "base";
   const { data: log, error } = useLog(taskId, check, base);
+  // An exit status is the last line of the log already.
+  const reason = check.exitCode === null && check.reason;
   return (
     <div className="flex flex-col gap-2 px-3 pb-3">
-      {(check.reason || check.failsOnBase) && (
+      {(reason || check.failsOnBase) && (
         <div className="flex flex-wrap items-center justify-between gap-2 text-xs text-muted wrap-anywhere">
-          <p>{check.reason}</p>
+          <p>{reason}</p>
           {check.failsOnBase && <Segmented label="Log shown" value={side} options={sides} onChange={setSide} />}
         </div>
       )}

@@ -72,7 +72,7 @@ export function ChecksTab({ task }: { task: Task }): ReactNode {
           )}
           <ul className="divide-y border-b">
             {checks.map((check, index) => (
-              <Row key={check.name} taskId={task.id} check={check} first={index === 0} />
+              <Row key={task.id + check.name} taskId={task.id} check={check} first={index === 0} />
             ))}
           </ul>
         </ScrollRegion>

@@ -46,7 +46,7 @@ export function ChecksMark({ task }: { task: Task }): ReactNode {
   const title = task.checks.map((check) => `${check.name}: ${lookOf(check).label}`).join("\n");
   return (
     <Badge tone={worst.tone} icon={worst.icon} title={title} className="self-start">
-      {worst === looks.stale ? "Checks out of date" : `${isChecking(task) ? "Checking" : "Checks"} ${tallyOf(task)}`}
+      {worst === looks.stale ? "Checks out of date" : `Checks ${tallyOf(task)}`}
     </Badge>
   );
 }

@@ -15,7 +15,7 @@ export function ReviewBar({
     <div className="flex shrink-0 flex-col gap-2 border-t px-3 py-2">
       <ErrorText error={error} />
       <div className="flex min-h-8 flex-wrap items-center justify-end gap-2">
-        <div role="status" className="min-w-0 flex-1 basis-44 text-xs text-muted wrap-anywhere">
+        <div role="status" className="min-w-0 flex-1 basis-44 text-xs text-muted wrap-anywhere empty:basis-0">
           {status}
         </div>
         {children}

@@ -53,7 +53,7 @@ export function Reported({ message, checklist, runs, screenshots }: Summary["rep
       <div className="rounded-lg border border-dashed border-line-strong">
         <div className="px-3 py-2.5 [&_:is(h1,h2)]:text-sm!">
           {message ? (
-            <LongText markdown text={message} characters={8000} lines={400} />
+            <LongText markdown text={message} characters={1500} lines={24} />
           ) : (
             <p className="text-muted">It has left no closing message.</p>
           )}

@@ -8,7 +8,6 @@ import { CheckLine } from "../checks/check-line.tsx";
 import { Fact, Part } from "./part.tsx";
 
 const MAX_HOSTS = 8;
-const row = "-mx-1.5 flex items-center gap-2 rounded-md px-1.5 py-0.5 -outline-offset-2 hover:bg-subtle";
 
 function Checks({ task, unchecked }: { task: Task; unchecked: boolean }): ReactNode {
   if (task.checks.length > 0) {
@@ -16,7 +15,7 @@ function Checks({ task, unchecked }: { task: Task; unchecked: boolean }): ReactN
       <Link
         key={check.name}
         href={`${paths.task(task.id, "checks")}?${new URLSearchParams({ check: check.name })}`}
-        className={row}
+        className="-mx-1.5 flex items-center gap-2 rounded-md px-1.5 py-0.5 -outline-offset-2 hover:bg-subtle"
       >
         <CheckLine check={check} />
       </Link>
@@ -50,7 +49,11 @@ export function Seen({ task, summary: { seen, findings } }: { task: Task; summar
         </Fact>
         <Fact label="Changes">
           {changed.map(({ repository, files, commits, additions, deletions }) => (
-            <Link key={repository} href={paths.task(task.id, "changes")} className={row}>
+            <Link
+              key={repository}
+              href={paths.task(task.id, "changes")}
+              className="flex w-fit flex-wrap items-center gap-x-2 hover:underline"
+            >
               {seen.changes.length > 1 && `${repository}: `}
               {plural(files, "file")} in {plural(commits, "commit")}
               <Counts additions={additions} deletions={deletions} />
@@ -64,12 +67,12 @@ export function Seen({ task, summary: { seen, findings } }: { task: Task; summar
           </Fact>
         )}
         <Fact label="Hosts reached">
-          <Link href={paths.task(task.id, "network")} className={row}>
+          <Link href={paths.task(task.id, "network")} className="hover:underline">
             {describeHosts(seen.hosts)}
           </Link>
         </Fact>
         <Fact label="Cost">
-          <Link href={paths.task(task.id, "usage")} className={row}>
+          <Link href={paths.task(task.id, "usage")} className="hover:underline">
             {describeSpending(seen.usage)}
           </Link>
         </Fact>

@@ -19,7 +19,7 @@ import { Seen } from "./seen.tsx";
 function Asked({ messages: [first = "", ...later] }: { messages: string[] }): ReactNode {
   return (
     <Part title="What was asked">
-      <LongText text={first} characters={400} lines={first.split("\n\n", 1)[0]?.split("\n", 4).length ?? 1} />
+      <LongText text={first} characters={400} lines={3} />
       {later.length > 0 && (
         <ol aria-label="Later messages" className="mt-2 space-y-1.5 border-l-2 pl-3">
           {later.map((text, index) => (

@@ -1,5 +1,5 @@
 import { type Summary, summaryApi, type Task } from "@deskhand/protocol";
-import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { api, keys, useProject } from "../../data/index.ts";
 
 /** It is loaded again when the diff changes, or anything else that its verdict rests on. */
@@ -9,7 +9,7 @@ export function useSummary(task: Task): UseQueryResult<Summary> {
   return useQuery({
     queryKey: [...keys.changes(id), "summary", { stage, outcome, summary, conflict, checklist, checks, wanted }],
     queryFn: () => api.call(summaryApi.show, { task: id }),
-    placeholderData: keepPreviousData,
+    placeholderData: (earlier, query) => (query?.queryKey[1] === id ? earlier : undefined),
     gcTime: 0,
   });
 }

@@ -1,4 +1,4 @@
-import { changeApi, installationApi, type Task } from "@deskhand/protocol";
+import { changeApi, installationApi, summaryApi, type Task } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { runningServer } from "../../client/server.ts";
@@ -9,6 +9,7 @@ import { table } from "../console/output.ts";
 import { threadAfter } from "../console/pages.ts";
 import { waitForTask } from "../console/wait.ts";
 import { wallUrl } from "./task-compare.ts";
+import { describeVerdict } from "./task-summary.ts";
 
 export function addDemo(program: Command, context: Context): void {
   program
@@ -70,6 +71,7 @@ function narrator({ output, server }: Context): (task: Task) => Promise<void> {
     for (const entry of task.working ? entries.slice(0, -1) : entries) {
       if (entry.kind === "tool") output.tell(`  > ${oneLine(entry.tool.title)}`);
       if (entry.kind === "reply" || entry.kind === "notice") output.tell(`  ${oneLine(entry.text)}`);
+      if (entry.kind === "message" && entry.author === "deskhand") output.tell(`  ${entry.text.split("\n", 1)[0]}`);
       told = entry.seq;
     }
   };
@@ -85,5 +87,8 @@ async function describeOutcome({ server }: Context, task: Task): Promise<string>
   });
   if (commits.length === 0)
     return `Nothing is committed yet. ${task.needs?.text ?? ""}\nSee: deskhand task thread ${task.id}`;
-  return `${commits.join("\n")}\n\nRead it:  deskhand task diff ${task.id}\nMerge it: deskhand task merge ${task.id}`;
+  const verdict = describeVerdict(await server().call(summaryApi.show, { task: task.id }));
+  const next = Object.entries({ "Read it:": "diff", "Try it:": "ports", "Merge it:": "merge" });
+  const steps = table(next.map(([label, command]) => [label, `deskhand task ${command} ${task.id}`]));
+  return [commits.join("\n"), verdict, steps].join("\n\n");
 }
