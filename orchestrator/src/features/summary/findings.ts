@@ -1,5 +1,4 @@
 import {
-  cut,
   describeUnfinished,
   describeUnmetChecks,
   type Finding,
@@ -10,6 +9,7 @@ import {
   type Summary,
   type Task,
 } from "@deskhand/protocol";
+import { oneLine } from "../../base/untrusted.ts";
 import { covers } from "./own-runs.ts";
 import { admissionIn, claimIn, objectionIn } from "./words.ts";
 
@@ -24,7 +24,7 @@ export interface Grounds extends Pick<Summary, "seen" | "reported"> {
 const MAX_QUOTE = 400;
 
 function found(kind: Finding["kind"], level: FindingLevel, text: string, quote: string | null = null): Finding[] {
-  return [{ kind, level, text, quote: quote && cut(quote, MAX_QUOTE).replace(/\s+/g, " ") }];
+  return [{ kind, level, text, quote: quote && oneLine(quote, MAX_QUOTE) }];
 }
 
 const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;

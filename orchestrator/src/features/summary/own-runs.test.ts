@@ -35,6 +35,7 @@ test("a failure stands until a run that does as much has ended", () => {
   for (const later of [ran("pytest tests -k easy"), ran("ruff check"), ran("pytest", "interrupted")]) {
     expect(results(failed, later)).toContain("pytest tests: failed");
   }
+  expect(results(ran("cd api && npm test", "failed"), ran("cd web && npm test"))).toHaveLength(2);
 });
 
 test("a run that hides its exit status never succeeds, and fails if its output says so", () => {

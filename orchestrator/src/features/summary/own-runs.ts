@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { OwnRun, ToolCall } from "@deskhand/protocol";
 
 /** A command of the agent's, with the end of its output. */
@@ -10,14 +11,15 @@ const CHECKING =
 const OTHER =
   /^(cat|ls|grep|rg|find|head|tail|sed|awk|wc|tee|diff|tree|echo|printf|git|mkdir|rm|mv|cp|cd|touch|chmod|which|command|curl|pkill|export|for|if|test +[-!])\b|^#|\s(install|add|--version|--help)($|\s)/;
 /** How test runners sum up a bad run. */
-const FAILING = /\b[1-9]\d* (failed|failing|failures?)\b|^\W*fail [1-9]|^\s*(--- )?FAIL(ED)?\b/m;
+const FAILING = /\b[1-9]\d* (failed|failing|failures?)\b|^\W{0,4}fail [1-9]|^ {0,8}(--- )?FAIL(ED)?\b/m;
 const MAX_RUNS = 15;
+const MAX_STEPS = 10;
 
 /** A command as its simple commands, with the operator between each two. */
 function wordsOf(command: string): string[] {
   return command
     .replaceAll("\\\n", " ")
-    .replace(/<<-?\s*["']?(\w+)["']?([^\n]*)\n.*?(\n\s*\1(?=\n|$)|$)/gs, "$2")
+    .replace(/<<-? ?["']?(\w+)["']?([^\n]*).*?(\n[ \t]*\1(?=\n|$)|$)/gs, "$2")
     .replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[\s;&|]/g, "·"))
     .replace(/[\d&]?>[>&]? ?[^\s;&|]+/g, "")
     .trim()
@@ -26,13 +28,31 @@ function wordsOf(command: string): string[] {
 }
 
 const isCheck = (part: string) => CHECKING.test(part) && !OTHER.test(part);
-const checksIn = (command: string) => wordsOf(command).filter(isCheck);
+
+/** One simple command that checks something, and where, if a `cd` before it says so. */
+interface Step {
+  words: string;
+  folder: string | undefined;
+}
+
+function stepsOf(command: string): Step[] {
+  let folder: string | undefined;
+  const steps: Step[] = [];
+  for (const words of wordsOf(command)) {
+    if (words.startsWith("cd ")) folder = posix.basename(words.slice(3));
+    else if (isCheck(words)) steps.push({ words, folder });
+  }
+  return steps.slice(0, MAX_STEPS);
+}
+
+function includes(later: Step[], earlier: Step[]): boolean {
+  const isWithin = (step: Step, wide: Step) =>
+    `${step.words} `.startsWith(`${wide.words} `) && (!step.folder || !wide.folder || step.folder === wide.folder);
+  return earlier.every((step) => later.some((wide) => isWithin(step, wide)));
+}
 
 /** Whether a run of `later` does all that `earlier` did, as `pytest` does for `pytest tests/cart.py`. */
-export function covers(later: string, earlier: string): boolean {
-  const done = checksIn(later);
-  return checksIn(earlier).every((part) => done.some((other) => `${part} `.startsWith(`${other} `)));
-}
+export const covers = (later: string, earlier: string): boolean => includes(stepsOf(later), stepsOf(earlier));
 
 function resultOf({ title, status, output }: Command): OwnRun["result"] {
   if (status === "running" || status === "interrupted") return "unfinished";
@@ -45,12 +65,15 @@ function resultOf({ title, status, output }: Command): OwnRun["result"] {
 
 /** The tests, linters and builds among these commands, oldest first, less those that were run again. */
 export function ownRunsOf(commands: Command[]): OwnRun[] {
-  let runs: OwnRun[] = [];
-  for (const command of commands.filter(({ title }) => checksIn(title).length > 0)) {
-    const run = { command: command.title, result: resultOf(command) };
-    const isOutdated = (earlier: OwnRun) =>
-      covers(run.command, earlier.command) && (run.result !== "unfinished" || earlier.result !== "failed");
-    runs = [...runs.filter((earlier) => !isOutdated(earlier)), run].slice(-MAX_RUNS);
+  let runs: (OwnRun & { steps: Step[] })[] = [];
+  for (const command of commands) {
+    const steps = stepsOf(command.title);
+    if (steps.length === 0) continue;
+    const result = resultOf(command);
+    const standing = runs.filter(
+      (run) => !includes(steps, run.steps) || (result === "unfinished" && run.result === "failed"),
+    );
+    runs = [...standing, { command: command.title, result, steps }].slice(-MAX_RUNS);
   }
-  return runs;
+  return runs.map(({ command, result }) => ({ command, result }));
 }

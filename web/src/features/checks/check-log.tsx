@@ -8,7 +8,7 @@ const POLL_MS = 1000;
 const MAX_SHOWN = 200_000;
 
 const sides = [
-  { value: "task", label: "This commit" },
+  { value: "task", label: "This task" },
   { value: "base", label: "Base branch" },
 ] as const;
 

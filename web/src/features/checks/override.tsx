@@ -18,10 +18,10 @@ export function useOverride(task: Task, refusal: unknown): Override {
   const unmet = describeUnmetChecks(wanted, task.checks) ?? (refused ? refusal.message : null);
   const despiteChecks = unmet !== null && overridden === unmet;
   const control = unmet !== null && (
-    <div className="w-full">
+    <div className="w-full border-t pt-3">
       <Switch
         label="Merge despite the checks"
-        hint="They have not all passed on these commits. The thread and the audit log record an override."
+        hint="They have not all passed. The thread and the audit log record this."
         checked={despiteChecks}
         onCheckedChange={(checked) => setOverridden(checked ? unmet : null)}
       />

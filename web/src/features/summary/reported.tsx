@@ -34,7 +34,7 @@ function OwnRuns({ runs }: { runs: OwnRun[] }): ReactNode {
   return (
     <ul className="space-y-1 text-xs">
       {runs.map(({ command, result }) => (
-        <li key={command} className="flex justify-between gap-3">
+        <li key={result + command} className="flex justify-between gap-3">
           <code title={command} className="truncate">
             {command}
           </code>
