@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { projectApi, recordingApi } from "@deskhand/protocol";
 import type { TestTask } from "../e2e/testing/task.ts";
+import { readLastFrame } from "../e2e/testing/video.ts";
 import { type Benchmark, compare, percentile, type Result } from "./results.ts";
 import { watchCpu, withDescendants } from "./stream/processes.ts";
 import { processesIn, RESOLUTION } from "./stream/sides.ts";
@@ -42,13 +44,21 @@ async function sample(task: TestTask, ms: number, bytes = async () => 0) {
   return { cpu: rounds.map(({ cpu }) => cpu), mbAnHour: rounds.map(({ mbAnHour }) => mbAnHour) };
 }
 
+/** Few bytes mean nothing unless the text is still there. */
+async function requireReadable({ server, id }: TestTask): Promise<void> {
+  const { path } = await server.json("task", "recording", id, join(server.folder, "recording.mp4"));
+  const words = (await readLastFrame(path)).match(/\b(compile|passed|module|warning|server)\b/g) ?? [];
+  if (words.length < 20) throw new Error("The workload's text cannot be read in the recording");
+}
+
 async function measureCost(task: TestTask, say: (line: string) => void): Promise<Result[]> {
   const { server } = task;
   const container = (await task.show()).sandbox.runtimeId ?? "";
   const stored = async () => (await server.api.call(recordingApi.show, { task: task.id })).bytes;
   const plainBytes = async () => Number(await task.sh("cat /tmp/plain/* | wc -c"));
 
-  await task.say("$ while [ ! -e /tmp/enough ]; do sleep 5; done");
+  // An agent ends a command that takes minutes.
+  await task.say("$ for i in $(seq 12); do [ -e /tmp/enough ] || sleep 5; done\n".repeat(10));
   await task.until(({ recording }) => recording === "recording");
   const { ours, off, plain } = await during(server, [container], workloads.busy(9), async () => {
     await sleep(SETTLE_MS);
@@ -56,6 +66,7 @@ async function measureCost(task: TestTask, say: (line: string) => void): Promise
     const ours = await sample(task, ROUND_MS, stored);
     await setRecord(task, false);
     await task.until(({ recording }) => !recording);
+    await requireReadable(task);
     const off = await sample(task, SHORT_ROUND_MS);
     say("record: with plain ffmpeg");
     await server.docker("exec", "--detach", "--user", "agent", container, "sh", "-c", PLAIN);

@@ -53,7 +53,10 @@ test("segments join into one MP4 with every picture, across a gap and a change o
   const path = await save([...stored.values()]);
   expect([stored.size, pictures.length]).toEqual([6, 40]);
   expect(picturesOf(path)).toEqual(pictures);
-  expect(await probeVideo(path)).toEqual({ durationMs: 10_000, framesMs: pictures.map((_, index) => 250 * index) });
+  expect(await probeVideo(path)).toMatchObject({
+    durationMs: 10_000,
+    framesMs: pictures.map((_, index) => 250 * index),
+  });
 });
 
 test("a clip begins and ends between key frames", async () => {

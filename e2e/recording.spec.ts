@@ -43,6 +43,8 @@ test("each turn is recorded with nobody watching, and plays once the sandbox is 
 
   await test.step("a browser plays and seeks the whole", async () => {
     const { durationMs } = await deskhand.api.call(recordingApi.show, { task: task.id });
+    // Phones decode up to this level, which depends on the frame rate that the encoder was told.
+    expect((await probeVideo(await save(task))).level).toBeLessThanOrEqual(40);
     await deskhand.signIn(page);
     const played = await page.evaluate(
       async (src) => {

@@ -3,14 +3,24 @@ import { promisify } from "node:util";
 
 const run = promisify(execFile);
 
-/** Decodes a whole MP4, and throws at any complaint. Gives its length, and each shown frame's time. */
-export async function probeVideo(path: string): Promise<{ durationMs: number; framesMs: number[] }> {
-  const asked = ["-v", "warning", "-of", "json", "-show_entries", "format=duration:frame=pts_time"];
+interface Probed {
+  format: { duration: string };
+  streams: [{ level: number }];
+  frames: { pts_time: string }[];
+}
+
+/** Decodes a whole MP4, and throws at any complaint. Gives its length, its H.264 level and each shown frame's time. */
+export async function probeVideo(path: string): Promise<{ durationMs: number; level: number; framesMs: number[] }> {
+  const asked = ["-v", "warning", "-of", "json", "-show_entries", "format=duration:stream=level:frame=pts_time"];
   const { stdout, stderr } = await run("ffprobe", [...asked, path], { maxBuffer: 2 ** 26 });
   if (stderr) throw new Error(stderr);
-  const { format, frames } = JSON.parse(stdout) as { format: { duration: string }; frames: { pts_time: string }[] };
+  const { format, streams, frames }: Probed = JSON.parse(stdout);
   const ms = (seconds: string) => Math.round(Number(seconds) * 1000);
-  return { durationMs: ms(format.duration), framesMs: frames.map(({ pts_time }) => ms(pts_time)) };
+  return {
+    durationMs: ms(format.duration),
+    level: streams[0].level,
+    framesMs: frames.map(({ pts_time }) => ms(pts_time)),
+  };
 }
 
 /** What OCR reads in the terminal's half of an MP4's last frame. */

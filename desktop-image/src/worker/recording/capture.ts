@@ -3,7 +3,8 @@ import { segmentBounds } from "@deskhand/protocol/link";
 import { DISPLAY } from "../desktop/display.ts";
 import { type Frame, readFlv } from "./flv.ts";
 
-export const FRAME_MS = 250;
+const FPS = 4;
+export const FRAME_MS = 1000 / FPS;
 /** A still screen gives a frame a second, so this much silence is a recorder that hangs. */
 const SILENCE_MS = 60_000;
 
@@ -20,11 +21,12 @@ export async function* captureVideo(signal: AbortSignal): AsyncGenerator<Frame> 
   ];
   const args = [
     ["-nostdin", "-loglevel", "error", "-copyts", "-filter_threads", "1", "-probesize", "32", "-fpsprobesize", "0"],
-    ["-f", "x11grab", "-framerate", `${1000 / FRAME_MS}`, "-draw_mouse", "0", "-i", DISPLAY],
+    ["-f", "x11grab", "-framerate", `${FPS}`, "-draw_mouse", "0", "-i", DISPLAY],
     ["-vf", filters.join(), "-fps_mode", "passthrough", "-enc_time_base", "1:1000"],
     ["-c:v", "libx264", "-threads", "1", "-preset", "ultrafast", "-tune", "zerolatency", "-crf", "29"],
     // The few tools that scrolling text needs, and one quality throughout, so that text is sharp in its first frame.
-    ["-x264-params", "cabac=1:me=hex:subme=1:8x8dct=1:partitions=i4x4,i8x8:qcomp=1"],
+    // ffmpeg may guess a thousand frames a second, and x264 would then share the bytes of a second among as many.
+    ["-x264-params", `cabac=1:me=hex:subme=1:8x8dct=1:partitions=i4x4,i8x8:qcomp=1:fps=${FPS}`],
     // Key frames are most of the bytes, so they are counted in frames, of which a still screen has few.
     ["-g", `${segmentBounds.frames}`, "-sc_threshold", "0", "-maxrate", "1M", "-bufsize", "4M"],
     ["-colorspace", "smpte170m", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1"],

@@ -11,6 +11,7 @@ import type { Caller } from "../../base/outward.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 import { onServerClock } from "../../work/sandboxes/skew.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 import type { SegmentStore } from "./store.ts";
 
 /** The recorders of the sandboxes that are linked. */
@@ -34,6 +35,7 @@ interface Dependencies {
 }
 
 interface Followed {
+  taskId: string;
   projectId: string;
   state: RecorderState | null;
   stream?: Duplex;
@@ -49,7 +51,11 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
   const followed = new Map<string, Followed>();
 
   async function instruct(recorder: Followed): Promise<void> {
-    order(recorder, (await findSettings(db, recorder.projectId)).record ? "on" : "off");
+    const [{ record }, { trial }] = await Promise.all([
+      findSettings(db, recorder.projectId),
+      findTask(db, recorder.taskId),
+    ]);
+    order(recorder, record && !trial ? "on" : "off");
   }
 
   async function receive(link: Link, caller: Caller, recorder: Followed, show: (state: Followed["state"]) => void) {
@@ -77,7 +83,7 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
   return {
     async follow(link, caller, ended) {
       const { taskId, projectId } = caller;
-      const recorder: Followed = { projectId, state: null };
+      const recorder: Followed = { taskId, projectId, state: null };
       followed.set(taskId, recorder);
       function show(state: Followed["state"]): void {
         if (state === recorder.state) return;
