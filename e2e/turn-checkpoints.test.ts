@@ -1,9 +1,7 @@
-import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startOf } from "../orchestrator/src/services/checkpoints/moments.ts";
 import { createWorld, type TestProject, type World } from "../orchestrator/src/services/checkpoints/testing/world.ts";
-import { type TurnRow, turns } from "../orchestrator/src/work/turns/tables.ts";
-import { startDesk } from "./testing/desk.ts";
+import { addTurn, startDesk } from "./testing/desk.ts";
 
 let world: World;
 let project: TestProject;
@@ -12,14 +10,6 @@ beforeAll(async () => {
   project = await world.addProject({ app: "echo one > a.txt" });
 }, 120_000);
 afterAll(() => world.close());
-
-async function addTurn(taskId: string, number: number, values: Partial<TurnRow> = {}) {
-  const id = `${taskId}-${number}`;
-  await world.db.update(turns).set({ state: "concluded" }).where(eq(turns.taskId, taskId));
-  const row = { id, promptId: id, taskId, number, attempt: 1, restarted: false, started: true };
-  await world.db.insert(turns).values({ ...row, stage: "implementing", ...values });
-  return id;
-}
 
 const LOOK = "git status --short; cat a.txt ~/.local/share/agent/talk";
 
@@ -31,7 +21,7 @@ test("a turn's start has a person's edits and none of the turn, even if it is pr
   await desk.run("echo person >> a.txt; git add a.txt; echo note > note.txt");
   const before = await desk.run(LOOK);
 
-  const promptId = await addTurn(task.id, 1);
+  const promptId = await addTurn(world, task.id, 1);
   await desk.saveBefore(promptId);
   await desk.run("echo prompt >> ~/.local/share/agent/talk");
   await world.checkpoints.startSaved(task.id);
@@ -54,11 +44,11 @@ test("a turn's start has a person's edits and none of the turn, even if it is pr
 test("a turn that never reached the agent shares the next one's start, and one from an older release has none", async () => {
   const task = await project.addTask();
   const desk = await startDesk(world, task, project);
-  await addTurn(task.id, 1);
-  await addTurn(task.id, 2, { started: false });
-  await desk.saveBefore(await addTurn(task.id, 3));
+  await addTurn(world, task.id, 1);
+  await addTurn(world, task.id, 2, { started: false });
+  await desk.saveBefore(await addTurn(world, task.id, 3));
   await desk.save();
-  await addTurn(task.id, 4, { started: false, state: "concluded" });
+  await addTurn(world, task.id, 4, { started: false, state: "concluded" });
 
   await expect(startOf(world, task.id, 1)).rejects.toThrow(/0\.1\.0.*turn 3/);
   expect(await startOf(world, task.id, 2)).toBe("before-3");

@@ -1,4 +1,5 @@
 import type { Assignment } from "@deskhand/protocol/link";
+import { eq } from "drizzle-orm";
 import {
   type CheckpointerOptions,
   createCheckpointer,
@@ -11,6 +12,7 @@ import {
   type TestTask,
   type World,
 } from "../../orchestrator/src/services/checkpoints/testing/world.ts";
+import { type TurnRow, turns } from "../../orchestrator/src/work/turns/tables.ts";
 
 export type DeskOptions = Partial<CheckpointerOptions> & Partial<Pick<Assignment, "files" | "startup">>;
 
@@ -32,4 +34,13 @@ export async function startDesk(world: World, task: TestTask, project: TestProje
   const run = (script: string) => shell(workspace.directory, script, home);
   const { publish, beforeTurn } = workspace;
   return { ...checkpointer, home, notices, damage, run, publish, beforeTurn, woken: () => createCheckpointer(base) };
+}
+
+/** Concludes the task's turn and opens another. Returns its prompt's id. */
+export async function addTurn(world: World, taskId: string, number: number, values: Partial<TurnRow> = {}) {
+  const id = `${taskId}-${number}`;
+  await world.db.update(turns).set({ state: "concluded" }).where(eq(turns.taskId, taskId));
+  const row = { id, promptId: id, taskId, number, attempt: 1, restarted: false, started: true };
+  await world.db.insert(turns).values({ ...row, stage: "implementing", ...values });
+  return id;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { route } from "./route.ts";
 import { AgentChoice, Keyed, NewTask, Task } from "./tasks.ts";
+import { TurnNumber } from "./turns.ts";
 
 export const MAX_VARIANTS = 9;
 
@@ -27,6 +28,13 @@ export const NewComparison = NewTask.pick({
 });
 export type NewComparison = z.infer<typeof NewComparison>;
 
+export const NewFork = Variant.extend({
+  before: TurnNumber.optional().describe(
+    "Start from before this turn. The fork is asked the hint or, with none, what that turn was",
+  ),
+});
+export type NewFork = z.infer<typeof NewFork>;
+
 export const Kept = z.object({ kept: Task, cancelled: z.array(Task) });
 export type Kept = z.infer<typeof Kept>;
 
@@ -41,8 +49,8 @@ export const comparisonApi = {
   fork: route({
     method: "POST",
     path: "/tasks/:task/fork",
-    summary: "Start a new task from this one's commits, uncommitted work and conversation",
-    body: Variant.extend(Keyed.shape),
+    summary: "Start a new task from this one's commits, uncommitted work and conversation, now or before a turn",
+    body: NewFork.extend(Keyed.shape),
     response: Task,
   }),
   keep: route({

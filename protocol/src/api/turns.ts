@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { route, Timestamp } from "./route.ts";
+import { Reference } from "./bounds.ts";
+import { Changes } from "./reviews.ts";
+import { Commit, route, Timestamp } from "./route.ts";
 import { TurnOutcome } from "./tasks.ts";
 
 const NOT_A_TURN = "A turn is a whole number from 1";
@@ -18,11 +20,45 @@ export const Turn = z.object({
 });
 export type Turn = z.infer<typeof Turn>;
 
+export const LineOrigin = z.object({
+  line: z.int().describe("The first of some lines in a row, counted from 1"),
+  count: z.int(),
+  turn: z.int().describe("The turn that wrote them"),
+  edit: z.int().nullable().describe("The place in the thread of the edit tool's call that did, if one did"),
+  at: Timestamp.describe("When that call was made, or else when the turn began"),
+});
+export type LineOrigin = z.infer<typeof LineOrigin>;
+
 export const turnApi = {
   list: route({
     method: "GET",
     path: "/tasks/:task/turns",
     summary: "List a task's turns, oldest first",
     response: z.array(Turn),
+  }),
+  changes: route({
+    method: "GET",
+    path: "/tasks/:task/turns/:turn/changes",
+    summary: "List the files that one turn changed, committed or not",
+    response: Changes.pick({ repositories: true, warnings: true }),
+  }),
+  diff: route({
+    method: "GET",
+    path: "/tasks/:task/turns/:turn/diff",
+    summary: "What one turn changed, as text",
+    response: "text/plain",
+  }),
+  origins: route({
+    method: "GET",
+    path: "/tasks/:task/changes/origins",
+    summary: "Say which turns wrote the lines that a diff adds to a file. Lines that no turn wrote are left out",
+    query: z.object({
+      repository: Reference,
+      from: Commit,
+      to: Commit,
+      path: z.string().min(1).max(4096),
+      turn: TurnNumber.optional().describe("Give it if the diff is of one turn"),
+    }),
+    response: z.array(LineOrigin),
   }),
 };

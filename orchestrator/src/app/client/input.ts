@@ -52,6 +52,11 @@ export function parseSeconds(text: string): number {
   return Number(text);
 }
 
+export function parseTurn(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError('Expected the number of a turn. "deskhand task turns ID" lists them.');
+}
+
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -63,7 +63,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(followUps(below));
   add(rewind({ ...below, seats }));
-  add(history(below));
+  add(history({ ...below, finder: changed.reviews.finder, warner: changed.reviews.warner }));
   const { equipReviewer } = add(secondOpinions(below));
   add(network({ ...below, projects: editing }));
   add(suggestions({ ...below, projects: editing, scripts: { setup: setupScripts, startup: scripts } }));

@@ -1,15 +1,5 @@
 import { Readable } from "node:stream";
-import type {
-  Actor,
-  BaseUpdate,
-  Changes,
-  changeApi,
-  LineComment,
-  RepositoryChanges,
-  ResponseOf,
-  Task,
-  Warning,
-} from "@deskhand/protocol";
+import type { Actor, BaseUpdate, Changes, changeApi, LineComment, ResponseOf, Task, Warning } from "@deskhand/protocol";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
 import { createLocks } from "../../base/locks.ts";
@@ -23,18 +13,19 @@ import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { dueRestacks } from "../../work/tasks/stack.ts";
 import { commentMessage, linePlace } from "../plans/comments.ts";
 import { type Checkouts, createCheckouts } from "./checkout.ts";
-import { findCommit, listCommits } from "./commits.ts";
-import { listFiles, type Patch, type Range, readPatches, streamDiff } from "./diff.ts";
+import { findCommit } from "./commits.ts";
+import { type Patch, readPatches } from "./diff.ts";
 import { createFreshener, type FreshOptions } from "./fresh.ts";
 import { askToMend } from "./mend.ts";
 import { createMerger, type MergeOptions, type MergeRequest } from "./merge.ts";
 import { openObjects } from "./objects.ts";
+import { present, wholeDiff } from "./present.ts";
 import { recordShown } from "./shown.ts";
-import { createSideFinder, type SideOptions, type Sides, type Since } from "./sides.ts";
+import { createSideFinder, type SideFinder, type SideOptions, type Since } from "./sides.ts";
 import { codeReviews } from "./tables.ts";
 import { type ConflictWatch, createConflictWatch } from "./unresolved.ts";
 import { createUpdater, type UpdateOptions } from "./update.ts";
-import { createWarner } from "./warner.ts";
+import { createWarner, type Warner } from "./warner.ts";
 
 type PatchRequest = z.output<typeof changeApi.patches.body>;
 
@@ -45,6 +36,8 @@ const FETCH_WAIT_MS = 5000;
 export interface ChangeReviews {
   checkouts: Checkouts;
   conflicts: ConflictWatch;
+  finder: SideFinder;
+  warner: Warner;
   list(taskId: string, since: Since): Promise<Changes>;
   commit(taskId: string, commit: string): Promise<ResponseOf<typeof changeApi.commit>>;
   /** About all of the task's work, or about one of its commits. */
@@ -118,6 +111,8 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
   }
 
   return {
+    finder,
+    warner,
     warnings,
     askToMend: async (taskId) => askToMend(options.transact, taskId, await warnings(taskId)),
     checkouts: createCheckouts(options, finder, fresh, objectsNamed),
@@ -188,24 +183,4 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
       return workflow.show(taskId);
     },
   };
-}
-
-async function present(sides: Sides, { from, to }: Range, committed: string): Promise<RepositoryChanges> {
-  const { repository, objects, head } = sides;
-  const [files, loose, commits] = await Promise.all([
-    listFiles(objects, { from, to }, committed),
-    listFiles(objects, { from: committed, to }, committed),
-    listCommits(sides),
-  ]);
-  const { name, baseBranch } = repository;
-  return { repository: name, baseBranch, head, from, to, files, uncommitted: loose.length, ...commits };
-}
-
-async function* wholeDiff(all: Sides[]): AsyncGenerator<Buffer> {
-  for (const sides of all) {
-    if (sides.from === sides.to) continue;
-    const { stdout, done } = streamDiff(sides.objects, sides, all.length > 1 ? `${sides.repository.name}/` : "");
-    yield* stdout;
-    await done;
-  }
 }

@@ -13,7 +13,7 @@ import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Range } from "./diff.ts";
 import { forkPointOf } from "./fork-point.ts";
 import type { Objects } from "./objects.ts";
-import { openSnapshots, type Snapshot, type Snapshots } from "./snapshots.ts";
+import { type Build, openSnapshots, type Snapshot, type Snapshots } from "./snapshots.ts";
 import { codeReviews, merges } from "./tables.ts";
 import { commitSavedWork, isDirty } from "./uncommitted.ts";
 
@@ -32,7 +32,7 @@ export interface Sides extends Range {
   fork: string | null;
   /** The base branch's head. Null if there is none, and once the task is done. */
   base: string | null;
-  /** The commits that others added to a continued branch after the task's first push. */
+  /** The commits that others added to the working branch. */
   others: string[];
   /** What the last checkpoint has of it. */
   saved: SavedRepository | undefined;
@@ -41,7 +41,10 @@ export interface Sides extends Range {
 
 export interface SideFinder {
   sidesOf(task: TaskRow, since: Since): Promise<Sides[]>;
-  objectsOf(taskId: string, repository: RepositoryRow): Promise<Objects>;
+  /** New objects go to `draft`, if that is given. */
+  objectsOf(taskId: string, repository: RepositoryRow, draft?: string): Promise<Objects>;
+  /** Makes a snapshot that `objectsOf` then has, for as long as it is among the newest. */
+  snapshot(taskId: string, repository: RepositoryRow, inputs: unknown, build: Build): Promise<Snapshot>;
 }
 
 export interface SideOptions {
@@ -59,6 +62,14 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     openSnapshots(git, id, join(checkpoints.snapshotsOf(taskId), id), kept);
   const rowOf = (table: typeof codeReviews | typeof merges, taskId: string, { id }: RepositoryRow) =>
     and(eq(table.taskId, taskId), eq(table.repositoryId, id));
+
+  const reviewOf = async (taskId: string, repository: RepositoryRow) =>
+    (
+      await db
+        .select()
+        .from(codeReviews)
+        .where(rowOf(codeReviews, taskId, repository))
+    )[0];
 
   /** `bases` are where a commit that is only in a snapshot meets the mirror. */
   async function forkOf(taskId: string, repository: RepositoryRow, objects: Objects, tip: string, bases: string[]) {
@@ -88,10 +99,7 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
   }
 
   async function sidesIn(task: TaskRow, branch: string, repository: TaskRepository, since: Since, store: Saved) {
-    const [review] = await db
-      .select()
-      .from(codeReviews)
-      .where(rowOf(codeReviews, task.id, repository));
+    const review = await reviewOf(task.id, repository);
     const snapshots = snapshotsOf(task.id, repository, review?.commit ?? null);
     const head = (await mergedHead(task, repository)) ?? (await git.resolve(repository, workRef(branch)));
     const saved = store.manifest?.repositories.find(({ name }) => name === repository.name);
@@ -131,7 +139,12 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
   }
 
   return {
-    objectsOf: (taskId, repository) => snapshotsOf(taskId, repository, null).all(),
+    objectsOf: (taskId, repository, draft) => snapshotsOf(taskId, repository, null).all(draft),
+
+    snapshot: (taskId, repository, inputs, build) =>
+      withLock(taskId, async () =>
+        snapshotsOf(taskId, repository, (await reviewOf(taskId, repository))?.commit ?? null).make(inputs, build),
+      ),
 
     async sidesOf(task, since) {
       const { branch } = task;

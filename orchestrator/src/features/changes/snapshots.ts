@@ -10,19 +10,17 @@ import { type Objects, openObjects } from "./objects.ts";
 const Snapshot = z.object({ commit: z.string().nullable(), parent: z.string().nullable() });
 export type Snapshot = z.infer<typeof Snapshot>;
 
+export type Build = (objects: Objects, scratch: string) => Promise<Snapshot>;
+
 /**
  * Commits made only to be compared, such as one of a task's uncommitted work. Other tasks can read a mirror,
  * so each has an object folder of its own among the task's checkpoints. One caller at a time makes them.
  */
 export interface Snapshots {
-  /** The mirror with every snapshot, for reading. */
-  all(): Promise<Objects>;
+  /** The mirror with every snapshot, for reading. New objects go to `draft`, if that is given. */
+  all(draft?: string): Promise<Objects>;
   /** Makes a snapshot, unless there is one for the same `inputs`. `build` sees the mirror and the snapshot `over`. */
-  make(
-    inputs: unknown,
-    build: (objects: Objects, scratch: string) => Promise<Snapshot>,
-    over?: string,
-  ): Promise<Snapshot>;
+  make(inputs: unknown, build: Build, over?: string): Promise<Snapshot>;
 }
 
 /** A page may still be reading the ones before the newest. */
@@ -50,9 +48,9 @@ export function openSnapshots(git: Git, repositoryId: string, root: string, kept
   }
 
   return {
-    async all() {
+    async all(draft) {
       const folders = (await list()).map(({ folder }) => folder);
-      return openObjects(git, repositoryId, folders);
+      return openObjects(git, repositoryId, draft ? [draft, ...folders] : folders);
     },
 
     async make(inputs, build, over) {

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { checkpointLimits, type SavedRepository } from "@deskhand/protocol/link";
+import { type Content, checkpointLimits, type SavedRepository } from "@deskhand/protocol/link";
 import type { Objects } from "./objects.ts";
 import type { Snapshot } from "./snapshots.ts";
 import { bytesOf, raw, treeOfWork } from "./work-tree.ts";
@@ -23,14 +23,7 @@ export const isDirty = ({ files, deleted }: SavedRepository): boolean => files.l
 export async function commitSavedWork(objects: Objects, scratch: string, work: SavedWork): Promise<Snapshot> {
   const { saved, head } = work;
   const read = counted(work.readChunk);
-  if (saved.pack) {
-    const unpacking = objects.stream(["index-pack", "--stdin", "--strict"], {
-      input: Readable.from(bytesOf(read, saved.pack.chunks)),
-      timeoutMs: TIMEOUT_MS,
-    });
-    unpacking.stdout.resume();
-    await unpacking.done;
-  }
+  if (saved.pack) await unpack(objects, saved.pack, read);
   const snapshot = async () => {
     if (!isDirty(saved)) return saved.head;
     return objects.commit(await treeOfWork(objects, scratch, saved, read), saved.head === null ? [] : [saved.head]);
@@ -56,6 +49,13 @@ export async function commitSavedWork(objects: Objects, scratch: string, work: S
   return conflicts ? NOTHING : { commit: await objects.commit(tree, [head]), parent: head };
 }
 
+export async function unpack(objects: Objects, pack: Content, read: SavedWork["readChunk"]): Promise<void> {
+  const input = Readable.from(bytesOf(read, pack.chunks));
+  const unpacking = objects.stream(["index-pack", "--stdin", "--strict"], { input, timeoutMs: TIMEOUT_MS });
+  unpacking.stdout.resume();
+  await unpacking.done;
+}
+
 async function replacedUnder(objects: Objects, { saved, replaced }: SavedWork): Promise<string | null> {
   for (const commit of replaced.toReversed()) {
     if (saved.head !== null && (await objects.contains(saved.head, commit))) return commit;
@@ -64,7 +64,7 @@ async function replacedUnder(objects: Objects, { saved, replaced }: SavedWork): 
 }
 
 /** A manifest can name one chunk any number of times, so what is read is counted. */
-function counted(readChunk: SavedWork["readChunk"]): SavedWork["readChunk"] {
+export function counted(readChunk: SavedWork["readChunk"]): SavedWork["readChunk"] {
   let left = checkpointLimits.totalBytes + checkpointLimits.packBytes;
   return async (hash) => {
     const chunk = await readChunk(hash);

@@ -25,6 +25,8 @@ export async function* bytesOf(read: ReadChunk, chunks: string[]): AsyncGenerato
 const isVerbatim = (bytes: Buffer) =>
   !bytes.includes("\r") && !bytes.includes(0) && !bytes.includes("$Id") && isUtf8(bytes);
 
+export const isInGit = (path: string): boolean => /(^|\/)\.git(\/|$)/i.test(path);
+
 const modeOf = ({ mode }: PlainFile) => (mode & 0o100 ? "100755" : "100644");
 
 /**
@@ -50,7 +52,7 @@ export async function treeOfWork(
     return (await objects.run(args, { env, config, input, timeoutMs: TIMEOUT_MS })).trim();
   };
 
-  const files = saved.files.filter(({ path }) => !/(^|\/)\.git(\/|$)/i.test(path));
+  const files = saved.files.filter(({ path }) => !isInGit(path));
   const { entries, rest } = await packVerbatim(objects, files, read);
   if (saved.head !== null) await git(["read-tree", saved.head]);
   const listing = rest.length === 0 ? "" : await git(["ls-files", "-z", "--format=%(objectname) %(path)"]);
@@ -80,7 +82,7 @@ export async function treeOfWork(
   return git(["write-tree"]);
 }
 
-const quoted = (bytes: string) =>
+export const quoted = (bytes: string) =>
   `"${bytes.replace(/[^ !#-[\]-~]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`)}"`;
 
 /**

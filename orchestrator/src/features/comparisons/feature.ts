@@ -19,8 +19,8 @@ export function comparisons(needs: Needs): Feature {
       const { id } = await findProject(db, params.project);
       return once.tasks(`comparison:${id}`, key, (creationKey) => comparisons.start(id, input, actor, creationKey));
     }),
-    handle(comparisonApi.fork, ({ params: { task }, body: { key, ...variant }, actor }) =>
-      once.task(`fork:${task}`, key, (creationKey) => fork(task, variant, actor, creationKey)),
+    handle(comparisonApi.fork, ({ params: { task }, body: { key, ...asked }, actor }) =>
+      once.task(`fork:${task}`, key, (creationKey) => fork(task, asked, actor, creationKey)),
     ),
     handle(comparisonApi.keep, ({ params, actor }) => comparisons.keep(params.task, actor)),
   ];

@@ -1,49 +1,28 @@
-import { type Turn, turnApi } from "@deskhand/protocol";
-import { and, eq, isNotNull, sql } from "drizzle-orm";
-import type { Db } from "../../base/db/db.ts";
+import { Readable } from "node:stream";
+import { TurnNumber, turnApi } from "@deskhand/protocol";
 import { handle } from "../../base/routes/handler.ts";
-import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { startIn } from "../../services/checkpoints/moments.ts";
 import type { Feature } from "../../work/feature.ts";
-import { titleOf } from "../../work/tasks/naming.ts";
-import { findTask } from "../../work/tasks/queries.ts";
-import { entries } from "../../work/threads/tables.ts";
-import { turnsOf } from "../../work/turns/queries.ts";
+import { present, wholeDiff } from "../changes/present.ts";
+import type { Warner } from "../changes/warner.ts";
+import { listTurns } from "./list.ts";
+import { createOrigins } from "./origins.ts";
+import { type HistoryNeeds, turnSides } from "./turn-sides.ts";
 
-interface Needs {
-  db: Db;
-  checkpoints: Pick<Checkpoints, "kept">;
-}
-
-export async function listTurns({ db, checkpoints }: Needs, taskId: string): Promise<Turn[]> {
-  const { id } = await findTask(db, taskId);
-  const asked = db
-    .select({
-      turnId: entries.turnId,
-      messages: sql<number[]>`array_agg(${entries.seq} order by ${entries.seq})`,
-      text: sql<string>`(array_agg(left(${entries.text}, 1000) order by ${entries.seq}))[1]`,
-    })
-    .from(entries)
-    .where(and(eq(entries.taskId, id), isNotNull(entries.turnId), sql`${entries.detail}->>'kind' = 'message'`))
-    .groupBy(entries.turnId);
-  const [turns, kept, rows] = await Promise.all([turnsOf(db, id), checkpoints.kept(id), asked]);
-  const prompts = new Map(rows.map((row) => [row.turnId, row]));
-  return turns.map((turn, index) => {
-    const prompt = prompts.get(turn.id);
-    return {
-      turn: turn.number,
-      outcome: turn.outcome,
-      startedAt: turn.startedAt.toISOString(),
-      endedAt: turn.endedAt?.toISOString() ?? null,
-      afterSeq: turn.afterSeq,
-      messages: prompt?.messages ?? [],
-      prompt: prompt ? titleOf(prompt.text) : "",
-      abandoned: turn.abandoned,
-      checkpoint: startIn(turns, index, kept) !== undefined,
-    };
-  });
-}
-
-export function history(needs: Needs): Feature {
-  return { routes: [handle(turnApi.list, ({ params }) => listTurns(needs, params.task))] };
+export function history(needs: HistoryNeeds & { warner: Warner }): Feature {
+  const origins = createOrigins(needs);
+  const sidesOf = ({ task, turn }: { task: string; turn: string }) => turnSides(needs, task, TurnNumber.parse(turn));
+  const routes = [
+    handle(turnApi.list, ({ params }) => listTurns(needs, params.task)),
+    handle(turnApi.changes, async ({ params }) => {
+      const all = await sidesOf(params);
+      const [repositories, warnings] = await Promise.all([
+        Promise.all(all.map((sides) => present(sides, sides, sides.to))),
+        Promise.all(all.map((sides) => needs.warner.ofRange(sides, sides))),
+      ]);
+      return { repositories, warnings: warnings.flat() };
+    }),
+    handle(turnApi.diff, async ({ params }) => Readable.from(wholeDiff(await sidesOf(params)), { objectMode: false })),
+    handle(turnApi.origins, ({ params, query, signal }) => origins(params.task, query, signal)),
+  ];
+  return { routes };
 }

@@ -57,7 +57,9 @@ export function createChunkReader(shelf: Shelf): (hash: string) => Promise<Buffe
 }
 
 export interface Wanted {
-  /** What the newest checkpoints name, which stays whole. */
+  /** What the newest checkpoint names, which stays whole. */
+  newest: Set<string>;
+  /** The same, with what the one before it names. */
   live: Set<string>;
   /** What the kept ones name. */
   past: Set<string>;
@@ -69,7 +71,7 @@ export interface Wanted {
  * Removes what is not wanted, and turns old versions into deltas from their successors. Nothing rests on an older
  * chunk, so the oldest can always go. Returns how many bytes only the past takes.
  */
-export async function sweepChunks(shelf: Shelf, { live, past, successors }: Wanted): Promise<number> {
+export async function sweepChunks(shelf: Shelf, { newest, live, past, successors }: Wanted): Promise<number> {
   const [whole, bases] = await Promise.all([shelf.sizes(CHUNKS), basesIn(shelf)]);
   const needed = new Set([...live, ...past]);
   for (const hash of needed) if (!whole.has(hash)) needed.add(bases.get(hash) ?? hash);
@@ -82,7 +84,7 @@ export async function sweepChunks(shelf: Shelf, { live, past, successors }: Want
   for (const hash of whole.keys()) if (!needed.has(hash)) await remove(hash);
 
   for (const [hash, base] of successors) {
-    if (live.has(hash)) continue;
+    if (newest.has(hash)) continue;
     successors.delete(hash);
     // A base that is whole cannot lead back to this chunk.
     if ((whole.get(hash) ?? 0) <= BLOCK_BYTES || !whole.has(base)) continue;
@@ -94,6 +96,6 @@ export async function sweepChunks(shelf: Shelf, { live, past, successors }: Want
     await remove(hash);
   }
 
-  const sizes = [...whole, ...(await shelf.sizes(DELTAS))].filter(([name]) => !live.has(name));
+  const sizes = [...whole, ...(await shelf.sizes(DELTAS))].filter(([name]) => !live.has(name.split(".")[0] ?? ""));
   return sizes.reduce((sum, [, size]) => sum + size, 0);
 }

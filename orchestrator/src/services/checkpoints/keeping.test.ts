@@ -58,7 +58,7 @@ describe.each(["disk", "S3"])("on %s", (kind) => {
     for (const [index, data] of all.entries()) await save(task, data, afterTurn(index + 1));
     await world.checkpoints.prune(task.id);
     for (const [index, data] of all.entries()) expect(await keptHash(task, afterTurn(index + 1))).toBe(hashOf(data));
-    expect(await world.checkpoints.sizeOf(task.id)).toBeLessThan(2 * 110_000 + 24 * 10_000);
+    expect(await world.checkpoints.sizeOf(task.id)).toBeLessThan(110_000 + 24 * 10_000);
   });
 
   test("an old one can be made the newest, or another task's, and the later ones stay", async () => {

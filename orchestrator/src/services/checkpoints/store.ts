@@ -103,13 +103,14 @@ export function createStore(shelves: Shelves, taskId: string): Store {
     async prune(bounds, earlier) {
       const all = await numbers();
       const newest = await Promise.all(all.slice(0, NEWEST).map((number) => jsonOf(number).then(parse)));
-      const live = new Set(newest.flatMap((manifest) => [...chunksOf(manifest)]));
+      const [own = new Set<string>(), previous = []] = newest.map(chunksOf);
+      const named = { newest: own, live: new Set([...own, ...previous]) };
       for (const number of all.slice(NEWEST)) await shelf.remove(manifestPath(number));
       await shelf.tidy();
       for (let ledger = earlier; ; ) {
         const kept = await listKept(shelf);
         ledger = await ledgerOf(kept, ({ hash }) => store.readKept(hash), ledger);
-        const bytes = await sweepChunks(shelf, { ...ledger, live });
+        const bytes = await sweepChunks(shelf, { ...ledger, ...named });
         if (kept.length === 0 || (kept.length <= bounds.count && bytes <= bounds.bytes)) return { newest, ledger };
         const turnsFirst = kept.toSorted((a, b) => Number(isOfTurn(b.name)) - Number(isOfTurn(a.name)));
         await remove(turnsFirst.slice(0, Math.ceil(kept.length * EVICTED_SHARE)));

@@ -98,7 +98,7 @@ test("what was on disk moves to the bucket, which the installation then cannot s
   expect(String(await buffer(await after.videos.read("task", "1000", { start: 1, length: 3 })))).toBe("ide");
   const moved = createStore(after.shelves, "task");
   expect([...(await moved.kept()).keys()]).toEqual(["v0", "v1", "v2"]);
-  expect(await after.shelves.of("task").names("deltas")).toHaveLength(1);
+  expect(await after.shelves.of("task").names("deltas")).toHaveLength(2);
   expect(await Promise.all(older.map((text) => moved.readChunk(hashOf(text)).then(String)))).toEqual(older);
 
   await expect(open("moving")).rejects.toMatchObject({ code: "bucket_missing" });

@@ -42,9 +42,9 @@ export async function tellAbove(task: StagedTask): Promise<void> {
   }
 }
 
-/** A fork has its source's commits, and so the same rebase ahead of it. */
-export async function inheritRestacks(fork: StagedTask, sourceId: string): Promise<void> {
+/** A fork has its source's commits, and so the same rebase ahead of it. Earlier commits may lack one that was made. */
+export async function inheritRestacks(fork: StagedTask, sourceId: string, isEarlier = false): Promise<void> {
   for (const row of await fork.tx.select().from(restacks).where(eq(restacks.taskId, sourceId))) {
-    await fork.tx.insert(restacks).values({ ...row, taskId: fork.id, staleHead: null });
+    await fork.tx.insert(restacks).values({ ...row, taskId: fork.id, due: row.due || isEarlier, staleHead: null });
   }
 }

@@ -139,12 +139,30 @@ export async function foldPieces(task: LockedTask): Promise<void> {
     where task_id = ${task.id} and entries.seq = tail.seq`);
 }
 
-/** For a fork. What is still open belongs to the source's turn, which goes on. Its web approvals stay with it too. */
-export async function copyThread(source: LockedTask, fork: LockedTask): Promise<void> {
+/** The thread as it stood when a turn began, less the messages that waited for that turn or a later one. */
+export interface ThreadCut {
+  turn: number;
+  afterSeq: number;
+  /** The entries that were abandoned then. */
+  abandoned: number[];
+}
+
+/**
+ * For a fork. What is still open belongs to the source's turn, which goes on. Its web approvals stay with it too.
+ * Returns the place of the last entry that was copied.
+ */
+export async function copyThread(source: LockedTask, fork: LockedTask, cut?: ThreadCut): Promise<number> {
   await foldPieces(source);
-  await fork.tx.execute(sql`insert into entries (task_id, seq, key, id, text, detail, open, created_at)
+  const stood = cut
+    ? sql`seq <= ${cut.afterSeq} and seq <> all(${sql.param(cut.abandoned)}::int[])
+      and not exists (select from turns where turns.id = turn_id and number >= ${cut.turn})`
+    : sql`not abandoned`;
+  const { rows } = await fork.tx.execute<{ seq: number }>(sql`with copied as (
+    insert into entries (task_id, seq, key, id, text, detail, open, created_at)
     select ${fork.id}, seq, 'fork:' || key, id, text, detail, false, created_at
-    from entries where task_id = ${source.id} and not open and detail->>'kind' <> 'web'`);
+    from entries where task_id = ${source.id} and not open and detail->>'kind' <> 'web' and ${stood}
+    returning seq) select coalesce(max(seq), 0) as seq from copied`);
+  return rows[0]?.seq ?? 0;
 }
 
 function isOpen(detail: Detail): boolean {

@@ -1,7 +1,7 @@
-import { type AgentChoice, comparisonApi, type Task, type Variant } from "@deskhand/protocol";
+import { comparisonApi, type NewFork, type Task, type Variant } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { allowDashText, collect, textArgument } from "../../client/input.ts";
+import { allowDashText, collect, parseTurn, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { table } from "../console/output.ts";
@@ -73,7 +73,12 @@ export function addCompare(task: Command, context: Context): void {
     .description(comparisonApi.fork.summary)
     .argument("<id>")
     .argument("[text]", "what the fork should do differently, or - to read standard input")
-    .action(async (id: string, text: string | undefined, choice: AgentChoice) => {
+    .option(
+      "--before <turn>",
+      "start from before this turn; with no text, the fork is asked what that turn was",
+      parseTurn,
+    )
+    .action(async (id: string, text: string | undefined, choice: Omit<NewFork, "hint">) => {
       const body = { ...choice, hint: text && (await textArgument(text)) };
       await show(comparisonApi.fork, { task: id, body }, describeTask);
     });

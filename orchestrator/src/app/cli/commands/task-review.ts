@@ -7,11 +7,12 @@ import {
   planApi,
   type RepositoryChanges,
   type ResponseOf,
+  turnApi,
   type Warning,
 } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { collect, textArgument } from "../../client/input.ts";
+import { collect, parseTurn, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { counted, passOn, table } from "../console/output.ts";
@@ -24,6 +25,13 @@ export function addReview(task: Command, { output, server, show }: Context): voi
       const place = placeOfWarning(warning, warnings) + (warning.uncommitted ? " (uncommitted)" : "");
       output.warn(place ? `${place}: ${warning.text}` : warning.text);
     }
+  }
+
+  async function diffOfTurn(input: { task: string; turn: string }): Promise<void> {
+    const [changes, reply] = [await server().call(turnApi.changes, input), await server().fetch(turnApi.diff, input)];
+    if (output.isJson()) return output.result({ ...changes, diff: await reply.text() }, ({ diff }) => diff);
+    await print(reply);
+    warnOf(changes.warnings);
   }
 
   task
@@ -57,16 +65,18 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .description("Print what the task changed, uncommitted work included, and any warnings about it")
     .option("--since-review", "only what changed since the last review")
     .addOption(new Option("--commit <commit>", "only this one of its commits").conflicts("sinceReview"))
-    .action(async (id: string, { sinceReview, commit }: { sinceReview?: boolean; commit?: string }) => {
+    .addOption(
+      new Option("--turn <turn>", "only what this turn did").argParser(parseTurn).conflicts(["sinceReview", "commit"]),
+    )
+    .action(async (id: string, { sinceReview, commit, turn }: DiffFlags) => {
+      if (turn !== undefined) return diffOfTurn({ task: id, turn: String(turn) });
       const input: DiffInput = { task: id, query: { since: sinceReview ? "review" : "base", commit } };
       if (output.isJson() && commit !== undefined) {
         const diff = await (await server().fetch(changeApi.diff, input)).text();
         return output.result({ ...(await server().call(changeApi.commit, { task: id, commit })), diff }, () => diff);
       }
       if (output.isJson()) return output.result(await diffWithHeads(server, input), ({ diff }) => diff);
-      const { body } = await server().fetch(changeApi.diff, input);
-      const write = passOn(process.stdout);
-      for await (const chunk of body ?? []) await write(chunk);
+      await print(await server().fetch(changeApi.diff, input));
       warnOf(await server().call(changeApi.warnings, { task: id, query: { commit } }));
     });
 
@@ -100,6 +110,12 @@ export function addReview(task: Command, { output, server, show }: Context): voi
     .action((id: string) => show(changeApi.update, { task: id }, (all) => all.map(describeUpdate).join("\n")));
 }
 
+interface DiffFlags {
+  sinceReview?: boolean;
+  commit?: string;
+  turn?: number;
+}
+
 interface MergeFlags {
   squash?: boolean;
   commit?: string[];
@@ -107,6 +123,11 @@ interface MergeFlags {
   deleteBranch?: boolean;
   despiteMarkers?: boolean;
   despiteChecks?: boolean;
+}
+
+async function print({ body }: Response): Promise<void> {
+  const write = passOn(process.stdout);
+  for await (const chunk of body ?? []) await write(chunk);
 }
 
 function describeMerge(task: MergedTask): string {
