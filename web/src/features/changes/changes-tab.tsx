@@ -1,11 +1,11 @@
-import { changeApi, pathOf, type Task } from "@deskhand/protocol";
+import { changeApi, pathOf, type Task, turnApi } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Download, FileDiff, GitCommitHorizontal, ListTree, TriangleAlert } from "lucide-react";
+import { Download, GitCommitHorizontal, ListTree, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
 import { plural } from "../../data/format/format.ts";
 import { api, hasEnded, keys, useStored, useStoredFlag } from "../../data/index.ts";
-import { Button, buttonClass, Empty, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
+import { Button, buttonClass, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { fileRefs } from "../diff/rows.ts";
 import { OpinionButton } from "../opinion/opinions.tsx";
@@ -14,7 +14,10 @@ import { CommitList } from "./commit-list.tsx";
 import { CommitView } from "./commit-view.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
+import { Traced } from "./line-origin.tsx";
+import { NoChanges } from "./no-changes.tsx";
 import { ReviewActions } from "./review-actions.tsx";
+import { TurnPicker, TurnView } from "./turn-view.tsx";
 import { useLineDrafts } from "./use-line-drafts.ts";
 import { useLinkedFile } from "./use-linked-file.ts";
 import { usePatches } from "./use-patches.ts";
@@ -34,30 +37,11 @@ const ranges = [
 /** Tailwind's `@3xl`, from which the file list stands beside the diff. */
 const WIDE = 768;
 
-function NoChanges({
-  task,
-  repositories,
-  narrowed,
-}: {
-  task: Task;
-  repositories: number;
-  narrowed: boolean;
-}): ReactNode {
-  if (narrowed) return <Empty icon={FileDiff} title="Nothing has changed since your last review" />;
-  const expected = ["backlog", "planning", "plan_review", "implementing"].includes(task.stage);
-  return (
-    <Empty icon={FileDiff} title={expected ? "No changes yet" : "No changes"}>
-      {repositories === 0 && task.stage !== "backlog" && !task.branch
-        ? "This task has no repository, so there is nothing to compare."
-        : expected && "The agent's work shows up here as it goes, committed or not."}
-    </Empty>
-  );
-}
-
 export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [asked, setSince] = useSearchParam("since");
   const since = asked === "review" ? "review" : "base";
   const [commit, pickCommit] = useSearchParam("commit");
+  const [turn, pickTurn] = useSearchParam("turn");
   const [listsCommits, setListsCommits] = useStoredFlag("diff-commits", true);
   const [listsWarnings, setListsWarnings] = useState(true);
   const [linked, setLinked] = useState<{ key: string } | null>(null);
@@ -73,6 +57,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   });
   const repositories = changes.data?.repositories;
   const files = useMemo(() => fileRefs(repositories ?? []), [repositories]);
+  const traced = useMemo(() => ({ task: task.id }), [task.id]);
   useLinkedFile(changes.data && !changes.isPlaceholderData ? files : undefined, (key) => setLinked({ key }));
 
   if (changes.isError)
@@ -84,14 +69,18 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const sum = (count: "additions" | "deletions") => files.reduce((total, { file }) => total + file[count], 0);
   const isWide = () => (root.current?.clientWidth ?? 0) >= WIDE;
   const toggleFileList = () => setFileList(fileList !== "auto" ? "auto" : isWide() ? "closed" : "open");
+  const view = { drafts, layout, fileList, onPicked: () => setFileList("auto") };
+  const download = turn
+    ? pathOf(turnApi.diff, { task: task.id, turn })
+    : pathOf(changeApi.diff, { task: task.id, query: commit ? { commit } : { since } });
   return (
     <div ref={root} className="@container flex min-h-0 flex-1 flex-col">
-      {(files.length > 0 || commits > 0 || reviewed) && (
+      {(files.length > 0 || commits > 0 || reviewed || turn) && (
         <div className="relative z-20 flex shrink-0 flex-wrap items-center gap-2 border-b px-2 py-1.5">
           <IconButton icon={ListTree} label="Toggle the file list" onClick={toggleFileList} />
           <span className="text-xs font-medium">{plural(files.length, "file")}</span>
           <Counts additions={sum("additions")} deletions={sum("deletions")} />
-          {commits > 0 && (
+          {commits > 0 && !turn && (
             <Button
               variant="ghost"
               size="sm"
@@ -115,7 +104,8 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           )}
           {commits > 0 && <OpinionButton task={task} />}
           <div className="ml-auto flex flex-wrap items-center gap-2">
-            {reviewed && !commit && (
+            <TurnPicker task={task} picked={turn} onPick={(next) => pickTurn(next, "push")} />
+            {reviewed && !commit && !turn && (
               <Segmented
                 label="Changes shown"
                 value={since}
@@ -125,7 +115,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
             )}
             <Segmented label="Layout" value={layout} options={layouts} onChange={setLayout} />
             <a
-              href={pathOf(changeApi.diff, { task: task.id, query: commit ? { commit } : { since } })}
+              href={download}
               download={`task-${task.number}.diff`}
               aria-label="Download the diff"
               title="Download the diff"
@@ -137,38 +127,30 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
         </div>
       )}
       {listsWarnings && <WarningList taskId={task.id} warnings={warnings} className="max-h-[25%] shrink-0 border-b" />}
-      {commits > 0 && listsCommits && (
+      {commits > 0 && listsCommits && !turn && (
         <CommitList repositories={repositories} picked={commit} onPick={(id) => pickCommit(id, "push")} />
       )}
-      {commit ? (
-        <CommitView
-          key={commit}
-          task={task}
-          id={commit}
-          drafts={drafts}
-          layout={layout}
-          fileList={fileList}
-          onPicked={() => setFileList("auto")}
-          onClose={() => pickCommit(null, "push")}
-        />
+      {turn ? (
+        <TurnView key={turn} {...view} task={task} turn={turn} onClose={() => pickTurn(null, "push")} />
+      ) : commit ? (
+        <CommitView key={commit} {...view} task={task} id={commit} onClose={() => pickCommit(null, "push")} />
       ) : files.length === 0 ? (
         <NoChanges task={task} repositories={repositories.length} narrowed={reviewed && since === "review"} />
       ) : (
-        <DiffView
-          label={`Diff of #${task.number}`}
-          files={files}
-          linked={linked}
-          patches={patches}
-          drafts={drafts}
-          canComment={!hasEnded(task)}
-          layout={layout}
-          fileList={fileList}
-          onPicked={() => setFileList("auto")}
-        />
+        <Traced value={traced}>
+          <DiffView
+            {...view}
+            label={`Diff of #${task.number}`}
+            files={files}
+            linked={linked}
+            patches={patches}
+            canComment={!hasEnded(task)}
+          />
+        </Traced>
       )}
       {(files.length > 0 || drafts.ready.length > 0 || task.stage === "code_review") && (
         <ReviewActions
-          canComment={!commit}
+          canComment={!commit && !turn}
           reload={() => void changes.refetch()}
           task={task}
           repositories={repositories}

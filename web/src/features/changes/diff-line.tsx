@@ -5,6 +5,7 @@ import { Plus } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { CodeLine, tints } from "../diff/code-line.tsx";
 import { type Cell, type FileRef, placeOf } from "../diff/rows.ts";
+import { LineOrigin } from "./line-origin.tsx";
 
 export type OnComment = (file: FileRef, line: Line) => void;
 
@@ -36,7 +37,7 @@ export const DiffLine = memo(function DiffLine({ file, cell, side, onComment }: 
     </span>
   ));
   return (
-    <div className={clsx("group flex min-w-0 font-mono text-xs/5", half ?? "w-full", tints[line.kind])}>
+    <div className={clsx("group relative flex min-w-0 font-mono text-xs/5", half ?? "w-full", tints[line.kind])}>
       {onComment ? (
         <button
           type="button"
@@ -56,6 +57,7 @@ export const DiffLine = memo(function DiffLine({ file, cell, side, onComment }: 
         <span className={gutter}>{numbers}</span>
       )}
       <CodeLine line={line} partner={partner} tokens={highlight?.(hunk, index)} />
+      {line.kind === "added" && <LineOrigin file={file} line={place.line} />}
     </div>
   );
 });

@@ -27,6 +27,7 @@ export const paths = {
     `${paths.project(id)}/settings${section ? `/${section}` : ""}`,
   task: (id: string, tab: TaskTab = "desktop"): string =>
     `/tasks/${encodeURIComponent(id)}${tab === "desktop" ? "" : `/${tab}`}`,
+  changesOfTurn: (id: string, turn: number): string => `${paths.task(id, "changes")}?turn=${turn}`,
   /** A moment of a task's timeline, in milliseconds. With `seq`, it is the moment of that entry of the thread. */
   moment: (id: string, at: number, seq?: number): string =>
     `${paths.task(id)}?at=${Math.round(at)}${seq === undefined ? "" : `&entry=${seq}`}`,
