@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { fileApi, scopes } from "@deskhand/protocol";
+import { fileApi, scopes, type Turn } from "@deskhand/protocol";
 import { apiBreaks } from "./testing/api-breaks.ts";
 import { FIRST_BOUNDS } from "./testing/first-bounds.ts";
 import { expect, test } from "./testing/fixtures.ts";
@@ -58,11 +58,22 @@ for (const { version, file } of saved(".tar.gz")) {
         expect(stderr).toMatch(/No checkpoint is kept from before turn 1.*release 0\.1\.0/);
       }
 
+      const turns: Turn[] = await server.json("task", "turns", task.id);
+      const times = turns.flatMap(({ startedAt, endedAt }) => [startedAt, endedAt]);
+      expect([created.createdAt, ...times, created.updatedAt]).toEqual(
+        [created.createdAt, ...times, created.updatedAt].sort(),
+      );
+      if (version === "0.1.0") {
+        expect(new Set(turns.map(({ checkpoint }) => checkpoint))).toEqual(new Set([false]));
+        expect((await server.cli(["task", "fork", task.id, "--before", "1"])).stderr).toContain("release 0.1.0");
+      }
+
       await task.act("resume");
       await task.running();
       expect(await task.sh("git status --short; echo $GREETING")).toBe("A  staged.txt\n?? draft.txt\nhéllo\n");
       await task.say("$ git add . && git commit -qm More");
       await task.settled();
+      expect((await server.json("task", "turns", task.id)).at(-1)).toMatchObject({ checkpoint: true });
       expect(await server.json("task", "merge", task.id)).toMatchObject({ stage: "done" });
     } finally {
       await server.dispose();

@@ -146,9 +146,9 @@ export function createCheckpointer(options: CheckpointerOptions): Checkpointer {
       const saveStart = (heard: Promise<unknown>) =>
         saveNow({
           isRoutine: false,
-          async takeState(read) {
-            // By a second try, the conversation has moved on.
-            state ??= await read();
+          async takeState(read, previous) {
+            // Before a task's first checkpoint there is no conversation, and by a second try it has moved on.
+            state ??= previous ? await read() : [];
             void heard.then(() => mayPrompt.resolve());
             return state;
           },

@@ -39,7 +39,7 @@ export interface Round {
   /** No one asked for this save, so a command may be half-way through. */
   isRoutine: boolean;
   /** Given a way to read the agent's state, before anything else is looked at. What it returns is what is saved. */
-  takeState?(read: () => Promise<SavedFile[]>): Promise<SavedFile[]>;
+  takeState?(read: () => Promise<SavedFile[]>, previous: Manifest | null): Promise<SavedFile[]>;
 }
 
 export type Capture = (upload: Upload, round: Round) => Promise<Captured>;
@@ -128,9 +128,9 @@ export function createCapture({ assignment, limits, stateFolders, ...options }: 
     const contents = createContents(upload, cache);
     const savedBefore = () => locationsIn(previous, home);
     const state = await walk(home, stateFolders().map(bytesOf));
-    const taken = await takeState?.(() =>
-      saveFiles(contents, state, omissionsOf({ vital: state, others: [], savedBefore }, limits), previous?.files ?? []),
-    );
+    const readState = () =>
+      saveFiles(contents, state, omissionsOf({ vital: state, others: [], savedBefore }, limits), previous?.files ?? []);
+    const taken = await takeState?.(readState, previous);
 
     const [trees, plan, folders] = await allOf([
       allOf(attached.map(({ scanner, path, name }) => scanTree(scanner, path, name))),
