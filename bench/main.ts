@@ -16,6 +16,7 @@ import { search } from "./scale/search.ts";
 import { start } from "./start.ts";
 import { stream } from "./stream/stream.ts";
 import { timeline } from "./timeline.ts";
+import { turnBytes } from "./turn-bytes.ts";
 
 const benchmarks: Benchmark[] = [
   start,
@@ -27,6 +28,7 @@ const benchmarks: Benchmark[] = [
   preview,
   files,
   checkpoint,
+  turnBytes,
   diff,
   growth,
   search,

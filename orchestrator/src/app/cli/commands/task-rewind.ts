@@ -1,7 +1,7 @@
 import { describeRewind, rewindApi } from "@deskhand/protocol";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { confirm } from "../../client/input.ts";
+import { confirm, parseTurn } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { harmless } from "../console/harmless.ts";
@@ -11,11 +11,6 @@ interface Options {
   before?: number;
   undo?: boolean;
   yes?: boolean;
-}
-
-function parseTurn(text: string): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Expected the number of a turn. "deskhand task turns ID" lists them.');
 }
 
 export function addRewind(task: Command, context: Context): void {
