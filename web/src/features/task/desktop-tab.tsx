@@ -59,6 +59,11 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
       {maximized && (
         <div className="flex min-h-9 shrink-0 flex-wrap items-center justify-end gap-x-3 border-b bg-surface py-0.5 pr-1 pl-3">
           <h1 className="min-w-0 flex-1 basis-12 truncate text-xs font-medium">{task.title}</h1>
+          {moment && (
+            <span className="max-w-1/2 truncate text-xs text-muted">
+              <LatestAction task={task} />
+            </span>
+          )}
           <Activity task={task} />
           <div className="empty:hidden max-sm:order-last max-sm:w-full max-sm:pr-2 max-sm:pb-1">
             <ControlBar task={task} control={control} />

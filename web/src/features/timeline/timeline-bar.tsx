@@ -46,8 +46,14 @@ function Downloads({ task, stretches }: { task: Task; stretches: Stretch[] }): R
   const at = moment?.at ?? Number.POSITIVE_INFINITY;
   // A message comes just before its turn.
   const turn = (stretches.find(({ to }) => at <= to) ?? stretches.at(-1))?.turn;
+  const keptSince = Date.parse(useRecording(task.id)?.startedAt ?? "");
+  const isKept = (wanted?: number) => stretches.some((one) => one.turn === (wanted ?? one.turn) && one.to > keptSince);
   const item = (label: string, query: { turn?: number }) => (
-    <MenuItem icon={Download} onSelect={() => download(pathOf(recordingApi.video, { task: task.id, query }))}>
+    <MenuItem
+      icon={Download}
+      disabled={!isKept(query.turn)}
+      onSelect={() => download(pathOf(recordingApi.video, { task: task.id, query }))}
+    >
       {label}
     </MenuItem>
   );
