@@ -77,6 +77,7 @@ test("with the sandbox gone, the timeline shows each entry's moment", { tag: "@l
     await expect(timeline.current).toContainText("I printed CHERRY");
     expect(await timeline.terminalText()).toContain("CHERRY");
     await expectWellLaidOut(page, "timeline", { axe: true });
+    await expect(timeline.current).toBeInViewport();
   });
 
   await test.step("marks have thumbnails", async () => {

@@ -34,7 +34,7 @@ async function commitsIn({ db, git }: CommitNeeds, task: TaskRow, repository: Ta
   }));
 }
 
-/** The commits that a task has pushed, at the times when they were written. One that claims a time outside its life is left out. */
+/** A task's pushed commits, by their authors' times. One that claims a time outside the task's life is left out. */
 export async function commitMarks(needs: CommitNeeds, task: TaskRow): Promise<Mark[]> {
   const repositories = await repositoriesOfTask(needs.db, task);
   const all = await Promise.all(repositories.map((repository) => commitsIn(needs, task, repository)));

@@ -9,7 +9,7 @@ import { marksOf } from "./marks.ts";
 import { stretchesOf } from "./stretches.ts";
 
 /** Reads only the database and the mirrors, so it works with the sandbox gone and never wakes one. */
-export function timeline(needs: CommitNeeds & { log: Log }): Feature & { show(taskId: string): Promise<Timeline> } {
+export function timeline(needs: CommitNeeds & { log: Log }): Feature {
   const { db, log } = needs;
 
   async function show(taskId: string): Promise<Timeline> {
@@ -30,5 +30,5 @@ export function timeline(needs: CommitNeeds & { log: Log }): Feature & { show(ta
     handle(timelineApi.cues, async ({ params, query }) => cuesOf(db, await idOf(params.task), query)),
     handle(timelineApi.browsing, async ({ params }) => ({ browsing: await lastBrowsing(db, await idOf(params.task)) })),
   ];
-  return { show, routes };
+  return { routes };
 }

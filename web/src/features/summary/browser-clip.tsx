@@ -38,6 +38,10 @@ export function BrowserClip({ task: { id, working } }: { task: Task }): ReactNod
         playsInline
         autoPlay={!matchMedia("(prefers-reduced-motion: reduce)").matches}
         src={clip.source}
+        onLoadedMetadata={({ currentTarget: video }) => {
+          // A clip that stands still shows its result, and not the moment before the browser opened.
+          if (!video.autoplay) video.currentTime = video.duration - 0.1;
+        }}
         aria-label="The agent's last use of the browser"
         className="mb-1.5 w-full rounded-lg bg-zinc-950 ring-1 ring-line-strong"
       />

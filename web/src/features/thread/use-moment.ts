@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect } from "react";
 import type { ThreadStore } from "./thread-store.ts";
 import type { ReadingPlace } from "./use-reading-place.ts";
 
@@ -20,13 +20,19 @@ export function useMoment(seq: number | null, store: ThreadStore, place: Reading
     if (returned) onReturn();
   }, [store, seq]);
 
-  // Once for each entry, so that the reader can scroll away from it.
-  const reached = useRef<number | null>(null);
-  useLayoutEffect(() => {
-    if (seq === reached.current || (seq !== null && !store.holds(seq))) return;
-    reached.current = seq;
-    const items = seq === null ? [] : [...(place.scroller.current?.querySelectorAll<HTMLElement>("[data-seq]") ?? [])];
-    const item = items.findLast(({ dataset }) => Number(dataset.seq) <= (seq ?? 0));
+  const reveal = useEffectEvent(() => {
+    if (seq === null) return;
+    const items = [...(place.scroller.current?.querySelectorAll<HTMLElement>("[data-seq]") ?? [])];
+    const item = items.findLast(({ dataset }) => Number(dataset.seq) <= seq);
     if (item) place.goTo(item);
   });
+  // Only when the entry or the pane's size changes, so that the reader can scroll away from it.
+  const held = seq !== null && store.holds(seq) ? seq : null;
+  useLayoutEffect(() => {
+    if (held === null || !place.scroller.current) return;
+    reveal();
+    const observer = new ResizeObserver(() => reveal());
+    observer.observe(place.scroller.current);
+    return () => observer.disconnect();
+  }, [held, place.scroller]);
 }
