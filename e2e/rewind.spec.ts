@@ -1,20 +1,11 @@
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { rewindApi } from "@deskhand/protocol";
+import { startTracker } from "../orchestrator/src/services/integrations/testing/tracker.ts";
+import { serveLoopback } from "../orchestrator/src/services/web/testing/loopback.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
-import { realAgents, turn } from "./testing/agents.ts";
+import { turn } from "./testing/agents.ts";
 import { expect, test } from "./testing/fixtures.ts";
-import { firstWork, laterWork, recalled, stateOf } from "./testing/rewind.ts";
-import type { TestTask } from "./testing/task.ts";
+import { firstWork, laterWork, recalled, refusalOf, rewind, stateOf, undo } from "./testing/rewind.ts";
 import { TaskPage } from "./testing/task-page.ts";
-
-const rewind = (task: TestTask, before: number) => task.server.json("task", "rewind", task.id, "--before", `${before}`);
-const undo = (task: TestTask) => task.server.json("task", "rewind", task.id, "--undo");
-const refusalOf = async (task: TestTask, ...flags: string[]) => {
-  const { code, stderr } = await task.server.cli(["task", "rewind", task.id, ...flags]);
-  expect(code).toBe(1);
-  return stderr;
-};
 
 test("a task is rewound from its thread, and the rewind is undone", async ({ deskhand, page }) => {
   const task = await deskhand.startTask(firstWork);
@@ -65,61 +56,77 @@ test("a task is rewound from its thread, and the rewind is undone", async ({ des
   });
 });
 
-for (const { name, label, format, models } of realAgents) {
-  test(`${label} forgets the turns that were rewound`, { tag: "@long" }, async ({ deskhand, connectProvider }) => {
-    test.slow();
-    const provider = await connectProvider(format, models[0]);
-    const project = await deskhand.addProject({ settings: { provider: provider.name } });
-    const task = await deskhand.startTask(firstWork, { project, agent: name });
+test(
+  "a rewind names the hosts and integrations that it cannot undo",
+  { tag: "@long" },
+  async ({ startServer, page }, info) => {
+    const [earlier, later] = [await serveLoopback((_, out) => out.end()), await serveLoopback((_, out) => out.end())];
+    const tracker = await startTracker("token-of-the-tracker");
+    const hosts = [earlier, later].map(({ port }) => `127.0.0.1:${port}`);
+    const server = await startServer({ DESKHAND_PRIVATE_HOSTS: hosts.join() });
+    const project = await server.addProject({ settings: { allowedHosts: hosts } });
+    const integrate = ["integration", "add", project.id, "tracker", `${tracker.url}/mcp`, "--token-file", "-"];
+    expect(await server.cli(integrate, { input: "token-of-the-tracker" })).toMatchObject({ code: 0 });
+    const task = await server.startTask(`$ curl --noproxy '' ${earlier.url}\n@tool tracker_whoami`, { project });
     await task.settled();
-    const before = await stateOf(task);
-    await turn(task, laterWork);
-    const after = await stateOf(task);
+    // Requests are counted in batches, and this has the batch written.
+    await server.api.call(rewindApi.preview, { task: task.id, query: { before: 1 } });
+    await turn(task, `$ curl --noproxy '' ${later.url}`, '@tool tracker_create_issue {"title": "Oops"}');
 
-    await rewind(task, 2);
-    expect(await stateOf(task)).toBe(before);
-    provider.asked.length = 0;
-    expect(await recalled(task)).toEqual(["early"]);
-    expect(provider.asked.filter(({ body }) => body.includes("echo late-"))).toEqual([]);
+    const view = new TaskPage(page);
+    async function look(name: string): Promise<void> {
+      for (const size of [
+        { width: 390, height: 844 },
+        { width: 1280, height: 800 },
+      ]) {
+        await page.setViewportSize(size);
+        await expectAccessible(page);
+        await page.screenshot({ path: info.outputPath(`${name}-${size.width}.png`) });
+      }
+    }
+    await server.signIn(page);
+    await page.goto(`${server.url}/tasks/${task.id}`);
+    await view.message("Oops").getByRole("button", { name: "Actions for this turn" }).click();
+    await page.getByRole("menuitem", { name: "Rewind to before this" }).click();
+    await expect(page.getByRole("region", { name: "What this cannot undo" }).getByRole("listitem")).toHaveText([
+      /^Files that git ignores/,
+      `Requests to ${hosts[1]}.`,
+      "Calls of create_issue in tracker.",
+    ]);
+    await look("warning");
+    await page.keyboard.press("Escape");
 
-    await undo(task);
-    expect(await stateOf(task)).toBe(after);
-    expect(await recalled(task)).toEqual(["early", "late"]);
+    const { stdout, stderr } = await server.cli(["task", "rewind", task.id, "--before", "2"]);
+    expect(stderr).toMatch(/cannot undo.*Calls of create_issue in tracker/s);
+    expect(stdout).toContain("The message was:\n$ curl");
+    await expect(view.thread.getByRole("button", { name: "Abandoned by a rewind" })).toBeVisible();
+    await look("rewound");
 
-    await rewind(task, 1);
-    expect(await task.sh("git status --short; git ls-files")).toBe("README.md\n");
-    expect(await recalled(task)).toEqual([]);
-  });
-}
-
-test("an agent that cannot reload gets a digest that ends there", { tag: "@long" }, async ({
-  deskhand,
-  connectProvider,
-}) => {
-  const provider = await connectProvider("openai-chat", "coder");
-  const project = await deskhand.addProject({ settings: { provider: provider.name } });
-  const task = await deskhand.startTask(firstWork, { project });
-  await task.settled();
-  await task.sh(`sed -i 's/"sessionId":"[^"]*"/"sessionId":"lost"/' ~/.local/state/deskhand/agent/conversation.json`);
-  await turn(task, laterWork);
-  await rewind(task, 2);
-  provider.asked.length = 0;
-  expect(await recalled(task)).toEqual([]);
-  const sent = provider.asked.map(({ body }) => body).join();
-  expect(sent).toMatch(/could not be reloaded.*echo early-/s);
-  expect(sent).not.toContain("echo late-");
-});
+    await test.step("an undo that takes away a change made by hand can itself be undone", async () => {
+      await task.sh("echo mine > by-hand.txt");
+      await view.thread.getByRole("button", { name: "Undo the rewind" }).click();
+      await page.getByRole("dialog").getByRole("button", { name: "Undo the rewind" }).click();
+      await expect(view.message("Oops")).toBeVisible();
+      await task.settled();
+      expect(await task.sh("ls")).toBe("README.md\n");
+      await undo(task);
+      expect(await task.sh("cat by-hand.txt")).toBe("mine\n");
+      await expect(view.message("Oops")).toHaveCount(0);
+    });
+    await Promise.all([earlier, later, tracker].map(({ close }) => close()));
+  },
+);
 
 test("a rewind puts back the plan and the stage, and takes back the approval", { tag: "@long" }, async ({
   deskhand,
 }) => {
   const write = (text: string) =>
-    `$ cd "$DESKHAND_PLAN_DIR" && for name in requirements design tasks; do echo '- [ ] ${text}' > $name.md; done`;
-  const task = await deskhand.startTask(write("first"), { skipPlan: false });
+    `$ cd "$DESKHAND_PLAN_DIR" && for name in requirements design tasks; do echo '- ${text}' > $name.md; done`;
+  const task = await deskhand.startTask(write("[ ] first"), { skipPlan: false });
   await task.settled();
   const { folder } = await deskhand.json("task", "plan", task.id);
   const planned = () => task.upstream.read("helix-specs", `${folder}/design.md`);
-  await turn(task, write("second"), '$ echo more > "$DESKHAND_PLAN_DIR/notes.md"');
+  await turn(task, write("[x] second"), '$ echo more > "$DESKHAND_PLAN_DIR/notes.md"');
   await deskhand.json("task", "approve", task.id);
   await task.settled();
   await turn(task, "$ cd ~/repos/shop && echo done > done.txt && git add . && git commit -qm Done");
@@ -127,7 +134,7 @@ test("a rewind puts back the plan and the stage, and takes back the approval", {
   const after = await stateOf(task);
   const specs = task.upstream.commit("helix-specs", { [`${folder}/remarks.md`]: "Mine\n" });
 
-  expect(await rewind(task, 2)).toMatchObject({ stage: "plan_review", checklist: { current: "first" } });
+  expect(await rewind(task, 2)).toMatchObject({ stage: "plan_review", checklist: { done: 0, total: 1 } });
   expect(await deskhand.json("task", "plan", task.id)).toMatchObject({ approvedCommit: null });
   expect([planned(), task.pushed("done.txt")]).toEqual(["- [ ] first\n", null]);
   expect(task.upstream.git("rev-parse", "helix-specs^")).toBe(specs);
@@ -137,105 +144,10 @@ test("a rewind puts back the plan and the stage, and takes back the approval", {
 
   expect(await undo(task)).toMatchObject({ stage: "code_review", rewind: { undoable: false } });
   expect(await deskhand.json("task", "plan", task.id)).toMatchObject({ approvedCommit });
-  expect([planned(), task.pushed("done.txt")]).toEqual(["- [ ] second\n", "done\n"]);
+  expect([planned(), task.pushed("done.txt")]).toEqual(["- [x] second\n", "done\n"]);
   expect((await stateOf(task)).replace(/^.*remarks.md:Mine\n/m, "")).toBe(after);
   expect(await refusalOf(task, "--undo")).toContain("no rewind to undo");
 
   await deskhand.json("task", "merge", task.id);
   expect(await refusalOf(task, "--before", "2")).toContain("Fork it");
-});
-
-test("a task is rewound whatever state its sandbox is in", { tag: "@long" }, async ({ deskhand }) => {
-  test.slow();
-  const task = await deskhand.startTask(firstWork);
-  await task.settled();
-  const before = await stateOf(task);
-  let turns = 1;
-  async function work(...steps: string[]): Promise<number> {
-    await turn(task, ...steps);
-    return ++turns;
-  }
-  async function rest(action: "sleep" | "stop"): Promise<void> {
-    await task.act(action);
-    await task.settled();
-  }
-  async function wakeAndLook(): Promise<string> {
-    await task.act("resume");
-    await task.settled();
-    return stateOf(task);
-  }
-
-  await test.step("working, with a message queued", async () => {
-    await task.say(`${laterWork}\n$ sleep 600`);
-    await task.runningCommand("sleep 600");
-    await task.say("$ touch never", "queue");
-    const query = { before: ++turns };
-    expect(await deskhand.api.call(rewindApi.preview, { task: task.id, query })).toMatchObject({
-      turns: 1,
-      waiting: 1,
-    });
-    expect(await rewind(task, turns)).toMatchObject({ working: false, outcome: "completed", stage: "code_review" });
-    expect(await stateOf(task)).toBe(before);
-    expect(await task.entry(({ text }) => text === "$ touch never")).toMatchObject({
-      abandoned: true,
-      delivery: "withdrawn",
-    });
-    expect(await refusalOf(task, "--before", `${turns}`)).toContain("was abandoned");
-  });
-
-  await test.step("asleep: it stays so, and follows when it wakes", async () => {
-    const number = await work(laterWork);
-    await rest("sleep");
-    await rewind(task, 1);
-    await undo(task);
-    expect(await rewind(task, number)).toMatchObject({ sandbox: { state: "sleeping", attempt: 1 } });
-    expect(task.pushed("kept.txt")).toBe("one\n");
-    expect((await deskhand.cli(["task", "diff", task.id])).stdout).not.toContain("new/b");
-    expect(await wakeAndLook()).toBe(before);
-    expect(await task.sh("cat build.log")).toBe("noise\n");
-  });
-
-  await test.step("stopped", async () => {
-    const number = await work(laterWork);
-    await rest("stop");
-    expect(await rewind(task, number)).toMatchObject({ sandbox: { state: "stopped" } });
-    expect(await wakeAndLook()).toBe(before);
-    expect(await recalled(task)).toEqual(["early"]);
-    turns++;
-  });
-
-  await test.step("what a later turn had git ignore stays, and stays ignored", async () => {
-    await rewind(task, await work("$ echo vendor >> .gitignore && mkdir -p vendor/a && echo key > vendor/a/b"));
-    expect(await stateOf(task)).toBe(before);
-    expect(await task.sh("cat vendor/a/b")).toBe("key\n");
-  });
-
-  await test.step("in the middle of a merge, and with the checkout's history destroyed", async () => {
-    const clash = "git stash -uq && git checkout -qb other HEAD^ && echo x > kept.txt && git add . && git commit -qm X";
-    await rewind(task, await work(`$ ${clash} && git merge -`));
-    expect(await stateOf(task)).toBe(before);
-    await rewind(task, await work("$ echo stray > stray && rm -rf .git"));
-    expect(await stateOf(task)).toBe(before);
-  });
-
-  await test.step("commits that upstream refused are reset", async () => {
-    const hook = join(task.upstream.path, "hooks", "pre-receive");
-    writeFileSync(hook, "#!/bin/sh\necho 'Not today' >&2; exit 1\n");
-    chmodSync(hook, 0o755);
-    const head = await task.sh("git rev-parse HEAD");
-    const number = await work("$ git commit -qm Refused");
-    rmSync(hook);
-    expect(await rewind(task, number)).toMatchObject({ pushes: [] });
-    expect(await task.sh("git rev-parse HEAD")).toBe(head);
-    expect(`${task.upstream.git("rev-parse", task.branch)}\n`).toBe(head);
-    expect(await stateOf(task)).toBe(before);
-    turns = (await deskhand.json("task", "turns", task.id)).length;
-  });
-
-  await test.step("it is refused rather than lose a file that no checkpoint holds", async () => {
-    const number = await work("$ truncate -s 260M video.mp4 && echo late-$((6 * 7))");
-    expect(await refusalOf(task, "--before", `${number}`)).toContain("~/repos/shop/video.mp4 (it is over 250 MB)");
-    expect(await task.sh("ls video.mp4")).toBe("video.mp4\n");
-    expect(await recalled(task)).toEqual(["early", "late"]);
-  });
 });

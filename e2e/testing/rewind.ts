@@ -1,3 +1,4 @@
+import { expect } from "@playwright/test";
 import { said, turn } from "./agents.ts";
 import type { TestTask } from "./task.ts";
 
@@ -30,3 +31,12 @@ export async function recalled(task: TestTask): Promise<string[]> {
   if (answers.length !== 2) throw new Error(`The agent did not answer both: ${reply}`);
   return answers.flatMap(([, known, word = ""]) => (known === "A" ? word : []));
 }
+
+export const rewind = (task: TestTask, before: number) =>
+  task.server.json("task", "rewind", task.id, "--before", `${before}`);
+export const undo = (task: TestTask) => task.server.json("task", "rewind", task.id, "--undo");
+export const refusalOf = async (task: TestTask, ...flags: string[]) => {
+  const { code, stderr } = await task.server.cli(["task", "rewind", task.id, ...flags]);
+  expect(code).toBe(1);
+  return stderr;
+};

@@ -24,6 +24,8 @@ interface Decided extends WayBack {
   attempt: number;
   /** `tasks.md`, as it will be. */
   checklist: string | null;
+  /** It is an undo that takes away what a person has changed since the rewind. */
+  hasHandwork: boolean;
 }
 
 /** The one transaction in which a task goes back: its branches, plan, thread and stage together. */
@@ -56,7 +58,7 @@ export async function goBack(task: StagedTask, rewind: RewindRow, way: Decided):
     ...{ lastSeq: (await task.read()).lastSeq, lastTurn: last, abandoned, revived },
   };
   const heads = Object.fromEntries(branches.flatMap(({ repository, head }) => (head ? [[repository.name, head]] : [])));
-  const state = target.turn || abandoned.turns.length > 0 ? "undoable" : "final";
+  const state = target.turn || abandoned.turns.length > 0 || way.hasHandwork ? "undoable" : "final";
   await tx
     .update(rewinds)
     .set({ state, attempt, heads, departure, checkpoint: target.checkpoint })

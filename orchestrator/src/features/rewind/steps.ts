@@ -18,6 +18,7 @@ import { addNotice } from "../../work/threads/entries.ts";
 import { REWIND_KEY } from "../../work/turns/abandon.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
 import { onHeads } from "./branch.ts";
+import { isChangedSince } from "./by-hand.ts";
 import { goBack, Overtaken } from "./go-back.ts";
 import { type RewindRow, rewinds } from "./tables.ts";
 import { assertRewindable, findTarget, findWayBack, presentOf, type WayNeeds } from "./way-back.ts";
@@ -36,7 +37,9 @@ const CALL_TIMEOUT_MS = 10 * 60_000;
 export function assertSaved(unsaved: Unsaved | null): void {
   if (!unsaved) return;
   const why = `No checkpoint holds ${listUnsaved(unsaved)}, so a rewind could lose the only copy.`;
-  throw conflict("unsaved", `${why} Delete that in the sandbox, or have git ignore it, and rewind again.`);
+  const isWhole = unsaved.items[0]?.path === "~";
+  const remedy = isWhole ? "Resume the task first." : "With the sandbox awake, delete that or have git ignore it.";
+  throw conflict("unsaved", `${why} ${remedy}`);
 }
 
 const isUp = (sandbox: SandboxRow) => sandbox.wanted === "running" && atRest(sandbox);
@@ -98,12 +101,10 @@ export function createSteps(needs: StepNeeds): (taskId: string) => Promise<Progr
       const checklist = plan?.commit
         ? await git.readFile(plan.repository, plan.commit, `${task.planFolder}/tasks.md`)
         : null;
-      await withStages(
-        transact,
-        task,
-        (locked) => goBack(locked, rewind, { ...way, attempt, checklist }),
-        rewind.actor,
-      );
+      const { undone } = way.target;
+      const hasHandwork = undone !== undefined && (await isChangedSince(checkpoints, taskId, undone.checkpoint));
+      const decided = { ...way, attempt, checklist, hasHandwork };
+      await withStages(transact, task, (locked) => goBack(locked, rewind, decided), rewind.actor);
     } catch (error) {
       if (error instanceof Overtaken) return "soon";
       // A transaction whose answer was lost may have been committed.

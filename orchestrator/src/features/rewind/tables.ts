@@ -28,7 +28,7 @@ export const rewinds = pgTable(
     undoes: text("undoes"),
     /** The name of the kept checkpoint that it goes to. */
     checkpoint: text("checkpoint").notNull(),
-    /** `final` is done with nothing to undo: it was undone itself, or is an undo that abandoned no turn. */
+    /** `final` is done with nothing to undo: it was undone itself, or is an undo that took away no work. */
     state: text("state").$type<"wanted" | "refused" | "undoable" | "final">().notNull().default("wanted"),
     problem: text("problem"),
     actor: jsonb("actor").$type<Actor>().notNull(),
