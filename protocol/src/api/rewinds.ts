@@ -37,7 +37,7 @@ export function describeRewind(preview: RewindPreview): { does: string[]; cannot
   const when = before === null ? "the rewind" : `turn ${before}`;
   const does = [
     `The files, the plan and the agent's conversation go back to how they were before ${when}.`,
-    `The stage becomes ${stage.replace("_", " ")}.`,
+    `The stage will be ${stage.replace("_", " ")}.`,
     turns > 0 && `The agent forgets ${counted(turns, "turn")}, which you can still read in the thread.`,
     waiting > 0 && `It withdraws ${counted(waiting, "message")} that the agent has not had.`,
     ...branches.flatMap(({ repository, by, kept }) => [
