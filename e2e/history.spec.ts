@@ -100,7 +100,9 @@ test("a line leads to its turn, changes narrow to a turn, and any turn can be fo
         .map(({ text }) => text)
         .join("\n"),
     ).toMatch(/A tool has told me `apple`.*No tool has told me `quince`/s);
-    await page.screenshot({ path: test.info().outputPath("comparison.png") });
+    await page.getByLabel("Turn shown").selectOption("3");
+    await expect(page.getByLabel("Diff of turn 3")).toContainText("plum");
+    await expect(page.getByLabel("Diff of #2")).toContainText("by hand");
     await fork.act("stop");
   });
 

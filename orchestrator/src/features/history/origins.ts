@@ -19,6 +19,8 @@ import type { HistoryNeeds } from "./turn-sides.ts";
 type Asked = z.output<typeof turnApi.origins.query>;
 export type Origins = (taskId: string, asked: Asked, signal?: AbortSignal) => Promise<LineOrigin[]>;
 
+const MAX_LINES = 100_000;
+
 /** Lines of a file, counted from 0, and where git found them first. */
 interface Run {
   commit: string;
@@ -127,7 +129,7 @@ async function textAt(objects: Objects, commit: string, path: string): Promise<s
   const [, id, size] = /^([\da-f]+) blob (\d+)\n$/.exec(about) ?? [];
   if (!id || Number(size) > MAX_FILE_BYTES) return null;
   const text = await objects.run(["cat-file", "blob", id]);
-  return text.includes("\0") ? null : text;
+  return text.includes("\0") || text.split("\n").length > MAX_LINES ? null : text;
 }
 
 /** A diff's old side, unless that is the empty tree. */

@@ -17,7 +17,7 @@ import { Counts } from "./file-header.tsx";
 import { Traced } from "./line-origin.tsx";
 import { NoChanges } from "./no-changes.tsx";
 import { ReviewActions } from "./review-actions.tsx";
-import { TurnPicker, TurnView } from "./turn-view.tsx";
+import { TurnPicker, TurnView, usePickedTurn } from "./turn-view.tsx";
 import { useLineDrafts } from "./use-line-drafts.ts";
 import { useLinkedFile } from "./use-linked-file.ts";
 import { usePatches } from "./use-patches.ts";
@@ -41,7 +41,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [asked, setSince] = useSearchParam("since");
   const since = asked === "review" ? "review" : "base";
   const [commit, pickCommit] = useSearchParam("commit");
-  const [turn, pickTurn] = useSearchParam("turn");
+  const [turn, pickTurn] = usePickedTurn();
   const [listsCommits, setListsCommits] = useStoredFlag("diff-commits", true);
   const [listsWarnings, setListsWarnings] = useState(true);
   const [linked, setLinked] = useState<{ key: string } | null>(null);
@@ -104,7 +104,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           )}
           {commits > 0 && <OpinionButton task={task} />}
           <div className="ml-auto flex flex-wrap items-center gap-2">
-            <TurnPicker task={task} picked={turn} onPick={(next) => pickTurn(next, "push")} />
+            <TurnPicker task={task} picked={turn} onPick={pickTurn} />
             {reviewed && !commit && !turn && (
               <Segmented
                 label="Changes shown"
@@ -131,7 +131,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
         <CommitList repositories={repositories} picked={commit} onPick={(id) => pickCommit(id, "push")} />
       )}
       {turn ? (
-        <TurnView key={turn} {...view} task={task} turn={turn} onClose={() => pickTurn(null, "push")} />
+        <TurnView key={turn} {...view} task={task} turn={turn} onClose={() => pickTurn(null)} />
       ) : commit ? (
         <CommitView key={commit} {...view} task={task} id={commit} onClose={() => pickCommit(null, "push")} />
       ) : files.length === 0 ? (

@@ -1,14 +1,22 @@
 import { type Task, turnApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff } from "lucide-react";
-import { type ComponentProps, type ReactNode, useMemo } from "react";
+import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api, describeTurn, hasStatus, keys, messageOf, useTurns } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, Select } from "../../ui/index.ts";
+import { usePlace, useSearchParam } from "../../ui/navigation/index.ts";
 import { fileRefs } from "../diff/rows.ts";
 import { DiffView } from "./diff-view.tsx";
 import { Traced } from "./line-origin.tsx";
 import { usePatches } from "./use-patches.ts";
+
+/** A task's own page has it in the address. On the wall, each panel has its own. */
+export function usePickedTurn(): [string | null, (turn: string | null) => void] {
+  const [named, setNamed] = useSearchParam("turn");
+  const own = useState<string | null>(null);
+  return usePlace().taskId ? [named, (turn) => setNamed(turn, "push")] : own;
+}
 
 interface PickerProps {
   task: Task;

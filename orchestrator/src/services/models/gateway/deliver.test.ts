@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
@@ -22,6 +23,17 @@ test("requests that meet a passing fault together are held, and the agent sees o
   expect(seen).toContainEqual(expect.objectContaining({ state: "failing", text: expect.stringContaining("429") }));
   expect(seen.at(-1)).toEqual({ state: "stop", side: false });
   expect(notices).toEqual([expect.stringMatching(/^info: .*was failing for \d+ seconds?, and now answers/)]);
+});
+
+test("while a turn's start is being saved the provider is asked, and the agent hears nothing of its answer", async () => {
+  const saving = new EventEmitter();
+  const mayAnswer = async () => void (await Promise.all([once(saving, "done"), saving.emit("awaited")]));
+  const { ask, provider, seen } = await taskWith((_, response) => response.end(GOOD), undefined, { mayAnswer });
+  const asking = ask();
+  await Promise.race([once(saving, "awaited"), asking]);
+  expect([provider.seen.length, seen.map(({ state }) => state)]).toEqual([1, ["asked"]]);
+  saving.emit("done");
+  expect(await (await asking).text()).toBe(GOOD);
 });
 
 test("once the patience has run out the agent is stopped, whatever its side requests meet", async () => {

@@ -24,6 +24,7 @@ interface Options {
   limits?: Partial<ModelLimits>;
   truncatesAt?: number;
   headers?: Record<string, string>;
+  mayAnswer?(): Promise<void>;
 }
 
 /** The model gateway on a real database, for tasks that are in the middle of a turn. */
@@ -32,7 +33,7 @@ export async function createGatewayRig() {
   const providers = createProviders({ ...world, settings: { proxy: noProxy } });
   const budgets = createBudgets({ ...world, transact: createTransact(world.db, world.bus) });
 
-  async function taskOn(provider: string, { patienceSeconds = 600, limits, truncatesAt }: Options = {}) {
+  async function taskOn(provider: string, { patienceSeconds = 600, limits, truncatesAt, mayAnswer }: Options = {}) {
     const { reporter, notices } = recordNotices();
     const caller = await world.addTask({}, { provider, name: "chosen", scripted: provider === "scripted" });
     const first = { id: newId(), number: 1, promptId: "p", attempt: 1, restarted: false };
@@ -43,7 +44,7 @@ export async function createGatewayRig() {
       return { ...choice, truncatesAt: truncatesAt ?? null, limits: { ...choice.limits, ...limits } };
     };
     const gateway = createModelGateway({
-      ...{ ...world, budgets, reporter },
+      ...{ ...world, budgets, reporter, mayAnswer },
       providers: { ...providers, resolve },
       witness: async (_turn, sighted) => void seen.push(sighted),
       settings: { proxy: noProxy, modelPatienceSeconds: patienceSeconds },
