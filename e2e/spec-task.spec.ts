@@ -137,6 +137,12 @@ test("a task goes from the backlog to merged, through plan comments and line com
     expect(upstream.git("rev-parse", "main")).toBe(start);
   });
 
+  await test.step("the card leads to the summary, and that to the diff", async () => {
+    await expect(page.getByRole("status", { name: "Verdict" })).toContainText("The checklist has 1 open item");
+    await expect(column(page, "What the agent says")).toContainText("Tidy up");
+    await page.getByRole("link", { name: "Read the diff" }).click();
+  });
+
   await test.step("line comments", async () => {
     await expect(fileIn(diff, "notes.txt → NOTES.md")).toContainText("Renamed");
     await expect(fileIn(diff, "scratch.txt")).toContainText("Uncommitted");

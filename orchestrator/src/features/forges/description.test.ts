@@ -58,7 +58,9 @@ test.each(["github", "gitlab"] as const)(
 
     const theirs = await world.upstream().commit(task.branch, { b: "1" });
     await task.refresh();
-    expect(described()).toContain(`Warning: nothing was checked on the newest commit, \`${theirs.slice(0, 7)}\``);
+    expect(described()).toContain(
+      `Warning: what follows is not about the newest commit here, \`${theirs.slice(0, 7)}\``,
+    );
 
     Object.assign(world.contents.pulls[0] ?? {}, { description: "All mine" });
     expect(await afterResult(second, "failed")).toBe("All mine");

@@ -33,7 +33,7 @@ function alertOf({ stackedOn }: Pick<Task, "stackedOn">, { verdict, findings, se
   ];
   const heading =
     offer && offer.head !== known
-      ? `**Warning: nothing was checked on the newest commit, ${inline(offer.head.slice(0, 7))}.** The rest is about an earlier one.`
+      ? `**Warning: what follows is not about the newest commit here, ${inline(offer.head.slice(0, 7))}.**`
       : `**${verdict.level === "good" ? "" : "Warning: "}${verdict.text}**`;
   return [heading, "", ...lines.map((line) => `- ${line}`)].map((line) => `> ${line}`.trimEnd()).join("\n");
 }
