@@ -1,6 +1,7 @@
-import { checkApi } from "@deskhand/protocol";
+import { checkApi, projectApi, taskApi } from "@deskhand/protocol";
 import { COMMIT, handedBack, logged, logOf, otherContainers, withChecks } from "./testing/checks.ts";
 import { expect, test } from "./testing/fixtures.ts";
+import { rewind, undo } from "./testing/rewind.ts";
 
 const HANGS = "echo Waiting at $(date +%s%N); until [ -e /tmp/go ]; do sleep 0.2; done";
 const WAITING = /Waiting at \d+/;
@@ -88,4 +89,36 @@ test("with room for one sandbox, the agent and its checks take turns", { tag: "@
   await expect.poll(look, { timeout: 600_000, intervals: [1000] }).toBe(true);
   expect((await waiting).checks).toMatchObject([{ state: "passed" }]);
   expect([most, (await handedBack(task)).length]).toEqual([1, 1]);
+});
+
+test("no result outlasts a rewind, its undoing or a change of the checks", { tag: "@long" }, async ({ deskhand }) => {
+  test.slow();
+  const settings = withChecks({ test: "grep -q 4 total" }, { checkRounds: 1 });
+  const project = await deskhand.addProject({ upstream: deskhand.upstream({ total: "4\n" }), settings });
+  const script = [CHANGE, "@when checks on your commit", `$ echo 44 > total; ${COMMIT}`];
+  const task = await deskhand.startTask(script.join("\n"), { project });
+  const wait = () => deskhand.json("task", "wait", task.id);
+  const head = () => project.upstream.git("rev-parse", task.branch);
+  expect((await wait()).checks).toMatchObject([{ state: "passed" }]);
+
+  await test.step("without the mend the work fails again, and that goes to a person", async () => {
+    await rewind(task, 2);
+    expect(await wait()).toMatchObject({ needs: { kind: "checks" }, checks: [{ state: "failed", commit: head() }] });
+    expect((await deskhand.cli(["task", "merge", task.id])).stderr).toContain("“test” failed");
+    expect(await deskhand.json("task", "turns", task.id)).toHaveLength(2);
+  });
+
+  await test.step("with the rewind undone, it passes", async () => {
+    await undo(task);
+    expect((await wait()).checks).toMatchObject([{ state: "passed", stale: false, commit: head() }]);
+  });
+
+  await test.step("a wait that follows a new check at once does not end on the old results", async () => {
+    const body = { settings: withChecks({ test: "false" }) };
+    await deskhand.api.call(projectApi.update, { project: project.id, body });
+    expect(await deskhand.api.call(taskApi.wait, { task: task.id, query: { seconds: 0 } })).toMatchObject({
+      timedOut: true,
+      task: { checks: [{ command: "false" }] },
+    });
+  });
 });

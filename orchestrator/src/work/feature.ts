@@ -36,6 +36,8 @@ export interface Feature {
   needs?(task: Omit<Task, "needs">): Need | null | undefined;
   /** A need that comes before every other, whatever the task is doing. */
   urgentNeed?(task: Omit<Task, "needs">): Need | undefined;
+  /** Does at once what a job would soon do to a task's view, so that no wait ends on an old one. Never rejects. */
+  catchUp?(taskId: string): Promise<void>;
   /** Removes what a deleted task had outside the database. */
   forget?(taskId: string): Promise<void>;
   /** Runs before any job or request, in the order of adding. */

@@ -7,6 +7,7 @@ import type { Once } from "../../engine/tasks/once.ts";
 import type { WatchTask } from "../../engine/tasks/watch.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
+import type { Feature } from "../../work/feature.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { findMessage } from "../../work/threads/entries.ts";
@@ -21,11 +22,12 @@ interface Dependencies {
   watch: WatchTask;
   links: Pick<Links, "get">;
   git: Pick<Git, "retryPushes">;
+  parts: Feature[];
 }
 
 const ACTIONS = ["start", "interrupt", "sleep", "stop", "cancel", "resume"] as const;
 
-export function taskRoutes({ db, workflow, once, views, watch, links, git }: Dependencies): Handler[] {
+export function taskRoutes({ db, workflow, once, views, watch, links, git, parts }: Dependencies): Handler[] {
   const idOf = async (project: string) => (await findProject(db, project)).id;
   // A running sandbox with no link may be dead, with the restart not yet recorded.
   const isOver = ({ id, sandbox, settled, needs, checks }: Task) =>
@@ -46,8 +48,13 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git }: Dep
     handle(taskApi.update, ({ params, body, actor }) => workflow.update(params.task, body, actor)),
     handle(taskApi.remove, ({ params, actor }) => workflow.remove(params.task, actor, "Deleted the task.").then(done)),
     handle(taskApi.wait, async ({ params, query, signal }) => {
-      const task = await watch(params.task, isOver, orAfter(signal, query.seconds * 1000));
-      return { timedOut: !isOver(task), task };
+      const late = orAfter(signal, query.seconds * 1000);
+      for (;;) {
+        await watch(params.task, isOver, late);
+        await Promise.all(parts.map((part) => part.catchUp?.(params.task)));
+        const task = await views.show(params.task);
+        if (isOver(task) || late.aborted) return { timedOut: !isOver(task), task };
+      }
     }),
     ...ACTIONS.map((action) => handle(taskApi[action], ({ params, actor }) => workflow[action](params.task, actor))),
     handle(taskApi.retryPush, async ({ params }) => {

@@ -78,7 +78,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(fullDisk(below));
   add(retention({ ...below, forgetExpired: (now) => forgetExpired(db, now) }));
 
-  const afterWork = (taskId: string) => changed.afterWork(taskId).then(() => checked.afterWork(taskId));
+  const afterWork = (taskId: string) => changed.afterWork(taskId).then(() => checked.catchUp(taskId));
   addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork, equipReviewer });
   const front = await startApi({ ...below, workflow, version: manifest.version });
   for (const part of parts) await part.start?.();

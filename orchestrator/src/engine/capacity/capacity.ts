@@ -22,6 +22,8 @@ export function defaultMaxAwake(engineMemoryMb: number): number {
 
 export interface Capacity {
   readonly maxAwake: number;
+  /** What to say if so little disk space is free that no sandbox may start. */
+  lowDisk(): Promise<string | null>;
   /** Why this queued sandbox may not start yet. */
   noRoom(taskId: string): Promise<string | null>;
   /** The idle sandboxes that should sleep so that queued ones can start. */
@@ -94,6 +96,7 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
 
   return {
     maxAwake,
+    lowDisk,
     async noRoom(taskId) {
       const ahead = (await queueOf(db)).indexOf(taskId);
       const full = `Waiting for room: at most ${maxAwake} ${maxAwake === 1 ? "sandbox is" : "sandboxes are"} awake at once.`;

@@ -15,7 +15,7 @@ export interface Situation {
   busy: boolean;
   /** A turn has just ended. */
   afterTurn: boolean;
-  /** Its last turn completed and was not rewound, no message waits for it, and nobody has stopped it. */
+  /** Its last turn completed, no message waits for it, and nobody has stopped it or asked for a rewind. */
   mayTell: boolean;
   /** A person has written since the agent was last sent a failure. */
   personSpoke: boolean;

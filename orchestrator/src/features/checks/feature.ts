@@ -24,7 +24,7 @@ function affectedTask(change: Change): string | null {
   return FACTS.includes(change.type) ? (change.taskId ?? null) : null;
 }
 
-export function checks(needs: ChecksNeeds): Feature & { gate: MergeGate; afterWork(taskId: string): Promise<void> } {
+export function checks(needs: ChecksNeeds): Feature & { gate: MergeGate; catchUp(taskId: string): Promise<void> } {
   const { db, jobs, log } = needs;
   const logs = createLogs(db);
   const results = createResults(needs, logs, (taskId, run) => {
@@ -61,7 +61,7 @@ export function checks(needs: ChecksNeeds): Feature & { gate: MergeGate; afterWo
 
   return {
     gate: createGate(needs, results),
-    async afterWork(taskId) {
+    async catchUp(taskId) {
       await results
         .update(taskId)
         .catch((err: unknown) => log.warn({ err, taskId }, "Could not queue a task's checks"));

@@ -39,10 +39,11 @@ export async function observe(needs: ObserveNeeds, task: TaskRow): Promise<Situa
 
 type LastTurn = Pick<TurnRow, "state" | "outcome" | "abandoned">;
 
-async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "busy" | "afterTurn" | "mayTell">> {
+export async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "busy" | "afterTurn" | "mayTell">> {
   const [row] = await db
     .select({
       wanted: sandboxes.wanted,
+      rewinding: sandboxes.rewinding,
       hasMessage: sql<boolean>`exists (select 1 from entries e where e.task_id = ${taskId} and e.open)`,
       turn: sql<LastTurn | null>`(select row_to_json(t) from (select state, outcome, abandoned
         from turns where task_id = ${taskId} order by number desc limit 1) t)`,
@@ -50,10 +51,11 @@ async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "busy" |
     .from(sandboxes)
     .where(eq(sandboxes.taskId, taskId));
   const hasWork = row?.hasMessage || row?.turn?.state === "open";
+  const isLeftAlone = row?.wanted === "stopped" || row?.rewinding === "saving" || row?.turn?.abandoned;
   return {
     busy: hasWork && row?.wanted === "running",
     afterTurn: row?.turn?.state === "ended",
-    mayTell: !hasWork && row?.turn?.outcome === "completed" && !row.turn.abandoned && row.wanted !== "stopped",
+    mayTell: !hasWork && row?.turn?.outcome === "completed" && !isLeftAlone,
   };
 }
 

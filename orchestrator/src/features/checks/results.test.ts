@@ -1,8 +1,11 @@
+import { tmpdir } from "node:os";
 import type { Actor, ProjectSettings, TaskCheck } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { createCapacity } from "../../engine/capacity/capacity.ts";
 import { createWorld, type World } from "../../services/checkpoints/testing/world.ts";
 import { projects } from "../../work/projects/tables.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { createChanges } from "../changes/changes.ts";
 import { add, type Review, stackOn, startReview } from "../changes/testing/review.ts";
 import { workflowOf } from "../changes/testing/workflow.ts";
@@ -10,6 +13,7 @@ import { createGate } from "./gate.ts";
 import { createLogs } from "./logs.ts";
 import { findRun } from "./observe.ts";
 import { createResults } from "./results.ts";
+import { createRunner, type RunnerNeeds } from "./runner.ts";
 
 let world: World;
 beforeAll(async () => {
@@ -35,7 +39,7 @@ async function withChecks(review: Review) {
   const say = () => workflow.say(task.id, { text: "Go on", mode: "queue" });
 
   return {
-    ...{ set, run, say, finishTurn, changes, logs },
+    ...{ set, run, say, finishTurn, changes, logs, results },
     look: () => results.update(task.id),
     merge: (despiteChecks = false) => changes.merge(task.id, { method: "merge", despiteChecks }, OWNER),
     told: async () => (await review.messages()).filter(({ text }) => text.startsWith("Deskhand ran")),
@@ -71,6 +75,30 @@ test("failures go to the agent for two rounds, and for two more once a person ha
   await work("e");
   await end({ state: "failed" });
   expect(await told()).toHaveLength(3);
+});
+
+test("a failure does not go to the agent while the task is being rewound", async () => {
+  const { task, end, told, run, stage } = await checking();
+  await world.db.update(sandboxes).set({ rewinding: "saving" }).where(eq(sandboxes.taskId, task.id));
+  await end({ state: "failed" });
+  expect([await told(), await stage()]).toEqual([[], "code_review"]);
+  expect(await run()).toMatchObject({ rounds: 0, checks: [{ state: "failed" }] });
+});
+
+test("a failure that is on its way to the agent does not undo a stop", async () => {
+  const { task, workflow, logs, end, told, run } = await checking();
+  const { read } = logs;
+  logs.read = (key) => workflow.stop(task.id).then(() => read(key));
+  await end({ state: "failed" });
+  expect(await told()).toEqual([]);
+  expect(await run()).toMatchObject({ rounds: 0, checks: [{ state: "failed" }] });
+});
+
+test("checks that wait for disk space say so", async () => {
+  const { task, options, logs, results, run } = await checking();
+  const capacity = createCapacity(world.db, { home: tmpdir(), minFreeMb: Number.MAX_SAFE_INTEGER }, 2);
+  await createRunner({ ...options, capacity } as unknown as RunnerNeeds, logs, results).job.run(task.id);
+  expect((await run())?.checks).toMatchObject([{ state: "queued", reason: expect.stringContaining("disk space") }]);
 });
 
 test("a log cannot pass for Deskhand's own words", async () => {

@@ -12,7 +12,7 @@ import { addMessage, addNotice } from "../../work/threads/entries.ts";
 import { decide, type Event, isBlamed, type Run } from "./decide.ts";
 import type { Logs } from "./logs.ts";
 import { describeRun, failureMessage } from "./message.ts";
-import { type ObserveNeeds, observe } from "./observe.ts";
+import { agentOf, type ObserveNeeds, observe } from "./observe.ts";
 import { checkLogs, checkRuns } from "./tables.ts";
 
 export interface ResultsNeeds extends ObserveNeeds {
@@ -59,22 +59,27 @@ export function createResults(
       `checks:${id}`,
     );
 
-  /** With the results in one transaction, so that the task is never seen as waiting for a person in between. */
-  async function tell(task: TaskRow, before: Run | null, run: Run, failed: TaskCheck[], by?: Actor): Promise<void> {
+  /**
+   * With the results in one transaction, so that the task is never seen as waiting for a person in between. False, with
+   * nothing written, if a person has stepped in since the decision.
+   */
+  async function tell(task: TaskRow, before: Run | null, run: Run, failed: TaskCheck[], by?: Actor): Promise<boolean> {
     const read = async (check: TaskCheck) => ({
       check,
       log: (await logs.read({ taskId: task.id, name: check.name, onBase: false })).text,
     });
     const repeated = !by && before?.pending === false && before.toldSeq !== null;
     const text = failureMessage(await Promise.all(failed.map(read)), repeated);
-    await withStages(
+    return withStages(
       transact,
       task,
       async (locked) => {
+        if (!by && !(await agentOf(locked.tx, task.id)).mayTell) return false;
         await announce(locked, run);
         const { entry } = await addMessage(locked, { author: "deskhand", mode: "queue", text });
         await write(locked, before, { ...run, toldSeq: entry.seq });
         await rouse(locked, "message");
+        return true;
       },
       by,
     );
@@ -90,13 +95,12 @@ export function createResults(
     const before = situation.run;
     const { run, tell: isTelling } = decide(situation, event);
     if (isDeepStrictEqual(run, before)) return run;
-    if (run && isTelling) await tell(task, before, run, run.checks.filter(isBlamed));
-    else {
-      await withTask(transact, taskId, async (locked) => {
-        await write(locked, before, run);
-        if (event.type === "results" && run?.checks === event.checks && !run.pending) await announce(locked, run);
-      });
-    }
+    if (run && isTelling)
+      return (await tell(task, before, run, run.checks.filter(isBlamed))) ? run : update(taskId, event);
+    await withTask(transact, taskId, async (locked) => {
+      await write(locked, before, run);
+      if (event.type === "results" && run?.checks === event.checks && !run.pending) await announce(locked, run);
+    });
     return run;
   }
 

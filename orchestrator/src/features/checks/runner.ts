@@ -10,7 +10,7 @@ import { type Performance, type PerformNeeds, perform } from "./perform.ts";
 import type { Results } from "./results.ts";
 
 export interface RunnerNeeds extends PerformNeeds {
-  capacity: Pick<Capacity, "reserve">;
+  capacity: Pick<Capacity, "reserve" | "lowDisk">;
 }
 
 /** Performs the runs that are pending. One that a killed server left is pending still, and begins again. */
@@ -56,7 +56,8 @@ export function createRunner(needs: RunnerNeeds, logs: Logs, results: Pick<Resul
     );
     if (signal.aborted) return undefined;
     if (found) return void (await report(found));
-    if (run.checks[0]?.reason !== NO_ROOM) await report(allAs({ reason: NO_ROOM }));
+    const reason = (await needs.capacity.lowDisk()) ?? NO_ROOM;
+    if (run.checks[0]?.reason !== reason) await report(allAs({ reason }));
     return LOOK_AGAIN_MS;
   }
 
