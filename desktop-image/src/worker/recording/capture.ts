@@ -23,7 +23,7 @@ export async function* captureVideo(signal: AbortSignal): AsyncGenerator<Frame> 
     ["-nostdin", "-loglevel", "error", "-copyts", "-filter_threads", "1", "-probesize", "32", "-fpsprobesize", "0"],
     ["-f", "x11grab", "-framerate", `${FPS}`, "-draw_mouse", "0", "-i", DISPLAY],
     ["-vf", filters.join(), "-fps_mode", "passthrough", "-enc_time_base", "1:1000"],
-    ["-c:v", "libx264", "-threads", "1", "-preset", "ultrafast", "-tune", "zerolatency", "-crf", "29"],
+    ["-c:v", "libx264", "-threads", "1", "-preset", "ultrafast", "-tune", "zerolatency", "-crf", "31"],
     // The few tools that scrolling text needs, and one quality throughout, so that text is sharp in its first frame.
     // ffmpeg may guess a thousand frames a second, and x264 would then share the bytes of a second among as many.
     ["-x264-params", `cabac=1:me=hex:subme=1:8x8dct=1:partitions=i4x4,i8x8:qcomp=1:fps=${FPS}`],
