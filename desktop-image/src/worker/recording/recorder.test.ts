@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Duplex, PassThrough } from "node:stream";
-import { readRecorder } from "@deskhand/protocol/link";
+import { readRecorder, segmentBounds } from "@deskhand/protocol/link";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { deferred } from "../../shared/waiting.ts";
 import { createRecorder } from "./recorder.ts";
@@ -25,8 +25,8 @@ function rig(folder = makeFolder()) {
   const recorder = createRecorder(createSpool(folder), async function* (signal) {
     let isKey = true;
     try {
-      for await (const [at] of on(screen, "frame", { signal })) {
-        yield { at, isKey, data: Buffer.from("frame"), format };
+      for await (const [at, data = Buffer.from("frame")] of on(screen, "frame", { signal })) {
+        yield { at, isKey, data, format };
         isKey = false;
       }
     } catch (error) {
@@ -37,8 +37,8 @@ function rig(folder = makeFolder()) {
 
   function link({ stores = true } = {}) {
     const [readable, writable] = [new PassThrough(), new PassThrough()];
-    const seen = { state: "", segments: new Map(), cut: () => readable.end() };
-    void recorder.serve(Duplex.from({ readable, writable }));
+    const served = recorder.serve(Duplex.from({ readable, writable }));
+    const seen = { state: "", segments: new Map(), served, cut: () => readable.end() };
     readable.write("on\n");
     void (async () => {
       for await (const { kind, data } of readRecorder(writable)) {
@@ -96,6 +96,32 @@ test("a capture that fails keeps what it had, says so, and is started again", as
   await expect.poll(() => [server.state, server.segments.get(1000)?.durationMs]).toEqual(["failed", 500]);
   await take(5000);
   await expect.poll(() => server.state).toBe("recording");
+});
+
+test("a segment that would be too large for the server ends early, and recording goes on", async () => {
+  vi.spyOn(console, "error").mockImplementation(() => {});
+  const { screen, link, take, turn } = rig();
+  const server = link();
+  turn("turn_started");
+  await take(1000, 1250);
+  screen.emit("frame", 1500, Buffer.alloc(segmentBounds.bytes));
+  await expect.poll(() => [server.state, server.segments.get(1000)?.offsetsMs]).toEqual(["failed", [0, 250]]);
+  await take(5000);
+  await expect.poll(() => [...server.segments.keys()]).toEqual([1000, 5000]);
+});
+
+test("the last save waits neither for a capture that has failed nor for a server that stores nothing", async () => {
+  vi.spyOn(console, "error").mockImplementation(() => {});
+  const { recorder, screen, link, take, turn } = rig();
+  const server = link({ stores: false });
+  turn("turn_started");
+  await take(1000);
+  screen.emit("error", new Error("killed"));
+  await expect.poll(() => server.state).toBe("failed");
+  server.cut();
+  await server.served;
+  const nextTurnOfTheLoop = new Promise((resolve) => setImmediate(resolve, "waited"));
+  expect(await Promise.race([recorder.finish(), nextTurnOfTheLoop])).toBeUndefined();
 });
 
 test("what was not acknowledged is sent by the next container", async () => {

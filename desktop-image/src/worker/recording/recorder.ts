@@ -17,7 +17,7 @@ export interface Recorder {
   pauseFor<Result>(work: () => Promise<Result>): Promise<Result>;
   /** Takes the server's orders, and sends it the segments. */
   serve(stream: Duplex): Promise<void>;
-  /** Ends the recording, and waits a little for the server to store it. */
+  /** Ends the recording, and waits a little for the server to store it. It waits for nothing that has failed. */
   finish(): Promise<void>;
 }
 
@@ -35,6 +35,7 @@ export function createRecorder(spool: Spool, capture: (signal: AbortSignal) => A
   let until: number | null = null;
   let running: AbortController | undefined;
   let failures = 0;
+  let servers = 0;
 
   const inTurn = () => until === Number.POSITIVE_INFINITY;
 
@@ -121,6 +122,7 @@ export function createRecorder(spool: Spool, capture: (signal: AbortSignal) => A
       }
       tell(state);
       reports.on("state", tell);
+      servers += 1;
       spool.drain(deliver, closed.signal).catch(() => stream.destroy());
       try {
         for await (const line of readLines(chunksOf(stream))) {
@@ -130,6 +132,7 @@ export function createRecorder(spool: Spool, capture: (signal: AbortSignal) => A
           adjust();
         }
       } finally {
+        servers -= 1;
         reports.off("state", tell);
         closed.abort();
       }
@@ -137,7 +140,8 @@ export function createRecorder(spool: Spool, capture: (signal: AbortSignal) => A
 
     async finish() {
       endAfter(0);
-      await poll(async () => !running && (await spool.isEmpty()), { everyMs: 50, forMs: FINISH_MS });
+      const isDone = async () => (!running || state === "failed") && (servers === 0 || (await spool.isEmpty()));
+      await poll(isDone, { everyMs: 50, forMs: FINISH_MS });
     },
   };
 }

@@ -40,6 +40,9 @@ export function createCutter(spool: Pick<Spool, "put">): Cutter {
         await save(frame.at);
         frames = [];
       }
+      // The server would end the stream at such a segment each time, and so never come to those behind it.
+      if (frames.reduce((sum, { data }) => sum + data.length, frame.data.length) > segmentBounds.bytes)
+        throw new Error("The segment is full.");
       frames.push(frame);
       if (!frame.isKey && frame.at - savedAt < SAVE_MS) return;
       savedAt = frame.at;
