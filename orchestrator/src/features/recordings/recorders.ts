@@ -18,6 +18,7 @@ import type { SegmentStore } from "./store.ts";
 export interface Recorders {
   /** Takes a sandbox's segments until the link ends. It never rejects, and never ends the link. */
   follow(link: Link, caller: Caller, ended: AbortSignal): Promise<void>;
+  /** Null for a task that is not to be recorded, whatever is wrong with its recorder. */
   stateOf(taskId: string): RecorderState | null;
   /** Tells a project's sandboxes whether it records now. */
   instruct(projectId: string): Promise<void>;
@@ -37,12 +38,15 @@ interface Dependencies {
 interface Followed {
   taskId: string;
   projectId: string;
+  isWanted: boolean;
   state: RecorderState | null;
   stream?: Duplex;
 }
 
 const GRACE_MS = 100;
 const RETRY_MS = 10_000;
+/** The pause after each segment, so that a sandbox that sends them without end cannot keep the server busy. */
+const PACE_MS = 50;
 const MAX_INDEX_BYTES = 8192;
 
 const order = ({ stream }: Followed, word: RecorderOrder) => stream?.write(`${word}\n`);
@@ -55,7 +59,10 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
       findSettings(db, recorder.projectId),
       findTask(db, recorder.taskId),
     ]);
-    order(recorder, record && !trial ? "on" : "off");
+    const wasWanted = recorder.isWanted;
+    recorder.isWanted = record && !trial;
+    order(recorder, recorder.isWanted ? "on" : "off");
+    if (recorder.state && recorder.isWanted !== wasWanted) bus.publish({ type: "task", taskId: recorder.taskId });
   }
 
   async function receive(link: Link, caller: Caller, recorder: Followed, show: (state: Followed["state"]) => void) {
@@ -65,6 +72,7 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
     recorder.stream = stream;
     await instruct(recorder);
     let index: unknown;
+    let refusals = 0;
     for await (const { kind, data } of readRecorder(stream)) {
       if (kind === "state") {
         const state = ReportedState.parse(data.toString());
@@ -73,9 +81,10 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
       else {
         await admit(data.length);
         const isKept = await store.add(caller, index, data, (ms) => onServerClock(link, ms));
-        if (!isKept) log.info({ taskId: caller.taskId }, "A segment of a recording was refused");
+        if (!isKept && refusals++ === 0) log.info({ taskId: caller.taskId }, "A segment of a recording was refused");
         if (stream.writableNeedDrain) throw new Error("The recorder does not read its answers");
         order(recorder, "stored");
+        await sleep(PACE_MS);
       }
     }
   }
@@ -83,7 +92,7 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
   return {
     async follow(link, caller, ended) {
       const { taskId, projectId } = caller;
-      const recorder: Followed = { taskId, projectId, state: null };
+      const recorder: Followed = { taskId, projectId, isWanted: false, state: null };
       followed.set(taskId, recorder);
       function show(state: Followed["state"]): void {
         if (state === recorder.state) return;
@@ -106,7 +115,10 @@ export function createRecorders({ db, bus, log, store, admit }: Dependencies): R
       if (followed.get(taskId) === recorder) followed.delete(taskId);
       show(null);
     },
-    stateOf: (taskId) => followed.get(taskId)?.state ?? null,
+    stateOf(taskId) {
+      const recorder = followed.get(taskId);
+      return recorder?.isWanted ? recorder.state : null;
+    },
     async instruct(projectId) {
       await Promise.all([...followed.values()].filter((each) => each.projectId === projectId).map(instruct));
     },

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Duplex, PassThrough } from "node:stream";
@@ -126,7 +126,17 @@ test("age and the quotas remove the oldest parts, which do not come back", async
 test("what a sandbox still held when a person deleted the recording is not taken", async () => {
   const task = await recorded();
   await store.removeBefore(task.id, new Date(task.made + 5000), "deleted");
+  await store.removeBefore(task.id, new Date(task.made + 500), "evicted");
+  expect(await task.note()).toBe("The recording was deleted.");
   expect([await task.add(1000), await task.add(6000)]).toEqual([false, true]);
+});
+
+test("a file manager's own file among the recordings is not taken for a task", async () => {
+  const task = await recorded();
+  await task.add(1000);
+  writeFileSync(join(home, "recordings", ".DS_Store"), "");
+  expect(await videos.tasks()).toContain(task.id);
+  expect(await videos.tasks()).not.toContain(".DS_Store");
 });
 
 test("a task with no recording says why", async () => {
@@ -142,7 +152,9 @@ async function link(task: Awaited<ReturnType<typeof recorded>>, skewMs = 0, admi
   const [readable, writable] = [new PassThrough(), new PassThrough()];
   const stream = Duplex.from({ readable, writable }).on("error", () => {});
   const desk = { stream: () => stream, call: async () => ({ now: Date.now() + skewMs }) };
-  const recorders = createRecorders({ ...rig, log: createLog("silent"), store, admit });
+  const log = createLog("silent");
+  const logged = vi.spyOn(log, "info");
+  const recorders = createRecorders({ ...rig, log, store, admit });
   const ended = new AbortController();
   onTestFinished(() => ended.abort());
   await heartbeat(desk, 1000);
@@ -153,6 +165,7 @@ async function link(task: Awaited<ReturnType<typeof recorded>>, skewMs = 0, admi
   });
   return {
     stream,
+    logged,
     send: (bytes) => readable.write(bytes),
     orders: () => orders,
     state: () => recorders.stateOf(task.id),
@@ -175,8 +188,20 @@ test("a segment that could not be stored is not acknowledged, and the task shows
   expect(desk.orders()).toBe("on\n");
 });
 
-test("a desk that does not know the stream is unsupported", async () => {
-  const desk = await link(await recorded());
+test("a run of bad segments is logged once, and the good one behind it is stored", async () => {
+  const task = await recorded();
+  const desk = await link(task);
+  for (const startedAt of [1, 2, 3, task.made + 7000]) desk.send(encodeSegment(...segment(startedAt)));
+  await expect.poll(task.starts).toEqual([7000]);
+  expect(desk.logged).toHaveBeenCalledOnce();
+});
+
+test.each([
+  [true, "on\n", "unsupported"],
+  [false, "off\n", null],
+])("with record=%s, a desk that does not know the stream is told %j and shows %s", async (record, told, state) => {
+  const desk = await link(await recorded(record));
   desk.stream.emit("response", { ":status": 404 });
-  expect(desk.state()).toBe("unsupported");
+  await expect.poll(desk.orders).toBe(told);
+  expect(desk.state()).toBe(state);
 });

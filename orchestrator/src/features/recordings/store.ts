@@ -84,10 +84,11 @@ export function createSegmentStore(dependencies: { db: Db; transact: Transact; v
           const { tx } = unit;
           await tx.delete(segments).where(and(eq(segments.taskId, taskId), lt(segments.startedAt, before)));
           const set = { before, why };
+          // A trim that was decided before a person's deletion must not let the deleted part in again.
           await tx
             .insert(removals)
             .values({ taskId, ...set })
-            .onConflictDoUpdate({ target: removals.taskId, set });
+            .onConflictDoUpdate({ target: removals.taskId, set, setWhere: lt(removals.before, before) });
           if (by) await record(unit, "recording.delete", "Deleted the recording.", { task: taskId });
           unit.publish({ type: "changed", topic: "recording", id: taskId });
         }, by);

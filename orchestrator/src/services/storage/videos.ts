@@ -23,7 +23,10 @@ const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? null : Pr
 
 export function diskVideos(home: string): Videos {
   const root = join(home, VIDEOS_FOLDER);
-  const list = async (folder: string) => (await readdir(folder).catch(unlessAbsent)) ?? [];
+  async function list(folder: string, kind: "isFile" | "isDirectory"): Promise<string[]> {
+    const entries = (await readdir(folder, { withFileTypes: true }).catch(unlessAbsent)) ?? [];
+    return entries.filter((entry) => entry[kind]()).map(({ name }) => name);
+  }
   return {
     async put(taskId, name, video) {
       await writeWhole(join(root, taskId, name), video, 0o600);
@@ -38,8 +41,8 @@ export function diskVideos(home: string): Videos {
       // This succeeds for the last one.
       await rmdir(join(root, taskId)).catch(() => {});
     },
-    names: (taskId) => list(join(root, taskId)),
-    tasks: () => list(root),
+    names: (taskId) => list(join(root, taskId), "isFile"),
+    tasks: () => list(root, "isDirectory"),
   };
 }
 
