@@ -56,6 +56,7 @@ test("with the sandbox gone, the timeline shows each entry's moment", { tag: "@l
     expect(await timeline.terminalText()).toContain("APRICOT");
     await page.getByRole("button", { name: "Back to live" }).click();
     await expect(timeline.picture).toBeHidden();
+    await expect(timeline.bar).toBeFocused();
     await page.getByRole("switch", { name: "Take control" }).click();
     await expect(page.getByRole("status").filter({ hasText: "Recording paused" })).toBeVisible();
     const pausedAt = Date.now();
@@ -137,10 +138,10 @@ test("with the sandbox gone, the timeline shows each entry's moment", { tag: "@l
   });
 
   await test.step("a turn downloads as an MP4", async () => {
-    await page.getByRole("button", { name: "Download the recording" }).click();
+    await page.getByRole("button", { name: "Download or delete the recording" }).click();
     const [download] = await Promise.all([
       page.waitForEvent("download"),
-      page.getByRole("menuitem", { name: "Turn 1 as MP4" }).click(),
+      page.getByRole("menuitem", { name: "Download turn 1 as MP4" }).click(),
     ]);
     expect(download.suggestedFilename()).toMatch(/-turn-1\.mp4$/);
     expect(readFileSync(await download.path()).toString("latin1", 4, 8)).toBe("ftyp");
@@ -152,8 +153,9 @@ test("with the sandbox gone, the timeline shows each entry's moment", { tag: "@l
     await expect(view.thread).toContainText("I printed CHERRY");
     await expect(timeline.bar.or(view.thread.getByRole("link", { name: /^Go to/ }))).toHaveCount(0);
     await page.goto(address);
-    await expect(timeline.bar).toBeVisible();
-    await deskhand.api.call(recordingApi.remove, { task: task.id });
+    await page.getByRole("button", { name: "Download or delete the recording" }).click();
+    await page.getByRole("menuitem", { name: "Delete the recording…" }).click();
+    await page.getByRole("button", { name: "Delete recording" }).click();
     await expect(page.getByText("The recording was deleted.")).toBeVisible();
   });
 });

@@ -1,12 +1,12 @@
-import { pathOf, type Recording, recordingApi, type Stretch, type Task } from "@deskhand/protocol";
+import type { Recording, Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
-import { Download, Pause, Play, SkipForward, VideoOff } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { Pause, Play, SkipForward, VideoOff } from "lucide-react";
+import { type MouseEvent, type ReactNode, useMemo } from "react";
 import { messageOf } from "../../data/index.ts";
-import { Button, IconButton, Menu, MenuItem } from "../../ui/index.ts";
-import { download } from "../files/download-item.tsx";
+import { Button, IconButton } from "../../ui/index.ts";
 import { SPEEDS, usePlayhead } from "./playhead.tsx";
 import { useRecording, useTimeline } from "./queries.ts";
+import { RecordingMenu } from "./recording-menu.tsx";
 import { scaleOf } from "./scale.ts";
 import { Track } from "./track.tsx";
 import { togglePlaying } from "./use-keys.ts";
@@ -15,7 +15,10 @@ const states = {
   recording: { label: "Recording", title: "The desktop is being recorded" },
   paused: { label: "Recording paused", title: "Recording is paused while a person has control" },
   failed: { label: "Not recording", title: "The recorder failed, and will be tried again" },
-  unsupported: { label: "Not recording", title: "This sandbox began before recording existed" },
+  unsupported: {
+    label: "Not recording",
+    title: "This sandbox was started before Deskhand could record. Stop the task, and resume it",
+  },
 };
 
 function Dot({ on }: { on: boolean }): ReactNode {
@@ -28,8 +31,13 @@ function Present({ task }: { task: Task }): ReactNode {
   const state = task.recording && states[task.recording];
   const label = task.sandbox.state === "running" ? "Live" : "Now";
   const dot = state && <Dot on={task.recording === "recording"} />;
+  function leave({ currentTarget }: MouseEvent): void {
+    // The button is about to go, and would take the keyboard's place with it.
+    currentTarget.parentElement?.querySelector<HTMLElement>("[role=slider]")?.focus();
+    go(null);
+  }
   return moment ? (
-    <Button size="sm" aria-keyshortcuts="Escape" title={state?.title} className="w-30" onClick={() => go(null)}>
+    <Button size="sm" aria-keyshortcuts="Escape" title={state?.title} className="w-30" onClick={leave}>
       {dot || <SkipForward aria-hidden className="size-3.5" />}
       Back to {label.toLowerCase()}
     </Button>
@@ -38,30 +46,6 @@ function Present({ task }: { task: Task }): ReactNode {
       {dot}
       {state?.label ?? label}
     </span>
-  );
-}
-
-function Downloads({ task, stretches }: { task: Task; stretches: Stretch[] }): ReactNode {
-  const { moment } = usePlayhead();
-  const at = moment?.at ?? Number.POSITIVE_INFINITY;
-  // A message comes just before its turn.
-  const turn = (stretches.find(({ to }) => at <= to) ?? stretches.at(-1))?.turn;
-  const keptSince = Date.parse(useRecording(task.id)?.startedAt ?? "");
-  const isKept = (wanted?: number) => stretches.some((one) => one.turn === (wanted ?? one.turn) && one.to > keptSince);
-  const item = (label: string, query: { turn?: number }) => (
-    <MenuItem
-      icon={Download}
-      disabled={!isKept(query.turn)}
-      onSelect={() => download(pathOf(recordingApi.video, { task: task.id, query }))}
-    >
-      {label}
-    </MenuItem>
-  );
-  return (
-    <Menu trigger={<IconButton icon={Download} label="Download the recording" />}>
-      {item(`Turn ${turn} as MP4`, { turn })}
-      {item("All turns as MP4", {})}
-    </Menu>
   );
 }
 
@@ -110,7 +94,7 @@ export function TimelineBar({ task }: { task: Task }): ReactNode {
       </Button>
       <Track taskId={task.id} {...{ timeline, scale }} />
       <Present task={task} />
-      <Downloads task={task} stretches={timeline.stretches} />
+      <RecordingMenu taskId={task.id} stretches={timeline.stretches} />
     </section>
   );
 }
