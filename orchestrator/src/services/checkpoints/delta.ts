@@ -9,7 +9,10 @@ const STRIDE = 512;
 const STEP_BYTES = 12;
 const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } };
 
-/** What makes `target` of `base`. Its time is linear in their lengths, whatever they hold. */
+/**
+ * What makes `target` of `base`. Its time is linear in their lengths, whatever a sandbox has put in them.
+ * `fossil-delta` does the same job, but holds the server for seconds on two unrelated chunks.
+ */
 export function deltaOf(base: Buffer, target: Buffer): Promise<Buffer> {
   const bits = Math.max(8, Math.ceil(Math.log2(base.length / BLOCK + 1)) + 1);
   const places = new Int32Array(2 ** bits).fill(-1);
