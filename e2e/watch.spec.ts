@@ -101,12 +101,12 @@ test("a task made in the page is watched on its desktop and redirected by typing
     await expect(view.message("@say Once")).toHaveCount(1);
   });
 
-  await test.step("Maximize fills the window below its bar, and no window's size reaches the desktop", async () => {
+  await test.step("Maximize fills the window between its bar and the timeline, and no window's size reaches the desktop", async () => {
     await page.setViewportSize({ width: 1280, height: 800 });
     await page.getByRole("button", { name: "Maximize" }).click();
     const frame = page.getByRole("img", { name: "Live desktop" });
-    await expect.poll(() => frame.boundingBox()).toEqual({ x: 0, y: 36, width: 1280, height: 764 });
-    await expect.poll(async () => (await view.desktop.boundingBox())?.height).toBeCloseTo(764, 0);
+    await expect.poll(() => frame.boundingBox()).toEqual({ x: 0, y: 36, width: 1280, height: 720 });
+    await expect.poll(async () => (await view.desktop.boundingBox())?.height).toBeCloseTo(720, 0);
     await page.screenshot({ path: test.info().outputPath("maximized.png") });
     await expect(view.desktop).toHaveAttribute("width", "1600");
     await expectAccessible(page);
