@@ -97,6 +97,16 @@ describe.each(["disk", "S3"])("on %s", (kind) => {
     expect(await keptHash(task, "rewind-1")).toBe(hashOf(first));
   });
 
+  test("what rewinds took away stays, if giving up the turns makes room enough", async () => {
+    const task = await project.addTask();
+    const names = Array.from({ length: 9 }, (_, index) => `rewind-${index}`);
+    for (const name of names) await save(task, randomBytes(50_000), name);
+    await save(task, randomBytes(900_000), afterTurn(1));
+    for (const data of versions(2)) await save(task, data);
+    await world.checkpoints.prune(task.id);
+    expect([...(await world.checkpoints.kept(task.id))]).toEqual(names);
+  });
+
   test("a kept checkpoint's commits outlive a force-push, later checkpoints and a gc", async () => {
     const own = await world.addProject({ app: "echo one > a.txt" });
     const task = await own.addTask();

@@ -112,8 +112,9 @@ export function createStore(shelves: Shelves, taskId: string): Store {
         ledger = await ledgerOf(kept, ({ hash }) => store.readKept(hash), ledger);
         const bytes = await sweepChunks(shelf, { ...ledger, ...named });
         if (kept.length === 0 || (kept.length <= bounds.count && bytes <= bounds.bytes)) return { newest, ledger };
-        const turnsFirst = kept.toSorted((a, b) => Number(isOfTurn(b.name)) - Number(isOfTurn(a.name)));
-        await remove(turnsFirst.slice(0, Math.ceil(kept.length * EVICTED_SHARE)));
+        // The others are what rewinds took away, of which there is no other copy.
+        const ofTurns = kept.filter(({ name }) => isOfTurn(name));
+        await remove(ofTurns.length > 0 ? ofTurns.slice(0, Math.ceil(kept.length * EVICTED_SHARE)) : kept.slice(0, 1));
       }
     },
 
