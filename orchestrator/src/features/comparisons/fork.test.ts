@@ -54,6 +54,15 @@ test("a fork is told which of its source's files it lacks", async () => {
   expect(texts).toContainEqual(expect.stringContaining("no checkpoint holds them: ~/scratch/vidéo.mp4."));
 });
 
+test("a task that is being rewound is not forked as it is now", async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.close);
+  const rig = createRig(createDb(database.pool));
+  const source = await rig.add(await rig.addProject());
+  const workflow = { show: async () => ({ ...source, rewind: { state: "working" } }) };
+  await expect(createFork({ ...rig, workflow })(source.id, {})).rejects.toThrow("is being rewound");
+});
+
 test("a fork from a turn has the thread and the stage of that time, even if the turn was abandoned and the task merged", async () => {
   const database = await createTestDatabase();
   onTestFinished(database.close);

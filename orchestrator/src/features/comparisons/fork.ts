@@ -57,6 +57,10 @@ export function createFork({ db, links, checkpoints, plans, workflow }: ForkNeed
   async function present(source: TaskRow) {
     if (!workOf(source.stage)) throw conflict("wrong_stage", whyNotNow(source));
     const shown = await workflow.show(source.id);
+    // Its checkpoint and its thread may be from either side of the rewind.
+    if (shown.rewind?.state === "working") {
+      throw conflict("rewinding", "The task is being rewound. Wait for that to end.");
+    }
     const omitted = await saveFirst(shown);
     // Between turns, a person's edit of the plan is on the branch and not yet in the sandbox.
     return { omitted, plan: shown.working ? [] : (await plans.read(source.id)).files };
