@@ -7,9 +7,11 @@ import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
-import { addEntry } from "../../work/threads/entries.ts";
+import { addEntry, addMessage, addNotice } from "../../work/threads/entries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
+import { abandon } from "../../work/turns/abandon.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
+import { markConcluded, startTurn } from "../../work/turns/store.ts";
 import { createTurnDriver } from "./driver.ts";
 import { writePrompt } from "./prompt.ts";
 
@@ -35,6 +37,21 @@ async function prompted(settings) {
 test("a turn that is held for the startup script is not silent", async () => {
   expect((await rig.views.show(await prompted({}))).needs?.kind).toBe("silent");
   expect((await rig.views.show(await prompted({ startupHoldSeconds: 3600 }))).needs).toBeNull();
+});
+
+test("after a rewind to the start, the digest of a long thread opens with the new request", async () => {
+  const id = await prompted({ startupHoldSeconds: 3600 });
+  const first = await lastTurn(rig.db, id);
+  await withTask(rig.transact, id, async (task) => {
+    await startTurn(task, first);
+    await markConcluded(task, first);
+    await abandon(task, { turn: 0, seq: first.afterSeq }, { entries: [], turns: [] });
+    await addNotice(task, "info", "Rewound to before turn 1.");
+    await addMessage(task, { author: "person", mode: "queue", text: "Build a shed" });
+    for (let step = 0; step < 151; step++) await addEntry(task, `reply:${step}`, "Done", { kind: "reply" });
+  });
+  const { preamble } = await writePrompt(rig.db, { ...first, restarted: true });
+  expect(preamble?.split("\n")[1]).toBe('[person] "Build a shed"');
 });
 
 test("a message of unknown delivery goes with a redirect after a restart, marked as a possible repeat", async () => {

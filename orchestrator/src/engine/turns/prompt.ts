@@ -53,7 +53,9 @@ function present({ id, text, detail }: EntryRow): string {
 
 /** The request that began the task and the end of its thread, within a fixed length. */
 async function digestOf(db: Db, taskId: string, present: EntryRow[]): Promise<string> {
-  const [first] = (await pageOf(db, taskId, { after: 0, limit: 1, standing: true })).entries;
+  // After a rewind to the very start, notices come before it.
+  const start = (await pageOf(db, taskId, { after: 0, limit: DIGEST_ENTRIES, standing: true })).entries;
+  const first = start.find(({ kind }) => kind === "message");
   const recent = (await pageOf(db, taskId, { limit: DIGEST_ENTRIES, standing: true })).entries;
   const wanted = (entry: Entry) => entry.kind !== "thought" && !present.some(({ seq }) => seq === entry.seq);
   const opening = first && wanted(first) ? [summarize(first, 8000)] : [];
