@@ -96,5 +96,8 @@ test("a task is rewound whatever state its sandbox is in", { tag: "@long" }, asy
     expect(await refusalOf(task, "--before", `${number}`)).toContain("~/repos/shop/video.mp4 (it is over 250 MB)");
     expect(await task.sh("ls video.mp4")).toBe("video.mp4\n");
     expect(await recalled(task)).toEqual(["early", "late"]);
+    await turn(task, "$ rm video.mp4");
+    const { stderr } = await deskhand.cli(["task", "rewind", task.id, "--before", `${number + 2}`]);
+    expect(stderr).toContain("Changes to ~/repos/shop/video.mp4, which the checkpoint from then leaves out.");
   });
 });

@@ -17,6 +17,7 @@ export const RewindPreview = z.object({
       kept: z.int().describe("How many commits by other people stay in effect"),
     }),
   ),
+  omitted: z.array(z.string()).describe("What the checkpoint from then leaves out, and so cannot be put back"),
   hosts: z.array(z.string()).describe("Those that the task has reached since then"),
   integrations: z.array(z.object({ name: z.string(), tool: z.string() })).describe("The tools called since then"),
 });
@@ -33,7 +34,7 @@ const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 
 
 /** What a rewind does and what it cannot undo, in sentences. */
 export function describeRewind(preview: RewindPreview): { does: string[]; cannot: string[] } {
-  const { before, turns, waiting, stage, branches, hosts, integrations } = preview;
+  const { before, turns, waiting, stage, branches, omitted, hosts, integrations } = preview;
   const when = before === null ? "the rewind" : `turn ${before}`;
   const does = [
     `The files, the plan and the agent's conversation go back to how they were before ${when}.`,
@@ -49,6 +50,7 @@ export function describeRewind(preview: RewindPreview): { does: string[]; cannot
   ];
   const cannot = [
     "Files that git ignores, installed packages, and programs that are running.",
+    omitted.length > 0 && `Changes to ${listOf(omitted)}, which the checkpoint from then leaves out.`,
     hosts.length > 0 && `Requests to ${listOf(hosts)}.`,
     integrations.length > 0 && `Calls of ${listOf(integrations.map(({ name, tool }) => `${tool} in ${name}`))}.`,
   ];

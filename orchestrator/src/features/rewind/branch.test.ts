@@ -1,12 +1,15 @@
 import type { SavedRepository } from "@deskhand/protocol/link";
 import { expect } from "vitest";
 import type { Db } from "../../base/db/db.ts";
+import { manifestOf, savedRepository } from "../../services/checkpoints/testing/world.ts";
 import { SPECS_BRANCH } from "../../services/git/context/git.ts";
 import { recordRewind } from "../../services/git/pushes/rows.ts";
 import { test } from "../../services/git/testing/fixture.ts";
 import type { Rig } from "../../services/git/testing/rig.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 import { asPinned } from "../../work/tasks/repositories.ts";
 import { planBranch } from "./branch.ts";
+import { isChangedSince } from "./by-hand.ts";
 import { planSpecs } from "./plan.ts";
 
 const author = { name: "Deskhand Test", email: "test@example.com" };
@@ -83,6 +86,52 @@ test("other people's commits stay, whether or not the task has taken them in", a
   const files = await Promise.all(["own.txt", "later.txt", "merged.txt", "unseen.txt"].map(show));
   expect(files).toEqual(["one", null, "theirs", "theirs"]);
   expect(await upstream.git("rev-parse", `${branch}^`)).toBe(newest);
+});
+
+test("what someone else changed within a merge commit stays", async ({ rig, db }) => {
+  const { upstream, branch, push, rewind, show } = await begin(rig, db);
+  const own = await push({ "own.txt": "two\n" });
+  const base = await upstream.commit("main", { "base.txt": "newer\n" });
+  const draft = await upstream.commit("draft", { "base.txt": "newer\n", "fix.txt": "theirs\n" }, { onto: own });
+  const person = ["-c", "user.name=Pat", "-c", "user.email=pat@example.com"];
+  const merge = await upstream.git(...person, "commit-tree", `${draft}^{tree}`, "-p", own, "-p", base, "-m", "Merge");
+  await upstream.git("update-ref", `refs/heads/${branch}`, merge);
+  const move = await rewind();
+  expect(await Promise.all(["own.txt", "base.txt", "fix.txt"].map(show))).toEqual(["one", "newer", "theirs"]);
+  expect(move).toMatchObject({ kept: 1 });
+});
+
+test("a commit or an edit of the plan since a rewind is work that its undo must be able to bring back", async ({
+  rig,
+  db,
+}) => {
+  const { attached, task, branch, work, earlier, push } = await begin(rig, db);
+  const edit = (text: string) =>
+    rig.git.commitSpecs(attached, { files: { [`${task.planFolder}/design.md`]: text }, message: "Edit" });
+  const undone = { checkpoint: "before-2", heads: {}, departure: { specsAfter: await edit("first\n") } };
+  function savedAt(own: string, side: string) {
+    const refs = [
+      { name: `refs/heads/${branch}`, commit: own },
+      { name: "refs/heads/side", commit: side },
+    ];
+    return manifestOf({ repositories: [savedRepository("shop", { branch, refs })] });
+  }
+  async function isChanged(own: string, side = earlier): Promise<boolean> {
+    const checkpoints = {
+      read: async () => savedAt(earlier, earlier),
+      storeOf: () => ({ latest: async () => savedAt(own, side) }),
+    };
+    const needs = { db, git: rig.git, checkpoints, author: async () => author };
+    return isChangedSince(needs, await findTask(db, task.id), undone);
+  }
+  const later = await push({ "own.txt": "by hand\n" });
+  const backAgain = await push({ "own.txt": "one\n" });
+  const unpushed = await work.commit({ "only.txt": "the only copy\n" });
+  expect([await isChanged(earlier), await isChanged(backAgain)]).toEqual([false, false]);
+  expect([await isChanged(later), await isChanged(unpushed)]).toEqual([true, true]);
+  expect(await isChanged(earlier, unpushed)).toBe(true);
+  await edit("by hand\n");
+  expect(await isChanged(earlier)).toBe(true);
 });
 
 test("a commit by someone else that builds on what would be undone is a reason to refuse", async ({ rig, db }) => {

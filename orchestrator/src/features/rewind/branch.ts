@@ -39,7 +39,7 @@ export interface BranchMove {
 
 /** A checkpoint's names are bytes, one to a character. */
 const bytesOf = (text: string) => Buffer.from(text).toString("latin1");
-const refOf = (branch: string) => `refs/heads/${bytesOf(branch)}`;
+export const refOf = (branch: string) => `refs/heads/${bytesOf(branch)}`;
 
 /** Works out where a working branch goes back to, and moves no ref. Null when the task has pushed nothing since. */
 export async function planBranch(
@@ -126,7 +126,16 @@ async function othersWork(
     throw conflict("entangled", message);
   }
   const commits: Kept[] = [];
-  for (const { id, parent, label } of theirs) commits.push(await changeOf(parent, id, label));
+  for (const { id, parents, label } of theirs) {
+    const [first = null, ...merged] = parents;
+    // A merge's own change is what its author did beyond git's merging.
+    let from = first;
+    for (const parent of merged) {
+      from &&= await objects.commit((await objects.merge(from, parent)).tree, [from, parent]);
+    }
+    const change = await changeOf(from, id, label);
+    if (change.from !== change.to) commits.push(change);
+  }
   return { base, commits };
 }
 

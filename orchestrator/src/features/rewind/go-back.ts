@@ -54,7 +54,8 @@ export async function goBack(task: StagedTask, rewind: RewindRow, way: Decided):
   await addNotice(task, "info", text, REWIND_KEY + rewind.id);
   await record(task.unit, "task.rewind", text, { task: task.id });
   const departure = {
-    ...{ stage: left.stage, approvedCommit: left.approvedCommit, specs: plan?.seen ?? null },
+    ...{ stage: left.stage, approvedCommit: left.approvedCommit },
+    ...{ specs: plan?.seen ?? null, specsAfter: plan?.commit ?? plan?.seen ?? null },
     ...{ lastSeq: (await task.read()).lastSeq, lastTurn: last, abandoned, revived },
   };
   const heads = Object.fromEntries(branches.flatMap(({ repository, head }) => (head ? [[repository.name, head]] : [])));

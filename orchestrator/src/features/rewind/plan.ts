@@ -38,9 +38,13 @@ export async function planSpecs(
   const planAt = async (commit: string | null) => (commit && (await treeIn(objects, commit, folder))) ?? empty;
 
   const changes: Kept[] = [];
-  for (const one of await listCommits(objects, earlier ? [seen, `^${earlier}`] : [seen], [folder])) {
+  for (const one of await listCommits(objects, ["--no-merges", seen, ...(earlier ? [`^${earlier}`] : [])], [folder])) {
     if (one.email === author.email || OWN.test(one.subject)) continue;
-    changes.push({ from: await planAt(one.parent), to: await planAt(one.id), label: `${one.label} to the plan` });
+    changes.push({
+      from: await planAt(one.parents[0] ?? null),
+      to: await planAt(one.id),
+      label: `${one.label} to the plan`,
+    });
   }
   const plan = await keepIn(objects, await planAt(earlier), changes);
   if (plan === (await planAt(seen))) return unchanged;

@@ -34,6 +34,7 @@ export async function previewOf(db: Db, taskId: string, way: WayBack): Promise<R
     stage: way.stage,
     messages: turn ? await messagesOf(db, turn) : [],
     branches: way.branches.map(({ repository, by, kept }) => ({ repository: repository.name, by, kept })),
+    omitted: way.omitted.slice(0, MAX_LISTED).map((path) => `~/${Buffer.from(path, "latin1").toString()}`),
     hosts: hosts.map(({ host }) => host),
     integrations,
   };

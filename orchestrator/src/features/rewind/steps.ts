@@ -102,7 +102,7 @@ export function createSteps(needs: StepNeeds): (taskId: string) => Promise<Progr
         ? await git.readFile(plan.repository, plan.commit, `${task.planFolder}/tasks.md`)
         : null;
       const { undone } = way.target;
-      const hasHandwork = undone !== undefined && (await isChangedSince(checkpoints, taskId, undone.checkpoint));
+      const hasHandwork = undone !== undefined && (await isChangedSince(needs, task, undone));
       const decided = { ...way, attempt, checklist, hasHandwork };
       await withStages(transact, task, (locked) => goBack(locked, rewind, decided), rewind.actor);
     } catch (error) {

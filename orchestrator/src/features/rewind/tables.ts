@@ -8,8 +8,9 @@ import type { Stretch } from "../../work/turns/abandon.ts";
 export interface Departure {
   stage: Stage;
   approvedCommit: string | null;
-  /** The head of `helix-specs`. */
+  /** The head of `helix-specs`, as it found it and as it left it. */
   specs: string | null;
+  specsAfter: string | null;
   lastSeq: number;
   lastTurn: number;
   abandoned: Stretch;

@@ -29,24 +29,24 @@ export async function keepIn(objects: Objects, start: string, changes: Kept[]): 
 
 export interface Listed {
   id: string;
-  parent: string | null;
+  parents: string[];
   email: string;
   subject: string;
   label: string;
 }
 
-/** Oldest first, without merges. */
+/** Oldest first. */
 export async function listCommits(objects: Objects, range: string[], paths: string[] = []): Promise<Listed[]> {
   const format = ["--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%P%x00%an%x00%ae%x00%s"];
-  const args = ["rev-list", "--reverse", "--topo-order", "--no-merges", ...format, ...range, "--", ...paths];
+  const args = ["rev-list", "--reverse", "--topo-order", ...format, ...range, "--", ...paths];
   const listing = await objects.run(args, { env: { GIT_LITERAL_PATHSPECS: "1" } });
   return listing
     .split("\n")
     .filter(Boolean)
     .map((line) => {
-      const [id = "", parent, name = "", email = "", subject = ""] = line.split("\0");
+      const [id = "", parents = "", name = "", email = "", subject = ""] = line.split("\0");
       const label = `The commit ${id.slice(0, 7)} by ${name.slice(0, 100)}`;
-      return { id, parent: parent || null, email, subject, label };
+      return { id, parents: parents.split(" ").filter(Boolean), email, subject, label };
     });
 }
 

@@ -19,7 +19,7 @@ export interface WayNeeds extends BranchNeeds {
   author(): Promise<Author>;
 }
 
-type Undoable = RewindRow & { departure: Departure };
+export type Undoable = RewindRow & { departure: Departure };
 
 /** Where a task goes back to: before a turn, or to where a rewind left from. */
 export type Target = { checkpoint: string } & ({ turn: TurnRow; undone?: never } | { undone: Undoable; turn?: never });
@@ -31,13 +31,15 @@ export interface WayBack extends Pick<TaskRow, "stage" | "approvedCommit"> {
   after: { turn: number; seq: number };
   branches: BranchMove[];
   plan: PlanMove | null;
+  /** What that checkpoint leaves out. */
+  omitted: Manifest["omitted"];
 }
 
 export const presentOf = (rewindId: string): string => `rewind-${rewindId}`;
 
 export function assertRewindable({ stage, trial }: TaskRow): void {
   if (stage === "done") throw conflict("merged", "A merged task cannot be rewound. Fork it from that turn instead.");
-  if (stage === "cancelled") throw conflict("wrong_stage", "The task was cancelled. Resume it, earlier rewind it.");
+  if (stage === "cancelled") throw conflict("wrong_stage", "The task was cancelled. Resume it, then rewind it.");
   if (trial || !workOf(stage)) throw conflict("wrong_stage", "The task has had no turn to go back from.");
 }
 
@@ -92,7 +94,7 @@ export async function findWayBack(needs: WayNeeds, task: TaskRow, target: Target
   const planning =
     primary && !primary.removedAt && folder ? planSpecs(git, primary, { folder, earlier, author }) : null;
   const [plan, ...branches] = await Promise.all([planning, ...moves]);
-  const found = { target, plan, branches: branches.filter((move) => move !== null) };
+  const found = { target, plan, omitted: manifest.omitted, branches: branches.filter((move) => move !== null) };
 
   if (undone) {
     const { stage, approvedCommit, lastTurn, lastSeq } = undone.departure;
