@@ -55,6 +55,15 @@ test("a task is rewound whatever state its sandbox is in", { tag: "@long" }, asy
     expect(await task.sh("cat build.log")).toBe("noise\n");
   });
 
+  await test.step("asleep in the middle of a turn, whose changes stay readable", async () => {
+    await task.say("$ echo cut > cut.txt\n$ sleep 601");
+    await task.runningCommand("sleep 601");
+    await rest("sleep");
+    await rewind(task, ++turns);
+    expect((await deskhand.cli(["task", "diff", task.id, "--turn", `${turns}`])).stdout).toContain("cut.txt");
+    expect(await wakeAndLook()).toBe(before);
+  });
+
   await test.step("stopped", async () => {
     const number = await work(laterWork);
     await rest("stop");

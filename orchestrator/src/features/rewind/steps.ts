@@ -5,6 +5,7 @@ import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Links } from "../../engine/links/links.ts";
+import { afterTurn } from "../../services/checkpoints/moments.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { changeSandbox, want } from "../../work/aggregate/sandbox.ts";
 import { withStages } from "../../work/board/board.ts";
@@ -95,7 +96,7 @@ export function createSteps(needs: StepNeeds): (taskId: string) => Promise<Progr
       assertSaved(await leftOut());
       // Whether a commit is upstream is known only once its push has ended.
       if ((await git.pushesOf([taskId])).get(taskId)?.some(({ state }) => state === "pending")) return "waiting";
-      await Promise.all([checkpoints.keep(taskId, presentOf(rewind.id)), git.refresh(task.projectId)]);
+      await Promise.all([keepPresent(rewind), git.refresh(task.projectId)]);
       const way = await findWayBack(needs, task, await findTarget(needs, taskId, rewind.before));
       const { plan } = way;
       const checklist = plan?.commit
@@ -111,6 +112,15 @@ export function createSteps(needs: StepNeeds): (taskId: string) => Promise<Progr
       if (await last(taskId, isWanted)) await refuse(rewind, messageOf(error), held);
     }
     return "taken";
+  }
+
+  /** It is also the end of a turn that a sleep or a restart cut off, which no later checkpoint could stand for. */
+  async function keepPresent({ id, taskId }: RewindRow): Promise<void> {
+    const [turn, kept] = await Promise.all([lastTurn(db, taskId), checkpoints.kept(taskId)]);
+    if (turn && !turn.abandoned && (turn.state === "open" || !kept.has(afterTurn(turn.number)))) {
+      await checkpoints.keep(taskId, afterTurn(turn.number));
+    }
+    await checkpoints.keep(taskId, presentOf(id));
   }
 
   async function refuse({ id, taskId }: RewindRow, why: string, held?: Link): Promise<void> {
