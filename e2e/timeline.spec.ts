@@ -54,6 +54,10 @@ test("with the sandbox gone, the timeline shows each entry's moment", { tag: "@l
     await expect(page.getByRole("status").filter({ hasText: /^Recording$/ })).toBeVisible();
     await view.entry("echo APRICOT").getByRole("button", { name: /^echo/ }).click();
     expect(await timeline.terminalText()).toContain("APRICOT");
+    await page.getByRole("button", { name: "Maximize" }).click();
+    await expect(page.getByRole("button", { name: "Restore" })).toBeVisible();
+    await expect(page.getByRole("switch", { name: "Take control" })).toBeHidden();
+    await page.getByRole("button", { name: "Restore" }).click();
     await page.getByRole("button", { name: "Back to live" }).click();
     await expect(timeline.picture).toBeHidden();
     await expect(timeline.bar).toBeFocused();

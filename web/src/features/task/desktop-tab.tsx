@@ -66,7 +66,7 @@ export function DesktopTab({ task }: { task: Task }): ReactNode {
           )}
           <Activity task={task} />
           <div className="empty:hidden max-sm:order-last max-sm:w-full max-sm:pr-2 max-sm:pb-1">
-            <ControlBar task={task} control={control} />
+            {(!moment || control.asked) && <ControlBar task={task} control={control} />}
           </div>
           <Button size="sm" variant="ghost" icon={Minimize2} onClick={() => setMaximized(false)}>
             Restore
