@@ -8,7 +8,7 @@ import {
   chunksOf,
   type Lacking,
 } from "@deskhand/protocol/link";
-import { eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Db } from "../../base/db/db.ts";
 import { codeOf, notFound, UserError } from "../../base/errors.ts";
@@ -21,6 +21,7 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { diskShelves } from "./disk-shelves.ts";
 import { createKeeping, type Keeping } from "./keeping.ts";
@@ -62,6 +63,7 @@ const PRUNE_AFTER = { saves: 10, bytes: 64 * 1024 * 1024 };
 const MAX_REMEMBERED_TASKS = 1000;
 /** Two for each turn. */
 const MAX_KEPT = 2000;
+const UNBOUNDED = { count: Number.POSITIVE_INFINITY, bytes: Number.POSITIVE_INFINITY };
 const MAX_LEDGER_ENTRIES = 500_000;
 
 /** What saves the next upload some work. It can always be dropped. */
@@ -106,7 +108,9 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
     memories.delete(taskId);
     ledgers.delete(taskId);
     const store = storeOf(taskId);
-    const { newest, ledger } = await store.prune(keptBounds, earlier);
+    // A rewind under way has chosen a kept checkpoint, and must still find it.
+    const rewinds = await db.$count(sandboxes, and(eq(sandboxes.taskId, taskId), isNotNull(sandboxes.rewinding)));
+    const { newest, ledger } = await store.prune(rewinds > 0 ? UNBOUNDED : keptBounds, earlier);
     ledgers.set(taskId, ledger);
     const needed = new Set([...newest.flatMap(basesOf), ...ledger.bases]);
     if ([...pinned].some((entry) => !needed.has(entry))) {

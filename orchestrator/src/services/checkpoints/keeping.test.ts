@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { checkpointPaths, type Manifest } from "@deskhand/protocol/link";
+import { eq } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type S3Server, startS3Server } from "../../base/bucket/testing/s3-server.ts";
+import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { contentsIn } from "./contents.ts";
 import { afterTurn } from "./moments.ts";
 import { createStore } from "./store.ts";
@@ -95,6 +97,19 @@ describe.each(["disk", "S3"])("on %s", (kind) => {
     await world.checkpoints.prune(task.id);
     expect([...(await world.checkpoints.kept(task.id))]).toEqual(["rewind-1", ...[26, 27, 28, 29, 30].map(afterTurn)]);
     expect(await keptHash(task, "rewind-1")).toBe(hashOf(first));
+  });
+
+  test("no turn's checkpoint is given up while a rewind is under way", async () => {
+    const task = await project.addTask();
+    const keptWhile = async (rewinding: "placing" | null) => {
+      await world.db.update(sandboxes).set({ rewinding }).where(eq(sandboxes.taskId, task.id));
+      await world.checkpoints.prune(task.id);
+      return (await world.checkpoints.kept(task.id)).size;
+    };
+    await keptWhile("placing");
+    for (let turn = 1; turn <= 10; turn++) await save(task, randomBytes(200_000), afterTurn(turn));
+    expect(await keptWhile("placing")).toBe(10);
+    expect(await keptWhile(null)).toBeLessThan(10);
   });
 
   test("what rewinds took away stays, if giving up the turns makes room enough", async () => {
