@@ -23,11 +23,11 @@ export async function probeVideo(path: string): Promise<{ durationMs: number; le
   };
 }
 
-/** What OCR reads in the terminal's half of an MP4's last frame. */
+/** What OCR reads in the terminal of an MP4's last frame. The editor's icons, if taken along, would skew its lines. */
 export async function readLastFrame(path: string): Promise<string> {
   const { framesMs } = await probeVideo(path);
-  const filters = `select=eq(n\\,${framesMs.length - 1}),crop=iw/2:ih:iw/2:0,format=gray,negate,scale=iw*2:-1`;
+  const filters = `select=eq(n\\,${framesMs.length - 1}),crop=iw*0.38:ih:iw*0.62:0,format=gray,negate,scale=iw*2:-1`;
   await run("ffmpeg", ["-v", "error", "-y", "-i", path, "-vf", filters, "-frames:v", "1", `${path}.png`]);
   const env = { PATH: process.env.PATH, OMP_THREAD_LIMIT: "1" };
-  return (await run("tesseract", [`${path}.png`, "-"], { env })).stdout;
+  return (await run("tesseract", [`${path}.png`, "-", "--psm", "6"], { env })).stdout;
 }
