@@ -14,7 +14,7 @@ import { conflict, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
-import { branches } from "../../services/git/core/tables.ts";
+import { hasLeftStart } from "../../services/git/pushes/rows.ts";
 import type { PushResult } from "../../services/git/upstream/failures.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
@@ -70,12 +70,12 @@ export function createMerger(
   const { db, bus, git, log, reporter, workflow, author } = options;
 
   async function committedWork(task: TaskRow, sides: Sides[]): Promise<Work[]> {
-    const rows = await db.select().from(branches).where(eq(branches.taskId, task.id));
-    const startOf = ({ id }: RepositoryRow) =>
-      rows.find((row) => row.repositoryId === id && row.name === task.branch)?.start;
-    return sides.flatMap(({ repository, head }) =>
-      head && head !== startOf(repository) ? [{ repository, head }] : [],
-    );
+    const work: Work[] = [];
+    for (const { repository, head } of sides) {
+      const key = { taskId: task.id, repositoryId: repository.id, name: task.branch ?? "" };
+      if (head && (await hasLeftStart(db, key, head))) work.push({ repository, head });
+    }
+    return work;
   }
 
   async function prepare(task: TaskRow, work: Work, { method, message }: MergeRequest): Promise<Prepared> {

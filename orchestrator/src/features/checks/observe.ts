@@ -2,7 +2,7 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { newId } from "../../base/ids.ts";
 import { type Git, workRef } from "../../services/git/context/git.ts";
-import { findBranch } from "../../services/git/pushes/rows.ts";
+import { hasLeftStart } from "../../services/git/pushes/rows.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
@@ -71,8 +71,8 @@ async function commitsOf({ db, git }: ObserveNeeds, task: TaskRow): Promise<Comm
   const found: [string, string][] = [];
   for (const repository of await repositoriesOfTask(db, task)) {
     const head = await git.resolve(repository, workRef(branch));
-    const row = await findBranch(db, { taskId, repositoryId: repository.id, name: branch });
-    if (head && head !== row?.start) found.push([repository.name, head]);
+    const key = { taskId, repositoryId: repository.id, name: branch };
+    if (head && (await hasLeftStart(db, key, head))) found.push([repository.name, head]);
   }
   return Object.fromEntries(found);
 }

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import type { SavedFile, SavedRepository } from "@deskhand/protocol/link";
+import { CHUNK_BYTES, type SavedFile, type SavedRepository } from "@deskhand/protocol/link";
 import { collect } from "../../services/git/core/run.ts";
 import type { Objects } from "../changes/objects.ts";
 import { counted, unpack } from "../changes/uncommitted.ts";
@@ -50,7 +50,7 @@ export async function commitChain(objects: Objects, chain: Chain): Promise<strin
       if (blobs.has(content.chunks.join())) continue;
       const mark = marks.length + blobs.size + 1;
       blobs.set(content.chunks.join(), mark);
-      const bytes = await buffer(bytesOf(read, content.chunks.slice(0, MAX_FILE_BYTES / 2 ** 20)));
+      const bytes = await buffer(bytesOf(read, content.chunks.slice(0, MAX_FILE_BYTES / CHUNK_BYTES)));
       const data = isLf ? raw(bytes.toString("latin1").replaceAll("\r\n", "\n")) : bytes;
       yield Buffer.concat([raw(`blob\nmark :${mark}\ndata ${data.length}\n`), data]);
     }

@@ -10,6 +10,7 @@ import {
   type Task,
 } from "@deskhand/protocol";
 import { oneLine } from "../../base/untrusted.ts";
+import { isBlamed } from "../checks/decide.ts";
 import { covers } from "./own-runs.ts";
 import { admissionIn, claimIn, objectionIn } from "./words.ts";
 
@@ -38,7 +39,7 @@ function ofChecks({ wanted, seen }: Grounds): Finding[] {
     const names = new Intl.ListFormat("en-GB").format(wanted.map(({ name }) => `“${name}”`));
     return found("checks", "good", `Deskhand ran ${names} on ${current[0]?.commit.slice(0, 7)}, in a new sandbox.`);
   }
-  const isBad = current.some(({ state, failsOnBase }) => state === "error" || (state === "failed" && !failsOnBase));
+  const isBad = current.some((check) => check.state === "error" || isBlamed(check));
   return found("checks", isBad ? "problem" : current.some(isPending) ? "pending" : "caution", unmet);
 }
 
