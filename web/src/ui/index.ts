@@ -15,6 +15,7 @@ export * from "./page-header.tsx";
 export * from "./resize-handle.tsx";
 export * from "./row-list.tsx";
 export * from "./scroll-region.tsx";
+export * from "./section.tsx";
 export * from "./spinner.tsx";
 export * from "./states.tsx";
 export * from "./switch.tsx";

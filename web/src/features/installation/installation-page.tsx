@@ -1,14 +1,15 @@
-import { accessApi, type Installation } from "@deskhand/protocol";
+import type { Installation } from "@deskhand/protocol";
 import { KeyRound, LogOut, Plug, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCall, useInstallation } from "../../data/index.ts";
-import { Button, DialogButton, LinkButton, PageHeader, Pending, Segmented, toast } from "../../ui/index.ts";
+import { useInstallation } from "../../data/index.ts";
+import { Button, DialogButton, LinkButton, PageHeader, Pending, Section, Segmented } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { themes, useTheme } from "../../ui/theme/theme.ts";
 import { NewTokenDialog } from "../access/new-token-dialog.tsx";
 import { ShareList } from "../access/share-list.tsx";
 import { TokenList } from "../access/token-list.tsx";
+import { useSignOut } from "../account/use-sign-out.ts";
 import { ConnectForgeButton } from "../forges/connect-forge-dialog.tsx";
 import { ForgeList } from "../forges/forge-list.tsx";
 import { AddSkill, SkillList } from "../skills/skill-list.tsx";
@@ -16,31 +17,6 @@ import { PriceDialog } from "../usage/price-dialog.tsx";
 import { PriceList } from "../usage/price-list.tsx";
 import { AuthorForm } from "./author-form.tsx";
 import { ProviderList } from "./provider-list.tsx";
-
-function Section({
-  title,
-  about,
-  action,
-  children,
-}: {
-  title: string;
-  about: string;
-  action?: ReactNode;
-  children?: ReactNode;
-}): ReactNode {
-  return (
-    <section>
-      <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
-        <div>
-          <h2 className="text-base font-medium">{title}</h2>
-          <p className="text-muted">{about}</p>
-        </div>
-        {action}
-      </div>
-      {children && <div className="mt-3 rounded-lg border">{children}</div>}
-    </section>
-  );
-}
 
 function Facts({ installation: { version, maxAwake, profile } }: { installation: Installation }): ReactNode {
   const facts = {
@@ -64,7 +40,7 @@ export function InstallationPage(): ReactNode {
   const open = useOpenOverlay();
   const [theme, setTheme] = useTheme();
   const { data: installation, error, refetch } = useInstallation();
-  const signOut = useCall(accessApi.signOut, { onSuccess: () => location.assign(paths.home), onError: toast.error });
+  const signOut = useSignOut();
   const waiting = <Pending error={error} onRetry={refetch} />;
   return (
     <>
@@ -141,7 +117,7 @@ export function InstallationPage(): ReactNode {
           )}
           <Section
             title="Session"
-            about="To sign in again, run deskhand login on the server."
+            about="Your Account page lists every browser in which you are signed in."
             action={
               <Button icon={LogOut} busy={signOut.isPending} onClick={() => signOut.mutate({})}>
                 Sign out

@@ -2,6 +2,7 @@ import { BUILT_IN_PROJECT, type Found, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Command } from "cmdk";
 import {
+  CircleUser,
   FileUp,
   FolderPlus,
   House,
@@ -77,6 +78,7 @@ function useChoices(projectId: string | undefined, found: Found["matches"]): Rec
       { label: "Audit log", icon: ScrollText, run: () => navigate(paths.audit) },
       { label: "Library", icon: Library, run: () => navigate(paths.library) },
       { label: "Settings", icon: Settings, run: () => navigate(paths.settings) },
+      { label: "Account", icon: CircleUser, run: () => navigate(paths.account) },
       ...projects.flatMap(({ id, name }) => [
         { id, label: "Board", detail: name, icon: SquareKanban, run: () => navigate(paths.project(id)) },
         { id, label: "Project settings", detail: name, icon: Settings, run: () => navigate(paths.projectSettings(id)) },

@@ -3,6 +3,7 @@ import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } f
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { isLive, isUnderWay, useNeeds, useProjects, useTasks } from "../../../data/index.ts";
+import { AccountMenu } from "../../../features/account/account-menu.tsx";
 import { ProjectMark } from "../../../features/projects/project-mark.tsx";
 import { Activity, Badge, IconButton, Kbd } from "../../../ui/index.ts";
 import { Logo } from "../../../ui/logo.tsx";
@@ -91,6 +92,7 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
           <Settings aria-hidden className="size-4" />
           Settings
         </Link>
+        <AccountMenu onNavigate={onNavigate} />
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => open("shortcuts")} />
       </div>
     </nav>

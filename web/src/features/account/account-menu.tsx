@@ -1,0 +1,24 @@
+import { CircleUser, LogOut } from "lucide-react";
+import type { ReactNode } from "react";
+import { IconButton, Menu, MenuItem } from "../../ui/index.ts";
+import { paths, useNavigate } from "../../ui/navigation/index.ts";
+import { useSignOut } from "./use-sign-out.ts";
+
+export function AccountMenu({ onNavigate }: { onNavigate?: () => void }): ReactNode {
+  const navigate = useNavigate();
+  const signOut = useSignOut();
+  function openAccount(): void {
+    navigate(paths.account);
+    onNavigate?.();
+  }
+  return (
+    <Menu align="start" trigger={<IconButton icon={CircleUser} label="Your account" />}>
+      <MenuItem icon={CircleUser} onSelect={openAccount}>
+        Account
+      </MenuItem>
+      <MenuItem icon={LogOut} onSelect={() => signOut.mutate({})}>
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

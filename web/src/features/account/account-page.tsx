@@ -1,0 +1,15 @@
+import type { ReactNode } from "react";
+import { PageHeader, Sections } from "../../ui/index.ts";
+import { SessionsSection } from "./sessions-section.tsx";
+
+/** What belongs to the person who is signed in, and not to the installation. */
+export function AccountPage(): ReactNode {
+  return (
+    <>
+      <PageHeader title="Account" />
+      <Sections>
+        <SessionsSection />
+      </Sections>
+    </>
+  );
+}
