@@ -44,10 +44,17 @@ export interface Subject {
 export const isPull = ({ taskId, repositoryId }: PullKey): SQL | undefined =>
   and(eq(pullRequests.taskId, taskId), eq(pullRequests.repositoryId, repositoryId));
 
-export function placeOf({ forges }: Context, { name, url }: RepositoryRow): { forge: string; path: string } {
-  const found = forges.locate(url);
+export function placeOf({ forges }: Context, repository: RepositoryRow): { forge: string; path: string } {
+  const found = forges.locate(repository);
   if (found) return { forge: found.forge.name, path: found.path };
-  throw new UserError("forge_not_connected", `${name} is on no connected forge. Connect one in Settings → Forges.`);
+  throw offForge(repository, "Connect one in Settings → Forges.");
+}
+
+/** Why no forge is asked about a repository. */
+export function offForge({ name, trusted }: RepositoryRow, remedy: string): UserError {
+  if (trusted) return new UserError("forge_not_connected", `${name} is on no connected forge. ${remedy}`);
+  const message = `${name} may not use a forge's shared token. Ask an administrator to trust it in Settings → Repositories.`;
+  return new UserError("repository_not_trusted", message, { status: 403 });
 }
 
 /** Changes the row, and does whatever must happen with that or not at all. */

@@ -9,6 +9,7 @@ import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { isHttp } from "../../work/projects/urls.ts";
 import { matchesGlob } from "./branch-glob.ts";
 import { refuseBase } from "./branch-users.ts";
+import { offForge } from "./context.ts";
 
 // What a task pushes reaches upstream unreviewed. So it may continue only a branch that a review still stands after,
 // or one that the project has set aside for this.
@@ -37,11 +38,8 @@ export async function branchAsked(
   base: string | undefined,
 ): Promise<{ branch: string; base: string | undefined }> {
   if (!isHttp(asked)) return { branch: asked.replace(/^refs\/heads\//, ""), base };
-  const place = forges.locate(primary.url);
-  if (!place) {
-    const remedy = "Connect it in Settings → Forges, or name the branch.";
-    throw new UserError("forge_not_connected", `${primary.name} is on no connected forge. ${remedy}`);
-  }
+  const place = forges.locate(primary);
+  if (!place) throw offForge(primary, "Connect it in Settings → Forges, or name the branch.");
   const named = pullOn(place.forge, asked);
   if (named?.path.toLowerCase() !== place.path.toLowerCase()) {
     throw new UserError(
@@ -70,7 +68,7 @@ export async function checkContinuable(
   await refuseBase(needs, repository, branch, base);
   if (head === null) return null;
 
-  const place = forges.locate(repository.url);
+  const place = forges.locate(repository);
   const open = place
     ? await forges.ask(place.forge.name, async (client) => {
         if (await client.isProtected(place.path, branch)) {

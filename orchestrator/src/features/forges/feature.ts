@@ -22,8 +22,9 @@ export function pullRequests(needs: Needs): Feature & { workflow: Workflow } {
   /** What the last token held up can go on with this one. */
   async function retryWith(name: string): Promise<void> {
     await pulls.retry();
-    for (const { id, url, credential } of await db.select().from(repositories)) {
-      if (credential === null && forges.locate(url)?.forge.name === name) await git.retryPushes({ repositoryId: id });
+    for (const row of await db.select().from(repositories)) {
+      if (row.credential !== null || forges.locate(row)?.forge.name !== name) continue;
+      await git.retryPushes({ repositoryId: row.id });
     }
   }
 

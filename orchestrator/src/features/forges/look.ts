@@ -65,7 +65,7 @@ export async function look(context: Context, key: PullKey, { released = false } 
   if (!subject) return failure;
   const { row, repository } = subject;
   const now = Date.now();
-  const restUntil = Date.parse(context.forges.locate(repository.url)?.forge.restUntil ?? "") || 0;
+  const restUntil = Date.parse(context.forges.locate(repository)?.forge.restUntil ?? "") || 0;
   const failures = failure ? row.failures + 1 : 0;
   const intervals = intervalsUntilNext(subject, now);
   const wait = Math.max(intervals ?? 0, Math.min(2 ** failures, MAX_BACKOFF)) * settings.forgePollSeconds * 1000;

@@ -26,14 +26,15 @@ export function createPoller(
   /** Returns how soon the next is due, if that is before the next tick. */
   async function tick(): Promise<number | undefined> {
     const now = new Date();
+    const { url, trusted } = repositories;
     const due = await db
-      .select({ taskId: pullRequests.taskId, repositoryId: pullRequests.repositoryId, url: repositories.url })
+      .select({ taskId: pullRequests.taskId, repositoryId: pullRequests.repositoryId, url, trusted })
       .from(pullRequests)
       .innerJoin(repositories, eq(repositories.id, pullRequests.repositoryId))
       .where(lte(pullRequests.lookAt, now))
       .orderBy(pullRequests.lookAt)
       .limit(MAX_DUE);
-    const placed = due.map((key) => ({ ...key, forge: forges.locate(key.url)?.forge.name ?? "" }));
+    const placed = due.map((key) => ({ ...key, forge: forges.locate(key)?.forge.name ?? "" }));
     for (const name of new Set(placed.map(({ forge }) => forge))) {
       if (busy.has(name)) continue;
       const work = inTurn(placed.filter(({ forge }) => forge === name));

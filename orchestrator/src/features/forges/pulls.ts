@@ -82,7 +82,7 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
       const remedy = "Ask the agent to commit its work, or cancel the task.";
       throw conflict("nothing_committed", `This task's branch has no commits that its base branch lacks. ${remedy}`);
     }
-    const offered = work.filter(({ repository }) => forges.locate(repository.url));
+    const offered = work.filter(({ repository }) => forges.locate(repository));
     if (offered.length === 0) placeOf(context, first.repository);
 
     const title = storable(input.title ?? task.title);
@@ -154,10 +154,10 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
 
     async draft(taskId) {
       const task = await findTask(db, taskId);
-      const repositories = (await unmergedWork(context, task)).map(({ repository: { name, baseBranch, url } }) => ({
-        name,
-        baseBranch,
-        forge: forges.locate(url)?.forge.name ?? null,
+      const repositories = (await unmergedWork(context, task)).map(({ repository }) => ({
+        name: repository.name,
+        baseBranch: repository.baseBranch,
+        forge: forges.locate(repository)?.forge.name ?? null,
       }));
       const { description, evidence } = await describe(task);
       return { title: task.title, description, evidence: withoutMarks(evidence()), repositories };

@@ -24,8 +24,8 @@ export interface Forges {
   connect(input: NewForge, by: Actor): Promise<Forge>;
   remove(name: string, by: Actor): Promise<void>;
   repositories(name: string): Promise<{ repositories: ForgeRepository[]; more: boolean; warning?: string }>;
-  /** The forge that has a repository, and its path there. */
-  locate(repositoryUrl: string): { forge: Forge; path: string } | null;
+  /** The forge that has a repository, and its path there. Null for one that is not trusted with a forge's token. */
+  locate(repository: { url: string; trusted: boolean }): { forge: Forge; path: string } | null;
   /** What git uses for a repository that has no credential of its own. */
   credentialFor(address: RepositoryUrl): Credential | undefined;
   ask<T>(name: string, work: (client: ForgeClient) => Promise<T>, replies?: TransportOptions["replies"]): Promise<T>;
@@ -151,8 +151,8 @@ export async function createForges({ db, bus, transact, vault, settings }: Depen
       return { repositories: repositories.map((each) => ({ ...each, url: `${url}/${each.path}.git` })), ...rest };
     },
 
-    locate(repositoryUrl) {
-      const found = locate(parseRepositoryUrl(repositoryUrl));
+    locate({ url, trusted }) {
+      const found = trusted && locate(parseRepositoryUrl(url));
       return found ? { forge: present(found.row), path: found.path } : null;
     },
 

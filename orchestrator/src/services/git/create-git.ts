@@ -33,7 +33,7 @@ import { findBranch, pushesOf } from "./pushes/rows.ts";
 import { releaseSpecs } from "./pushes/specs.ts";
 import { keepFresh, recover } from "./rounds.ts";
 import { createService } from "./service/service.ts";
-import { createUpstream } from "./upstream/upstream.ts";
+import { createUpstream, type Remote } from "./upstream/upstream.ts";
 import { parseRepositoryUrl, type RepositoryUrl } from "./upstream/url.ts";
 import { createWeb } from "./upstream/web.ts";
 
@@ -45,8 +45,9 @@ export interface GitDependencies {
   settings: Pick<Settings, "home" | "fetchSeconds" | "privateHosts" | "proxy">;
   reporter: Reporter;
   author: () => Promise<Author>;
-  /** For a repository with no credential of its own: its forge's token. */
+  /** For a trusted repository with no credential of its own: its forge's token. */
   credentialFor?(address: RepositoryUrl): Credential | undefined;
+  isTeam?: Context["isTeam"];
   /** Where the server user's own git and SSH set-up is found. */
   env?: NodeJS.ProcessEnv;
   /** Before each new try at an upstream that is not answering. */
@@ -76,25 +77,31 @@ export function createGit(dependencies: GitDependencies): Git {
       await rm(folder, { recursive: true, force: true });
     }
   };
-  const remoteAt = (url: string, own: Credential | undefined) => {
+  function remoteAt({ url, trusted }: Pick<RepositoryRow, "url" | "trusted">, given: Credential | undefined): Remote {
     const address = parseRepositoryUrl(url);
-    return { address, credential: own ?? address.credential ?? dependencies.credentialFor?.(address) };
-  };
+    const own = given ?? address.credential;
+    if (own || !trusted) return { address, credential: own, confined: !trusted };
+    return { address, credential: dependencies.credentialFor?.(address), lent: true };
+  }
   const mirrorPath = (id: string) => join(root, `${id}.git`);
   const surroundings = { env, proxy: settings.proxy, knownHosts: join(settings.home, "known_hosts") };
+  const web = createWeb(settings, systemNetwork, closing);
   const context: Context = {
     ...dependencies,
     closing,
     inScratch,
-    upstream: createUpstream(surroundings, { inScratch, closing }),
-    web: createWeb(settings, systemNetwork, closing),
+    upstream: createUpstream(surroundings, web, { inScratch, closing }),
+    web,
     mirror(id) {
       const mirror = mirrors.get(id) ?? openMirror(mirrorPath(id));
       mirrors.set(id, mirror);
       return mirror;
     },
-    remoteOf: ({ url, credential }) =>
-      remoteAt(url, credential === null ? undefined : Credential.parse(JSON.parse(vault.open(credential)))),
+    remoteOf: ({ url, trusted, credential }) =>
+      remoteAt(
+        { url, trusted },
+        credential === null ? undefined : Credential.parse(JSON.parse(vault.open(credential))),
+      ),
     background(what, work) {
       const watched = work
         .catch((err: unknown) => closing.aborted || log.warn({ err }, `A background ${what} failed`))
@@ -113,14 +120,14 @@ export function createGit(dependencies: GitDependencies): Git {
     (await repositoriesOf(db, projectId)).map(({ id }) => context.mirror(id));
 
   return {
-    async attach({ id, url, credential, baseBranch }) {
-      const remote = remoteAt(url, credential);
+    async attach({ id, url, trusted = true, credential, baseBranch }) {
+      const remote = remoteAt({ url, trusted }, credential);
       return { url: remote.address.url, baseBranch: await makeMirror(context, id, remote, baseBranch) };
     },
     async verify(repository, { credential, baseBranch }) {
       const mirror = context.mirror(repository.id);
       const remote =
-        credential === undefined ? context.remoteOf(repository) : remoteAt(repository.url, credential ?? undefined);
+        credential === undefined ? context.remoteOf(repository) : remoteAt(repository, credential ?? undefined);
       const found = await survey(context, remote);
       if (baseBranch === undefined) return;
       const base = await baseBranchOf(mirror.path, remote, found, baseBranch);

@@ -30,10 +30,10 @@ function bounded(body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
 }
 
 /**
- * The requests made for one integration. The owner chose its host, so that may be private. The server there chooses
+ * The requests made for one integration. Its host may be private if an administrator chose it. The server there chooses
  * the other addresses, such as OAuth's, so those may not. Plain HTTP goes only straight to a private address.
  */
-export function createFetch({ settings, network }: Egress, serverUrl: string): FetchLike {
+export function createFetch({ settings, network }: Egress, serverUrl: string, trusted: boolean): FetchLike {
   const chosen = destinationOf(new URL(serverUrl));
   const dispatcherFor = createDispatchers(settings.proxy, network);
 
@@ -48,8 +48,13 @@ export function createFetch({ settings, network }: Egress, serverUrl: string): F
     if (!secure && (proxy || addresses.some(isPublic))) {
       throw refusal(`${authority} is not reached at a private address, so it needs HTTPS.`);
     }
-    const mayBePrivate = (chosen && authorityOf(chosen) === authority) || isListed(settings.privateHosts, destination);
+    const isChosen = chosen && authorityOf(chosen) === authority;
+    const mayBePrivate = (isChosen && trusted) || isListed(settings.privateHosts, destination);
     if (!mayBePrivate && !addresses.every(isPublic)) {
+      if (isChosen) {
+        const message = `${authority} is a private address, which only an administrator may connect.`;
+        throw new UserError("address_refused", message, { status: 403 });
+      }
       throw refusal(`The server named ${authority}, a private address. To allow it, add it to DESKHAND_PRIVATE_HOSTS.`);
     }
     return addresses;

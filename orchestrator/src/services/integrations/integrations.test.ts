@@ -262,9 +262,9 @@ test("a host that is not private is never asked over plain HTTP", async () => {
     resolve: async () => ["93.184.216.34"],
     dial: () => Promise.reject(new Error("Nothing is dialled")),
   };
-  await expect(createFetch({ settings: proxied, network }, "http://a.example")("http://a.example")).rejects.toThrow(
-    "needs HTTPS",
-  );
+  await expect(
+    createFetch({ settings: proxied, network }, "http://a.example", true)("http://a.example"),
+  ).rejects.toThrow("needs HTTPS");
   expect(site.seen).toEqual([]);
 });
 

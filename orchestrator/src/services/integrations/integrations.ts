@@ -64,7 +64,8 @@ export function createIntegrations(db: Db, store: Store): Integrations {
         throw new UserError("too_many_integrations", `A project may have ${MAX_INTEGRATIONS} integrations.`);
       }
       const holder = { read: async () => held, change: async () => held };
-      const tools = held.access.kind === "oauth" ? null : await (await store.remotes()).listTools({ url, holder });
+      const tools =
+        held.access.kind === "oauth" ? null : await (await store.remotes()).listTools({ url, trusted: true, holder });
       const fields = {
         id: newId(),
         url,

@@ -10,6 +10,7 @@ import { createSessions } from "./sessions.ts";
 
 export interface Target {
   url: string;
+  trusted: boolean;
   holder: Holder;
 }
 export type Remotes = ReturnType<typeof createRemotes>;
@@ -35,7 +36,7 @@ async function masked<T>({ url, holder }: Target, work: (held: Held) => Promise<
 /** All contact with remote MCP servers. It is loaded at first need, since the SDK is heavy. */
 export function createRemotes(egress: Egress) {
   const sessions = createSessions(sparesSession);
-  const remoteOf = ({ url }: Target) => ({ url, fetch: createFetch(egress, url) });
+  const remoteOf = ({ url, trusted }: Target) => ({ url, fetch: createFetch(egress, url, trusted) });
   const open = (target: Target) => openSession(target.url, authorize(remoteOf(target), target.holder));
 
   return {

@@ -24,7 +24,7 @@ export interface StoreDependencies extends Pick<Egress, "settings"> {
 }
 export type Store = ReturnType<typeof createStore>;
 
-const CHANGED = { type: "changed", topic: "integrations", id: null } as const;
+const changed = (projectId: string) => ({ type: "changed", topic: "integrations", id: projectId }) as const;
 
 /** What the owner's side and the sandboxes' side of integrations share. */
 export function createStore({ db, bus, transact, vault, settings }: StoreDependencies) {
@@ -39,7 +39,7 @@ export function createStore({ db, bus, transact, vault, settings }: StoreDepende
 
   async function update(row: IntegrationRow, fields: Partial<IntegrationRow>): Promise<IntegrationRow> {
     const [updated] = await db.update(integrations).set(fields).where(eq(integrations.id, row.id)).returning();
-    bus.publish(CHANGED);
+    bus.publish(changed(row.projectId));
     return updated ?? row;
   }
 
@@ -66,7 +66,7 @@ export function createStore({ db, bus, transact, vault, settings }: StoreDepende
         if (held !== old) await update(row, { credential: seal(held) });
         return held;
       });
-    return { url: row.url, holder: { read, change } };
+    return { url: row.url, trusted: row.trusted, holder: { read, change } };
   }
 
   return {
@@ -78,7 +78,7 @@ export function createStore({ db, bus, transact, vault, settings }: StoreDepende
       transact(async (unit) => {
         await work(unit.tx);
         await record(unit, action, text, { project });
-        unit.publish(CHANGED);
+        unit.publish(changed(project));
       }, by),
     targetOf,
     update,

@@ -1,5 +1,5 @@
 import type { RelayedTool } from "@deskhand/protocol/link";
-import { jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
+import { boolean, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
@@ -16,6 +16,8 @@ export const integrations = pgTable(
       .references(() => projects.id, { onDelete: "cascade" }),
     name: text("name").notNull(),
     url: text("url").notNull(),
+    /** An administrator gave the address, so it may be private. */
+    trusted: boolean("trusted").notNull().default(true),
     /** A `Held` as JSON, sealed by the vault. */
     credential: text("credential").notNull(),
     /** JSON as text: `jsonb` would reorder a schema's properties, and refuse some strings. */

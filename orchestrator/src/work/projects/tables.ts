@@ -3,19 +3,24 @@ import { sql } from "drizzle-orm";
 import { boolean, jsonb, pgTable, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
 
-export const projects = pgTable("projects", {
-  id: text("id").primaryKey(),
-  name: text("name").notNull().unique(),
-  /** Only what was chosen. Read it through `settingsOf`. */
-  settings: jsonb("settings").$type<Partial<ProjectSettings>>().notNull().default({}),
-  /** The startup script from the project's YAML, used while the branch has none. */
-  yamlStartup: text("yaml_startup"),
-  /** Likewise the setup script. */
-  yamlSetup: text("yaml_setup"),
-  /** The titles of the tasks that its YAML has added, so that none is added again. */
-  yamlTasks: jsonb("yaml_tasks").$type<string[]>().notNull().default([]),
-  createdAt: createdAt(),
-});
+export const projects = pgTable(
+  "projects",
+  {
+    id: text("id").primaryKey(),
+    name: text("name").notNull(),
+    /** Only what was chosen. Read it through `settingsOf`. */
+    settings: jsonb("settings").$type<Partial<ProjectSettings>>().notNull().default({}),
+    /** The startup script from the project's YAML, used while the branch has none. */
+    yamlStartup: text("yaml_startup"),
+    /** Likewise the setup script. */
+    yamlSetup: text("yaml_setup"),
+    /** The titles of the tasks that its YAML has added, so that none is added again. */
+    yamlTasks: jsonb("yaml_tasks").$type<string[]>().notNull().default([]),
+    createdAt: createdAt(),
+  },
+  // Everyone's Quick tasks has the same name, which the first person's keeps from other projects.
+  (table) => [uniqueIndex().on(table.name).where(sql`${table.id} not like 'quick-tasks-%'`)],
+);
 export type ProjectRow = typeof projects.$inferSelect;
 
 export const repositories = pgTable(
@@ -32,6 +37,8 @@ export const repositories = pgTable(
     credentialKind: text("credential_kind").$type<"none" | "token" | "ssh">().notNull().default("none"),
     /** A `Credential` as JSON, sealed by the vault. */
     credential: text("credential"),
+    /** An administrator has vouched for its address, so it may be private, and use the server's credentials. */
+    trusted: boolean("trusted").notNull().default(true),
     problem: text("problem"),
     /** Once removed from its project, it is kept only for the plans and diffs of the tasks that pin it. */
     removedAt: moment("removed_at"),

@@ -15,6 +15,8 @@ export interface Context extends Scratch {
   log: Log;
   reporter: Reporter;
   author(): Promise<Author>;
+  /** Whether there is more than one person. */
+  isTeam?(): boolean;
   upstream: Upstream;
   web: Web;
   mirror(repositoryId: string): Mirror;

@@ -24,6 +24,7 @@ export interface Git {
   attach(input: {
     id: string;
     url: string;
+    trusted?: boolean;
     credential?: Credential | undefined;
     baseBranch?: string | undefined;
   }): Promise<{ url: string; baseBranch: string }>;

@@ -15,7 +15,7 @@ export type Operation = "download" | "upload";
 export interface Endpoint {
   url: string;
   headers: Record<string, string>;
-  /** The attached repository's own origin: the only one that may be private. */
+  /** A trusted repository's own origin: the only one that may be private. */
   trusted: string | undefined;
 }
 
@@ -32,22 +32,26 @@ export async function endpointOf(
     const granted = await authenticate(context, remote, operation);
     if (granted) {
       const { hostname, origin } = new URL(granted.href);
-      const trusted = hostname === address.host ? origin : undefined;
+      const trusted = hostname === address.host && !remote.confined ? origin : undefined;
       return { url: granted.href.replace(/\/+$/, ""), headers: granted.header ?? {}, trusted };
     }
   }
   if (elsewhere && address.kind === "path") return { url: elsewhere, headers: {}, trusted: undefined };
   const own = anonymousUrl(address);
-  const url = elsewhere ?? `${own.href.replace(/(\.git)?$/, ".git")}/info/lfs`;
-  if (remote.confinement || new URL(url).origin !== own.origin) return { url, headers: {}, trusted: undefined };
-  const login = await loginOf(context, remote, own);
+  const usual = `${own.href.replace(/(\.git)?$/, ".git")}/info/lfs`;
+  const url = elsewhere ?? usual;
+  if (new URL(url).origin !== own.origin) return { url, headers: {}, trusted: undefined };
+  // Any member can change `.lfsconfig`, and so must not be able to aim the server's login at another repository.
+  const strays = ![usual, `${own.href}/info/lfs`].includes(url) && remote.lent;
+  const login = strays && context.isTeam?.() ? null : await loginOf(context, remote, own);
   const headers: Endpoint["headers"] = login ? { authorization: `Basic ${Buffer.from(login).toString("base64")}` } : {};
-  return { url, headers, trusted: own.origin };
+  return { url, headers, trusted: remote.confined ? undefined : own.origin };
 }
 
 async function loginOf(context: Context, remote: Remote, url: URL): Promise<string | null> {
   const { address, credential } = remote;
   if (credential) return credential.kind === "token" ? `${usernameFor(address, credential)}:${credential.token}` : null;
+  if (remote.confined) return null;
   return context.upstream.withAccess(remote, async (access, folder) => {
     const asking = streamGit(folder, ["credential", "fill"], { ...access, input: `url=${url}\n\n`, timeoutMs: 30_000 });
     // It fails when the server's user has no login for that host.

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { destinationOf } from "../../../base/egress/address.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
@@ -61,7 +60,7 @@ export function createSubmodules(context: Context): Submodules {
   }
 
   /** Git cannot vet redirects, so they are followed here, and git is then held to the address that answered. */
-  async function confine(address: RepositoryUrl): Promise<Remote> {
+  async function locate(address: RepositoryUrl): Promise<Remote> {
     const suffix = "/info/refs?service=git-upload-pack";
     const probe = await context.web.send(new URL(anonymousUrl(address).href + suffix), {
       method: "GET",
@@ -72,16 +71,8 @@ export function createSubmodules(context: Context): Submodules {
       const message = `${address.url} is private or missing. Attach it to the project, with a credential.`;
       throw new UpstreamError("refused", "repository_refused", message);
     }
-    const pinned = (await context.web.vet(probe.url)).map((ip) => (ip.includes(":") ? `[${ip}]` : ip));
-    const confinement: [string, string][] = [["http.followRedirects", "false"]];
-    if (pinned.length > 0) {
-      confinement.push([
-        "http.curloptResolve",
-        `${probe.url.hostname}:${destinationOf(probe.url)?.port}:${pinned.join(",")}`,
-      ]);
-    }
     const final = parseRepositoryUrl(probe.url.origin + probe.url.pathname.replace(/\/info\/refs$/, ""));
-    return { address: final, credential: undefined, confinement };
+    return { address: final, credential: undefined, confined: true };
   }
 
   async function fetchStranger(mirror: Mirror, remote: Remote): Promise<void> {
@@ -135,8 +126,8 @@ export function createSubmodules(context: Context): Submodules {
         const path = join(root.mirror.path, "modules", `${hash.slice(0, 32)}.git`);
         const mirror = mirrors.get(path) ?? openMirror(path);
         mirrors.set(path, mirror);
-        source = { mirror, address, commits, remote: () => confine(address) };
-        await ensure(source, async () => fetchStranger(mirror, await confine(address)));
+        source = { mirror, address, commits, remote: () => locate(address) };
+        await ensure(source, async () => fetchStranger(mirror, await locate(address)));
       }
       return source;
     },

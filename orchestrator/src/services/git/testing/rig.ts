@@ -41,6 +41,8 @@ export async function createRig(db: Db) {
   const say = async (entry: (typeof said)[number]) => {
     if (!said.some(({ taskId, key }) => key && key === entry.key && taskId === entry.taskId)) said.push(entry);
   };
+  /** What the server around git would say. Change it as the test runs. */
+  const around = { isTeam: false, forgeToken: undefined as string | undefined };
   const launch = ({ privateHosts = [] as string[], fetchSeconds = 3600, retryDelaysMs = [10, 10] } = {}) =>
     createGit({
       db,
@@ -55,6 +57,8 @@ export async function createRig(db: Db) {
       author: async () => ({ name: "Deskhand Test", email: "test@example.com" }),
       env: { HOME: userHome, GIT_CONFIG_NOSYSTEM: "1" },
       retryDelaysMs,
+      isTeam: () => around.isTeam,
+      credentialFor: () => (around.forgeToken ? { kind: "token", token: around.forgeToken } : undefined),
     });
   let stopJobs = async () => {};
   let git = launch();
@@ -130,6 +134,7 @@ export async function createRig(db: Db) {
     projectId,
     changes,
     cleanups,
+    around,
     reload,
     addTask,
     get git() {
@@ -142,13 +147,22 @@ export async function createRig(db: Db) {
       cleanups.push(host.close);
       return host;
     },
-    async attach(url: string, options: { credential?: Credential; baseBranch?: string } = {}): Promise<RepositoryRow> {
+    async attach(
+      url: string,
+      options: { credential?: Credential; baseBranch?: string; trusted?: boolean } = {},
+    ): Promise<RepositoryRow> {
       const id = newId();
       const found = await git.attach({ id, url, ...options });
       const { name, credential = options.credential } = parseRepositoryUrl(url);
-      await db
-        .insert(repositories)
-        .values({ id, projectId, name, ...found, primary: attached++ === 0, credential: sealed(credential) });
+      await db.insert(repositories).values({
+        id,
+        projectId,
+        name,
+        ...found,
+        trusted: options.trusted,
+        primary: attached++ === 0,
+        credential: sealed(credential),
+      });
       return reload({ id });
     },
     async replaceCredential({ id }: RepositoryRow, credential: Credential) {

@@ -14,6 +14,12 @@ export interface Access {
   env: Record<string, string>;
 }
 
+/** What holds git, or its ssh, to an address that was checked. */
+export interface Confinement {
+  config: Config;
+  ssh: string[];
+}
+
 export interface Surroundings {
   /** The server's own environment. */
   env: NodeJS.ProcessEnv;
@@ -64,13 +70,20 @@ function isEncrypted(key: string): boolean {
   return /ENCRYPTED/.test(key) || body.subarray(0, 60).includes("bcrypt");
 }
 
-/** `ownLogin` lets the server user's credential helpers, SSH agent and URL rewrites take part. */
+/** With no credential and no confinement, the server user's credential helpers, SSH agent and URL rewrites take part. */
 export async function accessTo(
   address: RepositoryUrl,
-  { credential, ownLogin, folder }: { credential: Credential | undefined; ownLogin: boolean; folder: string },
+  {
+    credential,
+    confinement,
+    folder,
+  }: { credential: Credential | undefined; confinement?: Confinement; folder: string },
   { env: own, proxy, knownHosts }: Surroundings,
 ): Promise<Access> {
+  const ownLogin = !credential && !confinement;
   const env: Record<string, string> = {
+    // With no home, curl looks up the server user's, and reads the `.netrc` there.
+    ...(confinement && { HOME: folder }),
     ...pick(own, ownLogin ? [...TRUST_VARIABLES, ...LOGIN_VARIABLES] : TRUST_VARIABLES),
     ...pick({ http_proxy: proxy.http, https_proxy: proxy.https, no_proxy: proxy.none }),
     GIT_ALLOW_PROTOCOL: address.kind === "ssh" || ownLogin ? "http:https:ssh" : "http:https",
@@ -79,6 +92,7 @@ export async function accessTo(
   };
   const inherited = (await ownConfig(own, folder)).filter(([key]) => (ownLogin ? LOGIN_KEYS : TRUST_KEYS).test(key));
   const config: Config = [["http.lowSpeedLimit", "1"], ["http.lowSpeedTime", "120"], ...inherited];
+  config.push(...(confinement?.config ?? []));
 
   const sshPath = (path: string) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
   const ssh = [
@@ -90,6 +104,7 @@ export async function accessTo(
     "UpdateHostKeys=no",
     "HashKnownHosts=no",
     `UserKnownHostsFile=${sshPath(knownHosts)}${ownLogin ? " ~/.ssh/known_hosts" : ""}`,
+    ...(confinement?.ssh ?? []),
   ];
   if (credential?.kind === "ssh") {
     const file = join(folder, "key");
@@ -99,7 +114,9 @@ export async function accessTo(
     ssh.push(`IdentityFile=${sshPath(file)}`, "IdentitiesOnly=yes", "IdentityAgent=none");
   }
   const ownSsh = ownLogin && (own.GIT_SSH_COMMAND ?? inherited.findLast(([key]) => key === "core.sshcommand")?.[1]);
-  env.GIT_SSH_COMMAND = [ownSsh || "ssh", ...ssh.map((option) => `-o ${quote(option)}`)].join(" ");
+  // The server user's SSH configuration can name keys, and hosts to go through.
+  const program = confinement ? "ssh -F none" : ownSsh || "ssh";
+  env.GIT_SSH_COMMAND = [program, ...ssh.map((option) => `-o ${quote(option)}`)].join(" ");
 
   if (credential?.kind === "token") {
     env.UPSTREAM_USERNAME = usernameFor(address, credential);

@@ -79,6 +79,10 @@ export function explain(remote: Remote, output: string, knownHosts: string): Ups
   ) {
     return refusedCredential(remote);
   }
+  if (remote.confined && /returned error: 30\d/.test(text)) {
+    const remedy = "Attach the address that it leads to, which often ends in .git.";
+    return refused("address_refused", `${url} redirects, which is followed only for a trusted repository. ${remedy}`);
+  }
   if (/Could not resolve host/i.test(text)) return unreachable(`The host ${host} is not known. Check the address.`);
   if (
     /repository.* not found|cannot find repo|could not be found|not appear to be a git repo|is this a git repo|: 404/i.test(

@@ -1,14 +1,18 @@
 import type { Credential } from "@deskhand/protocol";
 import { collect, GitError, streamGit } from "../core/run.ts";
 import { type Access, accessTo, programFor, type Surroundings } from "./access.ts";
+import { confine } from "./confine.ts";
 import { explain } from "./failures.ts";
 import type { RepositoryUrl } from "./url.ts";
+import type { Web } from "./web.ts";
 
 export interface Remote {
   address: RepositoryUrl;
   credential: Credential | undefined;
-  /** Set for an address that a repository's files gave: no login is used, and this config keeps git to that host. */
-  confinement?: Access["config"];
+  /** It has no credential of its own. A forge's token or the server's login is used, which opens others too. */
+  lent?: boolean;
+  /** No administrator has vouched for the address. It must be public, and gets nothing of the server's own. */
+  confined?: boolean;
 }
 
 interface Line {
@@ -33,14 +37,13 @@ export interface Upstream {
 
 const TRANSFER_TIMEOUT_MS = 60 * 60_000;
 
-export function createUpstream(surroundings: Surroundings, { inScratch, closing }: Scratch): Upstream {
+export function createUpstream(surroundings: Surroundings, web: Web, { inScratch, closing }: Scratch): Upstream {
   const withAccess: Upstream["withAccess"] = (remote, work) =>
     inScratch(async (folder) => {
-      const { address, credential, confinement } = remote;
+      const { address, credential } = remote;
+      const confinement = remote.confined ? await confine(web, remote) : undefined;
       if (address.kind === "path") return work({ config: [], env: { GIT_ALLOW_PROTOCOL: "file" } }, folder);
-      const ownLogin = !credential && !confinement;
-      const { config, env } = await accessTo(address, { credential, ownLogin, folder }, surroundings);
-      return work({ config: [...config, ...(confinement ?? [])], env }, folder);
+      return work(await accessTo(address, { credential, confinement, folder }, surroundings), folder);
     });
 
   return {

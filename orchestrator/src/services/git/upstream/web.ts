@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { Readable } from "node:stream";
-import { authorityOf, destinationOf, isListed, isPublic } from "../../../base/egress/address.ts";
+import { authorityOf, type Destination, destinationOf, isListed, isPublic } from "../../../base/egress/address.ts";
 import { createClient, describeFault, followRedirects, type Reply } from "../../../base/egress/client.ts";
 import type { Network } from "../../../base/egress/network.ts";
 import { proxyFor } from "../../../base/egress/proxy.ts";
@@ -20,6 +20,8 @@ export interface WebRequest {
 export interface Web {
   /** Refuses a private address. Returns what the host resolved to, for the caller to pin; nothing if none is needed. */
   vet(url: URL): Promise<string[]>;
+  /** The same for a connection that no proxy carries. */
+  vetDirect(destination: Destination): Promise<string[]>;
   /** Follows redirects, vetting each. Headers go to the first origin only. */
   send(url: URL, request: WebRequest): Promise<Reply & { url: URL }>;
 }
@@ -39,22 +41,25 @@ export function createWeb(
   async function vet(url: URL): Promise<string[]> {
     const destination = destinationOf(url);
     if (!destination) throw refuse(`${url.protocol}//${url.host} is not a web address.`);
+    return check(destination, proxyFor(proxy, destination, url.protocol === "https:") !== undefined);
+  }
+
+  async function check(destination: Destination, byProxy: boolean): Promise<string[]> {
     if (isListed(privateHosts, destination)) return [];
     const { host } = destination;
     const found = await addressesOf(network, host).catch(() => []);
     if (!found.every(isPublic)) {
-      const remedy = "Attach the repository to the project, or add it to DESKHAND_PRIVATE_HOSTS.";
+      const remedy = "An administrator can attach the repository to the project, or add it to DESKHAND_PRIVATE_HOSTS.";
       throw refuse(`${authorityOf(destination)} is a private address. ${remedy}`);
     }
     // Behind a proxy, outside names often resolve only there.
-    if (found.length === 0 && !proxyFor(proxy, destination, url.protocol === "https:")) {
-      throw unreachable(`The host ${host} is not known.`);
-    }
+    if (found.length === 0 && !byProxy) throw unreachable(`The host ${host} is not known.`);
     return isIP(host) ? [] : found;
   }
 
   return {
     vet,
+    vetDirect: (destination) => check(destination, false),
     async send(first, { method, headers = {}, body, trusted }) {
       const harmless = Object.fromEntries(
         Object.entries(headers).filter(([name]) => /^(accept|content-\w+)$/i.test(name)),
