@@ -24,6 +24,7 @@ const UPGRADE = {
 /** Every door whose rule is not the default, `owner`. Opening one to more callers takes a line here. */
 const EXCEPTIONS = {
   "POST /sign-in-links": "root",
+  "POST /people": "root",
   "GET /tokens": "root",
   "POST /tokens": "root",
   "DELETE /tokens/{token}": "root",

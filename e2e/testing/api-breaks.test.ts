@@ -1,10 +1,16 @@
-import { type Route, route, type Socket } from "@deskhand/protocol";
+import { may, type Route, route, type Socket } from "@deskhand/protocol";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { describeApi } from "../../orchestrator/src/api/http/openapi.ts";
 import { type ApiDocument, apiBreaks } from "./api-breaks.ts";
 
-const ROUTE = route({ method: "POST", path: "/carts", summary: "", response: z.object({}) });
+const ROUTE = route({
+  method: "POST",
+  path: "/carts",
+  summary: "",
+  access: may("work", "self"),
+  response: z.object({}),
+});
 const text = z.string();
 const one = (a: z.ZodType) => z.object({ a });
 const cat = z.object({ kind: z.literal("cat"), lives: z.int() });
@@ -19,8 +25,8 @@ const breaks = (before: Partial<Route>, after: Partial<Route>) =>
 test.each<[string, Partial<Route>, Partial<Route>]>([
   ["POST /api/v1/carts is gone", {}, { path: "/baskets" }],
   ["POST /api/v1/carts is gone", {}, { method: "PUT" }],
-  ["access went from viewer to owner", { access: "viewer" }, {}],
-  ["access went from metrics to viewer", { access: "metrics" }, { access: "viewer" }],
+  ["access went from viewer to owner", { access: may("watch", "task") }, {}],
+  ["access went from metrics to viewer", { access: may("metrics", "installation") }, { access: may("watch", "task") }],
   ["parameters.a is gone", { query: one(text.optional()) }, {}],
   ["parameters.a is now required", {}, { query: one(text) }],
   ["parameters.a now has the maximum 5", { query: one(z.int().max(9)) }, { query: one(z.int().max(5)) }],
@@ -80,14 +86,14 @@ test.each<[string, z.ZodType, z.ZodType]>([
 test("a dropped socket, and a changed error reply, are breaks", () => {
   const after = documentOf({});
   after.components.responses.Failure = { content: { "application/json": { schema: { type: "string" } } } };
-  expect(apiBreaks(documentOf({}, [{ path: "/events", access: "owner" }]), after)).toEqual([
+  expect(apiBreaks(documentOf({}, [{ path: "/events", access: may("read", "self") }]), after)).toEqual([
     "The socket /api/v1/events is gone",
     "Failure may now be string",
   ]);
 });
 
 test.each<[string, Partial<Route>, Partial<Route>]>([
-  ["wider access", {}, { access: "viewer" }],
+  ["wider access", {}, { access: may("watch", "task") }],
   ["an optional input", { body: z.object({}) }, { body: one(text.default("x")), query: one(text.optional()) }],
   ["an input made optional", { body: one(text) }, { body: one(text.nullish()) }],
   ["a wider limit", { body: z.int().max(3) }, { body: z.number().max(9) }],

@@ -20,6 +20,13 @@ export function notFound(what: string, name: string): UserError {
   return new UserError(`${what}_not_found`, `There is no ${what} ${JSON.stringify(name)}.`, { status: 404 });
 }
 
+/** Undefined in the place of a `notFound`. */
+export function orMissing<T>(finding: Promise<T>): Promise<T | undefined> {
+  return finding.catch((error) =>
+    error instanceof UserError && error.status === 404 ? undefined : Promise.reject(error),
+  );
+}
+
 /** The request is sound, but not in the present state. */
 export function conflict(code: string, message: string, details?: unknown): UserError {
   return new UserError(code, message, { status: 409, details });

@@ -4,7 +4,7 @@ import type { Need, Task } from "@deskhand/protocol";
 import type { Column, SQL } from "drizzle-orm";
 import type { Job } from "../base/jobs/jobs.ts";
 import type { Caller, OutwardHandler, ProjectCaller } from "../base/outward.ts";
-import type { Handler, SocketHandler } from "../base/routes/handler.ts";
+import type { Handler, Locator, SocketHandler } from "../base/routes/handler.ts";
 import type { Link } from "./sandboxes/link.ts";
 
 /** What answers under one host name. */
@@ -17,6 +17,8 @@ export interface Host {
 export interface Feature {
   routes?: Handler[];
   sockets?: SocketHandler[];
+  /** By the name of the parameter. */
+  locators?: Record<string, Locator>;
   /** Takes every request with this `Host` header, if it is one of the part's own. The part then decides who may pass. */
   hostNamed?(name: string | undefined): Host | undefined;
   /** A browser has signed out. */

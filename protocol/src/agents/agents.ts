@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Opinion } from "../api/opinions.ts";
 import { ModelFormat } from "../api/providers.ts";
-import { route } from "../api/route.ts";
+import { may, route } from "../api/route.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { custom } from "./custom.ts";
@@ -53,12 +53,14 @@ export const agentApi = {
     method: "GET",
     path: "/agents",
     summary: "List the agent programs, and say which are installed",
+    access: may("read", "installation"),
     response: z.array(AgentStatus),
   }),
   install: route({
     method: "POST",
     path: "/agents/:agent/install",
     summary: "Install an agent on the server, and answer when that is done",
+    access: may("administer", "installation"),
     response: AgentStatus,
   }),
 };

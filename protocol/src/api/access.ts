@@ -1,5 +1,7 @@
 import * as z from "zod";
-import { Done, route, Timestamp } from "./route.ts";
+import { Reference } from "./bounds.ts";
+import { Person } from "./roles.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 
 const DAY_SECONDS = 24 * 3600;
@@ -11,6 +13,9 @@ export const Token = z.object({
   id: z.string(),
   name: z.string(),
   scope: TokenScope,
+  person: Person,
+  projectId: z.string().nullable().describe("The one project that it reaches"),
+  readOnly: z.boolean(),
   createdAt: Timestamp,
   expiresAt: Timestamp.nullable(),
   usedAt: Timestamp.nullable().describe("To within a minute"),
@@ -25,6 +30,9 @@ export const NewToken = z.object({
     .max(60)
     .regex(/^\P{C}*$/u, "A name cannot hold control characters"),
   scope: TokenScope.default("full"),
+  user: Reference.optional().describe("Whose it is, by id or name; by default the caller's. For administrators"),
+  project: Reference.optional().describe("The one project that it may reach, by id or name"),
+  readOnly: z.boolean().default(false).describe("It may change nothing"),
   seconds: z
     .int()
     .min(1)
@@ -35,12 +43,18 @@ export const NewToken = z.object({
 export type NewToken = z.infer<typeof NewToken>;
 
 export const tokenApi = {
-  list: route({ method: "GET", path: "/tokens", summary: "List API tokens", access: "root", response: z.array(Token) }),
+  list: route({
+    method: "GET",
+    path: "/tokens",
+    summary: "List one's API tokens. An administrator gets everyone's",
+    access: may("credentials", "self"),
+    response: z.array(Token),
+  }),
   create: route({
     method: "POST",
     path: "/tokens",
     summary: "Make a named API token. Its secret is shown only this once",
-    access: "root",
+    access: may("credentials", "self"),
     body: NewToken,
     response: Token.extend({ secret: z.string() }),
   }),
@@ -48,7 +62,7 @@ export const tokenApi = {
     method: "DELETE",
     path: "/tokens/:token",
     summary: "Revoke a token, with the view-only links that it made, and close its connections",
-    access: "root",
+    access: may("credentials", "self"),
     response: Done,
   }),
 };
@@ -69,6 +83,7 @@ export const shareApi = {
     method: "GET",
     path: "/shares",
     summary: "List the view-only links that have not expired",
+    access: may("read", "self"),
     query: z.object({ task: z.string().max(100).optional() }),
     response: z.array(Share),
   }),
@@ -76,6 +91,7 @@ export const shareApi = {
     method: "POST",
     path: "/tasks/:task/shares",
     summary: "Make a view-only link to a task's desktop and thread. It is shown only this once",
+    access: may("maintain", "task"),
     body: z.object({
       seconds: z
         .int()
@@ -89,6 +105,7 @@ export const shareApi = {
     method: "DELETE",
     path: "/shares/:share",
     summary: "Revoke a view-only link, and close its connections",
+    access: may("maintain", "share"),
     response: Done,
   }),
   open: route({
@@ -103,7 +120,7 @@ export const shareApi = {
     method: "GET",
     path: "/tasks/:task/view",
     summary: "Show a task as a view-only link sees it",
-    access: "viewer",
+    access: may("watch", "task"),
     response: Task,
   }),
 };

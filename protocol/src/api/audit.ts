@@ -1,13 +1,15 @@
 import * as z from "zod";
-import { route, Timestamp } from "./route.ts";
+import { Person } from "./roles.ts";
+import { may, route, Timestamp } from "./route.ts";
 
 export const Actor = z.object({
   kind: z
     .enum(["browser", "owner_token", "token", "viewer", "stranger", "deskhand"])
     .describe(
-      "The owner's cookie, the data folder's token, a named token, a view-only link, nobody known, or the server",
+      "A person's cookie, the data folder's token, a named token, a view-only link, nobody known, or the server",
     ),
   name: z.string().describe("For a named token, its name"),
+  person: Person.optional().describe("Whose browser or token it was, by the name that they had then"),
   address: z.string().nullable().describe("Where the request came from"),
 });
 export type Actor = z.infer<typeof Actor>;
@@ -36,6 +38,7 @@ export const auditApi = {
     method: "GET",
     path: "/audit",
     summary: "A page of the audit log, newest first",
+    access: may("read", "self"),
     query: z.object({
       action: Filter.describe("An action, or its subject alone"),
       actor: Filter.describe("An actor's name"),

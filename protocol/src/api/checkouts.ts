@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Commit, route } from "./route.ts";
+import { Commit, may, route } from "./route.ts";
 
 export const RepositoryCheckout = z.object({
   repository: z.string(),
@@ -23,12 +23,14 @@ export const checkoutApi = {
     method: "GET",
     path: "/tasks/:task/checkout",
     summary: "The commits that hold a task's branch and its uncommitted work",
+    access: may("read", "task"),
     response: Checkout,
   }),
   pack: route({
     method: "GET",
     path: "/tasks/:task/checkout/pack",
     summary: "Those commits of one repository, with their history, as a git pack",
+    access: may("read", "task"),
     query: z.object({
       repository: z.string().max(200),
       base: Commit.optional(),

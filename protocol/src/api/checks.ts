@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { QueryFlag } from "./bounds.ts";
-import { Commit, route, Timestamp } from "./route.ts";
+import { Commit, may, route, Timestamp } from "./route.ts";
 
 export const MAX_CHECKS = 20;
 
@@ -83,24 +83,28 @@ export const checkApi = {
     method: "GET",
     path: "/tasks/:task/checks",
     summary: "List the results of a task's checks. There are none until it has commits",
+    access: may("read", "task"),
     response: Checks,
   }),
   run: route({
     method: "POST",
     path: "/tasks/:task/checks",
     summary: "Run the checks again on the task's newest commit, unless they are under way. Returns at once",
+    access: may("work", "task"),
     response: Checks,
   }),
   send: route({
     method: "POST",
     path: "/tasks/:task/checks/send",
     summary: "Send the failed checks and their logs to the agent, also those that fail on the base branch",
+    access: may("work", "task"),
     response: Checks,
   }),
   log: route({
     method: "GET",
     path: "/tasks/:task/checks/:check/log",
     summary: "Read a check's log. With the `run` and `end` of an earlier reply, only what is new",
+    access: may("read", "task"),
     query: z.object({
       base: QueryFlag.optional().describe("The log of its run on the base branch, which follows a failure"),
       run: z.string().max(100).optional(),

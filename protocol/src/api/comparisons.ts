@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { AgentChoice, Keyed, NewTask, Task } from "./tasks.ts";
 import { TurnNumber } from "./turns.ts";
 
@@ -43,6 +43,7 @@ export const comparisonApi = {
     method: "POST",
     path: "/projects/:project/comparisons",
     summary: "Start one prompt as several tasks, each with its own agent, model or hint",
+    access: may("work", "project"),
     body: NewComparison.extend(Keyed.shape),
     response: z.array(Task),
   }),
@@ -50,6 +51,7 @@ export const comparisonApi = {
     method: "POST",
     path: "/tasks/:task/fork",
     summary: "Start a new task from this one's commits, uncommitted work and conversation, now or before a turn",
+    access: may("work", "task"),
     body: NewFork.extend(Keyed.shape),
     response: Task,
   }),
@@ -57,6 +59,7 @@ export const comparisonApi = {
     method: "POST",
     path: "/tasks/:task/keep",
     summary: "Keep this approach, and cancel those that it is compared with",
+    access: may("work", "task"),
     response: Kept,
   }),
 };
@@ -71,6 +74,7 @@ export const followUpApi = {
     method: "POST",
     path: "/tasks/:task/follow-ups",
     summary: "Start a new task from a done one's merged result, with its conversation",
+    access: may("work", "task"),
     body: NewFollowUp.extend(Keyed.shape),
     response: Task,
   }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route, Timestamp } from "./route.ts";
+import { may, route, Timestamp } from "./route.ts";
 import { ScriptChange, Startup, StartupVersion } from "./startup.ts";
 
 export const SETUP_PATH = ".helix/setup.sh";
@@ -35,12 +35,14 @@ export const environmentApi = {
     method: "GET",
     path: "/projects/:project/environment",
     summary: "Show the state of a project's environment",
+    access: may("read", "project"),
     response: Environment,
   }),
   log: route({
     method: "GET",
     path: "/projects/:project/environment/log",
     summary: "Read the log of the latest build. With the `build` and `end` of an earlier reply, only what is new",
+    access: may("read", "project"),
     query: z.object({ build: z.string().max(100).optional(), end: z.coerce.number().int().min(0).optional() }),
     response: EnvironmentLog,
   }),
@@ -48,12 +50,14 @@ export const environmentApi = {
     method: "POST",
     path: "/projects/:project/environment/build",
     summary: "Begin to build the environment afresh. Its state is `building` until that has ended",
+    access: may("work", "project"),
     response: Environment,
   }),
   drop: route({
     method: "DELETE",
     path: "/projects/:project/environment",
     summary: "Delete the environment, and end a build that is under way",
+    access: may("maintain", "project"),
     response: Environment,
   }),
 };
@@ -64,12 +68,14 @@ export const setupApi = {
     method: "GET",
     path: "/projects/:project/setup",
     summary: "Show the setup script as it is upstream",
+    access: may("read", "project"),
     response: Startup,
   }),
   save: route({
     method: "PUT",
     path: "/projects/:project/setup",
     summary: "Commit and push the setup script, unless it changed since the commit that was seen",
+    access: may("maintain", "project"),
     body: ScriptChange,
     response: Startup,
   }),
@@ -77,6 +83,7 @@ export const setupApi = {
     method: "GET",
     path: "/projects/:project/setup/history",
     summary: "List the setup script's versions, newest first",
+    access: may("read", "project"),
     response: z.array(StartupVersion),
   }),
 };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Access } from "./route.ts";
+import { type Access, may } from "./route.ts";
 import { Task } from "./tasks.ts";
 import { Entry } from "./threads.ts";
 
@@ -11,21 +11,21 @@ export interface Socket {
 /** WebSockets under `/api/v1`. One that cannot serve closes with `SOCKET_REFUSED` and a readable reason. */
 export const sockets = {
   /** `ServerEvent`s as JSON text, and `ClientEvent`s back. */
-  events: { path: "/events", access: "owner" },
+  events: { path: "/events", access: may("read", "self") },
   /** As `events`, but only the entries of one task, and the task as a view-only link sees it. */
-  view: { path: "/tasks/:task/view", access: "viewer" },
+  view: { path: "/tasks/:task/view", access: may("watch", "task") },
   /** The desktop, as RFB with no password in binary messages. Text messages are `ViewerSettings`. */
-  screen: { path: "/tasks/:task/screen", access: "viewer" },
+  screen: { path: "/tasks/:task/screen", access: may("watch", "task") },
   /** Control of the desktop, for as long as it is open: a `ControlGrant`, and `ControlRequest`s back. `?takeOver` */
-  control: { path: "/tasks/:task/control", access: "owner" },
+  control: { path: "/tasks/:task/control", access: may("work", "task") },
   /** The Terminal tab's shell: its recent output and then the new, and `TerminalRequest` lines back, `size` first. */
-  terminal: { path: "/tasks/:task/terminal", access: "owner" },
+  terminal: { path: "/tasks/:task/terminal", access: may("work", "task") },
   /** A command in the sandbox, as the frames of `link/frames.ts`. */
-  exec: { path: "/tasks/:task/exec", access: "owner" },
+  exec: { path: "/tasks/:task/exec", access: may("work", "task") },
   /** One TCP connection to a port of the sandbox, as binary messages. An empty message ends the caller's half. */
-  port: { path: "/tasks/:task/ports/:port", access: "owner" },
+  port: { path: "/tasks/:task/ports/:port", access: may("work", "task") },
   /** Changes to a sandbox's files: `WatchRequest`s as JSON text, and `WatchEvent`s back. */
-  sessionFiles: { path: "/tasks/:task/session-files/watch", access: "owner" },
+  sessionFiles: { path: "/tasks/:task/session-files/watch", access: may("work", "task") },
 } as const satisfies Record<string, Socket>;
 
 export const SOCKET_REFUSED = 4000;
@@ -33,12 +33,14 @@ export const SOCKET_REFUSED = 4000;
 /**
  * What to load again. `id` is a project's for `startup` (which covers the setup script too), `environment` and
  * `usage`, and a task's for `plan`, `changes`, `opinions`, `network`, `recording` and `thread`.
+ * For `people` it is the person whose name or roles have changed.
  * For `files` it is the project's, also when the files are a task's, and null for the installation's.
  */
 export const Topic = z.enum([
   "access",
   "agents",
   "audit",
+  "people",
   "projects",
   "providers",
   "prices",

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 
 /** Forgejo speaks Gitea's API. */
@@ -72,19 +72,33 @@ export const NewPullRequests = z.object({
 export type NewPullRequests = z.infer<typeof NewPullRequests>;
 
 export const forgeApi = {
-  list: route({ method: "GET", path: "/forges", summary: "List the connected forges", response: z.array(Forge) }),
+  list: route({
+    method: "GET",
+    path: "/forges",
+    summary: "List the connected forges",
+    access: may("read", "installation"),
+    response: z.array(Forge),
+  }),
   connect: route({
     method: "POST",
     path: "/forges",
     summary: "Check a forge's token and store it, replacing the one for the same host",
+    access: may("administer", "installation"),
     body: NewForge,
     response: Forge,
   }),
-  remove: route({ method: "DELETE", path: "/forges/:forge", summary: "Forget a forge and its token", response: Done }),
+  remove: route({
+    method: "DELETE",
+    path: "/forges/:forge",
+    summary: "Forget a forge and its token",
+    access: may("administer", "installation"),
+    response: Done,
+  }),
   repositories: route({
     method: "GET",
     path: "/forges/:forge/repositories",
     summary: "List the repositories that a forge's token can push to",
+    access: may("administer", "installation"),
     response: z.object({
       repositories: z.array(ForgeRepository),
       more: z.boolean().describe("The list was cut short"),
@@ -95,6 +109,7 @@ export const forgeApi = {
     method: "GET",
     path: "/projects/:project/issue",
     summary: "Look up an issue that a task could start from",
+    access: may("work", "project"),
     query: z.object({ url: z.string().trim().max(2000) }),
     response: Issue,
   }),
@@ -105,12 +120,14 @@ export const pullApi = {
     method: "GET",
     path: "/tasks/:task/pull-requests/draft",
     summary: "Show what opening pull requests would send",
+    access: may("read", "task"),
     response: PullDraft,
   }),
   open: route({
     method: "POST",
     path: "/tasks/:task/pull-requests",
     summary: "Open a pull request for each changed repository that has none",
+    access: may("work", "task"),
     body: NewPullRequests,
     response: Task,
   }),
@@ -118,12 +135,14 @@ export const pullApi = {
     method: "POST",
     path: "/tasks/:task/pull-requests/refresh",
     summary: "Ask the forge about the task's pull requests now",
+    access: may("work", "task"),
     response: Task,
   }),
   release: route({
     method: "POST",
     path: "/tasks/:task/pull-requests/release",
     summary: "Send the feedback that is held to the agent, and count the rounds afresh",
+    access: may("work", "task"),
     response: Task,
   }),
 };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Done, route } from "./route.ts";
+import { Done, may, route } from "./route.ts";
 import { Keyed, Task } from "./tasks.ts";
 
 const IdentityPart = z
@@ -21,11 +21,18 @@ export const Installation = z.object({
 export type Installation = z.infer<typeof Installation>;
 
 export const installationApi = {
-  show: route({ method: "GET", path: "/installation", summary: "Show the installation", response: Installation }),
+  show: route({
+    method: "GET",
+    path: "/installation",
+    summary: "Show the installation",
+    access: may("read", "installation"),
+    response: Installation,
+  }),
   update: route({
     method: "PATCH",
     path: "/installation",
     summary: "Set the author of commits. Null returns to the server's git identity",
+    access: may("administer", "installation"),
     body: z.object({ author: Author.nullable() }),
     response: Installation,
   }),
@@ -33,6 +40,7 @@ export const installationApi = {
     method: "POST",
     path: "/demo",
     summary: "Start a task in the example project, on the scripted model",
+    access: may("administer", "installation"),
     body: Keyed,
     response: Task,
   }),
@@ -40,6 +48,7 @@ export const installationApi = {
     method: "POST",
     path: "/demo/wall",
     summary: "Start several tasks in the example project, which stop at different stages",
+    access: may("administer", "installation"),
     body: Keyed,
     response: z.array(Task),
   }),
@@ -50,8 +59,14 @@ export const accessApi = {
     method: "POST",
     path: "/sign-in-links",
     summary: "Make a sign-in link",
-    access: "root",
+    access: may("credentials", "installation"),
     response: z.object({ url: z.string() }),
   }),
-  signOut: route({ method: "DELETE", path: "/session", summary: "Sign this browser out", response: Done }),
+  signOut: route({
+    method: "DELETE",
+    path: "/session",
+    summary: "Sign this browser out",
+    access: may("read", "self"),
+    response: Done,
+  }),
 };

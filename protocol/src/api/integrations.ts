@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 import { SecretValue } from "./secrets.ts";
 
 export const IntegrationName = z
@@ -53,12 +53,14 @@ export const integrationApi = {
     method: "GET",
     path: "/projects/:project/integrations",
     summary: "List a project's integrations and their tools",
+    access: may("read", "project"),
     response: z.array(Integration),
   }),
   connect: route({
     method: "PUT",
     path: one,
     summary: "Check a remote MCP server and store it, replacing an integration of the same name",
+    access: may("maintain", "project"),
     body: NewIntegration,
     response: Integration,
   }),
@@ -66,6 +68,7 @@ export const integrationApi = {
     method: "POST",
     path: `${one}/sign-in`,
     summary: "Begin an OAuth sign-in, and give the address at which a person finishes it",
+    access: may("maintain", "project"),
     response: z.object({ url: z.string() }),
   }),
   callback: route({
@@ -86,14 +89,22 @@ export const integrationApi = {
     method: "POST",
     path: `${one}/check`,
     summary: "List an integration's tools again",
+    access: may("maintain", "project"),
     response: Integration,
   }),
   setTool: route({
     method: "PATCH",
     path: `${one}/tools`,
     summary: "Offer one of an integration's tools to agents, or withhold it",
+    access: may("maintain", "project"),
     body: z.object({ name: z.string().max(200), enabled: z.boolean() }),
     response: Integration,
   }),
-  remove: route({ method: "DELETE", path: one, summary: "Forget an integration and its credential", response: Done }),
+  remove: route({
+    method: "DELETE",
+    path: one,
+    summary: "Forget an integration and its credential",
+    access: may("maintain", "project"),
+    response: Done,
+  }),
 };

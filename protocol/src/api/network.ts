@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route, Timestamp } from "./route.ts";
+import { may, route, Timestamp } from "./route.ts";
 
 /** What becomes of a request to a host that nothing allows: it waits for a person, is refused, or passes. */
 export const NetworkMode = z.enum(["ask", "allowlist", "open"]);
@@ -55,18 +55,21 @@ export const networkApi = {
     method: "GET",
     path: "/tasks/:task/network",
     summary: "List the hosts that a task has asked for, and the decisions on them",
+    access: may("read", "task"),
     response: z.array(WebHost),
   }),
   pending: route({
     method: "GET",
     path: "/tasks/:task/network/pending",
     summary: "List the hosts that wait for a decision",
+    access: may("read", "task"),
     response: z.array(PendingHost),
   }),
   decide: route({
     method: "POST",
     path: "/tasks/:task/network/decisions",
     summary: "Allow or deny hosts, whether or not they have been asked for. Held requests go on, or are refused",
+    access: may("work", "task"),
     body: z.object({ hosts: z.array(Host).min(1).max(100), decision: WebDecision }),
     response: Hosts,
   }),
@@ -74,6 +77,7 @@ export const networkApi = {
     method: "POST",
     path: "/tasks/:task/network/revocations",
     summary: "Take back the task's or the project's decision on a host, and cut the connections that it allowed",
+    access: may("work", "task"),
     body: z.object({ host: Host }),
     response: z.object({ host: z.string(), was: WebDecision }),
   }),
@@ -81,6 +85,7 @@ export const networkApi = {
     method: "GET",
     path: "/network/preset",
     summary: "List the package and container registries that a project may allow as one",
+    access: may("read", "installation"),
     response: RegistryPreset,
   }),
 };

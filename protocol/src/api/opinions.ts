@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LineComment } from "./reviews.ts";
-import { Commit, Done, route, Timestamp } from "./route.ts";
+import { Commit, Done, may, route, Timestamp } from "./route.ts";
 import { AgentChoice, Task } from "./tasks.ts";
 
 export const opinionBounds = { comments: 50, commentLength: 4000, listed: 20 } as const;
@@ -70,12 +70,14 @@ export const opinionApi = {
     method: "GET",
     path: "/tasks/:task/opinions",
     summary: "List a task's last 20 second opinions with their comments, newest first",
+    access: may("read", "task"),
     response: z.array(Opinion),
   }),
   ask: route({
     method: "POST",
     path: "/tasks/:task/opinions",
     summary: "Have another agent review the task's newest commit, in a sandbox of its own",
+    access: may("work", "task"),
     body: NewOpinion,
     response: Opinion,
   }),
@@ -83,12 +85,14 @@ export const opinionApi = {
     method: "POST",
     path: "/tasks/:task/opinions/cancel",
     summary: "End the review that is under way. Its comments so far are kept",
+    access: may("work", "task"),
     response: Done,
   }),
   change: route({
     method: "PATCH",
     path: "/tasks/:task/opinions/comments",
     summary: "Reword a reviewer's comments, drop them, or make dropped ones drafts again",
+    access: may("work", "task"),
     body: z.object({
       comments: Numbers,
       text: LineComment.shape.text.optional(),
@@ -100,6 +104,7 @@ export const opinionApi = {
     method: "POST",
     path: "/tasks/:task/opinions/comments/send",
     summary: "Send a reviewer's draft comments to the task's agent, as one message",
+    access: may("work", "task"),
     body: z.object({ comments: Numbers }),
     response: Done,
   }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { Entry, PermissionDecision } from "./threads.ts";
 
 export const permissionApi = {
@@ -7,12 +7,14 @@ export const permissionApi = {
     method: "GET",
     path: "/tasks/:task/permission",
     summary: "Show the request for permission that the agent is waiting on, if there is one",
+    access: may("read", "task"),
     response: z.object({ request: Entry.nullable() }),
   }),
   decide: route({
     method: "POST",
     path: "/tasks/:task/permission",
     summary: "Allow or deny a command that the agent has asked to run",
+    access: may("work", "task"),
     body: z.object({
       seq: z.int().min(0).max(2_000_000_000).describe("The request's place in the thread"),
       decision: PermissionDecision,

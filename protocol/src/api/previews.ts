@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 
 export const Port = z.int("Give a port from 1 to 65535").min(1).max(65_535);
 
@@ -30,12 +30,14 @@ export const previewApi = {
     method: "GET",
     path: "/tasks/:task/ports",
     summary: "List the ports that listen in a task's sandbox. For a sleeping one, those that were last seen",
+    access: may("work", "task"),
     response: z.array(ListeningPort.extend({ url: Entrance })),
   }),
   open: route({
     method: "POST",
     path: "/tasks/:task/previews",
     summary: "Make a link that opens a port of a task's sandbox in a browser",
+    access: may("work", "task"),
     body: z.object({
       port: Port,
       path: z.string().max(2000).startsWith("/", "Give a path that starts with /").default("/"),

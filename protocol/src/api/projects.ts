@@ -4,7 +4,7 @@ import { MAX_CHECKS, ProjectCheck } from "./checks.ts";
 import { NetworkMode } from "./network.ts";
 import { OpinionSettings } from "./opinions.ts";
 import { StagePrompt } from "./prompts.ts";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 import { Startup } from "./startup.ts";
 import { Budget } from "./usage.ts";
 
@@ -201,13 +201,33 @@ export type Applied = z.infer<typeof Applied>;
 
 /** `:project` is a project's id or name. */
 export const projectApi = {
-  list: route({ method: "GET", path: "/projects", summary: "List projects", response: z.array(Project) }),
-  create: route({ method: "POST", path: "/projects", summary: "Add a project", body: NewProject, response: Project }),
-  show: route({ method: "GET", path: "/projects/:project", summary: "Show a project", response: ProjectDetail }),
+  list: route({
+    method: "GET",
+    path: "/projects",
+    summary: "List projects",
+    access: may("read", "self"),
+    response: z.array(Project),
+  }),
+  create: route({
+    method: "POST",
+    path: "/projects",
+    summary: "Add a project",
+    access: may("administer", "installation"),
+    body: NewProject,
+    response: Project,
+  }),
+  show: route({
+    method: "GET",
+    path: "/projects/:project",
+    summary: "Show a project",
+    access: may("read", "project"),
+    response: ProjectDetail,
+  }),
   update: route({
     method: "PATCH",
     path: "/projects/:project",
     summary: "Change a project's name or settings",
+    access: may("maintain", "project"),
     body: ProjectChange,
     response: Project,
   }),
@@ -215,12 +235,14 @@ export const projectApi = {
     method: "DELETE",
     path: "/projects/:project",
     summary: "Delete a project with its tasks and sandboxes. Upstream repositories are left as they are",
+    access: may("maintain", "project"),
     response: Done,
   }),
   addRepository: route({
     method: "POST",
     path: "/projects/:project/repositories",
     summary: "Attach and mirror a repository",
+    access: may("maintain", "project"),
     body: NewRepository,
     response: Project,
   }),
@@ -228,6 +250,7 @@ export const projectApi = {
     method: "PATCH",
     path: "/projects/:project/repositories/:repository",
     summary: "Change a repository's base branch or credential, or make it primary",
+    access: may("maintain", "project"),
     body: RepositoryChange,
     response: Project,
   }),
@@ -235,18 +258,21 @@ export const projectApi = {
     method: "DELETE",
     path: "/projects/:project/repositories/:repository",
     summary: "Detach a repository",
+    access: may("maintain", "project"),
     response: Project,
   }),
   warm: route({
     method: "POST",
     path: "/projects/:project/spare",
     summary: "Say that a task is coming, so that a spare is started for the project if there is room. Returns at once",
+    access: may("work", "project"),
     response: Done,
   }),
   apply: route({
     method: "POST",
     path: "/apply",
     summary: "Create or update a project from its YAML",
+    access: may("administer", "installation"),
     body: ProjectYaml,
     response: Applied,
   }),
@@ -254,6 +280,7 @@ export const projectApi = {
     method: "GET",
     path: "/projects/:project/yaml",
     summary: "Export a project as YAML",
+    access: may("read", "project"),
     response: z.object({ yaml: z.string() }),
   }),
 };

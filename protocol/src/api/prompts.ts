@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { Stage } from "./tasks.ts";
 
 /** The prompts that a project can replace. Each is a file in `orchestrator/prompts`. */
@@ -11,6 +11,7 @@ export const promptApi = {
     method: "GET",
     path: "/prompts",
     summary: "Show the built-in prompts",
+    access: may("read", "installation"),
     response: z.record(StagePrompt, z.string()),
   }),
 };

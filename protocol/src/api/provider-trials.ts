@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Client, Input } from "./client.ts";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { AgentChoice } from "./tasks.ts";
 import { formatCost, formatCount, Usage } from "./usage.ts";
 
@@ -56,6 +56,7 @@ export const providerTrialApi = {
     path: "/providers/:provider/test",
     summary:
       "Give a model and an agent a tiny job in a sandbox. Each line of the reply is the whole report so far, and hanging up ends the test",
+    access: may("administer", "installation"),
     body: NewProviderTrial,
     response: "application/x-ndjson",
   }),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LimitOverrides, LimitSource, ModelLimits } from "./model-limits.ts";
-import { Done, route } from "./route.ts";
+import { Done, may, route } from "./route.ts";
 import { SourcedPrice } from "./usage.ts";
 
 export const SCRIPTED_PROVIDER = "scripted";
@@ -83,11 +83,18 @@ export const ModelChange = LimitOverrides.extend({
 export type ModelChange = z.infer<typeof ModelChange>;
 
 export const providerApi = {
-  list: route({ method: "GET", path: "/providers", summary: "List model providers", response: z.array(Provider) }),
+  list: route({
+    method: "GET",
+    path: "/providers",
+    summary: "List model providers",
+    access: may("read", "installation"),
+    response: z.array(Provider),
+  }),
   connect: route({
     method: "POST",
     path: "/providers",
     summary: "Try a provider with one small request and store it, replacing a provider of the same name",
+    access: may("administer", "installation"),
     body: NewProvider,
     response: ConnectedProvider,
   }),
@@ -95,6 +102,7 @@ export const providerApi = {
     method: "GET",
     path: "/providers/:provider/model",
     summary: "Show a model's limits and price, and where each came from",
+    access: may("read", "installation"),
     query: z.object({ model: ModelName.optional().describe("By default, the provider's default") }),
     response: ModelDetails,
   }),
@@ -102,8 +110,15 @@ export const providerApi = {
     method: "PATCH",
     path: "/providers/:provider/model",
     summary: "Override a model's limits, or make it the default. Null makes a limit automatic again",
+    access: may("administer", "installation"),
     body: ModelChange,
     response: ModelDetails,
   }),
-  remove: route({ method: "DELETE", path: "/providers/:provider", summary: "Forget a provider", response: Done }),
+  remove: route({
+    method: "DELETE",
+    path: "/providers/:provider",
+    summary: "Forget a provider",
+    access: may("administer", "installation"),
+    response: Done,
+  }),
 };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 
 /** `paused`: a person has control. `failed`: the recorder is tried again. `unsupported`: the sandbox predates it. */
 export const RecorderState = z.enum(["recording", "paused", "failed", "unsupported"]);
@@ -39,12 +39,14 @@ export const recordingApi = {
     method: "GET",
     path: "/tasks/:task/recording",
     summary: "Say what is kept of a task's recording",
+    access: may("read", "task"),
     response: Recording,
   }),
   segments: route({
     method: "GET",
     path: "/tasks/:task/recording/segments",
     summary: "List the segments that overlap a period, oldest first. With `to` alone, the last ones before it",
+    access: may("read", "task"),
     query: Period.extend({ limit: z.coerce.number<number>().int().min(1).max(500).default(100) }),
     response: z.object({ segments: z.array(Segment), more: z.boolean() }),
   }),
@@ -52,12 +54,14 @@ export const recordingApi = {
     method: "GET",
     path: "/tasks/:task/recording/segments/:segment",
     summary: "One segment, as an MP4 whose time is counted from the segment's start",
+    access: may("read", "task"),
     response: "video/mp4",
   }),
   video: route({
     method: "GET",
     path: "/tasks/:task/recording/video",
     summary: "The whole recording, one turn or a period as one MP4, without the times that were not recorded",
+    access: may("read", "task"),
     query: Period.extend({
       turn: z.coerce.number<number>().int().min(1, "Turns are numbered from 1").max(2_000_000_000).optional(),
     }),
@@ -67,6 +71,7 @@ export const recordingApi = {
     method: "DELETE",
     path: "/tasks/:task/recording",
     summary: "Delete all that has been recorded of a task so far",
+    access: may("work", "task"),
     response: Done,
   }),
 };

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { mapOf, Reference } from "./bounds.ts";
-import { Commit, route, Timestamp } from "./route.ts";
+import { Commit, may, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 import { Warnings } from "./warnings.ts";
 
@@ -22,11 +22,18 @@ export const PlanComment = z.object({ file: PlanFile, quote: z.string().max(4000
 export type PlanComment = z.infer<typeof PlanComment>;
 
 export const planApi = {
-  show: route({ method: "GET", path: "/tasks/:task/plan", summary: "Show the plan", response: Plan }),
+  show: route({
+    method: "GET",
+    path: "/tasks/:task/plan",
+    summary: "Show the plan",
+    access: may("read", "task"),
+    response: Plan,
+  }),
   edit: route({
     method: "PUT",
     path: "/tasks/:task/plan",
     summary: "Change a file of the plan, unless the plan changed since the commit that was seen",
+    access: may("work", "task"),
     body: z.object({ file: PlanFile, text: z.string().max(1_000_000), seen: Commit.nullable() }),
     response: Plan,
   }),
@@ -34,6 +41,7 @@ export const planApi = {
     method: "POST",
     path: "/tasks/:task/plan/comments",
     summary: "Send comments on the plan to the agent as one message",
+    access: may("work", "task"),
     body: z.object({ commit: Commit, comments: z.array(PlanComment).min(1).max(200) }),
     response: Task,
   }),
@@ -41,6 +49,7 @@ export const planApi = {
     method: "POST",
     path: "/tasks/:task/approve",
     summary: "Approve the plan at the commit that was read; by default, the newest",
+    access: may("work", "task"),
     body: z.object({ commit: Commit.optional() }),
     response: Task,
   }),
@@ -168,6 +177,7 @@ export const changeApi = {
     method: "GET",
     path: "/tasks/:task/changes",
     summary: "List the files that a task changed",
+    access: may("read", "task"),
     query: Since,
     response: Changes,
   }),
@@ -175,6 +185,7 @@ export const changeApi = {
     method: "GET",
     path: "/tasks/:task/commits/:commit",
     summary: "Show one of a task's commits. A merge's files are those in which it differs from git's own result",
+    access: may("read", "task"),
     response: z.object({
       commit: ChangedCommit.extend({ body: z.string() }),
       changes: RepositoryChanges,
@@ -185,6 +196,7 @@ export const changeApi = {
     method: "GET",
     path: "/tasks/:task/warnings",
     summary: "List what a reviewer would want pointed out in all of a task's work, or in one commit",
+    access: may("read", "task"),
     query: z.object({ commit: ShortCommit.optional() }),
     response: Warnings,
   }),
@@ -192,6 +204,7 @@ export const changeApi = {
     method: "POST",
     path: "/tasks/:task/changes/patches",
     summary: "Read the unified diffs of some changed files",
+    access: may("read", "task"),
     body: z.object({
       repository: Reference,
       from: Commit,
@@ -204,6 +217,7 @@ export const changeApi = {
     method: "GET",
     path: "/tasks/:task/diff",
     summary: "The whole diff as text, or that of one commit",
+    access: may("read", "task"),
     query: Since.extend({ commit: ShortCommit.optional() }),
     response: "text/plain",
   }),
@@ -211,6 +225,7 @@ export const changeApi = {
     method: "POST",
     path: "/tasks/:task/changes/comments",
     summary: "Send line comments to the agent as one message. `seen` is each repository's `to`",
+    access: may("work", "task"),
     body: z.object({ seen: CommitsByRepository, comments: z.array(LineComment).min(1).max(200) }),
     response: Task,
   }),
@@ -219,6 +234,7 @@ export const changeApi = {
     path: "/tasks/:task/merge",
     summary:
       "Merge into the task's base branch upstream. `heads` names the reviewed commits; by default, the newest, unless someone else has pushed since the diff was last read",
+    access: may("work", "task"),
     body: z.object({
       method: MergeMethod.default("merge"),
       heads: CommitsByRepository.optional(),
@@ -240,6 +256,7 @@ export const changeApi = {
     method: "POST",
     path: "/tasks/:task/update-from-base",
     summary: "Take the base branch's new commits into the task's branch. A conflict goes to the agent",
+    access: may("work", "task"),
     response: z.array(BaseUpdate),
   }),
 };

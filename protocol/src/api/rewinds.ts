@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { Stage, Task } from "./tasks.ts";
 import { Entry } from "./threads.ts";
 import { TurnNumber } from "./turns.ts";
@@ -62,6 +62,7 @@ export const rewindApi = {
     method: "GET",
     path: "/tasks/:task/rewind",
     summary: "Say what a rewind to before a turn would do and could not undo. With no turn, say so of an undo",
+    access: may("read", "task"),
     query: z.object({ before: TurnNumber.optional() }),
     response: RewindPreview,
   }),
@@ -69,6 +70,7 @@ export const rewindApi = {
     method: "POST",
     path: "/tasks/:task/rewind",
     summary: "Put the files, plan, stage and the agent's conversation back to before a turn, and wait for that",
+    access: may("work", "task"),
     body: z.object({ before: TurnNumber }),
     response: Task,
   }),
@@ -76,6 +78,7 @@ export const rewindApi = {
     method: "POST",
     path: "/tasks/:task/rewind/undo",
     summary: "Undo the last rewind, and wait for that",
+    access: may("work", "task"),
     response: Task,
   }),
 };

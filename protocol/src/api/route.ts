@@ -1,19 +1,23 @@
 import * as z from "zod";
 import { plainWords } from "./faults.ts";
+import type { Permission } from "./roles.ts";
 
 // Here, because every program that has a route loads this, whatever else its bundler leaves out.
 z.config({ customError: plainWords });
 
-/**
- * Who may call a route or open a socket.
- * - `root`: a signed-in browser, or the data folder's token. For what would let a named token outlive its revocation.
- * - `owner`, the default: those, and named tokens with full access.
- * - `metrics`: those, and tokens for metrics.
- * - `viewer`: as `owner`, and a view-only link to the task in the path.
- * - `public`: anyone.
- */
-export const ACCESS_RULES = ["root", "owner", "metrics", "viewer", "public"] as const;
-export type Access = (typeof ACCESS_RULES)[number];
+/** `about` is `installation`, `self`, or the parameter of the path that names the thing. */
+export interface Rule<About extends string = string> {
+  permission: Permission;
+  about: About;
+}
+
+/** Who may call a route or open a socket. There is no default. */
+export type Access<About extends string = string> = Rule<About> | "public";
+
+export const may = <const About extends string>(permission: Permission, about: About): Rule<About> => ({
+  permission,
+  about,
+});
 
 /** One HTTP route under `/api/v1`. The server, the OpenAPI document and the client are all derived from these. */
 export interface Route {
@@ -31,8 +35,8 @@ export interface Route {
 
 export const API_PREFIX = "/api/v1";
 
-export function route<const R extends Omit<Route, "access"> & { access?: Access }>(shape: R): R & { access: Access } {
-  return { access: "owner", ...shape };
+export function route<const R extends Route>(shape: R): R {
+  return shape;
 }
 
 type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Reference } from "./bounds.ts";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { Task } from "./tasks.ts";
 
 export const MAX_SEARCH_LENGTH = 200;
@@ -18,6 +18,7 @@ export const searchApi = {
     method: "GET",
     path: "/search",
     summary: "Find tasks by number, title or words in their thread",
+    access: may("read", "self"),
     query: z.object({
       text: z.string().trim().min(1).max(MAX_SEARCH_LENGTH).describe("Words, which must all be there"),
       project: Reference.optional(),

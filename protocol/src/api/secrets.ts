@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Variable } from "./projects.ts";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 
 /** A value that is sent in a header. A shorter one could not be masked without garbling other text. */
 export const SecretValue = z
@@ -37,12 +37,14 @@ export const secretApi = {
     method: "GET",
     path: "/projects/:project/secrets",
     summary: "List a project's host-locked secrets, without their values",
+    access: may("read", "project"),
     response: z.array(Secret),
   }),
   set: route({
     method: "PUT",
     path: "/projects/:project/secrets/:secret",
     summary: "Add a host-locked secret, or change its value or hosts",
+    access: may("maintain", "project"),
     body: SecretChange,
     response: Secret,
   }),
@@ -50,6 +52,7 @@ export const secretApi = {
     method: "DELETE",
     path: "/projects/:project/secrets/:secret",
     summary: "Forget a secret. Its placeholder stops working at once",
+    access: may("maintain", "project"),
     response: Done,
   }),
 };

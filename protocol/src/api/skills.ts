@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 
 export const MAX_SKILL_BYTES = 10 * 2 ** 20;
 export const MAX_SKILL_FILES = 1000;
@@ -41,19 +41,33 @@ export const NewSkill = z.object({
 export type NewSkill = z.infer<typeof NewSkill>;
 
 export const skillApi = {
-  list: route({ method: "GET", path: "/skills", summary: "List skills", response: z.array(Skill) }),
+  list: route({
+    method: "GET",
+    path: "/skills",
+    summary: "List skills",
+    access: may("read", "installation"),
+    response: z.array(Skill),
+  }),
   add: route({
     method: "POST",
     path: "/skills",
     summary: "Store a skill. One of the same name has its files replaced, and keeps its secrets",
+    access: may("administer", "installation"),
     body: NewSkill,
     response: Skill,
   }),
-  show: route({ method: "GET", path: "/skills/:skill", summary: "Show a skill", response: SkillDetail }),
+  show: route({
+    method: "GET",
+    path: "/skills/:skill",
+    summary: "Show a skill",
+    access: may("read", "installation"),
+    response: SkillDetail,
+  }),
   update: route({
     method: "PATCH",
     path: "/skills/:skill",
     summary: "Choose the projects that get a skill",
+    access: may("administer", "installation"),
     body: z.object({ projects: Projects.describe("Ids or names. Null is every project") }),
     response: Skill,
   }),
@@ -61,12 +75,14 @@ export const skillApi = {
     method: "DELETE",
     path: "/skills/:skill",
     summary: "Delete a skill and its secrets",
+    access: may("administer", "installation"),
     response: Done,
   }),
   setSecret: route({
     method: "PUT",
     path: "/skills/:skill/secrets/:name",
     summary: "Store a secret that a skill's scripts get as an environment variable",
+    access: may("administer", "installation"),
     body: z.object({
       value: z.string().min(8, "A secret has at least 8 characters, or masking it would garble other text").max(32_000),
     }),
@@ -76,6 +92,7 @@ export const skillApi = {
     method: "DELETE",
     path: "/skills/:skill/secrets/:name",
     summary: "Forget a skill's secret",
+    access: may("administer", "installation"),
     response: Skill,
   }),
 };

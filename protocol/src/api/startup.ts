@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Commit, Done, route, Timestamp } from "./route.ts";
+import { Commit, Done, may, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 
 export const SPECS_BRANCH = "helix-specs";
@@ -31,12 +31,14 @@ export const startupApi = {
     method: "GET",
     path: "/projects/:project/startup",
     summary: "Show the startup script as it is upstream",
+    access: may("read", "project"),
     response: Startup,
   }),
   save: route({
     method: "PUT",
     path: "/projects/:project/startup",
     summary: "Commit and push the startup script, unless it changed since the commit that was seen",
+    access: may("maintain", "project"),
     body: ScriptChange,
     response: Startup,
   }),
@@ -44,18 +46,21 @@ export const startupApi = {
     method: "GET",
     path: "/projects/:project/startup/history",
     summary: "List the startup script's versions, newest first",
+    access: may("read", "project"),
     response: z.array(StartupVersion),
   }),
   trial: route({
     method: "POST",
     path: "/projects/:project/startup/trial",
     summary: "Run the startup script in a new sandbox that is on no board. It replaces the project's last trial",
+    access: may("work", "project"),
     response: Task,
   }),
   rerun: route({
     method: "POST",
     path: "/tasks/:task/startup",
     summary: "Run the current startup script again in a sandbox",
+    access: may("work", "task"),
     response: Done,
   }),
 };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ProjectCheck } from "./checks.ts";
 import { Project, ProjectSettings, Variable } from "./projects.ts";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 import { ScriptChange } from "./startup.ts";
 
 const from = z.string().describe("The file that it came from. With several repositories, the path starts with its own");
@@ -49,12 +49,14 @@ export const suggestionApi = {
     method: "GET",
     path: "/projects/:project/suggestion",
     summary: "Suggest a project's set-up from the files on its base branches. Nothing is run or changed",
+    access: may("read", "project"),
     response: Suggestion,
   }),
   accept: route({
     method: "POST",
     path: "/projects/:project/suggestion",
     summary: "Save a suggestion, as it came or edited. It is refused if it would overwrite a part not in `replace`",
+    access: may("maintain", "project"),
     body: AcceptedSuggestion,
     response: Project,
   }),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ChecklistItem } from "./checklist.ts";
 import { ThreadFile } from "./files.ts";
-import { Commit, route } from "./route.ts";
+import { Commit, may, route } from "./route.ts";
 import { Task } from "./tasks.ts";
 import { formatCost, formatCount, Usage } from "./usage.ts";
 import { Warnings } from "./warnings.ts";
@@ -90,6 +90,7 @@ export const summaryApi = {
     method: "GET",
     path: "/tasks/:task/summary",
     summary: "Sum up a task's work for its review: a verdict, what Deskhand saw, and what the agent says",
+    access: may("read", "task"),
     response: Summary,
   }),
 };

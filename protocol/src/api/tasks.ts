@@ -4,7 +4,7 @@ import { TaskCheck } from "./checks.ts";
 import { Attachments } from "./files.ts";
 import { PullRequest } from "./pull-requests.ts";
 import { RecorderState } from "./recordings.ts";
-import { Done, route, Timestamp } from "./route.ts";
+import { Done, may, route, Timestamp } from "./route.ts";
 import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
 
 export * from "./unsaved.ts";
@@ -247,13 +247,20 @@ export const TaskChange = z.object({
 export type TaskChange = z.infer<typeof TaskChange>;
 
 const action = <const Name extends string>(name: Name, summary: string) =>
-  route({ method: "POST", path: `/tasks/:task/${name}` as const, summary, response: Task });
+  route({
+    method: "POST",
+    path: `/tasks/:task/${name}` as const,
+    summary,
+    access: may("work", "task"),
+    response: Task,
+  });
 
 export const taskApi = {
   list: route({
     method: "GET",
     path: "/tasks",
     summary: "List tasks, newest first",
+    access: may("read", "self"),
     query: z.object({
       project: Reference.optional(),
       stage: Stage.optional(),
@@ -269,20 +276,29 @@ export const taskApi = {
     method: "GET",
     path: "/needs",
     summary: "List the tasks of every project that wait for a person",
+    access: may("read", "self"),
     response: z.array(Task),
   }),
   create: route({
     method: "POST",
     path: "/projects/:project/tasks",
     summary: "Add a task",
+    access: may("work", "project"),
     body: NewTask.extend(Keyed.shape),
     response: Task,
   }),
-  show: route({ method: "GET", path: "/tasks/:task", summary: "Show a task", response: Task }),
+  show: route({
+    method: "GET",
+    path: "/tasks/:task",
+    summary: "Show a task",
+    access: may("read", "task"),
+    response: Task,
+  }),
   update: route({
     method: "PATCH",
     path: "/tasks/:task",
     summary: "Rename a task or, in the backlog, change how it starts",
+    access: may("work", "task"),
     body: TaskChange,
     response: Task,
   }),
@@ -290,6 +306,7 @@ export const taskApi = {
     method: "DELETE",
     path: "/tasks/:task",
     summary: "Delete a task with its thread, sandbox, checkpoints, recording and stored files. Pushed branches stay",
+    access: may("work", "task"),
     response: Done,
   }),
   wait: route({
@@ -297,6 +314,7 @@ export const taskApi = {
     path: "/tasks/:task/wait",
     summary:
       "Answer once the task has settled and its checks have ended, or it needs a person, or else after `seconds`",
+    access: may("read", "task"),
     query: z.object({ seconds: z.coerce.number<number>().min(0).max(50).default(30) }),
     response: z.object({ timedOut: z.boolean(), task: Task }),
   }),
@@ -313,6 +331,7 @@ export const taskApi = {
     method: "POST",
     path: "/tasks/:task/discard",
     summary: "Destroy a volume that was kept for its unsaved work. The last checkpoint stays",
+    access: may("work", "task"),
     body: z.object({
       paths: z
         .array(z.string().max(MAX_UNSAVED_PATH))
@@ -327,7 +346,7 @@ export const taskApi = {
     method: "GET",
     path: "/tasks/:task/screenshot",
     summary: "The desktop now or, when the sandbox is not running, its last frame",
-    access: "viewer",
+    access: may("watch", "task"),
     response: "image/png",
   }),
 };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Attachments, ThreadFile } from "./files.ts";
 import { AskedHost } from "./network.ts";
-import { route, Timestamp } from "./route.ts";
+import { may, route, Timestamp } from "./route.ts";
 import { MessageText } from "./tasks.ts";
 
 export const MAX_TOOL_OUTPUT = 32_000;
@@ -104,7 +104,7 @@ export const threadApi = {
     method: "GET",
     path: "/tasks/:task/thread",
     summary: "A page of the thread, oldest first: the newest entries, or those before or after a place",
-    access: "viewer",
+    access: may("watch", "task"),
     query: z.object({ before: Seq.optional(), after: Seq.optional(), limit: Seq.min(1).max(200).default(100) }),
     response: z.object({ entries: z.array(Entry), more: z.boolean() }),
   }),
@@ -112,6 +112,7 @@ export const threadApi = {
     method: "POST",
     path: "/tasks/:task/messages",
     summary: "Send a message to the agent, waking its sandbox if need be",
+    access: may("work", "task"),
     body: NewMessage,
     response: Entry,
   }),
@@ -119,6 +120,7 @@ export const threadApi = {
     method: "GET",
     path: "/tasks/:task/message",
     summary: "Find the message that was sent with a key, to learn whether it arrived",
+    access: may("read", "task"),
     query: z.object({ key: MessageKey }),
     response: z.object({ message: Entry.nullable() }),
   }),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { route } from "./route.ts";
+import { may, route } from "./route.ts";
 
 /** What a timeline holds at most, however long its task. */
 export const timelineBounds = { turns: 1000, slots: 120, cues: 2000, text: 200 };
@@ -45,12 +45,14 @@ export const timelineApi = {
     method: "GET",
     path: "/tasks/:task/timeline",
     summary: "When a task's agent worked, and marks for its messages, commands, edits, failures, commits and restarts",
+    access: may("read", "task"),
     response: Timeline,
   }),
   cues: route({
     method: "GET",
     path: "/tasks/:task/timeline/cues",
     summary: "List the first 2,000 entries of a range of time, after the last tool call and the last entry before it",
+    access: may("read", "task"),
     query: z.object({ from: AskedMillis, to: AskedMillis }),
     response: z.array(Cue),
   }),
@@ -58,6 +60,7 @@ export const timelineApi = {
     method: "GET",
     path: "/tasks/:task/timeline/browsing",
     summary: "When the agent last used its browser, up to the last minute of that",
+    access: may("read", "task"),
     response: z.object({ browsing: z.object({ from: Millis, to: Millis }).nullable() }),
   }),
 };

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Reference } from "./bounds.ts";
 import { Changes } from "./reviews.ts";
-import { Commit, route, Timestamp } from "./route.ts";
+import { Commit, may, route, Timestamp } from "./route.ts";
 import { TurnOutcome } from "./tasks.ts";
 
 const NOT_A_TURN = "A turn is a whole number from 1";
@@ -34,24 +34,28 @@ export const turnApi = {
     method: "GET",
     path: "/tasks/:task/turns",
     summary: "List a task's turns, oldest first",
+    access: may("read", "task"),
     response: z.array(Turn),
   }),
   changes: route({
     method: "GET",
     path: "/tasks/:task/turns/:turn/changes",
     summary: "List the files that one turn changed, committed or not",
+    access: may("read", "task"),
     response: Changes.pick({ repositories: true, warnings: true }),
   }),
   diff: route({
     method: "GET",
     path: "/tasks/:task/turns/:turn/diff",
     summary: "What one turn changed, as text",
+    access: may("read", "task"),
     response: "text/plain",
   }),
   origins: route({
     method: "GET",
     path: "/tasks/:task/changes/origins",
     summary: "Say which turns wrote the lines that a diff adds to a file. Lines that no turn wrote are left out",
+    access: may("read", "task"),
     query: z.object({
       repository: Reference,
       from: Commit,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Done, route } from "./route.ts";
+import { Done, may, route } from "./route.ts";
 
 export const Tokens = z.object({
   input: z.int().describe("Prompt tokens that were neither read from the provider's cache nor written to it"),
@@ -96,18 +96,21 @@ export const usageApi = {
     method: "GET",
     path: "/tasks/:task/usage",
     summary: "Show a task's tokens and cost, by turn, and its budget",
+    access: may("read", "task"),
     response: TaskUsage,
   }),
   project: route({
     method: "GET",
     path: "/projects/:project/usage",
     summary: "Show a project's tokens and cost, by model and by task",
+    access: may("read", "project"),
     response: ProjectUsage,
   }),
   setBudget: route({
     method: "PATCH",
     path: "/tasks/:task/budget",
     summary: "Set a task's own budget. Null takes the project's. A paused task goes on if there is now room",
+    access: may("work", "task"),
     body: Budget.partial(),
     response: TaskUsage,
   }),
@@ -115,12 +118,14 @@ export const usageApi = {
     method: "GET",
     path: "/prices",
     summary: "List the prices of models",
+    access: may("read", "installation"),
     response: z.array(SourcedPrice),
   }),
   setPrice: route({
     method: "PUT",
     path: "/prices",
     summary: "Set a model's price, in US dollars for a million tokens",
+    access: may("administer", "installation"),
     body: Price,
     response: SourcedPrice,
   }),
@@ -128,6 +133,7 @@ export const usageApi = {
     method: "DELETE",
     path: "/prices",
     summary: "Forget the price that a person set for a model",
+    access: may("administer", "installation"),
     query: ModelName,
     response: Done,
   }),

@@ -7,6 +7,7 @@ export * from "./stages.ts";
 export * from "./stored.ts";
 export * from "./use-call.ts";
 export * from "./use-create.ts";
+export * from "./use-me.ts";
 export * from "./use-search.ts";
 export * from "./use-turns.ts";
 export * from "./use-warm.ts";

@@ -1,4 +1,4 @@
-import type { Task } from "@deskhand/protocol";
+import type { Me, Task } from "@deskhand/protocol";
 import type { QueryClient, QueryKey } from "@tanstack/react-query";
 import type { SocketEvent } from "./event-socket.ts";
 import { keys } from "./keys.ts";
@@ -19,6 +19,9 @@ export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
       ["startup", "environment", "plan", "changes", "opinions", "usage", "network", "recording"].includes(event.topic);
     void reload(queries, narrow ? [event.topic, event.id] : [event.topic]);
   }
+  // What a person may see has changed, and with it every list.
+  if (event.type === "changed" && event.topic === "people" && event.id === queries.getQueryData<Me>(keys.me)?.person.id)
+    void reload(queries, []);
   // A task's usage names the budget that it takes from its project.
   if (event.type === "changed" && event.topic === "projects") void reload(queries, ["usage"]);
   // A newer commit makes an opinion stale.

@@ -1,6 +1,7 @@
 /** Query keys. Each starts with its topic, so a `changed` event reloads every query whose key extends one of these. */
 export const keys = {
   installation: ["installation"],
+  me: ["people", "me"],
   providers: ["providers"],
   forges: ["forges"],
   projects: ["projects"],

@@ -4,14 +4,20 @@ import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Identity } from "../../base/installation/home.ts";
 import type { Log } from "../../base/log.ts";
-import type { Handler } from "../../base/routes/handler.ts";
+import type { Handler, Locator } from "../../base/routes/handler.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
+import type { Feature } from "../../work/feature.ts";
+import type { Roster } from "../../work/people/roster.ts";
+import { createCallers } from "./callers.ts";
 import { createFailureCounter, MAX_FAILURES } from "./failures.ts";
 import { createGuard, type Guard } from "./guard.ts";
 import { openKeyring } from "./keyring.ts";
+import { ownLocators } from "./locators.ts";
+import { memberRoutes } from "./members.ts";
 import { sessionRoutes } from "./routes.ts";
+import { createSessions, type Sessions } from "./sessions.ts";
 import { shareRoutes } from "./shares.ts";
 import { tokenRoutes } from "./tokens.ts";
 
@@ -21,6 +27,8 @@ interface Dependencies {
   bus: Bus;
   log: Log;
   vault: Vault;
+  roster: Roster;
+  parts: Pick<Feature, "locators">[];
   settings: Pick<Settings, "bind" | "url" | "proxyHops">;
   identity: Pick<Identity, "token" | "installationId">;
   signedOut(): void;
@@ -28,12 +36,14 @@ interface Dependencies {
 
 export interface AccessControl {
   guard: Guard;
+  sessions: Sessions;
+  locators: Record<string, Locator>;
   routes: Handler[];
   close(): void;
 }
 
 export async function startAccess(dependencies: Dependencies): Promise<AccessControl> {
-  const { db, transact, bus, log, vault, settings, identity } = dependencies;
+  const { db, transact, bus, log, vault, roster, parts, settings, identity } = dependencies;
   const keyring = await openKeyring(db, bus);
   const countFailure = createFailureCounter((address) => {
     log.warn({ address }, "Too many sign-ins failed");
@@ -44,12 +54,16 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   });
   const names = settings.bind === "127.0.0.1" ? [] : [hostname().toLowerCase(), `${hostname().toLowerCase()}.local`];
   const addresses = { publicUrl: settings.url, names };
-  const guard = createGuard({ vault, keyring, countFailure, ...identity, addresses, proxyHops: settings.proxyHops });
+  const callers = createCallers({ countFailure, addresses, proxyHops: settings.proxyHops });
+  const sessions = createSessions({ vault, callers, ...identity });
+  const locatorOf = (about: string) => parts.find(({ locators }) => locators?.[about])?.locators?.[about];
+  const guard = createGuard({ keyring, sessions, roster, callers, locatorOf, ...identity, addresses });
   const baseOf = (host: string) => settings.url ?? `http://${host}`;
   const routes = [
-    ...sessionRoutes(transact, guard, baseOf, dependencies.signedOut),
-    ...tokenRoutes(db, transact, keyring),
+    ...sessionRoutes(transact, guard, sessions, baseOf, dependencies.signedOut),
+    ...memberRoutes(db, transact, roster),
+    ...tokenRoutes(db, transact, keyring, roster),
     ...shareRoutes(db, transact, keyring, baseOf),
   ];
-  return { guard, routes, close: keyring.close };
+  return { guard, sessions, routes, locators: ownLocators(db), close: keyring.close };
 }

@@ -1,17 +1,55 @@
-import type { Access } from "@deskhand/protocol";
+import { can, NOBODY, Permission, projectsOf, type Rule, type Subject, type Thing } from "@deskhand/protocol";
+import type { Locator } from "../../base/routes/handler.ts";
+import { assertCan } from "../../work/people/allowed.ts";
 import type { Key } from "./keyring.ts";
+import type { TokenRow } from "./tables.ts";
 
-const NAMED_TOKEN: Record<string, Access[]> = { full: ["owner", "viewer", "metrics"], metrics: ["metrics"] };
+function permissionsOf({ scope, readOnly }: TokenRow): Permission[] {
+  if (scope === "metrics") return ["metrics"];
+  return readOnly ? ["watch", "read"] : Permission.exclude(["credentials"]).options;
+}
 
-/** Why a named token or a view-only link may not pass, or null. `taskId` is the one in the path, if any. */
-export function refusalOf(key: Key, access: Access, taskId: string | undefined): string | null {
-  if (key.kind === "share") {
-    return access === "viewer" && taskId === key.taskId
-      ? null
-      : "A view-only link shows one task, and changes nothing.";
-  }
-  if (NAMED_TOKEN[key.scope]?.includes(access)) return null;
-  return key.scope === "metrics"
-    ? `The token "${key.name}" may only read metrics.`
-    : "A named token cannot manage tokens or make sign-in links. Use the pages, or the command on the server.";
+/** A token's subject reads its person's each time, so it never has more than they have now. */
+export function subjectOfKey(key: Key, own: Subject): Subject {
+  if (key.kind === "share") return { ...NOBODY, only: { permissions: ["watch"], taskId: key.taskId } };
+  return {
+    get person() {
+      return own.person;
+    },
+    get admin() {
+      return own.admin;
+    },
+    get roles() {
+      return own.roles;
+    },
+    only: { permissions: permissionsOf(key), projectId: key.projectId ?? undefined },
+  };
+}
+
+/**
+ * Throws unless the subject passes the rule, and returns the thing that it is about. A name in `params` is replaced by
+ * the id that it stood for.
+ */
+export async function applyRule(
+  subject: Subject,
+  { permission, about }: Rule,
+  params: Record<string, string>,
+  locator: Locator | undefined,
+): Promise<Thing> {
+  const allowed = (thing: Thing) => {
+    assertCan(subject, permission, thing);
+    return thing;
+  };
+  if (about === "installation" || about === "self") return allowed(about);
+  const key = params[about];
+  if (!locator || key === undefined) throw new Error(`Nothing says what :${about} is`);
+  // A link, or a token for metrics, gets one refusal whatever exists, so nothing is looked up.
+  if (!can(subject, "read", "self")) return allowed(about === "task" ? { projectId: "", taskId: key } : "installation");
+  const found = await locator.find(key, subject);
+  const thing = found?.thing ?? "installation";
+  // Nothing is hidden from this caller, so the route says in its own way what is missing.
+  if (!found && projectsOf(subject) === "all") return allowed(thing);
+  if (!found || !can(subject, "read", thing)) throw locator.missing(key);
+  params[about] = found.key ?? key;
+  return allowed(thing);
 }

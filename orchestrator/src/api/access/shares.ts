@@ -6,6 +6,7 @@ import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { record } from "../../work/audit/record.ts";
+import { inProjects, personOf } from "../../work/people/allowed.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
@@ -19,9 +20,13 @@ const present = ({ id, taskId, createdBy, createdAt, expiresAt, usedAt }: ShareR
 });
 
 /** The named token behind a request. The lock keeps it from being revoked until the link can go with it. */
-async function tokenOf(tx: Db, { kind, name }: Actor) {
-  if (kind !== "token") return undefined;
-  const [token] = await tx.select().from(tokens).where(eq(tokens.name, name)).for("key share");
+async function tokenOf(tx: Db, { kind, name, person }: Actor) {
+  if (kind !== "token" || !person) return undefined;
+  const [token] = await tx
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.userId, person.id), eq(tokens.name, name)))
+    .for("key share");
   if (!token) throw new UserError("signed_out", "The token was revoked.", { status: 401 });
   return token;
 }
@@ -29,24 +34,30 @@ async function tokenOf(tx: Db, { kind, name }: Actor) {
 /** View-only links. `baseOf` gives the address by which a caller knows the server. */
 export function shareRoutes(db: Db, transact: Transact, keyring: Keyring, baseOf: (host: string) => string): Handler[] {
   return [
-    handle(shareApi.list, async ({ query: { task: taskId } }) => {
+    handle(shareApi.list, async ({ subject, query: { task: taskId } }) => {
       const rows = await db
         .select({ share: shares, title: tasks.title })
         .from(shares)
         .innerJoin(tasks, eq(tasks.id, shares.taskId))
-        .where(and(gt(shares.expiresAt, new Date()), taskId === undefined ? undefined : eq(shares.taskId, taskId)))
+        .where(
+          and(
+            gt(shares.expiresAt, new Date()),
+            inProjects(subject, tasks.projectId, "maintain"),
+            taskId === undefined ? undefined : eq(shares.taskId, taskId),
+          ),
+        )
         .orderBy(shares.createdAt);
       return rows.map(({ share, title }) => present(share, title));
     }),
 
-    handle(shareApi.create, ({ actor, params: { task: taskId }, body: { seconds }, request }) =>
+    handle(shareApi.create, ({ actor, subject, params: { task: taskId }, body: { seconds }, request }) =>
       transact(async (unit) => {
         const { title } = await findTask(unit.tx, taskId);
         const token = await tokenOf(unit.tx, actor);
         const code = newSecret("dhv");
         const expiresAt = new Date(Math.min(Date.now() + seconds * 1000, token?.expiresAt?.getTime() ?? Infinity));
         const row: ShareRow = {
-          ...{ id: newId(), hash: hashOf(code), taskId, expiresAt },
+          ...{ id: newId(), hash: hashOf(code), taskId, expiresAt, userId: personOf(subject).id },
           ...{ createdBy: actor.name, tokenId: token?.id ?? null, createdAt: new Date(), usedAt: null },
         };
         await unit.tx.insert(shares).values(row);

@@ -1,9 +1,21 @@
-import { API_PREFIX, Failure, type Route, type Socket } from "@deskhand/protocol";
+import { type Access, API_PREFIX, Failure, type Permission, type Route, type Socket } from "@deskhand/protocol";
 import * as z from "zod";
 
 const json = (schema: z.ZodType, io: "input" | "output") => ({
   "application/json": { schema: z.toJSONSchema(schema, { io, unrepresentable: "any" }) },
 });
+
+/** The kinds of credential that may have a permission. Every other is `owner`: a browser, or a token with full access. */
+const CREDENTIALS: Partial<Record<Permission, string>> = { credentials: "root", metrics: "metrics", watch: "viewer" };
+
+const ruleOf = (access: Access) =>
+  access === "public"
+    ? { "x-access": access }
+    : {
+        "x-access": CREDENTIALS[access.permission] ?? "owner",
+        "x-permission": access.permission,
+        "x-about": access.about,
+      };
 
 function operationOf({ path, summary, access, query, body, upload, response }: Route): object {
   const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
@@ -21,7 +33,7 @@ function operationOf({ path, summary, access, query, body, upload, response }: R
   }));
   return {
     summary,
-    "x-access": access,
+    ...ruleOf(access),
     security: access === "public" ? [] : [{ token: [] }],
     parameters: [...inPath, ...inQuery],
     requestBody: upload
@@ -48,7 +60,7 @@ export function describeApi(routes: Route[], sockets: Socket[], version: string)
     openapi: "3.1.0",
     info: { title: "Deskhand", version },
     paths,
-    "x-sockets": Object.fromEntries(sockets.map((socket) => [templateOf(socket), { "x-access": socket.access }])),
+    "x-sockets": Object.fromEntries(sockets.map((socket) => [templateOf(socket), ruleOf(socket.access)])),
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
       responses: { Failure: { description: "The cause, and what to do", content: json(Failure, "output") } },

@@ -1,14 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { API_PREFIX, type Failure, requestBounds, type Socket } from "@deskhand/protocol";
+import { API_PREFIX, type Failure, may, requestBounds, type Socket } from "@deskhand/protocol";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
 import { codeOf, UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Drain } from "../../base/routes/drain.ts";
-import type { Handler } from "../../base/routes/handler.ts";
+import type { Caller, Handler } from "../../base/routes/handler.ts";
 import { checkInput, readJson } from "../../base/routes/input.ts";
 import { record } from "../../work/audit/record.ts";
-import type { Guard, Pass } from "../access/guard.ts";
+import type { Guard } from "../access/guard.ts";
+import type { Sessions } from "../access/sessions.ts";
 import type { Health } from "../installation/health.ts";
 import type { Metrics } from "../metrics/metrics.ts";
 import { explain } from "./failure.ts";
@@ -20,6 +21,7 @@ import { servePages } from "./pages.ts";
 interface Dependencies {
   log: Log;
   guard: Guard;
+  sessions: Sessions;
   transact: Transact;
   handlers: Handler[];
   /** For the API's description. */
@@ -37,7 +39,7 @@ const { bodyBytes, publicBodyBytes, pathPartLength } = requestBounds;
 export async function createHttp(
   dependencies: Dependencies,
 ): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
-  const { log, guard, transact, handlers, sockets, version, home, health, drain, metrics } = dependencies;
+  const { log, guard, sessions, transact, handlers, sockets, version, home, health, drain, metrics } = dependencies;
   const server = fastify({ bodyLimit: bodyBytes, routerOptions: { maxParamLength: pathPartLength } });
   server.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_: FastifyRequest, body: Buffer) =>
     readJson(body),
@@ -69,7 +71,7 @@ export async function createHttp(
   });
   // Before the gate: the pages are the same for everyone, and hold no data.
   await servePages(server, dependencies.previewDomain);
-  const passOf = addGate(server, guard, drain);
+  const callerOf = addGate(server, guard, drain);
 
   const probes = { "/livez": async () => null, "/readyz": health.ready, "/healthz": health.healthy };
   for (const [path, probe] of Object.entries(probes)) {
@@ -78,7 +80,7 @@ export async function createHttp(
       return reply.status(problem ? 503 : 200).send(problem ? { ok: false, problem } : { ok: true });
     });
   }
-  server.get("/metrics", { config: { access: "metrics" } }, async (_request, reply) => {
+  server.get("/metrics", { config: { access: may("metrics", "installation") } }, async (_request, reply) => {
     const text = await metrics.read();
     return reply.type(metrics.contentType).send(text);
   });
@@ -86,7 +88,7 @@ export async function createHttp(
     "/sign-in",
     { config: { access: "public" } },
     async ({ raw, query }, reply) => {
-      const { cookie, actor } = guard.signIn(raw, String(query.code));
+      const { cookie, actor } = sessions.signIn(raw, String(query.code));
       // With the database down or the disk full, the pages are how the owner finds out.
       await transact((unit) => record(unit, "session.start", "Signed in."), actor).catch((err) =>
         log.warn({ err, address: actor.address }, "A sign-in could not be put in the audit log"),
@@ -95,16 +97,16 @@ export async function createHttp(
     },
   );
   const routes = handlers.map(({ route }) => route);
-  server.get(`${API_PREFIX}/openapi.json`, { config: { access: "owner" } }, async () =>
+  server.get(`${API_PREFIX}/openapi.json`, { config: { access: may("read", "installation") } }, async () =>
     describeApi(routes, sockets, version),
   );
 
-  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, passOf, handler);
+  for (const handler of handlers.filter(({ route }) => !route.upload)) register(server, callerOf, handler);
   await server.register(async (raw) => {
     // Whatever type it claims, the body is left unread for the handler.
     raw.removeAllContentTypeParsers();
     raw.addContentTypeParser("*", (_request, _body, done) => done(null));
-    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, passOf, handler);
+    for (const handler of handlers.filter(({ route }) => route.upload)) register(raw, callerOf, handler);
   });
   await server.ready();
   return server.routing;
@@ -115,7 +117,11 @@ function tooLarge({ routeOptions }: FastifyRequest): UserError {
   return new UserError("bad_request", message, { status: 413 });
 }
 
-function register(server: FastifyInstance, passOf: (request: FastifyRequest) => Pass, { route, run }: Handler): void {
+function register(
+  server: FastifyInstance,
+  callerOf: (request: FastifyRequest) => Caller,
+  { route, run }: Handler,
+): void {
   server.route({
     method: route.method,
     url: API_PREFIX + route.path,
@@ -127,7 +133,7 @@ function register(server: FastifyInstance, passOf: (request: FastifyRequest) => 
       reply.header("cache-control", "no-store");
       if (typeof route.response === "string") reply.type(route.response.replace(/^text\/\w+$/, "$&; charset=utf-8"));
       const input = { ...parse(route, request), params: request.params, signal: gone.signal, request, reply };
-      return run({ ...input, ...passOf(request) } as Parameters<typeof run>[0]);
+      return run({ ...input, ...callerOf(request) } as Parameters<typeof run>[0]);
     },
   });
 }

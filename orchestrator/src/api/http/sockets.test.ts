@@ -16,6 +16,7 @@ const view = handleSocket(sockets.view, async (peer) => {
 });
 const front = createSockets([view], {
   guard: {
+    locates: () => true,
     check({ headers }) {
       if (!headers.authorization) throw new UserError("signed_out", "Sign in.", { status: 401 });
       return { actor: { kind: "viewer", name: "link", address: null } };

@@ -1,6 +1,6 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { API_PREFIX, SOCKET_REFUSED } from "@deskhand/protocol";
+import { API_PREFIX, may, SOCKET_REFUSED } from "@deskhand/protocol";
 import { type WebSocket, WebSocketServer } from "ws";
 import { notFound, UserError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
@@ -30,7 +30,7 @@ interface Dependencies {
 
 /** A handler is given its socket paused, so that no early message is lost, and resumes it once it listens. */
 export function createSockets(handlers: SocketHandler[], { guard, log, metrics }: Dependencies): Sockets {
-  for (const { socket } of handlers) assertRule(socket.access, `The socket ${socket.path}`);
+  for (const { socket } of handlers) assertRule(guard, socket.access, `The socket ${socket.path}`);
   const server = new WebSocketServer({ noServer: true, maxPayload: 4 * 1024 * 1024 });
   // A viewer sends only settings and requests for pixels.
   const viewerServer = new WebSocketServer({ noServer: true, maxPayload: 64 * 1024, autoPong: false });
@@ -51,11 +51,12 @@ export function createSockets(handlers: SocketHandler[], { guard, log, metrics }
     peer.close(SOCKET_REFUSED, letters.join(""));
   }
 
-  function accept(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  async function accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     const url = new URL(request.url ?? "/", "http://deskhand");
     const found = patterns.find(({ pattern }) => pattern.test(url.pathname));
     const params = { ...found?.pattern.exec(url.pathname)?.groups };
-    const { actor, ended } = guard.check(request, found?.handler.socket.access ?? "owner", params.task);
+    const caller = await guard.check(request, found?.handler.socket.access ?? may("read", "self"), params);
+    const { actor, ended } = caller;
     if (!found) throw notFound("socket", url.pathname);
     const isViewer = actor.kind === "viewer";
     if (
@@ -76,21 +77,19 @@ export function createSockets(handlers: SocketHandler[], { guard, log, metrics }
       const cut = () => hangUp(peer, SOCKET_REFUSED, String(ended?.reason));
       ended?.addEventListener("abort", cut);
       peer.on("close", () => ended?.removeEventListener("abort", cut));
-      found.handler.run(peer, params, url.searchParams, { actor }).catch((error) => refuse(peer, error, params.task));
+      found.handler.run(peer, params, url.searchParams, caller).catch((error) => refuse(peer, error, params.task));
     });
   }
 
   return {
     upgrade(request, socket, head) {
       socket.on("error", () => socket.destroy());
-      try {
-        accept(request, socket, head);
-      } catch (error) {
+      accept(request, socket, head).catch((error) => {
         const status = error instanceof UserError ? error.status : 400;
         // No timeout covers it any more, and the caller need never close its half.
         socket.once("finish", () => socket.destroy());
         socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
-      }
+      });
     },
     close() {
       for (const peer of [...server.clients, ...viewerServer.clients])

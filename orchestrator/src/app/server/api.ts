@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { startAccess } from "../../api/access/access.ts";
-import type { Guard } from "../../api/access/guard.ts";
+import type { Sessions } from "../../api/access/sessions.ts";
 import { viewRoutes, viewSocket } from "../../api/access/viewer.ts";
 import { auditRoutes } from "../../api/audit/routes.ts";
 import { eventSocket } from "../../api/events/socket.ts";
@@ -13,6 +13,7 @@ import { createMetrics } from "../../api/metrics/metrics.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
+import { fileLocators } from "../../services/files/locators.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
 import type { Ground } from "./ground.ts";
@@ -21,12 +22,12 @@ import type { Services } from "./services.ts";
 /** Adds the routes and sockets that belong to no feature, and serves those of every part. */
 export async function startApi(
   all: Ground & Services & Engine & { version: string },
-): Promise<Front & { guard: Guard }> {
+): Promise<Front & { sessions: Sessions }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
   const signedOut = () => {
     for (const part of parts) part.signedOut?.();
   };
-  const { guard } = add(await startAccess({ ...all, signedOut }));
+  const { guard, sessions } = add(await startAccess({ ...all, signedOut }));
   add({
     routes: [
       ...viewRoutes(views),
@@ -36,6 +37,7 @@ export async function startApi(
       ...taskRoutes(all),
       ...boardRoutes(db, views),
     ],
+    locators: fileLocators(db),
     sockets: [eventSocket(bus, views), viewSocket(bus, views), execSocket(transact, reach, capacity)],
   });
   const metrics = createMetrics(all);
@@ -43,7 +45,7 @@ export async function startApi(
   const sockets = createSockets(socketHandlers, { ...all, guard, metrics });
   add({ close: sockets.close });
   const request = await createHttp({
-    ...{ ...all, guard, metrics },
+    ...{ ...all, guard, sessions, metrics },
     handlers: parts.flatMap((part) => part.routes ?? []),
     sockets: socketHandlers.map(({ socket }) => socket),
     home: all.settings.home,
@@ -54,7 +56,7 @@ export async function startApi(
   const others = parts.flatMap((part) => part.hostNamed ?? []);
   const hostFor = ({ headers }: IncomingMessage) => others.map((named) => named(headers.host)).find(Boolean) ?? own;
   return {
-    guard,
+    sessions,
     request: (asked, response) => hostFor(asked).request(asked, response),
     upgrade: (asked, socket, head) => hostFor(asked).upgrade(asked, socket, head),
   };

@@ -1,6 +1,6 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { forgetExpired } from "../../api/access/expired.ts";
-import type { Guard } from "../../api/access/guard.ts";
+import type { Sessions } from "../../api/access/sessions.ts";
 import type { Front } from "../../api/http/listener.ts";
 import { changes } from "../../features/changes/feature.ts";
 import { checks } from "../../features/checks/feature.ts";
@@ -35,7 +35,7 @@ import { type Foundations, layGround } from "./ground.ts";
 import { createServices } from "./services.ts";
 
 export interface App extends Front {
-  guard: Guard;
+  sessions: Sessions;
   /** Refuses new work, and waits for what is under way. */
   drain(): Promise<void>;
   close(): Promise<void>;

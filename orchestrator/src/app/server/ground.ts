@@ -13,6 +13,7 @@ import type { Settings } from "../../base/settings/settings.ts";
 import { createVault, type Vault } from "../../base/vault.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
+import { openRoster, type Roster } from "../../work/people/roster.ts";
 import { ensureBuiltInProject } from "../../work/projects/built-in.ts";
 import { createReporter, type Reporter } from "../../work/threads/reporter.ts";
 
@@ -33,6 +34,7 @@ export interface Ground extends Foundations {
   clock: Clock;
   drain: Drain;
   vault: Vault;
+  roster: Roster;
   reporter: Reporter;
   author(): Promise<Author>;
   /** Complete only once the server is put together. */
@@ -51,6 +53,7 @@ export async function layGround(foundations: Foundations): Promise<Ground> {
     jobs: createJobs({ ...foundations, bus }),
     drain: createDrain(),
     vault: createVault(identity.key),
+    roster: await openRoster(db, bus),
     reporter: createReporter(transact),
     author: await createAuthor(db, settings.home),
     add(part) {

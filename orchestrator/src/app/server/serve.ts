@@ -103,7 +103,7 @@ async function start(
   defer(listener.close);
 
   const local = settings.url === undefined && bind === "127.0.0.1";
-  const signInLink = app.guard.signInLink(settings.url ?? url);
+  const signInLink = app.sessions.signInLink(settings.url ?? url);
   return {
     drain: app.drain,
     banner: bannerOf({ signInLink, port: listener.port, local, ssh: process.env.SSH_CONNECTION }),

@@ -1,4 +1,4 @@
-import type { Actor, SandboxState, Stage, TurnOutcome } from "@deskhand/protocol";
+import type { Actor, Person, Role, SandboxState, Stage, TurnOutcome } from "@deskhand/protocol";
 
 /** What has happened to a task. */
 export type TaskFact =
@@ -9,6 +9,11 @@ export type TaskFact =
   | { type: "turn.began"; number: number }
   | { type: "turn.ended"; number: number; outcome: TurnOutcome }
   | { type: "sandbox.state_changed"; from: SandboxState; to: SandboxState; attempt: number; reason: string | null };
+
+/** What is now true of a person. It may be announced again though nothing has changed. */
+export type PersonFact =
+  | { type: "person.changed"; person: Person; admin: boolean; removed: boolean; projectId?: undefined }
+  | { type: "role.changed"; person: Person; projectId: string; role: Role | null };
 
 export type Action = `${string}.${string}`;
 
@@ -22,7 +27,9 @@ export interface Deed {
 }
 
 export type Fact =
-  (TaskFact & { taskId: string; projectId: string }) | (Deed & { taskId?: string; projectId?: string });
+  | (TaskFact & { taskId: string; projectId: string })
+  | (PersonFact & { taskId?: undefined })
+  | (Deed & { taskId?: string; projectId?: string });
 
 /** For what the server does of its own accord. */
 export const DESKHAND: Actor = { kind: "deskhand", name: "Deskhand", address: null };

@@ -21,6 +21,8 @@ export async function writeFacts(tx: Db, actor: Actor, facts: Fact[]): Promise<v
 /** What listeners get of a fact that is committed: the fact, and what it has made stale. */
 export function changesOf(fact: Fact): Change[] {
   if (fact.type === "deed") return [fact, { type: "changed", topic: "audit", id: null }];
+  if (fact.type === "person.changed" || fact.type === "role.changed")
+    return [fact, { type: "changed", topic: "people", id: fact.person.id }];
   return fact.type === "task.deleted" ? [fact] : [fact, { type: "task", taskId: fact.taskId }];
 }
 

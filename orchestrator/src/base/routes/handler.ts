@@ -1,14 +1,27 @@
 import type { Readable } from "node:stream";
-import type { Actor, ParamsOf, ResponseOf, Route, Socket } from "@deskhand/protocol";
+import type { Actor, ParamsOf, ResponseOf, Route, Socket, Subject, Thing } from "@deskhand/protocol";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { WebSocket } from "ws";
 import type * as z from "zod";
+import type { UserError } from "../errors.ts";
 
 /** Who sent a request or opened a socket. */
 export interface Caller {
   actor: Actor;
-  /** Aborts when a named token or a link is revoked, or expires. */
+  /** Stays current, so a socket may keep it. A copy made by spreading does not. */
+  subject: Subject;
+  /** Set for a browser. */
+  sessionId?: string;
+  /** Aborts when the credential ends, or its person loses what the rule asked for. Its reason is a sentence. */
   ended?: AbortSignal;
+}
+
+/** Finds what a parameter of a path names, for the rules that are about that parameter. */
+export interface Locator {
+  /** The handler is given `key` in the parameter's place, so that a name cannot come to mean another thing meanwhile. */
+  find(key: string, subject: Subject): Promise<{ thing: Thing; key?: string } | undefined>;
+  /** The answer both for what does not exist and for what the caller may not see. */
+  missing(key: string): UserError;
 }
 
 export interface Request<R extends Route> extends Caller {

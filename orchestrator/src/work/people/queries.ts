@@ -1,0 +1,30 @@
+import type { Member, Person } from "@deskhand/protocol";
+import { and, desc, eq, isNull, or, sql } from "drizzle-orm";
+import type { Db } from "../../base/db/db.ts";
+import { notFound } from "../../base/errors.ts";
+import { members, type UserRow, users } from "./tables.ts";
+
+export const asPerson = ({ id, name }: Person): Person => ({ id, name });
+
+export const isNamed = (name: string) => and(isNull(users.removedAt), sql`lower(${users.name}) = lower(${name})`);
+
+/** One who has been removed is not found. */
+export async function findUser(db: Db, idOrName: string): Promise<UserRow> {
+  const hasId = eq(users.id, idOrName);
+  const [user] = await db
+    .select()
+    .from(users)
+    .where(or(and(hasId, isNull(users.removedAt)), isNamed(idOrName)))
+    .orderBy(desc(hasId));
+  if (!user) throw notFound("person", idOrName);
+  return user;
+}
+
+export function membersOf(db: Db, projectId: string): Promise<Member[]> {
+  return db
+    .select({ person: { id: users.id, name: users.name }, role: members.role, fromGroup: members.fromGroup })
+    .from(members)
+    .innerJoin(users, eq(users.id, members.userId))
+    .where(eq(members.projectId, projectId))
+    .orderBy(sql`lower(${users.name})`);
+}

@@ -1,0 +1,83 @@
+import * as z from "zod";
+
+export const Person = z.object({ id: z.string(), name: z.string() });
+export type Person = z.infer<typeof Person>;
+
+/** The id of the first administrator, whom a migration adds. All that is older than people is theirs. */
+export const FIRST_PERSON = "owner";
+
+/** Least first. */
+export const Role = z.enum(["viewer", "member", "maintainer"]);
+export type Role = z.infer<typeof Role>;
+
+/**
+ * - `watch`: a task's desktop and thread, which is all that a view-only link shows.
+ * - `read`: whatever else changes nothing.
+ * - `comment`: say something to people, but not to an agent.
+ * - `work`: start, steer, approve and merge tasks, change files, and reach into a sandbox.
+ * - `maintain`: a project's settings, secrets, grants, members and view-only links.
+ * - `administer`: models, forges, skills and people.
+ * - `metrics`: the server's metrics.
+ * - `credentials`: make or revoke a way to sign in. No named token may, or it could outlive its own revocation.
+ */
+export const Permission = z.enum([
+  "watch",
+  "read",
+  "comment",
+  "work",
+  "maintain",
+  "administer",
+  "metrics",
+  "credentials",
+]);
+export type Permission = z.infer<typeof Permission>;
+
+/** What a permission is asked for. `self` is what is the subject's own: their account, uploads and lists. */
+export type Thing = "installation" | "self" | { projectId: string; taskId?: string };
+
+/** What every person may do outside projects, and each role in its project. An administrator may do everything. */
+const GRANTS: Record<Role | Extract<Thing, string>, Permission[]> = {
+  installation: ["read"],
+  self: ["read", "comment", "work", "credentials"],
+  viewer: ["watch", "read", "comment"],
+  member: ["watch", "read", "comment", "work"],
+  maintainer: ["watch", "read", "comment", "work", "maintain"],
+};
+
+/** Whoever asks. Ask `can` what they may do: `admin` and `roles` are the person's, and `only` may narrow them. */
+export const Subject = z.object({
+  person: Person.nullable().describe("Null for a view-only link, and for a caller who is not known"),
+  admin: z.boolean(),
+  roles: z.record(z.string(), Role).describe("By project id"),
+  only: z
+    .object({ permissions: z.array(Permission), projectId: z.string().optional(), taskId: z.string().optional() })
+    .optional()
+    .describe("What a named token or a view-only link is held to"),
+});
+export type Subject = z.infer<typeof Subject>;
+
+export const NOBODY: Subject = { person: null, admin: false, roles: {} };
+
+/** The one function that decides. */
+export function can({ person, admin, roles, only }: Subject, permission: Permission, thing: Thing): boolean {
+  if (only && !only.permissions.includes(permission)) return false;
+  if (only?.taskId !== undefined) return typeof thing === "object" && thing.taskId === only.taskId;
+  if (!person) return false;
+  if (typeof thing === "string") return GRANTS[thing].includes(permission) || (admin && only?.projectId === undefined);
+  if (only?.projectId !== undefined && only.projectId !== thing.projectId) return false;
+  const role = Object.hasOwn(roles, thing.projectId) ? roles[thing.projectId] : undefined;
+  return admin || (role !== undefined && GRANTS[role].includes(permission));
+}
+
+/** `can` for lists: the ids of the projects in which the subject has the permission. */
+export function projectsOf(subject: Subject, permission: Permission = "read"): string[] | "all" {
+  const allows = (projectId: string) => can(subject, permission, { projectId });
+  if (subject.only?.projectId !== undefined) return [subject.only.projectId].filter(allows);
+  // No project has the empty id, so only one who needs no role passes.
+  return allows("") ? "all" : Object.keys(subject.roles).filter(allows);
+}
+
+/** The least role that has a permission in a project. */
+export function roleFor(permission: Permission): Role | undefined {
+  return Role.options.find((role) => GRANTS[role].includes(permission));
+}
