@@ -10,6 +10,7 @@ import { type Layout, layOut, type Restore, type Unpack } from "./lay-out.ts";
 import { cloneSpecs, moveSpecs, pullPlan, pushPlan } from "./plan.ts";
 import { writeProjectFiles } from "./project-files.ts";
 import { eachCheckout, pointNewSubmodules } from "./submodules.ts";
+import { addTrailerHook } from "./trailers.ts";
 import { TransferError } from "./transfer.ts";
 import { configureGit, readGround, type VolumeState, wasBegun, writeGround, writeState } from "./volume.ts";
 import { recloneAll, type Wanted } from "./wanted.ts";
@@ -41,7 +42,7 @@ export interface Workspace {
 }
 
 export interface WorkspaceOptions {
-  assignment: Pick<Assignment, "author" | "repositories" | "branch" | "planFolder" | "files">;
+  assignment: Pick<Assignment, "author" | "credit" | "repositories" | "branch" | "planFolder" | "files">;
   home: string;
   emit: (event: DeskEvent) => unknown;
   gitUrl?: string;
@@ -116,10 +117,11 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
   const filesPlace = { folder: directory, checkout: primary?.checkout };
 
   async function lay(restore: Restore, unpack?: Unpack): Promise<VolumeState> {
-    const configure = () => configureGit(home, assignment.author, gitUrl);
+    const configure = () => configureGit(home, assignment, gitUrl);
     await configure();
     // An environment brings its own `.gitconfig`.
     const { sources, files, isNew } = await layOut(layout, restore, unpack && (() => unpack().then(configure)));
+    if (assignment.credit) await inEach(addTrailerHook);
     if (specs && planFolder) await mkdir(join(specs.folder, planFolder), { recursive: true });
     if (isNew) currentUntil = performance.now() + CURRENT_MS;
     const write = () => writeProjectFiles(filesPlace, assignment.files, files, notify);
