@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Person } from "./roles.ts";
 import { may, route, Timestamp } from "./route.ts";
 
 /** What becomes of a request to a host that nothing allows: it waits for a person, is refused, or passes. */
@@ -10,7 +11,11 @@ export const WebDecision = z.enum(["task", "project", "deny"]);
 export type WebDecision = z.infer<typeof WebDecision>;
 
 /** A host on a card in the thread, with its answer once it has one. */
-export const AskedHost = z.object({ host: z.string(), decision: WebDecision.nullable() });
+export const AskedHost = z.object({
+  host: z.string(),
+  decision: WebDecision.nullable(),
+  by: Person.optional().describe("Who decided"),
+});
 export type AskedHost = z.infer<typeof AskedHost>;
 
 export const PendingHost = z.object({

@@ -4,6 +4,7 @@ import { TaskCheck } from "./checks.ts";
 import { Attachments } from "./files.ts";
 import { PullRequest } from "./pull-requests.ts";
 import { RecorderState } from "./recordings.ts";
+import { Person } from "./roles.ts";
 import { Done, may, route, Timestamp } from "./route.ts";
 import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
 
@@ -136,7 +137,10 @@ export const Task = z.object({
     .nullable()
     .describe("Set while it waits to ask a failing model provider again"),
   needs: Need.nullable().describe("What waits for a person"),
-  control: z.object({ paused: z.boolean() }).nullable().describe("Set while a person has control of the desktop"),
+  control: z
+    .object({ paused: z.boolean(), by: Person.optional() })
+    .nullable()
+    .describe("Set while a person has control of the desktop"),
   recording: RecorderState.nullish().describe("What the recorder of its desktop is doing. Null when it is idle"),
   latestAction: z.string().nullable(),
   checklist: Checklist.nullable(),
@@ -147,6 +151,7 @@ export const Task = z.object({
   checks: z.array(TaskCheck).describe("The latest results of its project's checks. Empty until it has commits"),
   pushes: z.array(Push),
   pullRequests: z.array(PullRequest),
+  createdBy: Person.nullable().describe("Who asked for it. Null when Deskhand made it of its own accord"),
   createdAt: Timestamp,
   updatedAt: Timestamp,
 });

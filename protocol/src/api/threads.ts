@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Attachments, ThreadFile } from "./files.ts";
 import { AskedHost } from "./network.ts";
+import { Person } from "./roles.ts";
 import { may, route, Timestamp } from "./route.ts";
 import { MessageText } from "./tasks.ts";
 
@@ -51,6 +52,7 @@ export const Entry = z.discriminatedUnion("kind", [
     ...common,
     kind: z.literal("message"),
     author: z.enum(["person", "deskhand"]),
+    by: Person.optional().describe("Which person, by the name that they had then"),
     mode: MessageMode,
     delivery: Delivery,
     repeated: z.boolean().describe("Sent again after a crash left its delivery unknown"),
@@ -61,7 +63,13 @@ export const Entry = z.discriminatedUnion("kind", [
   z.object({ ...common, kind: z.literal("tool"), tool: ToolCall }),
   z.object({ ...common, kind: z.literal("question"), options: z.array(z.string()), open: z.boolean() }),
   /** The text is a command that the agent asks to run. It is open until the agent has the decision, or stops waiting. */
-  z.object({ ...common, kind: z.literal("permission"), decision: PermissionDecision.nullable(), open: z.boolean() }),
+  z.object({
+    ...common,
+    kind: z.literal("permission"),
+    decision: PermissionDecision.nullable(),
+    by: Person.optional().describe("Who decided"),
+    open: z.boolean(),
+  }),
   z.object({ ...common, kind: z.literal("notice"), level: NoticeLevel }),
   /** Hosts that the sandbox asked for together. */
   z.object({ ...common, kind: z.literal("web"), hosts: z.array(AskedHost) }),

@@ -72,6 +72,9 @@ export type Rates = Omit<Price, "provider" | "model">;
 export const SourcedPrice = Price.extend({ source: z.enum(["person", "service", "catalogue"]) });
 export type SourcedPrice = z.infer<typeof SourcedPrice>;
 
+/** The calendar month in UTC, such as 2027-01. */
+export const monthOf = (moment: Date): string => moment.toISOString().slice(0, 7);
+
 export function formatCount(count: number): string {
   return count.toLocaleString("en");
 }

@@ -21,6 +21,7 @@ export function asViewed(task: Task): Task {
       ...{ runtimeId: null, reason: null, lastLog: null, diskBytes: null, startup: null, unsaved: null, damage: null },
     },
     projectId: "",
+    createdBy: null,
     base: null,
     waitsFor: [],
     waiting: null,

@@ -5,6 +5,7 @@ import { notFound } from "../../base/errors.ts";
 import { queueOf } from "../../engine/capacity/capacity.ts";
 import { askedHosts } from "../../services/web/network/queries.ts";
 import type { Feature } from "../../work/feature.ts";
+import { personIn } from "../../work/people/queries.ts";
 import { unsavedOf } from "../../work/sandboxes/states.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
@@ -87,6 +88,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
         asked: askedHosts(tasks.id),
         stranded,
         base: baseOfTask,
+        createdBy: personIn(tasks.createdBy),
         waitsFor: sql<string[]>`array(select d.waits_for from dependencies d where d.task_id = ${tasks.id})`,
       })
       .from(tasks)
@@ -104,7 +106,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
 
   function present(
     situation: Situation,
-    { waitsFor, base }: Pick<Task, "waitsFor" | "base">,
+    { waitsFor, base, createdBy }: Pick<Task, "waitsFor" | "base" | "createdBy">,
     queue: string[],
     added: Partial<Task>,
   ): Task {
@@ -135,6 +137,7 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
       summary: outcome && (turn?.summary ?? null),
       retry: retryOf(situation),
       control: null,
+      createdBy,
       createdAt: task.createdAt.toISOString(),
       updatedAt: task.updatedAt.toISOString(),
     };

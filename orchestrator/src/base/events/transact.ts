@@ -7,6 +7,7 @@ import { changesOf, writeFacts } from "./outbox.ts";
 /** A transaction. Listeners hear of it once it has committed. */
 export interface Unit {
   tx: Db;
+  by: Actor;
   /** Writes a fact to the outbox, with the transaction's actor. */
   announce(fact: Fact): void;
   publish(hint: Hint): void;
@@ -23,7 +24,7 @@ export function createTransact(db: Db, bus: Bus): Transact {
       changes.push(...changesOf(fact));
     }
     const result = await db.transaction(async (tx) => {
-      const value = await work({ tx, announce, publish: (hint) => void changes.push(hint) });
+      const value = await work({ tx, by, announce, publish: (hint) => void changes.push(hint) });
       await writeFacts(tx, by, facts);
       return value;
     });

@@ -1,5 +1,5 @@
 import { AgentChoice, type NewTask } from "@deskhand/protocol";
-import { eq, max } from "drizzle-orm";
+import { eq, max, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -18,6 +18,7 @@ import { findSettings, repositoriesOf } from "../../work/projects/queries.ts";
 import { choiceOf, modelOf } from "../../work/tasks/choice.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { firstFree, titleOf } from "../../work/tasks/naming.ts";
+import { inheritSteering } from "../../work/tasks/steering.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { addMessage } from "../../work/threads/entries.ts";
 import type { Spares } from "../spares/spares.ts";
@@ -83,6 +84,9 @@ export async function createTask(
     const { id } = task;
     if (base) await pinBase(task, base);
     await setDependencies(unit.tx, projectId, id, input.waitsFor);
+    if (origin?.branch) {
+      await inheritSteering(unit.tx, id, sql`${tasks.projectId} = ${projectId} and ${tasks.branch} = ${origin.branch}`);
+    }
     await origin?.prepare?.(task);
     await addMessage(task, {
       author: "person",

@@ -106,7 +106,7 @@ export function control({ transact, bus, reach, capacity, reporter }: Dependenci
     const desk = link.stream("control");
     const unhold = capacity.hold(task);
     try {
-      const seat = seats.take(task, { takeOver: query.has("takeOver") });
+      const seat = seats.take(task, { takeOver: query.has("takeOver"), by: actor.person });
       await Promise.all([
         serve(peer, task, seat, desk),
         transact((unit) => record(unit, "control.take", "Took control of the desktop.", { task }), actor),

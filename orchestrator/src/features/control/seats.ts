@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Task } from "@deskhand/protocol";
+import type { Person, Task } from "@deskhand/protocol";
 import { conflict } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 
@@ -14,18 +14,18 @@ export interface Seat {
 
 /** Who has control of each desktop. Control lasts only as long as a connection, so none of this is stored. */
 export interface Seats {
-  take(taskId: string, options: { takeOver: boolean }): Seat;
+  take(taskId: string, options: { takeOver: boolean; by?: Person }): Seat;
   holds(taskId: string, key: string): boolean;
   controlOf(taskId: string): Task["control"];
 }
 
 export function createSeats(bus: Bus): Seats {
-  const taken = new Map<string, { key: string; paused: boolean; lose: AbortController }>();
+  const taken = new Map<string, { key: string; paused: boolean; by?: Person; lose: AbortController }>();
   return {
-    take(taskId, { takeOver }) {
+    take(taskId, { takeOver, by }) {
       const before = taken.get(taskId);
       if (before && !takeOver) throw conflict("control_taken", "Someone else has control. Take over, or wait.");
-      const seat = { key: randomUUID(), paused: false, lose: new AbortController() };
+      const seat = { key: randomUUID(), paused: false, by, lose: new AbortController() };
       const changed = () => bus.publish({ type: "task", taskId });
       taken.set(taskId, seat);
       before?.lose.abort();
@@ -47,7 +47,7 @@ export function createSeats(bus: Bus): Seats {
     holds: (taskId, key) => taken.get(taskId)?.key === key,
     controlOf(taskId) {
       const seat = taken.get(taskId);
-      return seat ? { paused: seat.paused } : null;
+      return seat ? { paused: seat.paused, by: seat.by } : null;
     },
   };
 }

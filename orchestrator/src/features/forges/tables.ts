@@ -14,6 +14,8 @@ export const pullRequests = pgTable(
     state: text("state").$type<PullRequest["state"]>().notNull(),
     title: text("title").notNull(),
     description: text("description").notNull(),
+    /** The id of the person whose own token opens it. Null for the forge's shared one. */
+    openedAs: text("opened_as"),
     /** While `opening`, that of an earlier pull request that is over, if there was one. */
     number: integer("number"),
     url: text("url"),

@@ -25,7 +25,7 @@ export async function decidePermission(
   if (row.detail.decision === decision) return toEntry(row);
   if (row.detail.decision) throw conflict("already_decided", "That request has already been answered.");
   if (!row.detail.open) throw conflict("request_withdrawn", "The agent is no longer waiting on that request.");
-  const detail = { ...row.detail, decision };
+  const detail = { ...row.detail, decision, by: task.unit.by.person };
   await changeEntry(task, row, { detail });
   task.changed();
   const text = `${decision === "deny" ? "Denied" : "Allowed"} the command at ${seq} in the thread${decision === "allow_turn" ? ", and the rest of its turn" : ""}.`;

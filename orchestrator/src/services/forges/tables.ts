@@ -1,6 +1,7 @@
 import type { ForgeKind } from "@deskhand/protocol";
-import { pgTable, text } from "drizzle-orm/pg-core";
+import { pgTable, primaryKey, text } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
+import { userReference } from "../../work/people/tables.ts";
 
 export const forges = pgTable("forges", {
   /** The host, with its port. */
@@ -16,3 +17,21 @@ export const forges = pgTable("forges", {
   createdAt: createdAt(),
 });
 export type ForgeRow = typeof forges.$inferSelect;
+
+/** A person's own token for a connected forge. */
+export const ownTokens = pgTable(
+  "own_forge_tokens",
+  {
+    userId: userReference(),
+    forge: text("forge")
+      .notNull()
+      .references(() => forges.name, { onDelete: "cascade" }),
+    /** The forge's address when the token was given. It is sent to no other. */
+    url: text("url").notNull(),
+    account: text("account").notNull(),
+    /** Sealed by the vault. */
+    token: text("token").notNull(),
+    problem: text("problem"),
+  },
+  (table) => [primaryKey({ columns: [table.userId, table.forge] })],
+);

@@ -4,6 +4,7 @@ import { storable } from "../../base/db/text.ts";
 import { newId } from "../../base/ids.ts";
 import { type SandboxRow, sandboxes } from "../sandboxes/tables.ts";
 import { enter } from "../tasks/stages.ts";
+import { inheritSteering } from "../tasks/steering.ts";
 import { dependencies, type TaskRow, tasks } from "../tasks/tables.ts";
 import type { LockedBoard, LockedTask, StagedTask } from "./lock.ts";
 
@@ -21,7 +22,9 @@ export async function addTask(
   board: LockedBoard,
   { id = newId(), ...row }: Omit<typeof tasks.$inferInsert, "id" | "projectId"> & { id?: string },
 ): Promise<StagedTask> {
-  await board.unit.tx.insert(tasks).values({ ...row, id, projectId: board.projectId });
+  await board.unit.tx
+    .insert(tasks)
+    .values({ createdBy: board.unit.by.person?.id, ...row, id, projectId: board.projectId });
   await board.unit.tx.insert(sandboxes).values({ taskId: id });
   const task = await board.lock(id);
   task.announce({ type: "task.created" });
@@ -64,7 +67,7 @@ export const rename = (task: LockedTask, title: string): Promise<void> => write(
 export const choosePlanning = (task: StagedTask, skipPlan: boolean): Promise<void> => write(task, { skipPlan });
 
 export const recordApproval = (task: LockedTask, approvedCommit: string): Promise<void> =>
-  write(task, { approvedCommit });
+  write(task, { approvedCommit, approvedBy: task.unit.by.person?.id ?? null });
 
 /** `checklistText` is null when the branch has the newest text. */
 export async function recordChecklist(
@@ -89,10 +92,13 @@ export const placeInComparison = (
   approach: string | null,
 ): Promise<void> => write(task, { comparisonId, approach });
 
-export const descendFrom = (
+export async function descendFrom(
   task: LockedTask,
-  source: Change<"forkOf" | "approvedCommit" | "checklist" | "checklistText" | "lastSeq">,
-): Promise<void> => write(task, source);
+  source: Change<"approvedCommit" | "checklist" | "checklistText" | "lastSeq"> & { forkOf: string },
+): Promise<void> {
+  await write(task, source);
+  await inheritSteering(task.tx, task.id, eq(tasks.id, source.forkOf));
+}
 
 /** A trial is on no board, so nothing holds it back. */
 export async function beginAsTrial(task: StagedTask): Promise<void> {

@@ -5,6 +5,7 @@ import { storable } from "../../base/db/text.ts";
 import type { Action } from "../../base/events/facts.ts";
 import type { Unit } from "../../base/events/transact.ts";
 import { projects } from "../projects/tables.ts";
+import { noteSteering, STEERING } from "../tasks/steering.ts";
 import { tasks } from "../tasks/tables.ts";
 
 /** A task's id, or a project's id or name. */
@@ -21,6 +22,7 @@ const MAX_TEXT = 2000;
  */
 export async function record(unit: Unit, action: Action, text: string, about: About = {}): Promise<void> {
   unit.announce({ type: "deed", action, text: storable(cut(text, MAX_TEXT)), ...(await placeOf(unit.tx, about)) });
+  if (about.task !== undefined && STEERING.includes(action)) await noteSteering(unit, about.task);
 }
 
 async function placeOf(

@@ -1,10 +1,14 @@
 import type { Member, Person } from "@deskhand/protocol";
-import { and, desc, eq, isNull, or, sql } from "drizzle-orm";
+import { and, type Column, desc, eq, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { members, type UserRow, users } from "./tables.ts";
 
 export const asPerson = ({ id, name }: Person): Person => ({ id, name });
+
+/** The person whose id is in this column, even if they have been removed. */
+export const personIn = (id: Column): SQL<Person | null> =>
+  sql`(select json_build_object('id', u.id, 'name', u.name) from users u where u.id = ${id})`;
 
 export const isNamed = (name: string) => and(isNull(users.removedAt), sql`lower(${users.name}) = lower(${name})`);
 

@@ -31,6 +31,8 @@ export const tasks = pgTable(
     branch: text("branch"),
     planFolder: text("plan_folder"),
     approvedCommit: text("approved_commit"),
+    /** The id of the person who approved the plan. */
+    approvedBy: text("approved_by"),
     checklist: jsonb("checklist").$type<Checklist>(),
     /** `tasks.md` as the sandbox last saw it, which during a turn is ahead of the branch. */
     checklistText: text("checklist_text"),
@@ -48,6 +50,8 @@ export const tasks = pgTable(
     reviewOf: text("review_of"),
     /** Names the request that made it, so that a repeat makes no other. */
     creationKey: text("creation_key"),
+    /** A person's id. Null when Deskhand made it of its own accord. */
+    createdBy: text("created_by"),
     latestAction: text("latest_action"),
     lastSeq: integer("last_seq").notNull().default(0),
     createdAt: createdAt(),
@@ -80,6 +84,13 @@ export const dependencies = pgTable(
   "dependencies",
   { taskId: taskReference(), waitsFor: taskReference("waits_for") },
   (table) => [primaryKey({ columns: [table.taskId, table.waitsFor] }), index().on(table.waitsFor)],
+);
+
+/** Those who have steered a task, beside the one who made it. Read them through `steeredBy`. */
+export const steerers = pgTable(
+  "steerers",
+  { taskId: taskReference(), personId: text("person_id").notNull() },
+  (table) => [primaryKey({ columns: [table.taskId, table.personId] })],
 );
 
 /** The repositories that a task works in, as they were when it started. Read them through `repositoriesOfTask`. */

@@ -5,6 +5,7 @@ import { storable } from "../../base/db/text.ts";
 import { notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import type { LockedTask } from "../aggregate/lock.ts";
+import { noteSteering } from "../tasks/steering.ts";
 import { tasks } from "../tasks/tables.ts";
 import { type Detail, type EntryRow, entries } from "./tables.ts";
 
@@ -118,9 +119,12 @@ export async function addMessage(task: LockedTask, message: Message): Promise<{ 
   const earlier = await findEntry(task.tx, task.id, key);
   if (earlier) return { entry: toEntry(earlier), added: false };
   const attachments = await message.attach?.();
+  const by = author === "person" ? task.unit.by.person : undefined;
+  if (by) await noteSteering(task.unit, task.id);
   const row = await addEntry(task, key, text, {
     kind: "message",
     author,
+    ...(by && { by }),
     mode,
     delivery: "pending",
     repeated: false,

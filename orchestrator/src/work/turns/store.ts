@@ -4,6 +4,7 @@ import { newId } from "../../base/ids.ts";
 import type { LockedTask } from "../aggregate/lock.ts";
 import { addNotice, changeEntry, openEntries } from "../threads/entries.ts";
 import type { EntryRow } from "../threads/tables.ts";
+import { payerOf } from "./payer.ts";
 import { closingMessageOf, openTurn } from "./queries.ts";
 import { type Nudge, type TurnRow, turns } from "./tables.ts";
 
@@ -60,9 +61,10 @@ export async function beginTurn(
     previous !== undefined && (previous.attempt !== start.attempt || (previous.restarted && !previous.started));
   const retried = previous && messages.every(isRetry);
   const counts = { number: (previous?.number ?? 0) + 1, retries: retried ? previous.retries + 1 : 0 };
-  const { lastSeq: afterSeq } = await task.read();
+  const { lastSeq: afterSeq, createdBy } = await task.read();
+  const chargedTo = payerOf(messages, previous, { createdBy });
   if (previous?.retryAt) await dropRetry(task, previous);
-  const own = { id, promptId: id, taskId: task.id, afterSeq, restarted, startedAt: new Date() };
+  const own = { id, promptId: id, taskId: task.id, afterSeq, chargedTo, restarted, startedAt: new Date() };
   await task.tx.insert(turns).values({ ...start, ...counts, ...own });
   for (const message of messages) await changeEntry(task, message, { turnId: id });
   task.announce({ type: "turn.began", number: counts.number });

@@ -18,6 +18,8 @@ export const turns = pgTable(
     afterSeq: integer("after_seq").notNull().default(0),
     /** The work that it was asked to do. */
     stage: text("stage").$type<Extract<Stage, "planning" | "implementing">>().notNull(),
+    /** The id of the person whose usage it counts as. */
+    chargedTo: text("charged_to"),
     /** An ended turn is concluded once the task's stage has taken account of it. */
     state: text("state").$type<"open" | "ended" | "concluded">().notNull().default("open"),
     /** A turn outlives a sandbox's attempt, and is then prompted again under a new id. */

@@ -1,4 +1,4 @@
-import type { Tokens, Usage } from "@deskhand/protocol";
+import { monthOf, type Tokens, type Usage } from "@deskhand/protocol";
 import { and, desc, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { prices, spending } from "./tables.ts";
@@ -47,6 +47,7 @@ export interface Account {
   projectId: string;
   taskId: string;
   turn: number;
+  personId?: string;
   provider: string;
   model: string;
 }
@@ -58,9 +59,9 @@ export async function addSpending(db: Db, account: Account, spent: Spent): Promi
   const added = (Object.keys(spent) as (keyof Spent)[]).map((key) => [key, sql`${spending[key]} + ${spent[key]}`]);
   await db
     .insert(spending)
-    .values({ ...account, ...spent })
+    .values({ ...account, ...spent, month: monthOf(new Date()) })
     .onConflictDoUpdate({
-      target: [spending.taskId, spending.turn, spending.provider, spending.model],
+      target: [spending.taskId, spending.turn, spending.provider, spending.model, spending.personId, spending.month],
       set: Object.fromEntries(added),
     });
 }

@@ -48,7 +48,7 @@ export async function answer(
   const { unit } = task;
   await unit.tx.update(webHosts).set({ card: null, held: false, turnId: null }).where(isHost(taskId, host));
   const found = await findCard(unit.tx, taskId, card);
-  const hosts = found?.hosts.map((each) => (each.host === host ? { host, decision } : each));
+  const hosts = found?.hosts.map((each) => (each.host === host ? { host, decision, by: unit.by.person } : each));
   if (found && hosts) await changeEntry(task, found.row, contentOf(hosts));
   announce(unit, taskId);
 }
