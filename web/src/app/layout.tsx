@@ -14,6 +14,8 @@ export default function Layout({ children }: { children: ReactNode }): ReactNode
     <html lang="en" suppressHydrationWarning>
       <head>
         <title>Deskhand</title>
+        <link rel="manifest" href="/manifest.webmanifest" />
+        <link rel="apple-touch-icon" href="/icons/full.png" />
         <script>{applyThemeBeforePaint}</script>
         <script>{ZOD_WITHOUT_EVAL}</script>
       </head>

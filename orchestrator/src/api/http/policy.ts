@@ -20,6 +20,7 @@ export function policyOf(html: string, previewDomain?: string): string {
     "connect-src 'self'",
     `frame-src 'self'${previewDomain ? ` *.${previewDomain}:*` : ""}`,
     "worker-src 'self'",
+    "manifest-src 'self'",
     "form-action 'self'",
     "base-uri 'none'",
     "frame-ancestors 'none'",
