@@ -17,6 +17,7 @@ export * from "./api/installation.ts";
 export * from "./api/integrations.ts";
 export * from "./api/members.ts";
 export * from "./api/model-limits.ts";
+export * from "./api/need-words.ts";
 export * from "./api/network.ts";
 export * from "./api/opinions.ts";
 export * from "./api/patches.ts";

@@ -1,9 +1,15 @@
-import type { Actor, Person, Role, SandboxState, Stage, TurnOutcome } from "@deskhand/protocol";
+import type { Actor, Need, Person, Role, SandboxState, Stage, TaskCheck, TurnOutcome } from "@deskhand/protocol";
+
+type PullName = { repository: string; number: number; url: string };
 
 /** What has happened to a task. */
 export type TaskFact =
   | { type: "task.created" }
-  | { type: "task.deleted" }
+  | { type: "task.deleted"; number: number; title: string; trial: boolean }
+  | { type: "task.needs_person"; need: Need; person: Person | null; turn: number; mark: string }
+  | { type: "checks.ended"; commit: string; checks: Pick<TaskCheck, "name" | "state">[] }
+  | { type: "pull_request.opened"; pullRequest: PullName }
+  | { type: "pull_request.ended"; pullRequest: PullName; merged: boolean }
   | { type: "task.stage_changed"; from: Stage; to: Stage }
   | { type: "message.added"; seq: number }
   | { type: "turn.began"; number: number }
@@ -14,6 +20,16 @@ export type TaskFact =
 export type PersonFact =
   | { type: "person.changed"; person: Person; admin: boolean; removed: boolean; projectId?: undefined }
   | { type: "role.changed"; person: Person; projectId: string; role: Role | null };
+
+/** Something for one person's notifications. `path` is the page on which they deal with it. */
+export interface Word {
+  type: "person.told";
+  userId: string;
+  projectId: string;
+  title: string;
+  text: string;
+  path: string;
+}
 
 export type Action = `${string}.${string}`;
 
@@ -28,7 +44,7 @@ export interface Deed {
 
 export type Fact =
   | (TaskFact & { taskId: string; projectId: string })
-  | (PersonFact & { taskId?: undefined })
+  | ((PersonFact | Word) & { taskId?: undefined })
   | (Deed & { taskId?: string; projectId?: string });
 
 /** For what the server does of its own accord. */

@@ -23,7 +23,9 @@ export function changesOf(fact: Fact): Change[] {
   if (fact.type === "deed") return [fact, { type: "changed", topic: "audit", id: null }];
   if (fact.type === "person.changed" || fact.type === "role.changed")
     return [fact, { type: "changed", topic: "people", id: fact.person.id }];
-  return fact.type === "task.deleted" ? [fact] : [fact, { type: "task", taskId: fact.taskId }];
+  return fact.type === "task.deleted" || fact.type === "person.told"
+    ? [fact]
+    : [fact, { type: "task", taskId: fact.taskId }];
 }
 
 export async function forgetEvents(db: Db, kind: "deeds" | "others", before: Date): Promise<void> {

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { UserError } from "../errors.ts";
 import { bucketSettingsOf } from "./bucket.ts";
 import { CLUSTER_MAX_AWAKE, kubernetesSettingsOf } from "./kubernetes.ts";
+import { mailSettingsOf } from "./notifications.ts";
 import { previewDomainOf } from "./previews.ts";
 import { Environment } from "./variables.ts";
 
@@ -46,6 +47,8 @@ const Settings = Environment.transform((env, context) => ({
   databaseUrl: env.DATABASE_URL ?? env.DESKHAND_DATABASE_URL_FILE,
   bucket: bucketSettingsOf(env, context),
   kubernetes: kubernetesSettingsOf(env, context),
+  mail: mailSettingsOf(env, context),
+  notifySeconds: env.DESKHAND_NOTIFY_SECONDS,
   dockerHost: env.DOCKER_HOST,
   proxy: { http: env.HTTP_PROXY, https: env.HTTPS_PROXY, none: env.NO_PROXY },
 }));

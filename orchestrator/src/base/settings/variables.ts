@@ -5,6 +5,7 @@ import * as z from "zod";
 import { messageOf } from "../errors.ts";
 import { bucketVariables } from "./bucket.ts";
 import { CLUSTER_MAX_AWAKE, kubernetesVariables } from "./kubernetes.ts";
+import { notificationVariables } from "./notifications.ts";
 import { previewVariables } from "./previews.ts";
 
 const isRoot = process.getuid?.() === 0;
@@ -179,7 +180,9 @@ const otherHosts = {
   DESKHAND_PRIVATE_HOSTS: list
     .pipe(z.array(z.string().regex(/^.+:\d+$/, "expected host:port")))
     .default([])
-    .describe("The `host:port` pairs on private addresses that a sandbox may be allowed to reach."),
+    .describe(
+      "The `host:port` pairs on private addresses that a sandbox may be allowed to reach, and that webhooks and notifications may go to.",
+    ),
   DESKHAND_FETCH_SECONDS: number().positive().default(60).describe("How often mirrors are fetched in the background."),
   DESKHAND_FORGE_POLL_SECONDS: number()
     .min(0.1)
@@ -205,6 +208,7 @@ export const variableGroups = {
   Sandboxes: sandboxes,
   Kubernetes: kubernetesVariables,
   "Other hosts": otherHosts,
+  Notifications: notificationVariables,
 };
 
 export const Environment = z.object({
@@ -214,4 +218,5 @@ export const Environment = z.object({
   ...sandboxes,
   ...kubernetesVariables,
   ...otherHosts,
+  ...notificationVariables,
 });

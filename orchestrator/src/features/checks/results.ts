@@ -27,6 +27,12 @@ export interface Results {
   send(taskId: string, by: Actor): Promise<Run>;
 }
 
+function announceEnd(task: LockedTask, before: Run | null, { id, pending, checks }: Run): void {
+  if (pending || !before?.pending || before.id !== id || checks.some(({ stale }) => stale)) return;
+  const states = checks.map(({ name, state }) => ({ name, state }));
+  task.announce({ type: "checks.ended", commit: checks[0]?.commit ?? "", checks: states });
+}
+
 export function createResults(
   needs: ResultsNeeds,
   logs: Logs,
@@ -45,6 +51,7 @@ export function createResults(
         .where(and(eq(checkLogs.taskId, taskId), run?.base ? eq(checkLogs.onBase, false) : undefined));
     }
     if (!run) return void (await tx.delete(checkRuns).where(eq(checkRuns.taskId, taskId)));
+    announceEnd(task, before, run);
     await tx
       .insert(checkRuns)
       .values({ taskId, ...run })

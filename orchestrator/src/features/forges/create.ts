@@ -30,6 +30,7 @@ export async function createPull(context: Context, subject: Subject): Promise<vo
   const text = `Opened the pull request ${repository.name}#${number}: ${url}`;
   await changePull(context, subject, { state: "open", number, url, base: repository.baseBranch }, async (locked) => {
     await addNotice(locked, "info", text, `pull-opened:${repository.id}:${number}`);
+    locked.announce({ type: "pull_request.opened", pullRequest: { repository: repository.name, number, url } });
     await record(locked.unit, "pull_request.made", text, { task: task.id });
   });
 }

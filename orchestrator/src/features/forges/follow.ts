@@ -118,6 +118,8 @@ function recordEnd(context: Context, subject: Subject, pull: Pull): Promise<void
   // Gitea forgets the head of a branch that has been deleted.
   const head = pull.head || row.head;
   return changePull(context, subject, { state: pull.state, head, conflict: false, held: null }, async (locked) => {
+    const pullRequest = { repository: repository.name, number: pull.number, url: pull.url };
+    locked.announce({ type: "pull_request.ended", pullRequest, merged: pull.state === "merged" });
     if (pull.state === "closed") {
       return addNotice(locked, "warning", `The pull request ${name} was closed without being merged.`);
     }

@@ -33,14 +33,14 @@ export async function addTask(
 
 /** Those that wait for it go on waiting, unless it was merged. */
 export async function deleteTask(task: StagedTask): Promise<void> {
-  const { number, stage } = await task.read();
+  const { number, title, trial, stage } = await task.read();
   for (const { taskId } of await task.tx.select().from(dependencies).where(eq(dependencies.waitsFor, task.id))) {
     const waiter = await task.board.lock(taskId);
     if (stage === "done") waiter.changed();
     else await write(waiter, { waitsForDeleted: [...(await waiter.read()).waitsForDeleted, number] });
   }
   await task.tx.delete(tasks).where(eq(tasks.id, task.id));
-  task.announce({ type: "task.deleted" });
+  task.announce({ type: "task.deleted", number, title, trial });
 }
 
 /** Deletes all of a project's tasks in a few statements. Returns them as they were, for what they left elsewhere. */
@@ -56,7 +56,10 @@ export async function deleteAllTasks({
     .where(ours)
     .for("no key update", { of: sandboxes });
   await unit.tx.delete(tasks).where(ours);
-  for (const { task } of all) unit.announce({ type: "task.deleted", taskId: task.id, projectId });
+  for (const { task } of all) {
+    const { id: taskId, number, title, trial } = task;
+    unit.announce({ type: "task.deleted", taskId, projectId, number, title, trial });
+  }
   return all;
 }
 

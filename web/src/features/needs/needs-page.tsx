@@ -1,11 +1,11 @@
-import type { Task } from "@deskhand/protocol";
+import { needLabels, type Task } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { useNeeds, useProject } from "../../data/index.ts";
 import { Badge, Button, Empty, PageHeader, Pending, Switch, TimeAgo } from "../../ui/index.ts";
 import { Link, paths, tabFor } from "../../ui/navigation/index.ts";
 import { answers } from "./answers.tsx";
-import { kinds } from "./kinds.ts";
+import { needTones } from "./kinds.ts";
 import { obstacle, useNotifying } from "./notifications.ts";
 
 /** Each entry loads what it is about, so a long list is shown a part at a time. */
@@ -19,7 +19,7 @@ const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
   return (
     <article aria-label={task.title} className="space-y-3 rounded-xl border p-4 shadow-xs">
       <div className="flex items-center gap-2.5">
-        <Badge tone={kinds[needs.kind].tone}>{kinds[needs.kind].label}</Badge>
+        <Badge tone={needTones[needs.kind]}>{needLabels[needs.kind]}</Badge>
         <h2 className="truncate font-medium">
           <Link href={paths.task(task.id, tabFor(needs))} className="hover:underline">
             {task.title}

@@ -1,8 +1,7 @@
-import type { Task } from "@deskhand/protocol";
+import { needLabels, type Task } from "@deskhand/protocol";
 import { useEffect, useRef } from "react";
 import { useStoredFlag } from "../../data/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
-import { kinds } from "./kinds.ts";
 
 const MOST_AT_ONCE = 5;
 
@@ -25,7 +24,7 @@ function announce({ id, title, needs }: Task, onClick: () => void): void {
   if (!needs) return;
   try {
     // The tag lets several open tabs show it once.
-    const shown = new Notification(`${kinds[needs.kind].label}: ${title}`, { body: needs.text.slice(0, 300), tag: id });
+    const shown = new Notification(`${needLabels[needs.kind]}: ${title}`, { body: needs.text.slice(0, 300), tag: id });
     shown.onclick = () => {
       focus();
       onClick();

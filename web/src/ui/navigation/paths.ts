@@ -1,4 +1,4 @@
-import type { Need } from "@deskhand/protocol";
+export { tabFor } from "@deskhand/protocol";
 
 export type TaskTab =
   | "desktop"
@@ -33,11 +33,3 @@ export const paths = {
   moment: (id: string, at: number, seq?: number): string =>
     `${paths.task(id)}?at=${Math.round(at)}${seq === undefined ? "" : `&entry=${seq}`}`,
 };
-
-/** The tab on which a person deals with what a task needs. */
-export function tabFor(need: Need | null): TaskTab {
-  if (need?.kind === "web") return "network";
-  if (need?.kind === "plan_review") return "plan";
-  if (need?.kind === "code_review" || need?.kind === "checks") return "summary";
-  return need?.kind === "conflict" ? "changes" : "desktop";
-}
