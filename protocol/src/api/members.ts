@@ -41,6 +41,13 @@ export const memberApi = {
     access: may("read", "project"),
     response: z.array(Member),
   }),
+  candidates: route({
+    method: "GET",
+    path: "/projects/:project/candidates",
+    summary: "List the people who have no role in a project, to choose a new member from",
+    access: may("maintain", "project"),
+    response: z.array(Person),
+  }),
   set: route({
     method: "PUT",
     path: "/projects/:project/members/:person",

@@ -1,3 +1,4 @@
+export * from "./allowed.ts";
 export * from "./client.ts";
 export * from "./keys.ts";
 export * from "./needs.ts";

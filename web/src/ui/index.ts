@@ -1,4 +1,5 @@
 // Markdown is heavy, so it is imported from its own file by the views that need it.
+export * from "./allowed.tsx";
 export * from "./ask-card.tsx";
 export * from "./badge.tsx";
 export * from "./banner.tsx";

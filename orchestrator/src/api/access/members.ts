@@ -17,6 +17,11 @@ export function memberRoutes(db: Db, transact: Transact, roster: Roster): Handle
       team: roster.everyone().length > 1,
     })),
     handle(memberApi.list, async ({ params }) => membersOf(db, await idOf(params.project))),
+    handle(memberApi.candidates, async ({ params }) => {
+      const taken = new Set((await membersOf(db, await idOf(params.project))).map(({ person }) => person.id));
+      const others = roster.everyone().filter(({ id }) => !taken.has(id));
+      return others.map(asPerson).toSorted((a, b) => a.name.localeCompare(b.name));
+    }),
     handle(memberApi.set, async ({ actor, params, body }) => {
       const projectId = await idOf(params.project);
       return transact((unit) => setRole(unit, projectId, params.person, body.role), actor);

@@ -1,6 +1,6 @@
-import { TokenScope, tokenApi } from "@deskhand/protocol";
+import { tokenApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
+import { useAllowed, useCall, useProjects } from "../../data/index.ts";
 import {
   Button,
   Dialog,
@@ -18,9 +18,16 @@ import { SecretOnce } from "./secret-once.tsx";
 
 export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [name, setName] = useState("");
-  const [scope, setScope] = useState<TokenScope>("full");
+  const [access, setAccess] = useState("full");
+  const [project, setProject] = useState("");
+  const projects = useProjects().data ?? [];
+  const administers = useAllowed("administer");
   const [days, setDays] = useState(0);
   const create = useCall(tokenApi.create, { gcTime: 0 });
+  const reach =
+    access === "metrics"
+      ? ({ scope: "metrics" } as const)
+      : { readOnly: access === "read", project: project || undefined };
   return (
     <Dialog
       onClose={onClose}
@@ -38,7 +45,7 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
         </>
       ) : (
         <Form
-          onSubmit={() => create.mutate({ body: { name, scope, seconds: days * DAY || undefined } })}
+          onSubmit={() => create.mutate({ body: { name, ...reach, seconds: days * DAY || undefined } })}
           className="space-y-3"
         >
           <Field label="Name" hint="The audit log names the token behind each action.">
@@ -52,9 +59,10 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
           </Field>
           <div className="grid gap-3 sm:grid-cols-2">
             <Field label="Access">
-              <Select value={scope} onChange={({ target }) => setScope(TokenScope.parse(target.value))}>
+              <Select value={access} onChange={({ target }) => setAccess(target.value)}>
                 <option value="full">Everything but tokens and sign-ins</option>
-                <option value="metrics">Metrics only</option>
+                <option value="read">Reading only</option>
+                {administers && <option value="metrics">Metrics only</option>}
               </Select>
             </Field>
             <Field label="Expires">
@@ -64,6 +72,18 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
               </Select>
             </Field>
           </div>
+          {access !== "metrics" && (
+            <Field label="Project" hint="A token never has more than your own roles.">
+              <Select value={project} onChange={({ target }) => setProject(target.value)}>
+                <option value="">All of yours</option>
+                {projects.map(({ id, name }) => (
+                  <option key={id} value={id}>
+                    {name}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+          )}
           <ErrorText error={create.error} />
           <SubmitFooter busy={create.isPending}>Make the token</SubmitFooter>
         </Form>

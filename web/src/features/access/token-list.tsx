@@ -1,20 +1,24 @@
 import { type Token, tokenApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { api, useReply } from "../../data/index.ts";
+import { api, useMe, useProjects, useReply } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, RowList } from "../../ui/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 
 function TokenRow({ token }: { token: Token }): ReactNode {
   const [revoking, setRevoking] = useState(false);
+  const me = useMe().data;
+  const project = useProjects().data?.find(({ id }) => id === token.projectId);
   return (
     <li className="flex items-center gap-3 px-4 py-2.5">
       <div className="min-w-0 flex-1">
         <p className="truncate font-medium">{token.name}</p>
         <p className="text-xs text-muted">
+          {me?.team && `${token.person.name} · `}
+          {token.projectId && `${project?.name ?? "A deleted project"} only · `}
           <Lifetime {...token} />
         </p>
       </div>
-      <Badge>{token.scope === "full" ? "Full access" : "Metrics only"}</Badge>
+      <Badge>{token.scope === "metrics" ? "Metrics only" : token.readOnly ? "Reading only" : "Full access"}</Badge>
       <Button size="sm" aria-label={`Revoke ${token.name}`} onClick={() => setRevoking(true)}>
         Revoke
       </Button>

@@ -2,7 +2,18 @@ import { BOARD_CARDS, type Project, type Task } from "@deskhand/protocol";
 import { Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { messageOf, useProject } from "../../data/index.ts";
-import { Banner, Button, Empty, ErrorState, Input, Kbd, LinkButton, Loading, PageHeader } from "../../ui/index.ts";
+import {
+  Allowed,
+  Banner,
+  Button,
+  Empty,
+  ErrorState,
+  Input,
+  Kbd,
+  LinkButton,
+  Loading,
+  PageHeader,
+} from "../../ui/index.ts";
 import { paths, useSearchParam } from "../../ui/navigation/index.ts";
 import { EnvironmentNotice } from "../environment/environment-notice.tsx";
 import { SuggestionDialog } from "../suggestion/suggestion-dialog.tsx";
@@ -124,9 +135,11 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
         icon={Columns3}
         title="No tasks yet"
         action={
-          <Button onClick={() => setAdding(true)}>
-            Add the first task <Kbd>c</Kbd>
-          </Button>
+          <Allowed to="work">
+            <Button onClick={() => setAdding(true)}>
+              Add the first task <Kbd>c</Kbd>
+            </Button>
+          </Allowed>
         }
       >
         Describe a piece of work. An agent plans it, builds it on a desktop of its own, and brings it to you for review.
@@ -150,9 +163,11 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
             >
               <span className="max-sm:hidden">Settings</span>
             </LinkButton>
-            <Button variant="primary" icon={Plus} aria-keyshortcuts="c" onClick={() => setAdding(true)}>
-              New task
-            </Button>
+            <Allowed to="work">
+              <Button variant="primary" icon={Plus} aria-keyshortcuts="c" onClick={() => setAdding(true)}>
+                New task
+              </Button>
+            </Allowed>
           </>
         )}
       </PageHeader>

@@ -1,7 +1,7 @@
 import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
 import { CircleX, Ellipsis, RotateCcw, SlidersHorizontal, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCall, useTasks } from "../../data/index.ts";
+import { api, useAllowed, useCall, useTasks } from "../../data/index.ts";
 import { ConfirmDialog, IconButton, Menu, MenuItem, toast } from "../../ui/index.ts";
 import { isOpen } from "./columns.ts";
 import { EditTaskDialog } from "./edit-task-dialog.tsx";
@@ -24,6 +24,7 @@ export function CardMenu({ task }: { task: Task }): ReactNode {
   const cancel = useCall(taskApi.cancel, { onError: toast.error });
   const resume = useCall(taskApi.resume, { onError: toast.error });
   const close = () => setDialog(null);
+  if (!useAllowed("work")) return null;
   return (
     <>
       <Menu

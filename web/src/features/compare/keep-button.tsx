@@ -1,7 +1,7 @@
 import { comparisonApi, type Task } from "@deskhand/protocol";
 import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api } from "../../data/index.ts";
+import { api, useAllowed } from "../../data/index.ts";
 import { ConfirmDialog } from "../../ui/index.ts";
 import { useApproaches } from "./use-approaches.ts";
 
@@ -27,7 +27,7 @@ function KeepDialog({ task, onKept, onClose }: Props & { onClose(): void }): Rea
 
 export function KeepButton(props: Props): ReactNode {
   const [asking, setAsking] = useState(false);
-  if (props.task.stage === "cancelled") return null;
+  if (!useAllowed("work") || props.task.stage === "cancelled") return null;
   return (
     <>
       <button

@@ -1,7 +1,7 @@
 import { type Task, taskApi } from "@deskhand/protocol";
 import { ArrowUp, ListEnd, Square } from "lucide-react";
 import type { ReactNode, Ref } from "react";
-import { takesMessages } from "../../data/index.ts";
+import { takesMessages, useAllowed, useMe } from "../../data/index.ts";
 import { Button, CallButton, IconButton } from "../../ui/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { FollowUpButton } from "../follow-up/follow-up.tsx";
@@ -12,7 +12,16 @@ import { isAsking, promptFor, useComposer } from "./use-composer.ts";
 export function ThreadComposer({ task, field }: { task: Task; field?: Ref<HTMLTextAreaElement> }): ReactNode {
   const composer = useComposer(task.id, "thread", { answers: isAsking(task) });
   const { attachments } = composer;
+  const mayWork = useAllowed("work");
   const held = composer.empty || !attachments.ready;
+  const isViewer = useMe().isSuccess && !mayWork;
+  if (isViewer) {
+    return (
+      <p className="shrink-0 border-t px-3 py-2.5 text-xs text-muted">
+        As a viewer you can watch this task, and comment on its plan and changes.
+      </p>
+    );
+  }
   if (!takesMessages(task)) {
     return (
       <div className="flex shrink-0 items-center justify-between gap-3 border-t px-3 py-2.5">

@@ -1,7 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { Clipboard, MousePointer2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Button, Dialog, DialogFooter, IconButton, Switch, Textarea } from "../../ui/index.ts";
+import { Allowed, Button, Dialog, DialogFooter, IconButton, Switch, Textarea } from "../../ui/index.ts";
 import type { Control } from "./use-control.ts";
 
 function ClipboardDialog({ control, onClose }: { control: Control; onClose: () => void }): ReactNode {
@@ -52,11 +52,13 @@ export function ControlBar({ task, control }: { task: Task; control: Control }):
           {showClipboard && <ClipboardDialog control={control} onClose={() => setShowClipboard(false)} />}
         </>
       )}
-      <Switch
-        label={other ? "Take over" : "Take control"}
-        checked={control.asked}
-        onCheckedChange={(on) => (on ? control.take() : control.release())}
-      />
+      <Allowed to="work">
+        <Switch
+          label={other ? "Take over" : "Take control"}
+          checked={control.asked}
+          onCheckedChange={(on) => (on ? control.take() : control.release())}
+        />
+      </Allowed>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { Hourglass, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Banner, Button, IconButton } from "../../ui/index.ts";
+import { Allowed, Banner, Button, IconButton } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { SessionPanel } from "./session-panel.tsx";
 import { StoredPanel } from "./stored-panel.tsx";
@@ -44,7 +44,9 @@ export function FilesTab({ task }: { task: Task }): ReactNode {
   return (
     <div className="@container flex min-h-0 flex-1 flex-col">
       <div className="flex min-h-0 flex-1 @max-xl:flex-col @max-xl:divide-y @xl:divide-x">
-        <SessionPanel task={task} scope={store.scope} copies={copies} />
+        <Allowed to="work">
+          <SessionPanel task={task} scope={store.scope} copies={copies} />
+        </Allowed>
         <StoredPanel task={task.id} store={store} stores={stores} copies={copies} />
       </div>
       <CopyBanners copies={copies} />

@@ -2,7 +2,7 @@ import { fileApi, pathOf } from "@deskhand/protocol";
 import { Download, FileUp, FolderPlus, FolderUp, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes, plural } from "../../data/format/format.ts";
-import { api, keys, useReply, useTasks } from "../../data/index.ts";
+import { api, keys, useAllowed, useReply, useTasks } from "../../data/index.ts";
 import { Button, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { download } from "./download-item.tsx";
@@ -50,17 +50,19 @@ export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
   const [naming, setNaming] = useState(false);
   const listing = useStoredListing(scope, folder);
   const queue = useUploadQueue(`stored:${task}`);
+  const mayWork = useAllowed("work");
   const move = useMove(scope, { failed: toast.error });
 
   const uploadTo = (target: string) => (picked: Picked[]) =>
     queue.add(picked.map((each) => storeJob(scope, target, each)));
-  const dropInto = (target: string): DropHandlers => ({
+  const dropHandlers = (target: string): DropHandlers => ({
     onFiles: uploadTo(target),
     onStored(from) {
       const to = joinPath(target, nameOf(from));
       if (from !== target && from !== to) move.start({ from, to });
     },
   });
+  const dropInto = (target: string) => (mayWork ? dropHandlers(target) : {});
   function showStore(value: Store["value"]): void {
     setScope(value === "task" ? null : value, "push");
     setFolder("");
@@ -90,7 +92,7 @@ export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
     </>
   );
   return (
-    <Panel title="Stored files" actions={actions} drop={{ onFiles: uploadTo(folder) }}>
+    <Panel title="Stored files" actions={mayWork && actions} drop={mayWork ? { onFiles: uploadTo(folder) } : {}}>
       <Crumbs
         label="Folder in the stored files"
         crumbs={storeCrumbs(folder, useTasks().data)}
@@ -113,7 +115,7 @@ export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
         listing={listing}
         empty={
           <Empty icon={Upload} title={folder ? "This folder is empty" : "Nothing is stored yet"}>
-            Drop files or a folder here. They stay, whether or not a sandbox is awake.
+            {mayWork && "Drop files or a folder here. They stay, whether or not a sandbox is awake."}
           </Empty>
         }
       >

@@ -1,8 +1,8 @@
 import { ApiError, fileApi, type StoredFile } from "@deskhand/protocol";
 import { ArrowLeftToLine, FolderInput, History, Pencil, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { api } from "../../data/index.ts";
-import { IconButton, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
+import { api, useAllowed } from "../../data/index.ts";
+import { Allowed, IconButton, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
 import { storedSubject } from "../preview/subject.ts";
 import { DownloadItem } from "./download-item.tsx";
 import { FileRow } from "./file-list.tsx";
@@ -22,6 +22,8 @@ interface Props {
 export function StoredRow({ file, scope, drop, onEnter, onTransfer, onDialog }: Props): ReactNode {
   const isFolder = file.kind === "folder";
   const name = labelOf(file);
+  const mayWork = useAllowed("work");
+  const fixed = file.fixed || !mayWork;
 
   /** Only an empty folder goes without asking, and the server is the one to say that it is empty. */
   async function remove(): Promise<void> {
@@ -38,23 +40,27 @@ export function StoredRow({ file, scope, drop, onEnter, onTransfer, onDialog }: 
     <FileRow
       file={{ ...file, name }}
       note={file.version > 1 ? `v${file.version}` : null}
-      drags={file.fixed ? undefined : file.path}
+      drags={fixed ? undefined : file.path}
       drop={isFolder ? drop : {}}
-      keys={file.fixed ? {} : { F2: () => onDialog("rename"), Delete: remove }}
+      keys={fixed ? {} : { F2: () => onDialog("rename"), Delete: remove }}
       onOpen={isFolder ? onEnter : () => onDialog("preview")}
-      action={<IconButton icon={ArrowLeftToLine} label={`Transfer ${name} to Sandbox`} onClick={onTransfer} />}
+      action={
+        mayWork && <IconButton icon={ArrowLeftToLine} label={`Transfer ${name} to Sandbox`} onClick={onTransfer} />
+      }
       menu={
         <>
-          <MenuItem icon={ArrowLeftToLine} onSelect={onTransfer}>
-            Transfer to Sandbox
-          </MenuItem>
+          <Allowed to="work">
+            <MenuItem icon={ArrowLeftToLine} onSelect={onTransfer}>
+              Transfer to Sandbox
+            </MenuItem>
+          </Allowed>
           <DownloadItem subject={storedSubject(file)} />
           {!isFolder && (
             <MenuItem icon={History} onSelect={() => onDialog("versions")}>
               Versions…
             </MenuItem>
           )}
-          {!file.fixed && (
+          {!fixed && (
             <>
               <MenuItem icon={Pencil} onSelect={() => onDialog("rename")}>
                 Rename…

@@ -3,7 +3,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { api, keys, useCall } from "../../data/index.ts";
-import { Badge, Button, Dialog, ErrorText, Loading, TimeAgo } from "../../ui/index.ts";
+import { Allowed, Badge, Button, Dialog, ErrorText, Loading, TimeAgo } from "../../ui/index.ts";
 import { StoredPreview } from "../preview/stored-preview.tsx";
 
 const PAGE = 50;
@@ -43,13 +43,15 @@ export function VersionsDialog({ file, onClose }: { file: StoredFile; onClose: (
               {index === 0 ? (
                 <Badge tone="accent">Current</Badge>
               ) : (
-                <Button
-                  size="sm"
-                  disabled={restore.isPending}
-                  onClick={() => restore.mutate({ file: file.id, body: { version } })}
-                >
-                  Restore
-                </Button>
+                <Allowed to="work">
+                  <Button
+                    size="sm"
+                    disabled={restore.isPending}
+                    onClick={() => restore.mutate({ file: file.id, body: { version } })}
+                  >
+                    Restore
+                  </Button>
+                </Allowed>
               )}
             </span>
           </li>

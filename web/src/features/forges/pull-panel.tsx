@@ -4,7 +4,7 @@ import { ChevronDown, RefreshCw, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { useCall } from "../../data/index.ts";
-import { Banner, Button, CallButton, IconButton, inks, toast } from "../../ui/index.ts";
+import { Allowed, Banner, Button, CallButton, IconButton, inks, toast } from "../../ui/index.ts";
 import { OpenPullButton } from "./open-pull-dialog.tsx";
 import { checkLooks, OutLink, PullStanding } from "./pull-badges.tsx";
 
@@ -42,12 +42,14 @@ function PullRow({ task, pull }: { task: Task; pull: PullRequest }): ReactNode {
             </Button>
           )}
           {pull.state !== "merged" && (
-            <IconButton
-              icon={RefreshCw}
-              label={`Ask the forge about ${pullName(pull)} now`}
-              busy={refresh.isPending}
-              onClick={() => refresh.mutate({ task: task.id })}
-            />
+            <Allowed to="work">
+              <IconButton
+                icon={RefreshCw}
+                label={`Ask the forge about ${pullName(pull)} now`}
+                busy={refresh.isPending}
+                onClick={() => refresh.mutate({ task: task.id })}
+              />
+            </Allowed>
           )}
         </span>
       </div>

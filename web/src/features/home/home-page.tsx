@@ -1,9 +1,9 @@
-import type { Project, Task } from "@deskhand/protocol";
+import { can, NOBODY, type Project, type Task } from "@deskhand/protocol";
 import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
-import { useProjects, useProviders, useTasks } from "../../data/index.ts";
-import { Button, Empty, PageHeader, Pending } from "../../ui/index.ts";
+import { useAllowed, useMe, useProjects, useProviders, useTasks } from "../../data/index.ts";
+import { Allowed, Button, Empty, PageHeader, Pending } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
@@ -15,6 +15,7 @@ import { TaskList } from "./task-list.tsx";
 const RECENT = 15;
 
 function Welcome(): ReactNode {
+  const administers = useAllowed("administer");
   return (
     <div className="mx-auto max-w-2xl px-4 pt-[6dvh] pb-8">
       <Logo size={40} />
@@ -23,8 +24,16 @@ function Welcome(): ReactNode {
         Hand work to coding agents, each on its own Linux desktop. Watch them do it, and steer them by typing.
       </p>
       <TaskBox />
-      <h2 className="mt-8 mb-2.5 font-medium">Get started</h2>
-      <FirstSteps />
+      {administers ? (
+        <>
+          <h2 className="mt-8 mb-2.5 font-medium">Get started</h2>
+          <FirstSteps />
+        </>
+      ) : (
+        <p className="mt-8 text-muted">
+          You have no role in a project yet. A maintainer or an administrator can give you one.
+        </p>
+      )}
     </div>
   );
 }
@@ -82,9 +91,11 @@ function Overview({ projects, tasks }: { projects: Project[]; tasks: Task[] }): 
         </Group>
       )}
       {(onlyScripted || projects.length === 0) && (
-        <Group title="Get started">
-          <FirstSteps />
-        </Group>
+        <Allowed to="administer">
+          <Group title="Get started">
+            <FirstSteps />
+          </Group>
+        </Allowed>
       )}
     </div>
   );
@@ -101,12 +112,18 @@ function Body(): ReactNode {
 
 export function HomePage(): ReactNode {
   const open = useOpenOverlay();
-  const count = useProjects().data?.length ?? 0;
+  const me = useMe().data ?? NOBODY;
+  const projects = useProjects().data ?? [];
   return (
     <>
       <PageHeader title="Home">
-        {count > 0 && (
-          <Button variant="primary" size="sm" icon={Plus} onClick={() => open(count === 1 ? "new-task" : "palette")}>
+        {projects.some(({ id }) => can(me, "work", { projectId: id })) && (
+          <Button
+            variant="primary"
+            size="sm"
+            icon={Plus}
+            onClick={() => open(projects.length === 1 ? "new-task" : "palette")}
+          >
             New task
           </Button>
         )}

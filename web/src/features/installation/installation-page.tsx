@@ -2,7 +2,7 @@ import type { Installation } from "@deskhand/protocol";
 import { KeyRound, LogOut, Plug, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useInstallation } from "../../data/index.ts";
-import { Button, DialogButton, LinkButton, PageHeader, Pending, Section, Segmented } from "../../ui/index.ts";
+import { Allowed, Button, DialogButton, LinkButton, PageHeader, Pending, Section, Segmented } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
 import { themes, useTheme } from "../../ui/theme/theme.ts";
@@ -47,45 +47,47 @@ export function InstallationPage(): ReactNode {
       <PageHeader title="Settings" />
       <div className="min-h-0 flex-1 overflow-y-auto">
         <div className="mx-auto max-w-2xl space-y-9 px-4 py-8">
-          <Section
-            title="Models"
-            about="A project uses the first one connected, unless it names another."
-            action={
-              <Button icon={Plug} onClick={() => open("connect-model")}>
-                Connect a model
-              </Button>
-            }
-          >
-            <ProviderList />
-          </Section>
-          <Section
-            title="Prices"
-            about="In US dollars for a million tokens. Yours win over those that Deskhand finds."
-            action={
-              <DialogButton icon={Plus} dialog={(close) => <PriceDialog onClose={close} />}>
-                Add a price
-              </DialogButton>
-            }
-          >
-            <PriceList />
-          </Section>
-          <Section
-            title="Forges"
-            about="Where repositories are picked and pull requests opened."
-            action={<ConnectForgeButton />}
-          >
-            <ForgeList />
-          </Section>
-          <Section
-            title="Skills"
-            about="Instructions and scripts that agents load when they need them."
-            action={<AddSkill />}
-          >
-            <SkillList />
-          </Section>
-          <Section title="Commit author" about="Who the agents' commits are by.">
-            {installation ? <AuthorForm saved={installation.author} /> : waiting}
-          </Section>
+          <Allowed to="administer">
+            <Section
+              title="Models"
+              about="A project uses the first one connected, unless it names another."
+              action={
+                <Button icon={Plug} onClick={() => open("connect-model")}>
+                  Connect a model
+                </Button>
+              }
+            >
+              <ProviderList />
+            </Section>
+            <Section
+              title="Prices"
+              about="In US dollars for a million tokens. Yours win over those that Deskhand finds."
+              action={
+                <DialogButton icon={Plus} dialog={(close) => <PriceDialog onClose={close} />}>
+                  Add a price
+                </DialogButton>
+              }
+            >
+              <PriceList />
+            </Section>
+            <Section
+              title="Forges"
+              about="Where repositories are picked and pull requests opened."
+              action={<ConnectForgeButton />}
+            >
+              <ForgeList />
+            </Section>
+            <Section
+              title="Skills"
+              about="Instructions and scripts that agents load when they need them."
+              action={<AddSkill />}
+            >
+              <SkillList />
+            </Section>
+            <Section title="Commit author" about="Who the agents' commits are by.">
+              {installation ? <AuthorForm saved={installation.author} /> : waiting}
+            </Section>
+          </Allowed>
           <Section
             title="API tokens"
             about="For scripts, the command line and Prometheus."

@@ -1,13 +1,13 @@
-import { networkApi, type WebDecision } from "@deskhand/protocol";
+import { networkApi, type Permission, type WebDecision } from "@deskhand/protocol";
 import { type ReactNode, useEffect, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, ErrorText } from "../../ui/index.ts";
+import { Allowed, Button, ErrorText } from "../../ui/index.ts";
 
 const choices = [
-  { decision: "task", label: "Allow for this task", variant: "primary" },
-  { decision: "project", label: "Allow for the project", variant: "secondary" },
-  { decision: "deny", label: "Deny", variant: "secondary" },
-] as const satisfies { decision: WebDecision; label: string; variant: string }[];
+  { decision: "task", label: "Allow for this task", variant: "primary", needs: "work" },
+  { decision: "project", label: "Allow for the project", variant: "secondary", needs: "maintain" },
+  { decision: "deny", label: "Deny", variant: "secondary", needs: "work" },
+] as const satisfies { decision: WebDecision; label: string; variant: string; needs: Permission }[];
 
 const READING_MS = 700;
 
@@ -47,16 +47,17 @@ export function HostChoice({ taskId, hosts }: { taskId: string; hosts: string[] 
         ))}
       </ul>
       <div className="flex flex-wrap gap-1.5">
-        {choices.map(({ decision, label, variant }) => (
-          <Button
-            key={decision}
-            size="sm"
-            variant={variant}
-            disabled={chosen.length === 0 || read !== listed || decide.isPending}
-            onClick={() => decide.mutate({ task: taskId, body: { hosts: chosen, decision } })}
-          >
-            {label}
-          </Button>
+        {choices.map(({ decision, label, variant, needs }) => (
+          <Allowed key={decision} to={needs}>
+            <Button
+              size="sm"
+              variant={variant}
+              disabled={chosen.length === 0 || read !== listed || decide.isPending}
+              onClick={() => decide.mutate({ task: taskId, body: { hosts: chosen, decision } })}
+            >
+              {label}
+            </Button>
+          </Allowed>
         ))}
       </div>
       <ErrorText error={decide.error} />

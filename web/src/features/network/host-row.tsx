@@ -2,7 +2,7 @@ import { networkApi, type WebHost } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { useCall } from "../../data/index.ts";
-import { Badge, Button, ErrorText, TimeAgo } from "../../ui/index.ts";
+import { Allowed, Badge, Button, ErrorText, TimeAgo } from "../../ui/index.ts";
 import { standings } from "./standings.ts";
 
 export const cell = "px-3 py-1.5";
@@ -46,14 +46,16 @@ export function HostRow({ taskId, row }: { taskId: string; row: WebHost }): Reac
       </td>
       <td className="h-10 py-1.5 pr-3 text-right">
         {action && (
-          <Button
-            size="sm"
-            aria-label={`${action.label} ${rule ?? host}`}
-            busy={decide.isPending || revoke.isPending}
-            onClick={action.run}
-          >
-            {action.label}
-          </Button>
+          <Allowed to="work">
+            <Button
+              size="sm"
+              aria-label={`${action.label} ${rule ?? host}`}
+              busy={decide.isPending || revoke.isPending}
+              onClick={action.run}
+            >
+              {action.label}
+            </Button>
+          </Allowed>
         )}
       </td>
     </tr>

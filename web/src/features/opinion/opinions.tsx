@@ -2,7 +2,7 @@ import { isReviewing, type Task } from "@deskhand/protocol";
 import { MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { Badge, Banner, Button, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
+import { Allowed, Badge, Banner, Button, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
 import { AskDialog } from "./ask-dialog.tsx";
 import { Report } from "./report.tsx";
 import { allDrafts, draftsOf, useOpinions } from "./use-opinions.ts";
@@ -29,14 +29,16 @@ export function Opinions({ task, onFollow }: { task: Task; onFollow?: () => void
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2 empty:hidden">
         {all.length === 0 && <p className="text-muted">No other agent has reviewed this work.</p>}
         {canAsk(task) && (
-          <DialogButton
-            size="sm"
-            icon={MessagesSquare}
-            disabled={all.some(isReviewing)}
-            dialog={(close) => <AskDialog taskId={task.id} onClose={close} />}
-          >
-            {all.length === 0 ? "Ask for a second opinion…" : "Ask again…"}
-          </DialogButton>
+          <Allowed to="work">
+            <DialogButton
+              size="sm"
+              icon={MessagesSquare}
+              disabled={all.some(isReviewing)}
+              dialog={(close) => <AskDialog taskId={task.id} onClose={close} />}
+            >
+              {all.length === 0 ? "Ask for a second opinion…" : "Ask again…"}
+            </DialogButton>
+          </Allowed>
         )}
       </div>
     </div>

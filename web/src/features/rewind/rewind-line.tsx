@@ -2,7 +2,7 @@ import type { Entry, Task } from "@deskhand/protocol";
 import { Redo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { isUnderWay } from "../../data/index.ts";
-import { DialogButton, Spinner } from "../../ui/index.ts";
+import { Allowed, DialogButton, Spinner } from "../../ui/index.ts";
 import { RewindDialog } from "./rewind-dialog.tsx";
 
 export const canUndoRewind = (task: Task): boolean => isUnderWay(task) && task.rewind?.undoable === true;
@@ -20,13 +20,15 @@ export function RewindLine({ task, entries }: { task: Task; entries: Entry[] }):
   const isRecent = entries.findLast(({ kind, abandoned }) => abandoned || kind === "message")?.abandoned;
   if (!isRecent || !canUndoRewind(task)) return null;
   return (
-    <DialogButton
-      size="sm"
-      icon={Redo2}
-      className="self-start"
-      dialog={(close) => <RewindDialog taskId={task.id} onClose={close} />}
-    >
-      Undo the rewind…
-    </DialogButton>
+    <Allowed to="work">
+      <DialogButton
+        size="sm"
+        icon={Redo2}
+        className="self-start"
+        dialog={(close) => <RewindDialog taskId={task.id} onClose={close} />}
+      >
+        Undo the rewind…
+      </DialogButton>
+    </Allowed>
   );
 }

@@ -1,8 +1,8 @@
 import { pathOf, type Task, taskApi } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { CircleAlert, Clock, Loader, MonitorOff, Moon, Play } from "lucide-react";
-import { type ReactNode, use, useState } from "react";
-import { ReadOnly } from "../../data/read-only.ts";
+import { type ReactNode, useState } from "react";
+import { useAllowed } from "../../data/index.ts";
 import { CallButton, Output, useNow } from "../../ui/index.ts";
 import { explain } from "./explain.ts";
 import type { StreamStatus } from "./watch-screen.ts";
@@ -30,7 +30,7 @@ function LastFrame({ task }: { task: Task }): ReactNode {
 export function ScreenNotice({ task, stream }: { task: Task; stream: StreamStatus }): ReactNode {
   const { state, attempt } = task.sandbox;
   const explanation = explain(task, stream, useNow(1000));
-  const readOnly = use(ReadOnly);
+  const readOnly = !useAllowed("work");
   if (!explanation) return null;
   const { mood, title, detail, log, action } = explanation;
   const Icon = icons[mood];

@@ -1,6 +1,6 @@
 import { describeLostVolumes, type Project, projectApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall, useTasks } from "../../data/index.ts";
+import { useAllowed, useCall, useTasks } from "../../data/index.ts";
 import {
   Button,
   Dialog,
@@ -51,6 +51,7 @@ function DeleteDialog({ project, onClose }: { project: Project; onClose: () => v
 }
 
 export function General({ project }: { project: Project }): ReactNode {
+  const administers = useAllowed("administer");
   const { description, technologies, guidelines } = project.settings;
   return (
     <>
@@ -65,8 +66,8 @@ export function General({ project }: { project: Project }): ReactNode {
       >
         {({ bind }) => (
           <>
-            <Field label="Name">
-              <Input required maxLength={100} {...bind("name")} />
+            <Field label="Name" hint={administers ? undefined : "Only an administrator can rename a project."}>
+              <Input required disabled={!administers} maxLength={100} {...bind("name")} />
             </Field>
             <Field label="Description">
               <Textarea rows={2} {...bind("description")} />

@@ -13,13 +13,15 @@ import {
   Package,
   Plug,
   Settings,
+  Users,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useProject } from "../../data/index.ts";
-import { Empty, PageHeader, Pending, Tabs, useHasDrafts } from "../../ui/index.ts";
+import { useAllowed, useMe, useProject } from "../../data/index.ts";
+import { Banner, Empty, PageHeader, Pending, Tabs, useHasDrafts } from "../../ui/index.ts";
 import { paths, usePlace } from "../../ui/navigation/index.ts";
 import { Prepare } from "../environment/prepare.tsx";
 import { Integrations } from "../integrations/integrations.tsx";
+import { Members } from "../members/members.tsx";
 import { Secrets } from "../secrets/secrets.tsx";
 import { SectionPath } from "../settings-form/settings-form.tsx";
 import { FirstTurn } from "../startup/first-turn.tsx";
@@ -60,8 +62,10 @@ function Sandbox({ project }: { project: Project }): ReactNode {
   );
 }
 
+/** A section is locked for all but maintainers, unless it `asksItself` what the person may do. */
 const sections = [
   { id: "general", label: "General", icon: Settings, Section: General },
+  { id: "members", label: "Members", icon: Users, Section: Members, asksItself: true },
   { id: "repositories", label: "Repositories", icon: FolderGit2, Section: Repositories },
   { id: "agent", label: "Agent", icon: Bot, Section: Agent },
   { id: "usage", label: "Usage", icon: Gauge, Section: ProjectUsage },
@@ -73,7 +77,7 @@ const sections = [
   { id: "secrets", label: "Secrets", icon: LockKeyhole, Section: Secrets },
   { id: "integrations", label: "Integrations", icon: Plug, Section: Integrations },
   { id: "files", label: "Files", icon: Folder, Section: StoredFiles },
-  { id: "yaml", label: "YAML", icon: FileCode, Section: Yaml },
+  { id: "yaml", label: "YAML", icon: FileCode, Section: Yaml, asksItself: true },
 ];
 
 const builtInSections = sections.filter(({ id }) =>
@@ -88,8 +92,20 @@ function useSections() {
 
 export function SettingsSection(): ReactNode {
   const { project, offered, section } = useSections();
-  const Section = offered.find(({ id }) => id === section)?.Section;
-  return Section ? project.data && <Section project={project.data} /> : <Empty title="There are no such settings" />;
+  const { Section, asksItself } = offered.find(({ id }) => id === section) ?? {};
+  const maintains = useAllowed("maintain");
+  const isKnown = useMe().isSuccess;
+  if (!Section) return <Empty title="There are no such settings" />;
+  if (!project.data || !isKnown) return null;
+  if (maintains || asksItself) return <Section project={project.data} />;
+  return (
+    <>
+      <Banner>Only a maintainer of this project can change these settings.</Banner>
+      <fieldset disabled className="contents">
+        <Section project={project.data} />
+      </fieldset>
+    </>
+  );
 }
 
 function SectionLabel({ label, path }: { label: string; path: string }): ReactNode {

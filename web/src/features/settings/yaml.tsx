@@ -2,7 +2,7 @@ import { type Project, projectApi } from "@deskhand/protocol";
 import { Download, Upload } from "lucide-react";
 import type { ReactNode } from "react";
 import { keys, useReply } from "../../data/index.ts";
-import { buttonClass, DialogButton, Pending } from "../../ui/index.ts";
+import { Allowed, buttonClass, DialogButton, Pending } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { Card } from "../settings-form/card.tsx";
 import { ImportYamlDialog } from "./import-yaml-dialog.tsx";
@@ -16,9 +16,11 @@ export function Yaml({ project }: { project: Project }): ReactNode {
       description="These settings as a file. Apply it with “deskhand apply -f”, or import it here, as often as you like."
       footer={
         <>
-          <DialogButton size="sm" icon={Upload} dialog={(close) => <ImportYamlDialog onClose={close} />}>
-            Import…
-          </DialogButton>
+          <Allowed to="maintain">
+            <DialogButton size="sm" icon={Upload} dialog={(close) => <ImportYamlDialog onClose={close} />}>
+              Import…
+            </DialogButton>
+          </Allowed>
           {yaml !== undefined && (
             <a
               href={`data:application/yaml;charset=utf-8,${encodeURIComponent(yaml)}`}

@@ -3,7 +3,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
-import { api, useCall, useStored, useTask } from "../../data/index.ts";
+import { api, useAllowed, useCall, useStored, useTask } from "../../data/index.ts";
 import { Banner, Button, ErrorText } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
 import { Conflict } from "../editor/conflict.tsx";
@@ -54,7 +54,7 @@ export function ScriptEditor({
 
   const primary = project.repositories.find((repository) => repository.primary);
   const unsaved = draft.state !== "saved";
-  const editable = primary !== undefined && (saved.source !== "yaml" || unsaved);
+  const editable = useAllowed("maintain") && primary !== undefined && (saved.source !== "yaml" || unsaved);
   return (
     <>
       {saved.source === "yaml" && (

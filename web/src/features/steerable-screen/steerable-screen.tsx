@@ -1,6 +1,6 @@
 import type { Task } from "@deskhand/protocol";
 import type { ReactNode, RefObject } from "react";
-import { takesMessages } from "../../data/index.ts";
+import { takesMessages, useAllowed } from "../../data/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import type { Control } from "../control/use-control.ts";
 import { Screen } from "../screen/screen.tsx";
@@ -17,7 +17,7 @@ interface Props {
  * With control, typing goes to the desktop itself.
  */
 export function SteerableScreen({ task, field, focused, control }: Props): ReactNode {
-  const listens = takesMessages(task);
+  const listens = useAllowed("work") && takesMessages(task);
   return (
     <div className="relative size-full">
       <Screen

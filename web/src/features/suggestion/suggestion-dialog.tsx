@@ -1,6 +1,6 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Button, Dialog, DialogFooter, Pending } from "../../ui/index.ts";
+import { Allowed, Button, Dialog, DialogFooter, Pending } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Found, Unused } from "./found.tsx";
 import { SuggestionForm } from "./suggestion-form.tsx";
@@ -45,5 +45,11 @@ function Opened({ projectId, onClose }: { projectId: string; onClose: () => void
 /** Open while the address says so. */
 export function SuggestionDialog({ projectId }: { projectId: string }): ReactNode {
   const [shown, show] = useSearchParam(SUGGESTING);
-  return shown !== null && <Opened projectId={projectId} onClose={() => show(null)} />;
+  return (
+    shown !== null && (
+      <Allowed to="maintain">
+        <Opened projectId={projectId} onClose={() => show(null)} />
+      </Allowed>
+    )
+  );
 }

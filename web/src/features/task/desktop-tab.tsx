@@ -2,7 +2,7 @@ import { defaultProjectSettings, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Keyboard, Maximize2, Minimize2 } from "lucide-react";
 import { type CSSProperties, type ReactNode, useRef } from "react";
-import { useProject } from "../../data/index.ts";
+import { useAllowed, useProject } from "../../data/index.ts";
 import { Activity, Button, IconButton } from "../../ui/index.ts";
 import { useMaximized } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
@@ -16,13 +16,14 @@ import { TimelineBar } from "../timeline/timeline-bar.tsx";
 
 function Caption({ task, control }: { task: Task; control: Control }): ReactNode {
   const [, setMaximized] = useMaximized();
+  const mayWork = useAllowed("work");
   const past = usePlayhead().moment !== null;
   return (
     <div className="flex min-h-9 items-center justify-end gap-2 pl-1 text-xs text-muted max-lg:pr-2 max-lg:pl-3">
       <span className={clsx("min-w-0 flex-1 truncate", (control.key || task.control) && "max-sm:hidden")}>
         <LatestAction task={task} />
       </span>
-      {!past && task.sandbox.state === "running" && (control.key || !task.control) && (
+      {mayWork && !past && task.sandbox.state === "running" && (control.key || !task.control) && (
         <span className="mr-2 flex min-w-0 items-center gap-2 max-lg:hidden">
           <Keyboard aria-hidden className="size-3.5 shrink-0" />
           <span className="truncate">

@@ -2,7 +2,7 @@ import { type Push, projectApi, type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, useProject } from "../../data/index.ts";
-import { Banner, Button, CallButton, ErrorText, Form, useDraft } from "../../ui/index.ts";
+import { Allowed, Banner, Button, CallButton, ErrorText, Form, useDraft } from "../../ui/index.ts";
 import { CredentialField } from "../projects/credential-field.tsx";
 import { type CredentialDraft, credentialOf, noCredential } from "../projects/repository-draft.ts";
 
@@ -49,7 +49,11 @@ export function PushBanner({ task, push }: { task: Task; push: Push }): ReactNod
       </strong>{" "}
       Its commits are safe on this server.
       <p className="whitespace-pre-wrap text-muted">{push.reason}</p>
-      {push.state === "needs_credential" && <NewCredential task={task} push={push} />}
+      {push.state === "needs_credential" && (
+        <Allowed to="maintain">
+          <NewCredential task={task} push={push} />
+        </Allowed>
+      )}
     </Banner>
   );
 }

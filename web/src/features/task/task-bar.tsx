@@ -1,5 +1,6 @@
 import type { Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
+import { useAllowed } from "../../data/index.ts";
 import { segment, segments } from "../../ui/index.ts";
 import { Link, paths, type TaskTab, useNavigate } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
@@ -8,7 +9,7 @@ import { type Pane, viewsOf } from "./views.ts";
 /** Binds each pane's key. They also work while the bar is put away. */
 export function usePaneKeys(task: Task): void {
   const navigate = useNavigate();
-  const keyed = viewsOf(task)
+  const keyed = viewsOf(task, useAllowed("work"))
     .flatMap(({ panes }) => panes)
     .filter(({ key }) => key);
   useShortcuts(Object.fromEntries(keyed.map((pane) => [pane.key, () => navigate(paths.task(task.id, pane.tab))])));
@@ -33,7 +34,7 @@ function PaneLink({ task, pane, current }: { task: Task; pane: Pane; current: bo
 
 /** The task's views, and the panes of the open one. Where they do not fit on one line they take two, and never scroll. */
 export function TaskBar({ task, tab }: { task: Task; tab: TaskTab }): ReactNode {
-  const views = viewsOf(task);
+  const views = viewsOf(task, useAllowed("work"));
   const open = views.find(({ panes }) => panes.some((pane) => pane.tab === tab));
   return (
     <div className="@container shrink-0 border-b">

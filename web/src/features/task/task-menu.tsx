@@ -2,8 +2,8 @@ import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, ta
 import { useMutation } from "@tanstack/react-query";
 import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Redo2, Share2, Sun, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useTasks } from "../../data/index.ts";
-import { Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
+import { api, useAllowed, useTasks } from "../../data/index.ts";
+import { Allowed, Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { ShareDialog } from "../access/share-dialog.tsx";
 import { EditTaskDialog } from "../board/edit-task-dialog.tsx";
@@ -42,6 +42,7 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
     navigate(paths.project(task.projectId), "replace");
   }
 
+  if (!useAllowed("work")) return task.comparison && <ComparisonLink task={task} />;
   return (
     <>
       {task.comparison && <ComparisonLink task={task} />}
@@ -64,9 +65,11 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
             Undo the rewind…
           </MenuItem>
         )}
-        <MenuItem icon={Share2} onSelect={() => setDialog("share")}>
-          Share…
-        </MenuItem>
+        <Allowed to="maintain">
+          <MenuItem icon={Share2} onSelect={() => setDialog("share")}>
+            Share…
+          </MenuItem>
+        </Allowed>
         {others.map((action) => (
           <MenuItem key={action} icon={actions[action].icon} onSelect={() => act.mutate(action)}>
             {actions[action].label}

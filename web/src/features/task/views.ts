@@ -10,6 +10,8 @@ export interface Pane {
   key?: string;
   /** Whether this task has it. By default, every task does. */
   offered?: (task: Task) => boolean;
+  /** It reaches into the sandbox, which a viewer may not. */
+  reachesIn?: true;
   /** Whether its view opens on it, unless an earlier pane leads too. By default, a view opens on its first pane. */
   leads?: (task: Task) => boolean;
   /** A few characters after its label. */
@@ -31,8 +33,8 @@ const views: View[] = [
     icon: Monitor,
     panes: [
       { tab: "desktop", label: "Desktop", key: "1" },
-      { tab: "preview", label: "Preview", key: "p" },
-      { tab: "terminal", label: "Terminal", key: "t" },
+      { tab: "preview", label: "Preview", key: "p", reachesIn: true },
+      { tab: "terminal", label: "Terminal", key: "t", reachesIn: true },
     ],
   },
   {
@@ -71,9 +73,9 @@ const views: View[] = [
 ];
 
 /** The views that a task has, each with the panes that it has and the one on which it opens. */
-export function viewsOf(task: Task): (View & { opensOn: TaskTab })[] {
+export function viewsOf(task: Task, mayWork = true): (View & { opensOn: TaskTab })[] {
   return views.flatMap((view) => {
-    const panes = view.panes.filter(({ offered }) => offered?.(task) ?? true);
+    const panes = view.panes.filter(({ offered, reachesIn }) => (mayWork || !reachesIn) && (offered?.(task) ?? true));
     const first = panes.find(({ leads }) => leads?.(task)) ?? panes[0];
     return first ? [{ ...view, panes, opensOn: first.tab }] : [];
   });

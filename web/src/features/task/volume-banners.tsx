@@ -2,7 +2,7 @@ import { listUnsaved, type Task, taskApi } from "@deskhand/protocol";
 import { HardDrive, History } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
-import { Banner, CallButton, ConfirmDialog, DialogButton } from "../../ui/index.ts";
+import { Allowed, Banner, CallButton, ConfirmDialog, DialogButton } from "../../ui/index.ts";
 
 export function KeptVolumeBanner({ task }: { task: Task }): ReactNode {
   const { state, unsaved } = task.sandbox;
@@ -25,9 +25,11 @@ export function KeptVolumeBanner({ task }: { task: Task }): ReactNode {
           Wake
         </CallButton>
       )}
-      <DialogButton size="sm" dialog={discard}>
-        Discard…
-      </DialogButton>
+      <Allowed to="work">
+        <DialogButton size="sm" dialog={discard}>
+          Discard…
+        </DialogButton>
+      </Allowed>
     </>
   );
   return (

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Ellipsis, FileDiff, GitFork, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, messageOf, useTask } from "../../data/index.ts";
-import { IconButton, Menu, MenuItem } from "../../ui/index.ts";
+import { Allowed, IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
 import { RewindDialog } from "../rewind/rewind-dialog.tsx";
@@ -39,14 +39,16 @@ function Items({ taskId, entry, choose }: { taskId: string; entry: Message; choo
           Changes of this turn
         </MenuItem>
       )}
-      {task && canFork(task) && (
-        <MenuItem icon={GitFork} onSelect={() => choose({ dialog: "fork", turn, task })}>
-          Fork from here…
+      <Allowed to="work">
+        {task && canFork(task) && (
+          <MenuItem icon={GitFork} onSelect={() => choose({ dialog: "fork", turn, task })}>
+            Fork from here…
+          </MenuItem>
+        )}
+        <MenuItem icon={Undo2} disabled={turn.abandoned} onSelect={() => choose({ dialog: "rewind", turn })}>
+          Rewind to before this…
         </MenuItem>
-      )}
-      <MenuItem icon={Undo2} disabled={turn.abandoned} onSelect={() => choose({ dialog: "rewind", turn })}>
-        Rewind to before this…
-      </MenuItem>
+      </Allowed>
     </>
   );
 }

@@ -1,9 +1,8 @@
 import { type Entry, type PermissionDecision, permissionApi, permissionState, type Task } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { ShieldQuestion } from "lucide-react";
-import { type ReactNode, use } from "react";
-import { api, useCall } from "../../data/index.ts";
-import { ReadOnly } from "../../data/read-only.ts";
+import type { ReactNode } from "react";
+import { api, useAllowed, useCall } from "../../data/index.ts";
 import { AskCard, Button, ErrorText, Spinner } from "../../ui/index.ts";
 import { ReplyField } from "../composer/reply-field.tsx";
 
@@ -46,7 +45,7 @@ function Choices({ taskId, seq, size }: { taskId: string; seq: number; size?: "s
 
 export function PermissionEntry({ taskId, entry }: { taskId: string; entry: Request }): ReactNode {
   const waiting = entry.open && !entry.decision;
-  const readOnly = use(ReadOnly);
+  const mayWork = useAllowed("work");
   return (
     <AskCard
       open={waiting}
@@ -54,7 +53,7 @@ export function PermissionEntry({ taskId, entry }: { taskId: string; entry: Requ
       title={waiting ? "The agent asks to run" : `Asked to run: ${permissionState(entry)}`}
     >
       <Command text={entry.text} />
-      {waiting && !readOnly && <Choices taskId={taskId} seq={entry.seq} size="sm" />}
+      {waiting && mayWork && <Choices taskId={taskId} seq={entry.seq} size="sm" />}
     </AskCard>
   );
 }

@@ -2,7 +2,7 @@ import { pathOf, recordingApi, type Stretch } from "@deskhand/protocol";
 import { Download, Ellipsis, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
-import { ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator } from "../../ui/index.ts";
+import { Allowed, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator } from "../../ui/index.ts";
 import { download } from "../files/download-item.tsx";
 import { usePlayhead } from "./playhead.tsx";
 import { useRecording } from "./queries.ts";
@@ -30,10 +30,12 @@ export function RecordingMenu({ taskId, stretches }: { taskId: string; stretches
       <Menu trigger={<IconButton icon={Ellipsis} label="Download or delete the recording" />}>
         {item(`Download turn ${turn} as MP4`, { turn })}
         {item("Download all turns as MP4", {})}
-        <MenuSeparator />
-        <MenuItem danger icon={Trash2} onSelect={() => setDeleting(true)}>
-          Delete the recording…
-        </MenuItem>
+        <Allowed to="work">
+          <MenuSeparator />
+          <MenuItem danger icon={Trash2} onSelect={() => setDeleting(true)}>
+            Delete the recording…
+          </MenuItem>
+        </Allowed>
       </Menu>
       <ConfirmDialog
         open={deleting}

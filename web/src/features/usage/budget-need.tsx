@@ -1,6 +1,6 @@
 import type { Need, Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { ErrorText } from "../../ui/index.ts";
+import { Allowed, ErrorText } from "../../ui/index.ts";
 import { BudgetForm } from "./budget-form.tsx";
 import { useTaskUsage } from "./queries.ts";
 
@@ -9,7 +9,11 @@ export function BudgetNeed({ task, need }: { task: Task; need: Need }): ReactNod
   return (
     <>
       <p>{need.text}</p>
-      {data?.paused && <BudgetForm task={task} report={data} />}
+      {data?.paused && (
+        <Allowed to="work">
+          <BudgetForm task={task} report={data} />
+        </Allowed>
+      )}
       <ErrorText error={error} />
     </>
   );

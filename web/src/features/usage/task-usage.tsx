@@ -1,6 +1,6 @@
 import { formatCount, OPINIONS_TURN, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { LinkButton, Pending } from "../../ui/index.ts";
+import { Allowed, LinkButton, Pending } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { BudgetForm } from "./budget-form.tsx";
 import { useTaskUsage } from "./queries.ts";
@@ -50,7 +50,9 @@ export function UsageTab({ task }: { task: Task }): ReactNode {
       ) : (
         <p>The model has not been asked anything yet.</p>
       )}
-      <BudgetForm task={task} report={data} />
+      <Allowed to="work">
+        <BudgetForm task={task} report={data} />
+      </Allowed>
     </section>
   );
 }

@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Ellipsis, ExternalLink, GitFork, type LucideIcon, Maximize2, Minimize2, Minus, X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
-import { Activity, activityOf, Badge, Menu, MenuItem, MenuSeparator, stages } from "../../ui/index.ts";
+import { Activity, Allowed, activityOf, Badge, Menu, MenuItem, MenuSeparator, stages } from "../../ui/index.ts";
 import { Link, paths, tabFor, useNavigate } from "../../ui/navigation/index.ts";
 import { Progress } from "../board/progress.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
@@ -73,9 +73,11 @@ export function PanelHeader({ task, view, maximized, change }: HeaderProps): Rea
         <MenuItem icon={ExternalLink} onSelect={() => navigate(paths.task(id))}>
           Open the task
         </MenuItem>
-        <MenuItem icon={GitFork} disabled={!canFork(task)} onSelect={() => setForking(true)}>
-          Fork…
-        </MenuItem>
+        <Allowed to="work">
+          <MenuItem icon={GitFork} disabled={!canFork(task)} onSelect={() => setForking(true)}>
+            Fork…
+          </MenuItem>
+        </Allowed>
         <MenuSeparator />
         <MenuItem icon={Minus} onSelect={() => change({ do: "minimize", id })}>
           Minimize

@@ -13,7 +13,7 @@ import {
   useState,
 } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import { takesMessages, useTask } from "../../data/index.ts";
+import { InProject, takesMessages, useAllowed, useTask } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, Pending } from "../../ui/index.ts";
 import { StreamComposer } from "../composer/stream-composer.tsx";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
@@ -37,6 +37,7 @@ interface BodyProps {
 }
 
 function Body({ task, view, focused, field }: BodyProps): ReactNode {
+  const mayWork = useAllowed("work");
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       {(view === "desktop" || view === "both") && (
@@ -55,7 +56,7 @@ function Body({ task, view, focused, field }: BodyProps): ReactNode {
         </Suspense>
       </ErrorBoundary>
       {view === "thread" && <ThreadComposer task={task} field={field} />}
-      {takesMessages(task) && view !== "thread" && (
+      {mayWork && takesMessages(task) && view !== "thread" && (
         <div className="z-30">
           <StreamComposer task={task} field={field} />
         </div>
@@ -120,11 +121,11 @@ export const TaskPanel = memo(function TaskPanel({ id, view, maximized, change }
       )}
     >
       {task && (
-        <>
+        <InProject value={task.projectId}>
           <PanelHeader task={task} view={view} maximized={maximized} change={change} />
           <Body task={task} view={view} focused={focused || maximized} field={field} />
           <PanelFooter task={task} change={change} onAnswer={() => field.current?.focus()} />
-        </>
+        </InProject>
       )}
       {task === null && <Empty icon={SearchX} title="This task is gone" action={remove} />}
       {task === undefined && <Pending error={error} onRetry={refetch} />}

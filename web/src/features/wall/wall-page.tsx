@@ -3,7 +3,7 @@ import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, 
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { isUnderWay, useCreate, useProjects, useTasks } from "../../data/index.ts";
-import { Button, Empty, Menu, MenuItem, MenuSeparator, PageHeader, Pending, toast } from "../../ui/index.ts";
+import { Allowed, Button, Empty, Menu, MenuItem, MenuSeparator, PageHeader, Pending, toast } from "../../ui/index.ts";
 import { paths, useNavigate, usePlace } from "../../ui/navigation/index.ts";
 import { useShortcuts } from "../../ui/use-shortcuts.ts";
 import { CompareDialog } from "../compare/compare-dialog.tsx";
@@ -96,7 +96,15 @@ export function WallPage(): ReactNode {
       <Empty
         icon={LayoutGrid}
         title={arranged ? "The wall is empty" : "No task is running"}
-        action={arranged ? <Button onClick={wall.reset}>Follow all running tasks</Button> : <DemoButton />}
+        action={
+          arranged ? (
+            <Button onClick={wall.reset}>Follow all running tasks</Button>
+          ) : (
+            <Allowed to="administer">
+              <DemoButton />
+            </Allowed>
+          )
+        }
       >
         Each running task's desktop shows here, live. Click one and type to steer its agent.
       </Empty>
@@ -108,9 +116,11 @@ export function WallPage(): ReactNode {
       <PageHeader title="Wall" parent={project && { label: project.name, href: paths.project(project.id) }}>
         <LayoutMenu {...wall} />
         {project && (
-          <Button size="sm" variant="ghost" icon={Split} onClick={() => setDialog("compare")}>
-            <span className="max-sm:sr-only">Compare approaches</span>
-          </Button>
+          <Allowed to="work">
+            <Button size="sm" variant="ghost" icon={Split} onClick={() => setDialog("compare")}>
+              <span className="max-sm:sr-only">Compare approaches</span>
+            </Button>
+          </Allowed>
         )}
         <Button size="sm" icon={Plus} aria-keyshortcuts="a" disabled={full} onClick={() => setDialog("add")}>
           Add a panel

@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT, type Found, type Task } from "@deskhand/protocol";
+import { BUILT_IN_PROJECT, can, type Found, NOBODY, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Command } from "cmdk";
 import {
@@ -20,7 +20,7 @@ import {
 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, startTransition, useState } from "react";
-import { isLive, messageOf, useProjects, useSearch, useTasks } from "../../../data/index.ts";
+import { isLive, messageOf, useAllowed, useMe, useProjects, useSearch, useTasks } from "../../../data/index.ts";
 import { centredModal, type DialogState, Modal, stages } from "../../../ui/index.ts";
 import { paths, useNavigate } from "../../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../../ui/overlay.ts";
@@ -47,6 +47,8 @@ function useChoices(projectId: string | undefined, found: Found["matches"]): Rec
   const [, setTheme] = useTheme();
   const projects = useProjects().data ?? [];
   const tasks = useTasks().data ?? [];
+  const me = useMe().data ?? NOBODY;
+  const administers = useAllowed("administer");
   const choiceOf = (task: Task): Choice => ({
     id: task.id,
     label: task.title,
@@ -64,11 +66,16 @@ function useChoices(projectId: string | undefined, found: Found["matches"]): Rec
   return {
     Create: [
       ...projects
+        .filter(({ id }) => can(me, "work", { projectId: id }))
         .toSorted((a, b) => Number(b.id === projectId) - Number(a.id === projectId))
         .map(({ id, name }) => ({ id, label: "New task", detail: name, icon: Plus, run: newTaskIn(id) })),
-      { label: "New project", icon: FolderPlus, run: () => open("new-project") },
-      { label: "Import a project from YAML", icon: FileUp, run: () => open("import") },
-      { label: "Connect a model", icon: Plug, run: () => open("connect-model") },
+      ...(administers
+        ? [
+            { label: "New project", icon: FolderPlus, run: () => open("new-project") },
+            { label: "Import a project from YAML", icon: FileUp, run: () => open("import") },
+            { label: "Connect a model", icon: Plug, run: () => open("connect-model") },
+          ]
+        : []),
     ],
     Tasks: tasks.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a))).map(choiceOf),
     "Go to": [

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
-import { Fragment, type ReactNode, useState } from "react";
-import { useInstallation, useProjects, useStoredFlag, useTask } from "../../../data/index.ts";
+import { type ReactNode, useState } from "react";
+import { InProject, useCan, useInstallation, useProjects, useStoredFlag, useTask } from "../../../data/index.ts";
 import { NeedsProvider } from "../../../features/needs/needs-provider.tsx";
 import { ToggleSidebar } from "../../../ui/index.ts";
 import { paths, useMaximized, useNavigate, usePlace } from "../../../ui/navigation/index.ts";
@@ -17,6 +17,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const task = useTask(place.taskId).data;
   const projects = useProjects().data;
   const projectId = place.projectId || task?.projectId || (projects?.length === 1 ? projects[0]?.id : undefined);
+  const mayWork = useCan("work", { projectId: projectId ?? "" });
   const [overlay, setOverlay] = useState<Overlay | null>(null);
   const [collapsed, setCollapsed] = useStoredFlag("sidebar-collapsed");
   const maximized = useMaximized()[0] && place.taskId !== "";
@@ -29,7 +30,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
     "mod+k": () => setOverlay((open) => (open === "palette" ? null : (open ?? "palette"))),
     "?": () => setOverlay("shortcuts"),
     "[": toggleSidebar,
-    c: () => setOverlay(projectId ? "new-task" : "palette"),
+    c: () => setOverlay(projectId && mayWork ? "new-task" : "palette"),
     "g h": () => navigate(paths.home),
     "g b": () => projectId && navigate(paths.project(projectId)),
     "g w": () => navigate(paths.wall(projectId)),
@@ -49,7 +50,9 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             <ConnectionBanner />
             <NeedsProvider>
               {/* To Next, all tasks are one page, and so are all projects. */}
-              <Fragment key={place.projectId + place.taskId}>{children}</Fragment>
+              <InProject key={place.projectId + place.taskId} value={place.projectId || (task?.projectId ?? "")}>
+                {children}
+              </InProject>
             </NeedsProvider>
           </main>
         </div>

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { isLive, isUnderWay, useNeeds, useProjects, useTasks } from "../../../data/index.ts";
 import { AccountMenu } from "../../../features/account/account-menu.tsx";
 import { ProjectMark } from "../../../features/projects/project-mark.tsx";
-import { Activity, Badge, IconButton, Kbd } from "../../../ui/index.ts";
+import { Activity, Allowed, Badge, IconButton, Kbd } from "../../../ui/index.ts";
 import { Logo } from "../../../ui/logo.tsx";
 import { Link, paths, usePlace } from "../../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../../ui/overlay.ts";
@@ -63,7 +63,9 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
       </div>
       <div className="mt-3 flex items-center justify-between pr-2 pl-4 text-xs font-medium text-muted">
         Projects
-        <IconButton icon={Plus} label="New project" onClick={() => open("new-project")} />
+        <Allowed to="administer">
+          <IconButton icon={Plus} label="New project" onClick={() => open("new-project")} />
+        </Allowed>
       </div>
       <ul className="min-h-0 flex-1 space-y-px overflow-y-auto px-2">
         {projects?.length === 0 && <li className="px-2 py-1 text-muted">None yet</li>}

@@ -1,6 +1,6 @@
 "use client";
 
 import { PreviewTab } from "../../../../../features/app-preview/preview-tab.tsx";
-import { taskTab } from "../../../../../features/task/task-tab.tsx";
+import { membersTab } from "../../../../../features/task/task-tab.tsx";
 
-export default taskTab(PreviewTab);
+export default membersTab(PreviewTab);

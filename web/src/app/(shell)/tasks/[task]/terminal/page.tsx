@@ -1,6 +1,6 @@
 "use client";
 
-import { taskTab } from "../../../../../features/task/task-tab.tsx";
+import { membersTab } from "../../../../../features/task/task-tab.tsx";
 import { TerminalTab } from "../../../../../features/terminal/terminal-tab.tsx";
 
-export default taskTab(TerminalTab);
+export default membersTab(TerminalTab);

@@ -1,0 +1,20 @@
+import { can, meApi, type Permission } from "@deskhand/protocol";
+import { useQuery } from "@tanstack/react-query";
+import { createContext, use } from "react";
+import { api } from "./client.ts";
+import { keys } from "./keys.ts";
+import { ReadOnly } from "./read-only.ts";
+
+/** The id of the project that a part of the page is about. Empty where it is about none. */
+export const InProject = createContext("");
+
+/**
+ * Whether to offer what takes this permission, in the project around it. `administer` is asked of the installation.
+ * It only hides what would be refused: the server decides.
+ */
+export function useAllowed(permission: Permission): boolean {
+  const projectId = use(InProject);
+  const enabled = !use(ReadOnly);
+  const me = useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled }).data;
+  return enabled && !!me && can(me, permission, permission === "administer" ? "installation" : { projectId });
+}

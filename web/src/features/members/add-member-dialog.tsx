@@ -1,0 +1,41 @@
+import { memberApi, type Project, Role } from "@deskhand/protocol";
+import { type ReactNode, useState } from "react";
+import { useCall, useReply } from "../../data/index.ts";
+import { Dialog, ErrorText, Field, Form, Options, Pending, Select, SubmitFooter } from "../../ui/index.ts";
+import { roles } from "./roles.ts";
+
+export function AddMemberDialog({ project, onClose }: { project: Project; onClose(): void }): ReactNode {
+  const { data, error, refetch } = useReply(["people", "candidates", project.id], memberApi.candidates, {
+    project: project.id,
+  });
+  const [person, setPerson] = useState("");
+  const [role, setRole] = useState<Role>("member");
+  const add = useCall(memberApi.set, { onSuccess: onClose });
+  return (
+    <Dialog size="sm" title={`Add a member to ${project.name}`} onClose={onClose}>
+      {!data && <Pending error={error} onRetry={refetch} />}
+      {data?.length === 0 && <p>Everyone has a role here already. An administrator can invite someone new.</p>}
+      {data && data.length > 0 && (
+        <Form onSubmit={() => add.mutate({ project: project.id, person, body: { role } })} className="space-y-3">
+          <Field label="Person">
+            <Select required value={person} onChange={({ target }) => setPerson(target.value)}>
+              <option value="">Choose…</option>
+              {data.map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <Field label="Role" hint={roles[role].about}>
+            <Select value={role} onChange={({ target }) => setRole(Role.parse(target.value))}>
+              <Options values={Role.options} label={(each) => roles[each].label} />
+            </Select>
+          </Field>
+          <ErrorText error={add.error} />
+          <SubmitFooter busy={add.isPending}>Add</SubmitFooter>
+        </Form>
+      )}
+    </Dialog>
+  );
+}
