@@ -43,8 +43,8 @@ export interface AccessControl {
 }
 
 export async function startAccess(dependencies: Dependencies): Promise<AccessControl> {
-  const { db, transact, bus, log, vault, roster, parts, settings, identity } = dependencies;
-  const keyring = await openKeyring(db, bus);
+  const { db, transact, log, vault, roster, parts, settings, identity } = dependencies;
+  const keyring = await openKeyring(dependencies);
   const countFailure = createFailureCounter((address) => {
     log.warn({ address }, "Too many sign-ins failed");
     const text = `Failed to sign in more than ${MAX_FAILURES} times in a minute.`;

@@ -54,7 +54,7 @@ export function createGuard(dependencies: Dependencies): Guard {
   const { keyring, sessions, roster, callers, locatorOf, token, installationId, addresses } = dependencies;
   const viewCookieName = `deskhand_${installationId}_view`;
 
-  function identify(request: IncomingMessage): Caller {
+  function identify(request: IncomingMessage): Omit<Caller, "thing"> {
     const { authorization = "", cookie = "" } = request.headers;
     const as = (kind: Actor["kind"], subject: Subject, ended?: AbortSignal, name?: string) => {
       const { person } = subject;
@@ -84,7 +84,8 @@ export function createGuard(dependencies: Dependencies): Guard {
     async check(request, access, params) {
       // A scraper calls the server by whatever name its own network has for it.
       if (access === "public" || access.permission !== "metrics") assertOurs(request.headers, addresses);
-      if (access === "public") return { actor: callers.actorOf(request, "stranger", "Unknown"), subject: NOBODY };
+      if (access === "public")
+        return { actor: callers.actorOf(request, "stranger", "Unknown"), subject: NOBODY, thing: "self" };
       const caller = identify(request);
       const { actor, subject, ended: revoked } = caller;
       const thing = await applyRule(subject, access, params, locatorOf(access.about));
@@ -92,7 +93,7 @@ export function createGuard(dependencies: Dependencies): Guard {
       const ended = revoked && lost ? either(revoked, lost) : (revoked ?? lost);
       // It ended while the thing was looked up.
       if (ended?.aborted) throw signedOut(String(ended.reason));
-      return { ...caller, ended };
+      return { ...caller, thing, ended };
     },
 
     locates: (about) => locatorOf(about) !== undefined,

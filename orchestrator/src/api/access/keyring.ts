@@ -1,11 +1,15 @@
 import { createHash, randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { can } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Log } from "../../base/log.ts";
+import type { Roster } from "../../work/people/roster.ts";
+import { tasks } from "../../work/tasks/tables.ts";
 import { type ShareRow, shares, type TokenRow, tokens } from "./tables.ts";
 
-export type Key = ({ kind: "token" } & TokenRow) | ({ kind: "share" } & ShareRow);
+export type Key = ({ kind: "token" } & TokenRow) | ({ kind: "share"; projectId: string } & ShareRow);
 
 /** `ended` aborts when it is revoked or expires, with a sentence as its reason. */
 export type LiveKey = Key & { ended: AbortSignal };
@@ -31,7 +35,19 @@ export const newSecret = (prefix: string): string => `${prefix}_${randomBytes(32
 
 const msLeft = ({ expiresAt }: Key) => (expiresAt ? expiresAt.getTime() - Date.now() : Number.POSITIVE_INFINITY);
 
-export async function openKeyring(db: Db, bus: Bus): Promise<Keyring> {
+const tableOf = ({ kind }: Key) => (kind === "token" ? tokens : shares);
+
+export async function openKeyring({
+  db,
+  bus,
+  log,
+  roster,
+}: {
+  db: Db;
+  bus: Bus;
+  log: Log;
+  roster: Roster;
+}): Promise<Keyring> {
   const held = new Map<string, { key: LiveKey; end: AbortController; timer?: NodeJS.Timeout }>();
   const changed = () => bus.publish({ type: "changed", topic: "access", id: null });
 
@@ -68,19 +84,43 @@ export async function openKeyring(db: Db, bus: Bus): Promise<Keyring> {
   function markUsed(key: LiveKey): void {
     if (key.usedAt && Date.now() - key.usedAt.getTime() < MINUTE_MS) return;
     key.usedAt = new Date();
-    const table = key.kind === "token" ? tokens : shares;
-    // Only a hint for the owner, so a database that is away refuses nobody.
+    const table = tableOf(key);
+    // Only a hint, so a database that is away refuses nobody.
     db.update(table)
       .set({ usedAt: key.usedAt })
       .where(eq(table.id, key.id))
       .then(changed, () => {});
   }
 
-  for (const row of await db.select().from(shares)) add({ kind: "share", ...row });
+  /** Ends for good a removed person's tokens, and the links of one who could no longer make them. */
+  function dropUnbacked(keys: Key[]): void {
+    for (const key of keys) {
+      const maker = roster.subjectOf(key.userId);
+      if (key.kind === "token" ? maker.person : can(maker, "maintain", { projectId: key.projectId })) continue;
+      remove(key.id, key.kind === "token" ? "The token was revoked." : "The link was revoked.");
+      const table = tableOf(key);
+      db.delete(table)
+        .where(eq(table.id, key.id))
+        .then(changed, (err) => log.warn({ err }, "An ended token or link stays listed until the next start"));
+    }
+  }
+
+  const keys = () => [...held.values()].map(({ key }) => key);
+  const links = db
+    .select({ shares, projectId: tasks.projectId })
+    .from(shares)
+    .innerJoin(tasks, eq(tasks.id, shares.taskId));
+  for (const row of await links) add({ kind: "share", ...row.shares, projectId: row.projectId });
   for (const row of await db.select().from(tokens)) add({ kind: "token", ...row });
+  dropUnbacked(keys());
   const unsubscribe = bus.subscribe((change) => {
-    if (change.type !== "task.deleted") return;
-    removeWhere((key) => key.kind === "share" && key.taskId === change.taskId, "The task was deleted.");
+    if (change.type === "task.deleted") {
+      removeWhere((key) => key.kind === "share" && key.taskId === change.taskId, "The task was deleted.");
+    } else if (change.type === "deed" && change.action === "project.delete") {
+      removeWhere((key) => key.projectId === change.projectId, "The project was deleted.");
+    } else if (change.type === "person.changed" || change.type === "role.changed") {
+      dropUnbacked(keys().filter(({ userId }) => userId === change.person.id));
+    }
   });
 
   return {

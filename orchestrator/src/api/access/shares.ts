@@ -6,7 +6,8 @@ import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { record } from "../../work/audit/record.ts";
-import { inProjects, personOf } from "../../work/people/allowed.ts";
+import { assertCan, inProjects, personOf } from "../../work/people/allowed.ts";
+import { lockPeople } from "../../work/people/store.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
@@ -52,7 +53,10 @@ export function shareRoutes(db: Db, transact: Transact, keyring: Keyring, baseOf
 
     handle(shareApi.create, ({ actor, subject, params: { task: taskId }, body: { seconds }, request }) =>
       transact(async (unit) => {
-        const { title } = await findTask(unit.tx, taskId);
+        // So that a link cannot slip in between the loss of a role and the ending of its person's links.
+        await lockPeople(unit.tx);
+        const { title, projectId } = await findTask(unit.tx, taskId);
+        assertCan(subject, "maintain", { projectId });
         const token = await tokenOf(unit.tx, actor);
         const code = newSecret("dhv");
         const expiresAt = new Date(Math.min(Date.now() + seconds * 1000, token?.expiresAt?.getTime() ?? Infinity));
@@ -64,7 +68,7 @@ export function shareRoutes(db: Db, transact: Transact, keyring: Keyring, baseOf
         const text = `Made the view-only link ${row.id}, until ${expiresAt.toISOString().slice(0, 16).replace("T", " ")} UTC.`;
         await record(unit, "share.create", text, { task: taskId });
         // Under the token's lock. Should the commit fail, nobody learns the code.
-        keyring.add({ kind: "share", ...row });
+        keyring.add({ kind: "share", ...row, projectId });
         unit.publish({ type: "changed", topic: "access", id: null });
         // A browser sends no fragment, so the code stays out of proxies' logs.
         return { ...present(row, title), url: `${baseOf(request.host)}/view#${code}` };

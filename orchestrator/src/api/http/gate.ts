@@ -57,5 +57,9 @@ export function addGate(server: FastifyInstance, guard: Guard, drain: Drain): (r
     };
   });
   return (request) =>
-    callers.get(request) ?? { subject: NOBODY, actor: { kind: "stranger", name: "Unknown", address: null } };
+    callers.get(request) ?? {
+      subject: NOBODY,
+      thing: "self",
+      actor: { kind: "stranger", name: "Unknown", address: null },
+    };
 }

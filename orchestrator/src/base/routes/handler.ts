@@ -10,6 +10,8 @@ export interface Caller {
   actor: Actor;
   /** Stays current, so a socket may keep it. A copy made by spreading does not. */
   subject: Subject;
+  /** What the rule was about, for a handler that asks for a further permission. */
+  thing: Thing;
   /** Set for a browser. */
   sessionId?: string;
   /** Aborts when the credential ends, or its person loses what the rule asked for. Its reason is a sentence. */

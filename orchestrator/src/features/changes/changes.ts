@@ -47,7 +47,8 @@ export interface ChangeReviews {
   commitDiff(taskId: string, commit: string): Promise<Readable>;
   patches(taskId: string, request: PatchRequest, signal?: AbortSignal): Promise<Patch[]>;
   /** With several repositories, each path starts with its repository's name. */
-  diff(taskId: string, since: Since): Promise<Readable>;
+  /** `isReview` is false for a reader who could not merge, whose reading must not stand for another's. */
+  diff(taskId: string, since: Since, isReview?: boolean): Promise<Readable>;
   comment(taskId: string, batch: { seen: Record<string, string>; comments: LineComment[] }, by: Actor): Promise<Task>;
   /** Safe to repeat: what has landed is not merged again. */
   merge(taskId: string, request: MergeRequest, by: Actor): Promise<ResponseOf<typeof changeApi.merge>>;
@@ -160,13 +161,13 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
       return readPatches(objects, range, files, signal);
     },
 
-    async diff(taskId, since) {
+    async diff(taskId, since, isReview = true) {
       const task = await findTask(db, taskId);
       if ((await dueRestacks(db, taskId)).length > 0) await restack(taskId);
       const fetching = task.stage === "done" ? undefined : atMost(FETCH_WAIT_MS, git.refresh(task.projectId));
       await Promise.all([fresh.checkpoint(taskId), fetching]);
       const sides = await finder.sidesOf(task, since);
-      await recordShown(options, task, sides);
+      if (isReview) await recordShown(options, task, sides);
       return Readable.from(wholeDiff(sides), { objectMode: false });
     },
 

@@ -1,4 +1,4 @@
-import { changeApi, checkoutApi } from "@deskhand/protocol";
+import { can, changeApi, checkoutApi } from "@deskhand/protocol";
 import type { Job } from "../../base/jobs/jobs.ts";
 import { atMost } from "../../base/patience.ts";
 import { handle } from "../../base/routes/handler.ts";
@@ -20,8 +20,10 @@ export function changes(
     handle(changeApi.commit, ({ params }) => changes.commit(params.task, params.commit)),
     handle(changeApi.warnings, ({ params, query }) => changes.warnings(params.task, query.commit)),
     handle(changeApi.patches, ({ params, body, signal }) => changes.patches(params.task, body, signal)),
-    handle(changeApi.diff, ({ params, query }) =>
-      query.commit ? changes.commitDiff(params.task, query.commit) : changes.diff(params.task, query.since),
+    handle(changeApi.diff, ({ params, query, subject, thing }) =>
+      query.commit
+        ? changes.commitDiff(params.task, query.commit)
+        : changes.diff(params.task, query.since, can(subject, "work", thing)),
     ),
     handle(changeApi.comment, ({ params, body, actor }) => changes.comment(params.task, body, actor)),
     handle(changeApi.merge, ({ params, body, actor }) => changes.merge(params.task, body, actor)),

@@ -20,7 +20,13 @@ import type { Projects } from "../projects/editing/projects.ts";
 export interface Decisions {
   /** Returns the hosts as they were recorded. */
   decide(taskId: string, hosts: string[], decision: WebDecision, by: Actor): Promise<string[]>;
-  revoke(taskId: string, host: string, by: Actor): Promise<{ host: string; was: WebDecision }>;
+  /** `beforeProject` may throw, to refuse a revocation that turns out to be the project's. */
+  revoke(
+    taskId: string,
+    host: string,
+    by: Actor,
+    beforeProject?: () => void,
+  ): Promise<{ host: string; was: WebDecision }>;
 }
 
 interface Dependencies {
@@ -84,7 +90,7 @@ export function createDecisions({ db, gate, projects }: Dependencies): Decisions
         return hosts;
       }),
 
-    revoke: (taskId, given, by) =>
+    revoke: (taskId, given, by, beforeProject) =>
       withPolicy(taskId, async ({ decisions, allowedHosts }, projectId) => {
         const host = spell(given);
         const own = decisions.find((each) => each.host === host)?.decision;
@@ -95,7 +101,10 @@ export function createDecisions({ db, gate, projects }: Dependencies): Decisions
           const message = `Neither the task nor its project has a decision on ${host}. To keep the task from it, deny it.`;
           throw new UserError("no_decision", message, { status: 404 });
         }
-        if (was === "project") await listForProject(projectId, others, by);
+        if (was === "project") {
+          beforeProject?.();
+          await listForProject(projectId, others, by);
+        }
         await gate.review(
           taskId,
           async (task) => {

@@ -8,6 +8,7 @@ import type { Registries } from "../../services/web/network/registries.ts";
 import type { Tally } from "../../services/web/network/tally.ts";
 import { listHosts } from "../../services/web/network/view.ts";
 import type { Feature } from "../../work/feature.ts";
+import { assertCan } from "../../work/people/allowed.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { Projects } from "../projects/editing/projects.ts";
 import { createDecisions } from "./decisions.ts";
@@ -32,10 +33,13 @@ export function network({ db, gate, tally, projects, registries }: Dependencies)
       const rows = await pendingOf(db, (await findTask(db, params.task)).id);
       return rows.map(({ host, card, held }) => ({ host, card: card ?? 0, held }));
     }),
-    handle(networkApi.decide, async ({ params, body, actor }) => ({
-      hosts: await decisions.decide(params.task, body.hosts, body.decision, actor),
-    })),
-    handle(networkApi.revoke, ({ params, body, actor }) => decisions.revoke(params.task, body.host, actor)),
+    handle(networkApi.decide, async ({ params, body, actor, subject, thing }) => {
+      if (body.decision === "project") assertCan(subject, "maintain", thing);
+      return { hosts: await decisions.decide(params.task, body.hosts, body.decision, actor) };
+    }),
+    handle(networkApi.revoke, ({ params, body, actor, subject, thing }) =>
+      decisions.revoke(params.task, body.host, actor, () => assertCan(subject, "maintain", thing)),
+    ),
     handle(networkApi.preset, async () => [...(await registries.preset()), ...containerRegistries]),
   ];
   return { routes };

@@ -6,6 +6,7 @@ import { createLocks } from "../../base/locks.ts";
 import { pairUp } from "../../services/agents/choice.ts";
 import { lockBoard } from "../../work/aggregate/lock.ts";
 import { record } from "../../work/audit/record.ts";
+import { lockPeople, takeAllRoles } from "../../work/people/store.ts";
 import { BUILT_IN_IDS } from "../../work/projects/built-in.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
 import { type ProjectRow, projects, repositories } from "../../work/projects/tables.ts";
@@ -75,9 +76,12 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
   function deleteIfEmpty(id: string, by: Actor): Promise<boolean> {
     return transact(async (unit) => {
       const { tx } = unit;
+      // First, as in a change of role, which then waits for the project's row.
+      await lockPeople(tx);
       await lockBoard(unit, id);
       if ((await tx.$count(tasks, eq(tasks.projectId, id))) > 0) return false;
       await record(unit, "project.delete", "Deleted the project, with its tasks and credentials.", { project: id });
+      await takeAllRoles(unit, id);
       await tx.delete(projects).where(eq(projects.id, id));
       return true;
     }, by);

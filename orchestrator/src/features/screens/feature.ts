@@ -1,4 +1,4 @@
-import { sockets, taskApi } from "@deskhand/protocol";
+import { can, sockets, taskApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, messageOf, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -50,12 +50,12 @@ export function screens({
 }
 
 function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
-  return handleSocket(sockets.screen, async (peer, { task }, _query, { actor }) => {
+  return handleSocket(sockets.screen, async (peer, { task }, _query, { subject, thing }) => {
     const link = await reach(task, closing(peer));
     const stream = link.stream("screen");
     const viewer = createViewer(
       (bytes) => stream.writable && stream.write(bytes),
-      (key) => actor.kind !== "viewer" && seats.holds(task, key),
+      (key) => can(subject, "work", thing) && seats.holds(task, key),
       link.favourScreen,
     );
     const unsubscribe = bus.subscribe((change) => change.type === "task" && change.taskId === task && viewer.recheck());
@@ -67,14 +67,14 @@ function screenSocket(reach: Reach, seats: Seats, bus: Bus): SocketHandler {
 
 function screenshotRoute(reach: Reach, frames: Frames): Handler {
   const underWay = new WeakMap<Link, Promise<Buffer>>();
-  /** Each picture is work for the sandbox, so however often view-only links ask, one is taken at a time. */
+  /** Each picture is work for the sandbox, so however often those who only watch ask, one is taken at a time. */
   function takeShared(link: Link): Promise<Buffer> {
     const picture = underWay.get(link) ?? takeScreenshot(link).finally(() => underWay.delete(link));
     underWay.set(link, picture);
     return picture;
   }
-  return handle(taskApi.screenshot, async ({ params, signal, actor }) => {
-    const take = actor.kind === "viewer" ? takeShared : takeScreenshot;
+  return handle(taskApi.screenshot, async ({ params, signal, subject, thing }) => {
+    const take = can(subject, "work", thing) ? takeScreenshot : takeShared;
     try {
       return await take(await reach(params.task, signal)).catch((error) => {
         throw conflict("no_picture", `The desktop could not be pictured (${messageOf(error)}). Try again.`);

@@ -5,7 +5,7 @@ import { conflict } from "../../base/errors.ts";
 import type { Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { record } from "../audit/record.ts";
-import { asPerson, findUser, isNamed } from "./queries.ts";
+import { asPerson, findUser, isNamed, membersOf } from "./queries.ts";
 import { members, type UserRow, users } from "./tables.ts";
 
 // The only writers of people and roles. The roster follows their facts, so each is in force once its transaction ends.
@@ -96,4 +96,12 @@ export async function takeRole(unit: Unit, projectId: string, idOrName: string):
   if (was)
     await record(unit, "member.remove", `Took the role ${was.role} from ${person.name}.`, { project: projectId });
   unit.announce({ type: "role.changed", person, projectId, role: null });
+}
+
+/** For a project that is being deleted, under `lockPeople`. */
+export async function takeAllRoles(unit: Unit, projectId: string): Promise<void> {
+  for (const { person } of await membersOf(unit.tx, projectId)) {
+    unit.announce({ type: "role.changed", person, projectId, role: null });
+  }
+  await unit.tx.delete(members).where(eq(members.projectId, projectId));
 }

@@ -1,4 +1,15 @@
-import { type AuditEntry, auditApi, describeActor, shareApi, TokenScope, tokenApi } from "@deskhand/protocol";
+import {
+  type AuditEntry,
+  auditApi,
+  describeActor,
+  meApi,
+  type NewToken,
+  projectApi,
+  shareApi,
+  type Token,
+  TokenScope,
+  tokenApi,
+} from "@deskhand/protocol";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../console/context.ts";
 import { parseDuration } from "../console/duration.ts";
@@ -18,19 +29,29 @@ function addTokens(token: Command, { output, server, show }: Context): void {
     .description(tokenApi.create.summary)
     .addOption(new Option("--scope <scope>", "what it may do").choices(TokenScope.options).default("full"))
     .option("--expires <duration>", "such as 12h or 90d; by default, never", parseDuration)
-    .action((name: string, { scope, expires }: { scope: TokenScope; expires?: number }) =>
-      show(tokenApi.create, { body: { name, scope, seconds: expires } }, ({ secret }) => secret),
+    .option("--user <user>", "whose it is, for an administrator to say; by default, yours")
+    .option("--project <project>", "the one project that it may reach")
+    .option("--read-only", "it may change nothing")
+    .action((name: string, { expires, ...reach }: Omit<NewToken, "name" | "seconds"> & { expires?: number }) =>
+      show(tokenApi.create, { body: { name, seconds: expires, ...reach } }, ({ secret }) => secret),
     );
 
   token
     .command("list")
     .description(tokenApi.list.summary)
     .action(async () => {
-      const all = await server().call(tokenApi.list, {});
-      const rows = all.map((one) => [one.name, one.scope, when(one.createdAt), when(one.usedAt), when(one.expiresAt)]);
-      output.result(all, () =>
-        listOr("There are no named tokens.", ["NAME", "SCOPE", "MADE", "USED", "EXPIRES"], rows),
-      );
+      const [all, { team }] = await Promise.all([server().call(tokenApi.list, {}), server().call(meApi.show, {})]);
+      const projects = all.some(({ projectId }) => projectId) ? await server().call(projectApi.list, {}) : [];
+      const reachOf = ({ scope, readOnly, projectId }: Token) => {
+        const project = projects.find(({ id }) => id === projectId)?.name ?? projectId;
+        return `${readOnly ? "read" : scope}${project ? ` in ${project}` : ""}`;
+      };
+      const rows = all.map((one) => [
+        ...(team ? [one.name, one.person.name, one.id] : [one.name]),
+        ...[reachOf(one), when(one.createdAt), when(one.usedAt), when(one.expiresAt)],
+      ]);
+      const heads = [...(team ? ["NAME", "PERSON", "ID"] : ["NAME"]), "SCOPE", "MADE", "USED", "EXPIRES"];
+      output.result(all, () => listOr("There are no named tokens.", heads, rows));
     });
 
   token

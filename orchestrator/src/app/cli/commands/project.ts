@@ -9,6 +9,7 @@ import type { Context } from "../console/context.ts";
 import { describeKeptSpecs, describeProject, describeProjects } from "../console/describe.ts";
 import { passOn } from "../console/output.ts";
 import { allTasks } from "../console/pages.ts";
+import { addMember } from "./project-member.ts";
 import { addRepository } from "./project-repository.ts";
 import { addSuggest, suggestCommand } from "./project-suggest.ts";
 
@@ -74,6 +75,7 @@ export function addProject(program: Command, context: Context): void {
     });
 
   addRepository(project, context);
+  addMember(project, context);
   addSuggest(project, context);
 
   project
