@@ -17,7 +17,7 @@ import { deferred } from "../shared/waiting.ts";
 import { type Attempt, beginAttempt } from "./attempt.ts";
 import { createBrowser } from "./browser/browser.ts";
 import { serveCheck } from "./check.ts";
-import { createShell } from "./control/shell.ts";
+import { createShells } from "./control/shell.ts";
 import type { Desktop } from "./desktop/desktop.ts";
 import { createFirefox } from "./desktop/firefox.ts";
 import { serveLaunchers } from "./desktop/launchers.ts";
@@ -46,7 +46,7 @@ type Handlers = { [Name in WorkerCall]: (input: CallInput<Name>) => unknown };
 export function serveKeeper(socket: Socket, desktop: Desktop, home: string): void {
   const keeper = createKeeper();
   const browser = createBrowser(createFirefox(desktop.display, home), () => attempt?.directory ?? home);
-  const serveShell = createShell();
+  const serveShell = createShells();
   const findPorts = createPortFinder();
   const recorder = createRecorder(createSpool(join(home, ".local/state/deskhand/recording")), captureVideo);
   const surroundings = { home, desktop, browser, keeper, recorder, serveTools: createToolServer() };
@@ -148,7 +148,7 @@ export function serveKeeper(socket: Socket, desktop: Desktop, home: string): voi
     check: (stream) => serveCheck(stream, assignment ? undefined : ground),
     screenshot,
     exec: (stream) => serveExec(stream, place),
-    terminal: (stream) => accept(stream) && serveShell(stream),
+    terminal: (stream, { person }) => accept(stream) && serveShell(stream, person),
     control: (stream) => accept(stream) && recorder.pauseFor(() => current().control.serve(stream)),
     recording: (stream) => accept(stream) && recorder.serve(stream),
     readFile: (stream, { path, ...span }) => serveFile(stream, absolute(folders(), path), span),

@@ -29,8 +29,8 @@ export const streams = {
   control: { by: "worker", path: "/control", input: {} },
   /** `RecorderOrder` lines in, and the frames of `recording.ts` out. */
   recording: { by: "worker", path: "/recording", input: {} },
-  /** The terminal socket's bytes, both ways. */
-  terminal: { by: "worker", path: "/terminal", input: {} },
+  /** The terminal socket's bytes, both ways, of that person's shell. Release 0.1.0 has one shell, whoever is named. */
+  terminal: { by: "worker", path: "/terminal", input: { person: String } },
   /** Those bytes of a file. */
   readFile: { by: "worker", path: "/files/read", input: { path: String, start: Number, length: Number } },
   /** A bundle of all below a folder. */

@@ -14,8 +14,20 @@ const AHEAD_BYTES = 128 * 1024;
 const MAX_BEHIND_BYTES = 4 * 1024 * 1024;
 const MAX_UNREAD_INPUT_BYTES = 8 * 1024 * 1024;
 
-/** One shell for the Terminal tab. It starts with its first viewer and outlives them all. */
-export function createShell(): (viewer: Duplex) => Promise<void> {
+type Shell = (viewer: Duplex) => Promise<void>;
+
+/** The Terminal tab's shells, one for each person. */
+export function createShells(): (viewer: Duplex, person: string) => Promise<void> {
+  const shells = new Map<string, Shell>();
+  return (viewer, person) => {
+    const shell = shells.get(person) ?? createShell();
+    shells.set(person, shell);
+    return shell(viewer);
+  };
+}
+
+/** A shell starts with its first viewer and outlives them all. */
+function createShell(): Shell {
   const behind = new Map<Duplex, number>();
   let history: Buffer[] = [];
   let historyBytes = 0;
