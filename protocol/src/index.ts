@@ -1,5 +1,6 @@
 export * from "./agents/agents.ts";
 export * from "./api/access.ts";
+export * from "./api/assignments.ts";
 export * from "./api/audit.ts";
 export * from "./api/boards.ts";
 export * from "./api/bounds.ts";
@@ -7,6 +8,7 @@ export * from "./api/checklist.ts";
 export * from "./api/checkouts.ts";
 export * from "./api/checks.ts";
 export * from "./api/client.ts";
+export * from "./api/comments.ts";
 export * from "./api/comparisons.ts";
 export * from "./api/environments.ts";
 export * from "./api/events.ts";

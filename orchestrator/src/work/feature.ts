@@ -32,8 +32,8 @@ export interface Feature {
   jobs?: Job[];
   /** Fields of a task's view, as JSON that is read in the same statement as the task. */
   viewColumns?(taskId: Column): { [Field in keyof Task]?: SQL<Task[Field]> };
-  /** Fields of a task's view that are kept in memory. */
-  viewFields?(taskId: string): Partial<Task>;
+  /** Fields of a task's view that are kept in memory, or that follow from that and from `stored`. */
+  viewFields?(taskId: string, stored: Omit<Task, "needs">): Partial<Task>;
   /** What a settled task that has not failed needs. Null is nothing, and undefined leaves it to the task's stage. */
   needs?(task: Omit<Task, "needs">): Need | null | undefined;
   /** A need that comes before every other, whatever the task is doing. */

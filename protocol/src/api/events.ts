@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Person } from "./roles.ts";
 import { type Access, may } from "./route.ts";
 import { Task } from "./tasks.ts";
 import { Entry } from "./threads.ts";
@@ -32,7 +33,7 @@ export const SOCKET_REFUSED = 4000;
 
 /**
  * What to load again. `id` is a project's for `startup` (which covers the setup script too), `environment` and
- * `usage`, and a task's for `plan`, `changes`, `opinions`, `network`, `recording` and `thread`.
+ * `usage`, and a task's for `plan`, `changes`, `opinions`, `comments`, `network`, `recording` and `thread`.
  * For `people` it is the person whose name or roles have changed.
  * For `files` it is the project's, also when the files are a task's, and null for the installation's.
  */
@@ -55,6 +56,7 @@ export const Topic = z.enum([
   "plan",
   "changes",
   "opinions",
+  "comments",
   "files",
   "network",
   "recording",
@@ -69,6 +71,8 @@ export const ServerEvent = z.discriminatedUnion("type", [
   /** Text for the end of an entry whose revision is one lower. A client that has an older one loads the thread again. */
   z.object({ type: z.literal("delta"), taskId: z.string(), seq: z.int(), revision: z.int(), text: z.string() }),
   z.object({ type: z.literal("changed"), topic: Topic, id: z.string().nullable() }),
+  /** Who follows a task that this client follows. It is sent only while there are two people, and when one is left. */
+  z.object({ type: z.literal("watching"), taskId: z.string(), people: z.array(Person) }),
   /** Answers `follow`. A thread loaded after this misses nothing. */
   z.object({ type: z.literal("following"), taskIds: z.array(z.string()) }),
 ]);

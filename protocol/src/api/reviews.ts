@@ -16,7 +16,7 @@ export const Plan = z.object({
 });
 export type Plan = z.infer<typeof Plan>;
 
-const CommentText = z.string().trim().min(1).max(20_000);
+export const CommentText = z.string().trim().min(1).max(20_000);
 
 export const PlanComment = z.object({ file: PlanFile, quote: z.string().max(4000), text: CommentText });
 export type PlanComment = z.infer<typeof PlanComment>;

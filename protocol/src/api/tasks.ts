@@ -136,6 +136,8 @@ export const Task = z.object({
     .object({ at: Timestamp, reason: z.string() })
     .nullable()
     .describe("Set while it waits to ask a failing model provider again"),
+  assignee: Person.nullish().describe("At first its creator. Null too while that person may not work in the project"),
+  reviewer: Person.nullish().describe("Who was asked to review it. Null too while they may not work in the project"),
   needs: Need.nullable().describe("What waits for a person"),
   control: z
     .object({ paused: z.boolean(), by: Person.optional() })
@@ -280,8 +282,9 @@ export const taskApi = {
   needs: route({
     method: "GET",
     path: "/needs",
-    summary: "List the tasks of every project that wait for a person",
+    summary: "List the tasks of every project that wait for you",
     access: may("read", "self"),
+    query: z.object({ everyone: QueryFlag.optional().describe("Also those that wait for someone else") }),
     response: z.array(Task),
   }),
   create: route({

@@ -21,5 +21,6 @@ export const keys = {
   timeline: (taskId: string) => ["timeline", taskId] as const,
   plan: (taskId: string) => ["plan", taskId] as const,
   opinions: (taskId: string) => ["opinions", taskId] as const,
+  comments: (taskId: string) => ["comments", taskId] as const,
   changes: (taskId: string) => ["changes", taskId] as const,
 } as const;

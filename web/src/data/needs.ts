@@ -1,16 +1,21 @@
-import { type Task, taskApi } from "@deskhand/protocol";
+import { isNeedOf, type Task, taskApi } from "@deskhand/protocol";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { api } from "./client.ts";
 import { keys } from "./keys.ts";
 import { useEvents } from "./provider.tsx";
 import { listedIn, loadTasks } from "./task-events.ts";
+import { useMe } from "./use-me.ts";
 
-/** The tasks of every project that wait for a person, newest first. */
-export function useNeeds(): UseQueryResult<Task[]> {
+/** The tasks of every project that wait for this person, or for anyone, newest first. */
+export function useNeeds(whose: "mine" | "everyone" = "mine"): UseQueryResult<Task[]> {
   const events = useEvents();
+  const { data: me, isPending } = useMe();
+  // Everyone's are kept, so that an event which hands a need over is all that it takes to show it.
+  const load = () => api.call(taskApi.needs, { query: { everyone: true } });
   return useQuery({
     queryKey: keys.needs,
-    queryFn: async () =>
-      (await loadTasks(events, listedIn(null), () => api.call(taskApi.needs, {}))).filter(({ needs }) => needs),
+    queryFn: async () => (await loadTasks(events, listedIn(null), load)).filter(({ needs }) => needs),
+    enabled: !isPending,
+    select: (tasks) => (whose === "mine" && me ? tasks.filter((task) => isNeedOf(task, me)) : tasks),
   });
 }

@@ -1,4 +1,4 @@
-import { isPending, startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
+import { isNeedOf, isPending, startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { orAfter } from "../../base/patience.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
@@ -37,7 +37,9 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git, parts
     handle(taskApi.list, async ({ query: { project, ...filter } }) =>
       views.list({ ...filter, projectId: project === undefined ? undefined : await idOf(project) }),
     ),
-    handle(taskApi.needs, () => views.needs()),
+    handle(taskApi.needs, async ({ query, subject }) =>
+      (await views.needs()).filter((task) => query.everyone || isNeedOf(task, subject)),
+    ),
     handle(taskApi.create, async ({ params, body: { key, ...input }, actor: by }) => {
       const projectId = await idOf(params.project);
       return once.task(`task:${projectId}`, key, (creationKey) =>

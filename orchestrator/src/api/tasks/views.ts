@@ -141,7 +141,8 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
       createdAt: task.createdAt.toISOString(),
       updatedAt: task.updatedAt.toISOString(),
     };
-    Object.assign(view, added, ...parts.map((part) => part.viewFields?.(id)));
+    Object.assign(view, added);
+    Object.assign(view, ...parts.map((part) => part.viewFields?.(id, view)));
     const ofFeatures = () => parts.map((part) => part.needs?.(view)).find((need) => need !== undefined);
     const urgent = parts.map((part) => part.urgentNeed?.(view)).find((need) => need !== undefined);
     return { ...view, needs: urgent ?? needOf(situation, ofFeatures) };

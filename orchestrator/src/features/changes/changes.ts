@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import type { Actor, BaseUpdate, Changes, changeApi, LineComment, ResponseOf, Task, Warning } from "@deskhand/protocol";
+import type { Actor, BaseUpdate, Changes, changeApi, ResponseOf, Task, Warning } from "@deskhand/protocol";
 import type * as z from "zod";
 import { conflict, notFound } from "../../base/errors.ts";
 import { createLocks } from "../../base/locks.ts";
@@ -28,6 +28,7 @@ import { createUpdater, type UpdateOptions } from "./update.ts";
 import { createWarner, type Warner } from "./warner.ts";
 
 type PatchRequest = z.output<typeof changeApi.patches.body>;
+type Batch = z.output<typeof changeApi.comment.body> & { key?: string };
 
 /** Past this the diff is of what the mirror has, and a merge refuses whatever the fetch then brings. */
 const FETCH_WAIT_MS = 5000;
@@ -49,7 +50,7 @@ export interface ChangeReviews {
   /** With several repositories, each path starts with its repository's name. */
   /** `isReview` is false for a reader who could not merge, whose reading must not stand for another's. */
   diff(taskId: string, since: Since, isReview?: boolean): Promise<Readable>;
-  comment(taskId: string, batch: { seen: Record<string, string>; comments: LineComment[] }, by: Actor): Promise<Task>;
+  comment(taskId: string, batch: Batch, by: Actor): Promise<Task>;
   /** Safe to repeat: what has landed is not merged again. */
   merge(taskId: string, request: MergeRequest, by: Actor): Promise<ResponseOf<typeof changeApi.merge>>;
   update(taskId: string, by: Actor): Promise<BaseUpdate[]>;
@@ -171,14 +172,14 @@ export function createChanges(options: ChangesOptions): ChangeReviews {
       return Readable.from(wholeDiff(sides), { objectMode: false });
     },
 
-    async comment(taskId, { seen, comments }, by) {
+    async comment(taskId, { seen, comments, key }, by) {
       const find = await repositoryFinder(taskId);
       const reviewed = Object.entries(seen).map(([name, commit]) => ({ repository: find(name), commit }));
       const placed = comments.map((one) => ({
         ...one,
         place: linePlace({ ...one, repository: find(one.repository).name }),
       }));
-      await workflow.say(taskId, commentMessage("the changes", placed), by);
+      await workflow.say(taskId, { ...commentMessage("the changes", placed), key }, by);
       for (const { repository, commit } of reviewed) await recordReview(taskId, repository, commit);
       bus.publish({ type: "changed", topic: "changes", id: taskId });
       return workflow.show(taskId);

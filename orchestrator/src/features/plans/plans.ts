@@ -22,7 +22,7 @@ export interface Plans {
   /** Whether all three files are on `helix-specs` in the mirror. */
   exists(taskId: string): Promise<boolean>;
   edit(taskId: string, change: { file: PlanFile; text: string; seen: string | null }): Promise<Plan>;
-  comment(taskId: string, batch: { commit: string; comments: PlanComment[] }, by: Actor): Promise<Task>;
+  comment(taskId: string, batch: { commit: string; comments: PlanComment[]; key?: string }, by: Actor): Promise<Task>;
   approve(taskId: string, commit: string | undefined, by: Actor): Promise<Task>;
 }
 
@@ -140,11 +140,11 @@ export function createPlans({ db, bus, transact, git, workflow }: PlansOptions):
         return read(taskId);
       }),
 
-    comment: (taskId, { commit, comments }, by) =>
+    comment: (taskId, { commit, comments, key }, by) =>
       withLock(taskId, async () => {
         await requireCommit(await requirePlace(await findTask(db, taskId)), commit);
         const placed = comments.map(({ file, quote, text }) => ({ place: code(file), quote, text }));
-        await workflow.say(taskId, commentMessage("the plan", placed), by);
+        await workflow.say(taskId, { ...commentMessage("the plan", placed), key }, by);
         await db
           .insert(planReviews)
           .values({ taskId, commit })

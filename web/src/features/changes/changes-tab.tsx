@@ -14,6 +14,7 @@ import { CommitList } from "./commit-list.tsx";
 import { CommitView } from "./commit-view.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { Counts } from "./file-header.tsx";
+import { useWithDiscussions } from "./line-discussion.tsx";
 import { Traced } from "./line-origin.tsx";
 import { NoChanges } from "./no-changes.tsx";
 import { ReviewActions } from "./review-actions.tsx";
@@ -48,7 +49,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
   const [layout, setLayout] = useStored("diff-layout", StoredLayout, "unified");
   const [fileList, setFileList] = useState<"auto" | "open" | "closed">("auto");
   const root = useRef<HTMLDivElement>(null);
-  const drafts = useWithOpinions(task.id, useLineDrafts(task.id));
+  const drafts = useWithDiscussions(task, useWithOpinions(task.id, useLineDrafts(task.id)));
   const patches = usePatches(task.id);
   const changes = useQuery({
     queryKey: [...keys.changes(task.id), since],
@@ -148,7 +149,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           />
         </Traced>
       )}
-      {(files.length > 0 || drafts.ready.length > 0 || task.stage === "code_review") && (
+      {(files.length > 0 || drafts.shown.length > 0 || task.stage === "code_review") && (
         <ReviewActions
           canComment={!commit && !turn}
           reload={() => void changes.refetch()}

@@ -8,6 +8,7 @@ import type { LineDraft, Row } from "../diff/rows.ts";
 import { LineCard } from "../opinion/comment-card.tsx";
 import { DiffLine, type OnComment } from "./diff-line.tsx";
 import { FileHeader } from "./file-header.tsx";
+import { LineDiscussion } from "./line-discussion.tsx";
 
 export interface RowActions {
   drafts: Drafts<LineDraft>;
@@ -70,7 +71,9 @@ export function DiffRow({ row, drafts, onComment, onToggle, onRetry }: RowAction
       return (
         <div className="border-y bg-subtle p-2.5">
           <div className="max-w-2xl">
-            {row.draft.ofOpinion ? (
+            {row.draft.ofDiscussion ? (
+              <LineDiscussion {...row.draft.ofDiscussion} outdated={row.outdated} />
+            ) : row.draft.ofOpinion ? (
               <LineCard {...row.draft.ofOpinion} outdated={row.outdated} />
             ) : (
               <DraftCard draft={drafts.all.find(({ id }) => id === row.draft.id) ?? row.draft} drafts={drafts}>

@@ -32,6 +32,7 @@ import { useOverride } from "../checks/override.tsx";
 import { OpinionBanner } from "../opinion/opinions.tsx";
 import { Gist } from "../verdict/gist.tsx";
 import { useSummary } from "../verdict/use-summary.ts";
+import { OpenDiscussions } from "./line-discussion.tsx";
 import { WarningList } from "./warning-list.tsx";
 
 interface Props {
@@ -94,6 +95,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
         <ErrorText error={merge.error} />
         <Gist task={task} />
         <OpinionBanner taskId={task.id} />
+        <OpenDiscussions taskId={task.id} />
         {unsent > 0 && (
           <Banner tone="warning">You have {plural(unsent, "comment")} that the agent has not seen.</Banner>
         )}

@@ -2,10 +2,11 @@ import { changeApi, describeStack, type RepositoryChanges, type Task, type Warni
 import { GitMerge, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
-import { useCall } from "../../data/index.ts";
+import { useCall, useCan } from "../../data/index.ts";
 import { Button, Dialog, Kbd, toast } from "../../ui/index.ts";
 import { DraftCard } from "../comments/draft-card.tsx";
 import { ReviewBar } from "../comments/review-bar.tsx";
+import { DiscussionsButton, PostButton } from "../comments/team-buttons.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
 import { fileKey, type LineDraft, locate } from "../diff/rows.ts";
 import { OpenPullButton } from "../forges/open-pull-dialog.tsx";
@@ -54,6 +55,7 @@ export function ReviewActions({ task, repositories, warnings, patches, drafts, c
   // The list has its own cursor: the diff behind it must not open a second field for the same draft.
   const [editing, edit] = useState<string | null>(null);
   const comment = useCall(changeApi.comment, { onError: reload });
+  const mayWork = useCan("work", task);
   const count = drafts.ready.length;
 
   function send(): void {
@@ -77,14 +79,20 @@ export function ReviewActions({ task, repositories, warnings, patches, drafts, c
           Show drafts
         </Button>
       )}
-      {count > 0 && task.stage !== "done" && (
+      <DiscussionsButton task={task} on="changes" />
+      <PostButton
+        task={task}
+        drafts={drafts.ready.map((draft) => ({ ...draft, place: { ...placed(draft, patches), on: "changes" } }))}
+        onPosted={drafts.remove}
+      />
+      {mayWork && count > 0 && task.stage !== "done" && (
         <Button variant="primary" icon={Send} busy={comment.isPending} onClick={send}>
           Send {plural(count, "comment")}
         </Button>
       )}
-      <UpdateButton task={task} repositories={repositories} />
-      <OpenPullButton task={task} />
-      {task.stage === "code_review" && (
+      {mayWork && <UpdateButton task={task} repositories={repositories} />}
+      {mayWork && <OpenPullButton task={task} />}
+      {mayWork && task.stage === "code_review" && (
         <Button
           variant={count > 0 || task.pullRequests.length > 0 || task.stackedOn ? "secondary" : "primary"}
           icon={GitMerge}
@@ -107,7 +115,7 @@ export function ReviewActions({ task, repositories, warnings, patches, drafts, c
         open={dialog === "drafts"}
         onClose={() => setDialog(null)}
         title="Draft comments"
-        description="They go to the agent together, as one message."
+        description={mayWork ? "They go to the agent together, as one message." : "Others see them once you post them."}
       >
         <div className="flex flex-col gap-2">
           {drafts.all

@@ -1,6 +1,7 @@
+import { FIRST_PERSON } from "@deskhand/protocol";
 import { useMemo, useState } from "react";
 import type * as z from "zod";
-import { randomKey, useStored } from "../../data/index.ts";
+import { randomKey, useMe, useStored } from "../../data/index.ts";
 
 interface Comment {
   id: string;
@@ -26,9 +27,15 @@ function isWritten({ text }: Comment): boolean {
   return text.trim() !== "";
 }
 
+/** People may share a browser, and one's drafts must not go out as another's. Those from before people are the first's. */
+function useOwnKey(key: string): string {
+  const id = useMe().data?.person.id;
+  return id === FIRST_PERSON ? key : `${key}:${id}`;
+}
+
 /** A batch of unsent comments. Each key press is stored, so a reload loses nothing. */
 export function useDrafts<T extends Comment>(key: string, schema: z.ZodType<T[]>): Drafts<T> {
-  const [all, setAll] = useStored<T[]>(key, schema, NONE);
+  const [all, setAll] = useStored<T[]>(useOwnKey(key), schema, NONE);
   const [editing, edit] = useState<string | null>(null);
   // These keep their identity as a comment is typed, so the rows of a diff are not drawn again.
   const actions = useMemo<Pick<Drafts<T>, "add" | "write" | "remove">>(

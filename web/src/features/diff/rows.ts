@@ -22,6 +22,8 @@ export type LineDraft = LineComment & {
   id: string;
   /** Set when it is a reviewer's, which the server keeps. */
   ofOpinion?: { taskId: string; number: number };
+  /** Set when it has been posted for other people. */
+  ofDiscussion?: { taskId: string; number: number };
 };
 
 export interface Cell {

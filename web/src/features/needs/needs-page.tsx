@@ -1,9 +1,11 @@
-import { needLabels, type Task } from "@deskhand/protocol";
+import { needLabels, type Task, whoseNeed } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
-import { useNeeds, useProject } from "../../data/index.ts";
-import { Badge, Button, Empty, PageHeader, Pending, Switch, TimeAgo } from "../../ui/index.ts";
-import { Link, paths, tabFor } from "../../ui/navigation/index.ts";
+import { useCan, useMe, useNeeds, useProject } from "../../data/index.ts";
+import { Badge, Button, Empty, PageHeader, Pending, Segmented, Switch, TimeAgo } from "../../ui/index.ts";
+import { Link, paths, tabFor, useSearchParam } from "../../ui/navigation/index.ts";
+import { PeopleButton } from "../task-people/people-button.tsx";
+import { LongText } from "../thread/long-text.tsx";
 import { answers } from "./answers.tsx";
 import { needTones } from "./kinds.ts";
 import { obstacle, useNotifying } from "./notifications.ts";
@@ -11,9 +13,17 @@ import { obstacle, useNotifying } from "./notifications.ts";
 /** Each entry loads what it is about, so a long list is shown a part at a time. */
 const PAGE = 20;
 
+const lists = [
+  { value: "mine", label: "Yours" },
+  { value: "everyone", label: "Everyone's" },
+] as const;
+
 const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
   const project = useProject(task.projectId).data;
+  const me = useMe().data;
+  const mayAnswer = useCan("work", task);
   const { needs } = task;
+  const whose = whoseNeed(task);
   if (!needs) return null;
   const Answer = answers[needs.kind];
   return (
@@ -30,7 +40,19 @@ const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
         </span>
         <TimeAgo at={task.updatedAt} className="ml-auto shrink-0 text-xs text-muted" />
       </div>
-      <Answer key={needs.kind} task={task} need={needs} />
+      {me?.team && (
+        <div className="-mt-2 flex items-center justify-between gap-2 text-xs text-muted">
+          <span className="truncate">
+            Waits for {whose?.id === me.person.id ? "you" : (whose?.name ?? "any member")}
+          </span>
+          <PeopleButton task={task} />
+        </div>
+      )}
+      {mayAnswer ? (
+        <Answer key={needs.kind} task={task} need={needs} />
+      ) : (
+        <LongText text={needs.text} characters={600} lines={6} />
+      )}
     </article>
   );
 });
@@ -54,11 +76,23 @@ function NotifySwitch(): ReactNode {
 }
 
 export function NeedsPage(): ReactNode {
-  const { data: tasks, error, refetch } = useNeeds();
+  const team = useMe().data?.team;
+  const [asked, setWhose] = useSearchParam("whose");
+  const whose = team && asked === "everyone" ? "everyone" : "mine";
+  const { data: tasks, error, refetch } = useNeeds(whose);
   const [shown, setShown] = useState(PAGE);
   return (
     <>
-      <PageHeader title="Needs you" />
+      <PageHeader title="Needs you">
+        {team && (
+          <Segmented
+            label="Whose needs"
+            value={whose}
+            options={lists}
+            onChange={(next) => setWhose(next === "mine" ? null : next)}
+          />
+        )}
+      </PageHeader>
       <div className="min-h-0 flex-1 overflow-y-auto">
         <div className="mx-auto flex max-w-3xl flex-col gap-3 px-4 py-6">
           <div className="mb-2">
@@ -66,7 +100,7 @@ export function NeedsPage(): ReactNode {
           </div>
           {!tasks && <Pending error={error} onRetry={refetch} />}
           {tasks?.length === 0 && (
-            <Empty icon={CheckCheck} title="Nothing needs you">
+            <Empty icon={CheckCheck} title={whose === "mine" ? "Nothing needs you" : "Nothing needs anyone"}>
               Questions, reviews and failures from every project gather here.
             </Empty>
           )}

@@ -2,8 +2,9 @@ import { describeReviewer, type OpinionComment, opinionApi } from "@deskhand/pro
 import { clsx } from "clsx";
 import { Pencil, Send, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCall } from "../../data/index.ts";
+import { useCall, useCan, useTask } from "../../data/index.ts";
 import { Badge, Button, CallButton, ErrorText, Form, Textarea, useDraft } from "../../ui/index.ts";
+import { focusInPlace } from "../comments/comment-form.tsx";
 import { useOpinions } from "./use-opinions.ts";
 
 interface Props {
@@ -18,6 +19,7 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
   const { number, text, state, edited } = comment;
   const [edit, setEdit] = useDraft<{ text: string }>(`${task}/opinion/${number}`);
   const reword = useCall(opinionApi.change, { onSuccess: () => setEdit(null) });
+  const mayWork = useCan("work", { projectId: useTask(task).data?.projectId ?? "" });
   const comments = [number];
   const save = () => edit && reword.mutate({ task, body: { comments, ...edit } });
   const becoming = (state: "draft" | "dropped") =>
@@ -33,12 +35,12 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
         {state === "sent" && <Badge tone="success">Sent</Badge>}
         {state === "dropped" && <Badge>Dropped</Badge>}
         <div className="-mr-1.5 ml-auto flex empty:hidden">
-          {state === "dropped" && (
+          {mayWork && state === "dropped" && (
             <CallButton {...becoming("draft")} icon={Undo2}>
               Restore
             </CallButton>
           )}
-          {state === "draft" && !edit && (
+          {mayWork && state === "draft" && !edit && (
             <>
               <Button size="sm" variant="ghost" icon={Pencil} onClick={() => setEdit({ text })}>
                 Edit
@@ -56,7 +58,6 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
       {edit ? (
         <Form onSubmit={save} className="flex flex-col gap-2 pb-1">
           <Textarea
-            // A virtual list mounts it again when it nears the screen, which must not move the page.
             ref={focusInPlace}
             aria-label="Comment"
             maxLength={20_000}
@@ -82,8 +83,6 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
     </article>
   );
 }
-
-const focusInPlace = (field: HTMLElement | null): void => field?.focus({ preventScroll: true });
 
 /** The same under its line in the diff. `outdated` says that the line is no longer there. */
 export function LineCard(props: { taskId: string; number: number; outdated: boolean }): ReactNode {

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Button, ConfirmDialog } from "../../ui/index.ts";
+import { isOpen, useDiscussions } from "../comments/use-discussions.ts";
 import { useUnsavedFiles } from "./plan-editor.tsx";
 
 interface Props {
@@ -18,16 +19,20 @@ interface Props {
   children: ReactNode;
 }
 
-/** Asks first if the approval would leave out something that the person wrote. */
+/** Asks first if the approval would leave out something that was written. */
 export function ApproveButton({ taskId, plan, commit, unsent, busy, onApprove, children }: Props): ReactNode {
   const [confirming, setConfirming] = useState(false);
   const unsaved = useUnsavedFiles(taskId, plan);
+  const open = useDiscussions(taskId, "plan").filter(isOpen).length;
   const leftOut = [
     unsaved.length > 0 &&
       `Your edit of ${unsaved.join(" and ")} is not saved, so the agent would follow the plan without it.`,
     unsent > 0 &&
       `The agent has not seen ${plural(unsent, "draft comment")}. They stay here, and you can send them later.`,
+    open > 0 && `The plan has ${plural(open, "open discussion")}.`,
   ].filter(Boolean);
+  const unfinished = unsent > 0 ? "sending your comments" : "resolving its discussions";
+  const omission = unsaved.length > 0 ? "saving your edit" : unfinished;
   return (
     <>
       <Button
@@ -42,7 +47,7 @@ export function ApproveButton({ taskId, plan, commit, unsent, busy, onApprove, c
         open={confirming}
         onClose={() => setConfirming(false)}
         danger={false}
-        title={unsaved.length > 0 ? "Approve without saving your edit?" : "Approve without sending your comments?"}
+        title={`Approve without ${omission}?`}
         description={leftOut.join(" ")}
         confirmLabel="Approve"
         onConfirm={() => api.call(planApi.approve, { task: taskId, body: { commit } })}

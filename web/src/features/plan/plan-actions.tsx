@@ -3,9 +3,10 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
-import { api, keys, useCall } from "../../data/index.ts";
+import { api, keys, useCall, useCan } from "../../data/index.ts";
 import { Button, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
+import { DiscussionsButton, PostButton } from "../comments/team-buttons.tsx";
 import type { Drafts } from "../comments/use-drafts.ts";
 import { ApproveButton } from "./approve-button.tsx";
 import type { PlanDraft } from "./plan-section.tsx";
@@ -36,18 +37,25 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
       toast.success(`Sent ${plural(sent.length, "comment")} to the agent`);
     },
   });
+  const mayWork = useCan("work", task);
   const count = drafts.ready.length;
   return (
     <ReviewBar
       status={statusOf(task, plan)}
       error={send.submittedAt > approve.submittedAt ? send.error : approve.error}
     >
-      {count > 0 && task.stage !== "done" && (
+      <DiscussionsButton task={task} on="plan" />
+      <PostButton
+        task={task}
+        drafts={drafts.ready.map((draft) => ({ ...draft, place: { ...draft, on: "plan" } }))}
+        onPosted={drafts.remove}
+      />
+      {mayWork && count > 0 && task.stage !== "done" && (
         <Button variant="primary" icon={Send} busy={send.isPending} onClick={() => send.mutate(drafts.ready)}>
           Send {plural(count, "comment")}
         </Button>
       )}
-      {task.stage === "plan_review" && !plan.approvedCommit && (
+      {mayWork && task.stage === "plan_review" && !plan.approvedCommit && (
         <ApproveButton
           taskId={task.id}
           plan={plan}

@@ -2,13 +2,14 @@ import { PlanComment, PlanFile, planApi, type Task } from "@deskhand/protocol";
 import { ClipboardList } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
-import { hasEnded, keys, useReply } from "../../data/index.ts";
+import { hasEnded, keys, useCan, useReply } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, ScrollRegion, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Progress } from "../board/progress.tsx";
-import { DraftCard } from "../comments/draft-card.tsx";
+import { isOpen, useDiscussions } from "../comments/use-discussions.ts";
 import { useDrafts } from "../comments/use-drafts.ts";
 import { PlanActions } from "./plan-actions.tsx";
+import { PlanComments } from "./plan-comments.tsx";
 import { PlanSection, titles } from "./plan-section.tsx";
 
 const PlanDrafts = z.array(PlanComment.extend({ id: z.string(), text: z.string() }));
@@ -40,6 +41,8 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
   const [since, setSince] = useSearchParam("since");
   const view = since === "review" ? "review" : "plan";
   const drafts = useDrafts(`plan-comments:${task.id}`, PlanDrafts);
+  const discussions = useDiscussions(task.id, "plan");
+  const mayEdit = useCan("work", task);
   const query = useReply(keys.plan(task.id), planApi.show, { task: task.id });
   const plan = query.data;
   if (query.isError)
@@ -85,26 +88,15 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
                 plan={plan}
                 name={name}
                 drafts={drafts}
+                posted={discussions.filter(isOpen).map(({ place }) => place)}
+                mayEdit={mayEdit}
                 open={!hasEnded(task)}
                 showChanges={reviewed && view === "review"}
               />
             ))}
           </div>
         </ScrollRegion>
-        {drafts.shown.length > 0 && (
-          <section
-            aria-label="Draft comments"
-            className="flex max-h-[45%] shrink-0 flex-col gap-2 overflow-y-auto border-t bg-canvas p-3 @4xl:max-h-none @4xl:w-72 @4xl:border-t-0 @4xl:border-l"
-          >
-            {drafts.shown.map((draft) => (
-              <DraftCard key={draft.id} draft={draft} drafts={drafts}>
-                <q title={`${draft.file}: ${draft.quote}`} className="truncate border-l-2 border-amber-500 pl-2">
-                  {draft.quote}
-                </q>
-              </DraftCard>
-            ))}
-          </section>
-        )}
+        <PlanComments task={task} drafts={drafts} discussions={discussions} />
       </div>
       <PlanActions task={task} plan={plan} commit={plan.commit} drafts={drafts} />
     </div>

@@ -8,6 +8,9 @@ import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
 import { Empty, LinkButton, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
 import { paths, type TaskTab, useMaximized, usePlace } from "../../ui/navigation/index.ts";
+import { PeopleButton } from "../task-people/people-button.tsx";
+import { useWatchers } from "../task-people/use-watchers.ts";
+import { Watchers } from "../task-people/watchers.tsx";
 import { PlayheadProvider } from "../timeline/playhead.tsx";
 import { BranchLine } from "./branch-line.tsx";
 import { TaskBanners } from "./task-banners.tsx";
@@ -21,6 +24,7 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
   const project = useProject(task.projectId).data;
   const onDesktop = tab === "desktop";
   const maximized = useMaximized()[0] && onDesktop;
+  const watchers = useWatchers(task.id);
   usePaneKeys(task);
   return (
     <PlayheadProvider>
@@ -39,6 +43,8 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
             </>
           }
         >
+          <Watchers people={watchers} />
+          <PeopleButton task={task} />
           <TaskMenu task={task} />
         </PageHeader>
       )}

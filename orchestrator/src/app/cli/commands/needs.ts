@@ -1,4 +1,4 @@
-import { cut, projectApi, taskApi } from "@deskhand/protocol";
+import { cut, projectApi, taskApi, whoseNeed } from "@deskhand/protocol";
 import type { Command } from "commander";
 import type { Context } from "../console/context.ts";
 import { oneLine } from "../console/harmless.ts";
@@ -8,19 +8,22 @@ export function addNeeds(program: Command, { output, server }: Context): void {
   program
     .command("needs")
     .description(taskApi.needs.summary)
-    .action(async () => {
+    .option("--everyone", "also those that wait for someone else, with their names")
+    .action(async ({ everyone }: { everyone?: boolean }) => {
       const [tasks, projects] = await Promise.all([
-        server().call(taskApi.needs, {}),
+        server().call(taskApi.needs, { query: { everyone } }),
         server().call(projectApi.list, {}),
       ]);
       const names = new Map(projects.map(({ id, name }) => [id, name]));
-      const rows = tasks.map(({ id, projectId, title, needs }) => [
-        id,
-        names.get(projectId) ?? "",
-        title,
-        needs?.kind ?? "",
-        oneLine(cut(needs?.text ?? "", 300)),
+      const rows = tasks.map((task) => [
+        task.id,
+        names.get(task.projectId) ?? "",
+        task.title,
+        ...(everyone ? [whoseNeed(task)?.name ?? "any member"] : []),
+        task.needs?.kind ?? "",
+        oneLine(cut(task.needs?.text ?? "", 300)),
       ]);
-      output.result(tasks, () => listOr("Nothing needs you.", ["ID", "PROJECT", "TITLE", "NEEDS", "DETAIL"], rows));
+      const head = ["ID", "PROJECT", "TITLE", ...(everyone ? ["WAITS FOR"] : []), "NEEDS", "DETAIL"];
+      output.result(tasks, () => listOr(`Nothing needs ${everyone ? "anyone" : "you"}.`, head, rows));
     });
 }
