@@ -1,4 +1,6 @@
 export interface Clock {
+  /** For what follows the calendar, so that a test can drive it. */
+  now(): Date;
   /** Since when sandboxes have been watched without a break. No deadline counts time before this. */
   watchingSince(): Date;
   lookedAway(): void;
@@ -20,6 +22,7 @@ export function createClock(): Clock {
   }
   const timer = setInterval(tick, TICK_MS).unref();
   return {
+    now: () => new Date(),
     watchingSince: tick,
     lookedAway() {
       since = Date.now();

@@ -41,6 +41,7 @@ export const Topic = z.enum([
   "access",
   "agents",
   "audit",
+  "automations",
   "people",
   "projects",
   "providers",

@@ -6,6 +6,7 @@ import { PullRequest } from "./pull-requests.ts";
 import { RecorderState } from "./recordings.ts";
 import { Person } from "./roles.ts";
 import { Done, may, route, Timestamp } from "./route.ts";
+import { TaskAutomation } from "./runs.ts";
 import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
 
 export * from "./unsaved.ts";
@@ -122,6 +123,7 @@ export const Task = z.object({
   base: z.string().nullable().describe("The branch of its primary repository that it starts from and merges into"),
   stackedOn: StackedOn.nullish().describe("The unfinished task whose branch is its base, and which must merge first"),
   conflict: z.string().nullish().describe("What still conflicted in its work when its last turn ended"),
+  automation: TaskAutomation.nullish().describe("The automation that started it"),
   rewind: Rewind.nullish().describe("The last rewind that was asked for"),
   waitsFor: z.array(z.string()),
   waiting: z.string().nullable().describe("Why it has not moved to its next stage"),

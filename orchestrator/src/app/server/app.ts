@@ -3,6 +3,7 @@ import { forgetExpired } from "../../api/access/expired.ts";
 import type { Sessions } from "../../api/access/sessions.ts";
 import type { Front } from "../../api/http/listener.ts";
 import { taskPeople } from "../../features/assignments/feature.ts";
+import { automations } from "../../features/automations/feature.ts";
 import { changes } from "../../features/changes/feature.ts";
 import { checks } from "../../features/checks/feature.ts";
 import { postedComments } from "../../features/comments/feature.ts";
@@ -61,7 +62,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   // Before pull requests, whose needs would hide a conflict.
   const changed = add(changes({ ...below, checks: checked.gate }));
   const { summarize } = add(summary({ ...below, plans: reviews, changes: changed.reviews, checks: checked.gate }));
-  const { workflow } = add(pullRequests({ ...below, plans: reviews, summarize }));
+  const { workflow, openPulls } = add(pullRequests({ ...below, plans: reviews, summarize }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(postedComments({ ...below, plans: reviews, changes: changed.reviews }));
   add(taskPeople(below));
@@ -77,6 +78,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(search(below));
   add(timeline(below));
   add(providerTrials(below));
+  add(automations({ ...below, workflow, openPulls }));
   add(demo({ ...below, projects: editing }));
   add(volumes(below));
   add(fullDisk(below));

@@ -122,6 +122,7 @@ export async function createServices(ground: Ground) {
     checkpoints,
     videos,
     environments,
+    stored,
     grants,
     secrets,
     authority,

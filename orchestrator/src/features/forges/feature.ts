@@ -8,13 +8,13 @@ import { repositories } from "../../work/projects/tables.ts";
 import { createFreshener, type FreshOptions } from "../changes/fresh.ts";
 import { createContinuing } from "./continuing.ts";
 import { createIssues } from "./issues.ts";
-import { createPulls, type PullsDependencies } from "./pulls.ts";
+import { createPulls, type Pulls, type PullsDependencies } from "./pulls.ts";
 import { pullNeedOf, pullRequestsOf } from "./view.ts";
 
 type Needs = Omit<PullsDependencies, "fresh"> & FreshOptions & { forges: Forges; workflow: Workflow };
 
 /** Its `workflow` also takes a prompt that begins with an issue's address, and a branch to continue. */
-export function pullRequests(needs: Needs): Feature & { workflow: Workflow } {
+export function pullRequests(needs: Needs): Feature & { workflow: Workflow; openPulls: Pulls["open"] } {
   const { db, git, forges, workflow } = needs;
   const issues = createIssues(forges, { create: createContinuing(needs, workflow) });
   const pulls = createPulls({ ...needs, fresh: createFreshener(needs) });
@@ -52,6 +52,7 @@ export function pullRequests(needs: Needs): Feature & { workflow: Workflow } {
     viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId) }),
     needs: pullNeedOf,
     close: pulls.close,
+    openPulls: pulls.open,
     workflow: { ...workflow, create: issues.create },
   };
 }

@@ -11,6 +11,7 @@ import { BUILT_IN_IDS } from "../../work/projects/built-in.ts";
 import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
 import { type ProjectRow, projects, repositories } from "../../work/projects/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
+import { automationsOf } from "../automations/store.ts";
 import { guardBuiltIn } from "./editing/built-in.ts";
 import { nameFault, refuse, settingsFault } from "./editing/checks.ts";
 import {
@@ -166,7 +167,7 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
       const row = await findProject(db, project);
       const shown = await view(row);
       const comment = await describeLeftOut(db, shown, dependencies);
-      return (comment && `${comment}\n`) + writeManifest(shown, row);
+      return (comment && `${comment}\n`) + writeManifest(shown, row, await automationsOf(db, row.id));
     },
   };
 }

@@ -4,7 +4,9 @@ import { type ProjectSettings, promptApi, StagePrompt } from "@deskhand/protocol
 import { assets } from "../../base/assets.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
 
-export function builtIn(name: StagePrompt | "continuing" | "messages" | "opinion" | "toolchain"): string {
+export function builtIn(
+  name: StagePrompt | "automation" | "continuing" | "messages" | "opinion" | "toolchain",
+): string {
   return readFileSync(join(assets.prompts, `${name}.md`), "utf8");
 }
 

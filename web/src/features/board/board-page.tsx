@@ -1,5 +1,5 @@
 import { BOARD_CARDS, type Project, type Task } from "@deskhand/protocol";
-import { Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
+import { CalendarClock, Columns3, LayoutGrid, Plus, Settings } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { messageOf, useProject } from "../../data/index.ts";
 import {
@@ -152,6 +152,14 @@ export function BoardPage({ projectId }: { projectId: string }): ReactNode {
       <PageHeader title={project.data?.name ?? "Project"}>
         {project.isSuccess && (
           <>
+            <LinkButton
+              href={paths.automations(projectId)}
+              aria-label="Automations"
+              variant="ghost"
+              icon={CalendarClock}
+            >
+              <span className="max-sm:hidden">Automations</span>
+            </LinkButton>
             <LinkButton href={paths.wall(projectId)} aria-label="Split-screen wall" variant="ghost" icon={LayoutGrid}>
               <span className="max-sm:hidden">Wall</span>
             </LinkButton>

@@ -12,6 +12,7 @@ export function AboutTab({ task }: { task: Task }): ReactNode {
     Title: task.title,
     Number: `#${task.number}`,
     ID: code(task.id),
+    Automation: task.automation?.name,
     Branch: code(task.branch),
     "Merges into": code(task.base),
     Agent: task.agent && (findAgent(task.agent)?.label ?? task.agent),

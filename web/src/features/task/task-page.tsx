@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import { useProject, useTask } from "../../data/index.ts";
 import { Empty, LinkButton, PageHeader, Pending, StageBadge } from "../../ui/index.ts";
 import { paths, type TaskTab, useMaximized, usePlace } from "../../ui/navigation/index.ts";
+import { StartedBy } from "../automations/started-by.tsx";
 import { PeopleButton } from "../task-people/people-button.tsx";
 import { useWatchers } from "../task-people/use-watchers.ts";
 import { Watchers } from "../task-people/watchers.tsx";
@@ -39,6 +40,7 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
           subtitle={
             <>
               <StageBadge task={task} />
+              <StartedBy task={task} />
               {task.branch && <BranchLine task={task} />}
             </>
           }

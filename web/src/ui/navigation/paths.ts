@@ -26,6 +26,9 @@ export const paths = {
   project: (id: string): string => `/projects/${encodeURIComponent(id)}`,
   projectSettings: (id: string, section?: string): string =>
     `${paths.project(id)}/settings${section ? `/${section}` : ""}`,
+  /** With `open`, that automation's runs are shown. */
+  automations: (projectId: string, open?: string): string =>
+    `${paths.project(projectId)}/automations${open ? `?runs=${open}` : ""}`,
   task: (id: string, tab: TaskTab = "desktop"): string =>
     `/tasks/${encodeURIComponent(id)}${tab === "desktop" ? "" : `/${tab}`}`,
   changesOfTurn: (id: string, turn: number): string => `${paths.task(id, "changes")}?turn=${turn}`,

@@ -1,6 +1,7 @@
 import { addAccess } from "./access.ts";
 import { addAgent } from "./agent.ts";
 import { addApply } from "./apply.ts";
+import { addAutomation } from "./automation.ts";
 import { addBackup } from "./backup.ts";
 import { addDemo } from "./demo.ts";
 import { addEnvironment } from "./environment.ts";
@@ -25,6 +26,7 @@ export const allCommands = [
   addProject,
   addEnvironment,
   addTask,
+  addAutomation,
   addFiles,
   addSkill,
   addNeeds,

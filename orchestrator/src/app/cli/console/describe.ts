@@ -32,6 +32,7 @@ export function describeTask(task: Task): string {
     ["Waiting", task.waiting],
     ["Branch", task.branch],
     ["Base", task.stackedOn ? `${task.base} (stacked on #${task.stackedOn.number})` : task.base],
+    ["Automation", task.automation?.name],
     ["Approach", task.comparison?.label],
     ["Agent", task.agent],
     ["Model", model && (model.scripted ? "scripted model" : `${model.name} (${model.provider})`)],

@@ -8,6 +8,7 @@ import type {
   ProjectYaml,
   RepositoryChange,
 } from "@deskhand/protocol";
+import type { Clock } from "../../../base/clock.ts";
 import type { Db } from "../../../base/db/db.ts";
 import type { Bus } from "../../../base/events/bus.ts";
 import type { Transact } from "../../../base/events/transact.ts";
@@ -38,6 +39,7 @@ export interface ProjectsDependencies {
   bus: Bus;
   transact: Transact;
   vault: Vault;
+  clock: Pick<Clock, "now">;
   git: Git;
   providers: Pick<Providers, "list" | "resolve">;
   workflow: Pick<Workflow, "create" | "removeAll">;

@@ -91,6 +91,7 @@ async function makeWorld() {
     ...shared,
     git: mirrors,
     providers: createProviders(shared),
+    clock: { now: () => new Date() },
     workflow,
     startup,
     setup,

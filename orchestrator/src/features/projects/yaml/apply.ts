@@ -9,6 +9,7 @@ import { tasks } from "../../../work/tasks/tables.ts";
 import type { ProjectsDependencies } from "../editing/projects.ts";
 import type { Blame, Store } from "../editing/store.ts";
 import { refuseStrandedTasks } from "../editing/stranding.ts";
+import { planAutomations } from "./apply-automations.ts";
 import type { Manifest, ManifestTask } from "./manifest.ts";
 import { planApply, tasksToAdd } from "./plan.ts";
 import { byLine, invalidYaml } from "./remarks.ts";
@@ -29,6 +30,9 @@ export async function applyManifest(
   const { after, changes, warnings, places } = planApply(manifest, before);
   const unrecorded = tasksToAdd(manifest.tasks, row?.yamlTasks ?? []);
   const fresh = row ? await withoutExisting(dependencies, row, manifest.tasks, unrecorded) : unrecorded;
+  const automations = await planAutomations(dependencies, manifest, after.id, by);
+  changes.push(...automations.changes);
+  warnings.push(...automations.warnings);
 
   const blame: Blame = ({ id }, error) => {
     const place = places.get(id);
@@ -40,6 +44,7 @@ export async function applyManifest(
     const text = `Applied a YAML file, with ${count} ${count === 1 ? "change" : "changes"}.`;
     if (count > 0)
       await store.save(before, after, { by, action: row ? "project.change" : "project.create", text }, blame);
+    await automations.apply();
     const askedAt = new Date();
     for (const task of fresh)
       await dependencies.workflow.create(after.id, { ...task, start: false, waitsFor: [] }, { by, askedAt });

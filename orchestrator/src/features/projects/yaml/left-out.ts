@@ -7,6 +7,7 @@ import { secrets } from "../../../services/secrets/tables.ts";
 import { skills } from "../../../services/skills/tables.ts";
 import { SCRIPT_KINDS } from "../../../work/projects/scripts.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
+import { automationsOf } from "../../automations/store.ts";
 import type { ProjectsDependencies } from "../editing/projects.ts";
 
 const counted = (count: number, noun: string) =>
@@ -38,6 +39,9 @@ export async function describeLeftOut(
       ...settings.variables.map(({ name }) => `the variable ${name}`),
       ...settings.files.map(({ path }) => `the file ${path}`),
       ...repositories.flatMap(({ credential, name }) => (credential === "none" ? [] : `the credential of ${name}`)),
+      ...(await automationsOf(db, id)).flatMap(({ name, secret }) =>
+        secret ? `the secret of the automation ${name}` : [],
+      ),
       ...(await namesIn(secrets)).map(({ name }) => `the secret ${name}`),
       ...(await namesIn(integrations)).map(({ name }) => `the integration ${name}`),
     ],

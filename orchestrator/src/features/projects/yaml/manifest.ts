@@ -1,4 +1,4 @@
-import type { ProjectSettings, YamlRemark } from "@deskhand/protocol";
+import type { AutomationSettings, ProjectSettings, YamlRemark } from "@deskhand/protocol";
 import type { Place } from "./field.ts";
 
 export const API_VERSION = "helix.ml/v1alpha1";
@@ -17,6 +17,12 @@ export interface ManifestTask {
   skipPlan: boolean;
 }
 
+export interface ManifestAutomation {
+  name: string;
+  settings: AutomationSettings;
+  place: Place;
+}
+
 /** Only the settings that the file names. */
 export type ManifestSettings = Partial<Omit<ProjectSettings, Nested>> & {
   [Key in Nested]?: Partial<ProjectSettings[Key]>;
@@ -32,6 +38,8 @@ export interface Manifest {
   startup: string | null;
   setup: string | null;
   tasks: ManifestTask[];
+  /** `undefined` when the file says nothing of them. */
+  automations: ManifestAutomation[] | undefined;
   /** Where the keys are that only the server's state can find fault with. */
   places: { spec: Place; provider?: Place; startup?: Place; setup?: Place };
   warnings: YamlRemark[];

@@ -1,6 +1,7 @@
 import { MessageText, NewRepository, ProjectName } from "@deskhand/protocol";
 import { nameFault } from "../editing/checks.ts";
 import { MAX_REPOSITORIES } from "../editing/draft.ts";
+import { readAutomations } from "./automations.ts";
 import { parseSource } from "./document.ts";
 import { Field, quoted } from "./field.ts";
 import { API_VERSION, KIND, type Manifest, type ManifestRepository, type ManifestTask } from "./manifest.ts";
@@ -37,6 +38,7 @@ export function readManifest(text: string): Manifest {
     startup: readStartup(startup),
     setup: setup?.trim() ? setup : null,
     tasks: readTasks(spec.tasks),
+    automations: readAutomations(spec.automations),
     places: {
       spec: (root.spec ?? file).place,
       provider: providerPlace,
@@ -48,7 +50,7 @@ export function readManifest(text: string): Manifest {
   return { ...manifest, warnings: byLine(source.warnings) };
 }
 
-const SPEC_KEYS = [...SETTING_KEYS, "repository", "repositories", "startup", "tasks"] as const;
+const SPEC_KEYS = [...SETTING_KEYS, "repository", "repositories", "startup", "tasks", "automations"] as const;
 const STARTUP_KEYS = ["script", "install", "start", "hold_seconds", "setup", "prepare"] as const;
 type StartupFields = Partial<Record<(typeof STARTUP_KEYS)[number], Field>>;
 

@@ -1,6 +1,8 @@
 import { agents, type Project } from "@deskhand/protocol";
 import { Document, Scalar, visit } from "yaml";
 import type { ProjectRow } from "../../../work/projects/tables.ts";
+import type { AutomationRow } from "../../automations/tables.ts";
+import { writeAutomation } from "./automations.ts";
 import { API_VERSION, KIND } from "./manifest.ts";
 
 /** Text that would not be read back as it is, unless it is in double quotes. */
@@ -10,6 +12,7 @@ const FRAGILE = /^[\s“„‘]|\u00A0|[ \t]\n*$/;
 export function writeManifest(
   { name, repositories, settings }: Pick<Project, "name" | "repositories" | "settings">,
   { yamlStartup, yamlSetup }: Pick<ProjectRow, "yamlStartup" | "yamlSetup">,
+  automations: AutomationRow[] = [],
 ): string {
   const { resolution, wipLimits } = settings;
   const spec = {
@@ -56,6 +59,7 @@ export function writeManifest(
     },
     prompts: settings.prompts,
     stored_files: { sync_patterns: settings.syncPatterns, quota_mb: settings.filesQuotaMb },
+    automations: automations.length > 0 ? automations.map(writeAutomation) : undefined,
   };
   const document = new Document({ apiVersion: API_VERSION, kind: KIND, metadata: { name }, spec });
   visit(document, {

@@ -1,0 +1,3 @@
+"use client";
+
+export { AutomationsPage as default } from "../../../../../features/automations/automations-page.tsx";
