@@ -18,6 +18,7 @@ export * from "./api/files.ts";
 export * from "./api/forges.ts";
 export * from "./api/installation.ts";
 export * from "./api/integrations.ts";
+export * from "./api/mcp.ts";
 export * from "./api/members.ts";
 export * from "./api/model-limits.ts";
 export * from "./api/need-words.ts";

@@ -9,6 +9,7 @@ import { createHttp } from "../../api/http/server.ts";
 import { createSockets } from "../../api/http/sockets.ts";
 import { createHealth } from "../../api/installation/health.ts";
 import { installationRoutes } from "../../api/installation/routes.ts";
+import { mcpRoutes } from "../../api/mcp/routes.ts";
 import { createMetrics } from "../../api/metrics/metrics.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
@@ -36,6 +37,7 @@ export async function startApi(
       ...promptRoutes(),
       ...taskRoutes(all),
       ...boardRoutes(db, views),
+      ...mcpRoutes(all),
     ],
     locators: fileLocators(db),
     sockets: [eventSocket(bus, views), viewSocket(bus, views), execSocket(transact, reach, capacity)],

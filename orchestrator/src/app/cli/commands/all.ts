@@ -9,6 +9,7 @@ import { addFiles } from "./files.ts";
 import { addForge } from "./forge.ts";
 import { addInstallation } from "./installation.ts";
 import { addIntegration } from "./integration.ts";
+import { addMcp } from "./mcp.ts";
 import { addNeeds } from "./needs.ts";
 import { addNet } from "./net.ts";
 import { addProject } from "./project.ts";
@@ -37,6 +38,7 @@ export const allCommands = [
   addAccess,
   addSecret,
   addIntegration,
+  addMcp,
   addForge,
   addBackup,
 ];
