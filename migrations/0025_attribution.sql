@@ -46,4 +46,5 @@ ALTER TABLE "monthly_budgets" ADD CONSTRAINT "monthly_budgets_user_id_users_id_f
 ALTER TABLE "steerers" ADD CONSTRAINT "steerers_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "public"."tasks"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "spending" ADD CONSTRAINT "spending_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "spending_month_person_id_index" ON "spending" USING btree ("month","person_id");--> statement-breakpoint
-ALTER TABLE "spending" ADD CONSTRAINT "spending_account_unique" UNIQUE("task_id","turn","provider","model","person_id","month");
+ALTER TABLE "spending" ADD CONSTRAINT "spending_account_unique" UNIQUE("task_id","turn","provider","model","person_id","month");--> statement-breakpoint
+UPDATE "tasks" SET "created_by" = 'owner' WHERE "review_of" IS NULL;
