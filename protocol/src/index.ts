@@ -1,5 +1,6 @@
 export * from "./agents/agents.ts";
 export * from "./api/access.ts";
+export * from "./api/approvals.ts";
 export * from "./api/assignments.ts";
 export * from "./api/audit.ts";
 export * from "./api/automations.ts";

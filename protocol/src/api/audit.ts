@@ -14,7 +14,9 @@ export const Actor = z.object({
 });
 export type Actor = z.infer<typeof Actor>;
 
-export function describeActor({ kind, name }: Actor): string {
+export function describeActor({ kind, name, person }: Actor): string {
+  // Until the first administrator has a name of their own, a token with no name beside it is theirs.
+  if (kind === "token" && person && person.name !== "Owner") return `${person.name} (token ${name})`;
   const how = { browser: "browser", owner_token: "server's token", token: "token", viewer: "view-only link" };
   return kind === "stranger" || kind === "deskhand" ? name : `${name} (${how[kind]})`;
 }

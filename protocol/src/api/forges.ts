@@ -34,6 +34,12 @@ export const NewForge = z.object({
 });
 export type NewForge = z.infer<typeof NewForge>;
 
+export const OwnForge = Forge.pick({ name: true, kind: true }).extend({
+  account: z.string().nullable().describe("Whose token the person has given. Null for none"),
+  problem: z.string().nullable().describe("Why that token does not work"),
+});
+export type OwnForge = z.infer<typeof OwnForge>;
+
 export const ForgeRepository = z.object({
   path: z.string().describe("Such as team/shop"),
   url: z.string().describe("Its git URL, which needs no credential of its own"),
@@ -60,7 +66,14 @@ export const PullDraft = z.object({
   description: z.string(),
   evidence: z.string().describe("What Deskhand saw. It stands above any description, and is kept up to date"),
   repositories: z
-    .array(z.object({ name: z.string(), baseBranch: z.string(), forge: z.string().nullable() }))
+    .array(
+      z.object({
+        name: z.string(),
+        baseBranch: z.string(),
+        forge: z.string().nullable(),
+        account: z.string().nullable().describe("As whom the caller would open it"),
+      }),
+    )
     .describe("Those with commits to offer. One that is on no connected forge gets no pull request"),
 });
 export type PullDraft = z.infer<typeof PullDraft>;
@@ -112,6 +125,31 @@ export const forgeApi = {
     access: may("work", "project"),
     query: z.object({ url: z.string().trim().max(2000) }),
     response: Issue,
+  }),
+};
+
+export const ownForgeApi = {
+  list: route({
+    method: "GET",
+    path: "/me/forges",
+    summary: "List the connected forges, and your own account on each",
+    access: may("read", "self"),
+    response: z.array(OwnForge),
+  }),
+  connect: route({
+    method: "PUT",
+    path: "/me/forges/:forge",
+    summary: "Check and store your own token for a forge, so that your pull requests are opened as you",
+    access: may("work", "self"),
+    body: NewForge.pick({ token: true }),
+    response: OwnForge,
+  }),
+  remove: route({
+    method: "DELETE",
+    path: "/me/forges/:forge",
+    summary: "Forget your own token for a forge",
+    access: may("work", "self"),
+    response: Done,
   }),
 };
 

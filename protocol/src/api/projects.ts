@@ -75,6 +75,9 @@ export const ProjectSettings = z.object({
   wipLimits: WipLimits,
   autoStart: z.boolean(),
   secondOpinion: OpinionSettings,
+  requireApproval: z
+    .boolean()
+    .describe("Whether a merge needs the approval of a member who neither started nor steered the task"),
   branchPattern: BranchPattern.describe("Names the branches of new tasks, from `{number}` and `{slug}`"),
   continueBranches: BranchGlobs.describe(
     "Branches that a task may continue with no open pull request. `*` is any text",
@@ -122,6 +125,7 @@ export const defaultProjectSettings: ProjectSettings = {
   wipLimits: { planning: null, implementation: null, review: null },
   autoStart: false,
   secondOpinion: { always: false, agent: null, provider: null, model: null, instructions: "", minutes: 30 },
+  requireApproval: false,
   branchPattern: "feature/{number}-{slug}",
   continueBranches: [],
   specs: "upstream",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Person } from "./roles.ts";
 import { Done, may, route } from "./route.ts";
 
 export const Tokens = z.object({
@@ -35,12 +36,14 @@ export const TaskUsage = z.object({
   budget: Budget.describe("The limits in force"),
   ownBudget: Budget.describe("Those that replace the project's"),
   paused: z.boolean(),
+  pausedForMonth: z.boolean().describe("It is a person's monthly budget that has paused it, and not its own"),
   models: z.array(ModelUsage),
   turns: z
     .array(
       z.object({
         number: z.int().describe("0 is before the first turn, and -1 is second opinions"),
         message: z.string(),
+        people: z.array(Person).describe("Whom it is charged to. Only second opinions have more than one"),
         usage: Usage,
       }),
     )
@@ -54,8 +57,26 @@ export const ProjectUsage = z.object({
   tasks: z
     .array(z.object({ id: z.string(), number: z.int(), title: z.string(), usage: Usage }))
     .describe("The 50 that used most"),
+  people: z
+    .array(z.object({ person: Person.nullable(), usage: Usage }))
+    .describe("Null is nobody, as for what is older than people"),
 });
 export type ProjectUsage = z.infer<typeof ProjectUsage>;
+
+const Month = z
+  .string()
+  .max(7)
+  .regex(/^\d{4}-(0[1-9]|1[0-2])$/, "Give a month as a year and a number, such as 2027-01");
+const InMonth = z.object({ month: Month.optional().describe("A calendar month in UTC. By default, this one") });
+
+export const PersonUsage = z.object({
+  person: Person,
+  month: z.string(),
+  usage: Usage.describe("Over all projects, deleted ones included"),
+  budget: Budget.describe("For each month, as it is now"),
+  reached: z.boolean(),
+});
+export type PersonUsage = z.infer<typeof PersonUsage>;
 
 const Rate = z.number().min(0).max(1e6);
 /** US dollars for a million tokens. */
@@ -105,7 +126,7 @@ export const usageApi = {
   project: route({
     method: "GET",
     path: "/projects/:project/usage",
-    summary: "Show a project's tokens and cost, by model and by task",
+    summary: "Show a project's tokens and cost, by model, by task and by person",
     access: may("read", "project"),
     response: ProjectUsage,
   }),
@@ -116,6 +137,30 @@ export const usageApi = {
     access: may("work", "task"),
     body: Budget.partial(),
     response: TaskUsage,
+  }),
+  own: route({
+    method: "GET",
+    path: "/me/usage",
+    summary: "Show your tokens and cost in a month, and your monthly budget",
+    access: may("read", "self"),
+    query: InMonth,
+    response: PersonUsage,
+  }),
+  people: route({
+    method: "GET",
+    path: "/usage",
+    summary: "Show each person's tokens and cost in a month, and their monthly budget",
+    access: may("administer", "installation"),
+    query: InMonth,
+    response: z.array(PersonUsage),
+  }),
+  setMonthlyBudget: route({
+    method: "PATCH",
+    path: "/people/:person/budget",
+    summary: "Set a person's monthly budget. Null is no limit. Their paused tasks go on if there is now room",
+    access: may("administer", "installation"),
+    body: Budget.partial(),
+    response: PersonUsage,
   }),
   prices: route({
     method: "GET",

@@ -9,6 +9,7 @@ export * from "./stored.ts";
 export * from "./use-call.ts";
 export * from "./use-create.ts";
 export * from "./use-me.ts";
+export * from "./use-name-of.ts";
 export * from "./use-search.ts";
 export * from "./use-turns.ts";
 export * from "./use-warm.ts";

@@ -2,6 +2,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { forgetExpired } from "../../api/access/expired.ts";
 import type { Sessions } from "../../api/access/sessions.ts";
 import type { Front } from "../../api/http/listener.ts";
+import { approvals } from "../../features/approvals/feature.ts";
 import { taskPeople } from "../../features/assignments/feature.ts";
 import { automations } from "../../features/automations/feature.ts";
 import { changes } from "../../features/changes/feature.ts";
@@ -59,6 +60,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { seats } = add(control(below));
   const { frames } = add(screens({ ...below, seats }));
   const checked = add(checks({ ...below, scripts: { setup: setupScripts, startup: scripts } }));
+  add(approvals(below));
   // Before pull requests, whose needs would hide a conflict.
   const changed = add(changes({ ...below, checks: checked.gate }));
   const { summarize } = add(summary({ ...below, plans: reviews, changes: changed.reviews, checks: checked.gate }));

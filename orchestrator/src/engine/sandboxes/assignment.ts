@@ -4,6 +4,7 @@ import { type PairingDependencies, pairTask } from "../../services/agents/pairin
 import type { Environments } from "../../services/environments/environments.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
+import { creditOf } from "../../work/people/credit.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { SandboxRow } from "../../work/sandboxes/tables.ts";
@@ -54,8 +55,13 @@ export async function prepareAssignment(
     await withTask(transact, task.id, (locked) => addNotice(locked, "warning", text, key));
   }
 
+  const groundwork = await gatherGroundwork(dependencies, settings, repositories, environment);
+  const { author, trailers } = await creditOf(db, task, groundwork.author);
+  const committer = { name: `Deskhand task ${task.id}`, email: groundwork.author.email };
   const assignment = {
-    ...(await gatherGroundwork(dependencies, settings, repositories, environment)),
+    ...groundwork,
+    author,
+    credit: trailers.length > 0 ? { committer, trailers } : undefined,
     taskId: task.id,
     attempt: sandbox.attempt,
     title: task.title,

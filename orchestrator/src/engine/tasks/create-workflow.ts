@@ -21,6 +21,7 @@ import { findSettings } from "../../work/projects/queries.ts";
 import { setDependencies } from "../../work/tasks/dependencies.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { labelOf, staysOnMessage, workOf } from "../../work/tasks/stages.ts";
+import { noteSteering } from "../../work/tasks/steering.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
 import { openTurn } from "../../work/turns/queries.ts";
@@ -117,7 +118,9 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
 
     start: (taskId, by) =>
       move(taskId, by, async (task) => {
+        const { stage } = await task.read();
         await aim(task, "start");
+        if (stage === "backlog") await noteSteering(task.unit, taskId);
         if ((await task.read()).waitsForDeleted.length > 0) await stopWaitingForDeleted(task);
       }),
 

@@ -3,6 +3,7 @@ import { conflict } from "../../base/errors.ts";
 import type { LockedTask } from "../../work/aggregate/lock.ts";
 import { rename } from "../../work/aggregate/task.ts";
 import { titleOf } from "../../work/tasks/naming.ts";
+import { noteSteering } from "../../work/tasks/steering.ts";
 import { changeEntry, openEntries } from "../../work/threads/entries.ts";
 import { markUnindexed } from "../../work/threads/indexed.ts";
 
@@ -12,6 +13,7 @@ export async function rewritePrompt(task: LockedTask, prompt: string): Promise<v
   const first = open.find(({ detail }) => detail.kind === "message" && detail.author === "person");
   if (!first) throw conflict("no_prompt", "The task has no prompt left to edit. Send it a message instead.");
   await changeEntry(task, first, { text: storable(prompt) });
+  await noteSteering(task.unit, task.id);
   await markUnindexed(task);
   if ((await task.read()).title === titleOf(first.text)) await rename(task, titleOf(prompt));
 }

@@ -1,4 +1,5 @@
 import type { Author } from "@deskhand/protocol";
+import { withTrailers } from "./credits.ts";
 import { mergeOnto, squash } from "./landing.ts";
 import type { Objects } from "./objects.ts";
 import { replay } from "./rebase.ts";
@@ -13,6 +14,7 @@ export interface Standing {
   /** It holds other people's commits, so its history may only be added to. */
   shared: boolean;
   author: Author;
+  trailers?: string[];
 }
 
 export type CatchUp =
@@ -39,6 +41,6 @@ export async function prepareCatchUp(
     const replayed = await replay(objects, { ...standing, tree }, author);
     return { kind: "rebased", commit: replayed ?? (await squash(objects, standing, tree)) };
   }
-  const message = `Merge branch '${baseBranch}' into ${branch}`;
+  const message = withTrailers(`Merge branch '${baseBranch}' into ${branch}`, standing.trailers);
   return { kind: "merged", commit: await objects.commit(tree, [head, base], { author, message }) };
 }

@@ -16,7 +16,14 @@ export async function withCredits(objects: Objects, message: string, range: stri
     if (!credited.has(key)) credits.push(`Co-authored-by: ${person}`);
     credited.add(key);
   }
-  if (credits.length === 0) return message;
+  return withTrailers(message, credits);
+}
+
+/** Adds those that the message lacks. */
+export function withTrailers(message: string, trailers: string[] = []): string {
+  const lines = message.split("\n");
+  const lacking = trailers.filter((trailer) => !lines.includes(trailer));
+  if (lacking.length === 0) return message;
   // Git reads only the last paragraph as trailers.
-  return `${message}${ENDS_WITH_TRAILER.test(message) ? "\n" : "\n\n"}${credits.join("\n")}`;
+  return `${message}${ENDS_WITH_TRAILER.test(message) ? "\n" : "\n\n"}${lacking.join("\n")}`;
 }

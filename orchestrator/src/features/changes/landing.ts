@@ -1,5 +1,5 @@
 import { type Author, MAX_SQUASHED_SUBJECTS, type MergeMethod, mergeMessage } from "@deskhand/protocol";
-import { withCredits } from "./credits.ts";
+import { withCredits, withTrailers } from "./credits.ts";
 import type { Merged, Objects } from "./objects.ts";
 
 export interface Candidate {
@@ -14,6 +14,7 @@ export interface Candidate {
   /** A person's own, in place of the usual one. */
   message?: string | undefined;
   author: Author;
+  trailers?: string[];
 }
 
 export type Landing =
@@ -36,7 +37,7 @@ export async function prepareLanding(objects: Objects, candidate: Candidate): Pr
   const { tree, conflicts, rewritten } = await mergeOnto(objects, { head, fork, base });
   if (conflicts) return { kind: "conflict", paths: conflicts, rebaseFrom: rewritten ? fork : null };
   if (method === "merge" && !rewritten) {
-    const message = candidate.message ?? mergeMessage("merge", candidate, []);
+    const message = withTrailers(candidate.message ?? mergeMessage("merge", candidate, []), candidate.trailers);
     return { kind: "ready", commit: await objects.commit(tree, [base, head], { author, message }), rewritten };
   }
   if (tree === (await objects.treeOf(base))) return { kind: "there" };
@@ -50,7 +51,7 @@ export async function squash(objects: Objects, candidate: Omit<Candidate, "metho
   const format = ["--reverse", "--no-merges", "--no-commit-header", "--format=%s"];
   const subjects = await objects.run(["rev-list", ...format, `--max-count=${MAX_SQUASHED_SUBJECTS}`, ...range, "--"]);
   const text = candidate.message ?? mergeMessage("squash", candidate, subjects.split("\n").filter(Boolean));
-  const message = await withCredits(objects, text, range, author);
+  const message = withTrailers(await withCredits(objects, text, range, author), candidate.trailers);
   return objects.commit(tree, base === null ? [] : [base], { author, message });
 }
 

@@ -9,7 +9,6 @@ import {
 } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type * as z from "zod";
-import type { Db } from "../../base/db/db.ts";
 import { conflict, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
@@ -17,12 +16,14 @@ import { type Git, upstreamRef } from "../../services/git/context/git.ts";
 import { hasLeftStart } from "../../services/git/pushes/rows.ts";
 import type { PushResult } from "../../services/git/upstream/failures.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
+import { type Credit, creditOf } from "../../work/people/credit.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
 import { tasksAbove } from "../../work/tasks/stack.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
+import { assertApproved, type StandingNeeds } from "../approvals/standing.ts";
 import { deleteBranch } from "./delete-branch.ts";
 import { listFiles } from "./diff.ts";
 import { forkPointOf } from "./fork-point.ts";
@@ -39,8 +40,7 @@ import type { Updater } from "./update.ts";
 
 export type MergeRequest = z.output<typeof changeApi.merge.body>;
 
-export interface MergeOptions {
-  db: Db;
+export interface MergeOptions extends StandingNeeds {
   bus: Bus;
   git: Git;
   log: Log;
@@ -78,7 +78,12 @@ export function createMerger(
     return work;
   }
 
-  async function prepare(task: TaskRow, work: Work, { method, message }: MergeRequest): Promise<Prepared> {
+  async function prepare(
+    task: TaskRow,
+    work: Work,
+    { method, message }: MergeRequest,
+    credit: Credit,
+  ): Promise<Prepared> {
     const { repository, head } = work;
     const objects = openObjects(git, repository.id);
     const base = await git.resolve(repository, upstreamRef(repository.baseBranch));
@@ -103,7 +108,7 @@ export function createMerger(
       title: task.title,
       method,
       message: message && normalizeText(message).trim(),
-      author: await author(),
+      ...credit,
     };
     return { ...work, fork: landed ? earlier.fork : fork, landing: await prepareLanding(objects, candidate) };
   }
@@ -183,12 +188,13 @@ export function createMerger(
     if (work.length === 0) throw nothingCommitted(left);
     await assertAsReviewed({ db, git }, task, sides, work, request);
     if (!request.despiteMarkers) await assertNoMarkers(sides);
+    const credit = await creditOf(db, task, await author(), await assertApproved(options, task, work));
     const commits = Object.fromEntries(work.map(({ repository, head }) => [repository.name, head]));
     const recordOverride = await options.checks.admit(taskId, commits, request.despiteChecks ?? false, by);
 
     for (let tried = 1; ; tried++) {
       const prepared: Prepared[] = [];
-      for (const one of work) prepared.push(await prepare(task, one, request));
+      for (const one of work) prepared.push(await prepare(task, one, request, credit));
       // A message may have sent the task back to work during the fetch.
       if (tried === 1) await workflow.assertMergeable(taskId);
       await refuseConflicts(taskId, prepared, by);

@@ -9,6 +9,7 @@ import { type Replacement, recordReplacement } from "../../services/git/pushes/r
 import { type LockedTask, withTask } from "../../work/aggregate/lock.ts";
 import { record } from "../../work/audit/record.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
+import { creditOf } from "../../work/people/credit.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { asPinned, repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
 import { isRestack, tasksAbove, wantRestack } from "../../work/tasks/stack.ts";
@@ -72,7 +73,8 @@ export function createUpdater(options: UpdateOptions, fresh: Pick<Freshener, "sa
         `${baseBranch} of ${name} was force-pushed, and ${branch} holds other people's commits, so it is not rebased. A merge of this task takes only its own changes.`,
       );
     }
-    const standing = { branch, baseBranch, title: task.title, head, fork, base, shared, author: await author() };
+    const credit = await creditOf(db, task, await author());
+    const standing = { branch, baseBranch, title: task.title, head, fork, base, shared, ...credit };
     return { repository, head, pushed, base, result: await prepareCatchUp(objects, standing, prefer) };
   }
 

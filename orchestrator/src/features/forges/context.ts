@@ -1,6 +1,5 @@
 import type { Author } from "@deskhand/protocol";
 import { and, eq, type SQL } from "drizzle-orm";
-import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -14,18 +13,18 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import type { TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import type { StandingNeeds } from "../approvals/standing.ts";
 import type { Summarize } from "../summary/summarize.ts";
 import { type PullKey, type PullRow, pullRequests } from "./tables.ts";
 
 /** What the parts of this folder share. */
-export interface Context {
-  db: Db;
+export interface Context extends StandingNeeds {
   bus: Bus;
   log: Log;
   transact: Transact;
   settings: Pick<Settings, "forgePollSeconds" | "forgeRounds">;
   git: Git;
-  forges: Pick<Forges, "locate" | "ask">;
+  forges: Pick<Forges, "locate" | "ask" | "own">;
   workflow: Pick<Workflow, "show" | "assertMergeable" | "merged">;
   summarize: Summarize;
   author(): Promise<Author>;

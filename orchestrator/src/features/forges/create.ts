@@ -17,7 +17,7 @@ export async function createPull(context: Context, subject: Subject): Promise<vo
     return pulls.find(({ state }) => state === "open") ?? pulls.find(isOurs);
   }
 
-  const { number, url } = await context.forges.ask(forge, async (client) => {
+  async function make(client: ForgeClient): Promise<Pull> {
     const found = await existing(client);
     if (found) return found;
     const wanted = { branch, base: repository.baseBranch, title: row.title, description: row.description };
@@ -26,7 +26,10 @@ export async function createPull(context: Context, subject: Subject): Promise<vo
       if (!raced) throw error;
       return raced;
     });
-  });
+  }
+
+  const { forges } = context;
+  const { number, url } = await (row.openedAs ? forges.own.ask(row.openedAs, forge, make) : forges.ask(forge, make));
   const text = `Opened the pull request ${repository.name}#${number}: ${url}`;
   await changePull(context, subject, { state: "open", number, url, base: repository.baseBranch }, async (locked) => {
     await addNotice(locked, "info", text, `pull-opened:${repository.id}:${number}`);

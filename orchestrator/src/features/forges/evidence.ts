@@ -1,4 +1,11 @@
-import { describeResult, describeSpending, ownRunResults, type Summary, type Task } from "@deskhand/protocol";
+import {
+  APPROVAL_NEEDED,
+  describeResult,
+  describeSpending,
+  ownRunResults,
+  type Summary,
+  type Task,
+} from "@deskhand/protocol";
 import { inline } from "./markdown.ts";
 
 // Deskhand's own part of a description. It stands first, between two marks that a forge does not show.
@@ -13,6 +20,8 @@ const MAX_LISTED = 10;
 export interface Offer {
   repository: string;
   head: string;
+  /** Its project requires an approval, which it lacks. */
+  unapproved?: boolean;
 }
 
 const SIGNS = { problem: "❌", pending: "⏳", caution: "⚠️", good: "✅" };
@@ -29,6 +38,7 @@ function alertOf({ stackedOn }: Pick<Task, "stackedOn">, { verdict, findings, se
   const known = seen.changes.find(({ repository }) => repository === offer?.repository)?.head;
   const lines = [
     ...findings.map(({ level, text, quote }) => `${SIGNS[level]} ${text}${quote ? ` ${inline(quote, 400)}` : ""}`),
+    ...(offer?.unapproved ? [`${SIGNS.caution} ${APPROVAL_NEEDED} It has none for this commit in Deskhand.`] : []),
     ...(stackedOn ? [`${SIGNS.caution} This builds on the work in its base branch. Merge that first.`] : []),
   ];
   const heading =

@@ -1,10 +1,12 @@
-import { forgeApi, pullApi } from "@deskhand/protocol";
+import { forgeApi, ownForgeApi, pullApi } from "@deskhand/protocol";
 import { done, handle } from "../../base/routes/handler.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
+import { personOf } from "../../work/people/allowed.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
+import { noteSteering } from "../../work/tasks/steering.ts";
 import { createFreshener, type FreshOptions } from "../changes/fresh.ts";
 import { createContinuing } from "./continuing.ts";
 import { createIssues } from "./issues.ts";
@@ -15,7 +17,7 @@ type Needs = Omit<PullsDependencies, "fresh"> & FreshOptions & { forges: Forges;
 
 /** Its `workflow` also takes a prompt that begins with an issue's address, and a branch to continue. */
 export function pullRequests(needs: Needs): Feature & { workflow: Workflow; openPulls: Pulls["open"] } {
-  const { db, git, forges, workflow } = needs;
+  const { db, transact, git, forges, workflow } = needs;
   const issues = createIssues(forges, { create: createContinuing(needs, workflow) });
   const pulls = createPulls({ ...needs, fresh: createFreshener(needs) });
 
@@ -41,14 +43,26 @@ export function pullRequests(needs: Needs): Feature & { workflow: Workflow; open
       await findProject(db, params.project);
       return issues.show(query.url);
     }),
-    handle(pullApi.draft, ({ params }) => pulls.draft(params.task)),
+    handle(ownForgeApi.list, ({ subject }) => forges.own.list(personOf(subject).id)),
+    handle(ownForgeApi.connect, async ({ params, body, subject, actor }) => {
+      const own = await forges.own.connect(personOf(subject).id, params.forge, body.token, actor);
+      await pulls.retry();
+      return own;
+    }),
+    handle(ownForgeApi.remove, ({ params, subject, actor }) =>
+      forges.own.remove(personOf(subject).id, params.forge, actor).then(done),
+    ),
+    handle(pullApi.draft, ({ params, actor }) => pulls.draft(params.task, actor)),
     handle(pullApi.open, ({ params, body, actor }) => pulls.open(params.task, body, actor)),
     handle(pullApi.refresh, ({ params }) => pulls.refresh(params.task)),
-    handle(pullApi.release, ({ params }) => pulls.release(params.task)),
+    handle(pullApi.release, async ({ params, actor }) => {
+      await transact((unit) => noteSteering(unit, params.task), actor);
+      return pulls.release(params.task);
+    }),
   ];
   return {
     routes,
-    jobs: [pulls.polling],
+    jobs: [pulls.polling, forges.own.sweep],
     viewColumns: (taskId) => ({ pullRequests: pullRequestsOf(taskId) }),
     needs: pullNeedOf,
     close: pulls.close,

@@ -11,6 +11,7 @@ import { record } from "../../work/audit/record.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
+import { judgeApproval } from "../approvals/standing.ts";
 import type { Freshener } from "../changes/fresh.ts";
 import type { Plans } from "../plans/plans.ts";
 import { type Context, isPull, placeOf } from "./context.ts";
@@ -22,7 +23,7 @@ import { type PullKey, type PullRow, pullRequests, taskIssues } from "./tables.t
 import { unmergedWork } from "./work.ts";
 
 export interface Pulls {
-  draft(taskId: string): Promise<PullDraft>;
+  draft(taskId: string, by?: Actor): Promise<PullDraft>;
   /** Safe to repeat. What a forge cannot take for now is left `opening`, and tried again. */
   open(taskId: string, input: NewPullRequests, by: Actor): Promise<Task>;
   refresh(taskId: string): Promise<Task>;
@@ -58,6 +59,12 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
     return { description, evidence: (offer?: Offer) => writeEvidence(task, summary, offer) };
   }
 
+  /** The accounts, by forge, for which a person has given their own token. */
+  async function ownAccounts(by?: Actor): Promise<Map<string, string>> {
+    const own = by?.person ? await forges.own.list(by.person.id) : [];
+    return new Map(own.flatMap(({ name, account }) => (account === null ? [] : [[name, account]])));
+  }
+
   /** A forge can only offer a branch that it has. */
   async function waitForPushes({ id, branch }: TaskRow): Promise<void> {
     const ours = ({ pushes }: Task) => pushes.filter((push) => push.branch === branch);
@@ -88,13 +95,17 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
     const title = storable(input.title ?? task.title);
     const { description, evidence } = await describe(task, input.description);
     const [issue] = await db.select().from(taskIssues).where(eq(taskIssues.taskId, taskId));
+    const own = await ownAccounts(by);
+    const { unmet } = await judgeApproval(context, task, offered);
     const wanted = offered.flatMap(({ repository, head, fork }) => {
       const before = earlier.find(({ repositoryId }) => repositoryId === repository.id);
       if (before?.state === "open" || (before?.state === "merged" && before.head === head)) return [];
-      const whole = `${evidence({ repository: repository.name, head })}\n\n${withoutMarks(description)}`;
-      const text = storable(withIssue(whole, issue, placeOf(context, repository)));
+      const whole = `${evidence({ repository: repository.name, head, unapproved: unmet !== null })}\n\n${withoutMarks(description)}`;
+      const place = placeOf(context, repository);
+      const text = storable(withIssue(whole, issue, place));
+      const openedAs = own.has(place.forge) ? by.person?.id : null;
       const key = { taskId, repositoryId: repository.id };
-      const row = { ...key, title, description: text, head, fork, number: before?.number ?? null };
+      const row = { ...key, title, description: text, head, fork, openedAs, number: before?.number ?? null };
       return [{ before, name: repository.name, row }];
     });
     // All at once, so that after a crash the rest are opened too.
@@ -152,13 +163,14 @@ export function createPulls(dependencies: PullsDependencies): Pulls {
     refresh: (taskId) => act(taskId, () => lookNow(taskId, false)),
     release: (taskId) => act(taskId, () => lookNow(taskId, true)),
 
-    async draft(taskId) {
+    async draft(taskId, by) {
       const task = await findTask(db, taskId);
-      const repositories = (await unmergedWork(context, task)).map(({ repository }) => ({
-        name: repository.name,
-        baseBranch: repository.baseBranch,
-        forge: forges.locate(repository)?.forge.name ?? null,
-      }));
+      const own = await ownAccounts(by);
+      const repositories = (await unmergedWork(context, task)).map(({ repository }) => {
+        const { name: forge = null, account = null } = forges.locate(repository)?.forge ?? {};
+        const { name, baseBranch } = repository;
+        return { name, baseBranch, forge, account: own.get(forge ?? "") ?? account };
+      });
       const { description, evidence } = await describe(task);
       return { title: task.title, description, evidence: withoutMarks(evidence()), repositories };
     },

@@ -3,6 +3,7 @@ import { normalizeText } from "@deskhand/protocol";
 import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { workRef } from "../../services/git/context/git.ts";
 import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { judgeApproval } from "../approvals/standing.ts";
 import type { Context, Subject } from "./context.ts";
 import { evidenceIn, writeEvidence } from "./evidence.ts";
 
@@ -10,16 +11,18 @@ const MAX_REMEMBERED = 10_000;
 
 /** Rewrites Deskhand's part of a description, and nothing around it. One that has no such part is left alone. */
 export async function keepEvidenceTrue(
-  { db, git, workflow, summarize, evidenced }: Context,
+  { db, roster, git, workflow, summarize, evidenced }: Context,
   { task: { id, projectId, branch }, repository }: Subject,
   { client, path, pull }: { client: ForgeClient; path: string; pull: Pull },
 ): Promise<void> {
   const shown = evidenceIn(pull.description);
   if (!shown) return;
   const task = await workflow.show(id);
+  const { unmet } = await judgeApproval({ db, roster }, task, [{ repository, head: pull.head }]);
+  const offer = { repository: repository.name, head: pull.head, unapproved: unmet !== null };
   // A summary reads the whole diff, which is too much for each poll.
   const grounds = [
-    [shown, pull.head, await git.resolve(repository, workRef(branch ?? ""))],
+    [shown, offer, await git.resolve(repository, workRef(branch ?? ""))],
     [task.stage, task.outcome, task.summary, task.conflict, task.stackedOn, task.checklist, task.checks],
     settingsOf(await findProject(db, projectId)).checks,
   ];
@@ -27,7 +30,7 @@ export async function keepEvidenceTrue(
   const key = `${id} ${repository.id}`;
   if (evidenced.get(key) === digest) return;
 
-  const evidence = writeEvidence(task, await summarize(id), { repository: repository.name, head: pull.head });
+  const evidence = writeEvidence(task, await summarize(id), offer);
   if (evidence !== normalizeText(shown)) {
     // Read again, since a person may have edited it meanwhile.
     const { description } = await client.pull(path, pull.number);

@@ -6,6 +6,7 @@ import type { Transact } from "../../base/events/transact.ts";
 import { pairUp } from "../../services/agents/choice.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
 import { limitsOf, whyExhausted } from "../../services/models/usage/limits.ts";
+import { whyOverMonth } from "../../services/models/usage/monthly.ts";
 import { usageOf } from "../../services/models/usage/sums.ts";
 import { spending } from "../../services/models/usage/tables.ts";
 import { lockBoard } from "../../work/aggregate/lock.ts";
@@ -18,6 +19,8 @@ import { workOf } from "../../work/tasks/stages.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
 import { addMessage } from "../../work/threads/entries.ts";
 import { entries } from "../../work/threads/tables.ts";
+import { payerOf } from "../../work/turns/payer.ts";
+import { lastTurn } from "../../work/turns/queries.ts";
 import { forkPointOf } from "../changes/fork-point.ts";
 import { openObjects } from "../changes/objects.ts";
 import { changed, type Head, isOpen, type Sources } from "./store.ts";
@@ -80,6 +83,9 @@ export async function ask(
   const { budget } = await limitsOf(db, task.id, settings);
   const exhausted = whyExhausted(budget, await usageOf(db, eq(spending.taskId, task.id)));
   if (exhausted) throw conflict("over_budget", `${exhausted} Raise it, and ask again.`);
+  const createdBy = by?.person?.id ?? payerOf([], await lastTurn(db, task.id), task);
+  const monthly = await whyOverMonth(db, createdBy);
+  if (monthly) throw conflict("over_budget", `${monthly} An administrator can raise it.`);
   const [request] = await db
     .select()
     .from(entries)
@@ -106,6 +112,7 @@ export async function ask(
       number: Math.min(lowest?.number ?? 0, 0) - 1,
       title: `Second opinion on #${task.number}`,
       reviewOf: task.id,
+      createdBy,
       skipPlan: true,
       choice: { agent: chosen.agent, provider: resolved.provider, model: resolved.model },
     });

@@ -17,6 +17,7 @@ import { apiOriginOf, forgeUrlOf, pathOn } from "./clients/address.ts";
 import type { ForgeClient } from "./clients/client.ts";
 import { ForgeError } from "./clients/errors.ts";
 import { createTransport, type TransportOptions } from "./clients/transport.ts";
+import { createOwnTokens, type OwnTokens } from "./own-tokens.ts";
 import { type ForgeRow, forges } from "./tables.ts";
 
 export interface Forges {
@@ -29,9 +30,12 @@ export interface Forges {
   /** What git uses for a repository that has no credential of its own. */
   credentialFor(address: RepositoryUrl): Credential | undefined;
   ask<T>(name: string, work: (client: ForgeClient) => Promise<T>, replies?: TransportOptions["replies"]): Promise<T>;
+  own: OwnTokens;
   /** Cuts off the requests under way. */
   close(): void;
 }
+
+type Place = Pick<ForgeRow, "name" | "kind" | "url">;
 
 interface Dependencies {
   db: Db;
@@ -79,12 +83,23 @@ export async function createForges({ db, bus, transact, vault, settings }: Depen
   }
 
   async function clientOf(
-    forge: Pick<ForgeRow, "name" | "kind" | "url">,
+    forge: Place,
     options: Pick<TransportOptions, "token" | "rest" | "replies">,
   ): Promise<ForgeClient> {
     const own = { send, origin: apiOriginOf(forge), host: forge.name, signal: closer.signal };
     const transport = createTransport({ ...options, ...own });
     return (await clients[forge.kind]()).createClient({ url: forge.url, token: options.token }, transport);
+  }
+
+  /** For a token other than the shared one, whose rate limit is not kept. */
+  const clientWith = (forge: Place, token: string) =>
+    clientOf(forge, { token, rest: { until: () => null, begin: async () => {} } });
+
+  async function accountWith(forge: Place, token: string): Promise<string> {
+    if (!/^[!-~]{8,}$/.test(token)) {
+      throw new UserError("bad_forge_token", "The token is too short, or has a space or an unusual character in it.");
+    }
+    return accountOf(await clientWith(forge, token), forge.url);
   }
 
   const ask: Forges["ask"] = async (name, work, replies) => {
@@ -110,17 +125,14 @@ export async function createForges({ db, bus, transact, vault, settings }: Depen
 
   return {
     ask,
+    own: createOwnTokens({ db, transact, vault }, { all: () => rows, find, clientWith, accountWith }),
     list: () => rows.map(present),
     close: () => closer.abort(),
 
     async connect({ kind, token, ...input }, by) {
       const url = forgeUrlOf({ kind, ...input });
       const name = new URL(url).host;
-      if (!/^[!-~]{8,}$/.test(token)) {
-        throw new UserError("bad_forge_token", "The token is too short, or has a space or an unusual character in it.");
-      }
-      const client = await clientOf({ name, kind, url }, { token, rest: { until: () => null, begin: async () => {} } });
-      const fields = { kind, url, account: await accountOf(client, url), token: vault.seal(token) };
+      const fields = { kind, url, account: await accountWith({ name, kind, url }, token), token: vault.seal(token) };
       await transact(async (unit) => {
         await unit.tx
           .insert(forges)

@@ -6,18 +6,13 @@ import { steerers, tasks } from "./tables.ts";
 
 // Who has had a hand in a task's work, and so cannot be the second person who approves it.
 
-/** The deeds that steer a task, as a message does. */
+/** The deeds that steer a task. What is not in the audit log, such as a message, calls `noteSteering` itself. */
 export const STEERING: readonly Action[] = [
-  "task.start",
-  "task.edit",
   "task.rewind",
-  "plan.edit",
   "permission.decide",
   "control.take",
   "terminal.open",
   "terminal.exec",
-  "file.put",
-  "pull_request.released",
 ];
 
 /** Notes the transaction's person, if it has one. */

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import { PageHeader, Sections } from "../../ui/index.ts";
+import { OwnForgesSection } from "../forges/own-forges.tsx";
+import { PersonUsageSection } from "../usage/person-usage.tsx";
 import { SessionsSection } from "./sessions-section.tsx";
 
 /** What belongs to the person who is signed in, and not to the installation. */
@@ -8,6 +10,8 @@ export function AccountPage(): ReactNode {
     <>
       <PageHeader title="Account" />
       <Sections>
+        <PersonUsageSection of="me" />
+        <OwnForgesSection />
         <SessionsSection />
       </Sections>
     </>

@@ -7,6 +7,7 @@ import { plural } from "../../data/format/format.ts";
 import { api, hasEnded, keys, useStored, useStoredFlag } from "../../data/index.ts";
 import { Button, buttonClass, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
+import { ApprovalBanner } from "../approval/approval-banner.tsx";
 import { fileRefs } from "../diff/rows.ts";
 import { OpinionButton } from "../opinion/opinions.tsx";
 import { useWithOpinions } from "../opinion/use-opinions.ts";
@@ -149,6 +150,7 @@ export function ChangesTab({ task }: { task: Task }): ReactNode {
           />
         </Traced>
       )}
+      <ApprovalBanner task={task} repositories={repositories} className="mx-3 my-2 shrink-0" />
       {(files.length > 0 || drafts.shown.length > 0 || task.stage === "code_review") && (
         <ReviewActions
           canComment={!commit && !turn}

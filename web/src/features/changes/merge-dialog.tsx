@@ -28,6 +28,7 @@ import {
   Textarea,
   toast,
 } from "../../ui/index.ts";
+import { ApprovalBanner, useApprovals } from "../approval/approval-banner.tsx";
 import { useOverride } from "../checks/override.tsx";
 import { OpinionBanner } from "../opinion/opinions.tsx";
 import { Gist } from "../verdict/gist.tsx";
@@ -83,6 +84,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
   const { blocked, despiteChecks, control: override } = useOverride(task, merge.error);
   // Nobody merges before the gist is in front of them.
   const unread = useSummary(task).isPending;
+  const unapproved = useApprovals(task).lacking;
   const mergeable = task.stage === "code_review" && !stacked && !OUTDATED.includes(refusal);
   const body = { method, heads, bases, message: edited ?? undefined, deleteBranch, despiteMarkers, despiteChecks };
   return (
@@ -93,6 +95,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
     >
       <div className="flex flex-col gap-3">
         <ErrorText error={merge.error} />
+        <ApprovalBanner task={task} repositories={reviewed} />
         <Gist task={task} />
         <OpinionBanner taskId={task.id} />
         <OpenDiscussions taskId={task.id} />
@@ -161,7 +164,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
           <Button
             variant={despiteChecks ? "danger" : "primary"}
             icon={GitMerge}
-            disabled={blocked || unread}
+            disabled={blocked || unread || unapproved}
             busy={merge.isPending}
             onClick={() => merge.mutate({ task: task.id, body })}
           >

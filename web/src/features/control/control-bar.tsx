@@ -1,6 +1,7 @@
 import type { Task } from "@deskhand/protocol";
 import { Clipboard, MousePointer2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useNameOf } from "../../data/index.ts";
 import { Allowed, Button, Dialog, DialogFooter, IconButton, Switch, Textarea } from "../../ui/index.ts";
 import type { Control } from "./use-control.ts";
 
@@ -35,6 +36,7 @@ function ClipboardDialog({ control, onClose }: { control: Control; onClose: () =
 /** The switch that takes control of a desktop, and what goes with having it. */
 export function ControlBar({ task, control }: { task: Task; control: Control }): ReactNode {
   const [showClipboard, setShowClipboard] = useState(false);
+  const holder = useNameOf()(task.control?.by) ?? "Someone";
   if (task.sandbox.state !== "running") return null;
   const other = !control.asked && task.control;
   return (
@@ -42,7 +44,7 @@ export function ControlBar({ task, control }: { task: Task; control: Control }):
       {other && (
         <span role="status" className="flex items-center gap-1.5 text-warning">
           <MousePointer2 aria-hidden className="size-3.5" />
-          Someone has control{other.paused && ", and the agent is paused"}
+          <span className="max-w-40 truncate">{holder}</span> has control{other.paused && ", and the agent is paused"}
         </span>
       )}
       {control.key && (

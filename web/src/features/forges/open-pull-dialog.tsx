@@ -2,7 +2,7 @@ import { MAX_PULL_DESCRIPTION, type PullDraft, pullApi, type Task } from "@deskh
 import { useQuery } from "@tanstack/react-query";
 import { GitPullRequest } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, keys, useCall, useProject } from "../../data/index.ts";
+import { api, keys, useCall, useMe, useProject } from "../../data/index.ts";
 import {
   Button,
   type ButtonLook,
@@ -30,6 +30,7 @@ const hasPull = ({ pullRequests }: Task, name: string): boolean =>
 
 function PullForm({ task, draft, onClose }: Props & { draft: PullDraft }): ReactNode {
   const open = useCall(pullApi.open, { onSuccess: onClose });
+  const team = useMe().data?.team;
   // As it was when the dialog opened, or the list would empty while it is being sent.
   const [before] = useState(task);
   const wanted = draft.repositories.filter(({ name, forge }) => forge && !hasPull(before, name));
@@ -42,7 +43,7 @@ function PullForm({ task, draft, onClose }: Props & { draft: PullDraft }): React
   return (
     <Form onSubmit={submit} className="space-y-4">
       <ul className="divide-y rounded-lg border">
-        {draft.repositories.map(({ name, baseBranch, forge }) => (
+        {draft.repositories.map(({ name, baseBranch, forge, account }) => (
           <li key={name} className="flex flex-wrap items-center gap-x-2 px-3 py-2 text-muted wrap-anywhere">
             <span className="mr-auto font-medium text-fg">{name}</span>
             {!forge && "is on no connected forge"}
@@ -50,6 +51,7 @@ function PullForm({ task, draft, onClose }: Props & { draft: PullDraft }): React
             {forge && !hasPull(before, name) && (
               <span>
                 into <code className="text-xs text-fg">{baseBranch}</code> on {forge}
+                {team && `, as ${account}`}
               </span>
             )}
           </li>

@@ -1,7 +1,7 @@
 import type { Installation } from "@deskhand/protocol";
 import { KeyRound, LogOut, Plug, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { useInstallation } from "../../data/index.ts";
+import { useInstallation, useMe } from "../../data/index.ts";
 import { Allowed, Button, DialogButton, LinkButton, PageHeader, Pending, Section, Segmented } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../ui/overlay.ts";
@@ -13,6 +13,7 @@ import { useSignOut } from "../account/use-sign-out.ts";
 import { ConnectForgeButton } from "../forges/connect-forge-dialog.tsx";
 import { ForgeList } from "../forges/forge-list.tsx";
 import { AddSkill, SkillList } from "../skills/skill-list.tsx";
+import { PersonUsageSection } from "../usage/person-usage.tsx";
 import { PriceDialog } from "../usage/price-dialog.tsx";
 import { PriceList } from "../usage/price-list.tsx";
 import { AuthorForm } from "./author-form.tsx";
@@ -41,6 +42,7 @@ export function InstallationPage(): ReactNode {
   const [theme, setTheme] = useTheme();
   const { data: installation, error, refetch } = useInstallation();
   const signOut = useSignOut();
+  const team = useMe().data?.team;
   const waiting = <Pending error={error} onRetry={refetch} />;
   return (
     <>
@@ -70,6 +72,7 @@ export function InstallationPage(): ReactNode {
             >
               <PriceList />
             </Section>
+            <PersonUsageSection of="everyone" />
             <Section
               title="Forges"
               about="Where repositories are picked and pull requests opened."
@@ -84,7 +87,10 @@ export function InstallationPage(): ReactNode {
             >
               <SkillList />
             </Section>
-            <Section title="Commit author" about="Who the agents' commits are by.">
+            <Section
+              title="Commit author"
+              about={`Who the agents' commits are by${team ? ", when the person who asked has no mail address" : ""}.`}
+            >
               {installation ? <AuthorForm saved={installation.author} /> : waiting}
             </Section>
           </Allowed>

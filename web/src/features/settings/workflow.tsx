@@ -1,6 +1,7 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { Field, Input, Switch } from "../../ui/index.ts";
+import { ApprovalSettings } from "../approval/approval-settings.tsx";
 import { OpinionSettings } from "../opinion/opinion-settings.tsx";
 import { limitOf } from "../settings-form/fields.ts";
 import { SettingsForm } from "../settings-form/settings-form.tsx";
@@ -54,6 +55,7 @@ export function Workflow({ project }: { project: Project }): ReactNode {
           </>
         )}
       </SettingsForm>
+      <ApprovalSettings project={project} />
       <OpinionSettings project={project} />
     </>
   );

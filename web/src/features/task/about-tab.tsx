@@ -1,6 +1,7 @@
 import { findAgent, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
+import { useNameOf } from "../../data/index.ts";
 import { ScrollRegion } from "../../ui/index.ts";
 
 const code = (text: string | null) => text && <code className="text-xs select-all">{text}</code>;
@@ -8,6 +9,7 @@ const code = (text: string | null) => text && <code className="text-xs select-al
 /** What the header has no room for, in full. */
 export function AboutTab({ task }: { task: Task }): ReactNode {
   const { model, sandbox } = task;
+  const starter = useNameOf()(task.createdBy);
   const facts = {
     Title: task.title,
     Number: `#${task.number}`,
@@ -18,6 +20,7 @@ export function AboutTab({ task }: { task: Task }): ReactNode {
     Agent: task.agent && (findAgent(task.agent)?.label ?? task.agent),
     Model: model && (model.scripted ? "The scripted model" : `${model.name}, from ${model.provider}`),
     "Disk use": sandbox.diskBytes !== null && formatBytes(sandbox.diskBytes),
+    "Started by": starter,
     Created: new Date(task.createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
   };
   return (

@@ -1,7 +1,8 @@
-import type { Entry } from "@deskhand/protocol";
+import { type Entry, FIRST_PERSON } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Check, CircleSlash, Clock } from "lucide-react";
 import { type ReactNode, use } from "react";
+import { useNameOf } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
 import { Badge } from "../../ui/index.ts";
 import { MessageFiles } from "../files/thread-files.tsx";
@@ -23,7 +24,8 @@ function deliveryOf({ delivery, mode }: Message): string {
 export function MessageEntry({ taskId, entry }: { taskId: string; entry: Message }): ReactNode {
   const byPerson = entry.author === "person";
   const readOnly = use(ReadOnly);
-  const person = readOnly ? "Owner" : "You";
+  // A message that is older than people is the first administrator's.
+  const person = useNameOf()(entry.by ?? { id: FIRST_PERSON, name: "Owner" }) ?? "You";
   const Icon = icons[entry.delivery];
   const review = byPerson && readReview(entry.text);
   const sent = new Date(entry.createdAt);
@@ -35,8 +37,8 @@ export function MessageEntry({ taskId, entry }: { taskId: string; entry: Message
       )}
     >
       <div className="mb-1 flex items-center gap-2 text-xs text-muted">
-        <span className="font-medium text-fg">{byPerson ? person : "Deskhand"}</span>
-        <time dateTime={entry.createdAt} title={sent.toLocaleString()} className="mr-auto">
+        <span className="min-w-0 truncate font-medium text-fg">{byPerson ? person : "Deskhand"}</span>
+        <time dateTime={entry.createdAt} title={sent.toLocaleString()} className="mr-auto shrink-0">
           {sent.toLocaleTimeString([], { timeStyle: "short" })}
         </time>
         {entry.repeated && (
@@ -44,7 +46,7 @@ export function MessageEntry({ taskId, entry }: { taskId: string; entry: Message
             Possible repeat
           </Badge>
         )}
-        <span className="flex items-center gap-1">
+        <span className="flex shrink-0 items-center gap-1">
           <Icon aria-hidden className="size-3" />
           {deliveryOf(entry)}
         </span>

@@ -2,7 +2,7 @@ import { type Entry, type PermissionDecision, permissionApi, permissionState, ty
 import { useQuery } from "@tanstack/react-query";
 import { ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, useAllowed, useCall } from "../../data/index.ts";
+import { api, useAllowed, useCall, useNameOf } from "../../data/index.ts";
 import { AskCard, Button, ErrorText, Spinner } from "../../ui/index.ts";
 import { ReplyField } from "../composer/reply-field.tsx";
 
@@ -46,11 +46,14 @@ function Choices({ taskId, seq, size }: { taskId: string; seq: number; size?: "s
 export function PermissionEntry({ taskId, entry }: { taskId: string; entry: Request }): ReactNode {
   const waiting = entry.open && !entry.decision;
   const mayWork = useAllowed("work");
+  const decider = useNameOf()(entry.by);
   return (
     <AskCard
       open={waiting}
       icon={ShieldQuestion}
-      title={waiting ? "The agent asks to run" : `Asked to run: ${permissionState(entry)}`}
+      title={
+        waiting ? "The agent asks to run" : `Asked to run: ${permissionState(entry)}${decider ? `, by ${decider}` : ""}`
+      }
     >
       <Command text={entry.text} />
       {waiting && mayWork && <Choices taskId={taskId} seq={entry.seq} size="sm" />}

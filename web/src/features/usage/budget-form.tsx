@@ -12,7 +12,8 @@ function roomAbove(used: number): number {
 
 /** A task's own budget. For a paused task it shows only the limits that were reached, with higher ones filled in. */
 export function BudgetForm({ task, report }: { task: Task; report: TaskUsage }): ReactNode {
-  const { usage, budget, ownBudget, paused } = report;
+  const { usage, budget, ownBudget } = report;
+  const paused = report.paused && !report.pausedForMonth;
   const [edits, setEdits] = useDraft<{ tokens?: string; cost?: string }>(`${task.projectId}/${task.id}/budget`);
   const save = useCall(usageApi.setBudget, { onSuccess: () => setEdits(null) });
   const all = [

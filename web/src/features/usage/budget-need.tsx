@@ -1,6 +1,7 @@
 import type { Need, Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { Allowed, ErrorText } from "../../ui/index.ts";
+import { Allowed, ErrorText, LinkButton } from "../../ui/index.ts";
+import { paths } from "../../ui/navigation/index.ts";
 import { BudgetForm } from "./budget-form.tsx";
 import { useTaskUsage } from "./queries.ts";
 
@@ -9,9 +10,16 @@ export function BudgetNeed({ task, need }: { task: Task; need: Need }): ReactNod
   return (
     <>
       <p>{need.text}</p>
-      {data?.paused && (
+      {data?.paused && !data.pausedForMonth && (
         <Allowed to="work">
           <BudgetForm task={task} report={data} />
+        </Allowed>
+      )}
+      {data?.pausedForMonth && (
+        <Allowed to="administer">
+          <div className="flex">
+            <LinkButton href={`${paths.settings}#usage`}>Change monthly budgets</LinkButton>
+          </div>
         </Allowed>
       )}
       <ErrorText error={error} />

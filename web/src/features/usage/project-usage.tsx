@@ -1,5 +1,6 @@
 import type { Project } from "@deskhand/protocol";
 import type { ReactNode } from "react";
+import { useMe } from "../../data/index.ts";
 import { Field, Input, Pending } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { Card } from "../settings-form/card.tsx";
@@ -10,6 +11,7 @@ import { UsageTable } from "./usage-table.tsx";
 
 function Spent({ project }: { project: Project }): ReactNode {
   const { data, error, refetch } = useProjectUsage(project.id);
+  const team = useMe().data?.team;
   if (!data) return <Pending error={error} onRetry={refetch} />;
   if (data.models.length === 0) return <p className="text-muted">No task has asked a model anything yet.</p>;
   const models = data.models.map(({ provider, model, usage }) => ({
@@ -30,9 +32,15 @@ function Spent({ project }: { project: Project }): ReactNode {
     ),
     usage,
   }));
+  const people = data.people.map(({ person, usage }) => ({
+    key: person?.id ?? "",
+    label: person?.name ?? "Nobody",
+    usage,
+  }));
   return (
     <>
       <UsageTable heading="Model" rows={models} total={data.usage} />
+      {team && <UsageTable heading="Person" rows={people} />}
       {tasks.length > 0 && <UsageTable heading="Task" rows={tasks} />}
     </>
   );

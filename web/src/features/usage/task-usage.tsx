@@ -1,5 +1,6 @@
 import { formatCount, OPINIONS_TURN, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
+import { useNameOf } from "../../data/index.ts";
 import { Allowed, LinkButton, Pending } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { BudgetForm } from "./budget-form.tsx";
@@ -29,17 +30,18 @@ export function TaskUsageLink({ task }: { task: Task }): ReactNode {
 /** A task's tokens by turn, and its budget. */
 export function UsageTab({ task }: { task: Task }): ReactNode {
   const { data, error, refetch } = useTaskUsage(task);
+  const nameOf = useNameOf();
   if (!data) return <Pending error={error} onRetry={refetch} />;
-  const turns = data.turns.map(({ number, message, usage }) => ({
+  const turns = data.turns.map(({ number, message, people, usage }) => ({
     key: String(number),
-    label:
-      number === OPINIONS_TURN ? (
-        "Second opinions"
-      ) : (
-        <>
-          {number} <span className="ml-1 text-muted">{number === 0 ? "Before the first turn" : message}</span>
-        </>
-      ),
+    label: (
+      <>
+        {[number === OPINIONS_TURN ? "Second opinions" : number, ...people.flatMap((one) => nameOf(one) ?? [])].join(
+          " · ",
+        )}{" "}
+        <span className="ml-1 text-muted">{number === 0 ? "Before the first turn" : message}</span>
+      </>
+    ),
     usage,
   }));
   return (

@@ -18,6 +18,7 @@ import { addSecret } from "./secret.ts";
 import { addSkill } from "./skill.ts";
 import { addTask } from "./task.ts";
 import { addUsage } from "./usage.ts";
+import { addUsageByPerson } from "./usage-by-person.ts";
 
 /** In the order of the help page. */
 export const allCommands = [
@@ -35,6 +36,7 @@ export const allCommands = [
   addAgent,
   addProvider,
   addUsage,
+  addUsageByPerson,
   addAccess,
   addSecret,
   addIntegration,

@@ -1,4 +1,4 @@
-import { type Forge, ForgeKind, forgeApi } from "@deskhand/protocol";
+import { type Forge, ForgeKind, forgeApi, type OwnForge, ownForgeApi } from "@deskhand/protocol";
 import { Argument, type Command } from "commander";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
@@ -44,6 +44,32 @@ export function addForge(program: Command, { output, server, show }: Context): v
       await confirm(`forget ${name} and its token`, options);
       await show(forgeApi.remove, { forge: name }, () => `Removed ${name}.`);
     });
+
+  const token = forge.command("token").description("Have your pull requests opened as you");
+  token
+    .command("set <name>")
+    .description(ownForgeApi.connect.summary)
+    .requiredOption("--token-file <file>", "the access token; - reads standard input")
+    .action(async (name: string, { tokenFile }: { tokenFile: string }) => {
+      const input = { forge: name, body: { token: await readSecret(tokenFile) } };
+      await show(
+        ownForgeApi.connect,
+        input,
+        ({ account }) => `Your pull requests on ${name} will be opened as ${account}.`,
+      );
+    });
+  token
+    .command("list")
+    .description(ownForgeApi.list.summary)
+    .action(() => show(ownForgeApi.list, {}, describeOwn));
+  token
+    .command("remove <name>")
+    .description(ownForgeApi.remove.summary)
+    .option("--yes", "do not ask")
+    .action(async (name: string, options: { yes?: boolean }) => {
+      await confirm(`forget your token for ${name}`, options);
+      await show(ownForgeApi.remove, { forge: name }, () => `Removed your token for ${name}.`);
+    });
 }
 
 function describeForges(forges: Forge[]): string {
@@ -52,4 +78,9 @@ function describeForges(forges: Forge[]): string {
     problem ? "token refused" : restUntil ? `rate limited until ${restUntil}` : "connected";
   const rows = forges.map((forge) => [forge.name, forge.kind, forge.account, stateOf(forge)]);
   return table([["NAME", "KIND", "ACCOUNT", "STATE"], ...rows]);
+}
+
+function describeOwn(forges: OwnForge[]): string {
+  const rows = forges.map(({ name, account, problem }) => [name, account ?? "the shared one", problem ?? ""]);
+  return listOr("An administrator has yet to connect a forge.", ["NAME", "ACCOUNT", "PROBLEM"], rows);
 }

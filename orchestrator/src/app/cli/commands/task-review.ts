@@ -15,6 +15,7 @@ import { UserError } from "../../../base/errors.ts";
 import { collect, parseTurn, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
+import { headsAt } from "../console/heads.ts";
 import { counted, passOn, table } from "../console/output.ts";
 
 const DIFF_TRIES = 5;
@@ -167,25 +168,6 @@ async function diffWithHeads(
     before = after;
   }
   throw new UserError("head_moved", "The task's branch keeps moving. Read its diff again when the turn has ended.");
-}
-
-/** The repositories whose working branches are at these commits, which may be shortened. */
-function headsAt(repositories: RepositoryChanges[], commits: string[]): Record<string, string> {
-  const heads: Record<string, string> = {};
-  for (const commit of commits) {
-    if (!/^[\da-f]{7,64}$/i.test(commit)) {
-      throw new UserError(
-        "bad_commit",
-        `${JSON.stringify(commit)} is not a commit's id. Give at least 7 of its digits.`,
-      );
-    }
-    const found = repositories.filter(({ head }) => head?.startsWith(commit.toLowerCase()));
-    if (found.length === 0) {
-      throw new UserError("head_moved", `The task's branch is not at ${commit}. Review it again, then merge.`);
-    }
-    for (const { repository, head } of found) if (head) heads[repository] = head;
-  }
-  return heads;
 }
 
 function describePlan({ files, folder, commit }: Plan): string {

@@ -6,6 +6,7 @@ import {
   describeUnfinished,
   describeUnmetChecks,
   describeWaiters,
+  meApi,
   projectApi,
   Stage,
   type Task,
@@ -21,6 +22,7 @@ import { allTasks, threadAfter } from "../console/pages.ts";
 import { stageAttachments } from "../console/transfer.ts";
 import { waitForTask } from "../console/wait.ts";
 import { addPermissions } from "./agent.ts";
+import { addApproval } from "./task-approval.ts";
 import { addCheckout } from "./task-checkout.ts";
 import { addChecks } from "./task-checks.ts";
 import { addComments } from "./task-comment.ts";
@@ -92,7 +94,8 @@ export function addTask(program: Command, context: Context): void {
     .command("thread <id>")
     .description("Print the whole thread")
     .action(async (id: string) => {
-      output.result(await threadAfter(server(), id, 0), (all) => all.map(describeEntry).join("\n\n"));
+      const [{ team }, entries] = await Promise.all([server().call(meApi.show, {}), threadAfter(server(), id, 0)]);
+      output.result(entries, (all) => all.map((entry) => describeEntry(entry, team)).join("\n\n"));
     });
 
   allowDashText(task.command("edit"), args)
@@ -147,6 +150,7 @@ export function addTask(program: Command, context: Context): void {
   addPermissions(task, context);
   addSummary(task, context);
   addReview(task, context);
+  addApproval(task, context);
   addChecks(task, context);
   addOpinion(task, context);
   addComments(task, context);

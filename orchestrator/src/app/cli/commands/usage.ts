@@ -1,6 +1,7 @@
 import {
   type Budget,
   describeBudget,
+  FIRST_PERSON,
   formatCost,
   formatCount,
   OPINIONS_TURN,
@@ -17,7 +18,7 @@ import { UserError } from "../../../base/errors.ts";
 import type { Context } from "../console/context.ts";
 import { table } from "../console/output.ts";
 
-function amount(text: string): number {
+export function amount(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("Give a plain number, such as 500000 or 2.5.");
   return Number(text);
 }
@@ -83,8 +84,9 @@ function usageTable(heading: string, rows: [string, Usage][]): string {
   ]);
 }
 
-function describeStanding({ budget, paused }: TaskUsage): string {
-  return `Budget: ${describeBudget(budget)}.${paused ? ' The task is paused: raise it with "deskhand task budget".' : ""}`;
+function describeStanding({ budget, paused, pausedForMonth }: TaskUsage): string {
+  const next = pausedForMonth ? "a person has reached their monthly budget" : 'raise it with "deskhand task budget"';
+  return `Budget: ${describeBudget(budget)}.${paused ? ` The task is paused: ${next}.` : ""}`;
 }
 
 function describeTaskUsage(report: TaskUsage): string {
@@ -95,10 +97,13 @@ function describeTaskUsage(report: TaskUsage): string {
   return `${usageTable("TURN", [...turns, ["All", report.usage]])}\n\n${describeStanding(report)}`;
 }
 
-function describeProjectUsage({ usage, models, tasks }: ProjectUsage): string {
+function describeProjectUsage({ usage, models, tasks, people }: ProjectUsage): string {
   const byModel = models.map((row): [string, Usage] => [`${row.model} (${row.provider})`, row.usage]);
   const byTask = tasks.map((row): [string, Usage] => [`#${row.number} ${row.title.slice(0, 40)}`, row.usage]);
-  return `${usageTable("MODEL", [...byModel, ["All", usage]])}\n\n${usageTable("TASK", byTask)}`;
+  const byPerson = people.map((row): [string, Usage] => [row.person?.name ?? "Nobody", row.usage]);
+  const isTeam = people.some(({ person }) => person && person.id !== FIRST_PERSON);
+  const tables = [usageTable("MODEL", [...byModel, ["All", usage]]), usageTable("TASK", byTask)];
+  return [...tables, ...(isTeam ? [usageTable("PERSON", byPerson)] : [])].join("\n\n");
 }
 
 function describePrices(prices: SourcedPrice[]): string {

@@ -55,6 +55,7 @@ const setters: Record<string, Setter> = {
   "opinion.model": opinion("model"),
   "opinion.instructions": opinion("instructions"),
   "opinion.minutes": opinion("minutes", number),
+  "require-approval": (value, key) => ({ requireApproval: flag(value, key) }),
   "branch-pattern": (value) => ({ branchPattern: value || defaultProjectSettings.branchPattern }),
   "continue-branches": (value) => ({ continueBranches: list(value) }),
   specs: (value, key) => ({

@@ -3,6 +3,7 @@ import {
   describeBudget,
   describeResult,
   type Entry,
+  FIRST_PERSON,
   listUnsaved,
   type Project,
   type ProjectDetail,
@@ -29,6 +30,7 @@ export function describeTask(task: Task): string {
     ["Task", task.id],
     ["Title", task.title],
     ["Stage", task.stage],
+    ["Started by", task.createdBy?.id === FIRST_PERSON ? null : task.createdBy?.name],
     ["Waiting", task.waiting],
     ["Branch", task.branch],
     ["Base", task.stackedOn ? `${task.base} (stacked on #${task.stackedOn.number})` : task.base],
@@ -71,17 +73,19 @@ export function describeTasks(tasks: Task[], projects: Project[]): string {
 }
 
 /** The body is indented, so that no text from a sandbox can pass for another entry. */
-export function describeEntry(entry: Entry): string {
-  const [label, body] = labelled(entry);
+export function describeEntry(entry: Entry, team = false): string {
+  const [label, body] = labelled(entry, team);
   return `${label}\n${indented(body)}`;
 }
 
 const indented = (text: string) => text.trimEnd().replace(/^/gm, "  ");
 
-function labelled(entry: Entry): [string, string] {
+function labelled(entry: Entry, team: boolean): [string, string] {
   switch (entry.kind) {
     case "message": {
-      const author = entry.author === "person" ? "You" : "Deskhand";
+      // In brackets, so that no name can pass for another kind of entry.
+      const person = team ? `Message (${entry.by?.name ?? "Owner"})` : "You";
+      const author = entry.author === "person" ? person : "Deskhand";
       return [entry.delivery === "pending" ? `${author} (not delivered yet)` : author, entry.text];
     }
     case "reply":
@@ -151,6 +155,7 @@ export function describeProject(project: Project | ProjectDetail): string {
     ["Profile", settings.profile],
     ["Recording", settings.record ? "on" : "off"],
     ["Limits", limits.map(([stage, limit]) => `${stage} ${limit}`).join(", ")],
+    ["Approval", settings.requireApproval ? "by a member who neither started nor steered the task" : null],
     ["Backlog", settings.autoStart ? "starts by itself" : null],
     ["Variables", settings.variables.map(({ name }) => name).join(", ")],
     ["Files", settings.files.map(({ path }) => path).join(", ")],

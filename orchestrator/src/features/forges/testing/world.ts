@@ -24,6 +24,7 @@ import { branchKey } from "../../../services/git/pushes/rows.ts";
 import { startHttpHost } from "../../../services/git/testing/http-host.ts";
 import { makeUpstream, plainGit } from "../../../services/git/testing/upstream.ts";
 import { createTally } from "../../../services/web/network/tally.ts";
+import { openRoster } from "../../../work/people/roster.ts";
 import { projects, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
 import { stackedOnOf } from "../../../work/tasks/stack.ts";
@@ -69,6 +70,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     vault: createVault(randomBytes(32)),
     reporter: createReporter(transact),
     checks: NO_CHECKS,
+    roster: await openRoster(db, bus),
     author: async () => ({ name: "Deskhand Test", email: "test@example.com" }),
   };
   const git = createGit({

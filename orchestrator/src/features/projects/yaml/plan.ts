@@ -43,6 +43,7 @@ const settingKeys: Record<keyof ProjectSettings, string> = {
   branchPattern: "git.branch_pattern",
   continueBranches: "git.continue_branches",
   specs: "git.specs",
+  requireApproval: "git.require_approval",
   variables: "sandbox.variables",
   files: "sandbox.files",
   networkMode: "sandbox.network",

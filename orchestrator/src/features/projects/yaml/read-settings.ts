@@ -76,7 +76,7 @@ export function readSettings(
       "display",
       "hosted_tools",
     ) ?? {};
-  const git = spec.git?.keys("branch_pattern", "continue_branches", "specs") ?? {};
+  const git = spec.git?.keys("branch_pattern", "continue_branches", "specs", "require_approval") ?? {};
   const checking = spec.checking?.keys("rounds", "minutes", "secrets") ?? {};
   const budget = spec.budget?.keys("tokens", "cost") ?? {};
   const display = agent.display?.keys("resolution", "fps") ?? {};
@@ -114,6 +114,7 @@ export function readSettings(
     ...setting("branchPattern", git.branch_pattern, (field) => field.word()),
     ...setting("continueBranches", git.continue_branches, words),
     ...setting("specs", git.specs, (field) => field.word()?.toLowerCase()),
+    ...setting("requireApproval", git.require_approval, boolean),
     ...readAgent(agent.runtime, agent.name),
     ...setting("agentCommand", agent.command, text),
     ...setting("permissions", agent.permissions, (field) => field.word()),

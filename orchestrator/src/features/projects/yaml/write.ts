@@ -24,6 +24,7 @@ export function writeManifest(
       branch_pattern: settings.branchPattern,
       continue_branches: settings.continueBranches,
       specs: settings.specs,
+      require_approval: settings.requireApproval,
     },
     startup: {
       setup: yamlSetup ?? undefined,

@@ -18,6 +18,7 @@ import { readSettings } from "../../../base/settings/settings.ts";
 import { createVault } from "../../../base/vault.ts";
 import { createOutwardServers } from "../../../engine/links/outward-streams.ts";
 import { createTestDatabase } from "../../../host/postgres/testing/database.ts";
+import { openRoster } from "../../../work/people/roster.ts";
 import { repositoriesOf } from "../../../work/projects/queries.ts";
 import { projects, repositories } from "../../../work/projects/tables.ts";
 import { sandboxes } from "../../../work/sandboxes/tables.ts";
@@ -174,6 +175,7 @@ export async function createWorld({
   return {
     ...{ folder, db, bus, log, git, checkpoints, shelves, reporter, notices, published, settings },
     transact: createTransact(db, bus),
+    roster: await openRoster(db, bus),
     links: { get: () => undefined },
     addProject,
     newFolder,

@@ -175,8 +175,11 @@ export const github: Dialect = {
 
   guard({ contents, headers, method, url }) {
     if (!headers["user-agent"]) return failure(403, "Request forbidden by administrative rules.");
-    if (headers.authorization?.replace(/^(token|bearer) /i, "") !== contents.token)
-      return failure(401, "Bad credentials");
+    const token = headers.authorization?.replace(/^(token|bearer) /i, "");
+    if (token === contents.ownToken) {
+      contents.askedWithOwn.push(`${method} ${url.pathname}`);
+      if (url.pathname === "/api/v3/user") return { body: user(people.writer) };
+    } else if (token !== contents.token) return failure(401, "Bad credentials");
     if (contents.quota === 0) return failure(403, "API rate limit exceeded for user ID 1.");
     if (contents.throttled) return failure(403, "You have exceeded a secondary rate limit.");
     const [, owner = ""] = /\/repos\/([^/]+)/.exec(url.pathname) ?? [];

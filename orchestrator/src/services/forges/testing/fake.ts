@@ -58,6 +58,9 @@ export interface FakeRun {
 /** What a forge holds, in no forge's words. Change it as the server runs. */
 export class Contents {
   token = "secret-token-0123456789";
+  /** On GitHub, the token of `people.writer`, and the requests that came with it. */
+  ownToken: string | null = null;
+  askedWithOwn: string[] = [];
   repositories = ["team/shop"];
   issues = [{ number: 7, title: "Totals are wrong", text: "They leave out the tax." }];
   pulls: FakePull[] = [];

@@ -12,6 +12,7 @@ import type { Settings } from "../../../base/settings/settings.ts";
 import { findProject, settingsOf } from "../../../work/projects/queries.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import type { Reporter } from "../../../work/threads/reporter.ts";
+import { payerOf } from "../../../work/turns/payer.ts";
 import { lastTurn } from "../../../work/turns/queries.ts";
 import type { Sighting, Witness } from "../../../work/turns/witness.ts";
 import type { Providers } from "../providers/providers.ts";
@@ -42,7 +43,6 @@ interface Dependencies {
 
 const MAX_REQUESTS_AT_ONCE = 16;
 
-const OVER_BUDGET = "The task has used its budget. A person must raise it before the work goes on.";
 const HOSTED_REMEDY =
   "The provider's own tools reach the network unseen by Deskhand. To allow them, turn on hosted tools in the project's Settings → Agent.";
 const INTERRUPTION_MS = 30_000;
@@ -58,11 +58,12 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
   const guardOf = createWindowGuards();
 
   async function serve(taskId: string, request: IncomingMessage, response: ServerResponse, signal: AbortSignal) {
-    const { model, projectId, reviewOf } = await findTask(db, taskId);
+    const { model, projectId, reviewOf, createdBy } = await findTask(db, taskId);
     if (!model) throw new UserError("no_model", "This task has no model.");
     const turn = await lastTurn(db, taskId);
     const number = turn?.number ?? 0;
-    const payer = reviewOf ? { taskId: reviewOf, turn: OPINIONS_TURN } : { taskId, turn: number };
+    const personId = payerOf([], turn, { createdBy }) ?? undefined;
+    const payer = reviewOf ? { taskId: reviewOf, turn: OPINIONS_TURN, personId } : { taskId, turn: number, personId };
     const unrecorded = (err: unknown) => log.warn({ err, taskId }, "Could not record how a request to a model fared");
     let lane = "side";
     async function see(sighting: Sighting): Promise<void> {
@@ -80,11 +81,11 @@ export function createModelGateway(dependencies: Dependencies): OutwardHandler {
         await reporter.notice(taskId, "warning", text, `hosted:${number}`);
         throw new UserError("hosted_tool", text);
       }
-      const refusal = inference.counts ? null : await budgets.admit(payer.taskId, project);
+      const refusal = inference.counts ? null : await budgets.admit(payer, project);
       if (refusal) {
         // An error would make the turn fail. The agent is about to be interrupted, and then withdraws the request.
         if (refusal.ending && !reviewOf) await delay(INTERRUPTION_MS, undefined, { signal });
-        throw new UserError("over_budget", OVER_BUDGET);
+        throw new UserError("over_budget", refusal.text);
       }
       const { limits, truncatesAt } = await providers.resolve({ provider: model.provider, model: model.name });
       capOutput(inference, limits);

@@ -1,10 +1,11 @@
-import type { ProjectUsage, TaskUsage } from "@deskhand/protocol";
+import type { Person, ProjectUsage, TaskUsage } from "@deskhand/protocol";
 import { desc, eq, sql } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
+import { personIn } from "../../../work/people/queries.ts";
 import { findProject, settingsOf } from "../../../work/projects/queries.ts";
 import { findTask } from "../../../work/tasks/queries.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
-import { limitsOf } from "./limits.ts";
+import { limitsOf, whyExhausted } from "./limits.ts";
 import { priced, usageByModel, usageColumns, usageOf } from "./sums.ts";
 import { prices, spending } from "./tables.ts";
 
@@ -16,17 +17,24 @@ export async function taskUsage(db: Db, taskId: string): Promise<TaskUsage> {
   const own = eq(spending.taskId, taskId);
   const message = sql<string>`coalesce((select left(e.text, 120) from turns t join entries e on e.turn_id = t.id
     where t.task_id = ${taskId} and t.number = ${spending.turn} order by e.seq limit 1), '')`;
+  const people = sql<
+    Person[]
+  >`(select coalesce(json_agg(json_build_object('id', u.id, 'name', u.name)), '[]') from users u
+    where u.id in (select s.person_id from spending s where s.task_id = ${taskId} and s.turn = ${spending.turn}))`;
   const turns = await db
-    .select({ number: spending.turn, message, usage: usageColumns })
+    .select({ number: spending.turn, message, people, usage: usageColumns })
     .from(spending)
     .leftJoin(prices, priced)
     .where(own)
     .groupBy(spending.turn)
     .orderBy(desc(spending.turn))
     .limit(MAX_TURNS);
+  const usage = await usageOf(db, own);
+  const limits = await limitsOf(db, taskId, settingsOf(await findProject(db, projectId)));
   return {
-    usage: await usageOf(db, own),
-    ...(await limitsOf(db, taskId, settingsOf(await findProject(db, projectId)))),
+    usage,
+    ...limits,
+    pausedForMonth: limits.paused && whyExhausted(limits.budget, usage) === null,
     models: await usageByModel(db, own),
     turns: turns.reverse(),
   };
@@ -46,5 +54,12 @@ export async function projectUsage(db: Db, project: string): Promise<ProjectUsag
       .groupBy(tasks.id)
       .orderBy(desc(usageColumns.total), tasks.number)
       .limit(MAX_TASKS),
+    people: await db
+      .select({ person: personIn(spending.personId), usage: usageColumns })
+      .from(spending)
+      .leftJoin(prices, priced)
+      .where(own)
+      .groupBy(spending.personId)
+      .orderBy(desc(usageColumns.total)),
   };
 }

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import type { ProjectSettings } from "@deskhand/protocol";
+import { type Actor, defaultProjectSettings, OPINIONS_TURN, type ProjectSettings } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { runJobs } from "../../../base/jobs/testing/run.ts";
 import { withTask } from "../../../work/aggregate/lock.ts";
+import { addActor } from "../../../work/people/testing/actor.ts";
 import { projects } from "../../../work/projects/tables.ts";
 import { findSandbox } from "../../../work/sandboxes/queries.ts";
 import { tasks } from "../../../work/tasks/tables.ts";
@@ -13,7 +14,7 @@ import { openEntries } from "../../../work/threads/entries.ts";
 import { pageOf } from "../../../work/threads/pages.ts";
 import { createReporter } from "../../../work/threads/reporter.ts";
 import { lastTurn } from "../../../work/turns/queries.ts";
-import { beginTurn } from "../../../work/turns/store.ts";
+import { beginTurn, endTurn, markConcluded, startTurn } from "../../../work/turns/store.ts";
 import { createWitness } from "../../../work/turns/witness.ts";
 import { sendJson } from "../../web/testing/loopback.ts";
 import { createWorld, noProxy, serve, serveGateway } from "../../web/testing/world.ts";
@@ -22,6 +23,7 @@ import { createPrices } from "../pricing/prices.ts";
 import { createProviders } from "../providers/providers.ts";
 import { providers as providerRows } from "../providers/tables.ts";
 import { createBudgets } from "./budgets.ts";
+import { personUsage, usageByPerson } from "./monthly.ts";
 import { projectUsage, taskUsage } from "./reports.ts";
 import { type Sample, samples, sse } from "./testing/replies.ts";
 
@@ -36,14 +38,22 @@ afterAll(await runJobs(rig, budgets.release));
 /** 1,120 tokens. */
 const anthropic = samples[0] as Sample;
 
-async function taskWith(answer: (response: ServerResponse) => unknown, settings: Partial<ProjectSettings> = {}) {
+async function taskWith(
+  answer: (response: ServerResponse) => unknown,
+  settings: Partial<ProjectSettings> = {},
+  by?: Actor,
+) {
   const upstream = await serve((request, response) => request.resume().on("end", () => answer(response)));
   const provider = randomBytes(6).toString("hex");
   await db
     .insert(providerRows)
     .values({ name: provider, kind: "openai-compatible", baseUrl: upstream.url, models: [], defaultModel: "m" });
   const projectId = await rig.addProject({ provider, ...settings });
-  const { id } = await rig.add(projectId, { skipPlan: true });
+  const { id } = await rig.workflow.create(
+    projectId,
+    { prompt: "Fix the totals", skipPlan: true, start: true, waitsFor: [] },
+    { by },
+  );
   await db
     .update(tasks)
     .set({ model: { provider, name: "m", scripted: false } })
@@ -66,6 +76,14 @@ async function taskWith(answer: (response: ServerResponse) => unknown, settings:
       withTask(rig.transact, id, async (task) => {
         const start = { stage: "implementing", attempt: 1 } as const;
         await beginTurn(task, start, await lastTurn(task.tx, id), await openEntries(task.tx, id));
+      }),
+    closeTurn: () =>
+      withTask(rig.transact, id, async (task) => {
+        const turn = await lastTurn(task.tx, id);
+        if (!turn) throw new Error("No turn has begun");
+        await startTurn(task, turn);
+        await endTurn(task, turn, { outcome: "completed", reason: null, changed: false });
+        await markConcluded(task, turn);
       }),
   };
 }
@@ -193,6 +211,76 @@ test("a budget in dollars says when it cannot hold, and the project can lift it"
   rig.bus.publish({ type: "changed", topic: "projects", id: task.projectId });
   await expect.poll(task.needs, { timeout: 20_000 }).toBeNull();
   expect(task.seen).toHaveLength(3);
+});
+
+test("a turn is charged to whoever's message began it, and that outlasts its task and its project", async () => {
+  const [ana, ben] = [await addActor(rig.transact, { name: "Ana" }), await addActor(rig.transact, { name: "Ben" })];
+  const task = await taskWith(whole, {}, ana);
+  async function spend(): Promise<void> {
+    await task.openTurn();
+    await (await task.ask()).text();
+    await task.closeTurn();
+  }
+  await spend();
+  await rig.workflow.say(task.id, { text: "More", mode: "queue" }, ben);
+  await spend();
+  await common.reporter.tellAgent(task.id, "A check failed.");
+  await spend();
+  const { turns } = await taskUsage(db, task.id);
+  expect(turns.map(({ people }) => people)).toEqual([[ana.person], [ben.person], [ben.person]]);
+
+  await rig.workflow.remove(task.id);
+  const spent = [
+    { person: ben.person, usage: { total: 2240 } },
+    { person: ana.person, usage: { total: 1120 } },
+  ];
+  expect((await projectUsage(db, task.projectId)).people).toMatchObject(spent);
+  await db.delete(projects).where(eq(projects.id, task.projectId));
+  expect((await usageByPerson(db)).slice(0, 2)).toMatchObject(spent);
+  expect((await personUsage(db, ben.person.id, "2001-01")).usage.total).toBe(0);
+});
+
+test("a monthly budget pauses each task that its person pays for, until it is raised, another pays or the month ends", async () => {
+  const [cat, dan] = [await addActor(rig.transact, { name: "Cat" }), await addActor(rig.transact, { name: "Dan" })];
+  await budgets.setMonthly("cat", { tokens: 1000 }, dan);
+  const [first, second] = [await taskWith(whole, {}, cat), await taskWith(whole, {}, cat)];
+  const need = {
+    kind: "budget",
+    text: expect.stringMatching(/^Cat has reached their monthly budget\. The task goes on/),
+  };
+  async function pause(task: typeof first): Promise<void> {
+    task.ask().catch(() => {});
+    await expect.poll(task.needs, { timeout: 20_000 }).toEqual(need);
+    await task.closeTurn();
+  }
+  const goesOn = (task: typeof first) => expect.poll(task.needs, { timeout: 20_000 }).toBe(null);
+  await Promise.all([first.openTurn(), second.openTurn()]);
+  await (await first.ask()).text();
+
+  const opinion = { taskId: first.id, turn: OPINIONS_TURN, personId: cat.person.id };
+  expect(await budgets.admit(opinion, defaultProjectSettings)).toMatchObject({ ending: false });
+  expect(await first.needs()).toBe(null);
+  await Promise.all([pause(first), pause(second)]);
+  expect([first.seen.length, second.seen.length, (await taskUsage(db, first.id)).pausedForMonth]).toEqual([1, 0, true]);
+
+  await rig.workflow.say(second.id, { text: "I will pay", mode: "redirect" }, dan);
+  await goesOn(second);
+  await second.openTurn();
+  await (await second.ask()).text();
+  expect((await personUsage(db, dan.person.id)).usage.total).toBe(1120);
+  await budgets.set(first.id, { tokens: 1e9 }, cat);
+  expect(await first.needs()).toEqual(need);
+
+  await budgets.setMonthly(cat.person.id, { tokens: 2000 }, dan);
+  await goesOn(first);
+  await first.openTurn();
+  await (await first.ask()).text();
+  await pause(first);
+
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 32 * 86_400_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  await budgets.release.run("");
+  expect(await first.needs()).toBe(null);
 });
 
 test.each([false, true])("with hosted tools set to %s, the gateway does as the project says", async (hostedTools) => {

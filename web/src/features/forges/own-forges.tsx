@@ -1,0 +1,95 @@
+import { forgeKinds, type OwnForge, ownForgeApi } from "@deskhand/protocol";
+import { useQuery } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, useCall, useMe } from "../../data/index.ts";
+import {
+  Badge,
+  Button,
+  Dialog,
+  ErrorText,
+  Field,
+  Form,
+  IconButton,
+  Input,
+  RemoveButton,
+  RowList,
+  Section,
+  SubmitFooter,
+  toast,
+} from "../../ui/index.ts";
+
+function TokenDialog({ forge: { name, kind }, onClose }: { forge: OwnForge; onClose: () => void }): ReactNode {
+  const connect = useCall(ownForgeApi.connect, {
+    onSuccess: ({ account }) => {
+      onClose();
+      toast.success(`Your pull requests on ${name} will be opened as ${account}.`);
+    },
+  });
+  return (
+    <Dialog
+      onClose={onClose}
+      size="sm"
+      title={`Your token for ${name}`}
+      description="It is checked, then stored encrypted. It only opens the pull requests that you ask for."
+    >
+      <Form
+        onSubmit={(field) => connect.mutate({ forge: name, body: { token: field("token") } })}
+        autoComplete="off"
+        className="space-y-4"
+      >
+        <Field label="Token" hint={forgeKinds[kind].token}>
+          <Input name="token" type="password" autoComplete="new-password" required />
+        </Field>
+        <ErrorText error={connect.error} />
+        <SubmitFooter busy={connect.isPending}>Check and save</SubmitFooter>
+      </Form>
+    </Dialog>
+  );
+}
+
+function OwnForgeRow({ forge }: { forge: OwnForge }): ReactNode {
+  const [editing, setEditing] = useState(false);
+  const { name, account, problem } = forge;
+  return (
+    <li className="flex items-center gap-1 px-4 py-2.5">
+      <div className="min-w-0 flex-1">
+        <p className="truncate font-medium">{name}</p>
+        <p className="text-xs text-muted wrap-anywhere">
+          {problem ?? (account === null ? "As Deskhand's shared account" : `As ${account}`)}
+        </p>
+      </div>
+      {problem && <Badge tone="danger">Replace it</Badge>}
+      {account === null ? (
+        <Button size="sm" icon={KeyRound} onClick={() => setEditing(true)}>
+          Add your token<span className="sr-only"> for {name}</span>
+        </Button>
+      ) : (
+        <>
+          <IconButton icon={KeyRound} label={`Replace your token for ${name}`} onClick={() => setEditing(true)} />
+          <RemoveButton
+            label={`Remove your token for ${name}`}
+            description="Your later pull requests are opened as Deskhand's shared account."
+            confirmLabel="Remove token"
+            onConfirm={() => api.call(ownForgeApi.remove, { forge: name })}
+          />
+        </>
+      )}
+      {editing && <TokenDialog forge={forge} onClose={() => setEditing(false)} />}
+    </li>
+  );
+}
+
+/** For the Account page. One person's token is the shared one. */
+export function OwnForgesSection(): ReactNode {
+  // No event says that an administrator has connected a forge, so it is loaded at each visit.
+  const query = useQuery({ queryKey: ["people", "forges"], queryFn: () => api.call(ownForgeApi.list, {}), gcTime: 0 });
+  if (!useMe().data?.team && !query.data?.some(({ account }) => account !== null)) return null;
+  return (
+    <Section id="forges" title="Pull requests" about="With your own token, they are opened as you.">
+      <RowList query={query} empty="An administrator has yet to connect a forge.">
+        {(forge) => <OwnForgeRow key={forge.name} forge={forge} />}
+      </RowList>
+    </Section>
+  );
+}
