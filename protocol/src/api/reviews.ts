@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { mapOf, Reference } from "./bounds.ts";
+import { Person } from "./roles.ts";
 import { Commit, may, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 import { Warnings } from "./warnings.ts";
@@ -11,6 +12,7 @@ export const Plan = z.object({
   folder: z.string().nullable(),
   commit: Commit.nullable().describe("The last commit that changed the plan"),
   approvedCommit: Commit.nullable(),
+  approvedBy: Person.nullable(),
   reviewedCommit: Commit.nullable().describe("The commit that the last comments were about"),
   files: z.array(z.object({ name: PlanFile, text: z.string(), reviewedText: z.string().nullable() })),
 });

@@ -62,8 +62,8 @@ export const Assignment = Groundwork.extend({
   taskId: z.string(),
   attempt: z.int(),
   title: z.string(),
-  /** In a team: what names the task, and the person who asked, in each commit. An older `desk` takes only `author`. */
-  credit: z.object({ committer: Author, trailers: z.array(z.string()) }).optional(),
+  /** Lines for the end of each commit's message. An older `desk` leaves them out. */
+  trailers: z.array(z.string()).optional(),
   /** Null stays on the base branch, and pushes nothing. */
   branch: z.string().nullable(),
   /** The task's folder on `helix-specs`, such as `design/tasks/000001_fix-totals`. */

@@ -14,7 +14,7 @@ git config --get-all deskhand.trailer | while IFS= read -r trailer; do
 done
 `;
 
-/** A hook that the project has put there stays. Its commits then name the task only as their committer. */
+/** A hook that the project has put there stays. */
 export async function addTrailerHook(checkout: Checkout): Promise<void> {
   const hooks = join(await checkout.gitFolder(), "hooks");
   const file = join(hooks, "prepare-commit-msg");

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Author } from "@deskhand/protocol";
 import type { Assignment } from "@deskhand/protocol/link";
 import * as z from "zod";
 
@@ -54,19 +53,13 @@ export const wasBegun = (home: string): boolean => existsSync(own(home, "prepari
 /** Kept in a file of its own, so that what the agent or a startup script sets with `--global` stays and wins. */
 export async function configureGit(
   home: string,
-  { author, credit }: Pick<Assignment, "author" | "credit">,
+  { author, trailers = [] }: Pick<Assignment, "author" | "trailers">,
   gitUrl: string,
 ): Promise<void> {
   const quoted = (text: string) => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", " ")}"`;
-  const identity = ({ name, email }: Author) => `name = ${quoted(name)}\nemail = ${quoted(email)}`;
-  const crediting = credit && [
-    `[committer]\n${identity(credit.committer)}`,
-    ...credit.trailers.map((trailer) => `[deskhand]\ntrailer = ${quoted(trailer)}`),
-  ];
   const settings = [
-    `[user]\n${identity(author)}`,
-    // Not for the repositories that a project's tests make.
-    `[includeIf ${quoted(`gitdir:${home}/repos/`)}]\npath = gitconfig-credit`,
+    `[user]\nname = ${quoted(author.name)}\nemail = ${quoted(author.email)}`,
+    ...trailers.map((trailer) => `[deskhand]\ntrailer = ${quoted(trailer)}`),
     "[init]\ndefaultBranch = main",
     "[pull]\nrebase = false",
     "[push]\ndefault = current",
@@ -75,7 +68,6 @@ export async function configureGit(
     "[lfs]\nlocksverify = false\nactivitytimeout = 3600",
   ];
   await mkdir(own(home), { recursive: true });
-  await writeFile(own(home, "gitconfig-credit"), `${crediting?.join("\n") ?? ""}\n`);
   await writeFile(own(home, "gitconfig"), `${settings.join("\n")}\n`);
   const include = "[include]\n\tpath = .deskhand/gitconfig\n";
   const file = join(home, ".gitconfig");

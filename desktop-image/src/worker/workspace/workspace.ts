@@ -42,7 +42,7 @@ export interface Workspace {
 }
 
 export interface WorkspaceOptions {
-  assignment: Pick<Assignment, "author" | "credit" | "repositories" | "branch" | "planFolder" | "files">;
+  assignment: Pick<Assignment, "author" | "trailers" | "repositories" | "branch" | "planFolder" | "files">;
   home: string;
   emit: (event: DeskEvent) => unknown;
   gitUrl?: string;
@@ -121,7 +121,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
     await configure();
     // An environment brings its own `.gitconfig`.
     const { sources, files, isNew } = await layOut(layout, restore, unpack && (() => unpack().then(configure)));
-    if (assignment.credit) await inEach(addTrailerHook);
+    if (assignment.trailers?.length) await inEach(addTrailerHook);
     if (specs && planFolder) await mkdir(join(specs.folder, planFolder), { recursive: true });
     if (isNew) currentUntil = performance.now() + CURRENT_MS;
     const write = () => writeProjectFiles(filesPlace, assignment.files, files, notify);

@@ -1,6 +1,7 @@
 import { ClientEvent, type ServerEvent, shareApi, sockets, type Task } from "@deskhand/protocol";
 import type { Bus } from "../../base/events/bus.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { forLink } from "../../work/threads/for-link.ts";
 import { entryEvent } from "../events/entry-event.ts";
 import type { TaskViews } from "../tasks/views.ts";
 
@@ -57,7 +58,8 @@ export function viewSocket(bus: Bus, views: Pick<TaskViews, "show">): SocketHand
     }
 
     const unsubscribe = bus.subscribe((change) => {
-      if (change.type === "entry" && change.taskId === taskId) send(entryEvent(change, follow?.deltas));
+      if (change.type === "entry" && change.taskId === taskId)
+        send(entryEvent({ ...change, entry: forLink(change.entry) }, follow?.deltas));
       if (change.type === "changed" && change.topic === "thread" && change.id === taskId) send(change);
       if (change.type === "task" && change.taskId === taskId) sendTask().catch(() => peer.terminate());
     });

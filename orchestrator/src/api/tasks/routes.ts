@@ -11,6 +11,7 @@ import type { Feature } from "../../work/feature.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { findMessage } from "../../work/threads/entries.ts";
+import { forLink } from "../../work/threads/for-link.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import type { TaskViews } from "./views.ts";
 
@@ -64,7 +65,10 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git, parts
       return views.show(params.task);
     }),
     handle(startupApi.trial, async ({ params, actor }) => workflow.trial(await idOf(params.project), actor)),
-    handle(threadApi.page, async ({ params, query }) => pageOf(db, (await findTask(db, params.task)).id, query)),
+    handle(threadApi.page, async ({ params, query, subject }) => {
+      const page = await pageOf(db, (await findTask(db, params.task)).id, query);
+      return subject.person ? page : { ...page, entries: page.entries.map(forLink) };
+    }),
     handle(threadApi.findMessage, async ({ params, query }) => ({
       message: await findMessage(db, (await findTask(db, params.task)).id, query.key),
     })),

@@ -56,12 +56,9 @@ export async function prepareAssignment(
   }
 
   const groundwork = await gatherGroundwork(dependencies, settings, repositories, environment);
-  const { author, trailers } = await creditOf(db, task, groundwork.author);
-  const committer = { name: `Deskhand task ${task.id}`, email: groundwork.author.email };
   const assignment = {
     ...groundwork,
-    author,
-    credit: trailers.length > 0 ? { committer, trailers } : undefined,
+    ...(await creditOf(db, task, groundwork.author)),
     taskId: task.id,
     attempt: sandbox.attempt,
     title: task.title,

@@ -9,6 +9,7 @@ import { type Git, SPECS_REF } from "../../services/git/context/git.ts";
 import { withTask } from "../../work/aggregate/lock.ts";
 import { recordChecklist } from "../../work/aggregate/task.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
+import { users } from "../../work/people/tables.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
@@ -81,6 +82,10 @@ export function createPlans({ db, bus, transact, git, workflow }: PlansOptions):
     const task = await findTask(db, taskId);
     const place = await placeOf(task);
     const [review] = await db.select().from(planReviews).where(eq(planReviews.taskId, taskId));
+    const approved = task.approvedCommit !== null && task.approvedBy;
+    const [approver] = approved
+      ? await db.select({ id: users.id, name: users.name }).from(users).where(eq(users.id, approved))
+      : [];
     const reviewedCommit = review?.commit ?? null;
     const commit = place && (await lastChange(place));
     const textAt = async (at: string | null, name: PlanFile) =>
@@ -97,6 +102,7 @@ export function createPlans({ db, bus, transact, git, workflow }: PlansOptions):
       folder: task.planFolder,
       commit,
       approvedCommit: task.approvedCommit,
+      approvedBy: approver ?? null,
       reviewedCommit,
       files: files.flat(),
     };

@@ -3,7 +3,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
-import { api, keys, useCall, useCan } from "../../data/index.ts";
+import { api, keys, useCall, useCan, useNameOf } from "../../data/index.ts";
 import { Button, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import { DiscussionsButton, PostButton } from "../comments/team-buttons.tsx";
@@ -11,8 +11,10 @@ import type { Drafts } from "../comments/use-drafts.ts";
 import { ApproveButton } from "./approve-button.tsx";
 import type { PlanDraft } from "./plan-section.tsx";
 
-function statusOf(task: Task, { approvedCommit }: Plan): string {
-  if (approvedCommit) return [`Approved at ${approvedCommit.slice(0, 7)}.`, task.waiting].filter(Boolean).join(" ");
+function statusOf(task: Task, { approvedCommit }: Plan, approver?: string): string {
+  const by = approver ? ` by ${approver}` : "";
+  if (approvedCommit)
+    return [`Approved at ${approvedCommit.slice(0, 7)}${by}.`, task.waiting].filter(Boolean).join(" ");
   if (task.stage === "plan_review") return "Select any text to comment on it.";
   return task.stage === "planning" ? "The agent is working on the plan." : "This plan was not approved.";
 }
@@ -38,10 +40,11 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
     },
   });
   const mayWork = useCan("work", task);
+  const approver = useNameOf()(plan.approvedBy);
   const count = drafts.ready.length;
   return (
     <ReviewBar
-      status={statusOf(task, plan)}
+      status={statusOf(task, plan, approver)}
       error={send.submittedAt > approve.submittedAt ? send.error : approve.error}
     >
       <DiscussionsButton task={task} on="plan" />
