@@ -32,8 +32,9 @@ export const sockets = {
 export const SOCKET_REFUSED = 4000;
 
 /**
- * What to load again. `id` is a project's for `startup` (which covers the setup script too), `environment` and
- * `usage`, and a task's for `plan`, `changes`, `opinions`, `comments`, `network`, `recording` and `thread`.
+ * What to load again. `id` is a project's for `startup` (which covers the setup script too), `environment`, `projects`,
+ * `secrets`, `integrations` and `usage`, and a task's for `plan`, `changes`, `opinions`, `comments`, `network`,
+ * `recording` and `thread`.
  * For `people` it is the person whose name or roles have changed.
  * For `files` it is the project's, also when the files are a task's, and null for the installation's.
  */

@@ -4,6 +4,7 @@ import { MAX_CHECKS, ProjectCheck } from "./checks.ts";
 import { NetworkMode } from "./network.ts";
 import { OpinionSettings } from "./opinions.ts";
 import { StagePrompt } from "./prompts.ts";
+import { BUILT_IN_PROJECT, isQuickTasks } from "./roles.ts";
 import { Done, may, route, Timestamp } from "./route.ts";
 import { Startup } from "./startup.ts";
 import { Budget } from "./usage.ts";
@@ -25,6 +26,7 @@ export const Repository = z.object({
   baseBranch: z.string(),
   primary: z.boolean(),
   credential: z.enum(["none", "token", "ssh"]),
+  trusted: z.boolean().describe("An administrator has vouched for it, so it may use the server's own credentials"),
   problem: z.string().nullable().describe("Why the last fetch or push failed"),
 });
 export type Repository = z.infer<typeof Repository>;
@@ -145,9 +147,6 @@ export const defaultProjectSettings: ProjectSettings = {
   prompts: {},
 };
 
-/** Holds the tasks started from the home page. It has no repository, cannot be deleted, and is in no list of projects. */
-export const BUILT_IN_PROJECT = { id: "quick-tasks", name: "Quick tasks" } as const;
-
 export const ProjectName = z.string().trim().min(1, "A project needs a name").max(100);
 
 export const Project = z.object({
@@ -158,6 +157,11 @@ export const Project = z.object({
   createdAt: Timestamp,
 });
 export type Project = z.infer<typeof Project>;
+
+/** `listed` is the list of projects, which leaves out Quick tasks. */
+export function projectNameOf(listed: Project[], id: string): string {
+  return isQuickTasks(id) ? BUILT_IN_PROJECT.name : (listed.find((project) => project.id === id)?.name ?? "");
+}
 
 export const ProjectDetail = Project.extend({ startup: Startup, setup: Startup });
 export type ProjectDetail = z.infer<typeof ProjectDetail>;
@@ -187,6 +191,7 @@ export const RepositoryChange = z.object({
   baseBranch: NewRepository.shape.baseBranch,
   primary: z.literal(true).optional(),
   credential: Credential.nullable().optional(),
+  trusted: z.literal(true).optional().describe("For an administrator"),
 });
 export type RepositoryChange = z.infer<typeof RepositoryChange>;
 
@@ -276,7 +281,7 @@ export const projectApi = {
     method: "POST",
     path: "/apply",
     summary: "Create or update a project from its YAML",
-    access: may("administer", "installation"),
+    access: may("work", "self"),
     body: ProjectYaml,
     response: Applied,
   }),

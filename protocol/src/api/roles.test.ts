@@ -1,8 +1,19 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { can, NOBODY, Permission, projectsOf, Role, type Subject, type Thing } from "./roles.ts";
+import {
+  can,
+  FIRST_PERSON,
+  NOBODY,
+  Permission,
+  projectsOf,
+  quickTasksOf,
+  Role,
+  type Subject,
+  type Thing,
+} from "./roles.ts";
 
 const PROJECTS = ["shop", "blog", "constructor"];
+const QUICK_TASKS = [FIRST_PERSON, "ada", "bob"].map(quickTasksOf);
 const projectId = fc.constantFrom(...PROJECTS);
 const permission = fc.constantFrom(...Permission.options);
 const thing = fc.oneof<fc.Arbitrary<Thing>[]>(
@@ -32,9 +43,20 @@ test("a token never has more than its person", () => {
 test("a list holds exactly the projects that the deciding function allows", () => {
   holds(
     fc.property(subject, permission, (subject, permission) => {
-      const listed = projectsOf(subject, permission);
-      const allowed = PROJECTS.filter((projectId) => can(subject, permission, { projectId }));
-      expect((listed === "all" ? PROJECTS : listed).toSorted()).toEqual(allowed.toSorted());
+      const { ids, all } = projectsOf(subject, permission);
+      const allowed = [...PROJECTS, ...QUICK_TASKS].filter((projectId) => can(subject, permission, { projectId }));
+      expect([...ids, ...(all ? PROJECTS : [])].toSorted()).toEqual(allowed.toSorted());
+    }),
+  );
+});
+
+test("Quick tasks is its person's alone, whatever their roles and whoever administers", () => {
+  holds(
+    fc.property(person, permission, fc.constantFrom(...QUICK_TASKS), (own, permission, projectId) => {
+      const subject = { ...own, roles: { [projectId]: "maintainer" as const } };
+      const isOwn = projectId === quickTasksOf("ada");
+      expect(can(subject, "maintain", { projectId })).toBe(isOwn);
+      expect(isOwn || !can(subject, permission, { projectId })).toBe(true);
     }),
   );
 });

@@ -6,6 +6,17 @@ export type Person = z.infer<typeof Person>;
 /** The id of the first administrator, whom a migration adds. All that is older than people is theirs. */
 export const FIRST_PERSON = "owner";
 
+/**
+ * Each person's own project, for tasks started from the home page. It has no repository, cannot be deleted, and is in no
+ * list of projects. In a request, this id and this name mean the caller's.
+ */
+export const BUILT_IN_PROJECT = { id: "quick-tasks", name: "Quick tasks" } as const;
+
+export const quickTasksOf = (personId: string): string =>
+  personId === FIRST_PERSON ? BUILT_IN_PROJECT.id : `${BUILT_IN_PROJECT.id}-${personId}`;
+
+export const isQuickTasks = (projectId: string): boolean => `${projectId}-`.startsWith(`${BUILT_IN_PROJECT.id}-`);
+
 /** Least first. */
 export const Role = z.enum(["viewer", "member", "maintainer"]);
 export type Role = z.infer<typeof Role>;
@@ -35,7 +46,7 @@ export type Permission = z.infer<typeof Permission>;
 /** What a permission is asked for. `self` is what is the subject's own: their account, uploads and lists. */
 export type Thing = "installation" | "self" | { projectId: string; taskId?: string };
 
-/** What every person may do outside projects, and each role in its project. An administrator may do everything. */
+/** What every person may do outside projects, and each role in its project. An administrator needs no role. */
 const GRANTS: Record<Role | Extract<Thing, string>, Permission[]> = {
   installation: ["read"],
   self: ["read", "comment", "work", "credentials"],
@@ -58,6 +69,12 @@ export type Subject = z.infer<typeof Subject>;
 
 export const NOBODY: Subject = { person: null, admin: false, roles: {} };
 
+/** To each person, the id and the name of Quick tasks mean their own. */
+export function meantBy({ person }: Subject, idOrName: string): string {
+  const isAlias = idOrName === BUILT_IN_PROJECT.id || idOrName === BUILT_IN_PROJECT.name;
+  return isAlias && person ? quickTasksOf(person.id) : idOrName;
+}
+
 /** The one function that decides. */
 export function can({ person, admin, roles, only }: Subject, permission: Permission, thing: Thing): boolean {
   if (only && !only.permissions.includes(permission)) return false;
@@ -65,16 +82,25 @@ export function can({ person, admin, roles, only }: Subject, permission: Permiss
   if (!person) return false;
   if (typeof thing === "string") return GRANTS[thing].includes(permission) || (admin && only?.projectId === undefined);
   if (only?.projectId !== undefined && only.projectId !== thing.projectId) return false;
+  // Nobody else has a role there, not even an administrator.
+  if (isQuickTasks(thing.projectId)) {
+    return thing.projectId === quickTasksOf(person.id) && (admin || GRANTS.maintainer.includes(permission));
+  }
   const role = Object.hasOwn(roles, thing.projectId) ? roles[thing.projectId] : undefined;
   return admin || (role !== undefined && GRANTS[role].includes(permission));
 }
 
-/** `can` for lists: the ids of the projects in which the subject has the permission. */
-export function projectsOf(subject: Subject, permission: Permission = "read"): string[] | "all" {
+/** `can` for lists: the projects in which the subject has the permission. `all` adds every one but Quick tasks. */
+export function projectsOf(subject: Subject, permission: Permission = "read"): { ids: string[]; all: boolean } {
+  const { person, roles, only } = subject;
   const allows = (projectId: string) => can(subject, permission, { projectId });
-  if (subject.only?.projectId !== undefined) return [subject.only.projectId].filter(allows);
+  if (only?.projectId !== undefined) return { ids: [only.projectId].filter(allows), all: false };
   // No project has the empty id, so only one who needs no role passes.
-  return allows("") ? "all" : Object.keys(subject.roles).filter(allows);
+  const all = allows("");
+  return {
+    ids: [...(person ? [quickTasksOf(person.id)] : []), ...(all ? [] : Object.keys(roles))].filter(allows),
+    all,
+  };
 }
 
 /** The least role that has a permission in a project. */

@@ -1,4 +1,4 @@
-import { can, meApi, type Permission } from "@deskhand/protocol";
+import { can, meApi, meantBy, type Permission } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { api } from "./client.ts";
@@ -16,5 +16,9 @@ export function useAllowed(permission: Permission): boolean {
   const projectId = use(InProject);
   const enabled = !use(ReadOnly);
   const me = useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled }).data;
-  return enabled && !!me && can(me, permission, permission === "administer" ? "installation" : { projectId });
+  return (
+    enabled &&
+    !!me &&
+    can(me, permission, permission === "administer" ? "installation" : { projectId: meantBy(me, projectId) })
+  );
 }

@@ -9,7 +9,7 @@ export const keys = {
   files: ["files"],
   skills: ["skills"],
   sessionFile: (taskId: string, path: string) => ["session-file", taskId, path] as const,
-  builtInProject: ["projects", "built-in"],
+  builtInProject: (projectId: string) => ["projects", "built-in", projectId] as const,
   taskLists: ["tasks"],
   tasks: (projectId?: string) => ["tasks", projectId ?? null] as const,
   task: (taskId: string) => ["task", taskId] as const,

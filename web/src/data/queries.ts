@@ -1,8 +1,8 @@
 import {
   ApiError,
-  BUILT_IN_PROJECT,
   type Installation,
   installationApi,
+  isQuickTasks,
   type Project,
   type Provider,
   projectApi,
@@ -20,11 +20,11 @@ import { useReply } from "./use-call.ts";
 
 const projects = { queryKey: keys.projects, queryFn: () => api.call(projectApi.list, {}) };
 
-/** The list leaves it out. */
-const builtInProject = {
-  queryKey: keys.builtInProject,
-  queryFn: async (): Promise<Project[]> => [await api.call(projectApi.show, { project: BUILT_IN_PROJECT.id })],
-};
+/** The list leaves it out. Asked for by the id that means "my own", it can come with another. */
+const builtInProject = (project: string) => ({
+  queryKey: keys.builtInProject(project),
+  queryFn: async (): Promise<Project[]> => [await api.call(projectApi.show, { project })],
+});
 
 export function useInstallation(): UseQueryResult<Installation> {
   return useReply(keys.installation, installationApi.show, {});
@@ -42,14 +42,14 @@ export function useProjects(): UseQueryResult<Project[]> {
 export function useProject(projectId: string): UseQueryResult<Project> {
   const select = useCallback(
     (all: Project[]) => {
-      const project = all.find(({ id }) => id === projectId);
+      const project = isQuickTasks(projectId) ? all[0] : all.find(({ id }) => id === projectId);
       if (!project) throw new ApiError(404, "not_found", "There is no such project. It may have been deleted.");
       return project;
     },
     [projectId],
   );
   return useQuery<Project[], Error, Project>({
-    ...(projectId === BUILT_IN_PROJECT.id ? builtInProject : projects),
+    ...(isQuickTasks(projectId) ? builtInProject(projectId) : projects),
     select,
   });
 }

@@ -49,7 +49,8 @@ export async function openKeyring({
   roster: Roster;
 }): Promise<Keyring> {
   const held = new Map<string, { key: LiveKey; end: AbortController; timer?: NodeJS.Timeout }>();
-  const changed = () => bus.publish({ type: "changed", topic: "access", id: null });
+  const changed = ({ userId }: Key) =>
+    bus.publish({ type: "changed", topic: "access", id: null, to: { personId: userId } });
 
   function removeWhere(test: (key: Key) => boolean, reason: string): void {
     for (const [hash, { key, end, timer }] of held) {
@@ -57,7 +58,7 @@ export async function openKeyring({
       held.delete(hash);
       clearTimeout(timer);
       end.abort(reason);
-      changed();
+      changed(key);
     }
   }
 
@@ -89,7 +90,10 @@ export async function openKeyring({
     db.update(table)
       .set({ usedAt: key.usedAt })
       .where(eq(table.id, key.id))
-      .then(changed, () => {});
+      .then(
+        () => changed(key),
+        () => {},
+      );
   }
 
   /** Ends for good a removed person's tokens, and the links of one who could no longer make them. */
@@ -101,7 +105,10 @@ export async function openKeyring({
       const table = tableOf(key);
       db.delete(table)
         .where(eq(table.id, key.id))
-        .then(changed, (err) => log.warn({ err }, "An ended token or link stays listed until the next start"));
+        .then(
+          () => changed(key),
+          (err) => log.warn({ err }, "An ended token or link stays listed until the next start"),
+        );
     }
   }
 

@@ -1,3 +1,4 @@
+import { meantBy } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Db } from "../../base/db/db.ts";
@@ -25,8 +26,8 @@ export function ownLocators(db: Db): Record<string, Locator> {
   return {
     task: { find: locateTask, missing: (id) => notFound("task", id) },
     project: {
-      async find(idOrName) {
-        const project = await orMissing(findProject(db, idOrName));
+      async find(idOrName, subject) {
+        const project = await orMissing(findProject(db, meantBy(subject, idOrName)));
         return project && { thing: { projectId: project.id }, key: project.id };
       },
       missing: (idOrName) => notFound("project", idOrName),

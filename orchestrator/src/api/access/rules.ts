@@ -47,8 +47,8 @@ export async function applyRule(
   if (!can(subject, "read", "self")) return allowed(about === "task" ? { projectId: "", taskId: key } : "installation");
   const found = await locator.find(key, subject);
   const thing = found?.thing ?? "installation";
-  // Nothing is hidden from this caller, so the route says in its own way what is missing.
-  if (!found && projectsOf(subject) === "all") return allowed(thing);
+  // Hardly anything is hidden from this caller, so the route says in its own way what is missing.
+  if (!found && projectsOf(subject).all) return allowed(thing);
   if (!found || !can(subject, "read", thing)) throw locator.missing(key);
   params[about] = found.key ?? key;
   return allowed(thing);

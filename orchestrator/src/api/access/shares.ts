@@ -2,6 +2,7 @@ import { type Actor, type Share, shareApi } from "@deskhand/protocol";
 import { and, eq, gt } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound, UserError } from "../../base/errors.ts";
+import type { Hint } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
@@ -18,6 +19,13 @@ const present = ({ id, taskId, createdBy, createdAt, expiresAt, usedAt }: ShareR
   createdAt: createdAt.toISOString(),
   expiresAt: expiresAt.toISOString(),
   usedAt: usedAt?.toISOString() ?? null,
+});
+
+const changedIn = (projectId: string): Hint => ({
+  type: "changed",
+  topic: "access",
+  id: null,
+  to: { projectId, permission: "maintain" },
 });
 
 /** The named token behind a request. The lock keeps it from being revoked until the link can go with it. */
@@ -69,7 +77,7 @@ export function shareRoutes(db: Db, transact: Transact, keyring: Keyring, baseOf
         await record(unit, "share.create", text, { task: taskId });
         // Under the token's lock. Should the commit fail, nobody learns the code.
         keyring.add({ kind: "share", ...row, projectId });
-        unit.publish({ type: "changed", topic: "access", id: null });
+        unit.publish(changedIn(projectId));
         // A browser sends no fragment, so the code stays out of proxies' logs.
         return { ...present(row, title), url: `${baseOf(request.host)}/view#${code}` };
       }, actor),
@@ -81,7 +89,7 @@ export function shareRoutes(db: Db, transact: Transact, keyring: Keyring, baseOf
         if (!row) throw notFound("link", id);
         keyring.remove(id, "The link was revoked.");
         await record(unit, "share.revoke", `Revoked the view-only link ${id}.`, { task: row.taskId });
-        unit.publish({ type: "changed", topic: "access", id: null });
+        unit.publish(changedIn((await findTask(unit.tx, row.taskId)).projectId));
       }, actor);
       return done();
     }),

@@ -10,7 +10,7 @@ import { assertCan, personOf } from "../../work/people/allowed.ts";
 import { asPerson, findUser } from "../../work/people/queries.ts";
 import type { Roster } from "../../work/people/roster.ts";
 import { users } from "../../work/people/tables.ts";
-import { findProject } from "../../work/projects/queries.ts";
+import { findVisibleProject } from "../../work/people/visible.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
 import { type TokenRow, tokens } from "./tables.ts";
 
@@ -45,8 +45,7 @@ export function tokenRoutes(db: Db, transact: Transact, keyring: Keyring, roster
       assertCan(holder, "metrics", "installation");
     }
     if (named === undefined) return { person };
-    const project = await findProject(db, named);
-    if (!can(subject, "read", { projectId: project.id })) throw notFound("project", named);
+    const project = await findVisibleProject(db, subject, named);
     if (can(holder, "read", { projectId: project.id })) return { person, project };
     throw conflict("no_role", `${person.name} has no role in ${project.name}. Give them one first.`);
   }
@@ -75,7 +74,7 @@ export function tokenRoutes(db: Db, transact: Transact, keyring: Keyring, roster
         const access = scope === "metrics" ? "access to metrics" : `${readOnly ? "read" : "full"} access`;
         const text = `Made the token "${name}"${whose}, with ${access}${project ? ` to ${project.name}` : ""}.`;
         await record(unit, "token.create", text);
-        unit.publish({ type: "changed", topic: "access", id: null });
+        unit.publish({ type: "changed", topic: "access", id: null, to: { personId: person.id } });
         return made;
       }, actor);
       keyring.add({ kind: "token", ...row });
@@ -99,7 +98,7 @@ export function tokenRoutes(db: Db, transact: Transact, keyring: Keyring, roster
         keyring.remove(token.id, "The token was revoked.");
         const whose = isOwn(found) ? "" : ` of ${person.name}`;
         await record(unit, "token.revoke", `Revoked the token "${token.name}"${whose}.`);
-        unit.publish({ type: "changed", topic: "access", id: null });
+        unit.publish({ type: "changed", topic: "access", id: null, to: { personId: person.id } });
       }, actor);
       return done();
     }),

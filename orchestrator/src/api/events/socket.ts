@@ -1,27 +1,36 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClientEvent, type ServerEvent, sockets } from "@deskhand/protocol";
-import type { WebSocket } from "ws";
-import type { Bus } from "../../base/events/bus.ts";
+import type { Db } from "../../base/db/db.ts";
+import type { Bus, Hint } from "../../base/events/bus.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import { readInput } from "../../base/routes/input.ts";
 import type { TaskViews } from "../tasks/views.ts";
+import { AUDIENCES, createPlacer } from "./audience.ts";
 import { entryEvent } from "./entry-event.ts";
+import { createPages, type Page } from "./pages.ts";
 
 /** A page this far behind is cut off. It reconnects, and loads everything again. */
 const MAX_BUFFERED = 16 * 1024 * 1024;
 const PACE_MS = 25;
 
-export function eventSocket(bus: Bus, views: TaskViews): SocketHandler {
-  const following = new Map<WebSocket, Omit<ClientEvent, "type">>();
+function send(to: Page[], event: ServerEvent): void {
+  if (to.length === 0) return;
+  const bytes = Buffer.from(JSON.stringify(event));
+  for (const { peer } of to) {
+    if (peer.bufferedAmount > MAX_BUFFERED) peer.terminate();
+    else peer.send(bytes, { binary: false });
+  }
+}
+
+export function eventSocket(db: Db, bus: Bus, views: Pick<TaskViews, "some">): SocketHandler {
+  const pages = createPages();
+  const projectsOfTasks = createPlacer(db);
   const changedTasks = new Set<string>();
   let flushing = false;
 
-  function send(peers: Iterable<WebSocket>, event: ServerEvent): void {
-    const text = JSON.stringify(event);
-    for (const peer of peers) {
-      if (peer.bufferedAmount > MAX_BUFFERED) peer.terminate();
-      else peer.send(text);
-    }
+  /** For when an event is lost. */
+  function cutOff(): void {
+    for (const { peer } of pages.all()) peer.terminate();
   }
 
   /** One read at a time, so that pages get each task's views in order however many changes come. */
@@ -31,36 +40,68 @@ export function eventSocket(bus: Bus, views: TaskViews): SocketHandler {
       while (changedTasks.size > 0) {
         const taskIds = [...changedTasks];
         changedTasks.clear();
-        for (const task of await views.some(taskIds)) send(following.keys(), { type: "task", task });
+        for (const task of await views.some(taskIds)) send(pages.ofProject(task.projectId), { type: "task", task });
         await sleep(PACE_MS);
       }
     } catch {
-      for (const peer of following.keys()) peer.terminate();
+      cutOff();
     }
     flushing = false;
   }
 
+  async function hint({ type, topic, id, to }: Extract<Hint, { type: "changed" }>): Promise<void> {
+    const event = { type, topic, id };
+    const audience = AUDIENCES[topic];
+    if (to || audience === "administrators") return send(pages.concerned(to ?? {}), event);
+    if (id === null || audience === "everyone") return send(pages.all(), event);
+    if (audience === "person") return send(pages.ofPerson(id), event);
+    const projectId = audience === "project" ? id : (await projectsOfTasks([id])).get(id);
+    if (projectId !== undefined) send(pages.ofProject(projectId), event);
+  }
+
   bus.subscribe((change) => {
-    if (following.size === 0) return;
+    if (pages.size === 0) return;
     if (change.type === "task") {
       changedTasks.add(change.taskId);
       if (!flushing) void flush();
     } else if (change.type === "entry") {
-      for (const [peer, { taskIds, deltas }] of following) {
-        if (taskIds.includes(change.taskId)) send([peer], entryEvent(change, deltas));
+      const following = pages.following(change.taskId);
+      for (const deltas of [true, false]) {
+        const to = following.filter((page) => page.deltas === deltas);
+        send(to, entryEvent(change, deltas));
       }
-    } else if (change.type === "task.deleted") send(following.keys(), { type: "task_deleted", taskId: change.taskId });
-    else if (change.type === "changed") send(following.keys(), change);
+    } else if (change.type === "task.deleted") {
+      send(pages.ofProject(change.projectId), { type: "task_deleted", taskId: change.taskId });
+    } else if (change.type === "changed") hint(change).catch(cutOff);
+    else if (change.type === "person.changed" || change.type === "role.changed") {
+      for (const page of pages.ofPerson(change.person.id)) pages.place(page);
+    }
   });
 
-  return handleSocket(sockets.events, async (peer) => {
-    following.set(peer, { taskIds: [] });
-    peer.on("close", () => following.delete(peer));
+  /** The answer is the same for a task that may not be read as for one that does not exist. */
+  async function follow(page: Page, { taskIds, deltas = false }: ClientEvent): Promise<void> {
+    const asked = await projectsOfTasks(taskIds);
+    if (page.peer.readyState !== page.peer.OPEN) return;
+    pages.place(Object.assign(page, { asked, deltas }));
+    send([page], { type: "following", taskIds });
+  }
+
+  return handleSocket(sockets.events, async (peer, _params, _query, { subject }) => {
+    const page: Page = { peer, subject, asked: new Map(), deltas: false };
+    let answered = Promise.resolve();
+    pages.place(page);
+    peer.on("close", () => pages.remove(page));
     peer.on("message", (message: Buffer) => {
       try {
-        const { taskIds, deltas } = readInput(ClientEvent, message);
-        following.set(peer, { taskIds, deltas });
-        send([peer], { type: "following", taskIds });
+        const event = readInput(ClientEvent, message);
+        // In order, and with no more read meanwhile.
+        peer.pause();
+        answered = answered
+          .then(() => follow(page, event))
+          .then(
+            () => peer.resume(),
+            () => peer.terminate(),
+          );
       } catch {
         peer.close(1007, "Malformed event");
       }

@@ -1,13 +1,16 @@
-import { isNeedOf, isPending, startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
+import { can, isNeedOf, isPending, startupApi, type Task, taskApi, threadApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
+import { notFound } from "../../base/errors.ts";
 import { orAfter } from "../../base/patience.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import type { Links } from "../../engine/links/links.ts";
 import type { Once } from "../../engine/tasks/once.ts";
 import type { WatchTask } from "../../engine/tasks/watch.ts";
+import { withReadable } from "../../services/files/access.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
+import { askedProject } from "../../work/people/visible.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { findMessage } from "../../work/threads/entries.ts";
@@ -35,16 +38,19 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git, parts
     (settled ? !checks.some(isPending) : needs !== null) &&
     (sandbox.state !== "running" || links.get(id) !== undefined);
   return [
-    handle(taskApi.list, async ({ query: { project, ...filter } }) =>
-      views.list({ ...filter, projectId: project === undefined ? undefined : await idOf(project) }),
-    ),
+    handle(taskApi.list, async ({ subject, query: { project, before, ...filter } }) => {
+      const projectId = await askedProject(db, subject, project);
+      const last = before === undefined ? undefined : await findTask(db, before);
+      if (last && !can(subject, "read", last)) throw notFound("task", last.id);
+      return views.list({ ...filter, subject, projectId, beforeSerial: last?.serial });
+    }),
     handle(taskApi.needs, async ({ query, subject }) =>
-      (await views.needs()).filter((task) => query.everyone || isNeedOf(task, subject)),
+      (await views.needs(subject)).filter((task) => query.everyone || isNeedOf(task, subject)),
     ),
-    handle(taskApi.create, async ({ params, body: { key, ...input }, actor: by }) => {
+    handle(taskApi.create, async ({ params, body: { key, ...input }, actor: by, subject }) => {
       const projectId = await idOf(params.project);
-      return once.task(`task:${projectId}`, key, (creationKey) =>
-        workflow.create(projectId, input, { by, creationKey }),
+      return once.task(`task:${projectId}`, key, async (creationKey) =>
+        workflow.create(projectId, await withReadable(db, subject, input), { by, subject, creationKey }),
       );
     }),
     handle(taskApi.show, ({ params }) => views.show(params.task)),
@@ -72,6 +78,8 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git, parts
     handle(threadApi.findMessage, async ({ params, query }) => ({
       message: await findMessage(db, (await findTask(db, params.task)).id, query.key),
     })),
-    handle(threadApi.say, ({ params, body, actor }) => workflow.say(params.task, body, actor)),
+    handle(threadApi.say, async ({ params, body, actor, subject }) =>
+      workflow.say(params.task, await withReadable(db, subject, body), actor),
+    ),
   ];
 }

@@ -1,14 +1,14 @@
-import type { Push, Stage, Task } from "@deskhand/protocol";
+import type { Push, Stage, Subject, Task } from "@deskhand/protocol";
 import { and, desc, eq, inArray, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { queueOf } from "../../engine/capacity/capacity.ts";
 import { askedHosts } from "../../services/web/network/queries.ts";
 import type { Feature } from "../../work/feature.ts";
+import { inProjects } from "../../work/people/allowed.ts";
 import { personIn } from "../../work/people/queries.ts";
 import { unsavedOf } from "../../work/sandboxes/states.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
-import { findTask } from "../../work/tasks/queries.ts";
 import { baseOfTask } from "../../work/tasks/repositories.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { hasWork } from "../../work/turns/queries.ts";
@@ -20,9 +20,16 @@ export interface TaskViews {
   show(taskId: string): Promise<Task>;
   /** Leaves out those that are gone. */
   some(taskIds: string[]): Promise<Task[]>;
-  /** Those that wait for a person, in any project. */
-  needs(): Promise<Task[]>;
-  list(filter: { projectId?: string; stage?: Stage; live?: boolean; before?: string; limit: number }): Promise<Task[]>;
+  /** Those that wait for a person. With a subject, both lists hold only what they may see. */
+  needs(subject?: Subject): Promise<Task[]>;
+  list(filter: {
+    subject?: Subject;
+    projectId?: string;
+    stage?: Stage;
+    live?: boolean;
+    beforeSerial?: number;
+    limit: number;
+  }): Promise<Task[]>;
 }
 
 interface Dependencies {
@@ -155,14 +162,18 @@ export function createTaskViews({ db, maxRestarts, pushesOf, parts = [] }: Depen
       return task;
     },
     some: (taskIds) => select(inArray(tasks.id, taskIds), taskIds.length),
-    needs: async () => (await select(mayNeed, MAX_UNDER_WAY)).filter(({ needs }) => needs),
-    async list({ projectId, stage, live, before, limit }) {
+    needs: async (subject) =>
+      (await select(and(mayNeed, subject && inProjects(subject, tasks.projectId)), MAX_UNDER_WAY)).filter(
+        ({ needs }) => needs,
+      ),
+    async list({ subject, projectId, stage, live, beforeSerial, limit }) {
       const conditions = [
         eq(tasks.trial, false),
+        subject && inProjects(subject, tasks.projectId),
         projectId === undefined ? undefined : eq(tasks.projectId, projectId),
         stage === undefined ? undefined : eq(tasks.stage, stage),
         live ? and(mayNeed, ne(tasks.stage, "backlog")) : undefined,
-        before === undefined ? undefined : lt(tasks.serial, (await findTask(db, before)).serial),
+        beforeSerial === undefined ? undefined : lt(tasks.serial, beforeSerial),
       ];
       return select(and(...conditions), limit);
     },

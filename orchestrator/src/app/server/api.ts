@@ -14,7 +14,7 @@ import { createMetrics } from "../../api/metrics/metrics.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
-import { fileLocators } from "../../services/files/locators.ts";
+import { fileLocators } from "../../services/files/access.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
 import type { Ground } from "./ground.ts";
@@ -40,7 +40,7 @@ export async function startApi(
       ...mcpRoutes(all),
     ],
     locators: fileLocators(db),
-    sockets: [eventSocket(bus, views), viewSocket(bus, views), execSocket(transact, reach, capacity)],
+    sockets: [eventSocket(db, bus, views), viewSocket(bus, views), execSocket(transact, reach, capacity)],
   });
   const metrics = createMetrics(all);
   const socketHandlers = parts.flatMap((part) => part.sockets ?? []);

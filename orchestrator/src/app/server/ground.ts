@@ -1,4 +1,4 @@
-import type { Author } from "@deskhand/protocol";
+import { type Author, FIRST_PERSON } from "@deskhand/protocol";
 import type pg from "pg";
 import { type Clock, createClock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
@@ -14,7 +14,7 @@ import { createVault, type Vault } from "../../base/vault.ts";
 import type { Runtime } from "../../host/runtime/runtime.ts";
 import type { Feature } from "../../work/feature.ts";
 import { openRoster, type Roster } from "../../work/people/roster.ts";
-import { ensureBuiltInProject } from "../../work/projects/built-in.ts";
+import { ensureQuickTasks } from "../../work/projects/built-in.ts";
 import { createReporter, type Reporter } from "../../work/threads/reporter.ts";
 
 export interface Foundations {
@@ -47,7 +47,7 @@ export async function layGround(foundations: Foundations): Promise<Ground> {
   const bus = createBus();
   const transact = createTransact(db, bus);
   const clock = createClock();
-  const parts: Feature[] = [{ start: () => ensureBuiltInProject(db), close: clock.close }];
+  const parts: Feature[] = [{ start: () => ensureQuickTasks(db, FIRST_PERSON), close: clock.close }];
   return {
     ...{ ...foundations, bus, transact, clock, parts },
     jobs: createJobs({ ...foundations, bus }),

@@ -42,7 +42,11 @@ export async function createServices(ground: Ground) {
   const { add, db, bus, log, transact, settings, identity } = ground;
   const forges = await createForges(ground);
   add({ close: forges.close });
-  const git = createGit({ ...ground, credentialFor: forges.credentialFor });
+  const git = createGit({
+    ...ground,
+    credentialFor: forges.credentialFor,
+    isTeam: () => ground.roster.everyone().length > 1,
+  });
   add({
     outward: { git: git.outward },
     outwardForProjects: { git: git.outward },

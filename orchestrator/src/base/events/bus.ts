@@ -1,4 +1,4 @@
-import type { Entry, Topic } from "@deskhand/protocol";
+import type { Entry, Permission, Topic } from "@deskhand/protocol";
 import type { Fact } from "./facts.ts";
 
 /** Says what to read again, and is not stored: the truth is in Postgres. */
@@ -7,7 +7,15 @@ export type Hint =
   | { type: "task"; taskId: string }
   /** `appended` is there when all that has changed since the last revision is this text at the end. */
   | { type: "entry"; taskId: string; entry: Entry; appended?: string }
-  | { type: "changed"; topic: Topic; id: string | null };
+  | { type: "changed"; topic: Topic; id: string | null; to?: Concerned };
+
+/** Who hears a hint beside the administrators, in place of all whom its topic would reach. */
+export interface Concerned {
+  personId?: string;
+  /** Those who have `permission` there, which is `read` unless it is given. */
+  projectId?: string;
+  permission?: Permission;
+}
 
 /** Published after it is committed. */
 export type Change = Fact | Hint;

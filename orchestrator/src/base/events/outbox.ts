@@ -20,9 +20,15 @@ export async function writeFacts(tx: Db, actor: Actor, facts: Fact[]): Promise<v
 
 /** What listeners get of a fact that is committed: the fact, and what it has made stale. */
 export function changesOf(fact: Fact): Change[] {
-  if (fact.type === "deed") return [fact, { type: "changed", topic: "audit", id: null }];
-  if (fact.type === "person.changed" || fact.type === "role.changed")
-    return [fact, { type: "changed", topic: "people", id: fact.person.id }];
+  const { projectId } = fact;
+  if (fact.type === "deed") {
+    return [fact, { type: "changed", topic: "audit", id: null, to: { projectId, permission: "maintain" } }];
+  }
+  if (fact.type === "person.changed" || fact.type === "role.changed") {
+    const { id } = fact.person;
+    const to = projectId === undefined ? undefined : { personId: id, projectId };
+    return [fact, { type: "changed", topic: "people", id, to }];
+  }
   return fact.type === "task.deleted" || fact.type === "person.told"
     ? [fact]
     : [fact, { type: "task", taskId: fact.taskId }];

@@ -42,7 +42,9 @@ test("one key makes one comparison, and one fork", async () => {
   const projectId = await rig.addProject();
   const comparison = { prompt: "Sort it", skipPlan: true, variants: [{}, {}] };
   const compare = () =>
-    once.tasks("comparison", "k", (key) => createComparisons(rig).start(projectId, comparison, undefined, key));
+    once.tasks("comparison", "k", (creationKey) =>
+      createComparisons(rig).start(projectId, comparison, undefined, { creationKey }),
+    );
   const [first, second] = await Promise.all([compare(), compare()]);
   expect(second).toEqual(first);
 

@@ -53,7 +53,8 @@ export async function startRun(
   async function attachments(): Promise<string[]> {
     const [file] = await db.select().from(automationFiles).where(eq(automationFiles.runId, run.id));
     if (!file || !run.fileName) return [];
-    return [(await stored.stage(run.fileName, { size: file.bytes.length, bytes: Readable.from([file.bytes]) })).id];
+    const upload = { size: file.bytes.length, bytes: Readable.from([file.bytes]) };
+    return [(await stored.stage(run.fileName, upload, automation.makerId)).id];
   }
 
   async function prepare(task: StagedTask): Promise<void> {
@@ -70,7 +71,7 @@ export async function startRun(
   }
 
   try {
-    const origin = { by: actorOf(roster, automation), prepare };
+    const origin = { by: actorOf(roster, automation), subject: roster.subjectOf(automation.makerId), prepare };
     await workflow.create(automation.projectId, taskOf(automation, run, await attachments()), origin);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -17,7 +17,12 @@ import { labelOf } from "./label.ts";
 
 export interface Comparisons {
   /** Starts every approach or, if one is refused, none. */
-  start(projectId: string, input: NewComparison, by: Actor, creationKey?: string): Promise<Task[]>;
+  start(
+    projectId: string,
+    input: NewComparison,
+    by: Actor,
+    origin?: Pick<Origin, "subject" | "creationKey">,
+  ): Promise<Task[]>;
   keep(taskId: string, by: Actor): Promise<Kept>;
 }
 
@@ -33,7 +38,7 @@ export function createComparisons({ db, transact, workflow }: Dependencies): Com
       projectId,
       { prompt, title = titleOf(prompt), variants, skipPlan, base, waitsFor, attachments },
       by,
-      creationKey,
+      origin,
     ) {
       const comparisonId = newId();
       const made: Task[] = [];
@@ -57,7 +62,7 @@ export function createComparisons({ db, transact, workflow }: Dependencies): Com
           };
           const approach = storable(`${letter}: ${labelOf(variant, title)}`);
           const prepare: Origin["prepare"] = (task) => placeInComparison(task, comparisonId, approach);
-          made.push(await workflow.create(projectId, input, { by, creationKey, prepare }));
+          made.push(await workflow.create(projectId, input, { ...origin, by, prepare }));
         }
       } catch (error) {
         for (const { id } of made) await workflow.remove(id, by);

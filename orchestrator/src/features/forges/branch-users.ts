@@ -1,3 +1,4 @@
+import { can, NOBODY } from "@deskhand/protocol";
 import { and, eq, inArray, isNull, ne, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
@@ -18,7 +19,12 @@ async function firstIn<Row extends { theirs: RepositoryRow }>({ git }: Needs, ou
 }
 
 /** A cancelled task keeps its branch, since it can be resumed. */
-export async function refuseTaken(needs: Needs, ours: RepositoryRow[], branch: string): Promise<void> {
+export async function refuseTaken(
+  needs: Needs,
+  ours: RepositoryRow[],
+  branch: string,
+  subject = NOBODY,
+): Promise<void> {
   const rows = await needs.db
     .select({ number: tasks.number, stage: tasks.stage, project: projects.name, theirs: repositories })
     .from(tasks)
@@ -28,7 +34,14 @@ export async function refuseTaken(needs: Needs, ours: RepositoryRow[], branch: s
   for (const repository of ours) {
     const user = await firstIn(needs, repository, rows);
     if (!user) continue;
-    const whose = user.theirs.projectId === repository.projectId ? "" : ` of the project ${user.project}`;
+    const isOurs = user.theirs.projectId === repository.projectId;
+    if (!isOurs && !can(subject, "read", user.theirs)) {
+      throw conflict(
+        "branch_in_use",
+        `${branch} is in use elsewhere. Choose another branch, or use it as the task's base.`,
+      );
+    }
+    const whose = isOurs ? "" : ` of the project ${user.project}`;
     const remedy =
       user.stage === "cancelled" ? ", which is cancelled. Resume or delete that task" : ". Give the work to that task";
     throw conflict("branch_in_use", `${branch} is in use by #${user.number}${whose}${remedy}.`);

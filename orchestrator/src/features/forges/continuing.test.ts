@@ -1,4 +1,4 @@
-import type { NewTask } from "@deskhand/protocol";
+import type { NewTask, Subject } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -8,6 +8,7 @@ import { createTestDatabase, type TestDatabase } from "../../host/postgres/testi
 import { type FakePull, people } from "../../services/forges/testing/fake.ts";
 import { branches } from "../../services/git/core/tables.ts";
 import { projects, repositories } from "../../work/projects/tables.ts";
+import { findTask } from "../../work/tasks/queries.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { markRemoved } from "../projects/editing/removal.ts";
@@ -183,8 +184,30 @@ test("a branch that another project uses is refused, however that spells the rep
   const attached = await world.git.attach({ id, url: world.upstream().path, baseBranch: "staging" });
   await db.insert(repositories).values({ id, projectId: id, name: "shop", primary: true, ...attached });
   await db.insert(tasks).values({ id, projectId: id, number: 7, title: "Tax", skipPlan: true, branch: "walt/tax" });
-  await expect(world.take("walt/tax")).rejects.toThrow("walt/tax is in use by #7 of the project Other");
+  const takeAs = (roles: Subject["roles"]) =>
+    world.addTask("Finish it", { continue: "walt/tax" }, { person: { id: "ada", name: "Ada" }, admin: false, roles });
+  await expect(takeAs({ [id]: "viewer" })).rejects.toThrow("walt/tax is in use by #7 of the project Other");
+  await expect(takeAs({})).rejects.toThrow("walt/tax is in use elsewhere.");
   await expect(world.take("staging")).rejects.toThrow("staging is a base branch");
+});
+
+test("the forge's token reaches only trusted repositories of the project, unless an administrator asks", async () => {
+  const world = await start();
+  const { fake, projectId } = world;
+  world.contents.issues[0] = { number: 7, title: "Totals are wrong", text: "No tax." };
+  const ada = { person: { id: "ada", name: "Ada" }, admin: false, roles: { [projectId]: "maintainer" } } as const;
+  const bringIn = (path: string, subject: Subject) => world.addTask(`${fake.url}/${path}/issues/7`, {}, subject);
+  const { id } = await bringIn("team/shop", ada);
+  expect(await findTask(db, id)).toMatchObject({ title: "Totals are wrong" });
+  await expect(bringIn("team/payroll", ada)).rejects.toThrow("only an administrator may bring in its issues");
+
+  const { number } = await world.offer("walt/tax");
+  await db.update(repositories).set({ trusted: false }).where(eq(repositories.projectId, projectId));
+  await expect(bringIn("team/shop", ada)).rejects.toThrow("not a trusted repository");
+  await expect(world.take(`${fake.url}/team/shop/pull/${number}`)).rejects.toThrow(
+    "may not use a forge's shared token",
+  );
+  await bringIn("team/shop", { ...ada, admin: true });
 });
 
 test("a namesake in another of the project's repositories is held to the same rules", async () => {

@@ -31,7 +31,7 @@ export function createContinuing(needs: ContinueNeeds, workflow: Pick<Workflow, 
     const { continueBranches: globs } = await findSettings(db, projectId);
 
     return withBranch(branch, async () => {
-      await refuseTaken(needs, repositories, storable(branch));
+      await refuseTaken(needs, repositories, storable(branch), origin?.subject);
       await git.refresh(projectId);
       // This refuses a branch that is missing, and the one that holds the plans.
       await git.findBase(primary, branch);

@@ -18,7 +18,7 @@ type Needs = Omit<PullsDependencies, "fresh"> & FreshOptions & { forges: Forges;
 /** Its `workflow` also takes a prompt that begins with an issue's address, and a branch to continue. */
 export function pullRequests(needs: Needs): Feature & { workflow: Workflow; openPulls: Pulls["open"] } {
   const { db, transact, git, forges, workflow } = needs;
-  const issues = createIssues(forges, { create: createContinuing(needs, workflow) });
+  const issues = createIssues(db, forges, { create: createContinuing(needs, workflow) });
   const pulls = createPulls({ ...needs, fresh: createFreshener(needs) });
 
   /** What the last token held up can go on with this one. */
@@ -39,10 +39,9 @@ export function pullRequests(needs: Needs): Feature & { workflow: Workflow; open
     }),
     handle(forgeApi.remove, ({ params, actor }) => forges.remove(params.forge, actor).then(done)),
     handle(forgeApi.repositories, ({ params }) => forges.repositories(params.forge)),
-    handle(forgeApi.issue, async ({ params, query }) => {
-      await findProject(db, params.project);
-      return issues.show(query.url);
-    }),
+    handle(forgeApi.issue, async ({ params, query, subject }) =>
+      issues.show((await findProject(db, params.project)).id, query.url, subject),
+    ),
     handle(ownForgeApi.list, ({ subject }) => forges.own.list(personOf(subject).id)),
     handle(ownForgeApi.connect, async ({ params, body, subject, actor }) => {
       const own = await forges.own.connect(personOf(subject).id, params.forge, body.token, actor);

@@ -1,32 +1,50 @@
-import { type Issue, issueUrlOf, MAX_MESSAGE_LENGTH } from "@deskhand/protocol";
+import { type Issue, issueUrlOf, MAX_MESSAGE_LENGTH, NOBODY, type Subject } from "@deskhand/protocol";
+import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import { oneLine, quote } from "../../base/untrusted.ts";
 import { issueOn } from "../../services/forges/clients/address.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
+import { isAdministrator } from "../../work/people/allowed.ts";
+import { repositoriesOf } from "../../work/projects/queries.ts";
 import { taskIssues } from "./tables.ts";
 import { UNTRUSTED } from "./untrusted.ts";
 
 export interface Issues {
-  show(url: string): Promise<Issue>;
+  show(projectId: string, url: string, subject: Subject): Promise<Issue>;
   /** As the workflow's own, but a prompt that begins with the address of an issue on a connected forge brings it in. */
   create: Workflow["create"];
 }
 
+type Place = { forge: string; path: string; number: number };
+
 const MAX_ISSUE_LENGTH = 70_000;
 
-export function createIssues(forges: Pick<Forges, "list" | "ask">, workflow: Pick<Workflow, "create">): Issues {
+export function createIssues(
+  db: Db,
+  forges: Pick<Forges, "list" | "locate" | "ask">,
+  workflow: Pick<Workflow, "create">,
+): Issues {
   function locate(url: string) {
     return forges.list().flatMap((forge) => {
       const found = issueOn(forge, url);
       return found ? [{ forge: forge.name, ...found }] : [];
     })[0];
   }
-  const read = ({ forge, path, number }: { forge: string; path: string; number: number }) =>
-    forges.ask(forge, (client) => client.issue(path, number));
+
+  /** The forge's token opens more than the project's repositories, and only an administrator may use it for the rest. */
+  async function read(projectId: string, { forge, path, number }: Place, subject = NOBODY) {
+    const attached = (await repositoriesOf(db, projectId)).map(forges.locate);
+    const isAttached = attached.some((at) => at?.forge.name === forge && at.path.toLowerCase() === path.toLowerCase());
+    if (!isAttached && !isAdministrator(subject)) {
+      const why = `${path} is not a trusted repository of this project, so only an administrator may bring in its issues.`;
+      throw new UserError("issue_refused", `${why} Paste the issue's text instead.`, { status: 403 });
+    }
+    return forges.ask(forge, (client) => client.issue(path, number));
+  }
 
   return {
-    async show(url) {
+    async show(projectId, url, subject) {
       if (issueUrlOf(url) !== url) {
         throw new UserError(
           "bad_issue_url",
@@ -41,7 +59,7 @@ export function createIssues(forges: Pick<Forges, "list" | "ask">, workflow: Pic
           `That issue is on no connected forge. Connect ${host} in Settings → Forges.`,
         );
       }
-      const { title, open } = await read(place);
+      const { title, open } = await read(projectId, place, subject);
       return { url: place.url, number: place.number, title: oneLine(title, 200), open };
     },
 
@@ -50,7 +68,7 @@ export function createIssues(forges: Pick<Forges, "list" | "ask">, workflow: Pic
       const place = url && locate(url);
       if (!place) return workflow.create(projectId, input, origin);
 
-      const { title, text, author } = await read(place);
+      const { title, text, author } = await read(projectId, place, origin?.subject);
       const own = input.prompt.trimStart().slice(url.length).trim();
       // A page hides HTML comments, so whoever chose this issue has not read them.
       const visible = text.replace(/<!--[\s\S]*?(-->|$)/g, "");

@@ -1,14 +1,23 @@
-import type { Actor, Project, ProjectSettings } from "@deskhand/protocol";
-import { eq, notInArray } from "drizzle-orm";
+import {
+  type Actor,
+  BUILT_IN_PROJECT,
+  can,
+  type Project,
+  type ProjectSettings,
+  type Subject,
+} from "@deskhand/protocol";
+import { eq } from "drizzle-orm";
 import { UserError } from "../../base/errors.ts";
 import type { Action } from "../../base/events/facts.ts";
 import { createLocks } from "../../base/locks.ts";
 import { pairUp } from "../../services/agents/choice.ts";
 import { lockBoard } from "../../work/aggregate/lock.ts";
 import { record } from "../../work/audit/record.ts";
+import { assertCan, inProjects } from "../../work/people/allowed.ts";
 import { lockPeople, takeAllRoles } from "../../work/people/store.ts";
-import { BUILT_IN_IDS } from "../../work/projects/built-in.ts";
-import { findProject, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
+import { findVisibleProject } from "../../work/people/visible.ts";
+import { isBuiltIn } from "../../work/projects/built-in.ts";
+import { findProject, hasName, repositoriesOf, settingsOf } from "../../work/projects/queries.ts";
 import { type ProjectRow, projects, repositories } from "../../work/projects/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { automationsOf } from "../automations/store.ts";
@@ -25,6 +34,7 @@ import {
 import type { Projects, ProjectsDependencies } from "./editing/projects.ts";
 import { createStore, nameTaken } from "./editing/store.ts";
 import { viewOf } from "./editing/view.ts";
+import { asAllowed } from "./editing/vouch.ts";
 import { applyManifest } from "./yaml/apply.ts";
 import { describeLeftOut } from "./yaml/left-out.ts";
 import { readManifest } from "./yaml/read.ts";
@@ -38,7 +48,7 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
 
   const view = async (row: ProjectRow) => viewOf(row, await repositoriesOf(db, row.id));
   const show = async (project: string) => view(await findProject(db, project));
-  const named = async (name: string) => (await db.select().from(projects).where(eq(projects.name, name)))[0];
+  const named = async (name: string) => (await db.select().from(projects).where(hasName(name)))[0];
 
   /** The project is read again once the lock is held. */
   async function withProject<T>(project: string, work: (row: ProjectRow) => Promise<T>): Promise<T> {
@@ -49,12 +59,13 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
   function change(
     project: string,
     by: Actor,
+    subject: Subject | undefined,
     edit: (draft: Draft) => Promise<[Draft, Action, string | null]>,
   ): Promise<Project> {
     return withProject(project, async (row) => {
       const before = await store.load(row);
       const [after, action, text] = await edit(before);
-      await store.save(before, after, { by, action, text });
+      await store.save(before, asAllowed(before, after, subject), { by, action, text });
       return show(row.id);
     });
   }
@@ -90,9 +101,10 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
 
   return {
     show,
-    async list() {
-      const rows = await db.select().from(projects).where(notInArray(projects.id, BUILT_IN_IDS)).orderBy(projects.name);
-      return Promise.all(rows.map(view));
+    async list(subject) {
+      const visible = subject && inProjects(subject, projects.id);
+      const rows = await db.select().from(projects).where(visible).orderBy(projects.name);
+      return Promise.all(rows.filter(({ id }) => !isBuiltIn(id)).map(view));
     },
 
     create: ({ name, repositories, settings }, by) =>
@@ -109,8 +121,8 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
         return show(draft.id);
       }),
 
-    update: (project, { name, settings = {} }, by) =>
-      change(project, by, async (draft) => {
+    update: (project, { name, settings = {} }, by, subject) =>
+      change(project, by, subject, async (draft) => {
         refuse("bad_name", name && nameFault(name));
         const after = await withSettings({ ...draft, name: name ?? draft.name }, settings);
         const changed = [...(name === undefined ? [] : ["name"]), ...Object.keys(settings)];
@@ -127,18 +139,19 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
         for (const mirror of mirrors) await git.detach(mirror.id);
       }),
 
-    addRepository: (project, input, by) =>
-      change(project, by, async (draft) => {
+    addRepository: (project, input, by, subject) =>
+      change(project, by, subject, async (draft) => {
         const after = withRepository(draft, input);
         const added = after.repositories.find(({ id }) => !draft.repositories.some((old) => old.id === id));
         const credential = added?.credential ? ", with a credential" : "";
         return [after, "repository.attach", `Attached the repository ${added?.name}${credential}.`];
       }),
 
-    updateRepository: (project, repository, wanted, by) =>
-      change(project, by, async (draft) => {
+    updateRepository: (project, repository, wanted, by, subject) =>
+      change(project, by, subject, async (draft) => {
         const { id, name } = findRepository(draft, repository);
         const after = withChange(draft, id, wanted);
+        if (wanted.trusted) return [after, "repository.trust", `Trusted the repository ${name}.`];
         if (wanted.credential === undefined) return [after, "repository.change", `Changed the repository ${name}.`];
         return [
           after,
@@ -148,18 +161,23 @@ export function createProjects(dependencies: ProjectsDependencies): Projects {
       }),
 
     removeRepository: (project, repository, by) =>
-      change(project, by, async (draft) => {
+      change(project, by, undefined, async (draft) => {
         const { id, name } = findRepository(draft, repository);
         const text = `Detached the repository ${name}, and forgot any credential for it.`;
         return [withoutRepository(draft, id), "repository.detach", text];
       }),
 
-    async apply({ yaml, ...options }, by) {
+    async apply({ yaml, ...options }, by, subject) {
       const manifest = readManifest(yaml);
-      const apply = (row?: ProjectRow) => applyManifest({ ...dependencies, store }, manifest, row, options, by);
+      const apply = (row?: ProjectRow) =>
+        applyManifest({ ...dependencies, store }, manifest, row, options, by, subject);
       return withName(manifest.name, async () => {
-        const existing = await named(manifest.name);
-        return existing ? withProject(existing.id, apply) : apply();
+        const isOwn = subject && manifest.name === BUILT_IN_PROJECT.name;
+        const existing = await (isOwn ? findVisibleProject(db, subject, manifest.name) : named(manifest.name));
+        // One that is invisible is treated as a new one, which its caller may not add.
+        if (!existing || (subject && !can(subject, "read", { projectId: existing.id }))) return apply();
+        if (subject) assertCan(subject, "maintain", { projectId: existing.id });
+        return withProject(existing.id, apply);
       });
     },
 

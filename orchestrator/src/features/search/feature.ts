@@ -6,7 +6,7 @@ import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import { handle } from "../../base/routes/handler.ts";
 import type { Feature } from "../../work/feature.ts";
-import { findProject } from "../../work/projects/queries.ts";
+import { askedProject } from "../../work/people/visible.ts";
 import { excerptsOf } from "./excerpts.ts";
 import { findTasks, type Search } from "./find.ts";
 import { createIndexer } from "./indexer.ts";
@@ -41,8 +41,8 @@ export function search(needs: Needs): Feature & { find(search: Search): Promise<
     return { matches, complete };
   }
 
-  const route = handle(searchApi.tasks, async ({ query: { project, ...query } }) =>
-    find({ ...query, projectId: project === undefined ? undefined : (await findProject(db, project)).id }),
+  const route = handle(searchApi.tasks, async ({ subject, query: { project, ...query } }) =>
+    find({ ...query, subject, projectId: await askedProject(db, subject, project) }),
   );
   return { find, routes: [route], jobs: [{ name: "search", everyMs: INDEX_MS, atStart: true, run: catchUp }] };
 }

@@ -1,11 +1,15 @@
-import { and, desc, eq, or, type SQL, sql } from "drizzle-orm";
+import type { Subject } from "@deskhand/protocol";
+import { and, type Column, desc, eq, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { inProjects } from "../../work/people/allowed.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { searchTerms } from "./tables.ts";
 import { wantedBy } from "./terms.ts";
 
 export interface Search {
   text: string;
+  /** Keeps it to what they may see. */
+  subject?: Subject;
   projectId?: string;
   limit: number;
 }
@@ -23,6 +27,9 @@ const NEWEST = 300;
 const { taskId, serial, part, split } = searchTerms;
 
 const hasAll = (terms: string[]): SQL => sql`${searchTerms.terms} @@ ${terms.join(" & ")}::tsquery`;
+
+const within = ({ subject, projectId }: Search, column: Column) =>
+  and(subject && inProjects(subject, column), projectId === undefined ? undefined : eq(column, projectId));
 
 /** The task of that number or id, then those whose title has every word, then the rest. Each kind is newest first. */
 export async function findTasks(db: Db, search: Search): Promise<Hit[]> {
@@ -43,13 +50,14 @@ export async function findTasks(db: Db, search: Search): Promise<Hit[]> {
   });
 }
 
-function named(db: Db, { text, projectId, limit }: Search): Promise<Row[]> {
+function named(db: Db, search: Search): Promise<Row[]> {
+  const { text, limit } = search;
   const number = /^#?(\d{1,9})$/.exec(text)?.[1];
   const isNamed = or(eq(tasks.id, text), number === undefined ? undefined : eq(tasks.number, Number(number)));
   return db
     .select({ id: tasks.id, serial: tasks.serial })
     .from(tasks)
-    .where(and(isNamed, eq(tasks.trial, false), projectId === undefined ? undefined : eq(tasks.projectId, projectId)))
+    .where(and(isNamed, eq(tasks.trial, false), within(search, tasks.projectId)))
     .orderBy(desc(tasks.serial))
     .limit(limit);
 }
@@ -67,12 +75,11 @@ function acrossParts(db: Db, terms: string[], search: Search): Promise<Row[]> {
 }
 
 /** `candidates` ends in a limit or an offset, which makes Postgres choose them first, by their own index. */
-function newestOf(db: Db, candidates: SQL, { projectId, limit }: Search, words?: SQL): Promise<Row[]> {
-  const inProject = projectId === undefined ? undefined : eq(searchTerms.projectId, projectId);
+function newestOf(db: Db, candidates: SQL, search: Search, words?: SQL): Promise<Row[]> {
   return db
     .select({ id: sql<string>`task_id`, serial: sql`serial`.mapWith(Number) })
     .from(sql`(select * from ${searchTerms} ${candidates}) as search_terms`)
-    .where(and(eq(part, 0), inProject, words))
+    .where(and(eq(part, 0), within(search, searchTerms.projectId), words))
     .orderBy(desc(serial))
-    .limit(limit);
+    .limit(search.limit);
 }

@@ -3,16 +3,16 @@ import { sessionFileApi, sockets, WatchEvent, WatchRequest } from "@deskhand/pro
 import { exactly, lineBatches, readBundle, type StreamRequest } from "@deskhand/protocol/link";
 import type { Span } from "../../base/bucket/span.ts";
 import type { Db } from "../../base/db/db.ts";
-import { conflict, UserError } from "../../base/errors.ts";
+import { conflict, notFound, UserError } from "../../base/errors.ts";
 import { closing } from "../../base/routes/bridge.ts";
 import { handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import { readInput } from "../../base/routes/input.ts";
 import type { Capacity } from "../../engine/capacity/capacity.ts";
 import type { Reach } from "../../engine/sandboxes/reach.ts";
+import { readableFiles } from "../../services/files/access.ts";
 import { sendFile, sendZip } from "../../services/files/download.ts";
 import type { Grants } from "../../services/files/grants.ts";
 import { nameOf, quoted } from "../../services/files/paths.ts";
-import { findFile } from "../../services/files/queries.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
 
@@ -68,8 +68,10 @@ export function sessionFiles({ db, reach, grants, capacity }: Dependencies): Fea
         });
       return sendFile(exchange, { name, size, tag: `${size}-${modifiedAt}`, read }, query.download);
     }),
-    handle(sessionFileApi.transfer, async ({ params, body, signal }) => {
-      const { id, path } = await findFile(db, body.file);
+    handle(sessionFileApi.transfer, async ({ params, body, signal, subject }) => {
+      const [file] = await readableFiles(db, subject, [body.file]);
+      if (!file) throw notFound("file", body.file);
+      const { id, path } = file;
       return copying(params.task, signal, (link) =>
         grants.during(params.task, id, () => link.call("fetchInput", { id, path: nameOf(path) }, COPY_TIMEOUT_MS)),
       );

@@ -1,9 +1,10 @@
-import type { fileApi, StoredFile } from "@deskhand/protocol";
+import type { fileApi, StoredFile, Subject } from "@deskhand/protocol";
 import { and, desc, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
-import { findProject } from "../../work/projects/queries.ts";
+import { inProjects } from "../../work/people/allowed.ts";
+import { askedProject } from "../../work/people/visible.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { files } from "./tables.ts";
 import { viewsOf } from "./view.ts";
@@ -21,9 +22,11 @@ const folded = (text: SQLWrapper | string) => sql`lower(normalize(${text}, NFKD)
 
 export async function searchLibrary(
   db: Db,
+  subject: Subject,
   { search, project, after, limit }: Search,
 ): Promise<{ entries: StoredFile[]; next: string | null }> {
   const words = search.split(/\s+/).filter(Boolean);
+  const projectId = await askedProject(db, subject, project);
   const found = await db
     .select({ row: files })
     .from(files)
@@ -32,7 +35,8 @@ export async function searchLibrary(
       and(
         sql`${files.output}`,
         eq(tasks.trial, false),
-        project === undefined ? undefined : eq(files.storeId, (await findProject(db, project)).id),
+        inProjects(subject, files.storeId),
+        projectId === undefined ? undefined : eq(files.storeId, projectId),
         after === undefined ? undefined : olderThan(after),
         ...words.map((word) => sql`strpos(${folded(searched)}, ${folded(word)}) > 0`),
       ),

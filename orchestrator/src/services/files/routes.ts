@@ -1,10 +1,12 @@
 import { fileApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
+import { personOf } from "../../work/people/allowed.ts";
+import { findWritableScope, readableFiles } from "./access.ts";
 import { type Exchange, sendFile, sendZip } from "./download.ts";
 import { searchLibrary } from "./library.ts";
 import { nameOf, readPath } from "./paths.ts";
-import { filesWithIds, findAt, findFile, pageOf } from "./queries.ts";
+import { findAt, findFile, pageOf } from "./queries.ts";
 import { uploadOf } from "./receive.ts";
 import { findScope } from "./scopes.ts";
 import type { StoredFiles, Top } from "./stored.ts";
@@ -38,9 +40,9 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
       const scope = await findScope(db, params.scope);
       return viewOf(db, await stored.makeFolder(scope, body.path), scope);
     }),
-    handle(fileApi.move, async ({ params, body }) => {
+    handle(fileApi.move, async ({ params, body, subject }) => {
       const from = await findScope(db, params.scope);
-      const to = body.toScope === undefined ? from : await findScope(db, body.toScope);
+      const to = body.toScope === undefined ? from : await findWritableScope(db, subject, body.toScope);
       return viewOf(db, await stored.move(from, body.from, to, body.to, { guardLibrary: body.guardLibrary }), to);
     }),
     handle(fileApi.zip, async ({ params, query, ...exchange }) => {
@@ -49,11 +51,11 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
       return zip(exchange, readPath(query.path) === "" ? root : await findAt(db, scope, query.path));
     }),
     handle(fileApi.limits, async ({ params }) => stored.limits(await findScope(db, params.scope))),
-    handle(fileApi.stage, async ({ query, request }) =>
-      viewOf(db, await stored.stage(query.path, uploadOf(request.raw))),
+    handle(fileApi.stage, async ({ query, request, subject }) =>
+      viewOf(db, await stored.stage(query.path, uploadOf(request.raw), personOf(subject).id)),
     ),
     handle(fileApi.show, async ({ params }) => viewOf(db, await findFile(db, params.file))),
-    handle(fileApi.lookUp, async ({ body }) => viewsOf(db, await filesWithIds(db, body.ids))),
+    handle(fileApi.lookUp, async ({ body, subject }) => viewsOf(db, await readableFiles(db, subject, body.ids))),
     handle(fileApi.content, async ({ params, query, ...exchange }) => {
       const row = await findFile(db, params.file);
       if (!row.isFile) return zip(exchange, row);
@@ -63,6 +65,6 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
     }),
     handle(fileApi.versions, ({ params, query }) => stored.versions(params.file, query)),
     handle(fileApi.restore, async ({ params, body }) => viewOf(db, await stored.restore(params.file, body.version))),
-    handle(fileApi.library, ({ query }) => searchLibrary(db, query)),
+    handle(fileApi.library, ({ query, subject }) => searchLibrary(db, subject, query)),
   ];
 }

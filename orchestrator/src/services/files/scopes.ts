@@ -1,6 +1,7 @@
-import { scopes, TASKS_FOLDER } from "@deskhand/protocol";
+import { FIRST_PERSON, scopes, TASKS_FOLDER } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
+import { newId } from "../../base/ids.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { FileRow } from "./tables.ts";
@@ -24,6 +25,12 @@ export function projectScope(projectId: string): Scope {
 export function taskScope(projectId: string, taskId: string): Scope {
   return { storeId: projectId, projectId, taskId, root: `${TASKS_FOLDER}/${taskId}` };
 }
+
+/** Where one upload waits. It is its person's alone. */
+export const uploadScope = (personId: string): Scope => ({ ...UPLOADS, root: `${personId}.${newId()}` });
+
+/** An upload that names nobody is older than people. */
+export const uploaderOf = ({ root }: Scope): string => /^(.+)\./.exec(root)?.[1] ?? FIRST_PERSON;
 
 export async function findScope(db: Db, name: string): Promise<Scope> {
   if (name === scopes.installation) return INSTALLATION;

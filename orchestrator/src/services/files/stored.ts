@@ -6,14 +6,13 @@ import type { Span } from "../../base/bucket/span.ts";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
-import { newId } from "../../base/ids.ts";
 import { type Content, type Contents, withHash } from "./contents.ts";
 import { joinPath, readNewPath, relativeTo } from "./paths.ts";
 import { below, findFile, rowAt, walk } from "./queries.ts";
 import { bytesOf, MB, quotaOf } from "./quota.ts";
 import { type MoveOptions, move, remove } from "./rearrange.ts";
 import { receive, type Upload } from "./receive.ts";
-import { type Scope, scopeOf, UPLOADS } from "./scopes.ts";
+import { type Scope, scopeOf, uploadScope } from "./scopes.ts";
 import { type FileRow, files, fileVersions } from "./tables.ts";
 import { ensureFolder, lockFiles, taken, writeFile } from "./tree.ts";
 
@@ -24,7 +23,7 @@ export type Around = (unit: Unit, write: () => Promise<FileRow>) => Promise<File
 export interface StoredFiles {
   put(scope: Scope, path: string, upload: Upload, around?: Around): Promise<FileRow>;
   /** Keeps an upload for a message that is still being written. */
-  stage(path: string, upload: Upload): Promise<FileRow>;
+  stage(path: string, upload: Upload, personId: string): Promise<FileRow>;
   makeFolder(scope: Scope, path: string): Promise<FileRow>;
   move(from: Scope, fromPath: string, to: Scope, toPath: string, options?: MoveOptions): Promise<FileRow>;
   /** Renames a row within its scope, unless it has left its place since it was read. */
@@ -102,7 +101,7 @@ export function createStoredFiles({ db, transact, contents, settings, collectSoo
   return {
     put,
     read,
-    stage: (path, upload) => put({ ...UPLOADS, root: newId() }, path, upload),
+    stage: (path, upload, personId) => put(uploadScope(personId), path, upload),
     makeFolder: (scope, path) => locked((unit) => ensureFolder(unit, scope, joinPath(scope.root, readNewPath(path)))),
     move: (...places) => locked((unit) => move(unit, ...places)),
     moveIfAt: (row, scope, toPath) =>

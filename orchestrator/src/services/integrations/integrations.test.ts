@@ -2,6 +2,7 @@ import type { IntegrationAccess } from "@deskhand/protocol";
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { DESKHAND } from "../../base/events/facts.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import { createWorld, noProxy, recordNotices, serve, serveGateway } from "../web/testing/world.ts";
 import { createIntegrationService } from "./create-integrations.ts";
@@ -38,7 +39,7 @@ async function project() {
   return {
     ...{ tracker, service, id, notices, post, consent },
     connect: (access: IntegrationAccess = { kind: "token", token: tracker.token }, path = "/mcp") =>
-      service.connect(id, "tracker", { url: tracker.url + path, access }),
+      service.connect(id, "tracker", { url: tracker.url + path, access }, DESKHAND, true),
     call: (tool: string, input = {}) => post(JSON.stringify({ integration: "tracker", tool, input })),
     offer: () => service.relay.offer({ id: caller.taskId, projectId: id }),
     shown: async () => (await service.list(id))[0],
@@ -253,6 +254,29 @@ test("a sign-in that is declined, answered by another server or led astray says 
   tracker.oauth.clients.set("ours", CALLBACK);
   await connect({ kind: "oauth", clientId: "ours" });
   expect(await problemOf({})).toBeNull();
+});
+
+test("only an administrator connects a private address, though a maintainer may replace its token", async () => {
+  const { service, tracker, id, connect } = await project();
+  const input = { url: `${tracker.url}/mcp`, access: { kind: "token", token: tracker.token } } as const;
+  const asMaintainer = (url = input.url) => service.connect(id, "tracker", { ...input, url }, DESKHAND, false);
+  await expect(asMaintainer()).rejects.toThrow("only an administrator may connect");
+  await connect();
+  await asMaintainer();
+  await expect(asMaintainer(`${tracker.url}/other`)).rejects.toThrow("only an administrator may connect");
+});
+
+test("an untrusted address is checked at every request, so a name cannot turn private later", async () => {
+  const answers = [["93.184.216.34"], ["10.0.0.1"]];
+  const dialled: string[][] = [];
+  const network = {
+    resolve: async () => answers.shift() ?? [],
+    dial: (addresses: string[]) => Promise.reject(new Error(`Nothing is dialled ${dialled.push(addresses)}`)),
+  };
+  const ask = () => createFetch({ settings, network }, "https://a.invalid", false)("https://a.invalid");
+  await expect(ask()).rejects.toThrow("Nothing is dialled");
+  await expect(ask()).rejects.toThrow("is a private address");
+  expect(dialled).toEqual([["93.184.216.34"]]);
 });
 
 test("a host that is not private is never asked over plain HTTP", async () => {

@@ -13,8 +13,11 @@ import { integrations, toolsOf } from "./tables.ts";
 /** `project` is a project's id or name. */
 export interface Integrations {
   list(project: string): Promise<Integration[]>;
-  /** Nothing is stored unless the server lists its tools. With OAuth that has to wait for the sign-in. */
-  connect(project: string, name: string, input: NewIntegration, by: Actor): Promise<Integration>;
+  /**
+   * Nothing is stored unless the server lists its tools. With OAuth that has to wait for the sign-in.
+   * The address may be private if an administrator `vouches` for it, or has done so before.
+   */
+  connect(project: string, name: string, input: NewIntegration, by: Actor, vouches: boolean): Promise<Integration>;
   check(project: string, name: string): Promise<Integration>;
   setTool(project: string, name: string, tool: { name: string; enabled: boolean }, by: Actor): Promise<Integration>;
   remove(project: string, name: string, by: Actor): Promise<void>;
@@ -52,23 +55,26 @@ export function createIntegrations(db: Db, store: Store): Integrations {
   return {
     list: async (project) => (await store.all((await findProject(db, project)).id)).map(store.present),
 
-    async connect(project, name, input, by) {
+    async connect(project, name, input, by, vouches) {
       const { id: projectId } = await findProject(db, project);
       const fault = IntegrationName.safeParse(name).error?.issues[0]?.message;
       if (fault) throw new UserError("bad_integration_name", `${fault}.`);
       const url = readAddress(input.url);
       const held = readAccess(input.access);
       await store.refuseRepositoryToken(held);
-      const others = (await store.all(projectId)).filter((row) => row.name !== name);
+      const all = await store.all(projectId);
+      const trusted = vouches || all.some((row) => row.trusted && row.url === url);
+      const others = all.filter((row) => row.name !== name);
       if (others.length >= MAX_INTEGRATIONS) {
         throw new UserError("too_many_integrations", `A project may have ${MAX_INTEGRATIONS} integrations.`);
       }
       const holder = { read: async () => held, change: async () => held };
       const tools =
-        held.access.kind === "oauth" ? null : await (await store.remotes()).listTools({ url, trusted: true, holder });
+        held.access.kind === "oauth" ? null : await (await store.remotes()).listTools({ url, trusted, holder });
       const fields = {
         id: newId(),
         url,
+        trusted,
         credential: store.seal(held),
         tools: JSON.stringify(tools ?? []),
         problem: null,

@@ -1,5 +1,6 @@
 import { integrationApi, pathOf } from "@deskhand/protocol";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
+import { isAdministrator } from "../../work/people/allowed.ts";
 import type { Integrations } from "./integrations.ts";
 import type { SignIn } from "./sign-in.ts";
 
@@ -10,8 +11,8 @@ export function integrationRoutes(
 ): Handler[] {
   return [
     handle(integrationApi.list, ({ params }) => integrations.list(params.project)),
-    handle(integrationApi.connect, ({ params, body, actor }) =>
-      integrations.connect(params.project, params.integration, body, actor),
+    handle(integrationApi.connect, ({ params, body, actor, subject }) =>
+      integrations.connect(params.project, params.integration, body, actor, isAdministrator(subject)),
     ),
     handle(integrationApi.signIn, async ({ params, request }) => {
       const callback = (publicUrl ?? `http://${request.host}`) + pathOf(integrationApi.callback);

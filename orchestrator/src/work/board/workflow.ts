@@ -1,4 +1,4 @@
-import type { Actor, Entry, NewMessage, NewTask, Task, TaskChange } from "@deskhand/protocol";
+import type { Actor, Entry, NewMessage, NewTask, Subject, Task, TaskChange } from "@deskhand/protocol";
 import type { StagedTask } from "../aggregate/lock.ts";
 
 export interface Conflict {
@@ -43,6 +43,8 @@ export interface Workflow {
 export interface Origin {
   id?: string;
   by?: Actor;
+  /** What they may see and use. Without it, nothing outside the task's project is read or named for them. */
+  subject?: Subject;
   creationKey?: string;
   /** When all of them were asked for, so that one fetch since then serves each. */
   askedAt?: Date;

@@ -1,5 +1,14 @@
-import { can, type Permission, type Person, projectsOf, roleFor, type Subject, type Thing } from "@deskhand/protocol";
-import { type Column, inArray, type SQL } from "drizzle-orm";
+import {
+  BUILT_IN_PROJECT,
+  can,
+  type Permission,
+  type Person,
+  projectsOf,
+  roleFor,
+  type Subject,
+  type Thing,
+} from "@deskhand/protocol";
+import { type Column, inArray, notLike, or, type SQL } from "drizzle-orm";
 import { UserError } from "../../base/errors.ts";
 
 export const forbidden = (message: string): UserError => new UserError("forbidden", message, { status: 403 });
@@ -12,9 +21,11 @@ export function personOf({ person }: Subject): Person {
 
 /** The condition that keeps a list to what its caller may see. `column` holds a project's id. */
 export function inProjects(subject: Subject, column: Column, permission: Permission = "read"): SQL | undefined {
-  const ids = projectsOf(subject, permission);
-  return ids === "all" ? undefined : inArray(column, ids);
+  const { ids, all } = projectsOf(subject, permission);
+  return or(inArray(column, ids), all ? notLike(column, `${BUILT_IN_PROJECT.id}%`) : undefined);
 }
+
+export const isAdministrator = (subject: Subject): boolean => can(subject, "administer", "installation");
 
 /** For a thing that the subject is known to see: a refusal says that it exists. */
 export function assertCan(subject: Subject, permission: Permission, thing: Thing): void {

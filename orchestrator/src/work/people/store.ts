@@ -1,10 +1,11 @@
-import type { Member, Role } from "@deskhand/protocol";
+import { isQuickTasks, type Member, type Role } from "@deskhand/protocol";
 import { and, eq, isNull, ne, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
 import type { Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { record } from "../audit/record.ts";
+import { ensureQuickTasks } from "../projects/built-in.ts";
 import { asPerson, findUser, isNamed, membersOf } from "./queries.ts";
 import { members, type UserRow, users } from "./tables.ts";
 
@@ -43,6 +44,7 @@ export async function addPerson(unit: Unit, details: Details & { name: string })
   await lockPeople(unit.tx);
   await assertFree(unit.tx, user);
   await unit.tx.insert(users).values(user);
+  await ensureQuickTasks(unit.tx, user.id);
   await record(unit, "person.add", `Added ${name}${admin ? ", as an administrator" : ""}.`);
   return announce(unit, user);
 }
@@ -81,6 +83,9 @@ export async function setRole(
   role: Role,
   { fromGroup = false } = {},
 ): Promise<Member> {
+  if (isQuickTasks(projectId)) {
+    throw conflict("built_in", "Quick tasks is one person's own, and has no members. Share a project instead.");
+  }
   const person = asPerson(await lockUser(unit.tx, idOrName));
   const [was] = await unit.tx.delete(members).where(membership(projectId, person.id)).returning();
   await unit.tx.insert(members).values({ projectId, userId: person.id, role, fromGroup });

@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT } from "@deskhand/protocol";
+import { BUILT_IN_PROJECT, isQuickTasks, quickTasksOf } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import { projects } from "./tables.ts";
 
@@ -6,11 +6,11 @@ import { projects } from "./tables.ts";
 export const TRIAL_PROJECT = { id: "_provider-tests", name: "(provider tests)" } as const;
 
 /** The projects that no person added. */
-export const BUILT_IN_IDS = [BUILT_IN_PROJECT.id, TRIAL_PROJECT.id];
+export const isBuiltIn = (id: string): boolean => isQuickTasks(id) || id === TRIAL_PROJECT.id;
 
-export async function ensureBuiltInProject(db: Db): Promise<void> {
+export async function ensureQuickTasks(db: Db, personId: string): Promise<void> {
   await db
     .insert(projects)
-    .values({ ...BUILT_IN_PROJECT, settings: { record: true } })
+    .values({ id: quickTasksOf(personId), name: BUILT_IN_PROJECT.name, settings: { record: true } })
     .onConflictDoNothing();
 }

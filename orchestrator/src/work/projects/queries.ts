@@ -1,14 +1,18 @@
-import { defaultProjectSettings, type ProjectSettings } from "@deskhand/protocol";
-import { and, desc, eq, isNull, or } from "drizzle-orm";
+import { BUILT_IN_PROJECT, defaultProjectSettings, type ProjectSettings } from "@deskhand/protocol";
+import { and, desc, eq, isNull, notLike, or, type SQL } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { type ProjectRow, projects, type RepositoryRow, repositories } from "./tables.ts";
+
+/** Everyone's Quick tasks has one name, by which only the first person's is found. */
+export const hasName = (name: string): SQL | undefined =>
+  and(eq(projects.name, name), notLike(projects.id, `${BUILT_IN_PROJECT.id}-%`));
 
 export async function findProject(db: Db, idOrName: string): Promise<ProjectRow> {
   const found = await db
     .select()
     .from(projects)
-    .where(or(eq(projects.id, idOrName), eq(projects.name, idOrName)));
+    .where(or(eq(projects.id, idOrName), hasName(idOrName)));
   const project = found.find(({ id }) => id === idOrName) ?? found[0];
   if (!project) throw notFound("project", idOrName);
   return project;

@@ -1,4 +1,12 @@
-import { BUILT_IN_PROJECT, fileApi, type StoredFile, scopes, TASKS_FOLDER, type Task } from "@deskhand/protocol";
+import {
+  BUILT_IN_PROJECT,
+  fileApi,
+  isQuickTasks,
+  type StoredFile,
+  scopes,
+  TASKS_FOLDER,
+  type Task,
+} from "@deskhand/protocol";
 import { api, keys } from "../../data/index.ts";
 import { type Crumb, crumbsOf, parentOf } from "./file-paths.ts";
 import { type Listing, useListing } from "./use-listing.ts";
@@ -11,7 +19,7 @@ export interface Store {
 }
 
 export function storesOf({ id, projectId }: Task): [Store, ...Store[]] {
-  const shared = projectId === BUILT_IN_PROJECT.id ? BUILT_IN_PROJECT.name : "Project";
+  const shared = isQuickTasks(projectId) ? BUILT_IN_PROJECT.name : "Project";
   return [
     { value: "task", label: "This task", scope: scopes.task(id) },
     { value: "project", label: shared, scope: scopes.project(projectId) },

@@ -1,14 +1,15 @@
-import { BUILT_IN_PROJECT } from "@deskhand/protocol";
+import { BUILT_IN_PROJECT, quickTasksOf } from "@deskhand/protocol";
 import { Inbox, Settings } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTasks } from "../../data/index.ts";
+import { useMe, useTasks } from "../../data/index.ts";
 import { Empty, LinkButton, PageHeader, Pending } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { TaskBox } from "./task-box.tsx";
 import { TaskList } from "./task-list.tsx";
 
 function Tasks(): ReactNode {
-  const { data: tasks, error, refetch } = useTasks(BUILT_IN_PROJECT.id);
+  const person = useMe().data?.person;
+  const { data: tasks, error, refetch } = useTasks(quickTasksOf(person?.id ?? ""), person !== undefined);
   if (!tasks) return <Pending error={error} onRetry={refetch} />;
   return tasks.length > 0 ? <TaskList tasks={tasks} projects={[]} /> : <Empty icon={Inbox} title="No tasks yet" />;
 }

@@ -1,7 +1,7 @@
 import { type Project, projectApi, type Repository } from "@deskhand/protocol";
-import { Ellipsis, FolderGit2, GitBranch, KeyRound, Plus, Star, Trash2 } from "lucide-react";
+import { Ellipsis, FolderGit2, GitBranch, KeyRound, Plus, ShieldCheck, Star, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api } from "../../data/index.ts";
+import { api, useCan } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, DialogButton, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
@@ -9,9 +9,10 @@ import { Branches } from "./branches.tsx";
 import { RepositoryDialog } from "./repository-dialog.tsx";
 
 function Attached({ project, repository }: { project: Project; repository: Repository }): ReactNode {
-  const [dialog, setDialog] = useState<"edit" | "primary" | "remove" | null>(null);
+  const [dialog, setDialog] = useState<"edit" | "primary" | "trust" | "remove" | null>(null);
   const close = () => setDialog(null);
-  const { name, url, baseBranch, primary, credential, problem } = repository;
+  const { name, url, baseBranch, primary, credential, trusted, problem } = repository;
+  const mayTrust = useCan("administer", "installation");
   const keptHere =
     primary && project.settings.specs === "deskhand"
       ? " Its startup script is kept only in Deskhand, so copy that first."
@@ -27,9 +28,19 @@ function Attached({ project, repository }: { project: Project; repository: Repos
             <span className="truncate">{baseBranch}</span>
           </Badge>
           {credential !== "none" && <Badge icon={KeyRound}>{credential === "ssh" ? "SSH key" : "Token"}</Badge>}
+          {!trusted && <Badge tone="warning">Not trusted</Badge>}
         </>
       }
-      detail={<span className="font-mono">{url}</span>}
+      detail={
+        <>
+          <span className="font-mono">{url}</span>
+          {!trusted && (
+            <span className="block">
+              It is reached only with its own credential, and has no pull requests until an administrator trusts it.
+            </span>
+          )}
+        </>
+      }
       actions={
         <>
           <Button size="sm" aria-label={`Edit ${name}`} onClick={() => setDialog("edit")}>
@@ -39,6 +50,11 @@ function Attached({ project, repository }: { project: Project; repository: Repos
             <MenuItem icon={Star} disabled={primary} onSelect={() => setDialog("primary")}>
               Make primary…
             </MenuItem>
+            {!trusted && mayTrust && (
+              <MenuItem icon={ShieldCheck} onSelect={() => setDialog("trust")}>
+                Trust…
+              </MenuItem>
+            )}
             <MenuItem icon={Trash2} danger onSelect={() => setDialog("remove")}>
               Remove…
             </MenuItem>
@@ -56,6 +72,15 @@ function Attached({ project, repository }: { project: Project; repository: Repos
         description="New tasks will start in it, with their plans and the startup script on its helix-specs branch. Earlier tasks keep their plans."
         confirmLabel="Make primary"
         onConfirm={() => api.call(projectApi.updateRepository, { ...target, body: { primary: true } })}
+      />
+      <ConfirmDialog
+        open={dialog === "trust"}
+        onClose={close}
+        danger={false}
+        title={`Trust ${name}?`}
+        description={`This project's members will reach ${url} with the forge's shared token or the server's own git login, even if its address is private.`}
+        confirmLabel="Trust repository"
+        onConfirm={() => api.call(projectApi.updateRepository, { ...target, body: { trusted: true } })}
       />
       <ConfirmDialog
         open={dialog === "remove"}

@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT, type Project } from "@deskhand/protocol";
+import { isQuickTasks, type Project } from "@deskhand/protocol";
 import {
   Bot,
   Columns3,
@@ -45,7 +45,7 @@ import { Yaml } from "./yaml.tsx";
 function Sandbox({ project }: { project: Project }): ReactNode {
   return (
     <>
-      {project.id !== BUILT_IN_PROJECT.id && (
+      {!isQuickTasks(project.id) && (
         <>
           <ScriptCard project={project} kind="startup">
             <Prepare projectId={project.id} />
@@ -86,7 +86,7 @@ const builtInSections = sections.filter(({ id }) =>
 
 function useSections() {
   const { projectId, section } = usePlace();
-  const offered = projectId === BUILT_IN_PROJECT.id ? builtInSections : sections;
+  const offered = isQuickTasks(projectId) ? builtInSections : sections;
   return { projectId, project: useProject(projectId), offered, section: section || offered[0]?.id };
 }
 

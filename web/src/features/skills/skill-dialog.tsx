@@ -1,7 +1,7 @@
 import { BUILT_IN_PROJECT, type Skill, skillApi } from "@deskhand/protocol";
 import { lazy, type ReactNode, Suspense } from "react";
 import { formatBytes } from "../../data/format/format.ts";
-import { keys, useCall, useProjects, useReply } from "../../data/index.ts";
+import { keys, useCall, useProject, useProjects, useReply } from "../../data/index.ts";
 import { Dialog, type DialogState, ErrorText, Loading, Switch } from "../../ui/index.ts";
 import { SkillSecrets } from "./skill-secrets.tsx";
 
@@ -17,7 +17,7 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
 }
 
 function Projects({ skill }: { skill: Skill }): ReactNode {
-  const known = [BUILT_IN_PROJECT, ...(useProjects().data ?? [])];
+  const known = [useProject(BUILT_IN_PROJECT.id).data ?? [], useProjects().data ?? []].flat();
   // Quick clicks are sent in order, and each builds on the one before.
   const update = useCall(skillApi.update, { scope: { id: `skill-${skill.name}` } });
   const chosen = update.variables && !update.isError ? update.variables.body.projects : skill.projects;

@@ -1,6 +1,6 @@
 "use client";
 
-import { BUILT_IN_PROJECT, type Task } from "@deskhand/protocol";
+import { isQuickTasks, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { SearchX } from "lucide-react";
 import { useSelectedLayoutSegment } from "next/navigation";
@@ -33,9 +33,7 @@ function TaskView({ task, children }: { task: Task; children: ReactNode }): Reac
         <PageHeader
           title={task.title}
           parent={
-            project && project.id !== BUILT_IN_PROJECT.id
-              ? { label: project.name, href: paths.project(project.id) }
-              : undefined
+            project && !isQuickTasks(project.id) ? { label: project.name, href: paths.project(project.id) } : undefined
           }
           subtitle={
             <>

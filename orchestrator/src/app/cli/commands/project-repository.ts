@@ -10,6 +10,7 @@ interface RepositoryOptions extends CredentialOptions {
   branch?: string;
   primary?: true;
   forgetCredential?: true;
+  trust?: true;
 }
 
 export function addRepository(parent: Command, { server, show }: Context): void {
@@ -31,9 +32,10 @@ export function addRepository(parent: Command, { server, show }: Context): void 
   withOptions(repo.command("set <project> <repository>"))
     .description(projectApi.updateRepository.summary)
     .addOption(new Option("--forget-credential", "remove its token or key").conflicts(["tokenFile", "sshKeyFile"]))
+    .option("--trust", "as an administrator, let it use a private address and the server's credentials")
     .action(async (project: string, repository: string, options: RepositoryOptions) => {
       const credential = options.forgetCredential ? null : await readCredential(options);
-      const body = { baseBranch: options.branch, primary: options.primary, credential };
+      const body = { baseBranch: options.branch, primary: options.primary, credential, trusted: options.trust };
       await show(projectApi.updateRepository, { project, repository, body }, describeProject);
     });
 

@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT, projectApi, type Skill, skillApi } from "@deskhand/protocol";
+import { projectApi, projectNameOf, type Skill, skillApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { readSecret } from "../../client/credential.ts";
@@ -11,8 +11,8 @@ export function addSkill(program: Command, { output, server, show }: Context): v
   const command = program.command("skill").description("Manage skills: folders in the Agent Skills format");
 
   async function projectNamer(): Promise<(skill: Skill) => string> {
-    const known = [BUILT_IN_PROJECT, ...(await server().call(projectApi.list, {}))];
-    const nameOf = (id: string) => known.find((project) => project.id === id)?.name ?? id;
+    const known = await server().call(projectApi.list, {});
+    const nameOf = (id: string) => projectNameOf(known, id) || id;
     return ({ projects }) => (projects === null ? "all" : projects.map(nameOf).join(", ") || "none");
   }
 

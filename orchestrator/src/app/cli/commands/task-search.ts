@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT, projectApi, searchApi } from "@deskhand/protocol";
+import { projectApi, projectNameOf, searchApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { allowDashText } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
@@ -17,9 +17,8 @@ export function addSearch(task: Command, { output, server, args }: Context): voi
         server().call(projectApi.list, {}),
       ]);
       if (!found.complete) output.warn("Threads are still being indexed, so some tasks may be missing.");
-      const names = new Map([BUILT_IN_PROJECT, ...projects].map(({ id, name }) => [id, name]));
       const rows = found.matches.map(({ task: { id, projectId, stage, title }, excerpt }) => [
-        ...[id, names.get(projectId) ?? "", stage, title],
+        ...[id, projectNameOf(projects, projectId), stage, title],
         excerpt ?? "",
       ]);
       output.result(found, () =>

@@ -1,5 +1,4 @@
 import {
-  BUILT_IN_PROJECT,
   describeBudget,
   describeResult,
   type Entry,
@@ -9,6 +8,7 @@ import {
   type ProjectDetail,
   type PullRequest,
   permissionState,
+  projectNameOf,
   pullName,
   type Sandbox,
   sumUpChecks,
@@ -67,8 +67,13 @@ function describePull(pull: PullRequest): [string, string | null][] {
 
 export function describeTasks(tasks: Task[], projects: Project[]): string {
   if (tasks.length === 0) return 'No tasks. Add one with "deskhand task new PROJECT TEXT".';
-  const names = new Map([BUILT_IN_PROJECT, ...projects].map(({ id, name }) => [id, name]));
-  const row = (task: Task) => [task.id, names.get(task.projectId) ?? "", task.stage, task.sandbox.state, task.title];
+  const row = (task: Task) => [
+    task.id,
+    projectNameOf(projects, task.projectId),
+    task.stage,
+    task.sandbox.state,
+    task.title,
+  ];
   return table([["ID", "PROJECT", "STAGE", "SANDBOX", "TITLE"], ...tasks.map(row)]);
 }
 
@@ -129,8 +134,13 @@ export function describeProject(project: Project | ProjectDetail): string {
   const { settings } = project;
   const limits = Object.entries(settings.wipLimits).filter(([, limit]) => limit !== null);
   const repositories = project.repositories.flatMap((repository): [string, string | null][] => {
-    const { name, url, baseBranch, primary, credential, problem } = repository;
-    const notes = [baseBranch, primary && "primary", credential !== "none" && credential].filter(Boolean);
+    const { name, url, baseBranch, primary, credential, trusted, problem } = repository;
+    const notes = [
+      baseBranch,
+      primary && "primary",
+      credential !== "none" && credential,
+      trusted === false && "not trusted",
+    ].filter(Boolean);
     return [
       ["Repository", `${name}: ${url} (${notes.join(", ")})`],
       ["Problem", problem],

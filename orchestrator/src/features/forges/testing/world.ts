@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { chmod, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { NewTask } from "@deskhand/protocol";
+import type { NewTask, Subject } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { newId } from "../../../base/ids.ts";
@@ -90,7 +90,11 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     const forges = await createForges(common);
     const more = { plans, summarize, watch: createTaskWatch(bus, rig.views) };
     const pulls = createPulls({ ...common, ...more, git, forges, fresh: { save: async () => {} } });
-    return { forges, pulls, issues: createIssues(forges, { create: createContinuing({ db, git, forges }, workflow) }) };
+    return {
+      forges,
+      pulls,
+      issues: createIssues(db, forges, { create: createContinuing({ db, git, forges }, workflow) }),
+    };
   }
   let server: Awaited<ReturnType<typeof launch>> = await launch();
   await server.forges.connect({ kind, url: fake.url, token: contents.token });
@@ -110,14 +114,18 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     return found;
   }
 
-  async function addTask(prompt = "Fix the totals", more: Partial<NewTask> = {}) {
-    const created = await server.issues.create(projectId, {
-      prompt,
-      skipPlan: true,
-      start: true,
-      waitsFor: [],
-      ...more,
-    });
+  async function addTask(prompt = "Fix the totals", more: Partial<NewTask> = {}, subject?: Subject) {
+    const created = await server.issues.create(
+      projectId,
+      {
+        prompt,
+        skipPlan: true,
+        start: true,
+        waitsFor: [],
+        ...more,
+      },
+      { subject },
+    );
     const { id } = created;
     const branch = created.branch ?? "";
     const thread = async () => (await pageOf(db, id, { limit: 200 })).entries;

@@ -12,6 +12,7 @@ export interface DraftRepository {
   /** `undefined` takes upstream's default branch. */
   baseBranch: string | undefined;
   primary: boolean;
+  trusted: boolean;
   /** `undefined` keeps the stored one, and null forgets it. */
   credential?: Credential | null | undefined;
 }
@@ -58,6 +59,7 @@ export function withRepository(draft: Draft, input: NewRepository): Draft {
     url,
     baseBranch: input.baseBranch,
     primary: draft.repositories.length === 0,
+    trusted: true,
     credential: input.credential ?? credential,
   };
   const grown = { ...draft, repositories: [...draft.repositories, added] };
@@ -69,6 +71,7 @@ export function withChange(draft: Draft, id: string, change: RepositoryChange): 
     ...repository,
     baseBranch: change.baseBranch ?? repository.baseBranch,
     primary: change.primary ?? repository.primary,
+    trusted: change.trusted ?? repository.trusted,
     credential: change.credential === undefined ? repository.credential : change.credential,
   });
   const other = (repository: DraftRepository) => (change.primary ? { ...repository, primary: false } : repository);

@@ -49,14 +49,14 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
 
   /** Mirrors a new repository or tries a change to a known one, and returns its base branch. */
   async function reachUpstream(repository: DraftRepository, row: RepositoryRow | undefined): Promise<string> {
-    const { id, url, credential } = repository;
+    const { id, url, trusted, credential } = repository;
     if (!row) {
-      const wanted = { id, url, baseBranch: repository.baseBranch, credential: credential ?? undefined };
+      const wanted = { id, url, trusted, baseBranch: repository.baseBranch, credential: credential ?? undefined };
       return (await git.attach(wanted)).baseBranch;
     }
     const baseBranch = repository.baseBranch === row.baseBranch ? undefined : repository.baseBranch;
     // A credential can be forgotten even where upstream then refuses.
-    if (baseBranch || credential) await git.verify(row, { baseBranch, credential });
+    if (baseBranch || credential) await git.verify({ ...row, trusted }, { baseBranch, credential });
     return baseBranch ?? row.baseBranch;
   }
 
@@ -104,7 +104,14 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
   return {
     async load({ id, name, settings, yamlStartup, yamlSetup }) {
       const rows = await repositoriesOf(db, id);
-      const drafts = rows.map(({ id, name, url, baseBranch, primary }) => ({ id, name, url, baseBranch, primary }));
+      const drafts = rows.map(({ id, name, url, baseBranch, primary, trusted }) => ({
+        id,
+        name,
+        url,
+        baseBranch,
+        primary,
+        trusted,
+      }));
       return { id, name, settings, yamlStartup, yamlSetup, repositories: drafts };
     },
 
@@ -128,8 +135,9 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
       }
       if (detachedBy(before, after).length > 0) await dropUnused(db, git);
       const specsMoved = before !== undefined && settingsOf(before).specs !== settingsOf(after).specs;
-      for (const { id, credential } of after.repositories) {
-        if (rows.has(id) && (credential !== undefined || specsMoved)) await git.retryPushes({ repositoryId: id });
+      for (const { id, trusted, credential } of after.repositories) {
+        const opened = credential !== undefined || trusted !== rows.get(id)?.trusted;
+        if (rows.has(id) && (opened || specsMoved)) await git.retryPushes({ repositoryId: id });
       }
       // What was kept in Deskhand goes upstream after a fetch.
       if (specsMoved && settingsOf(after).specs === "upstream") await git.refresh(after.id);

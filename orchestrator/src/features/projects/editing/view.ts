@@ -6,13 +6,14 @@ export function viewOf(project: ProjectRow, repositories: RepositoryRow[]): Proj
   return {
     id: project.id,
     name: project.name,
-    repositories: repositories.map(({ id, name, url, baseBranch, primary, credentialKind, problem }) => ({
+    repositories: repositories.map(({ id, name, url, baseBranch, primary, credentialKind, trusted, problem }) => ({
       id,
       name,
       url,
       baseBranch,
       primary,
       credential: credentialKind,
+      trusted,
       problem,
     })),
     settings: settingsOf(project),

@@ -1,7 +1,8 @@
-import type { Actor } from "@deskhand/protocol";
+import type { Actor, Subject } from "@deskhand/protocol";
 import { type Applied, type ProjectYaml, SPECS_BRANCH, type YamlRemark } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
+import { isAdministrator } from "../../../work/people/allowed.ts";
 import { SCRIPT_KINDS } from "../../../work/projects/scripts.ts";
 import { type ProjectRow, projects } from "../../../work/projects/tables.ts";
 import { resolveUrl } from "../../../work/projects/urls.ts";
@@ -9,6 +10,7 @@ import { tasks } from "../../../work/tasks/tables.ts";
 import type { ProjectsDependencies } from "../editing/projects.ts";
 import type { Blame, Store } from "../editing/store.ts";
 import { refuseStrandedTasks } from "../editing/stranding.ts";
+import { asAllowed } from "../editing/vouch.ts";
 import { planAutomations } from "./apply-automations.ts";
 import type { Manifest, ManifestTask } from "./manifest.ts";
 import { planApply, tasksToAdd } from "./plan.ts";
@@ -22,12 +24,16 @@ export async function applyManifest(
   row: ProjectRow | undefined,
   { dryRun, folder }: Omit<ProjectYaml, "yaml">,
   by: Actor,
+  subject?: Subject,
 ): Promise<Applied> {
   const { db, store } = dependencies;
-  const repositories = given.repositories?.map((each) => ({ ...each, url: resolveUrl(each.url, folder) }));
+  // Resolving a path looks at the server's disk.
+  const from = !subject || isAdministrator(subject) ? folder : undefined;
+  const repositories = given.repositories?.map((each) => ({ ...each, url: resolveUrl(each.url, from) }));
   const manifest = await withoutMissingProvider(dependencies, { ...given, repositories }, row);
   const before = row && (await store.load(row));
-  const { after, changes, warnings, places } = planApply(manifest, before);
+  const { after: planned, changes, warnings, places } = planApply(manifest, before);
+  const after = asAllowed(before, planned, subject);
   const unrecorded = tasksToAdd(manifest.tasks, row?.yamlTasks ?? []);
   const fresh = row ? await withoutExisting(dependencies, row, manifest.tasks, unrecorded) : unrecorded;
   const automations = await planAutomations(dependencies, manifest, after.id, by);

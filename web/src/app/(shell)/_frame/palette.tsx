@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT, can, type Found, NOBODY, type Task } from "@deskhand/protocol";
+import { can, type Found, NOBODY, projectNameOf, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Command } from "cmdk";
 import {
@@ -52,7 +52,7 @@ function useChoices(projectId: string | undefined, found: Found["matches"]): Rec
   const choiceOf = (task: Task): Choice => ({
     id: task.id,
     label: task.title,
-    detail: `${[BUILT_IN_PROJECT, ...projects].find(({ id }) => id === task.projectId)?.name ?? ""} #${task.number}`,
+    detail: `${projectNameOf(projects, task.projectId)} #${task.number}`,
     live: isLive(task),
     icon: stages[task.stage].icon,
     run: () => navigate(paths.task(task.id)),

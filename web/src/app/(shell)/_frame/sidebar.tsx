@@ -1,4 +1,4 @@
-import { BUILT_IN_PROJECT } from "@deskhand/protocol";
+import { BUILT_IN_PROJECT, isQuickTasks } from "@deskhand/protocol";
 import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } from "lucide-react";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -23,8 +23,8 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
   const own = useProjects().data;
   const tasks = useTasks().data?.filter(isUnderWay) ?? [];
   const waiting = useNeeds().data?.length ?? 0;
-  const hasQuickTasks = tasks.some(({ projectId }) => projectId === BUILT_IN_PROJECT.id);
-  const projects = own && hasQuickTasks ? [...own, BUILT_IN_PROJECT] : own;
+  const quick = tasks.find(({ projectId }) => isQuickTasks(projectId));
+  const projects = own && quick ? [...own, { ...BUILT_IN_PROJECT, id: quick.projectId }] : own;
   const item = (href: string, current = href === path) => ({
     href,
     className: row,

@@ -1,6 +1,6 @@
 "use client";
 
-import { BUILT_IN_PROJECT } from "@deskhand/protocol";
+import { isQuickTasks } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { BoardPage } from "../../../../features/board/board-page.tsx";
 import { QuickTasksPage } from "../../../../features/home/quick-tasks-page.tsx";
@@ -8,5 +8,5 @@ import { usePlace } from "../../../../ui/navigation/index.ts";
 
 export default function Project(): ReactNode {
   const { projectId } = usePlace();
-  return projectId === BUILT_IN_PROJECT.id ? <QuickTasksPage /> : <BoardPage projectId={projectId} />;
+  return isQuickTasks(projectId) ? <QuickTasksPage /> : <BoardPage projectId={projectId} />;
 }
