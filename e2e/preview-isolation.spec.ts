@@ -1,4 +1,4 @@
-import { API_PREFIX, createClient, previewApi, shareApi, tokenApi } from "@deskhand/protocol";
+import { API_PREFIX, createClient, pathOf, previewApi, shareApi, tokenApi } from "@deskhand/protocol";
 import { expect, test } from "./testing/fixtures.ts";
 import { ask, enter, linkTo, SHOP, startApp } from "./testing/previews.ts";
 
@@ -95,19 +95,26 @@ test("a preview is open to its visitor alone, and reaches nothing of Deskhand's"
     expect((await ask(origin, { cookie: named.cookie })).status).toBe(401);
   });
 
-  await test.step("signing out ends it, with its sockets", async () => {
+  await test.step("signing out ends that session's previews, with their sockets, and no other", async () => {
+    const ownLink = async (): Promise<string> => {
+      const opened = await home.request.post(deskhand.url + pathOf(previewApi.open, { task: task.id }), {
+        data: { port: 3000 },
+      });
+      return (await opened.json()).url;
+    };
+    await preview.goto(await ownLink());
     const socket = await preview.evaluateHandle(async () => {
       const socket = new WebSocket(`ws://${location.host}/live`);
       await new Promise((resolve) => socket.addEventListener("message", resolve));
       return socket;
     });
-    const unspent = await linkTo(task, 3000);
+    const unspent = await ownLink();
     await home.goto(`${deskhand.url}/settings`);
     await home.getByRole("button", { name: "Sign out" }).click();
     await expect.poll(() => socket.evaluate(({ readyState }) => readyState)).toBe(3);
     await preview.reload();
     await expect(preview.getByText("not signed in to the preview")).toBeVisible();
-    expect([(await ask(origin, { cookie })).status, (await ask(unspent)).status]).toEqual([401, 401]);
+    expect([(await ask(origin, { cookie })).status, (await ask(unspent)).status]).toEqual([200, 401]);
   });
   await context.close();
 });

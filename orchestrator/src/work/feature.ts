@@ -21,8 +21,6 @@ export interface Feature {
   locators?: Record<string, Locator>;
   /** Takes every request with this `Host` header, if it is one of the part's own. The part then decides who may pass. */
   hostNamed?(name: string | undefined): Host | undefined;
-  /** A browser has signed out. */
-  signedOut?(): void;
   /** Services for sandboxes, by name. One takes the place of an earlier part's of that name. */
   outward?: Record<string, OutwardHandler>;
   /** Services for sandboxes that have no task. Nothing here may write on a task's behalf, or call a model. */

@@ -10,13 +10,14 @@ import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Roster } from "../../work/people/roster.ts";
-import { createCallers } from "./callers.ts";
+import { openSessionStore, type SessionStore } from "../../work/sessions/store.ts";
+import { type Callers, createCallers } from "./callers.ts";
 import { createFailureCounter, MAX_FAILURES } from "./failures.ts";
 import { createGuard, type Guard } from "./guard.ts";
 import { openKeyring } from "./keyring.ts";
 import { ownLocators } from "./locators.ts";
 import { memberRoutes } from "./members.ts";
-import { sessionRoutes } from "./routes.ts";
+import { openViewRoute } from "./routes.ts";
 import { createSessions, type Sessions } from "./sessions.ts";
 import { shareRoutes } from "./shares.ts";
 import { tokenRoutes } from "./tokens.ts";
@@ -31,12 +32,15 @@ interface Dependencies {
   parts: Pick<Feature, "locators">[];
   settings: Pick<Settings, "bind" | "url" | "proxyHops">;
   identity: Pick<Identity, "token" | "installationId">;
-  signedOut(): void;
 }
 
 export interface AccessControl {
   guard: Guard;
   sessions: Sessions;
+  sessionStore: SessionStore;
+  callers: Callers;
+  /** The address by which a caller knows the server. */
+  baseOf(host: string): string;
   locators: Record<string, Locator>;
   routes: Handler[];
   close(): void;
@@ -55,15 +59,16 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   const names = settings.bind === "127.0.0.1" ? [] : [hostname().toLowerCase(), `${hostname().toLowerCase()}.local`];
   const addresses = { publicUrl: settings.url, names };
   const callers = createCallers({ countFailure, addresses, proxyHops: settings.proxyHops });
-  const sessions = createSessions({ vault, callers, ...identity });
+  const sessionStore = await openSessionStore(db, transact, vault.sign(`era ${identity.token}`));
+  const sessions = createSessions({ store: sessionStore, transact, log, roster, vault, callers, ...identity });
   const locatorOf = (about: string) => parts.find(({ locators }) => locators?.[about])?.locators?.[about];
   const guard = createGuard({ keyring, sessions, roster, callers, locatorOf, ...identity, addresses });
   const baseOf = (host: string) => settings.url ?? `http://${host}`;
   const routes = [
-    ...sessionRoutes(transact, guard, sessions, baseOf, dependencies.signedOut),
+    openViewRoute(guard),
     ...memberRoutes(db, transact, roster),
     ...tokenRoutes(db, transact, keyring, roster),
     ...shareRoutes(db, transact, keyring, baseOf),
   ];
-  return { guard, sessions, routes, locators: ownLocators(db), close: keyring.close };
+  return { guard, sessions, sessionStore, callers, baseOf, routes, locators: ownLocators(db), close: keyring.close };
 }

@@ -11,15 +11,18 @@ export function isFollowedLink({ method, headers, routeOptions }: FastifyRequest
   return method === "GET" && routeOptions.config.access === "public" && fromBrowser;
 }
 
-/** It stands alone, since the pages may not work for whoever is sent it. */
-export function sendFailurePage(reply: FastifyReply, message: string): FastifyReply {
-  const text = message.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+/** It stands alone, since the pages may not work for whoever is sent it. The `details` may have a heading. */
+export function sendFailurePage(reply: FastifyReply, message: string, details: unknown): FastifyReply {
+  const asHtml = (text: unknown) => String(text).replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const heading = asHtml(
+    details instanceof Object && "heading" in details ? details.heading : "This link did not work",
+  );
   const html = `<!doctype html>
 <html lang="en">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>This link did not work · Deskhand</title>
+<title>${heading} · Deskhand</title>
 <style>${STYLE}</style>
-<main><h1>This link did not work</h1><p>${text}</p><p><a href="/">Go to Deskhand</a></p></main>
+<main><h1>${heading}</h1><p>${asHtml(message)}</p><p><a href="/">Go to Deskhand</a></p></main>
 </html>`;
   return reply.type("text/html; charset=utf-8").header("content-security-policy", policyOf("")).send(html);
 }

@@ -2,12 +2,10 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { API_PREFIX, type Failure, may, requestBounds, type Socket } from "@deskhand/protocol";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
 import { codeOf, UserError } from "../../base/errors.ts";
-import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Drain } from "../../base/routes/drain.ts";
 import type { Caller, Handler } from "../../base/routes/handler.ts";
 import { checkInput, readJson } from "../../base/routes/input.ts";
-import { record } from "../../work/audit/record.ts";
 import type { Guard } from "../access/guard.ts";
 import type { Sessions } from "../access/sessions.ts";
 import type { Health } from "../installation/health.ts";
@@ -22,7 +20,6 @@ interface Dependencies {
   log: Log;
   guard: Guard;
   sessions: Sessions;
-  transact: Transact;
   handlers: Handler[];
   /** For the API's description. */
   sockets: Socket[];
@@ -39,7 +36,7 @@ const { bodyBytes, publicBodyBytes, pathPartLength } = requestBounds;
 export async function createHttp(
   dependencies: Dependencies,
 ): Promise<(request: IncomingMessage, response: ServerResponse) => void> {
-  const { log, guard, sessions, transact, handlers, sockets, version, home, health, drain, metrics } = dependencies;
+  const { log, guard, sessions, handlers, sockets, version, home, health, drain, metrics } = dependencies;
   const server = fastify({ bodyLimit: bodyBytes, routerOptions: { maxParamLength: pathPartLength } });
   server.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_: FastifyRequest, body: Buffer) =>
     readJson(body),
@@ -53,7 +50,7 @@ export async function createHttp(
     const { status, code, message, details } =
       known ?? new UserError("internal", "Deskhand failed to answer. The server's log has the cause.", { status: 500 });
     if (details instanceof Object && "retryAfter" in details) reply.header("retry-after", details.retryAfter);
-    if (isFollowedLink(request)) return sendFailurePage(reply.status(status), message);
+    if (isFollowedLink(request)) return sendFailurePage(reply.status(status), message, details);
     return reply
       .status(status)
       .type("application/json")
@@ -88,12 +85,9 @@ export async function createHttp(
     "/sign-in",
     { config: { access: "public" } },
     async ({ raw, query }, reply) => {
-      const { cookie, actor } = sessions.signIn(raw, String(query.code));
-      // With the database down or the disk full, the pages are how the owner finds out.
-      await transact((unit) => record(unit, "session.start", "Signed in."), actor).catch((err) =>
-        log.warn({ err, address: actor.address }, "A sign-in could not be put in the audit log"),
-      );
-      return reply.header("set-cookie", cookie).redirect("/");
+      const cookie = await sessions.signIn(raw, String(query.code));
+      if (cookie) reply.header("set-cookie", cookie);
+      return reply.redirect("/");
     },
   );
   const routes = handlers.map(({ route }) => route);

@@ -33,7 +33,7 @@ export function findServer({ home, url, token }: Settings): Server {
   const secret = token ?? readHomeFile(home, "token")?.trim();
   if (running && secret) return connect(running.url, secret, true);
   const remedy = url
-    ? `To use the one at ${url}, set DESKHAND_TOKEN to the content of the file "token" in its data folder.`
+    ? `To use the one at ${url}, set DESKHAND_TOKEN to a token from its Settings page.`
     : 'Start it with "npm start" or "deskhand serve", or name another with DESKHAND_HOME or DESKHAND_URL.';
   throw new UserError("no_server", `No Deskhand server is running in ${home}. ${remedy}`);
 }

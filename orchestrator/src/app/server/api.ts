@@ -11,6 +11,8 @@ import { createHealth } from "../../api/installation/health.ts";
 import { installationRoutes } from "../../api/installation/routes.ts";
 import { mcpRoutes } from "../../api/mcp/routes.ts";
 import { createMetrics } from "../../api/metrics/metrics.ts";
+import { people } from "../../api/people/feature.ts";
+import { signOn } from "../../api/sign-on/feature.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
@@ -25,10 +27,10 @@ export async function startApi(
   all: Ground & Services & Engine & { version: string },
 ): Promise<Front & { sessions: Sessions }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
-  const signedOut = () => {
-    for (const part of parts) part.signedOut?.();
-  };
-  const { guard, sessions } = add(await startAccess({ ...all, signedOut }));
+  const access = add(await startAccess(all));
+  const { guard, sessions } = access;
+  add(people({ ...all, ...access }));
+  add(signOn({ ...all, ...access }));
   add({
     routes: [
       ...viewRoutes(views),

@@ -110,7 +110,6 @@ export function previews({ db, transact, log, settings, identity, links, reach, 
         return sourcesOf(await gate.policyOf({ taskId, projectId: (await findTask(db, taskId)).projectId }));
       },
     }),
-    signedOut: visits.endAll,
     close: visits.endAll,
   };
 }

@@ -1,11 +1,13 @@
 import { CircleUser, LogOut } from "lucide-react";
 import type { ReactNode } from "react";
+import { useMe } from "../../data/index.ts";
 import { IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { useSignOut } from "./use-sign-out.ts";
 
 export function AccountMenu({ onNavigate }: { onNavigate?: () => void }): ReactNode {
   const navigate = useNavigate();
+  const me = useMe().data;
   const signOut = useSignOut();
   function openAccount(): void {
     navigate(paths.account);
@@ -13,6 +15,7 @@ export function AccountMenu({ onNavigate }: { onNavigate?: () => void }): ReactN
   }
   return (
     <Menu align="start" trigger={<IconButton icon={CircleUser} label="Your account" />}>
+      {me?.team && <p className="max-w-56 truncate px-2 py-1.5 text-xs text-muted">Signed in as {me.person.name}</p>}
       <MenuItem icon={CircleUser} onSelect={openAccount}>
         Account
       </MenuItem>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { PageHeader, Sections } from "../../ui/index.ts";
 import { OwnForgesSection } from "../forges/own-forges.tsx";
 import { PersonUsageSection } from "../usage/person-usage.tsx";
+import { ProfileSection } from "./profile-section.tsx";
 import { SessionsSection } from "./sessions-section.tsx";
 
 /** What belongs to the person who is signed in, and not to the installation. */
@@ -10,6 +11,7 @@ export function AccountPage(): ReactNode {
     <>
       <PageHeader title="Account" />
       <Sections>
+        <ProfileSection />
         <PersonUsageSection of="me" />
         <OwnForgesSection />
         <SessionsSection />

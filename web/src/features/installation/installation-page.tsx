@@ -88,6 +88,11 @@ export function InstallationPage(): ReactNode {
               <SkillList />
             </Section>
             <Section
+              title="People"
+              about="Invite colleagues, or connect single sign-on."
+              action={<LinkButton href={paths.people}>Manage people</LinkButton>}
+            />
+            <Section
               title="Commit author"
               about={`Who the agents' commits are by${team ? ", when the person who asked has no mail address" : ""}.`}
             >

@@ -16,6 +16,7 @@ export type TaskTab =
 export const paths = {
   home: "/",
   settings: "/settings",
+  people: "/settings/people",
   account: "/account",
   library: "/library",
   needs: "/needs",

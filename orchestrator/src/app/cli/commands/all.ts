@@ -15,10 +15,12 @@ import { addNet } from "./net.ts";
 import { addProject } from "./project.ts";
 import { addProvider } from "./provider.ts";
 import { addSecret } from "./secret.ts";
+import { addSignOn } from "./sign-on.ts";
 import { addSkill } from "./skill.ts";
 import { addTask } from "./task.ts";
 import { addUsage } from "./usage.ts";
 import { addUsageByPerson } from "./usage-by-person.ts";
+import { addUser } from "./user.ts";
 
 /** In the order of the help page. */
 export const allCommands = [
@@ -37,6 +39,8 @@ export const allCommands = [
   addProvider,
   addUsage,
   addUsageByPerson,
+  addUser,
+  addSignOn,
   addAccess,
   addSecret,
   addIntegration,

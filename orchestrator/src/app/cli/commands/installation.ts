@@ -15,7 +15,7 @@ export function addInstallation(program: Command, { output, show, settings }: Co
 
   program
     .command("login")
-    .description("Print a fresh sign-in link")
+    .description("Print a fresh link that signs the first administrator in")
     .action(() => show(accessApi.link, {}, ({ url }) => url));
 
   program

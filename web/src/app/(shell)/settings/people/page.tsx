@@ -1,0 +1,3 @@
+"use client";
+
+export { PeoplePage as default } from "../../../../features/people/people-page.tsx";

@@ -1,0 +1,3 @@
+"use client";
+
+export { JoinPage as default } from "../../features/sign-in/join-page.tsx";
