@@ -3,18 +3,9 @@ import { createClient } from "../orchestrator/src/base/egress/client.ts";
 import { createClient as createGiteaClient } from "../orchestrator/src/services/forges/clients/gitea.ts";
 import { createTransport } from "../orchestrator/src/services/forges/clients/transport.ts";
 import { expectAccessible } from "./testing/accessibility.ts";
-import { test as base, expect } from "./testing/fixtures.ts";
-import { failNextJob, type Gitea, startGitea } from "./testing/gitea.ts";
+import { expect } from "./testing/fixtures.ts";
+import { failNextJob, test } from "./testing/gitea.ts";
 import { TestTask } from "./testing/task.ts";
-
-const test = base.extend<{ gitea: Gitea }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
-  async gitea({}, use) {
-    const gitea = await startGitea<string>(["olga", "walt", "rita"]);
-    await use(gitea);
-    await gitea.stop();
-  },
-});
 
 const SHOP = "repos/olga/shop";
 const WORKFLOW = "on: push\njobs:\n  unit:\n    runs-on: test\n    steps:\n      - run: npm test\n";

@@ -29,7 +29,7 @@ try {
   const db = createDb(pool);
   const identity = await loadIdentity(settings.home, db);
   const runtime = simulatedRuntime(join(settings.home, "..", "desks.sock"));
-  const app = await startApp({ settings, log, db, database, identity, runtime });
+  const app = await startApp({ settings, log, db, database, identity, runtime, pagesUrl: "" });
   close = app.close;
   const listener = await listen("127.0.0.1", 0);
   listener.serve(app);

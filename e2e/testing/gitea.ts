@@ -8,6 +8,7 @@ import { expect } from "@playwright/test";
 import { isRoot } from "../../orchestrator/src/host/programs/command.ts";
 import { serveLoopback } from "../../orchestrator/src/services/web/testing/loopback.ts";
 import { ensurePackage } from "./conda.ts";
+import { test as base } from "./fixtures.ts";
 
 const VERSION = "1.25";
 const PASSWORD = "a-test-password";
@@ -110,6 +111,15 @@ export async function startGitea<Name extends string>(names: Name[]) {
       (await call(name, "POST", `users/${name}/tokens`, { name: `token-${++tokens}`, scopes })).sha1,
   };
 }
+
+export const test = base.extend<{ gitea: Gitea }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
+  async gitea({}, use) {
+    const gitea = await startGitea<string>(["olga", "walt", "rita"]);
+    await use(gitea);
+    await gitea.stop();
+  },
+});
 
 /** Plays a runner of Gitea Actions: takes the next job of a repository, and fails it with this log. */
 export async function failNextJob(url: string, registration: string, lines: string[]): Promise<void> {

@@ -11,10 +11,15 @@ export const forgeKinds: Record<ForgeKind, { label: string; hosted: string | nul
     label: "GitHub",
     hosted: "https://github.com",
     token:
-      "A classic token with repo, or a fine-grained one that writes Contents and Pull requests and reads Issues, Actions and Commit statuses.",
+      "A classic token with repo, or a fine-grained one that writes Contents and Pull requests and reads Issues, Actions and Commit statuses. To answer labels and mentions, it must write Issues too.",
   },
   gitlab: { label: "GitLab", hosted: "https://gitlab.com", token: "An access token with the api scope." },
-  gitea: { label: "Gitea or Forgejo", hosted: null, token: "A token that writes repository and reads issue and user." },
+  gitea: {
+    label: "Gitea or Forgejo",
+    hosted: null,
+    token:
+      "A token that writes repository and reads issue and user. To answer labels and mentions, it must write issue too.",
+  },
 };
 
 export const Forge = z.object({

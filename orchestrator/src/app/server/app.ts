@@ -13,6 +13,7 @@ import { control } from "../../features/control/feature.ts";
 import { demo } from "../../features/demo/feature.ts";
 import { environments } from "../../features/environments/feature.ts";
 import { followUps } from "../../features/follow-ups/feature.ts";
+import { forgeTriggers } from "../../features/forge-triggers/feature.ts";
 import { pullRequests } from "../../features/forges/feature.ts";
 import { fullDisk } from "../../features/full-disk/feature.ts";
 import { history } from "../../features/history/feature.ts";
@@ -80,7 +81,8 @@ export async function startApp(foundations: Foundations): Promise<App> {
   add(search(below));
   add(timeline(below));
   add(providerTrials(below));
-  add(automations({ ...below, workflow, openPulls }));
+  const { started } = add(forgeTriggers(below));
+  add(automations({ ...below, workflow, openPulls }, started));
   add(demo({ ...below, projects: editing }));
   add(volumes(below));
   add(fullDisk(below));

@@ -24,6 +24,8 @@ export interface Foundations {
   database: pg.PoolConfig;
   identity: Identity;
   runtime: Runtime;
+  /** Where a person opens the pages, for a link that no request asks for. */
+  pagesUrl: string;
 }
 
 /** What any part of the server may be given. */

@@ -88,13 +88,13 @@ async function start(
   const db = createDb(pool);
   const identity = await loadIdentity(home, db);
   const runtime = prepared.runtimeFor(identity.installationId);
-  const app = await startApp({ settings, log, db, database, identity, runtime });
+  const host = bind === "0.0.0.0" || bind === "::" ? "127.0.0.1" : isIPv6(bind) ? `[${bind}]` : bind;
+  const url = `http://${host}:${listener.port}`;
+  const app = await startApp({ settings, log, db, database, identity, runtime, pagesUrl: settings.url ?? url });
   defer(app.close);
   // Every step is safe to cut off, so one that fails unheard is no reason to take all the others down.
   process.on("unhandledRejection", (err) => log.error({ err }, "A failure went unhandled"));
 
-  const host = bind === "0.0.0.0" || bind === "::" ? "127.0.0.1" : isIPv6(bind) ? `[${bind}]` : bind;
-  const url = `http://${host}:${listener.port}`;
   await writeHomeFile(home, "server.json", JSON.stringify({ url, pid: process.pid }));
   listener.serve(app);
   // A server that took over has written its own, and in another container it can have the same process id.

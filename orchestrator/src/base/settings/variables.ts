@@ -188,7 +188,9 @@ const otherHosts = {
     .min(0.1)
     .max(3600)
     .default(30)
-    .describe("How often a forge is asked about each open pull request."),
+    .describe(
+      "How often a forge is asked about each open pull request, and for the labels and mentions of automations.",
+    ),
   DESKHAND_FORGE_ROUNDS: number()
     .int()
     .min(0)

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { type AutomationChange, type AutomationRun, automationApi } from "@deskhand/protocol";
 import { conflict, notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
@@ -7,7 +8,7 @@ import { pairUp } from "../../services/agents/choice.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
 import { findProject, findSettings } from "../../work/projects/queries.ts";
 import { choiceOf } from "../../work/tasks/choice.ts";
-import { createEditing, type EditingNeeds } from "./editing.ts";
+import { createEditing, type EditingNeeds, type Saved } from "./editing.ts";
 import { queueAgain, queueByHand } from "./queue.ts";
 import type { Runner } from "./runner.ts";
 import { checkCron, checkZone } from "./schedule.ts";
@@ -36,6 +37,13 @@ export function automationRoutes(needs: RoutesNeeds, runner: Pick<Runner, "step"
     pairUp({ ...settings, ...chosen }, await providers.resolve(chosen));
   }
 
+  /** Forges count in whole seconds, so a label can be told to be new only from the next one on. */
+  async function listening(saved: Saved): Promise<Saved> {
+    const { label, mention, listeningSince } = saved.row;
+    const left = Math.ceil(listeningSince.getTime() / 1000) * 1000 - clock.now().getTime();
+    return (label ?? mention) && left > 0 ? delay(Math.min(left, 1000), saved) : saved;
+  }
+
   /** Starts the run at once if it can, so that the answer names its task. */
   async function runBy(automation: AutomationRow, queue: () => Promise<{ id: string }>): Promise<AutomationRun> {
     const fault = makerFault(roster, automation);
@@ -62,12 +70,12 @@ export function automationRoutes(needs: RoutesNeeds, runner: Pick<Runner, "step"
     handle(automationApi.add, async ({ params, body, actor, request }) => {
       const { id } = await findProject(db, params.project);
       await checkChoice(id, body);
-      return showSaved(needs, await editing.add(id, body, actor), originOf(request));
+      return showSaved(needs, await editing.add(id, body, actor).then(listening), originOf(request));
     }),
     handle(automationApi.update, async ({ params, body, actor, request }) => {
       const row = await findAutomation(db, params);
       await checkChoice(row.projectId, { ...row, ...body });
-      return showSaved(needs, await editing.update(row.id, body, actor), originOf(request));
+      return showSaved(needs, await editing.update(row.id, body, actor).then(listening), originOf(request));
     }),
     handle(automationApi.rotate, async ({ params, actor, request }) =>
       showSaved(needs, await editing.rotate(await idOf(params), actor), originOf(request)),

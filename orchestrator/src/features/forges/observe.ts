@@ -8,6 +8,7 @@ import { fillPrompt } from "../../work/turns/templates.ts";
 import { conflictIn } from "../changes/hand-back.ts";
 import type { Context, Subject } from "./context.ts";
 import { type Feedback, reviewOf } from "./feedback.ts";
+import { isOwn } from "./own-words.ts";
 import { tryMerging } from "./work.ts";
 
 export interface Observation {
@@ -40,7 +41,7 @@ export async function observe(
   const conflict = pull.mayConflict ? await conflictOf(context, subject) : null;
 
   const handled = new Set(row.handled);
-  const remarks = discussion.remarks.filter(({ id, text }) => text.trim() !== "" && !handled.has(id));
+  const remarks = discussion.remarks.filter(({ id, text }) => text.trim() !== "" && !isOwn(text) && !handled.has(id));
   const access = new Map<number, boolean | null>();
   for (const { author } of [...remarks, ...discussion.verdicts]) {
     if (!access.has(author.id)) access.set(author.id, await client.canWrite(path, author));

@@ -1,4 +1,5 @@
 import type { Check, ForgeRepository } from "@deskhand/protocol";
+import type { Activity } from "./activity.ts";
 import type { Transport } from "./transport.ts";
 
 export interface Pull {
@@ -66,6 +67,7 @@ export interface ForgeClient {
   discussion(path: string, number: number): Promise<Discussion>;
   /** Null when the forge will not tell this token. */
   canWrite(path: string, person: Person): Promise<boolean | null>;
+  activity: Activity;
 }
 
 export type CreateClient = (forge: { url: string; token: string }, transport: Transport) => ForgeClient;

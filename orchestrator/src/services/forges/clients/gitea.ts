@@ -2,6 +2,7 @@ import type { Check } from "@deskhand/protocol";
 import type * as z from "zod";
 import { type CreateClient, type Discussion, type Person, type Pull, webUrl } from "./client.ts";
 import { ForgeError, instead } from "./errors.ts";
+import { createActivity } from "./gitea-activity.ts";
 import * as shapes from "./gitea-shapes.ts";
 import { hasNext, readPages } from "./paging.ts";
 
@@ -83,6 +84,8 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   }
 
   return {
+    activity: createActivity({ url, repo, call, pages }),
+
     account: async () => (await get("user", shapes.User)).login,
 
     async repositories() {

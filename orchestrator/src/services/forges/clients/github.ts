@@ -2,6 +2,7 @@ import { Octokit, type RestEndpointMethodTypes } from "@octokit/rest";
 import { githubApiOf } from "./address.ts";
 import { type CreateClient, type Discussion, type Pull, type Remark, webUrl } from "./client.ts";
 import { ForgeError, instead } from "./errors.ts";
+import { createActivity } from "./github-activity.ts";
 import { readChecks } from "./github-checks.ts";
 import { type Page, readLinkedPages } from "./paging.ts";
 import { SSO_HEADER, ssoOmission } from "./sso.ts";
@@ -53,6 +54,8 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   });
 
   return {
+    activity: createActivity(octokit, url, place),
+
     account: async () => (await users.getAuthenticated()).data.login,
 
     async repositories() {

@@ -14,6 +14,7 @@ import {
 import * as z from "zod";
 import { type CreateClient, type Discussion, MAX_ITEMS, type Pull, webUrl } from "./client.ts";
 import { instead } from "./errors.ts";
+import { createActivity } from "./gitlab-activity.ts";
 import { readChecks } from "./gitlab-checks.ts";
 import type { Transport } from "./transport.ts";
 
@@ -70,6 +71,8 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
   }
 
   return {
+    activity: createActivity({ url, token }, transport),
+
     account: async () => (await new Users(options).showCurrentUser()).username,
 
     async repositories() {

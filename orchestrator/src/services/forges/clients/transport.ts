@@ -34,8 +34,8 @@ export interface TransportOptions {
   token: string;
   signal: AbortSignal;
   rest: { until(): Date | null; begin(until: Date): Promise<void> };
-  /** What was answered last time, and where to put what is answered now. */
-  replies?: { before: Record<string, KeptReply>; now: Record<string, KeptReply> };
+  /** What was answered last time, and where to put what is answered now, and the forge's own time then. */
+  replies?: { before: Record<string, KeptReply>; now: Record<string, KeptReply>; at?: number };
 }
 
 const WRITES = ["POST", "PUT", "PATCH"] as const;
@@ -108,6 +108,7 @@ export function createTransport({ send, origin, host, token, signal, rest, repli
       const earlier = reads ? (replies?.now[url.href] ?? replies?.before[url.href]) : undefined;
       const headers = { ...call.headers, ...(earlier && { "if-none-match": earlier.etag }) };
       const answer = await exchange(url, { ...call, headers }, false);
+      if (replies) replies.at = Date.parse(answer.headers.get("date") ?? "") || undefined;
       const reply =
         answer.status === 304 && earlier
           ? earlier
