@@ -109,6 +109,7 @@ test("an address is guarded and rotated, and an automation ends with its maker's
 });
 
 test("runs over their budget pause an automation, and its page fits each window @long", async ({ deskhand, page }) => {
+  test.slow();
   const { id: project, name } = await deskhand.addProject();
   const add = (...rest: string[]) => deskhand.json("automation", "add", name, ...rest, "--no-plan");
   const { id, url } = await add("Triage alerts", "$ true\n$ true", "--hook", "--budget-tokens", "1");

@@ -16,9 +16,18 @@ export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
   if (event.type === "changed") {
     const narrow =
       event.id !== null &&
-      ["startup", "environment", "plan", "changes", "opinions", "comments", "usage", "network", "recording"].includes(
-        event.topic,
-      );
+      [
+        "automations",
+        "startup",
+        "environment",
+        "plan",
+        "changes",
+        "opinions",
+        "comments",
+        "usage",
+        "network",
+        "recording",
+      ].includes(event.topic);
     void reload(queries, narrow ? [event.topic, event.id] : [event.topic]);
   }
   // What a person may see has changed, and with it every list.

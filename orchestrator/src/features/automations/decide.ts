@@ -32,6 +32,12 @@ export function judge(task: Task | undefined): Standing {
   return hasResult ? { state: "review", reason: task.waiting } : { state: "finished", reason: summary };
 }
 
+/** A failed run is taken up again once its task is, as when a person raises its budget. */
+export function hasRecovered(task: Task, { state }: Standing): boolean {
+  if (state === "failed" || state === "cancelled") return false;
+  return state === "working" ? task.working : task.outcome === "completed" || task.stage === "done";
+}
+
 /** The count of failures in a row, once a run has come to this state. */
 export function failuresAfter(failures: number, state: RunState): number {
   if (state === "failed") return failures + 1;

@@ -6,7 +6,7 @@ import { withTask } from "../../work/aggregate/lock.ts";
 import { aim, withStages } from "../../work/board/board.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { addNotice } from "../../work/threads/entries.ts";
-import { judge, type Standing } from "./decide.ts";
+import { hasRecovered, judge, type Standing } from "./decide.ts";
 import type { QueueNeeds } from "./queue.ts";
 import { foundNothing } from "./quiet.ts";
 import { actorOf, makerFault, moveRun, type People, reasonToStore } from "./standing.ts";
@@ -61,6 +61,7 @@ export async function followRun(
   task: Task | undefined,
 ): Promise<void> {
   const standing = judge(task);
+  if (run.state === "failed" && !(task && hasRecovered(task, standing))) return;
   if (task && standing.state === "quiet") return closeQuietly(needs, run, task, standing);
   if (task && standing.state === "review" && !run.offered && (await isReadyToOffer(needs, automation, task))) {
     await offer(needs, automation, run, task);

@@ -1,5 +1,5 @@
 import type { Task } from "@deskhand/protocol";
-import { and, eq, exists, isNull, lt, lte, or } from "drizzle-orm";
+import { and, eq, exists, isNull, lt, lte, ne, or, sql } from "drizzle-orm";
 import { UserError } from "../../base/errors.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import { createLocks } from "../../base/locks.ts";
@@ -25,18 +25,26 @@ export interface Runner {
 const SWEEP_MS = 60_000;
 const KEEP_DAYS = 90;
 
+/** A run that is open, or that failed and whose task may yet go on. */
+const mayMove = sql`(${automationRuns.endedAt} is null or (${automationRuns.state} = 'failed' and exists (
+  select from tasks t where t.id = ${automationRuns.taskId} and t.stage <> 'cancelled')))`;
+
 /** A deletion of the automation or of a task has come between two statements, and wakes the job again. */
 const isGone = (error: unknown) => error instanceof UserError && /^(automation|task)_not_found$/.test(error.code);
 
 export function createRunner(needs: RunnerNeeds, started?: Started): Runner {
   const { db, transact, clock, roster, views, jobs } = needs;
   const inTurn = createLocks();
-  /** The automation of each open run's task, so that no other task's change wakes anything. */
+  /** The automation of each such run's task, so that no other task's change wakes anything. */
   const followed = new Map<string, string>();
   const read = async (id: string) => (await db.select().from(automations).where(eq(automations.id, id)))[0];
 
   async function follow(automation: AutomationRow): Promise<void> {
-    const begun = (await openRuns(db, automation.id)).filter(({ state }) => state !== "waiting");
+    const begun = await db
+      .select()
+      .from(automationRuns)
+      .where(and(eq(automationRuns.automationId, automation.id), mayMove, ne(automationRuns.state, "waiting")))
+      .orderBy(automationRuns.serial);
     const taskIds = begun.flatMap(({ taskId }) => taskId ?? []);
     for (const [taskId, id] of followed) if (id === automation.id) followed.delete(taskId);
     for (const taskId of taskIds) followed.set(taskId, automation.id);
@@ -83,7 +91,7 @@ export function createRunner(needs: RunnerNeeds, started?: Started): Runner {
 
   /** Wakes those that have something to do: a project's, or with no key those of all. */
   async function sweep(projectId: string): Promise<void> {
-    const open = and(eq(automationRuns.automationId, automations.id), isNull(automationRuns.endedAt));
+    const open = and(eq(automationRuns.automationId, automations.id), mayMove);
     const soon = lte(automations.nextAt, new Date(clock.now().getTime() + 2 * SWEEP_MS));
     const isBusy = or(soon, exists(db.select().from(automationRuns).where(open)));
     const busy = await db

@@ -121,6 +121,18 @@ test("three failures in a row pause it and tell its maker, and a failed delivery
   ]);
 });
 
+test("a failed run whose task a person mends is followed again, and gets its pull request", async () => {
+  const { workflow, offered, ada, add, play } = await createWorld();
+  const hook = await add({ pullRequest: true });
+  await hook.deliver("1").then(hook.step);
+  const taskId = await hook.finish("failure");
+  await workflow.stop(taskId).then(hook.step);
+  expect(await hook.states()).toEqual(["failed"]);
+  await workflow.say(taskId, { text: "Try again", mode: "redirect" }, ada);
+  await play(taskId, "work").then(hook.step);
+  expect([await hook.states(), offered.length]).toEqual([["review"], 1]);
+});
+
 test("it pauses when its maker loses their role, and acts as whoever resumes or edits it", async () => {
   const { transact, editing, views, projectId, ada, maintainer, add } = await createWorld();
   const hook = await add();

@@ -48,8 +48,9 @@ export async function moveRun(unit: Unit, run: RunRow, { state, ...rest }: Stand
   if (rowCount === 0 || state === run.state) return;
   if (!isOpen(state) && state !== "failed") await tx.delete(automationFiles).where(eq(automationFiles.runId, run.id));
 
-  // Merging an old run's work says nothing of how the automation does now.
-  const failures = run.state === "review" ? automation.failures : failuresAfter(automation.failures, state);
+  // What becomes of an old run in a person's hands says nothing of how the automation does now.
+  if (run.state === "review" || run.state === "failed") return;
+  const failures = failuresAfter(automation.failures, state);
   await tx.update(automations).set({ failures }).where(eq(automations.id, automation.id));
   if (state === "failed" && failures >= MAX_FAILURES) {
     await pauseFor(unit, automation, `${failures} runs in a row failed. The last: ${reason}`);

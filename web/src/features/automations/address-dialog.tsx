@@ -16,7 +16,7 @@ export function AddressDialog({ automation, onClose }: { automation: SavedAutoma
           <code className="text-xs select-all wrap-anywhere">{automation.address}</code>
         </p>
         <SecretOnce label="Secret" value={automation.secret ?? ""} />
-        <SecretOnce label="For any other sender, the address with the secret in it" value={automation.url ?? ""} />
+        <SecretOnce label="Address with the secret, for other senders" value={automation.url ?? ""} />
       </div>
       <DialogFooter>
         <Button variant="primary" onClick={onClose}>

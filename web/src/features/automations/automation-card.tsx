@@ -7,11 +7,10 @@ import {
 } from "@deskhand/protocol";
 import { ChevronDown, ChevronRight, Play } from "lucide-react";
 import { type ReactNode, useId } from "react";
-import { useCall } from "../../data/index.ts";
+import { useAllowed, useCall, useMe } from "../../data/index.ts";
 import { Badge, Banner, Button, CallButton, toast } from "../../ui/index.ts";
 import { AutomationMenu } from "./automation-menu.tsx";
 import { RunBadge, RunList } from "./run-list.tsx";
-import { useRights } from "./use-rights.ts";
 
 interface Props {
   automation: Automation;
@@ -24,10 +23,11 @@ interface Props {
 export function AutomationCard({ automation, open, onOpen, onSaved }: Props): ReactNode {
   const { name, paused, problem, nextRuns, timezone, lastRun, waiting, address } = automation;
   const place = { project: automation.projectId, automation: automation.id };
-  const { mayRun, mayEdit, isTeam } = useRights(automation.projectId);
+  const mayRun = useAllowed("work");
+  const isTeam = useMe().data?.team;
   const run = useCall(automationApi.run, { onError: toast.error, onSuccess: () => onOpen(true) });
   const heading = useId();
-  const resume = mayEdit && (
+  const resume = (
     <CallButton size="sm" route={automationApi.resume} input={place}>
       Resume
     </CallButton>
@@ -47,9 +47,9 @@ export function AutomationCard({ automation, open, onOpen, onSaved }: Props): Re
               Run now
             </Button>
           )}
-          {mayRun && <AutomationMenu automation={automation} mayEdit={mayEdit} onSaved={onSaved} />}
+          {mayRun && <AutomationMenu automation={automation} onSaved={onSaved} />}
         </div>
-        <p className="line-clamp-2 wrap-anywhere">{automation.prompt}</p>
+        <p className="line-clamp-3 whitespace-pre-line wrap-anywhere">{automation.prompt}</p>
         <div className="text-xs text-muted wrap-anywhere">
           <p>{describeTriggers(automation)}</p>
           {nextRuns[0] && <p>Next: {formatInZone(nextRuns[0], timezone)}</p>}
@@ -80,7 +80,7 @@ export function AutomationCard({ automation, open, onOpen, onSaved }: Props): Re
         {!open && lastRun && <RunBadge run={lastRun} />}
         {waiting > 0 && <span>{waiting} waiting</span>}
       </div>
-      {open && <RunList automation={automation} mayRun={mayRun} />}
+      {open && <RunList automation={automation} />}
     </section>
   );
 }

@@ -6,12 +6,11 @@ import {
   type SavedAutomation,
 } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
+import { useCall, useMe } from "../../data/index.ts";
 import { Dialog, DialogForm, Field, Input, type ReadField, Switch, Textarea } from "../../ui/index.ts";
 import { ChoiceFields } from "../compare/choice-fields.tsx";
 import { limitOf } from "../settings-form/fields.ts";
 import { ScheduleFields } from "./schedule-fields.tsx";
-import { useRights } from "./use-rights.ts";
 
 interface Props {
   projectId: string;
@@ -42,7 +41,7 @@ export function AutomationDialog({ projectId: project, automation, onSaved, onCl
   const [draft, setDraft] = useState<Draft>(automation ?? FRESH);
   const change = (part: Partial<Draft>) => setDraft({ ...draft, ...part });
   const { cron, timezone, hook, skipPlan, pullRequest, agent, provider, model } = draft;
-  const { isTeam } = useRights(project);
+  const isTeam = useMe().data?.team;
   function onSuccess(saved: SavedAutomation): void {
     onClose();
     onSaved(saved);

@@ -1,20 +1,20 @@
 import { type Automation, automationApi, type SavedAutomation } from "@deskhand/protocol";
 import { Ellipsis, KeyRound, Pause, Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCall } from "../../data/index.ts";
+import { api, useAllowed, useCall } from "../../data/index.ts";
 import { ConfirmDialog, IconButton, Menu, MenuItem, toast } from "../../ui/index.ts";
 import { AutomationDialog } from "./automation-dialog.tsx";
 
 interface Props {
   automation: Automation;
-  mayEdit: boolean;
   onSaved(saved: SavedAutomation): void;
 }
 
-export function AutomationMenu({ automation, mayEdit, onSaved }: Props): ReactNode {
+export function AutomationMenu({ automation, onSaved }: Props): ReactNode {
   const { id, projectId, name, paused, hook, waiting } = automation;
   const place = { project: projectId, automation: id };
   const [dialog, setDialog] = useState<"edit" | "rotate" | "remove" | null>(null);
+  const mayEdit = useAllowed("maintain");
   const close = () => setDialog(null);
   const pause = useCall(automationApi.pause, { onError: toast.error });
   return (

@@ -1,19 +1,18 @@
 import { automationApi, type SavedAutomation } from "@deskhand/protocol";
 import { CalendarClock, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { keys, useProject, useReply } from "../../data/index.ts";
+import { keys, useAllowed, useProject, useReply } from "../../data/index.ts";
 import { Button, Empty, PageHeader, Pending } from "../../ui/index.ts";
 import { paths, usePlace, useSearchParam } from "../../ui/navigation/index.ts";
 import { AddressDialog } from "./address-dialog.tsx";
 import { AutomationCard } from "./automation-card.tsx";
 import { AutomationDialog } from "./automation-dialog.tsx";
-import { useRights } from "./use-rights.ts";
 
 export function AutomationsPage(): ReactNode {
   const { projectId } = usePlace();
   const project = useProject(projectId);
   const list = useReply(keys.automations(projectId), automationApi.list, { project: projectId });
-  const { mayEdit } = useRights(projectId);
+  const mayEdit = useAllowed("maintain");
   const [chosen, setChosen] = useSearchParam("runs");
   const [adding, setAdding] = useState(false);
   const [saved, setSaved] = useState<SavedAutomation | null>(null);

@@ -8,7 +8,7 @@ import {
 } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { api, keys } from "../../data/index.ts";
+import { api, keys, useAllowed } from "../../data/index.ts";
 import { Badge, Button, CallButton, RemoveButton, RowList, TimeAgo, type Tone } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 
@@ -28,11 +28,11 @@ export function RunBadge({ run: { state, times } }: { run: AutomationRun }): Rea
 
 interface Props {
   automation: Automation;
-  mayRun: boolean;
 }
 
-function Run({ automation, run, mayRun }: Props & { run: AutomationRun }): ReactNode {
+function Run({ automation, run }: Props & { run: AutomationRun }): ReactNode {
   const { state, task, reason, source } = run;
+  const mayRun = useAllowed("work");
   const place = { project: automation.projectId, automation: automation.id, run: run.id };
   return (
     <li className="flex flex-wrap items-start gap-x-3 gap-y-1 px-3 py-2">
@@ -48,7 +48,7 @@ function Run({ automation, run, mayRun }: Props & { run: AutomationRun }): React
         {reason && <p className="line-clamp-3 text-xs/5 text-muted">{reason}</p>}
       </div>
       <div className="ml-auto flex h-5 shrink-0 items-center gap-2 text-xs text-muted">
-        {mayRun && run.repeatable && (
+        {run.repeatable && (
           <CallButton size="sm" route={automationApi.again} input={place}>
             Run again
           </CallButton>
@@ -74,7 +74,7 @@ function Run({ automation, run, mayRun }: Props & { run: AutomationRun }): React
   );
 }
 
-export function RunList({ automation, mayRun }: Props): ReactNode {
+export function RunList({ automation }: Props): ReactNode {
   const { id, projectId, name } = automation;
   const [limit, setLimit] = useState(FIRST);
   const runs = useQuery({
@@ -85,7 +85,7 @@ export function RunList({ automation, mayRun }: Props): ReactNode {
   return (
     <div className="border-t">
       <RowList query={runs} label={`Runs of ${name}`} empty="It has not run yet.">
-        {(run) => <Run key={run.id} automation={automation} run={run} mayRun={mayRun} />}
+        {(run) => <Run key={run.id} automation={automation} run={run} />}
       </RowList>
       {runs.data?.length === limit && limit < MOST && (
         <Button variant="ghost" size="sm" className="m-1.5" onClick={() => setLimit(limit * 10)}>

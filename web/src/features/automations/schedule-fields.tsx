@@ -23,7 +23,7 @@ export function ScheduleFields({ projectId, cron, timezone, onChange }: Props): 
   return (
     <div className="flex flex-col gap-2">
       <div className="grid gap-3 sm:grid-cols-2">
-        <Field label="Schedule" hint="Minute, hour, day, month and weekday.">
+        <Field label="Schedule" hint="Minute hour day month weekday">
           <Input
             required
             spellCheck={false}

@@ -2,6 +2,7 @@ import { can, type Found, NOBODY, projectNameOf, type Task } from "@deskhand/pro
 import { clsx } from "clsx";
 import { Command } from "cmdk";
 import {
+  CalendarClock,
   CircleUser,
   FileUp,
   FolderPlus,
@@ -88,6 +89,7 @@ function useChoices(projectId: string | undefined, found: Found["matches"]): Rec
       { label: "Account", icon: CircleUser, run: () => navigate(paths.account) },
       ...projects.flatMap(({ id, name }) => [
         { id, label: "Board", detail: name, icon: SquareKanban, run: () => navigate(paths.project(id)) },
+        { id, label: "Automations", detail: name, icon: CalendarClock, run: () => navigate(paths.automations(id)) },
         { id, label: "Project settings", detail: name, icon: Settings, run: () => navigate(paths.projectSettings(id)) },
       ]),
     ],
