@@ -43,7 +43,7 @@ export const auditApi = {
     access: may("read", "self"),
     query: z.object({
       action: Filter.describe("An action, or its subject alone"),
-      actor: Filter.describe("An actor's name"),
+      actor: Filter.describe("A person's or a token's name"),
       task: Filter,
       project: Filter,
       search: Filter.describe("Text in the actor's name, the action, the entry or its place"),

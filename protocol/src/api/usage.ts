@@ -156,7 +156,7 @@ export const usageApi = {
   }),
   setMonthlyBudget: route({
     method: "PATCH",
-    path: "/people/:person/budget",
+    path: "/users/:user/budget",
     summary: "Set a person's monthly budget. Null is no limit. Their paused tasks go on if there is now room",
     access: may("administer", "installation"),
     body: Budget.partial(),

@@ -26,12 +26,13 @@ export function auditRoutes(db: Db): Handler[] {
         string | null
       >`case when not (${maintained}) then ${BUILT_IN_PROJECT.name} else ${events.where} end`;
       const actorName = sql`${events.actor}->>'name'`;
-      const words = sql`lower(concat_ws(' ', ${actorName}, ${events.action}, ${text}, ${where}))`;
+      const personName = sql`${events.actor}->'person'->>'name'`;
+      const words = sql`lower(concat_ws(' ', ${actorName}, ${personName}, ${events.action}, ${text}, ${where}))`;
       const conditions = [
         isNotNull(text),
         readsAll ? undefined : maintained,
         action ? sql`starts_with(${events.action} || '.', ${`${action}.`})` : undefined,
-        actor ? eq(actorName, actor) : undefined,
+        actor ? or(eq(actorName, actor), eq(personName, actor)) : undefined,
         task ? eq(events.taskId, task) : undefined,
         project ? ofProject(meantBy(subject, project)) : undefined,
         search ? sql`strpos(${words}, lower(${search})) > 0` : undefined,

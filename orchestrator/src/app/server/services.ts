@@ -86,7 +86,11 @@ export async function createServices(ground: Ground) {
   const collect = collection(db, contents);
   const stored = createStoredFiles({ ...ground, contents, collectSoon: () => ground.jobs.wake(collect) });
   const grants = createGrants();
-  add({ routes: fileRoutes(db, stored), outward: { files: createFileService(db, stored, grants) }, jobs: [collect] });
+  add({
+    routes: fileRoutes(db, transact, stored),
+    outward: { files: createFileService(db, stored, grants) },
+    jobs: [collect],
+  });
 
   const environments = createEnvironments(ground);
   const environment = createEnvironmentService(environments);

@@ -4,6 +4,7 @@ import { exactly, lineBatches, readBundle, type StreamRequest } from "@deskhand/
 import type { Span } from "../../base/bucket/span.ts";
 import type { Db } from "../../base/db/db.ts";
 import { conflict, notFound, UserError } from "../../base/errors.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { closing } from "../../base/routes/bridge.ts";
 import { handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import { readInput } from "../../base/routes/input.ts";
@@ -15,9 +16,11 @@ import type { Grants } from "../../services/files/grants.ts";
 import { nameOf, quoted } from "../../services/files/paths.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
+import { noteSteering } from "../../work/tasks/steering.ts";
 
 interface Dependencies {
   db: Db;
+  transact: Transact;
   reach: Reach;
   grants: Grants;
   capacity: Pick<Capacity, "hold">;
@@ -33,7 +36,7 @@ function open(link: Link, signal: AbortSignal, ...request: StreamRequest): Reada
   return stream;
 }
 
-export function sessionFiles({ db, reach, grants, capacity }: Dependencies): Feature {
+export function sessionFiles({ db, transact, reach, grants, capacity }: Dependencies): Feature {
   /** Wakes the sandbox, and keeps it from being put to sleep as idle meanwhile. */
   async function copying<T>(taskId: string, signal: AbortSignal, work: (link: Link) => Promise<T>): Promise<T> {
     const release = capacity.hold(taskId);
@@ -68,10 +71,11 @@ export function sessionFiles({ db, reach, grants, capacity }: Dependencies): Fea
         });
       return sendFile(exchange, { name, size, tag: `${size}-${modifiedAt}`, read }, query.download);
     }),
-    handle(sessionFileApi.transfer, async ({ params, body, signal, subject }) => {
+    handle(sessionFileApi.transfer, async ({ params, body, signal, subject, actor }) => {
       const [file] = await readableFiles(db, subject, [body.file]);
       if (!file) throw notFound("file", body.file);
       const { id, path } = file;
+      await transact((unit) => noteSteering(unit, params.task), actor);
       return copying(params.task, signal, (link) =>
         grants.during(params.task, id, () => link.call("fetchInput", { id, path: nameOf(path) }, COPY_TIMEOUT_MS)),
       );

@@ -1,18 +1,24 @@
-import { fileApi } from "@deskhand/protocol";
+import { type Actor, fileApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
+import type { Transact } from "../../base/events/transact.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { personOf } from "../../work/people/allowed.ts";
+import { noteSteering } from "../../work/tasks/steering.ts";
 import { findWritableScope, readableFiles } from "./access.ts";
 import { type Exchange, sendFile, sendZip } from "./download.ts";
 import { searchLibrary } from "./library.ts";
 import { nameOf, readPath } from "./paths.ts";
 import { findAt, findFile, pageOf } from "./queries.ts";
 import { uploadOf } from "./receive.ts";
-import { findScope } from "./scopes.ts";
+import { findScope, type Scope } from "./scopes.ts";
 import type { StoredFiles, Top } from "./stored.ts";
 import { viewOf, viewsOf } from "./view.ts";
 
-export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
+export function fileRoutes(db: Db, transact: Transact, stored: StoredFiles): Handler[] {
+  /** The agent can read what is put among its task's files. */
+  const notePutting = async ({ taskId }: Scope, by: Actor) =>
+    taskId && transact((unit) => noteSteering(unit, taskId), by);
+
   function zip(exchange: Exchange, top: Top) {
     const name = nameOf(top.path) || "files";
     return sendZip(exchange, name, () => stored.items(top, name));
@@ -28,8 +34,9 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
       const scope = await findScope(db, params.scope);
       return viewOf(db, await findAt(db, scope, query.path), scope);
     }),
-    handle(fileApi.put, async ({ params, query, request }) => {
+    handle(fileApi.put, async ({ params, query, request, actor }) => {
       const scope = await findScope(db, params.scope);
+      await notePutting(scope, actor);
       return viewOf(db, await stored.put(scope, query.path, uploadOf(request.raw)), scope);
     }),
     handle(fileApi.remove, async ({ params, query }) => {
@@ -40,9 +47,10 @@ export function fileRoutes(db: Db, stored: StoredFiles): Handler[] {
       const scope = await findScope(db, params.scope);
       return viewOf(db, await stored.makeFolder(scope, body.path), scope);
     }),
-    handle(fileApi.move, async ({ params, body, subject }) => {
+    handle(fileApi.move, async ({ params, body, subject, actor }) => {
       const from = await findScope(db, params.scope);
       const to = body.toScope === undefined ? from : await findWritableScope(db, subject, body.toScope);
+      await notePutting(to, actor);
       return viewOf(db, await stored.move(from, body.from, to, body.to, { guardLibrary: body.guardLibrary }), to);
     }),
     handle(fileApi.zip, async ({ params, query, ...exchange }) => {

@@ -1,8 +1,7 @@
 import { forgeKinds, type OwnForge, ownForgeApi } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCall, useMe } from "../../data/index.ts";
+import { api, keys, useCall, useMe, useReply } from "../../data/index.ts";
 import {
   Badge,
   Button,
@@ -82,8 +81,7 @@ function OwnForgeRow({ forge }: { forge: OwnForge }): ReactNode {
 
 /** For the Account page. One person's token is the shared one. */
 export function OwnForgesSection(): ReactNode {
-  // No event says that an administrator has connected a forge, so it is loaded at each visit.
-  const query = useQuery({ queryKey: ["people", "forges"], queryFn: () => api.call(ownForgeApi.list, {}), gcTime: 0 });
+  const query = useReply([...keys.forges, "own"], ownForgeApi.list, {});
   if (!useMe().data?.team && !query.data?.some(({ account }) => account !== null)) return null;
   return (
     <Section id="forges" title="Pull requests" about="With your own token, they are opened as you.">

@@ -34,7 +34,7 @@ function BudgetDialog({
         label="Save budget"
         call={save}
         onSubmit={(field) =>
-          save.mutate({ person: person.id, body: { tokens: limitOf(field("tokens")), cost: limitOf(field("cost")) } })
+          save.mutate({ user: person.id, body: { tokens: limitOf(field("tokens")), cost: limitOf(field("cost")) } })
         }
       >
         <Field label="Tokens" hint="Cached tokens count too.">

@@ -28,10 +28,10 @@ export function addUsageByPerson(program: Command, { show }: Context): void {
     .description("Set a person's monthly budget. Their paused tasks go on if there is now room")
     .option("--tokens <count>", 'the most tokens in a month, or "none"', limit)
     .option("--cost <dollars>", 'the most US dollars in a month, or "none"', limit)
-    .action(async (person: string, options: Partial<Record<keyof Budget, number | "none">>) => {
+    .action(async (user: string, options: Partial<Record<keyof Budget, number | "none">>) => {
       const [tokens, cost] = [options.tokens, options.cost].map((given) => (given === "none" ? null : given));
       if (tokens === undefined && cost === undefined) throw new UserError("usage", "Give --tokens or --cost.");
-      await show(usageApi.setMonthlyBudget, { person, body: { tokens, cost } }, (set) => describePeople([set]));
+      await show(usageApi.setMonthlyBudget, { user, body: { tokens, cost } }, (set) => describePeople([set]));
     });
 }
 
