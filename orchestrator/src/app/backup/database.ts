@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import pg from "pg";
+import { type Login, loginOf, poolConfigOf } from "../../base/db/address.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
@@ -22,14 +23,14 @@ export async function withDatabase<T>(
 ): Promise<T> {
   const programs = await ensurePostgresPrograms(cache, report);
   const embedded = databaseUrl ? undefined : await startEmbeddedPostgres({ home, cache, report });
-  const pool = new pg.Pool(embedded?.config ?? { connectionString: databaseUrl, connectionTimeoutMillis: 15_000 });
+  const pool = new pg.Pool(embedded?.config ?? { ...poolConfigOf(databaseUrl ?? ""), connectionTimeoutMillis: 15_000 });
   // A lost connection fails the next query, which is where it is reported.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   try {
     await pool.query("select").catch((error) => {
       throw new UserError("database_unreachable", `The database does not answer: ${messageOf(error)}.`);
     });
-    const { address, env } = embedded ? fromConfig(embedded.config) : fromUrl(databaseUrl ?? "");
+    const { address, env } = embedded ? fromConfig(embedded.config) : loginOf(databaseUrl ?? "");
     return await work({
       pool,
       async run(program, args) {
@@ -42,18 +43,6 @@ export async function withDatabase<T>(
   }
 }
 
-interface Login {
-  address: string;
-  env: NodeJS.ProcessEnv;
-}
-
 function fromConfig({ host, port, user, database = "" }: pg.PoolConfig): Login {
   return { address: database, env: { PGHOST: host, PGPORT: String(port), PGUSER: user } };
-}
-
-/** The password travels in the environment, because other users can read a command's arguments. */
-function fromUrl(url: string): Login {
-  const { password } = new pg.Client({ connectionString: url });
-  const address = url.replace(/^(\w+:\/\/[^:/@]*):[^/]*@/, "$1@").replace(/(?<=[?&])password=[^&]*&?/, "");
-  return { address: address.replace(/[?&]$/, ""), env: password ? { PGPASSWORD: password } : {} };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { ENGINE_FILE } from "../../host/setup/engine-memory.ts";
 import { VIDEOS_FOLDER } from "../../services/storage/videos.ts";
 
 /** With a process's id, the folder in which that process puts a backup together or takes it apart. */
@@ -16,7 +17,16 @@ const CARRIED = ["key", "known_hosts", "mirrors", "checkpoints", "files", "frame
  * What belongs to one running copy. Above all the installation's id: a restored copy that had it would take the
  * original's containers for its own.
  */
-const LEFT_BEHIND = [ID_FILE, "token", "server.json", "bucket", "postgres", "postgres.log", "environments"];
+const LEFT_BEHIND = [
+  ID_FILE,
+  ENGINE_FILE,
+  "token",
+  "server.json",
+  "bucket",
+  "postgres",
+  "postgres.log",
+  "environments",
+];
 
 /** Git's locks, unfinished writes, and what is worked out again when it is missing. */
 const TRANSIENT = [

@@ -4,6 +4,7 @@ import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import type pg from "pg";
 import { listen } from "../../api/http/listener.ts";
+import { poolConfigOf } from "../../base/db/address.ts";
 import { createDb } from "../../base/db/db.ts";
 import { awaitActiveLock, takeActiveLock } from "../../base/db/lock.ts";
 import { migrate } from "../../base/db/migrate.ts";
@@ -14,7 +15,9 @@ import { loadIdentity, makeHome, writeHomeFile } from "../../base/installation/h
 import { createLog } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
+import { requireGit } from "../../host/programs/git-version.ts";
 import { openRuntime } from "../../host/setup/choose-runtime.ts";
+import { rememberEngine } from "../../host/setup/engine-memory.ts";
 import { runningServer } from "../client/server.ts";
 import { startApp } from "./app.ts";
 
@@ -58,12 +61,15 @@ async function start(
 
   const listener = await listen(bind, settings.port);
   defer(listener.close);
+  await requireGit();
   const prepared = await openRuntime(settings, report);
   defer(prepared.release);
   await makeHome(home);
+  await rememberEngine(home, prepared.engine);
 
-  let database: pg.PoolConfig = { connectionString: settings.databaseUrl };
-  if (settings.databaseUrl === undefined) {
+  let database: pg.PoolConfig;
+  if (settings.databaseUrl !== undefined) database = poolConfigOf(settings.databaseUrl);
+  else {
     const postgres = await startEmbeddedPostgres({ ...settings, report });
     defer(postgres.stop);
     database = postgres.config;

@@ -54,6 +54,8 @@ const Settings = Environment.transform((env, context) => ({
 }));
 export type Settings = z.infer<typeof Settings>;
 
+export const VARIABLE_NAMES: string[] = Object.keys(Environment.shape);
+
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const { http_proxy, https_proxy, no_proxy } = env;
   const given = Object.entries({ HTTP_PROXY: http_proxy, HTTPS_PROXY: https_proxy, NO_PROXY: no_proxy, ...env });

@@ -158,5 +158,3 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
     held: (taskId) => holds.has(taskId),
   };
 }
-
-export const MAX_PROCESSES = 4096;

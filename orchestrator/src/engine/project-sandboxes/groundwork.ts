@@ -1,9 +1,9 @@
 import type { Author, ProjectSettings } from "@deskhand/protocol";
 import type { EnvironmentRef, Groundwork } from "@deskhand/protocol/link";
 import type { SandboxSpec } from "../../host/runtime/runtime.ts";
+import { MAX_PROCESSES } from "../../host/runtime/runtime.ts";
 import type { Authority } from "../../services/secrets/authority.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
-import { MAX_PROCESSES } from "../capacity/capacity.ts";
 
 export interface GroundworkDependencies {
   registries: { read(): Promise<Groundwork["registries"]> };

@@ -149,3 +149,9 @@ test("many uncommitted files cost one pack, and not an object file each", async 
   expect(stored.filter((path) => path.endsWith(".pack"))).toHaveLength(1);
   expect(stored.length).toBeLessThan(20);
 });
+
+test("the base branch's attributes cannot hide a file's change from the review", async () => {
+  const { task, diff } = await startReview(world, { app: "echo '* -diff' > .gitattributes; echo a > file" });
+  await task.work("app", `echo hidden >> file; ${COMMIT}`);
+  expect(await diff()).toContain("\n+hidden\n");
+});

@@ -9,6 +9,7 @@ import { BUILD_DISK_MB, freeDiskMb, gigabytes, LEAST_MEMORY_MB } from "../setup/
 import { type Check, explain, failing, passing } from "./check.ts";
 import { checkHost } from "./host.ts";
 import { checkProfile } from "./profile.ts";
+import { checkSandbox } from "./sandbox.ts";
 
 export interface Diagnosis {
   ok: boolean;
@@ -49,7 +50,11 @@ async function checkSandboxes(settings: Settings): Promise<{ host: string | null
   return { host, checks };
 }
 
-async function checkImage({ cache, ociRuntime }: Settings, engine: Engine, info: EngineInfo): Promise<Check[]> {
+async function checkImage(
+  { cache, ociRuntime, minFreeMb }: Settings,
+  engine: Engine,
+  info: EngineInfo,
+): Promise<Check[]> {
   const images = await openImages(engine);
   const { base } = planFor(engine, info.architecture, assets.recipe);
   const image = desktopTag(base, assets);
@@ -59,5 +64,9 @@ async function checkImage({ cache, ociRuntime }: Settings, engine: Engine, info:
     const first = isCramped ? `Free ${gigabytes(BUILD_DISK_MB - free)} in ${cache}. ` : "";
     return [failing("image", "The desktop image is missing or out of date", `${first}Run \`npm start\` to build it.`)];
   }
-  return [passing("image", image), ...(await checkProfile({ engine, info, base, image, cache, ociRuntime }))];
+  return [
+    passing("image", image),
+    ...(await checkSandbox(engine, info, image, minFreeMb)),
+    ...(await checkProfile({ engine, info, base, image, cache, ociRuntime })),
+  ];
 }

@@ -2,25 +2,31 @@ import { existsSync } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import pg from "pg";
 import { assets } from "../../base/assets.ts";
-import { codeOf, messageOf } from "../../base/errors.ts";
+import { codeOf } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
-import { hasPostgresPrograms, POSTGRES_MAJOR } from "../postgres/programs.ts";
-import { serverPid } from "../postgres/server.ts";
-import { run } from "../programs/command.ts";
+import { requireGit } from "../programs/git-version.ts";
 import { freeDiskMb, gigabytes } from "../setup/resources.ts";
-import { type Check, failing, passing } from "./check.ts";
+import { type Check, explain, failing, passing } from "./check.ts";
+import { checkDatabase } from "./database.ts";
+import { checkPreviews } from "./previews.ts";
 
 /** The checks that need no engine. */
 export function checkHost(settings: Settings): Promise<Check[]> {
-  return Promise.all([checkGit(), checkBuild(), checkHome(settings), checkDatabase(settings), checkPort(settings)]);
+  return Promise.all([
+    checkGit(),
+    checkBuild(),
+    checkHome(settings),
+    checkDatabase(settings),
+    checkPort(settings),
+    checkPreviews(settings),
+  ]);
 }
 
 function checkGit(): Promise<Check> {
-  return run(["git", "--version"]).then(
-    (version) => passing("git", version.trim()),
-    () => failing("git", "git is not installed", "Install git."),
+  return requireGit().then(
+    (version) => passing("git", `git version ${version}`),
+    (error) => explain("git", error),
   );
 }
 
@@ -46,23 +52,6 @@ async function checkHome({ home, minFreeMb }: Settings): Promise<Check> {
   return free >= minFreeMb
     ? passing("data folder", detail)
     : failing("data folder", detail, `Free some space: no sandbox starts below ${gigabytes(minFreeMb)}.`);
-}
-
-async function checkDatabase({ databaseUrl, cache, home }: Settings): Promise<Check> {
-  if (!databaseUrl) {
-    return hasPostgresPrograms(cache)
-      ? passing("database", `Embedded Postgres ${POSTGRES_MAJOR}, ${serverPid(home) ? "running" : "not running"}`)
-      : failing("database", "Postgres is not installed yet", "Run `npm start`. It installs Postgres from conda-forge.");
-  }
-  try {
-    const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
-    await client.on("error", () => {}).connect();
-    await client.end();
-    return passing("database", "The Postgres in DATABASE_URL answers");
-  } catch (error) {
-    const detail = `The Postgres in DATABASE_URL cannot be used (${messageOf(error) || codeOf(error)})`;
-    return failing("database", detail, "Correct DATABASE_URL, or unset it to use the embedded Postgres.");
-  }
 }
 
 async function checkPort({ bind, port }: Settings): Promise<Check> {

@@ -6,8 +6,9 @@ import { type Command, isRoot } from "./command.ts";
 
 /** Steps run side by side, but there is one terminal. */
 const oneQuestionAtATime = pLimit(1);
+let agreed = false;
 
-/** Returns the command as it must be run to have root's rights: at once as root, otherwise after asking. */
+/** Returns the command as it must be run to have root's rights: at once as root, otherwise through sudo. */
 export async function asRoot(purpose: string, command: Command): Promise<Command> {
   if (isRoot()) return command;
   if (!(await oneQuestionAtATime(() => ask(purpose)))) {
@@ -20,9 +21,18 @@ export async function asRoot(purpose: string, command: Command): Promise<Command
 }
 
 async function ask(purpose: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
+  // With no terminal nobody can be asked, so a sudo that needs no password counts as the answer.
+  if (!process.stdin.isTTY) return spawnSync("sudo", ["--non-interactive", "true"]).status === 0;
+  agreed ||= await agrees(purpose);
+  // This asks for the password only when sudo has forgotten it.
+  return agreed && spawnSync("sudo", ["--validate"], { stdio: "inherit" }).status === 0;
+}
+
+async function agrees(purpose: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`Deskhand needs to ${purpose}. Use sudo? [Y/n] `).catch(() => "no");
+  const answer = await terminal
+    .question(`Deskhand needs to ${purpose}. Use sudo for that, and for the rest of its set-up? [Y/n] `)
+    .catch(() => "no");
   terminal.close();
-  return /^(y|yes|)$/i.test(answer.trim()) && spawnSync("sudo", ["--validate"], { stdio: "inherit" }).status === 0;
+  return /^(y|yes|)$/i.test(answer.trim());
 }

@@ -80,6 +80,8 @@ export interface Runtime {
   watch(onChange: (id: string) => void): () => void;
 }
 
+export const MAX_PROCESSES = 4096;
+
 export interface OpenRuntime {
   runtimeFor(installationId: string): Runtime;
   release(): Promise<void>;

@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { readSettings } from "../../base/settings/settings.ts";
 import { runDoctor } from "../doctor/doctor.ts";
-import { ensureEngine } from "./engine.ts";
+import { ensureEngine, findEngine } from "./engine.ts";
 import { chosenEngine } from "./engine-address.ts";
+import { forgetEngine, refuseAnotherEngine, rememberEngine } from "./engine-memory.ts";
+import { privateEngineIn } from "./engine-private.ts";
 
 let folder: string;
 beforeEach(async () => {
@@ -45,4 +47,26 @@ test("the doctor gives a remedy for everything that is missing, and changes noth
   expect(failed.map((check) => check.name)).toEqual(expect.arrayContaining(["engine", "database"]));
   expect(failed.filter((check) => !check.remedy)).toEqual([]);
   expect(await readdir(folder)).toEqual([]);
+});
+
+test("an installation keeps to the engine that it remembers, until it is told to forget it", async () => {
+  const options = { cache: folder, home: folder };
+  const own = privateEngineIn(folder).host;
+  await rememberEngine(folder, { runtime: "docker", place: `unix://${folder}/stopped.sock` });
+  await expect(findEngine(options)).rejects.toThrow(/stopped.sock does not answer.*Start it.*forget-engine/);
+  await expect(findEngine({ ...options, dockerHost: own })).rejects.toThrow(/sandboxes are in .*stopped.sock/);
+
+  await rememberEngine(folder, { runtime: "kubernetes", place: "sandboxes" });
+  await expect(findEngine({ ...options, dockerHost: own })).rejects.toThrow("the Kubernetes namespace sandboxes");
+  await forgetEngine(folder);
+  expect(await findEngine({ ...options, dockerHost: own })).toEqual({ host: own, isPrivate: true });
+
+  await rememberEngine(folder, { runtime: "docker", place: own });
+  expect(await findEngine(options)).toEqual({ host: own, isPrivate: true });
+});
+
+test("an engine at a new address is taken if it is the same engine", () => {
+  const known = { runtime: "docker", place: "unix:///a", identity: "one" } as const;
+  expect(() => refuseAnotherEngine(known, { ...known, place: "tcp://b" })).not.toThrow();
+  expect(() => refuseAnotherEngine(known, { ...known, place: "tcp://b", identity: "two" })).toThrow("forget-engine");
 });

@@ -8,6 +8,7 @@ import { hasApt, installPackages, missingPackages } from "../programs/system-pac
 import type { EngineAddress } from "../runtime/docker/client.ts";
 import { inspectEngine } from "../runtime/docker/engine-info.ts";
 import { chosenEngine, SYSTEM_ENGINE } from "./engine-address.ts";
+import { type KnownEngine, refuseAnotherEngine, rememberedEngine, TO_CHANGE_ENGINE } from "./engine-memory.ts";
 import {
   comesUp,
   ENGINE_PROGRAMS,
@@ -21,10 +22,13 @@ import {
 export interface Engine extends EngineAddress {
   /** Run by Deskhand, in a network namespace with no way out. */
   isPrivate: boolean;
+  identity?: string;
 }
 
 export interface EngineOptions {
   cache: string;
+  /** The data folder, which remembers its engine. */
+  home?: string;
   dockerHost?: string | undefined;
 }
 
@@ -35,22 +39,35 @@ export interface EngineLease {
 }
 
 /** Which engine to use. Changes nothing: a private one may not be running, or even installed, yet. */
-export async function findEngine({ cache, dockerHost }: EngineOptions): Promise<Engine> {
+export async function findEngine(options: EngineOptions): Promise<Engine> {
+  const known = rememberedEngine(options.home);
+  const engine = await locate(options, known?.runtime === "docker" ? known.place : undefined);
+  refuseAnotherEngine(known, asKnown(engine));
+  return engine;
+}
+
+export const asKnown = ({ host, identity }: Engine): KnownEngine => ({ runtime: "docker", place: host, identity });
+
+async function locate({ cache, dockerHost }: EngineOptions, lastUsed: string | undefined): Promise<Engine> {
   const own = { host: privateEngineIn(cache).host, isPrivate: true };
   const chosen = chosenEngine(dockerHost, process.env);
-  if (chosen?.host === own.host) return own;
-  const { host, tls } = chosen ?? { host: SYSTEM_ENGINE, tls: undefined };
+  const { host, tls } = chosen ?? { host: lastUsed ?? SYSTEM_ENGINE, tls: undefined };
+  if (host === own.host) return own;
   try {
-    await inspectEngine({ host, tls });
-    return { host, tls, isPrivate: false };
+    const { id, folder } = await inspectEngine({ host, tls });
+    // Docker 20.10 gives every engine on a machine the same id.
+    return { host, tls, isPrivate: false, identity: `${id} ${folder}` };
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (codeOf(error) === "EACCES") {
       const remedy = "Add yourself to the docker group (`sudo usermod -aG docker $USER`) and log in again.";
       throw new UserError("engine_refused", `You may not use the Docker engine at ${host}. ${remedy}`);
     }
-    if (chosen || !["ENOENT", "ECONNREFUSED"].includes(codeOf(error) ?? "")) {
-      const remedy = chosen ? `Start it, or change ${chosen.chosenBy}.` : "Restart it.";
+    if (chosen || lastUsed || !["ENOENT", "ECONNREFUSED"].includes(codeOf(error) ?? "")) {
+      const remembered = lastUsed
+        ? `Start it, since this installation's sandboxes are there. ${TO_CHANGE_ENGINE}`
+        : null;
+      const remedy = chosen ? `Start it, or change ${chosen.chosenBy}.` : (remembered ?? "Restart it.");
       const cause = codeOf(error) ?? messageOf(error);
       throw new UserError("engine_unreachable", `The Docker engine at ${host} does not answer (${cause}). ${remedy}`);
     }

@@ -23,6 +23,12 @@ const CALL_TIMEOUT_MS = 90_000;
 export async function connect(address: EngineAddress): Promise<Clients> {
   const options = optionsFor(address);
   const engine = await new Docker({ ...options, timeout: HANDSHAKE_TIMEOUT_MS }).version();
+  if (engine.Components?.some(({ Name }) => Name.startsWith("Podman"))) {
+    throw new UserError(
+      "engine_unsafe",
+      `The engine at ${address.host} is Podman, which ignores the options that keep a sandbox from its host's network and from system paths. Use Docker 20.10 or later.`,
+    );
+  }
   const version = chooseApiVersion(engine.ApiVersion, engine.MinAPIVersion);
   return {
     docker: new Docker({ ...options, version, timeout: CALL_TIMEOUT_MS }),

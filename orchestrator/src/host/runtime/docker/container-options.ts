@@ -1,17 +1,18 @@
 import type Docker from "dockerode";
 import type { Profile, SandboxSpec } from "../runtime.ts";
 import { confinementFor, confinementVariable, type HostConfinement } from "./confinement.ts";
+import type { EngineInfo } from "./engine-info.ts";
 import type { Identity } from "./names.ts";
 
 const MB = 2 ** 20;
 
 export type Limits = Required<Pick<Docker.HostConfig, "NanoCpus" | "Memory" | "MemorySwap" | "PidsLimit">>;
 
-/** The engine refuses more CPUs than it has. */
-export function limitsFor(spec: SandboxSpec, engineCpus: number): Limits {
+/** The engine refuses more CPUs than it has, and any limit on them if it cannot hold a container to one. */
+export function limitsFor(spec: Pick<SandboxSpec, "cpus" | "memoryMb" | "pids">, engine: EngineInfo): Limits {
   const memory = Math.round(spec.memoryMb) * MB;
   return {
-    NanoCpus: Math.round(Math.min(spec.cpus, engineCpus) * 1e9),
+    NanoCpus: engine.canLimit.CPU ? Math.round(Math.min(spec.cpus, engine.cpus) * 1e9) : 0,
     Memory: memory,
     MemorySwap: memory,
     PidsLimit: spec.pids,

@@ -24,14 +24,15 @@ export interface DockerRuntimeOptions extends Make {
 export function createDockerRuntime(options: DockerRuntimeOptions): Runtime {
   const { engine, installationId, image, profile, host, system = { image, architecture: null } } = options;
   let connected: Clients | undefined;
-  let engineCpus: number | undefined;
+  let engineInfo: EngineInfo | undefined;
   const withLock = createLocks();
 
   const clients = async (): Promise<Clients> => (connected ??= await connect(engine));
   const api = async (): Promise<Docker> => (await clients()).docker;
   const nameOf = (id: string): string => identify(installationId, id).name;
+  const inspect = async (): Promise<EngineInfo> => EngineInfo.parse(await (await api()).info());
   const capacity: Runtime["capacity"] = async () => {
-    const { cpus, memoryMb } = EngineInfo.parse(await (await api()).info());
+    const { cpus, memoryMb } = await inspect();
     return { cpus, memoryMb };
   };
 
@@ -50,14 +51,14 @@ export function createDockerRuntime(options: DockerRuntimeOptions): Runtime {
         return await observe(await api(), nameOf(id), { image, profile, host });
       } catch (error) {
         // The engine may come back as another version, or with other CPUs.
-        connected = engineCpus = undefined;
+        connected = engineInfo = undefined;
         return { kind: "unknown", reason: `The Docker engine is not answering (${messageOf(error)})` };
       }
     },
     create: (spec) =>
       change(spec.id, async (docker, identity) => {
-        engineCpus ??= (await capacity()).cpus;
-        const limits = limitsFor(spec, engineCpus);
+        engineInfo ??= await inspect();
+        const limits = limitsFor(spec, engineInfo);
         await createSandbox(docker, identity, { image, profile: spec.strict ? chosenStrict : profile, host, limits });
       }),
     start: (id) => change(id, startContainer),

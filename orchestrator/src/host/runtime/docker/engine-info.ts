@@ -7,6 +7,10 @@ export const EngineInfo = z
     ServerVersion: z.string(),
     KernelVersion: z.string(),
     Architecture: z.string(),
+    DockerRootDir: z.string(),
+    CpuCfsQuota: z.boolean(),
+    MemoryLimit: z.boolean(),
+    PidsLimit: z.boolean(),
     NCPU: z.number(),
     MemTotal: z.number(),
     ContainersRunning: z.number(),
@@ -19,6 +23,9 @@ export const EngineInfo = z
     kernel: info.KernelVersion,
     /** In Debian's words. */
     architecture: { x86_64: "amd64", aarch64: "arm64" }[info.Architecture] ?? info.Architecture,
+    folder: info.DockerRootDir,
+    /** A rootless engine has only the controllers that were delegated to its user. */
+    canLimit: { CPU: info.CpuCfsQuota, memory: info.MemoryLimit, processes: info.PidsLimit },
     cpus: info.NCPU,
     memoryMb: Math.floor(info.MemTotal / 2 ** 20),
     runningContainers: info.ContainersRunning,

@@ -52,10 +52,17 @@ export async function openImages(engine: EngineAddress): Promise<Images> {
   };
 }
 
+interface Message {
+  stream?: string;
+  error?: string;
+  /** Takes the place of `error` from Docker 29 on. */
+  errorDetail?: { message?: string };
+}
+
 /** A failed pull or build answers 200, and says so only in its last message. */
 async function follow(progress: NodeJS.ReadableStream, onProgress?: Report): Promise<void> {
   let recent: string[] = [];
-  for await (const { stream, error } of jsonLines<{ stream?: string; error?: string }>(progress)) {
+  for await (const { stream, errorDetail, error = errorDetail?.message } of jsonLines<Message>(progress)) {
     if (error) throw new Error([...recent, error].join("\n"));
     if (!stream?.trim()) continue;
     recent = [...recent.slice(-5), stream.trim()];

@@ -40,6 +40,8 @@ const MAX_STDERR = 16_000;
 const CONFIG: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["core.attributesFile", "/dev/null"],
+  // From 2.43 to 2.45.2 git reads `.gitattributes` from a bare repository's HEAD, where `-diff` would hide a change.
+  ["attr.tree", ""],
   ["core.excludesFile", "/dev/null"],
   ["core.quotePath", "false"],
   // By default git leaves loose objects and refs in the page cache.
