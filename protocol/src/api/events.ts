@@ -61,6 +61,8 @@ export const Topic = z.enum([
   "comments",
   "files",
   "network",
+  "notifications",
+  "webhooks",
   "recording",
   "thread",
 ]);

@@ -20,6 +20,8 @@ export const AUDIENCES: Record<Topic, "everyone" | "administrators" | "person" |
   prices: "everyone",
   providers: "everyone",
   skills: "everyone",
+  notifications: "person",
+  webhooks: "person",
   automations: "project",
   environment: "project",
   files: "project",

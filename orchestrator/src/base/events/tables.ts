@@ -1,6 +1,6 @@
 import type { Actor } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
-import { bigint, index, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { createdAt } from "../db/columns.ts";
 
 /** The outbox. Its rows that have a text are the audit log. No foreign keys: an event outlives what it is about. */
@@ -16,6 +16,8 @@ export const events = pgTable(
     taskId: text("task_id"),
     projectId: text("project_id"),
     where: text("place"),
+    /** It has yet to be handed to webhooks and notifications. */
+    unsent: boolean("unsent").notNull().default(false),
     createdAt: createdAt(),
   },
   (table) => [
@@ -23,5 +25,6 @@ export const events = pgTable(
     index().on(table.projectId, table.id),
     index().on(table.createdAt),
     index("events_deeds_index").on(table.id).where(sql`${table.text} is not null`),
+    index("events_unsent_index").on(table.id).where(sql`${table.unsent}`),
   ],
 );

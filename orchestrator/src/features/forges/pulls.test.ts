@@ -82,6 +82,14 @@ test.each(["github", "gitlab"] as const)("on %s, an issue becomes a merged pull 
     [task.id],
   );
   expect(rows).toEqual(["pull_request.opened", "pull_request.made", "merge.done"].map((action) => ({ action })));
+  const facts = await database.pool.query(
+    "select action, data from events where unsent and task_id = $1 and action like 'pull%' order by id",
+    [task.id],
+  );
+  expect(facts.rows).toMatchObject([
+    { action: "pull_request.opened", data: { pullRequest: { repository: "shop", number: 1 } } },
+    { action: "pull_request.ended", data: { merged: true } },
+  ]);
 });
 
 test("each changed repository gets one, though a reply is lost and the server restarts; all must be merged", async () => {

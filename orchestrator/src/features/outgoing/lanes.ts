@@ -38,6 +38,7 @@ export function lanes({ jobs, log }: { jobs: Pick<Jobs, "wake">; log: Log }, { n
 
   const job: Job = {
     name,
+    atStart: true,
     async run() {
       let soonest: number | undefined;
       for (const { id, dueAt } of await waiting()) {

@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
 import { PageHeader, Sections } from "../../ui/index.ts";
 import { OwnForgesSection } from "../forges/own-forges.tsx";
+import { NotificationsSection } from "../notifications/notifications-section.tsx";
 import { PersonUsageSection } from "../usage/person-usage.tsx";
+import { WebhooksSection } from "../webhooks/webhooks-section.tsx";
 import { ProfileSection } from "./profile-section.tsx";
 import { SessionsSection } from "./sessions-section.tsx";
 
@@ -12,8 +14,10 @@ export function AccountPage(): ReactNode {
       <PageHeader title="Account" />
       <Sections>
         <ProfileSection />
+        <NotificationsSection />
         <PersonUsageSection of="me" />
         <OwnForgesSection />
+        <WebhooksSection />
         <SessionsSection />
       </Sections>
     </>

@@ -67,7 +67,16 @@ function NotifySwitch(): ReactNode {
   return (
     <Switch
       label="Notify me"
-      hint={whyNot ?? "A browser notification when something new waits and Deskhand is open in the background."}
+      hint={
+        <>
+          {whyNot ?? "A browser notification when something new waits and Deskhand is open in the background."} To be
+          told with it closed, set up{" "}
+          <Link href={`${paths.account}#notifications`} className="underline">
+            push, mail or chat
+          </Link>
+          .
+        </>
+      }
       disabled={whyNot !== null}
       checked={notifying && whyNot === null}
       onCheckedChange={toggle}

@@ -2,6 +2,7 @@ import { needLabels, type Task } from "@deskhand/protocol";
 import { useEffect, useRef } from "react";
 import { useStoredFlag } from "../../data/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
+import { usePushChannel } from "../notifications/push.ts";
 
 const MOST_AT_ONCE = 5;
 
@@ -35,10 +36,11 @@ function announce({ id, title, needs }: Task, onClick: () => void): void {
   }
 }
 
-/** Announces each need that arises while the person is looking elsewhere. */
+/** Announces each need that arises while the person is looking elsewhere, unless the server pushes it here. */
 export function useNeedNotifications(tasks: Task[] | undefined): void {
   const navigate = useNavigate();
-  const [notifying] = useNotifying();
+  const [wanted] = useNotifying();
+  const notifying = !usePushChannel()?.needs && wanted;
   const known = useRef<Set<string>>(null);
   useEffect(() => {
     if (!tasks) return;

@@ -12,6 +12,7 @@ import { addIntegration } from "./integration.ts";
 import { addMcp } from "./mcp.ts";
 import { addNeeds } from "./needs.ts";
 import { addNet } from "./net.ts";
+import { addNotify } from "./notify.ts";
 import { addProject } from "./project.ts";
 import { addProvider } from "./provider.ts";
 import { addSecret } from "./secret.ts";
@@ -21,6 +22,7 @@ import { addTask } from "./task.ts";
 import { addUsage } from "./usage.ts";
 import { addUsageByPerson } from "./usage-by-person.ts";
 import { addUser } from "./user.ts";
+import { addWebhook } from "./webhook.ts";
 
 /** In the order of the help page. */
 export const allCommands = [
@@ -34,6 +36,8 @@ export const allCommands = [
   addFiles,
   addSkill,
   addNeeds,
+  addNotify,
+  addWebhook,
   addNet,
   addAgent,
   addProvider,

@@ -1,0 +1,31 @@
+import { inArray, isNotNull } from "drizzle-orm";
+import type { Job, Jobs } from "../../base/jobs/jobs.ts";
+import type { Log } from "../../base/log.ts";
+import type { Feature } from "../../work/feature.ts";
+import { users } from "../../work/people/tables.ts";
+import { lanes } from "../outgoing/lanes.ts";
+import { queueNotices } from "./queue.ts";
+import { notificationRoutes, type RoutesNeeds } from "./routes.ts";
+import { sendWaiting, waitingChannels } from "./send.ts";
+import { channels } from "./tables.ts";
+
+export function notifications(needs: RoutesNeeds & { jobs: Pick<Jobs, "wake">; log: Log }): Feature {
+  const { db, jobs, relay, roster } = needs;
+  const sender = lanes(needs, {
+    name: "notifications-send",
+    waiting: () => waitingChannels(needs),
+    send: (id) => sendWaiting(needs, id),
+  });
+  const removed = db.select({ id: users.id }).from(users).where(isNotNull(users.removedAt));
+  const forget: Job = {
+    name: "notifications-forget",
+    wakesOn: (change) => change.type === "person.changed" && change.removed,
+    run: async () => void (await db.delete(channels).where(inArray(channels.userId, removed))),
+  };
+  relay.listen({
+    sender,
+    hasSubscribers: async () => (await db.$count(channels)) > 0,
+    take: (tx, happenings) => queueNotices(tx, roster, happenings),
+  });
+  return { routes: notificationRoutes(needs, () => jobs.wake(sender)), jobs: [sender, forget] };
+}
