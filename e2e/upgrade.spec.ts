@@ -4,6 +4,7 @@ import { sendJson, serveLoopback } from "../orchestrator/src/services/web/testin
 import { expect, printState, test } from "./testing/fixtures.ts";
 import { buildRelease } from "./testing/release.ts";
 import { BIN, TestServer } from "./testing/server.ts";
+import { typeInShell } from "./testing/shell.ts";
 import type { TestTask } from "./testing/task.ts";
 
 const KEY = "sk-stored-by-the-release";
@@ -89,6 +90,10 @@ for (const [moment, reach] of Object.entries(moments)) {
         expect(replies.at(-1)?.text).toContain("A tool has told me");
         expect(await task.sh("cat ~/log")).toBe(before.log);
         expect(await task.sh(WORK)).toBe(before.work);
+      });
+
+      await test.step("the Terminal tab reaches the release's shell", async () => {
+        await typeInShell(task, server.token, "echo shell-$((6*7))", /shell-42/);
       });
 
       await test.step("the work is merged", async () => {

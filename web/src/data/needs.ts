@@ -1,8 +1,10 @@
-import { isNeedOf, type Task, taskApi } from "@deskhand/protocol";
+import { isNeedOf, meApi, type Task, taskApi, whoseNeed } from "@deskhand/protocol";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { use } from "react";
 import { api } from "./client.ts";
 import { keys } from "./keys.ts";
 import { useEvents } from "./provider.tsx";
+import { ReadOnly } from "./read-only.ts";
 import { listedIn, loadTasks } from "./task-events.ts";
 import { useMe } from "./use-me.ts";
 
@@ -18,4 +20,11 @@ export function useNeeds(whose: "mine" | "everyone" = "mine"): UseQueryResult<Ta
     enabled: !isPending,
     select: (tasks) => (whose === "mine" && me ? tasks.filter((task) => isNeedOf(task, me)) : tasks),
   });
+}
+
+/** Whom a task needs, as the end of a sentence. A view-only link is told of nobody, and so reads "you". */
+export function useWhomItNeeds(task: Task): string {
+  const enabled = !use(ReadOnly);
+  const me = useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled }).data;
+  return !me || isNeedOf(task, me) ? "you" : (whoseNeed(task)?.name ?? "a member");
 }

@@ -14,6 +14,7 @@ import {
   Scissors,
 } from "lucide-react";
 import type { ReactNode } from "react";
+import { useWhomItNeeds } from "../data/needs.ts";
 import { Badge, type Tone } from "./badge.tsx";
 
 export const stages: Record<Stage, { label: string; tone: Tone; icon: LucideIcon }> = {
@@ -40,15 +41,16 @@ const plainStatuses = {
 export function StageBadge({ task }: { task: Task }): ReactNode {
   const plain = task.branch === null && task.stage === "implementing";
   const { label, tone, icon: Icon } = plain ? plainStatuses[plainStatus(task)] : stages[task.stage];
+  const isOthers = useWhomItNeeds(task) !== "you" && label === plainStatuses.waiting.label;
   return (
     <Badge tone={tone} icon={Icon}>
-      {label}
+      {isOthers ? "Waiting" : label}
     </Badge>
   );
 }
 
 /** What a task is doing, in a word or two. */
-export function activityOf(task: Task): { label: string; tone: Tone } {
+export function activityOf(task: Task, whom = "you"): { label: string; tone: Tone } {
   const { sandbox, needs, working, control, outcome, retry, checks } = task;
   if (sandbox.state === "failed") return { label: "Failed", tone: "danger" };
   if (sandbox.state === "restarting") return { label: "Restarting", tone: "warning" };
@@ -56,7 +58,7 @@ export function activityOf(task: Task): { label: string; tone: Tone } {
   if (sandbox.state === "starting") return { label: "Starting", tone: "accent" };
   if (control?.paused) return { label: "Paused", tone: "warning" };
   if (retry) return { label: "Retrying", tone: "warning" };
-  if (needs) return { label: "Needs you", tone: "warning" };
+  if (needs) return { label: `Needs ${whom}`, tone: "warning" };
   if (!working && checks.some(isPending)) return { label: "Checking", tone: "accent" };
   // A view-only link is not told of needs.
   if (sandbox.state !== "stopped" && (outcome === "failed" || outcome === "cut_short")) return plainStatuses[outcome];
@@ -74,11 +76,11 @@ const dots = {
 };
 
 export function Activity({ task, dotOnly }: { task: Task; dotOnly?: boolean }): ReactNode {
-  const { label, tone } = activityOf(task);
+  const { label, tone } = activityOf(task, useWhomItNeeds(task));
   return (
     <span title={label} className="relative inline-flex shrink-0 items-center gap-1.5 text-xs text-muted">
       <span aria-hidden className={clsx("size-1.5 rounded-full", dots[tone])} />
-      <span className={clsx(dotOnly && "sr-only")}>{label}</span>
+      <span className={dotOnly ? "sr-only" : "max-w-28 truncate"}>{label}</span>
     </span>
   );
 }

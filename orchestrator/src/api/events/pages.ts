@@ -1,6 +1,7 @@
 import { can, projectsOf, type Subject } from "@deskhand/protocol";
 import type { WebSocket } from "ws";
 import type { Concerned } from "../../base/events/bus.ts";
+import type { Watcher } from "../../features/assignments/presence.ts";
 import { isAdministrator } from "../../work/people/allowed.ts";
 
 /** One open event socket. */
@@ -10,6 +11,7 @@ export interface Page {
   /** The tasks that it has asked to follow, each with its project. It may not be allowed to read them all. */
   asked: Map<string, string>;
   deltas: boolean;
+  watcher: Watcher;
 }
 
 /** The open pages, filed by what they may hear, so that an event costs nothing for a page that does not get it. */
@@ -27,12 +29,13 @@ export interface Pages {
 
 const EVERY_PROJECT = "projects";
 
-export function createPages(): Pages {
+/** `onFollow` is told which tasks a page follows and may read, whenever that may have changed. */
+export function createPages(onFollow: (page: Page, taskIds: string[]) => void): Pages {
   const keysOf = new Map<Page, string[]>();
   const filed = new Map<string, Set<Page>>();
   const under = (key: string) => [...(filed.get(key) ?? [])];
 
-  function remove(page: Page): void {
+  function unfile(page: Page): void {
     for (const key of keysOf.get(page) ?? []) {
       filed.get(key)?.delete(page);
       if (filed.get(key)?.size === 0) filed.delete(key);
@@ -50,9 +53,15 @@ export function createPages(): Pages {
       ...ids.map((id) => `project ${id}`),
       ...followed.map((id) => `task ${id}`),
     ];
-    remove(page);
+    unfile(page);
     keysOf.set(page, keys);
     for (const key of keys) filed.set(key, (filed.get(key) ?? new Set()).add(page));
+    onFollow(page, followed);
+  }
+
+  function remove(page: Page): void {
+    unfile(page);
+    onFollow(page, []);
   }
 
   const ofPerson = (personId: string) => under(`person ${personId}`);

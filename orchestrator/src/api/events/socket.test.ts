@@ -6,6 +6,7 @@ import { WebSocket, WebSocketServer } from "ws";
 import { createDb } from "../../base/db/db.ts";
 import { DESKHAND } from "../../base/events/facts.ts";
 import { newId } from "../../base/ids.ts";
+import { createPresence } from "../../features/assignments/presence.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { record } from "../../work/audit/record.ts";
 import { openRoster } from "../../work/people/roster.ts";
@@ -18,7 +19,7 @@ afterAll(() => database.close());
 const rig = createRig(createDb(database.pool));
 const { db, bus, transact, workflow } = rig;
 const roster = await openRoster(db, bus);
-const handler = eventSocket(db, bus, rig.views);
+const handler = eventSocket(db, bus, rig.views, createPresence());
 
 async function person(roles: Record<string, Role> = {}): Promise<string> {
   return transact(async (unit) => {
@@ -121,4 +122,29 @@ test("an administrator hears nothing of another person's Quick tasks", async () 
   await say(id, "For me alone");
   for (const event of [{ type: "task" }, saying("For me alone"), { topic: "files" }]) await page.until(event);
   expect(await owner.heard()).toEqual([]);
+});
+
+test("only those who may read a task are seen to watch it, or see who does", async () => {
+  const projectId = await rig.addProject();
+  const { id: taskId } = await rig.add(projectId, { start: false });
+  const ids = [
+    await person(),
+    await person({ [projectId]: "member" }),
+    await person({ [projectId]: "viewer" }),
+  ] as const;
+  const [outsider, member, viewer] = [
+    await openPage(roster.subjectOf(ids[0])),
+    await openPage(roster.subjectOf(ids[1])),
+    await openPage(roster.subjectOf(ids[2])),
+  ];
+  const watchers = async (page: typeof member) =>
+    (await page.heard()).flatMap((event) => (event.type === "watching" ? [event.people.map(({ id }) => id)] : []));
+  for (const page of [outsider, member]) await page.follow([taskId]);
+  expect(await watchers(member)).toEqual([]);
+
+  await viewer.follow([taskId]);
+  await transact((unit) => takeRole(unit, projectId, ids[2]));
+  expect(await watchers(member)).toEqual([[ids[1], ids[2]], [ids[1]]]);
+  expect(await watchers(viewer)).toEqual([[ids[1], ids[2]]]);
+  expect(await watchers(outsider)).toEqual([]);
 });

@@ -4,6 +4,8 @@ import type { Db } from "../../base/db/db.ts";
 import type { Bus, Hint } from "../../base/events/bus.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import { readInput } from "../../base/routes/input.ts";
+import type { Presence, Watcher } from "../../features/assignments/presence.ts";
+import { personOf } from "../../work/people/allowed.ts";
 import type { TaskViews } from "../tasks/views.ts";
 import { AUDIENCES, createPlacer } from "./audience.ts";
 import { entryEvent } from "./entry-event.ts";
@@ -22,8 +24,8 @@ function send(to: Page[], event: ServerEvent): void {
   }
 }
 
-export function eventSocket(db: Db, bus: Bus, views: Pick<TaskViews, "some">): SocketHandler {
-  const pages = createPages();
+export function eventSocket(db: Db, bus: Bus, views: Pick<TaskViews, "some">, presence: Presence): SocketHandler {
+  const pages = createPages(({ watcher }, taskIds) => presence.watch(watcher, taskIds));
   const projectsOfTasks = createPlacer(db);
   const changedTasks = new Set<string>();
   let flushing = false;
@@ -87,7 +89,8 @@ export function eventSocket(db: Db, bus: Bus, views: Pick<TaskViews, "some">): S
   }
 
   return handleSocket(sockets.events, async (peer, _params, _query, { subject }) => {
-    const page: Page = { peer, subject, asked: new Map(), deltas: false };
+    const watcher: Watcher = { person: personOf(subject), send: (event) => send([page], event) };
+    const page: Page = { peer, subject, asked: new Map(), deltas: false, watcher };
     let answered = Promise.resolve();
     pages.place(page);
     peer.on("close", () => pages.remove(page));

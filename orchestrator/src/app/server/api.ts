@@ -16,6 +16,7 @@ import { signOn } from "../../api/sign-on/feature.ts";
 import { boardRoutes } from "../../api/tasks/columns.ts";
 import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
+import type { Presence } from "../../features/assignments/presence.ts";
 import { fileLocators } from "../../services/files/access.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
@@ -24,7 +25,7 @@ import type { Services } from "./services.ts";
 
 /** Adds the routes and sockets that belong to no feature, and serves those of every part. */
 export async function startApi(
-  all: Ground & Services & Engine & { version: string },
+  all: Ground & Services & Engine & { version: string; presence: Presence },
 ): Promise<Front & { sessions: Sessions }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
   const access = add(await startAccess(all));
@@ -42,7 +43,7 @@ export async function startApi(
       ...mcpRoutes(all),
     ],
     locators: fileLocators(db),
-    sockets: [eventSocket(db, bus, views), viewSocket(bus, views), execSocket(transact, reach, capacity)],
+    sockets: [eventSocket(db, bus, views, all.presence), viewSocket(bus, views), execSocket(transact, reach, capacity)],
   });
   const metrics = createMetrics(all);
   const socketHandlers = parts.flatMap((part) => part.sockets ?? []);

@@ -71,7 +71,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
   const { workflow, openPulls } = add(pullRequests({ ...below, plans: reviews, summarize }));
   add(comparisons({ ...below, plans: reviews, withIssues: workflow }));
   add(postedComments({ ...below, plans: reviews, changes: changed.reviews }));
-  add(taskPeople(below));
+  const { presence } = add(taskPeople(below));
   add(followUps(below));
   add(rewind({ ...below, seats }));
   add(history({ ...below, finder: changed.reviews.finder, warner: changed.reviews.warner }));
@@ -96,7 +96,7 @@ export async function startApp(foundations: Foundations): Promise<App> {
 
   const afterWork = (taskId: string) => changed.afterWork(taskId).then(() => checked.catchUp(taskId));
   addReconciler({ ...below, frames, seats, startup: scripts, hasPlan: reviews.exists, afterWork, equipReviewer });
-  const front = await startApi({ ...below, workflow, version: manifest.version });
+  const front = await startApi({ ...below, workflow, presence, version: manifest.version });
   for (const part of parts) await part.start?.();
   await jobs.start(parts.flatMap((part) => part.jobs ?? []));
 

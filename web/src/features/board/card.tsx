@@ -3,6 +3,7 @@ import { clsx } from "clsx";
 import { HardDrive, Hourglass, Play } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { formatBytes } from "../../data/format/format.ts";
+import { useMe } from "../../data/index.ts";
 import { Activity, CallButton, TimeAgo, tones } from "../../ui/index.ts";
 import { Link, paths, type TaskTab } from "../../ui/navigation/index.ts";
 import { ChecksMark } from "../checks/looks.tsx";
@@ -43,6 +44,7 @@ function Doing({ task }: { task: Task }): ReactNode {
 
 export const Card = memo(function Card({ task, waitsFor }: { task: Task; waitsFor: string }): ReactNode {
   const backlog = task.stage === "backlog";
+  const assignee = useMe().data?.team ? task.assignee?.name : undefined;
   return (
     <li className="group relative flex flex-col gap-1.5 rounded-lg border bg-raised px-3 py-2.5 shadow-xs hover:border-line-strong">
       <div className="flex flex-col-reverse gap-1">
@@ -66,9 +68,14 @@ export const Card = memo(function Card({ task, waitsFor }: { task: Task; waitsFo
       {backlog && waitsFor && !task.waiting && <p className="text-xs text-muted">After {waitsFor}</p>}
       {task.checklist && isOpen(task) && <Progress checklist={task.checklist} />}
       <div className="flex items-center justify-between gap-2 text-xs text-muted">
-        <TimeAgo at={task.updatedAt} />
+        <TimeAgo at={task.updatedAt} className="shrink-0" />
+        {assignee && (
+          <span title={`Assigned to ${assignee}`} className="mr-auto truncate">
+            {assignee}
+          </span>
+        )}
         {task.sandbox.diskBytes ? (
-          <span className="flex items-center gap-1">
+          <span className="flex shrink-0 items-center gap-1">
             <HardDrive role="img" aria-hidden={false} aria-label="Disk use" className="size-3" />
             {formatBytes(task.sandbox.diskBytes)}
           </span>

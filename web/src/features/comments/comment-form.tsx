@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { randomKey } from "../../data/index.ts";
 import { Button, ErrorText, expendable, Form, Textarea, useDraft } from "../../ui/index.ts";
 
@@ -27,12 +27,18 @@ export const focusInPlace = (field: HTMLElement | null): void => field?.focus({ 
 type Props = Composing & { label: string; action: string; save(writing: Writing): Promise<unknown> };
 
 export function CommentForm({ writing, write, label, action, save }: Props): ReactNode {
-  const saving = useMutation({ mutationFn: save, onSuccess: () => write(null) });
+  const form = useRef<HTMLFormElement>(null);
+  function close(): void {
+    // The keyboard would otherwise start again from the top of the page.
+    form.current?.closest("article")?.focus({ preventScroll: true });
+    write(null);
+  }
+  const saving = useMutation({ mutationFn: save, onSuccess: close });
   if (!writing) return null;
   const isReady = writing.text.trim() !== "" && !saving.isPending;
   const submit = () => isReady && saving.mutate(writing);
   return (
-    <Form onSubmit={submit} className="flex flex-col gap-2 pb-1" {...expendable}>
+    <Form ref={form} onSubmit={submit} className="flex flex-col gap-2 pb-1" {...expendable}>
       <Textarea
         ref={focusInPlace}
         aria-label={label}
@@ -45,7 +51,7 @@ export function CommentForm({ writing, write, label, action, save }: Props): Rea
       />
       <ErrorText error={saving.error} />
       <div className="flex justify-end gap-2">
-        <Button size="sm" variant="ghost" onClick={() => write(null)}>
+        <Button size="sm" variant="ghost" onClick={close}>
           Discard
         </Button>
         <Button size="sm" type="submit" disabled={!isReady} busy={saving.isPending}>

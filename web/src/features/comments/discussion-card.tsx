@@ -60,7 +60,8 @@ export function DiscussionCard({ task, discussion, children }: Props): ReactNode
   return (
     <article
       aria-label={`Discussion ${number}`}
-      className="flex flex-col rounded-lg border bg-raised px-3 py-1.5 font-sans text-sm shadow-xs"
+      tabIndex={-1}
+      className="flex flex-col rounded-lg outline-none border bg-raised px-3 py-1.5 font-sans text-sm shadow-xs"
     >
       {children && <div className="flex min-h-7 min-w-0 items-center gap-2 text-xs text-muted">{children}</div>}
       {(!resolvedBy || unfolded) && (

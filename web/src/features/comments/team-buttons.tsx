@@ -46,7 +46,7 @@ export function DiscussionsButton({ task, on }: { task: Task; on: CommentPlace["
         {all.map((discussion) => (
           <DiscussionCard key={discussion.number} task={task} discussion={discussion}>
             <code className="max-w-2/3 shrink-0 truncate">{describePlace(discussion.place)}</code>
-            <span className="truncate">{discussion.place.quote}</span>
+            <span className="truncate border-l-2 pl-2 empty:hidden">{discussion.place.quote}</span>
           </DiscussionCard>
         ))}
       </div>

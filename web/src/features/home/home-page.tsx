@@ -1,4 +1,4 @@
-import { can, NOBODY, type Project, type Task } from "@deskhand/protocol";
+import { can, isNeedOf, NOBODY, type Project, type Task } from "@deskhand/protocol";
 import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
@@ -49,8 +49,9 @@ function Group({ title, children }: { title: string; children: ReactNode }): Rea
 
 function Overview({ projects, tasks }: { projects: Project[]; tasks: Task[] }): ReactNode {
   const onlyScripted = useProviders().data?.every(({ kind }) => kind === "scripted");
-  const waiting = tasks.filter(({ needs }) => needs);
-  const recent = tasks.filter(({ needs }) => !needs).slice(0, RECENT);
+  const me = useMe().data;
+  const waiting = tasks.filter((task) => (me ? isNeedOf(task, me) : task.needs));
+  const recent = tasks.filter((task) => !waiting.includes(task)).slice(0, RECENT);
   return (
     <div className="mx-auto max-w-4xl space-y-8 px-4 py-8">
       <TaskBox />

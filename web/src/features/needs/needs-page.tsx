@@ -1,7 +1,7 @@
-import { needLabels, type Task, whoseNeed } from "@deskhand/protocol";
+import { isQuickTasks, needLabels, type Task, whoseNeed } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
-import { useCan, useMe, useNeeds, useProject } from "../../data/index.ts";
+import { InProject, useCan, useMe, useNeeds, useProject } from "../../data/index.ts";
 import { Badge, Button, Empty, PageHeader, Pending, Segmented, Switch, TimeAgo } from "../../ui/index.ts";
 import { Link, paths, tabFor, useSearchParam } from "../../ui/navigation/index.ts";
 import { PeopleButton } from "../task-people/people-button.tsx";
@@ -40,7 +40,7 @@ const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
         </span>
         <TimeAgo at={task.updatedAt} className="ml-auto shrink-0 text-xs text-muted" />
       </div>
-      {me?.team && (
+      {me?.team && !isQuickTasks(task.projectId) && (
         <div className="-mt-2 flex items-center justify-between gap-2 text-xs text-muted">
           <span className="truncate">
             Waits for {whose?.id === me.person.id ? "you" : (whose?.name ?? "any member")}
@@ -49,7 +49,9 @@ const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
         </div>
       )}
       {mayAnswer ? (
-        <Answer key={needs.kind} task={task} need={needs} />
+        <InProject value={task.projectId}>
+          <Answer key={needs.kind} task={task} need={needs} />
+        </InProject>
       ) : (
         <LongText text={needs.text} characters={600} lines={6} />
       )}

@@ -2,7 +2,7 @@ import { describeReviewer, type OpinionComment, opinionApi } from "@deskhand/pro
 import { clsx } from "clsx";
 import { Pencil, Send, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCall, useCan, useTask } from "../../data/index.ts";
+import { useAllowed, useCall } from "../../data/index.ts";
 import { Badge, Button, CallButton, ErrorText, Form, Textarea, useDraft } from "../../ui/index.ts";
 import { focusInPlace } from "../comments/comment-form.tsx";
 import { useOpinions } from "./use-opinions.ts";
@@ -19,7 +19,7 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
   const { number, text, state, edited } = comment;
   const [edit, setEdit] = useDraft<{ text: string }>(`${task}/opinion/${number}`);
   const reword = useCall(opinionApi.change, { onSuccess: () => setEdit(null) });
-  const mayWork = useCan("work", { projectId: useTask(task).data?.projectId ?? "" });
+  const mayWork = useAllowed("work");
   const comments = [number];
   const save = () => edit && reword.mutate({ task, body: { comments, ...edit } });
   const becoming = (state: "draft" | "dropped") =>
@@ -35,7 +35,7 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
         {state === "sent" && <Badge tone="success">Sent</Badge>}
         {state === "dropped" && <Badge>Dropped</Badge>}
         <div className="-mr-1.5 ml-auto flex empty:hidden">
-          {mayWork && state === "dropped" && (
+          {state === "dropped" && (
             <CallButton {...becoming("draft")} icon={Undo2}>
               Restore
             </CallButton>

@@ -1,6 +1,6 @@
-import { assignmentApi, type Person, type Task } from "@deskhand/protocol";
+import { assignmentApi, isQuickTasks, type Person, type Task } from "@deskhand/protocol";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { UserRound, UserRoundCheck } from "lucide-react";
+import { UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useCan, useMe } from "../../data/index.ts";
 import { Dialog, DialogButton, DialogForm, Field, Pending, type ReadField, Select } from "../../ui/index.ts";
@@ -73,7 +73,7 @@ function PeopleDialog({ task, onClose }: { task: Task; onClose: () => void }): R
 /** A task's assignee and reviewer, and the way to change them. One person alone sees nothing. */
 export function PeopleButton({ task }: { task: Task }): ReactNode {
   const { assignee, reviewer } = task;
-  if (!useMe().data?.team || task.trial) return null;
+  if (!useMe().data?.team || task.trial || isQuickTasks(task.projectId)) return null;
   const label = `Assignee: ${assignee?.name ?? "nobody"}. Reviewer: ${reviewer?.name ?? "nobody"}`;
   return (
     <DialogButton
@@ -86,12 +86,7 @@ export function PeopleButton({ task }: { task: Task }): ReactNode {
       dialog={(close) => <PeopleDialog task={task} onClose={close} />}
     >
       <span className="max-w-24 truncate max-sm:hidden">{assignee?.name ?? "Unassigned"}</span>
-      {reviewer && (
-        <span className="flex items-center gap-1.5 pl-1 max-sm:hidden">
-          <UserRoundCheck aria-hidden className="size-3.5" />
-          <span className="max-w-24 truncate">{reviewer.name}</span>
-        </span>
-      )}
+      {reviewer && <span className="max-w-40 truncate border-l pl-1.5 max-sm:hidden">Reviewer: {reviewer.name}</span>}
     </DialogButton>
   );
 }

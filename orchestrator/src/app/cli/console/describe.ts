@@ -14,6 +14,7 @@ import {
   sumUpChecks,
   type Task,
   toolOutput,
+  whoseNeed,
 } from "@deskhand/protocol";
 import { fields, table } from "./output.ts";
 
@@ -26,6 +27,7 @@ export function describeSandbox({ state, restarts, maxRestarts, queuePlace, reas
 export function describeTask(task: Task): string {
   const { checklist, model, sandbox, retry, summary } = task;
   const hasEnded = task.stage === "done" || task.stage === "cancelled";
+  const whose = whoseNeed(task);
   const standing = fields([
     ["Task", task.id],
     ["Title", task.title],
@@ -49,7 +51,9 @@ export function describeTask(task: Task): string {
     ...task.pullRequests.flatMap(describePull),
     ["Outcome", task.outcome?.replace("_", " ")],
     ["Next try", retry && `${new Date(retry.at).toLocaleString()}${task.needs ? "" : `. ${retry.reason}`}`],
-    ["Needs you", task.needs?.text],
+    ["Assignee", task.assignee?.id === task.createdBy?.id ? null : task.assignee?.name],
+    ["Reviewer", task.reviewer?.name],
+    [`Needs ${whose && whose.id !== FIRST_PERSON ? whose.name : "you"}`, task.needs?.text],
     ["To restore", hasEnded ? null : sandbox.damage && `deskhand task restore ${task.id}`],
   ]);
   return summary ? `${standing}\n\nThe agent's closing message\n${indented(summary)}` : standing;
