@@ -76,6 +76,17 @@ test("a need is sent again after another turn, and waits while its sandbox falls
   await until(() => expect(messages()).toEqual([expect.stringContaining("Totals")]));
 });
 
+test("a sandbox that fails again in the same way is news again", async () => {
+  const { pool, shop, chat, inReview, waiting, atRest } = await setUp();
+  const { id } = await inReview(shop, "Totals");
+  await chat("/chat");
+  await atRest(id, "failed");
+  await waiting(1);
+  await pool.query("update sandboxes set attempt = attempt + 1");
+  await atRest(id, "failed");
+  await waiting(2);
+});
+
 test("a need goes to the person whose it is, while it is theirs and they can see it", async () => {
   const { shop, chat, inReview, join, release, waiting, transact } = await setUp();
   const [ann, bob] = [await join("Ann", { [shop]: "member" }), await join("Bob", { [shop]: "member" })];

@@ -94,6 +94,7 @@ export function outgoing(given: Dependencies): Feature & { relay: Relay; poster:
       subscribe: (work) =>
         inTurn(async () => {
           const quietly = !awake;
+          if (quietly) await dropHappenings(db);
           awake = true;
           await noteNeeds(given, await views.needs(), { quietly });
           return work();

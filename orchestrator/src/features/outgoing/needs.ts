@@ -22,6 +22,12 @@ export interface Standing {
 
 const MAX_TEXT = 2000;
 
+/** A person can have these tried again with no new turn, and the same failure is then news. */
+function tryOf({ needs, sandbox, checks }: Task): unknown {
+  if (needs?.kind === "checks") return checks.map(({ endedAt }) => endedAt);
+  return needs?.kind === "failure" && sandbox.state === "failed" ? sandbox.attempt : null;
+}
+
 export async function standingsOf(db: Db, views: Task[]): Promise<Standing[]> {
   if (views.length === 0) return [];
   const byId = new Map(views.map((task) => [task.id, task]));
@@ -37,7 +43,7 @@ export async function standingsOf(db: Db, views: Task[]): Promise<Standing[]> {
   return rows.flatMap(({ id, turn, asked }) => {
     const task = byId.get(id);
     if (!task) return [];
-    const parts = JSON.stringify([turn, asked, task.needs, whoseNeed(task)?.id]);
+    const parts = JSON.stringify([turn, asked, tryOf(task), task.needs, whoseNeed(task)?.id]);
     return { task, turn, mark: task.needs && createHash("sha256").update(parts).digest("base64url") };
   });
 }
