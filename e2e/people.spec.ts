@@ -40,6 +40,11 @@ test("a person is invited, signs in on two devices, signs out, and is removed @l
     await expect(page.getByRole("dialog").getByRole("alert")).toContainText("Give a mail address");
     await page.getByLabel("Email").fill("ada@example.com");
     await page.getByRole("button", { name: "Make the invitation" }).click();
+    const tried = await page.context().newPage();
+    await tried.goto(await page.getByLabel("Link", { exact: true }).inputValue());
+    await expect(tried.getByText("This browser is signed in as Owner")).toBeVisible();
+    await expectAccessible(tried);
+    await tried.close();
     await joinBy(laptop, page);
     await expect(page.getByRole("listitem").filter({ hasText: "ada@example.com" })).toContainText("Seen");
     await expectAccessible(page);

@@ -1,4 +1,4 @@
-import { memberApi, sessionApi, signOnApi, userApi } from "@deskhand/protocol";
+import { memberApi, pathOf, sessionApi, signOnApi, userApi } from "@deskhand/protocol";
 import type { Browser, Page } from "@playwright/test";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
@@ -203,6 +203,14 @@ test("groups give and take roles, and a person is their subject @long", async ({
     expect(await signIn("twin")).toMatchObject({ name: "Ada 2", admin: false, roles: {} });
     accounts.ada = verified("Countess");
     expect(await signIn("ada")).toMatchObject({ name: "Ada", admin: true });
+  });
+
+  await test.step("linking again is no way round the domains", async () => {
+    accounts.ada = verified("Ada", "elsewhere.test");
+    const begun = await page.request.post(server.url + pathOf(signOnApi.link), { data: {} });
+    await page.goto((await begun.json()).url);
+    await expect(page.getByRole("main")).toContainText("is not in a domain");
+    accounts.ada = verified("Ada");
   });
 
   await test.step("a removed person stays out until they are invited", async () => {

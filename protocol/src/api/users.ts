@@ -95,6 +95,7 @@ export const invitationApi = {
     body: Code,
     response: z.object({
       name: z.string(),
+      signedInAs: z.string().nullable().describe("Someone else, whose session in this browser it would end"),
       linkTo: z.string().nullable().describe("The sign-on provider, if they have yet to link an identity there"),
     }),
   }),

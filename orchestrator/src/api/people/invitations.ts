@@ -67,7 +67,9 @@ export function createInvitations(dependencies: Dependencies): { invite: Invite;
     handle(invitationApi.show, async ({ request, body }) => {
       const [row] = await db.select().from(invitations).where(withCode(body.code));
       const { id, name } = invited(request, row);
-      return { name, linkTo: await providerToLink(db, id) };
+      const present = sessions.use(request.raw)?.personId ?? id;
+      const signedInAs = present === id ? null : (roster.person(present)?.name ?? null);
+      return { name, signedInAs, linkTo: await providerToLink(db, id) };
     }),
 
     handle(invitationApi.accept, async ({ request, reply, body }) => {

@@ -80,20 +80,20 @@ export async function link(unit: Unit, userId: string, profile: Profile, provide
   const { issuer, subject } = profile;
   const holder = (await holderOf(tx, profile))?.user;
   const user = await findUser(tx, userId);
-  if (holder && holder.id !== user.id && !holder.removedAt) {
+  // It is then a sign-in like any other, and no way round the domains.
+  if (holder?.id === user.id) return admit(unit, profile, provider);
+  if (holder && !holder.removedAt) {
     const remedy = "If that is you too, ask an administrator to remove that person, and then link it again.";
     return { refused: `This account at ${provider.name} belongs to ${holder.name} here. ${remedy}` };
   }
-  if (holder?.id !== user.id) {
-    const [own] = await tx.select().from(identities).where(eq(identities.userId, user.id));
-    if (own?.issuer === issuer) {
-      return { refused: `You have linked another account at ${provider.name}. Ask an administrator to unlink it.` };
-    }
-    await tx.delete(identities).where(or(isIdentity(profile), eq(identities.userId, user.id)));
-    await tx.insert(identities).values({ issuer, subject, userId: user.id, linked: true, madeAdmin: own?.madeAdmin });
-    await record(unit, "sign_on.link", `Linked ${user.name} to an account at ${provider.name}.`);
-    accessChanged(unit, user.id);
+  const [own] = await tx.select().from(identities).where(eq(identities.userId, user.id));
+  if (own?.issuer === issuer) {
+    return { refused: `You have linked another account at ${provider.name}. Ask an administrator to unlink it.` };
   }
+  await tx.delete(identities).where(or(isIdentity(profile), eq(identities.userId, user.id)));
+  await tx.insert(identities).values({ issuer, subject, userId: user.id, linked: true, madeAdmin: own?.madeAdmin });
+  await record(unit, "sign_on.link", `Linked ${user.name} to an account at ${provider.name}.`);
+  accessChanged(unit, user.id);
   await applyGroups(unit, user, rulesFor(profile, provider));
   return { person: asPerson(user) };
 }

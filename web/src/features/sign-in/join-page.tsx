@@ -1,7 +1,7 @@
 import { invitationApi, type ResponseOf, signOnApi } from "@deskhand/protocol";
 import { type ReactNode, useEffect, useState } from "react";
 import { api, messageOf } from "../../data/index.ts";
-import { Button, buttonClass, ErrorText, Loading } from "../../ui/index.ts";
+import { Banner, Button, buttonClass, ErrorText, Loading } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { Doorway } from "./doorway.tsx";
@@ -10,7 +10,7 @@ type Invited = ResponseOf<typeof invitationApi.show>;
 
 const invitation = () => ({ body: { code: location.hash.slice(1) } });
 
-function Welcome({ name, linkTo }: Invited): ReactNode {
+function Welcome({ name, signedInAs, linkTo }: Invited): ReactNode {
   const [accepted, setAccepted] = useState(false);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<unknown>();
@@ -34,6 +34,9 @@ function Welcome({ name, linkTo }: Invited): ReactNode {
         This link signs you in to Deskhand, and works once.
         {linkTo && ` Link your account at ${linkTo}, and you can sign in with that from now on.`}
       </p>
+      {signedInAs && (
+        <Banner tone="warning">This browser is signed in as {signedInAs}. Going on signs that out.</Banner>
+      )}
       <ErrorText error={error} />
       <Button variant="primary" className="w-full" busy={busy} onClick={() => enter(linkTo !== null)}>
         <span className="truncate">{linkTo ? `Continue with ${linkTo}` : "Sign in"}</span>
