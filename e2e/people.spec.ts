@@ -130,14 +130,14 @@ test("no link outlives its maker, and the server always lets an administrator in
     const made = await page.request.post(server.url + pathOf(userApi.add), { data: { name: "Spare", admin: true } });
     await server.json("user", "set", "Mal", "--no-admin");
     await expect(accept(server, (await made.json()).url)).rejects.toMatchObject({ code: "bad_invitation" });
-    await server.json("user", "remove", "Spare");
+    await server.json("user", "remove", "Spare", "--yes");
   });
 
   await test.step("the owner's links end with the owner, and the next administrator gets the new ones", async () => {
-    expect((await server.cli(["user", "remove", "Owner"])).stderr).toContain("the only administrator");
+    expect((await server.cli(["user", "remove", "Owner", "--yes"])).stderr).toContain("the only administrator");
     const { url: owners } = await server.json("login");
     const { id } = await server.json("user", "add", "Ada", "--admin");
-    await server.json("user", "remove", "Owner");
+    await server.json("user", "remove", "Owner", "--yes");
     expect([await follow(owners), await follow(owners.replace(/owner$/, id))]).toEqual(["", ""]);
     expect(await whoIs(server, await follow((await server.json("login")).url))).toMatchObject({ id, admin: true });
   });

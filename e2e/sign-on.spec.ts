@@ -7,7 +7,9 @@ import { newBrowser, whoIs } from "./testing/sessions.ts";
 import { startSignOn } from "./testing/sign-on.ts";
 
 const verified = (name: string, domain = "example.com") => ({
-  ...{ name, email: `${name.toLowerCase()}@${domain}`, email_verified: true },
+  name,
+  email: `${name.toLowerCase()}@${domain}`,
+  email_verified: true,
 });
 
 async function withProvider(server: TestServer, browser: Browser) {
@@ -214,12 +216,12 @@ test("groups give and take roles, and a person is their subject @long", async ({
   });
 
   await test.step("a removed person stays out until they are invited", async () => {
-    await server.json("user", "remove", "Ada");
+    await server.json("user", "remove", "Ada", "--yes");
     expect(await whoIs(server, page)).toBeNull();
     await signIn("ada");
     await expectRefusal("You were removed from this Deskhand");
     await server.json("user", "add", "Bob", "--email", "Bob@example.com");
-    await server.json("user", "remove", "Bob");
+    await server.json("user", "remove", "Bob", "--yes");
     accounts.bob = verified("Bob");
     await signIn("bob");
     await expectRefusal("You were removed from this Deskhand");
@@ -252,7 +254,7 @@ test("groups give and take roles, and a person is their subject @long", async ({
     await expectRefusal("is not in a domain");
   });
 
-  await server.json("sign-on", "remove");
+  await server.json("sign-on", "remove", "--yes");
   await page.goto(server.url);
   await expect(page.getByText("Ask an administrator for a sign-in link")).toBeVisible();
   await provider.stop();

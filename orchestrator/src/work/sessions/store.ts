@@ -47,7 +47,7 @@ const MAX_PER_PERSON = 100;
 
 /** Tells a person's pages, and the administrators', that their ways in have changed. */
 export const accessChanged = (unit: Unit, personId: string): void =>
-  unit.publish({ type: "changed", topic: "access", id: null, ...{ to: { personId } } });
+  unit.publish({ type: "changed", topic: "access", id: null, to: { personId } });
 
 const hasExpired = ({ expiresAt }: SessionRow) => expiresAt.getTime() <= Date.now();
 

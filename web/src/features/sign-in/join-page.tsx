@@ -35,7 +35,7 @@ function Welcome({ name, signedInAs, linkTo }: Invited): ReactNode {
         {linkTo && ` Link your account at ${linkTo}, and you can sign in with that from now on.`}
       </p>
       {signedInAs && (
-        <Banner tone="warning">This browser is signed in as {signedInAs}. Going on signs that out.</Banner>
+        <Banner tone="warning">This browser is signed in as {signedInAs}. Going on ends that session.</Banner>
       )}
       <ErrorText error={error} />
       <Button variant="primary" className="w-full" busy={busy} onClick={() => enter(linkTo !== null)}>

@@ -2,6 +2,7 @@ import { GroupRule, projectApi, type SignOn, type SignOnChange, signOnApi } from
 import { Argument, type Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { readSecret } from "../../client/credential.ts";
+import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { fields } from "../console/output.ts";
 
@@ -77,5 +78,9 @@ export function addSignOn(program: Command, { server, show }: Context): void {
   signOn
     .command("remove")
     .description(signOnApi.remove.summary)
-    .action(() => show(signOnApi.remove, {}, () => "Disconnected single sign-on."));
+    .option("--yes", "do not ask")
+    .action(async (options: { yes?: boolean }) => {
+      await confirm("forget the sign-on provider, with its secret, domains and groups", options);
+      await show(signOnApi.remove, {}, () => "Disconnected single sign-on.");
+    });
 }

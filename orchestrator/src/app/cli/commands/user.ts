@@ -1,6 +1,7 @@
 import { type Invitation, meApi, sessionApi, signOnApi, type User, userApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
+import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { parseDuration } from "../console/duration.ts";
 import { fields, listOr, table } from "../console/output.ts";
@@ -82,7 +83,11 @@ function addPeople(user: Command, { show }: Context): void {
   user
     .command("remove <name>")
     .description(userApi.remove.summary)
-    .action((name: string) => show(userApi.remove, { user: name }, () => `Removed ${name}.`));
+    .option("--yes", "do not ask")
+    .action(async (name: string, options: { yes?: boolean }) => {
+      await confirm(`remove ${name}, and end their sessions, tokens and roles`, options);
+      await show(userApi.remove, { user: name }, () => `Removed ${name}.`);
+    });
 }
 
 function addSessions(session: Command, { show }: Context): void {
