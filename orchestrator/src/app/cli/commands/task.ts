@@ -40,6 +40,7 @@ import { addSearch } from "./task-search.ts";
 import { addSummary } from "./task-summary.ts";
 import { addTurns } from "./task-turns.ts";
 import { addVolume } from "./task-volume.ts";
+import { addTaskUsage } from "./usage.ts";
 
 interface NewOptions extends AgentChoice {
   base?: string;
@@ -151,6 +152,7 @@ export function addTask(program: Command, context: Context): void {
   addSummary(task, context);
   addReview(task, context);
   addApproval(task, context);
+  addTaskUsage(task, context);
   addChecks(task, context);
   addOpinion(task, context);
   addComments(task, context);

@@ -25,16 +25,13 @@ export function amount(text: string): number {
 
 const limit = (text: string) => (text === "project" ? text : amount(text));
 
-/** Comes after `task` and `project`, to which it adds. */
-export function addUsage(program: Command, { show }: Context): void {
-  const group = (name: string) => program.commands.find((command) => command.name() === name) ?? program.command(name);
-
-  group("task")
+export function addTaskUsage(task: Command, { show }: Context): void {
+  task
     .command("usage <id>")
     .description(usageApi.task.summary)
     .action((id: string) => show(usageApi.task, { task: id }, describeTaskUsage));
 
-  group("task")
+  task
     .command("budget <id>")
     .description("Set a task's own budget. A paused task goes on if there is now room")
     .option("--tokens <count>", 'the most tokens in all, or "project" to take the project\'s', limit)
@@ -44,8 +41,12 @@ export function addUsage(program: Command, { show }: Context): void {
       if (tokens === undefined && cost === undefined) throw new UserError("usage", "Give --tokens or --cost.");
       await show(usageApi.setBudget, { task: id, body: { tokens, cost } }, describeStanding);
     });
+}
 
-  group("project")
+/** Comes after `project`, to which it adds. */
+export function addUsage(program: Command, { show }: Context): void {
+  const projects = program.commands.find((command) => command.name() === "project") ?? program.command("project");
+  projects
     .command("usage <name>")
     .description(usageApi.project.summary)
     .action((project: string) => show(usageApi.project, { project }, describeProjectUsage));
