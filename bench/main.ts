@@ -13,6 +13,7 @@ import { growth } from "./scale/growth.ts";
 import { links } from "./scale/links.ts";
 import { replyGrowth } from "./scale/reply-growth.ts";
 import { search } from "./scale/search.ts";
+import { team } from "./scale/team.ts";
 import { start } from "./start.ts";
 import { stream } from "./stream/stream.ts";
 import { timeline } from "./timeline.ts";
@@ -35,6 +36,7 @@ const benchmarks: Benchmark[] = [
   bounds,
   replyGrowth,
   links,
+  team,
 ];
 
 const { values, positionals } = parseArgs({ options: { json: { type: "boolean" } }, allowPositionals: true });
