@@ -18,6 +18,8 @@ export interface AlwaysNeeds extends AskNeeds {
   workflow: Pick<Workflow, "show">;
 }
 
+const asksAlways = sql`${projects.settings} #> '{secondOpinion,always}' = 'true'`;
+
 /** Nothing more is about to go back to the agent. After a rebase, the checks may not even be queued yet. */
 function isAtRest({ stage, settled, outcome, conflict, checks }: Task, wanted: ProjectCheck[], heads: Head[]): boolean {
   const ended = checks.filter((check) => !isPending(check) && heads.some(({ commit }) => commit === check.commit));
@@ -28,14 +30,15 @@ function isAtRest({ stage, settled, outcome, conflict, checks }: Task, wanted: P
 /** Asks for one opinion on each commit that comes to rest in review, in the projects that want that. */
 export function alwaysAsk(needs: AlwaysNeeds): Job[] {
   const { db, bus, jobs, workflow } = needs;
+  // Spares a server where no project asks a job for each change of each task.
+  let someAsk = true;
 
   async function inReview(which?: SQL): Promise<TaskRow[]> {
-    const wanted = sql`${projects.settings} #> '{secondOpinion,always}' = 'true'`;
     const rows = await db
       .select({ task: tasks })
       .from(tasks)
       .innerJoin(projects, eq(projects.id, tasks.projectId))
-      .where(and(which, eq(tasks.stage, "code_review"), wanted));
+      .where(and(which, eq(tasks.stage, "code_review"), asksAlways));
     return rows.map(({ task }) => task);
   }
 
@@ -65,6 +68,7 @@ export function alwaysAsk(needs: AlwaysNeeds): Job[] {
     name: "opinion-due",
     settleMs: 1000,
     wakesOn(change) {
+      if (!someAsk) return null;
       if (change.type === "changed") return ["changes", "opinions"].includes(change.topic) && change.id;
       return change.type === "task" && change.taskId;
     },
@@ -76,6 +80,7 @@ export function alwaysAsk(needs: AlwaysNeeds): Job[] {
     atStart: true,
     wakesOn: (change) => changedProject(change) !== null,
     async run() {
+      someAsk = (await db.$count(projects, asksAlways)) > 0;
       for (const { id } of await inReview()) jobs.wake(one, id);
     },
   };

@@ -51,6 +51,7 @@ async function setUp() {
     ...{ review, rig, taskId, list, comments: createComments(needs) },
     set: (settings: Partial<ProjectSettings>) =>
       world.db.update(projects).set({ settings }).where(eq(projects.id, projectId)),
+    dueJobs: () => alwaysAsk(needs),
     askIfDue: () => alwaysAsk(needs)[0]?.run(taskId),
     async follow() {
       for (const job of followReviewers(needs)) await job.run("");
@@ -164,6 +165,17 @@ test("a review that did not finish never reads as one with no comments", async (
     expect(await exists(reviewer)).toBe(false);
   }
   await expect(ask()).rejects.toThrow(/needs a task that is under way/);
+});
+
+test("a task's changes wake no job until some project always asks", async () => {
+  const { taskId, set, dueJobs } = await setUp();
+  const [one, all] = dueJobs();
+  async function wakesWith(always: boolean) {
+    await set({ secondOpinion: { ...defaultProjectSettings.secondOpinion, always } });
+    await all?.run("");
+    return one?.wakesOn?.({ type: "task", taskId });
+  }
+  expect([await wakesWith(false), await wakesWith(true), await wakesWith(false)]).toEqual([null, taskId, null]);
 });
 
 test("always asks once for each commit that has come to rest, and says so when it cannot", async () => {
