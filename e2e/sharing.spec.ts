@@ -1,20 +1,9 @@
 import { once } from "node:events";
-import { API_PREFIX, createClient, pathOf, projectApi, shareApi, sockets, taskApi } from "@deskhand/protocol";
-import { WebSocket } from "ws";
+import { API_PREFIX, createClient, projectApi, shareApi, sockets, taskApi } from "@deskhand/protocol";
 import { expectAccessible } from "./testing/accessibility.ts";
 import { expect, test } from "./testing/fixtures.ts";
 import { watchPolicy } from "./testing/policy.ts";
-import { openSocket } from "./testing/raw-viewer.ts";
-
-async function openWith(server, secret, socket, input = {}) {
-  const headers = { authorization: `Bearer ${secret}` };
-  const peer = new WebSocket(server.url.replace("http", "ws") + pathOf(socket, input), { headers });
-  const closed = once(peer, "close").then(([, reason]) => String(reason));
-  const heard = [];
-  peer.on("message", (message) => heard.push(String(message)));
-  await once(peer, "open");
-  return { peer, closed, heard };
-}
+import { openSocket, openWith } from "./testing/raw-viewer.ts";
 
 const codeOf = (url) => new URL(url).hash.slice(1);
 

@@ -2,11 +2,29 @@ import { once } from "node:events";
 import { pathOf, type Socket, sockets, type ViewerSettings } from "@deskhand/protocol";
 import { expect } from "@playwright/test";
 import { WebSocket } from "ws";
+import type { TestServer } from "./server.ts";
 import type { TestTask } from "./task.ts";
 
-export function openSocket({ server, id }: TestTask, socket: Socket, query = "", origin = server.url): WebSocket {
+export function openSocket(
+  { server, id }: TestTask,
+  socket: Socket,
+  query = "",
+  origin = server.url,
+  token = server.token,
+): WebSocket {
   const address = origin.replace("http", "ws") + pathOf(socket, { task: id }) + query;
-  return new WebSocket(address, { headers: { authorization: `Bearer ${server.token}` } });
+  return new WebSocket(address, { headers: { authorization: `Bearer ${token}` } });
+}
+
+/** An open socket, with what it has heard and the reason for which it closes. */
+export async function openWith(server: TestServer, secret: string, socket: Socket, input = {}) {
+  const headers = { authorization: `Bearer ${secret}` };
+  const peer = new WebSocket(server.url.replace("http", "ws") + pathOf(socket, input), { headers });
+  const closed = once(peer, "close").then(([, reason]) => String(reason));
+  const heard: string[] = [];
+  peer.on("message", (message) => heard.push(String(message)));
+  await once(peer, "open");
+  return { peer, closed, heard };
 }
 
 const word = (value: number) => [value >> 8, value & 255];
@@ -21,8 +39,8 @@ export class RawViewer {
     });
   }
 
-  static async connect(task: TestTask, origin?: string): Promise<RawViewer> {
-    const viewer = new RawViewer(openSocket(task, sockets.screen, "", origin));
+  static async connect(task: TestTask, origin?: string, token?: string): Promise<RawViewer> {
+    const viewer = new RawViewer(openSocket(task, sockets.screen, "", origin, token));
     for (const reply of ["RFB 003.008\n", "\x01", "\x01"]) {
       await once(viewer.socket, "message");
       viewer.socket.send(Buffer.from(reply));

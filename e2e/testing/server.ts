@@ -212,10 +212,10 @@ export class TestServer {
     return makeUpstream(join(this.folder, `upstream-${++this.made}`, "shop.git"), files);
   }
 
-  async addProject(options: { upstream?: Upstream; settings?: Partial<ProjectSettings> } = {}) {
+  async addProject(options: { name?: string; upstream?: Upstream; settings?: Partial<ProjectSettings> } = {}) {
     const { upstream = this.upstream(), settings } = options;
     const body = {
-      name: `shop-${++this.made}`,
+      name: options.name ?? `shop-${++this.made}`,
       repositories: [{ url: upstream.path }],
       settings: { provider: "scripted", ...settings },
     };
