@@ -33,6 +33,7 @@ const EXCEPTIONS = {
   "GET /tasks/{task}/screenshot": "viewer",
   "SOCKET /tasks/{task}/view": "viewer",
   "SOCKET /tasks/{task}/screen": "viewer",
+  "POST /hooks/{hook}": "public",
   "POST /view": "public",
   "GET /integrations/callback": "public",
 };

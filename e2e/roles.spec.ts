@@ -21,7 +21,7 @@ async function bothAnswers(ids: Ids, ask: (ids: Ids) => Promise<Answer>): Promis
 }
 
 function verdictOf({ status, body }: Answer): string {
-  if (status === 404 && /"(project|task|file|link)_not_found"|^$/.test(body)) return "hidden";
+  if (status === 404 && /There is no (project|task|file|link) |^$/.test(body)) return "hidden";
   return { 401: "signed out", 403: "refused", 500: "failed" }[status] ?? "let in";
 }
 
@@ -65,13 +65,16 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
     for (const door of doors) {
       // A body that cannot be read lets a caller in, and changes nothing.
       const harmless = /^(GET|SOCKET)$/.test(door.method) ? door.sample : { query: {}, body: "{" };
-      for (const [who, headers, rank, allows = () => true] of callers) {
+      const tries = callers.map(async ([who, headers, rank, allows = () => true]) => {
         const isHighEnough = RANKS.indexOf(rank) >= RANKS.indexOf(leastRank(door));
         const isIn = isHighEnough && allows(door) && (door.access !== "root" || "cookie" in headers);
         const expected = rank === "person" && isInProject(door) ? "hidden" : isIn ? "let in" : "refused";
         const answer = await knock(server, door, headers, theirs.ids, harmless);
-        expect.soft(verdictOf(answer), `${door.name}, by ${who}: ${answer.body.slice(0, 200)}`).toBe(expected);
-      }
+        return verdictOf(answer) === expected
+          ? []
+          : `${who} must be ${expected}: ${answer.status} ${answer.body.slice(0, 200)}`;
+      });
+      expect.soft((await Promise.all(tries)).flat(), door.name).toEqual([]);
     }
   });
 

@@ -35,7 +35,8 @@ function sampleOf(given: unknown): unknown {
     return Object.fromEntries((schema.required ?? []).map((name) => [name, sampleOf(schema.properties?.[name])]));
   }
   if (schema.type === "array") return Array.from({ length: schema.minItems ?? 0 }, () => sampleOf(schema.items));
-  if (schema.type === "string") return "x".repeat(schema.minLength || 1);
+  if (schema.type === "string")
+    return schema.pattern?.includes("{40}") ? "a".repeat(40) : "x".repeat(schema.minLength || 1);
   return schema.type === "boolean" ? true : Math.max(schema.minimum ?? 1, 1);
 }
 

@@ -1,4 +1,5 @@
 import {
+  automationApi,
   commentApi,
   fileApi,
   integrationApi,
@@ -54,6 +55,9 @@ export async function furnish(server: TestServer, word: string, count: number): 
     quote: word,
   } as const;
   await api.call(commentApi.post, { task: id, body: { comments: Array(count).fill({ place, text: word }) } });
+  // Its runs fail at once, and so start no sandbox.
+  const automation = { name: word, prompt: word, base: "no-such-branch" };
+  await api.call(automationApi.add, { project, body: automation });
   const ids = {
     ...{ project, task: id, scope, turn: String(count), comment: String(count), check: word },
     repository: made.repositories[0]?.id ?? "",
@@ -63,6 +67,8 @@ export async function furnish(server: TestServer, word: string, count: number): 
     share: (await api.call(shareApi.create, { task: id, body: {} })).id,
     secret: (await api.call(secretApi.set, secret)).name,
     integration: (await api.call(integrationApi.connect, { project, integration: word, body: integration })).name,
+    automation: word,
+    run: String((await api.call(automationApi.run, { project, automation: word, body: {} })).id),
     token: (await api.call(tokenApi.create, { body: { name: word, project } })).id,
   };
   const aliases = [{ project: made.name, scope: scopes.project(made.name) }, { scope: scopes.project(project) }];

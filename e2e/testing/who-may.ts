@@ -16,15 +16,16 @@ const EXCEPTIONS: [RegExp, Rank][] = [
   [/^POST \/tasks\/\{task\}\/shares$|^DELETE \/shares\//, "maintainer"],
   // Starting work.
   [/^POST \/projects\/\{project\}\/(tasks|comparisons|spare|startup\/trial|environment\/build)$/, "member"],
+  [/^(POST|DELETE) \/projects\/\{project\}\/automations\/\{automation\}\/(runs|pause)/, "member"],
   [/^GET \/projects\/\{project\}\/issue$/, "member"],
   [/^GET \/projects\/\{project\}\/candidates$/, "maintainer"],
   // One's own.
-  [/^\w+ \/(tokens|session|uploads|file-lookups)\b/, "person"],
+  [/^\w+ \/(tokens|session|uploads|file-lookups|mcp)\b/, "person"],
   [/^GET \/forges\/\{forge\}\/repositories$/, "administrator"],
 ];
 
-/** Doors that take a body only because a query would be too long. */
-const READS = /^POST .*\/(patches|file-lookups)$|^DELETE \/session$/;
+/** Not a `GET`, but open to one who only reads. The tools of `/mcp` pass through the other doors. */
+const READS = /^POST .*\/(patches|file-lookups|mcp)$|^DELETE \/session$/;
 
 const isLook = ({ method }: Door) => method === "GET" || method === "SOCKET";
 
