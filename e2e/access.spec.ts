@@ -2,6 +2,7 @@ import { request as send } from "node:http";
 import { connect, createServer } from "node:net";
 import { AxeBuilder } from "@axe-core/playwright";
 import { API_PREFIX, accessApi, auditApi, shareApi, sockets, tokenApi } from "@deskhand/protocol";
+import { UPGRADE } from "./testing/doors.ts";
 import { expect, test } from "./testing/fixtures.ts";
 
 function status(url, { method = "GET", headers = {} } = {}) {
@@ -14,28 +15,44 @@ function status(url, { method = "GET", headers = {} } = {}) {
   });
 }
 
-const UPGRADE = {
-  connection: "upgrade",
-  upgrade: "websocket",
-  "sec-websocket-version": "13",
-  "sec-websocket-key": "dGhlIHNhbXBsZSBub25jZQ==",
-};
-
-/** Every door whose rule is not the default, `owner`. Opening one to more callers takes a line here. */
+/** Every door that is open to more or fewer kinds of credential than `owner`. Each takes a line here. */
 const EXCEPTIONS = {
-  "POST /sign-in-links": "root",
-  "POST /people": "root",
-  "GET /tokens": "root",
-  "POST /tokens": "root",
-  "DELETE /tokens/{token}": "root",
-  "GET /tasks/{task}/view": "viewer",
-  "GET /tasks/{task}/thread": "viewer",
-  "GET /tasks/{task}/screenshot": "viewer",
-  "SOCKET /tasks/{task}/view": "viewer",
-  "SOCKET /tasks/{task}/screen": "viewer",
-  "POST /hooks/{hook}": "public",
-  "POST /view": "public",
-  "GET /integrations/callback": "public",
+  root: [
+    "POST /sign-in-links",
+    "POST /people",
+    "POST /users",
+    "PATCH /users/{user}",
+    "DELETE /users/{user}",
+    "POST /users/{user}/invitations",
+    "DELETE /users/{user}/identity",
+    "PATCH /sign-on",
+    "DELETE /sign-on",
+    "POST /me/invitations",
+    "POST /me/identity",
+    "GET /sessions",
+    "DELETE /sessions",
+    "DELETE /sessions/{session}",
+    "GET /tokens",
+    "POST /tokens",
+    "DELETE /tokens/{token}",
+  ],
+  viewer: [
+    "GET /tasks/{task}/view",
+    "GET /tasks/{task}/thread",
+    "GET /tasks/{task}/screenshot",
+    "SOCKET /tasks/{task}/view",
+    "SOCKET /tasks/{task}/screen",
+  ],
+  public: [
+    "POST /view",
+    "POST /invitation",
+    "POST /invitation/acceptance",
+    "GET /sign-on/offer",
+    "GET /sign-on/start",
+    "GET /sign-on/callback",
+    "GET /integrations/callback",
+    "POST /hooks/{hook}",
+  ],
 };
 
 test("every route and socket has an access rule, and keeps to it", async ({ startServer }) => {
@@ -65,7 +82,8 @@ test("every route and socket has an access rule, and keeps to it", async ({ star
   expect(doors.length).toBeGreaterThan(60);
   expect(Object.keys(api["x-sockets"])).toHaveLength(Object.keys(sockets).length);
   const exceptions = doors.filter(({ rule }) => rule !== "owner").map((door) => [nameOf(door), door.rule]);
-  expect(Object.fromEntries(exceptions)).toEqual(EXCEPTIONS);
+  const listed = Object.entries(EXCEPTIONS).flatMap(([rule, names]) => names.map((name) => [name, rule]));
+  expect(Object.fromEntries(exceptions)).toEqual(Object.fromEntries(listed));
 
   for (const [index, door] of doors.entries()) {
     const { path, method, rule } = door;

@@ -65,7 +65,7 @@ export async function doorsOf(server: TestServer): Promise<Door[]> {
   );
 }
 
-const UPGRADE = {
+export const UPGRADE = {
   connection: "upgrade",
   upgrade: "websocket",
   "sec-websocket-version": "13",

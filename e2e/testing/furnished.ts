@@ -1,4 +1,5 @@
 import {
+  accessApi,
   automationApi,
   commentApi,
   fileApi,
@@ -6,6 +7,7 @@ import {
   recordingApi,
   scopes,
   secretApi,
+  sessionApi,
   shareApi,
   tokenApi,
 } from "@deskhand/protocol";
@@ -17,7 +19,7 @@ import type { TestTask } from "./task.ts";
 import { makeUpstream } from "./upstream.ts";
 
 /** Parameters that name what belongs to the whole installation, or to nobody. */
-export const SHARED_PARAMS = ["agent", "forge", "name", "person", "port", "provider", "skill"];
+export const SHARED_PARAMS = ["agent", "forge", "name", "person", "port", "provider", "skill", "user"];
 
 export interface Furnished {
   task: TestTask;
@@ -58,6 +60,7 @@ export async function furnish(server: TestServer, word: string, count: number): 
   // Its runs fail at once, and so start no sandbox.
   const automation = { name: word, prompt: word, base: "no-such-branch" };
   await api.call(automationApi.add, { project, body: automation });
+  await fetch((await api.call(accessApi.link, {})).url, { redirect: "manual" });
   const ids = {
     ...{ project, task: id, scope, turn: String(count), comment: String(count), check: word },
     repository: made.repositories[0]?.id ?? "",
@@ -67,8 +70,9 @@ export async function furnish(server: TestServer, word: string, count: number): 
     share: (await api.call(shareApi.create, { task: id, body: {} })).id,
     secret: (await api.call(secretApi.set, secret)).name,
     integration: (await api.call(integrationApi.connect, { project, integration: word, body: integration })).name,
+    session: (await api.call(sessionApi.list, {}))[0]?.id ?? "",
     automation: word,
-    run: String((await api.call(automationApi.run, { project, automation: word, body: {} })).id),
+    run: (await api.call(automationApi.run, { project, automation: word, body: {} })).id,
     token: (await api.call(tokenApi.create, { body: { name: word, project } })).id,
   };
   const aliases = [{ project: made.name, scope: scopes.project(made.name) }, { scope: scopes.project(project) }];

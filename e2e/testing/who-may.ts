@@ -20,8 +20,10 @@ const EXCEPTIONS: [RegExp, Rank][] = [
   [/^GET \/projects\/\{project\}\/issue$/, "member"],
   [/^GET \/projects\/\{project\}\/candidates$/, "maintainer"],
   // One's own.
-  [/^\w+ \/(tokens|session|uploads|file-lookups|mcp)\b/, "person"],
-  [/^GET \/forges\/\{forge\}\/repositories$/, "administrator"],
+  [/^\w+ \/(me|tokens|sessions?|webhooks|uploads|file-lookups|mcp)\b/, "person"],
+  // The file names its project, so only the handler can decide.
+  [/^POST \/apply$/, "person"],
+  [/^GET \/(forges\/\{forge\}\/repositories|users|usage|sign-on)$/, "administrator"],
 ];
 
 /** Not a `GET`, but open to one who only reads. The tools of `/mcp` pass through the other doors. */
