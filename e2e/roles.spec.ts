@@ -4,7 +4,7 @@ import { expect, test } from "./testing/fixtures.ts";
 import { furnish, SHARED_PARAMS } from "./testing/furnished.ts";
 import { addPerson } from "./testing/people.ts";
 import { openWith } from "./testing/raw-viewer.ts";
-import { isInProject, isReading, leastRank, RANKS, type Rank } from "./testing/who-may.ts";
+import { isInProject, isReading, leastRank, RANKS, type Rank, spansProjects } from "./testing/who-may.ts";
 
 /** An id of the same form, which names nothing. */
 const unlike = (id: string) =>
@@ -51,6 +51,7 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
   const narrowed = await tokenOf("elsewhere", { project: ours.ids.project });
 
   await test.step("each role gets in where the manual says, before any body is read", async () => {
+    const isNarrow = (door: Door) => !spansProjects(door);
     const callers: [string, Headers, Rank, ((door: Door) => boolean)?][] = [
       ["an outsider", otto, "person"],
       ["a viewer", await browserOf("Vera", { [project]: "viewer" }), "viewer"],
@@ -58,8 +59,8 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
       ["a maintainer", await browserOf("Max", { [project]: "maintainer" }), "maintainer"],
       ["an administrator", await browserOf("Ada", {}, true), "administrator"],
       ["a member's token", await tokenOf("all", { user: "Mel" }), "member"],
-      ["an administrator's token for the project", await tokenOf("here", { project }), "maintainer"],
-      ["an administrator's token for another", narrowed, "person"],
+      ["an administrator's token for the project", await tokenOf("here", { project }), "maintainer", isNarrow],
+      ["an administrator's token for another", narrowed, "person", isNarrow],
       ["an administrator's token for reading", await tokenOf("read", { readOnly: true }), "administrator", isReading],
     ];
     for (const door of doors) {
@@ -79,11 +80,16 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
   });
 
   await test.step("the other project's ids are real", async () => {
-    for (const door of doors.filter((each) => each.method === "GET" && ownedIn(each).length > 0)) {
-      const last = only(theirs.ids, ownedIn(door).slice(-1));
-      const [real, missing] = await bothAnswers(last, (ids) => knock(server, door, owner, { ...theirs.ids, ...ids }));
-      expect.soft(real, door.name).not.toEqual(missing);
+    const reads = doors.filter(({ method }) => method === "GET");
+    const unproven = new Set(reads.flatMap(ownedIn));
+    for (const door of reads) {
+      const last = ownedIn(door).at(-1) ?? "";
+      if (!unproven.has(last)) continue;
+      const ask = (ids: Ids) => knock(server, door, owner, { ...theirs.ids, ...ids });
+      const [real, missing] = await bothAnswers(only(theirs.ids, [last]), ask);
+      if (real.status === 200 && missing.status >= 400) unproven.delete(last);
     }
+    expect.soft([...unproven]).toEqual([]);
   });
 
   await test.step("to an outsider they are as ids that name nothing, also under a task or project of their own", async () => {

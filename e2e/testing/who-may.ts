@@ -45,3 +45,6 @@ export function leastRank(door: Door): Rank {
 export function isReading(door: Door): boolean {
   return RANKS.indexOf(leastRank(door)) <= RANKS.indexOf("viewer") && (isLook(door) || READS.test(door.name));
 }
+
+/** Whether a token for one project is kept out, because it spans all of a person's. */
+export const spansProjects = ({ name }: Door): boolean => name.includes(" /me/");

@@ -17,7 +17,7 @@ const QUICK_TASKS = [FIRST_PERSON, "ada", "bob"].map(quickTasksOf);
 const projectId = fc.constantFrom(...PROJECTS);
 const permission = fc.constantFrom(...Permission.options);
 const thing = fc.oneof<fc.Arbitrary<Thing>[]>(
-  fc.constantFrom<Thing>("installation", "self"),
+  fc.constantFrom<Thing>("installation", "self", "account"),
   fc.record({ projectId, taskId: fc.constantFrom("one", "two", undefined) }),
 );
 const person: fc.Arbitrary<Subject> = fc.record({

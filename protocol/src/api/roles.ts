@@ -43,13 +43,22 @@ export const Permission = z.enum([
 ]);
 export type Permission = z.infer<typeof Permission>;
 
-/** What a permission is asked for. `self` is what is the subject's own: their account, uploads and lists. */
-export type Thing = "installation" | "self" | { projectId: string; taskId?: string };
+/**
+ * What is outside projects. `self` is the subject's own lists and uploads, which are filtered for it. `account` is
+ * what is its person's across all their projects, and so is closed to a token for one.
+ */
+const OUTSIDE = ["installation", "self", "account"] as const;
+
+/** What a permission is asked for. */
+export type Thing = (typeof OUTSIDE)[number] | { projectId: string; taskId?: string };
+
+export const isOutside = (about: string): about is Extract<Thing, string> => OUTSIDE.some((each) => each === about);
 
 /** What every person may do outside projects, and each role in its project. An administrator needs no role. */
 const GRANTS: Record<Role | Extract<Thing, string>, Permission[]> = {
   installation: ["read"],
   self: ["read", "comment", "work", "credentials"],
+  account: ["read", "work"],
   viewer: ["watch", "read", "comment"],
   member: ["watch", "read", "comment", "work"],
   maintainer: ["watch", "read", "comment", "work", "maintain"],
@@ -80,6 +89,7 @@ export function can({ person, admin, roles, only }: Subject, permission: Permiss
   if (only && !only.permissions.includes(permission)) return false;
   if (only?.taskId !== undefined) return typeof thing === "object" && thing.taskId === only.taskId;
   if (!person) return false;
+  if (thing === "account" && only?.projectId !== undefined) return false;
   if (typeof thing === "string") return GRANTS[thing].includes(permission) || (admin && only?.projectId === undefined);
   if (only?.projectId !== undefined && only.projectId !== thing.projectId) return false;
   // Nobody else has a role there, not even an administrator.

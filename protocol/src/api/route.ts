@@ -5,7 +5,7 @@ import type { Permission } from "./roles.ts";
 // Here, because every program that has a route loads this, whatever else its bundler leaves out.
 z.config({ customError: plainWords });
 
-/** `about` is `installation`, `self`, or the parameter of the path that names the thing. */
+/** `about` is `installation`, `self`, `account`, or the parameter of the path that names the thing. */
 export interface Rule<About extends string = string> {
   permission: Permission;
   about: About;

@@ -142,7 +142,7 @@ export const usageApi = {
     method: "GET",
     path: "/me/usage",
     summary: "Show your tokens and cost in a month, and your monthly budget",
-    access: may("read", "self"),
+    access: may("read", "account"),
     query: InMonth,
     response: PersonUsage,
   }),

@@ -79,7 +79,7 @@ export const userApi = {
     method: "GET",
     path: "/me/account",
     summary: "Show your own account",
-    access: may("read", "self"),
+    access: may("read", "account"),
     response: User,
   }),
 };

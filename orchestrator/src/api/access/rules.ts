@@ -1,4 +1,13 @@
-import { can, NOBODY, Permission, projectsOf, type Rule, type Subject, type Thing } from "@deskhand/protocol";
+import {
+  can,
+  isOutside,
+  NOBODY,
+  Permission,
+  projectsOf,
+  type Rule,
+  type Subject,
+  type Thing,
+} from "@deskhand/protocol";
 import type { Locator } from "../../base/routes/handler.ts";
 import { assertCan } from "../../work/people/allowed.ts";
 import type { Key } from "./keyring.ts";
@@ -40,7 +49,7 @@ export async function applyRule(
     assertCan(subject, permission, thing);
     return thing;
   };
-  if (about === "installation" || about === "self") return allowed(about);
+  if (isOutside(about)) return allowed(about);
   const key = params[about];
   if (!locator || key === undefined) throw new Error(`Nothing says what :${about} is`);
   // A link, or a token for metrics, gets one refusal whatever exists, so nothing is looked up.

@@ -1,4 +1,4 @@
-import { type Access, NOBODY } from "@deskhand/protocol";
+import { type Access, isOutside, NOBODY } from "@deskhand/protocol";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { UserError } from "../../base/errors.ts";
 import type { Drain } from "../../base/routes/drain.ts";
@@ -20,7 +20,7 @@ export function assertRule(guard: Guard, access: Access | undefined, what: strin
   if (access === "public") return;
   if (!access?.permission) throw new Error(`${what} has no access rule`);
   const { about } = access;
-  if (about === "installation" || about === "self") return;
+  if (isOutside(about)) return;
   if (!what.split("/").includes(`:${about}`)) throw new Error(`${what} has a rule about :${about}, which it lacks`);
   if (!guard.locates(about)) throw new Error(`${what} has a rule about :${about}, which has no locator`);
 }
