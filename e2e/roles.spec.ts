@@ -4,6 +4,7 @@ import { expect, test } from "./testing/fixtures.ts";
 import { furnish, SHARED_PARAMS } from "./testing/furnished.ts";
 import { addPerson } from "./testing/people.ts";
 import { openWith } from "./testing/raw-viewer.ts";
+import { serveReceiver } from "./testing/receivers.ts";
 import { isInProject, isReading, leastRank, RANKS, type Rank, spansProjects } from "./testing/who-may.ts";
 
 /** An id of the same form, which names nothing. */
@@ -26,10 +27,14 @@ function verdictOf({ status, body }: Answer): string {
 }
 
 test("every route and socket keeps to the roles, and shows an outsider nothing", async ({ startServer }) => {
-  const server = await startServer();
+  const receiver = await serveReceiver();
+  const server = await startServer({ DESKHAND_PRIVATE_HOSTS: receiver.host });
   const outsider = await addPerson(server, "Otto");
   const events = await openWith(server, outsider.token, sockets.events);
-  const [ours, theirs] = await Promise.all([furnish(server, "walrus", 1), furnish(server, "zebra", 2)]);
+  const [ours, theirs] = await Promise.all([
+    furnish(server, { word: "walrus", count: 1, keeper: outsider.api, receiver: receiver.url }),
+    furnish(server, { word: "zebra", count: 2, keeper: server.api, receiver: receiver.url }),
+  ]);
   const { project = "" } = theirs.ids;
   await server.api.call(memberApi.set, { project: "walrus-project", person: "Otto", body: { role: "maintainer" } });
   const traces = new RegExp(["zebra", project, theirs.ids.task, theirs.ids.file].join("|"), "i");
@@ -146,7 +151,7 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
     }
   });
 
-  await test.step("the outsider's page has heard nothing of it all along", async () => {
+  await test.step("the outsider's page, webhook and chat have heard nothing of it all along", async () => {
     events.peer.send(JSON.stringify({ type: "follow", taskIds: [theirs.task.id, ours.task.id] }));
     await expect.poll(() => events.heard.join()).toContain('"following"');
     await theirs.task.say("@say One more zebra.");
@@ -155,6 +160,14 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
     await expect.poll(() => events.heard.join()).toContain('"Heard"');
     // The answer to `follow` repeats what the page sent.
     expect(events.heard.filter((event) => !event.includes('"following"')).join("\n")).not.toMatch(traces);
-    events.peer.close();
+    const sentTo = (path: string) =>
+      receiver
+        .at(path)
+        .map(({ body }) => String(body))
+        .join("\n");
+    await expect.poll(() => sentTo("/zebra")).toMatch(traces);
+    expect(sentTo("/walrus")).not.toMatch(traces);
   });
+  events.peer.close();
+  await receiver.close();
 });

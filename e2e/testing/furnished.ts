@@ -1,15 +1,18 @@
 import {
   accessApi,
   automationApi,
+  type Client,
   commentApi,
   fileApi,
   integrationApi,
+  notificationApi,
   recordingApi,
   scopes,
   secretApi,
   sessionApi,
   shareApi,
   tokenApi,
+  webhookApi,
 } from "@deskhand/protocol";
 import { expect } from "@playwright/test";
 import { withChecks } from "./checks.ts";
@@ -29,9 +32,23 @@ export interface Furnished {
   aliases: Ids[];
 }
 
-/** A project with one of everything, and `word` in every text. What is counted within a task goes up to `count`. */
-export async function furnish(server: TestServer, word: string, count: number): Promise<Furnished> {
+interface Plan {
+  /** Is in every text. */
+  word: string;
+  /** What is counted within a task goes up to this. */
+  count: number;
+  /** Whose webhook and channel they are, and where they send. */
+  keeper: Client;
+  receiver: string;
+}
+
+/** A project with one of everything. */
+export async function furnish(server: TestServer, { word, count, keeper, receiver }: Plan): Promise<Furnished> {
   const { api } = server;
+  const url = `${receiver}/${word}`;
+  const { id: webhook } = await keeper.call(webhookApi.add, { body: { url } });
+  await keeper.call(webhookApi.test, { webhook });
+  const { id: channel } = await keeper.call(notificationApi.add, { body: { kind: "chat", address: url } });
   const upstream = makeUpstream(`${server.folder}/${word}/${word}-app.git`, { "README.md": `# ${word}\n` });
   const made = await server.addProject({ name: `${word}-project`, upstream, settings: withChecks({ [word]: "true" }) });
   const project = made.id;
@@ -47,7 +64,7 @@ export async function furnish(server: TestServer, word: string, count: number): 
   await expect(output).toPass();
   const [segment] = (await api.call(recordingApi.segments, { task: id })).segments;
   const secret = { project, secret: word.toUpperCase(), body: { value: "a-long-secret", hosts: ["api.example"] } };
-  const integration = { url: `${server.url}/${word}`, access: { kind: "oauth" } } as const;
+  const integration = { url, access: { kind: "oauth" } } as const;
   const place = {
     on: "changes",
     repository: `${word}-app`,
@@ -62,7 +79,7 @@ export async function furnish(server: TestServer, word: string, count: number): 
   await api.call(automationApi.add, { project, body: automation });
   await fetch((await api.call(accessApi.link, {})).url, { redirect: "manual" });
   const ids = {
-    ...{ project, task: id, scope, turn: String(count), comment: String(count), check: word },
+    ...{ project, task: id, scope, webhook, channel, turn: String(count), comment: String(count), check: word },
     repository: made.repositories[0]?.id ?? "",
     commit: upstream.git("rev-parse", task.branch),
     file: (await output()).id,
@@ -71,6 +88,7 @@ export async function furnish(server: TestServer, word: string, count: number): 
     secret: (await api.call(secretApi.set, secret)).name,
     integration: (await api.call(integrationApi.connect, { project, integration: word, body: integration })).name,
     session: (await api.call(sessionApi.list, {}))[0]?.id ?? "",
+    delivery: (await keeper.call(webhookApi.log, { webhook }))[0]?.id ?? "",
     automation: word,
     run: (await api.call(automationApi.run, { project, automation: word, body: {} })).id,
     token: (await api.call(tokenApi.create, { body: { name: word, project } })).id,

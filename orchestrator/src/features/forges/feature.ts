@@ -3,7 +3,7 @@ import { done, handle } from "../../base/routes/handler.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
-import { wholePersonOf } from "../../work/people/allowed.ts";
+import { personOf } from "../../work/people/allowed.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import { noteSteering } from "../../work/tasks/steering.ts";
@@ -42,14 +42,14 @@ export function pullRequests(needs: Needs): Feature & { workflow: Workflow; open
     handle(forgeApi.issue, async ({ params, query, subject }) =>
       issues.show((await findProject(db, params.project)).id, query.url, subject),
     ),
-    handle(ownForgeApi.list, ({ subject }) => forges.own.list(wholePersonOf(subject).id)),
+    handle(ownForgeApi.list, ({ subject }) => forges.own.list(personOf(subject).id)),
     handle(ownForgeApi.connect, async ({ params, body, subject, actor }) => {
-      const own = await forges.own.connect(wholePersonOf(subject).id, params.forge, body.token, actor);
+      const own = await forges.own.connect(personOf(subject).id, params.forge, body.token, actor);
       await pulls.retry();
       return own;
     }),
     handle(ownForgeApi.remove, ({ params, subject, actor }) =>
-      forges.own.remove(wholePersonOf(subject).id, params.forge, actor).then(done),
+      forges.own.remove(personOf(subject).id, params.forge, actor).then(done),
     ),
     handle(pullApi.draft, ({ params, actor }) => pulls.draft(params.task, actor)),
     handle(pullApi.open, ({ params, body, actor }) => pulls.open(params.task, body, actor)),

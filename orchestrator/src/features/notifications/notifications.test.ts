@@ -176,13 +176,11 @@ test("an automation's open pull request is news, and its run that found nothing 
 });
 
 test("a channel is refused with its cause", async () => {
-  const { owner, as, shop } = await setUp();
+  const { owner } = await setUp();
   const add = (body: object, { call } = owner) => call(notificationApi.add, { body } as never);
   const keys = { p256dh: "a".repeat(87), auth: "a".repeat(22) };
   await expect(add({ kind: "chat", address: "http://10.0.0.5/x" })).rejects.toThrow("DESKHAND_PRIVATE_HOSTS");
   await expect(add({ kind: "push", address: "http://10.0.0.5/x", keys })).rejects.toThrow("DESKHAND_PRIVATE_HOSTS");
   await expect(add({ kind: "mail", address: "a@b.test\r\nBcc: c@d.test" })).rejects.toThrow("one mail address");
   await expect(add({ kind: "mail", address: "a@b.test" })).rejects.toThrow("DESKHAND_SMTP_URL");
-  const narrowed = as({ ...owner.subject, only: { permissions: ["read", "work"], projectId: shop } });
-  await expect(add({ kind: "mail", address: "a@b.test" }, narrowed)).rejects.toThrow("only one project");
 });

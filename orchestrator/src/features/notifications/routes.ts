@@ -5,7 +5,7 @@ import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
 import { record } from "../../work/audit/record.ts";
-import { forbidden, personOf } from "../../work/people/allowed.ts";
+import { personOf } from "../../work/people/allowed.ts";
 import { findUser } from "../../work/people/queries.ts";
 import { sessions } from "../../work/sessions/tables.ts";
 import type { Relay } from "../outgoing/feature.ts";
@@ -29,12 +29,6 @@ function present({ id, kind, name, needs, finished, problem, createdAt }: Channe
   return { id, kind, name, needs, finished, problem, createdAt: createdAt.toISOString() };
 }
 
-/** A channel carries news of all its person's projects. */
-function ownerOf(subject: Subject): string {
-  if (subject.only?.projectId !== undefined) throw forbidden("This token reaches only one project.");
-  return personOf(subject).id;
-}
-
 export function notificationRoutes(needs: RoutesNeeds, sendSoon: () => void): Handler[] {
   const { db, bus, transact, vault, poster, relay, settings } = needs;
   const listOf = (userId: string) =>
@@ -46,7 +40,7 @@ export function notificationRoutes(needs: RoutesNeeds, sendSoon: () => void): Ha
     const [channel] = await db
       .select()
       .from(channels)
-      .where(and(eq(channels.id, id), eq(channels.userId, ownerOf(subject))));
+      .where(and(eq(channels.id, id), eq(channels.userId, personOf(subject).id)));
     if (!channel) throw notFound("channel", id);
     return channel;
   }
@@ -61,14 +55,14 @@ export function notificationRoutes(needs: RoutesNeeds, sendSoon: () => void): Ha
   return [
     handle(notificationApi.show, async ({ subject, sessionId = null }) => ({
       sessionId,
-      channels: (await listOf(ownerOf(subject))).map(present),
+      channels: (await listOf(personOf(subject).id)).map(present),
       pushKey: pushKeys(vault).publicKey,
       canMail: settings.mail !== undefined,
-      email: (await findUser(db, ownerOf(subject))).email,
+      email: (await findUser(db, personOf(subject).id)).email,
     })),
 
     handle(notificationApi.add, async ({ subject, actor, sessionId, body, request }) => {
-      const userId = ownerOf(subject);
+      const userId = personOf(subject).id;
       const { kind, address, finished } = body;
       const place = await nameOf(body);
       const push = body.kind === "push" ? body : undefined;

@@ -19,12 +19,6 @@ export function personOf({ person }: Subject): Person {
   return person;
 }
 
-/** For what is a person's own over all their projects. */
-export function wholePersonOf(subject: Subject): Person {
-  if (subject.only?.projectId !== undefined) throw forbidden("This token reaches only one project.");
-  return personOf(subject);
-}
-
 /** The condition that keeps a list to what its caller may see. `column` holds a project's id. */
 export function inProjects(subject: Subject, column: Column, permission: Permission = "read"): SQL | undefined {
   const { ids, all } = projectsOf(subject, permission);

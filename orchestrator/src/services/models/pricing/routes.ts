@@ -1,7 +1,7 @@
 import { usageApi } from "@deskhand/protocol";
 import type { Db } from "../../../base/db/db.ts";
 import { done, type Handler, handle } from "../../../base/routes/handler.ts";
-import { wholePersonOf } from "../../../work/people/allowed.ts";
+import { personOf } from "../../../work/people/allowed.ts";
 import type { Budgets } from "../usage/budgets.ts";
 import { personUsage, usageByPerson } from "../usage/monthly.ts";
 import { projectUsage, taskUsage } from "../usage/reports.ts";
@@ -15,7 +15,7 @@ export function usageRoutes(db: Db, budgets: Budgets, prices: Prices): Handler[]
       await budgets.set(params.task, body, actor);
       return taskUsage(db, params.task);
     }),
-    handle(usageApi.own, ({ query, subject }) => personUsage(db, wholePersonOf(subject).id, query.month)),
+    handle(usageApi.own, ({ query, subject }) => personUsage(db, personOf(subject).id, query.month)),
     handle(usageApi.people, ({ query }) => usageByPerson(db, query.month)),
     handle(usageApi.setMonthlyBudget, async ({ params, body, actor }) =>
       personUsage(db, await budgets.setMonthly(params.user, body, actor)),
