@@ -14,6 +14,7 @@ import {
   sockets,
   taskApi,
   tokenApi,
+  userApi,
 } from "@deskhand/protocol";
 import { expect, test } from "./testing/fixtures.ts";
 import { addPerson } from "./testing/people.ts";
@@ -111,7 +112,7 @@ test("each step down in a project ends at once what the role had opened @long", 
   });
 });
 
-test("a token is its person's, and ends with its project @long", async ({ startServer }) => {
+test("a token is its person's, and ends with its project or its person @long", async ({ startServer }) => {
   const server = await startServer();
   const [shop, blog] = [await server.addProject(), await server.addProject()];
   const mel = await addPerson(server, "Mel", { [shop.id]: "member" });
@@ -145,4 +146,10 @@ test("a token is its person's, and ends with its project @long", async ({ startS
   await server.api.call(projectApi.remove, { project: shop.id });
   expect(await events.closed).toBe("The project was deleted.");
   expect((await mel.api.call(meApi.show, {})).roles).not.toHaveProperty(shop.id);
+
+  const last = await openWith(server, mel.token, sockets.events);
+  await server.api.call(userApi.remove, { user: mel.id });
+  expect(await last.closed).toBe(LOST);
+  await expect(mel.api.call(meApi.show, {})).rejects.toMatchObject({ status: 401 });
+  expect(await server.api.call(tokenApi.list, {})).toEqual([]);
 });
