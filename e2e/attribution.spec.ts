@@ -59,6 +59,8 @@ test("a task is its asker's in commits and usage, and merges once a second membe
     await admin.getByRole("button", { name: "Save", disabled: false }).click();
     const yaml = async () => (await server.api.call(projectApi.export, { project: project.id })).yaml;
     await expect.poll(yaml).toContain("require_approval: true");
+    const { entries } = await server.api.call(auditApi.list, { query: { action: "project.approval" } });
+    expect(entries).toMatchObject([{ text: "Turned the required approval on." }]);
     await look(admin, "setting");
   });
 

@@ -98,6 +98,12 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
           .onConflictDoUpdate({ target: repositories.id, set: values });
       }
       if (text) await record(unit, action, text, { project: project.id });
+      // An entry of its own, or a YAML file could lift the rule unseen.
+      const { requireApproval } = settingsOf(project);
+      if (before && settingsOf(before).requireApproval !== requireApproval) {
+        const turned = `Turned the required approval ${requireApproval ? "on" : "off"}.`;
+        await record(unit, "project.approval", turned, { project: project.id });
+      }
     }, by);
   }
 
