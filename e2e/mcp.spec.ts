@@ -100,6 +100,13 @@ test("a token's rights hold, and no message decides for a person", { tag: "@long
   expect((await fetch(mcpUrlOf(server), { method: "POST" })).status).toBe(401);
   expect((await fetch(mcpUrlOf(server), { headers: { authorization: `Bearer ${mia.token}` } })).status).toBe(405);
 
+  await test.step("a task is its token's person's", async () => {
+    const { client, call } = await connectMcp(server, "http", { token: mia.token });
+    const { id } = await call("start_task", { ...start, project: "quick-tasks" });
+    expect((await mia.api.call(taskApi.cancel, { task: id })).createdBy?.name).toBe("mia");
+    await client.close();
+  });
+
   const { client, call, wait } = await connectMcp(server, "http");
   await test.step("a command that waits for leave is not run", async () => {
     expect(await wait(secret.id)).toMatchObject({

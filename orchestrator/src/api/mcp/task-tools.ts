@@ -1,4 +1,4 @@
-import { cut, MessageText, projectApi, Stage, taskApi, threadApi } from "@deskhand/protocol";
+import { BUILT_IN_PROJECT, cut, MessageText, projectApi, Stage, taskApi, threadApi } from "@deskhand/protocol";
 import * as z from "zod";
 import { statusOf } from "./status.ts";
 import { digestOf, fitting, PAGE_LENGTH, ProjectName, READS, result, TaskId, tool } from "./tool.ts";
@@ -58,7 +58,9 @@ export const startTask = tool({
     "Returns at once; follow it with wait_for_task. The agent sees the project's repositories and your prompt, " +
     "and nothing of your conversation or files, so say what to change, why, and how to check it.",
   input: z.object({
-    project: ProjectName,
+    project: ProjectName.describe(
+      `A name or id from list_projects, or "${BUILT_IN_PROJECT.id}" for work that needs no repository`,
+    ),
     prompt: MessageText.describe("The whole assignment, in Markdown"),
     key: Key.describe(
       "A name that you make up for this request. Repeating a call with the same key and arguments returns " +

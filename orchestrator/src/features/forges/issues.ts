@@ -8,7 +8,7 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import { isAdministrator } from "../../work/people/allowed.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import { taskIssues } from "./tables.ts";
-import { UNTRUSTED } from "./untrusted.ts";
+import { UNTRUSTED, withoutComments } from "./untrusted.ts";
 
 export interface Issues {
   show(projectId: string, url: string, subject: Subject): Promise<Issue>;
@@ -70,12 +70,10 @@ export function createIssues(
 
       const { title, text, author } = await read(projectId, place, origin?.subject);
       const own = input.prompt.trimStart().slice(url.length).trim();
-      // A page hides HTML comments, so whoever chose this issue has not read them.
-      const visible = text.replace(/<!--[\s\S]*?(-->|$)/g, "");
       const prompt = [
         `Resolve the issue ${place.url}`,
         UNTRUSTED,
-        quote(`**${title}**, by ${author}\n\n${visible}`, MAX_ISSUE_LENGTH),
+        quote(`**${title}**, by ${author}\n\n${withoutComments(text)}`, MAX_ISSUE_LENGTH),
         ...(own ? [own] : []),
       ].join("\n\n");
       if (prompt.length > MAX_MESSAGE_LENGTH) {
