@@ -19,6 +19,7 @@ export function notifications(needs: RoutesNeeds & { jobs: Pick<Jobs, "wake">; l
   const removed = db.select({ id: users.id }).from(users).where(isNotNull(users.removedAt));
   const forget: Job = {
     name: "notifications-forget",
+    atStart: true,
     wakesOn: (change) => change.type === "person.changed" && change.removed,
     run: async () => void (await db.delete(channels).where(inArray(channels.userId, removed))),
   };

@@ -40,7 +40,8 @@ test("a burst is one message, without the backlog or what was answered meanwhile
   await workflow.cancel(answered.id, owner.actor);
   await atRest(answered.id, "stopped");
   await release(3);
-  await until(() => expect(messages()).toHaveLength(1));
+  await waiting(0);
+  expect(messages()).toHaveLength(1);
   expect(messages()[0]).toContain(`<http://deskhand.test/tasks/${one.id}/summary|Changes to review>: One (`);
   expect(
     messages()[0]
@@ -127,7 +128,7 @@ test("a merge is news for those who chose what has finished, unless they made it
 });
 
 test("a message that is refused is tried again, and the cause is shown meanwhile", async () => {
-  const { shop, chat, inReview, release, statuses, owner, address } = await setUp();
+  const { db, shop, chat, inReview, release, statuses, owner, address } = await setUp();
   const messages = await chat("/secret-path");
   await expect(chat("/secret-path")).rejects.toThrow("already");
   statuses["/secret-path"] = 500;
@@ -138,21 +139,24 @@ test("a message that is refused is tried again, and the cause is shown meanwhile
 
   await inReview(shop, "Totals");
   await release(1);
-  await until(() => expect(messages()).toHaveLength(2));
+  await until(async () => expect(await db.select().from(channels)).toMatchObject([{ failures: 2 }]));
   statuses["/secret-path"] = 200;
   await release(1);
   await until(async () => expect((await owner.call(notificationApi.show, {})).channels[0]?.problem).toBeNull());
   expect(messages().at(-1)).toContain("Totals");
 });
 
-test("a message that is on its way has left nothing for a restart to send again", async () => {
-  const { db, shop, chat, inReview, release, statuses } = await setUp();
+test("a message that a restart cuts off is sent again", async () => {
+  const { shop, chat, inReview, release, waiting, statuses } = await setUp();
   const messages = await chat("/silent");
   statuses["/silent"] = 0;
   await inReview(shop, "Totals");
   await release(1);
   await until(() => expect(messages()).toHaveLength(1));
-  expect(await db.$count(notices)).toBe(0);
+  statuses["/silent"] = 200;
+  await release(1);
+  await until(() => expect(messages()[1]).toContain("Totals"));
+  await waiting(0);
 });
 
 test("an automation's open pull request is news, and its run that found nothing is not", async () => {

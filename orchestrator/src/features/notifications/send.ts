@@ -21,6 +21,8 @@ export interface SendNeeds extends CarrierNeeds {
 
 const LONGEST_BURST = 6;
 const MOST_AT_ONCE = 1000;
+/** The least wait of a notice that is too early to send, since `DESKHAND_NOTIFY_SECONDS` may be 0. */
+const LOOK_AGAIN_MS = 1000;
 /** By these, a push service says that a subscription has ended. */
 const ENDED = [404, 410];
 
@@ -64,7 +66,7 @@ async function readTasks({ db, views }: SendNeeds, waiting: NoticeRow[]) {
   return new Map(standings.map((each) => [each.task.id, { ...each, project: nameOf(each.task.projectId) }]));
 }
 
-/** Sends what still holds as one message. Notices are deleted first, so that a kill can lose one but never repeat it. */
+/** Sends what still holds as one message. Notices are deleted afterwards: a kill may repeat one, and loses none. */
 export async function sendWaiting(needs: SendNeeds, channelId: string): Promise<void> {
   const { db, roster } = needs;
   const [channel] = await db.select().from(channels).where(eq(channels.id, channelId));
@@ -90,11 +92,11 @@ export async function sendWaiting(needs: SendNeeds, channelId: string): Promise<
     );
   await db
     .update(notices)
-    .set({ since: new Date() })
+    .set({ since: new Date(Date.now() + LOOK_AGAIN_MS) })
     .where(among(...later));
-  await db.delete(notices).where(among(...told, ...ended));
+  await db.delete(notices).where(among(...ended));
 
   const [first, ...rest] = items.values();
-  if (!first || !(await sendMessage(needs, channel, [first, ...rest]))) return;
-  if ((await db.$count(channels, eq(channels.id, channelId))) > 0) await db.insert(notices).values(told);
+  const problem = first && (await sendMessage(needs, channel, [first, ...rest]));
+  if (!problem) await db.delete(notices).where(among(...told));
 }

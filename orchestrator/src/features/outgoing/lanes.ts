@@ -41,8 +41,10 @@ export function lanes({ jobs, log }: { jobs: Pick<Jobs, "wake">; log: Log }, { n
     atStart: true,
     async run() {
       let soonest: number | undefined;
+      // A send that ends during the query may have moved its receiver's time, and wakes this again.
+      const wereBusy = new Set(busy);
       for (const { id, dueAt } of await waiting()) {
-        if (!dueAt || busy.has(id)) continue;
+        if (!dueAt || wereBusy.has(id)) continue;
         const inMs = dueAt.getTime() - Date.now();
         if (inMs <= 0) void begin(id);
         else soonest = Math.min(soonest ?? inMs, inMs);
