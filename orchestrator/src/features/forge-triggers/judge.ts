@@ -1,9 +1,11 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray, ne } from "drizzle-orm";
 import { UserError } from "../../base/errors.ts";
 import { oneLine } from "../../base/untrusted.ts";
 import type { Comment, Topic } from "../../services/forges/clients/activity.ts";
 import type { Person } from "../../services/forges/clients/client.ts";
+import { tasks } from "../../work/tasks/tables.ts";
 import { queueRun, type Trigger } from "../automations/queue.ts";
+import { openRuns } from "../automations/store.ts";
 import { pullRequests } from "../forges/tables.ts";
 import type { Context, Watch } from "./context.ts";
 import { editorsSince, eventsIn, type ForgeEvent, hasLabel } from "./events.ts";
@@ -78,11 +80,17 @@ function accessOn({ client, path }: Watch): (person: Person | null) => Promise<b
   };
 }
 
-/** The comments on a task's own pull request go to that task. */
-async function isFollowed({ db }: Context, { repository }: Watch, { kind, number }: Topic): Promise<boolean> {
-  const { repositoryId, number: its, state } = pullRequests;
-  const open = and(eq(repositoryId, repository.id), eq(its, number), eq(state, "open"));
-  return kind === "pull" && (await db.$count(pullRequests, open)) > 0;
+/** The comments on a pull request go to the task that has it, or that a waiting run is about to make for it. */
+async function isFollowed({ db }: Context, { automation, repository }: Watch, topic: Topic): Promise<boolean> {
+  if (topic.kind !== "pull") return false;
+  // Asked first, since such a run may get its task between the two questions.
+  const runs = await openRuns(db, automation.id);
+  if (runs.some((run) => run.state === "waiting" && run.continue === topic.url)) return true;
+  const { repositoryId, number, state, taskId } = pullRequests;
+  const open = and(eq(repositoryId, repository.id), eq(number, topic.number), eq(state, "open"));
+  // A cancelled task reads no comments.
+  const live = db.select({ id: tasks.id }).from(tasks).where(ne(tasks.stage, "cancelled"));
+  return (await db.$count(pullRequests, and(open, inArray(taskId, live)))) > 0;
 }
 
 async function requestOf(

@@ -53,6 +53,7 @@ async function onForge(kind: keyof typeof dialects, skewMs = 0) {
 
   return {
     ...{ db, fake, topics, listen, pass, repository, connect },
+    workflow: world.workflow,
     dismissMaker: () => world.transact((unit) => takeRole(unit, projectId, world.ada.person.id)),
     files: async () => (await db.select().from(automationFiles)).map(({ bytes }) => String(bytes)).join(),
     answers: ({ comments }: FakeTopic) =>
@@ -154,7 +155,7 @@ describe.each(["github", "gitlab"] as const)("%s", (kind) => {
   });
 
   test("a mention in a review continues the pull request, unless that is a fork's or a task's", async () => {
-    const { db, fake, topics, listen, repository } = await onForge(kind);
+    const { db, fake, topics, listen, pass, repository, workflow } = await onForge(kind);
     const { round } = await listen();
     const mentioned = (foreign?: true) => {
       const topic = topics.open(reader, "", { kind: "pull" });
@@ -163,15 +164,24 @@ describe.each(["github", "gitlab"] as const)("%s", (kind) => {
       topics.comment(topic, writer, "@deskhand rename this", 12);
       return topic;
     };
-    mentioned();
-    const [own] = await round();
+    const first = mentioned();
+    pass();
+    // This reaches the first mention's task as a review's comment.
+    topics.comment(first, writer, "@deskhand and test it");
+    const [own, ...others] = await round();
+    expect(others).toEqual([]);
     expect(own).toMatchObject({ continue: own?.source, note: expect.stringContaining("on `cart.ts:12`") });
     mentioned(true);
-    const pull = { state: "open", title: "", description: "", number: mentioned().number } as const;
+    const followed = mentioned();
+    const pull = { state: "open", title: "", description: "", number: followed.number } as const;
     await db.insert(pullRequests).values({ ...pull, taskId: own?.taskId ?? "", repositoryId: repository.id });
     expect((await round()).slice(1)).toMatchObject([
       { continue: null, note: expect.stringContaining("You are not on") },
     ]);
+
+    await workflow.cancel(own?.taskId ?? "");
+    topics.comment(followed, writer, "@deskhand are you there?");
+    expect((await round()).slice(2)).toMatchObject([{ note: expect.stringContaining("are you there?") }]);
   });
 
   test("once its maker has lost the role, the forge is neither read nor answered", async () => {
