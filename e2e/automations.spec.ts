@@ -58,6 +58,7 @@ test("an automation's delivery waits in review, and its run with nothing to do c
 });
 
 test("an address is guarded and rotated, and an automation ends with its maker's role @long", async ({
+  page,
   startServer,
 }) => {
   const server = await startServer({ DESKHAND_LOG_LEVEL: "debug" });
@@ -69,8 +70,10 @@ test("an address is guarded and rotated, and an automation ends with its maker's
   const refused = await server.cli(["automation", "add", name, "x", "Sweep", "--cron", "@daily", "--timezone", "Mars"]);
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('"Mars" is not a time zone') });
   const first = await cli("add", "Look into it", "--hook", "--cron", "0 3 29 2 *", "--budget-cost", "2.5");
-  expect(await cli("set", "--cron", "", "--no-plan")).toMatchObject({
+  expect(await cli("set", "--cron", "", "--timezone", "", "--runs-per-day", "", "--no-plan")).toMatchObject({
     cron: null,
+    timezone: "UTC",
+    runsPerDay: 50,
     hook: true,
     skipPlan: true,
     budgetCost: 2.5,
@@ -104,7 +107,15 @@ test("an address is guarded and rotated, and an automation ends with its maker's
     await expect.poll(list).toMatchObject([{ paused: expect.stringContaining("Ada"), nextRuns: [] }]);
     await expect(ada.api.call(automationApi.resume, place)).rejects.toMatchObject({ status: 403 });
     await expect(ada.api.call(automationApi.run, { ...place, body: {} })).rejects.toMatchObject({ code: "no_maker" });
-    expect(await server.api.call(automationApi.resume, place)).toMatchObject({ paused: null, maker: { id: "owner" } });
+
+    await server.signIn(page);
+    await page.getByRole("link", { name: "Needs you 1" }).click();
+    const entry = page.getByRole("article", { name: "nightly" });
+    await expect(entry).toContainText("Its maker, Ada, no longer maintains the project.");
+    await expectWellLaidOut(page, "paused", { axe: true });
+    await entry.getByRole("button", { name: "Resume" }).click();
+    await expect(page.getByText("Nothing needs you")).toBeVisible();
+    expect(await list()).toMatchObject([{ paused: null, maker: { id: "owner" } }]);
   });
 });
 

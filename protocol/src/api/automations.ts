@@ -87,6 +87,9 @@ export const SavedAutomation = Automation.extend({
 });
 export type SavedAutomation = z.infer<typeof SavedAutomation>;
 
+export const PausedAutomation = Automation.pick({ id: true, projectId: true, name: true, paused: true });
+export type PausedAutomation = z.infer<typeof PausedAutomation>;
+
 /** What starts it, a few words for each trigger. */
 export function describeTriggers({ schedule, timezone, hook, label, mention }: Automation): string {
   const triggers = [
@@ -120,6 +123,13 @@ export const automationApi = {
     summary: "List a project's automations",
     access: may("read", "project"),
     response: z.array(Automation),
+  }),
+  needs: route({
+    method: "GET",
+    path: "/needs/automations",
+    summary: "List the automations that have paused themselves, and wait for you",
+    access: may("read", "self"),
+    response: z.array(PausedAutomation),
   }),
   add: route({
     method: "POST",

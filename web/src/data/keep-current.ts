@@ -35,6 +35,9 @@ export function keepCurrent(queries: QueryClient, event: SocketEvent): void {
     void reload(queries, []);
   // A task's usage names the budget that it takes from its project.
   if (event.type === "changed" && event.topic === "projects") void reload(queries, ["usage"]);
+  // An automation that has paused itself may wait for this person, also when its maker's role has changed.
+  if (event.type === "changed" && ["automations", "people", "projects"].includes(event.topic))
+    void reload(queries, keys.pausedAutomations);
   // A newer commit makes an opinion stale.
   if (event.type === "changed" && event.topic === "changes" && event.id) void reload(queries, keys.opinions(event.id));
   // A task with no recording says whether its project records.

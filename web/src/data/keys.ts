@@ -14,6 +14,7 @@ export const keys = {
   tasks: (projectId?: string) => ["tasks", projectId ?? null] as const,
   task: (taskId: string) => ["task", taskId] as const,
   automations: (projectId: string) => ["automations", projectId] as const,
+  pausedAutomations: ["automations", "paused"],
   startup: (projectId: string) => ["startup", projectId] as const,
   environment: (projectId: string) => ["environment", projectId] as const,
   network: (taskId: string) => ["network", taskId] as const,

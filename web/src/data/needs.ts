@@ -1,4 +1,12 @@
-import { isNeedOf, meApi, type Task, taskApi, whoseNeed } from "@deskhand/protocol";
+import {
+  automationApi,
+  isNeedOf,
+  meApi,
+  type PausedAutomation,
+  type Task,
+  taskApi,
+  whoseNeed,
+} from "@deskhand/protocol";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { use } from "react";
 import { api } from "./client.ts";
@@ -6,6 +14,7 @@ import { keys } from "./keys.ts";
 import { useEvents } from "./provider.tsx";
 import { ReadOnly } from "./read-only.ts";
 import { listedIn, loadTasks } from "./task-events.ts";
+import { useReply } from "./use-call.ts";
 import { useMe } from "./use-me.ts";
 
 /** The tasks of every project that wait for this person, or for anyone, newest first. */
@@ -21,6 +30,10 @@ export function useNeeds(whose: "mine" | "everyone" = "mine"): UseQueryResult<Ta
     select: (tasks) => (whose === "mine" && me ? tasks.filter((task) => isNeedOf(task, me)) : tasks),
   });
 }
+
+/** The automations that have paused themselves, and wait for this person. */
+export const usePausedAutomations = (): PausedAutomation[] =>
+  useReply(keys.pausedAutomations, automationApi.needs, {}).data ?? [];
 
 /** Whom a task needs, as the end of a sentence. A view-only link is told of nobody, and so reads "you". */
 export function useWhomItNeeds(task: Task): string {

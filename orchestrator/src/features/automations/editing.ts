@@ -15,6 +15,7 @@ import { newId } from "../../base/ids.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
 import { forbidden } from "../../work/people/allowed.ts";
+import { BY_HAND } from "./decide.ts";
 import { newSecret } from "./delivery.ts";
 import { findRun } from "./queue.ts";
 import { checkCron, checkZone, nextRun } from "./schedule.ts";
@@ -110,9 +111,7 @@ export function createEditing({ transact, vault, clock }: EditingNeeds) {
       }).catch(refuseTakenName),
 
     pause: (id: string, by: Actor) =>
-      edit(id, by, ["pause", "Paused"], (row, unit) =>
-        write(unit, row, { paused: row.paused ?? "It was paused by hand.", nextAt: null }),
-      ),
+      edit(id, by, ["pause", "Paused"], (row, unit) => write(unit, row, { paused: BY_HAND, nextAt: null })),
 
     resume: (id: string, by: Actor) =>
       edit(id, by, ["resume", "Resumed"], (row, unit) => {

@@ -15,7 +15,7 @@ import { checkCron, checkZone } from "./schedule.ts";
 import { makerFault } from "./standing.ts";
 import { automationsOf, findAutomation } from "./store.ts";
 import type { AutomationRow } from "./tables.ts";
-import { listRuns, showAutomation, showSaved, showSchedule, type ViewNeeds } from "./view.ts";
+import { listRuns, pausedFor, showAutomation, showSaved, showSchedule, type ViewNeeds } from "./view.ts";
 
 export interface RoutesNeeds extends EditingNeeds, ViewNeeds {
   settings: Pick<Settings, "url">;
@@ -62,6 +62,7 @@ export function automationRoutes(needs: RoutesNeeds, runner: Pick<Runner, "step"
       const rows = await automationsOf(db, (await findProject(db, params.project)).id);
       return Promise.all(rows.map((row) => showAutomation(needs, row, originOf(request))));
     }),
+    handle(automationApi.needs, ({ subject }) => pausedFor(needs, subject)),
     handle(automationApi.schedule, async ({ query }) => {
       checkCron(query.cron);
       checkZone(query.timezone);

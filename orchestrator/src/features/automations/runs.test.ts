@@ -1,6 +1,6 @@
 import type { TaskCheck } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { UserError } from "../../base/errors.ts";
 import { taskScope } from "../../services/files/scopes.ts";
 import { files } from "../../services/files/tables.ts";
@@ -14,6 +14,7 @@ import { DAY_MS, MAX_WAITING } from "./decide.ts";
 import { queueAgain, queueByHand, queueRun } from "./queue.ts";
 import { createRunner } from "./runner.ts";
 import { createWorld } from "./testing/world.ts";
+import { pausedFor } from "./view.ts";
 
 test("a repeated delivery makes one task, the maker's, with the body attached and the lower budget", async () => {
   const world = await createWorld(undefined, { budgetCost: 2 });
@@ -131,6 +132,41 @@ test("a failed run whose task a person mends is followed again, and gets its pul
   await workflow.say(taskId, { text: "Try again", mode: "redirect" }, ada);
   await play(taskId, "work").then(hook.step);
   expect([await hook.states(), offered.length]).toEqual([["review"], 1]);
+});
+
+test("one run that a person retries counts as one failure, however often it fails", async () => {
+  const { workflow, ada, add, play } = await createWorld();
+  const hook = await add();
+  await hook.deliver("1").then(hook.step);
+  const taskId = await hook.finish("failure");
+  for (const _ of [1, 2]) {
+    await workflow.say(taskId, { text: "Try again", mode: "redirect" }, ada);
+    await play(taskId, "failure", hook.step).then(hook.step);
+  }
+  expect(await hook.states()).toEqual(["failed"]);
+  expect(await hook.row()).toMatchObject({ failures: 1, paused: null });
+});
+
+test("a run reads and names nothing outside its project, even if its maker could", async () => {
+  const { needs, workflow, add } = await createWorld();
+  const hook = await add();
+  const create = vi.fn(workflow.create);
+  await hook.deliver("1");
+  await createRunner({ ...needs, workflow: { create } }).step(hook.id);
+  expect(create.mock.calls.map(([, , origin]) => origin?.subject)).toEqual([undefined]);
+});
+
+test("one that paused itself waits for its maker, or else for any maintainer, until someone decides", async () => {
+  const { needs, roster, transact, editing, projectId, ada, maintainer, add } = await createWorld();
+  const [hook, grace] = [await add({ provider: "gone" }), await maintainer("Grace")];
+  const waitsFor = () =>
+    Promise.all([ada, grace].map(async ({ person }) => (await pausedFor(needs, roster.subjectOf(person.id))).length));
+  for (const key of "abc") await hook.deliver(key).then(hook.step);
+  expect(await waitsFor()).toEqual([1, 0]);
+  await transact((unit) => setRole(unit, projectId, "Ada", "member"));
+  expect(await waitsFor()).toEqual([0, 1]);
+  await editing.pause(hook.id, grace);
+  expect(await waitsFor()).toEqual([0, 0]);
 });
 
 test("it pauses when its maker loses their role, and acts as whoever resumes or edits it", async () => {

@@ -1,6 +1,7 @@
 import { CronExpressionParser } from "cron-parser";
 import cronstrue from "cronstrue";
 import { UserError } from "../../base/errors.ts";
+import { DAY_MS } from "./decide.ts";
 
 export interface Schedule {
   cron: string;
@@ -8,7 +9,6 @@ export interface Schedule {
 }
 
 const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 const NICKNAME = /^@(hourly|daily|weekly|monthly|yearly|annually)$/;
 const FIELDS = [
   ["minute", "0 to 59"],

@@ -49,8 +49,10 @@ export async function moveRun(unit: Unit, run: RunRow, { state, ...rest }: Stand
   if (!isOpen(state) && state !== "failed") await tx.delete(automationFiles).where(eq(automationFiles.runId, run.id));
 
   // What becomes of an old run in a person's hands says nothing of how the automation does now.
-  if (run.state === "review" || run.state === "failed") return;
-  const failures = failuresAfter(automation.failures, state);
+  if (run.state === "review") return;
+  // One that is taken up again gives its failure back, so that it counts once however often it fails.
+  const failures =
+    run.state === "failed" ? Math.max(automation.failures - 1, 0) : failuresAfter(automation.failures, state);
   await tx.update(automations).set({ failures }).where(eq(automations.id, automation.id));
   if (state === "failed" && failures >= MAX_FAILURES) {
     await pauseFor(unit, automation, `${failures} runs in a row failed. The last: ${reason}`);

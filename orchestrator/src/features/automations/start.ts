@@ -71,7 +71,8 @@ export async function startRun(
   }
 
   try {
-    const origin = { by: actorOf(roster, automation), subject: roster.subjectOf(automation.makerId), prepare };
+    // With no subject: a token for one project may have written the prompt, and all its viewers read a failure's cause.
+    const origin = { by: actorOf(roster, automation), prepare };
     await workflow.create(automation.projectId, taskOf(automation, run, await attachments()), origin);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -1,14 +1,23 @@
-import { type Automation, type AutomationRun, automationApi, pathOf, type SavedAutomation } from "@deskhand/protocol";
-import { and, desc, eq, sql } from "drizzle-orm";
+import {
+  type Automation,
+  type AutomationRun,
+  automationApi,
+  type PausedAutomation,
+  pathOf,
+  type SavedAutomation,
+  type Subject,
+} from "@deskhand/protocol";
+import { and, desc, eq, ne, sql } from "drizzle-orm";
 import type { Clock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
+import { inProjects } from "../../work/people/allowed.ts";
 import { tasks } from "../../work/tasks/tables.ts";
-import { whyWaiting } from "./decide.ts";
+import { BY_HAND, whyWaiting } from "./decide.ts";
 import { type Saved, settingsOf } from "./editing.ts";
 import { describeCron, nextRuns, type Schedule } from "./schedule.ts";
-import type { People } from "./standing.ts";
+import { makerFault, type People } from "./standing.ts";
 import { openRuns, startedLately } from "./store.ts";
-import { type AutomationRow, automationRuns } from "./tables.ts";
+import { type AutomationRow, automationRuns, automations } from "./tables.ts";
 
 export interface ViewNeeds {
   db: Db;
@@ -65,4 +74,16 @@ export async function showAutomation(needs: ViewNeeds, row: AutomationRow, origi
 export async function showSaved(needs: ViewNeeds, { row, secret }: Saved, origin: string): Promise<SavedAutomation> {
   const url = secret && origin + pathOf(automationApi.deliver, { hook: row.id, query: { secret } });
   return { ...(await showAutomation(needs, row, origin)), secret, url };
+}
+
+/** Those that paused themselves wait for their maker, or for any maintainer once their maker is none. */
+export async function pausedFor({ db, roster }: ViewNeeds, subject: Subject): Promise<PausedAutomation[]> {
+  const rows = await db
+    .select()
+    .from(automations)
+    .where(and(ne(automations.paused, BY_HAND), inProjects(subject, automations.projectId, "maintain")))
+    .orderBy(automations.name);
+  return rows
+    .filter((row) => row.makerId === subject.person?.id || makerFault(roster, row))
+    .map(({ id, projectId, name, paused }) => ({ id, projectId, name, paused }));
 }

@@ -1,9 +1,10 @@
 import { isQuickTasks, needLabels, type Task, whoseNeed } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
-import { InProject, useCan, useMe, useNeeds, useProject } from "../../data/index.ts";
+import { InProject, useCan, useMe, useNeeds, usePausedAutomations, useProject } from "../../data/index.ts";
 import { Badge, Button, Empty, PageHeader, Pending, Segmented, Switch, TimeAgo } from "../../ui/index.ts";
 import { Link, paths, tabFor, useSearchParam } from "../../ui/navigation/index.ts";
+import { PausedEntry } from "../automations/paused-entry.tsx";
 import { PeopleButton } from "../task-people/people-button.tsx";
 import { LongText } from "../thread/long-text.tsx";
 import { answers } from "./answers.tsx";
@@ -91,6 +92,7 @@ export function NeedsPage(): ReactNode {
   const [asked, setWhose] = useSearchParam("whose");
   const whose = team && asked === "everyone" ? "everyone" : "mine";
   const { data: tasks, error, refetch } = useNeeds(whose);
+  const paused = usePausedAutomations();
   const [shown, setShown] = useState(PAGE);
   return (
     <>
@@ -110,7 +112,10 @@ export function NeedsPage(): ReactNode {
             <NotifySwitch />
           </div>
           {!tasks && <Pending error={error} onRetry={refetch} />}
-          {tasks?.length === 0 && (
+          {paused.map((automation) => (
+            <PausedEntry key={automation.id} {...automation} />
+          ))}
+          {tasks?.length === 0 && paused.length === 0 && (
             <Empty icon={CheckCheck} title={whose === "mine" ? "Nothing needs you" : "Nothing needs anyone"}>
               Questions, reviews and failures from every project gather here.
             </Empty>

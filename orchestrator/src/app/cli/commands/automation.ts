@@ -21,7 +21,7 @@ import { withChoice } from "./task-compare.ts";
 type Options = Omit<AutomationChange, "skipPlan"> & { plan?: boolean };
 
 const TEXT = "the prompt, or - to read standard input";
-const { budgetTokens, runsPerDay } = defaultAutomationSettings;
+const { budgetTokens, runsPerDay, timezone } = defaultAutomationSettings;
 
 function parseNumber(text: string): number | "" {
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
@@ -43,9 +43,10 @@ function withSettings(command: Command): Command {
     .option("--runs-per-day <count>", `the most runs in any 24 hours; by default, ${runsPerDay}`, parseNumber);
 }
 
-/** An empty value takes a setting away. */
+/** An empty value takes a setting away. One that every automation has goes back to its default. */
 function changeOf({ plan, ...options }: Options): AutomationChange {
-  const given = Object.entries(options).map(([key, value]) => [key, value === "" ? null : value]);
+  const usual: Record<string, unknown> = { timezone, runsPerDay };
+  const given = Object.entries(options).map(([key, value]) => [key, value === "" ? (usual[key] ?? null) : value]);
   return { ...Object.fromEntries(given), ...(plan !== undefined && { skipPlan: !plan }) };
 }
 

@@ -60,12 +60,16 @@ export async function createWorld(start = "2027-01-04T12:00:00Z", settings: Part
   const awaken = (taskId: string) =>
     db.update(sandboxes).set({ state: "running", phase: "ready" }).where(eq(sandboxes.taskId, taskId));
 
-  /** The agent's turn. */
-  async function play(taskId: string, result: "work" | "nothing" | "failure"): Promise<void> {
+  /** The agent's turn. `meanwhile` runs while one that fails is open. */
+  async function play(taskId: string, result: "work" | "nothing" | "failure", meanwhile?: () => Promise<unknown>) {
     await awaken(taskId);
     if (result !== "failure") return rig.playTurn(taskId, result === "work");
     await withTask(transact, taskId, async (task) => {
-      await beginTurn(task, { stage: "implementing", attempt: 1 }, undefined, await openEntries(task.tx, taskId));
+      const previous = await lastTurn(task.tx, taskId);
+      await beginTurn(task, { stage: "implementing", attempt: 1 }, previous, await openEntries(task.tx, taskId));
+    });
+    await meanwhile?.();
+    await withTask(transact, taskId, async (task) => {
       const turn = await lastTurn(task.tx, taskId);
       if (!turn) throw new Error("The turn did not begin");
       await endTurn(task, turn, { outcome: "failed", reason: "The key was refused.", changed: false });
