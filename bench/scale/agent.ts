@@ -12,7 +12,7 @@ export interface Activity {
   links: number;
   working: number;
   steps: number;
-  /** No agent takes a step while others are being started, which is not what is measured. */
+  /** No agent takes a step while others are being started or pages opened, which is not what is measured. */
   growing: boolean;
   /** Anything that a real desk would have had to recover from. */
   faults: string[];

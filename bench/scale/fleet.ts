@@ -50,7 +50,6 @@ export async function startFleet(say: Context["say"]) {
     /** Deals new tasks out to the projects in turn. */
     async growTo(count: number, projects: string[]): Promise<void> {
       const began = Date.now();
-      activity.growing = true;
       while (tasks.length < count) {
         const project = projects[tasks.length % projects.length] ?? "";
         tasks.push(await api.call(taskApi.create, { project, body: { prompt: "Mend the totals" } }));
@@ -86,6 +85,7 @@ export async function startFleet(say: Context["say"]) {
           steps: (1000 * (activity.steps - steps)) / STEP_MS,
         });
       }
+      activity.growing = true;
       if (activity.links !== tasks.length) activity.faults.push(`${activity.links} links were opened`);
       if (activity.faults.length > 0) throw new Error(`It did not hold: ${[...new Set(activity.faults)].join("; ")}`);
       return figures;

@@ -1,4 +1,5 @@
-import { and, eq, inArray, lte, ne } from "drizzle-orm";
+import { BUILT_IN_PROJECT } from "@deskhand/protocol";
+import { and, eq, inArray, lte, ne, notLike, or, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -38,12 +39,19 @@ export async function advanceProject({ transact, log }: Dependencies, projectId:
   );
 }
 
+/** There is a Quick tasks for every person, and with no repository it has nothing to do unless a task waits to move. */
+const mayAdvance = or(
+  notLike(projects.id, `${BUILT_IN_PROJECT.id}%`),
+  sql`exists (select 1 from tasks t where t.project_id = projects.id and (t.stage = 'backlog' or t.next_stage is not null))`,
+);
+
 /** The part of a sweep that needs no runtime. Returns the tasks that it woke. */
 export async function sweepTasks(dependencies: Dependencies, wake: (taskId: string) => void): Promise<Set<string>> {
   const { db } = dependencies;
   const woken = new Set(await restlessTasks(db));
   for (const taskId of woken) wake(taskId);
-  for (const { id } of await db.select({ id: projects.id }).from(projects)) await advanceProject(dependencies, id);
+  const boards = await db.select({ id: projects.id }).from(projects).where(mayAdvance);
+  for (const { id } of boards) await advanceProject(dependencies, id);
   return woken;
 }
 

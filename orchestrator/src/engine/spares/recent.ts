@@ -1,3 +1,4 @@
+import { BUILT_IN_PROJECT, isQuickTasks } from "@deskhand/protocol";
 import { desc, eq, ne, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { TRIAL_PROJECT } from "../../work/projects/built-in.ts";
@@ -23,8 +24,10 @@ export async function recentProjects(db: Db, warmedAt: ReadonlyMap<string, numbe
     .from(projects)
     .leftJoinLateral(last, sql`true`)
     .where(ne(projects.id, TRIAL_PROJECT.id));
+  // A new person must not take the spare of a project that is in use.
+  const addedAt = (id: string, added: Date) => (isQuickTasks(id) && id !== BUILT_IN_PROJECT.id ? 0 : Number(added));
   return rows
-    .map(({ id, added, tasked }) => ({ id, at: Math.max(Number(added), Number(tasked), warmedAt.get(id) ?? 0) }))
+    .map(({ id, added, tasked }) => ({ id, at: Math.max(addedAt(id, added), Number(tasked), warmedAt.get(id) ?? 0) }))
     .filter(({ at }) => Date.now() - at < RECENT_MS)
     .sort((one, other) => other.at - one.at)
     .map(({ id }) => id);
