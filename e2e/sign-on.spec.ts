@@ -12,8 +12,8 @@ const verified = (name: string, domain = "example.com") => ({
   email_verified: true,
 });
 
-async function withProvider(server: TestServer, browser: Browser) {
-  const provider = await startSignOn((await server.api.call(signOnApi.show, {})).redirectUri);
+async function withProvider(server: TestServer, browser: Browser, only?: Parameters<typeof startSignOn>[1]) {
+  const provider = await startSignOn((await server.api.call(signOnApi.show, {})).redirectUri, only);
   const page = await newBrowser(browser);
   async function answerAs(account: string, on = page): Promise<void> {
     await on.getByLabel("Account").fill(account);
@@ -250,6 +250,7 @@ test("groups give and take roles, and a person is their subject @long", async ({
     expect(await signIn("boss")).toMatchObject({ name: "Owner", admin: true });
     expect(await server.api.call(sessionApi.list, {})).toMatchObject([{ method: "sign_on" }, { method: "sign_on" }]);
     await server.json("user", "unlink", "Owner");
+    expect(await whoIs(server, page)).toBeNull();
     await signIn("boss");
     await expectRefusal("is not in a domain");
   });
@@ -258,4 +259,53 @@ test("groups give and take roles, and a person is their subject @long", async ({
   await page.goto(server.url);
   await expect(page.getByText("Ask an administrator for a sign-in link")).toBeVisible();
   await provider.stop();
+});
+
+test("a rule's end takes its roles at once, and a new issuer is no way round the domains @long", async ({
+  startServer,
+  browser,
+}) => {
+  const server = await startServer();
+  const [shop, site] = [await server.addProject(), await server.addProject()];
+  const { provider, page, settings, signIn, answerAs } = await withProvider(server, browser, "client_secret_basic");
+  const groups = [
+    { group: "devs", role: "member", project: shop.id },
+    { group: "leads", role: "maintainer", project: shop.id },
+    { group: "leads", role: "admin" },
+  ] as const;
+  await server.api.call(signOnApi.set, { body: { ...settings, domains: ["example.com"], groups: [...groups] } });
+  provider.accounts.ada = { ...verified("Ada"), groups: ["devs", "leads"] };
+  expect(await signIn("ada")).toMatchObject({ admin: true, roles: { [shop.id]: "maintainer" } });
+
+  await test.step("a change of the rules takes at once, and gives only at a sign-in", async () => {
+    await server.json("sign-on", "map", "devs", "member", site.id);
+    await server.json("sign-on", "unmap", "leads");
+    await server.json("sign-on", "unmap", "leads", shop.id);
+    await server.json("sign-on", "map", "devs", "maintainer", shop.id);
+    const ada = await whoIs(server, page);
+    expect([ada?.admin, ada?.roles]).toEqual([false, { [shop.id]: "member" }]);
+    await server.json("sign-on", "unmap", "devs", shop.id);
+    expect((await whoIs(server, page))?.roles).toEqual({});
+  });
+
+  const next = await withProvider(server, browser, "none");
+  Object.assign(next.provider.accounts, { home: verified("Ada", "elsewhere.test"), work: verified("Ada") });
+  await server.json("sign-on", "set", "--issuer", next.provider.issuer, "--no-secret");
+  async function linkAs(account: string): Promise<void> {
+    await page.context().clearCookies({ domain: "localhost" });
+    const begun = await page.request.post(server.url + pathOf(signOnApi.link), { data: {} });
+    await page.goto((await begun.json()).url);
+    await answerAs(account);
+  }
+
+  await test.step("she came in by her domain, so the rule holds for the account that she links", async () => {
+    await linkAs("home");
+    await expect(page.getByRole("main")).toContainText("is not in a domain");
+    await linkAs("work");
+    expect(await next.signIn("work")).toMatchObject({ name: "Ada" });
+    next.provider.accounts.work = verified("Ada", "elsewhere.test");
+    await next.signIn("work");
+    await next.expectRefusal("is not in a domain");
+  });
+  await Promise.all([provider.stop(), next.provider.stop()]);
 });

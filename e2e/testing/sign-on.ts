@@ -22,10 +22,13 @@ const newKey = () => ({
   kid: randomUUID(),
 });
 
-/** A real OpenID provider on loopback. Its page asks only for the subject of one of `accounts`. */
-export async function startSignOn(redirectUri: string) {
+/**
+ * A real OpenID provider on loopback. Its page asks only for the subject of one of `accounts`. With `only`, it knows
+ * just that way for a client to authenticate.
+ */
+export async function startSignOn(redirectUri: string, only?: "none" | "client_secret_basic") {
   const accounts: Record<string, Claims> = {};
-  const client = { id: "deskhand", secret: randomUUID() };
+  const client = { id: "deskhand", secret: `${randomUUID()}+%/:~` };
   let answer: RequestListener;
   let staleKeys: string | undefined;
   const server = createServer((request, response) => {
@@ -52,6 +55,7 @@ export async function startSignOn(redirectUri: string) {
   function useNewKey(): void {
     const provider = new Provider(issuer, {
       clients: [{ client_id: client.id, client_secret: client.secret, redirect_uris: [redirectUri] }],
+      ...(only && { clientAuthMethods: [only], clientDefaults: { token_endpoint_auth_method: only } }),
       jwks: { keys: [newKey()] },
       cookies: { keys: [client.secret] },
       claims: { email: ["email", "email_verified"], profile: ["name"], groups: ["groups"] },

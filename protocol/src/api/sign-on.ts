@@ -126,7 +126,8 @@ export const signOnApi = {
   unlink: route({
     method: "DELETE",
     path: "/users/:user/identity",
-    summary: "Forget a person's identity at the provider, and take the roles that its groups gave",
+    summary:
+      "Forget a person's identity at the provider, end the sessions that it began, and take the roles that its groups gave",
     access: may("credentials", "installation"),
     response: Done,
   }),

@@ -10,6 +10,7 @@ import type { Vault } from "../../base/vault.ts";
 import type { Egress } from "../../services/integrations/fetch.ts";
 import { record } from "../../work/audit/record.ts";
 import type { Roster } from "../../work/people/roster.ts";
+import type { SessionStore } from "../../work/sessions/store.ts";
 import { type Callers, isSameSecret } from "../access/callers.ts";
 import type { Sessions } from "../access/sessions.ts";
 import { refusal } from "./failures.ts";
@@ -24,6 +25,7 @@ export interface FlowNeeds {
   roster: Roster;
   callers: Callers;
   sessions: Sessions;
+  sessionStore: SessionStore;
   egress: Egress;
   identity: Pick<Identity, "installationId">;
   baseOf(host: string): string;
@@ -45,7 +47,7 @@ const CALLBACK = pathOf(signOnApi.callback);
 export const pageOf = (next = ""): string => (/^\/(?![/\\])[!-~]{0,1000}$/.test(next) ? next : "/");
 
 export function flowRoutes(needs: FlowNeeds): Handler[] {
-  const { db, transact, vault, roster, callers, sessions, egress, identity, baseOf } = needs;
+  const { db, transact, vault, roster, callers, sessions, sessionStore, egress, identity, baseOf } = needs;
   const cookieName = `deskhand_${identity.installationId}_sign_on`;
   const cookieFor = ({ host }: FastifyRequest, value: string, maxAge: number) =>
     serialize(cookieName, value, { ...callers.cookieOptions(host), path: CALLBACK, maxAge });
@@ -99,7 +101,7 @@ export function flowRoutes(needs: FlowNeeds): Handler[] {
     handle(signOnApi.callback, async ({ request, reply, actor: stranger }) => {
       const base = baseOf(request.host);
       const returned = new URL(base + CALLBACK + new URL(request.url, base).search);
-      const [provider, attempt, session] = [await connection(), attemptOf(request), sessions.use(request.raw)];
+      const [provider, attempt, present] = [await connection(), attemptOf(request), sessions.use(request.raw)];
       if (attempt?.issuer !== provider.issuer) {
         const why = "This sign-in was already used, took more than 15 minutes, or began in another browser.";
         throw refusal("no_attempt", `${why} Begin again, at ${base}.`, 400);
@@ -109,7 +111,8 @@ export function flowRoutes(needs: FlowNeeds): Handler[] {
         throw refusal("wrong_state", `${why} Begin again, in one tab.`, 400);
       }
       reply.header("set-cookie", cookieFor(request, "", 0));
-      const linker = attempt.linking && attempt.linking === session?.id && roster.subjectOf(session.personId).person;
+      const session = sessionStore.list().find(({ id }) => id === attempt.linking && id === present?.id);
+      const linker = session && roster.subjectOf(session.userId).person;
       if (attempt.linking && !linker)
         throw refusal("signed_out", "Your session ended meanwhile. Sign in, and link again.");
 
@@ -118,7 +121,7 @@ export function flowRoutes(needs: FlowNeeds): Handler[] {
         ? callers.actorOf(request.raw, "browser", linker.name, linker)
         : { ...stranger, kind: "deskhand" as const, name: "Deskhand" };
       const verdict = await transact(async (unit) => {
-        const found = await (linker ? link(unit, linker.id, profile, provider) : admit(unit, profile, provider));
+        const found = await (session ? link(unit, session, profile, provider) : admit(unit, profile, provider));
         const who = cut(profile.email ?? profile.subject, 200);
         if ("refused" in found) await record(unit, "sign_on.refuse", `Refused ${who}, who was told: ${found.refused}`);
         return found;

@@ -1,5 +1,6 @@
 import { Role } from "@deskhand/protocol";
 import { and, eq, isNull } from "drizzle-orm";
+import { storable } from "../../base/db/text.ts";
 import type { Unit } from "../../base/events/transact.ts";
 import { changePerson, setRole, takeRole } from "../../work/people/store.ts";
 import { members, type UserRow, users } from "../../work/people/tables.ts";
@@ -12,6 +13,35 @@ async function markGroupAdmin({ tx }: Unit, userId: string, madeAdmin: boolean):
 
 /** Whether they are an administrator has been decided by hand. */
 export const forgetGroupAdmin = (unit: Unit, userId: string): Promise<void> => markGroupAdmin(unit, userId, false);
+
+const rulesFor = (groups: string[], { groups: rules }: Stored) => rules.filter(({ group }) => groups.includes(group));
+
+/** At a sign-in, with the groups that the provider gave. */
+export async function followGroups(unit: Unit, user: UserRow, groups: string[], provider: Stored): Promise<void> {
+  await unit.tx
+    .update(identities)
+    .set({ groups: groups.map((group) => storable(group)) })
+    .where(eq(identities.userId, user.id));
+  await applyGroups(unit, user, rulesFor(groups, provider));
+}
+
+/** Takes what the rules no longer give. It gives nothing, since a person may have left a group since their sign-in. */
+export async function narrowToRules(unit: Unit, provider: Stored): Promise<void> {
+  const roles = await unit.tx.select().from(members);
+  const people = await unit.tx
+    .select({ user: users, groups: identities.groups })
+    .from(identities)
+    .innerJoin(users, and(eq(users.id, identities.userId), isNull(users.removedAt)));
+  for (const { user, groups } of people) {
+    const kept = rulesFor(groups, provider).flatMap((rule) => {
+      if (rule.role === "admin") return user.admin ? rule : [];
+      const held = roles.find(({ userId, projectId }) => userId === user.id && projectId === rule.projectId);
+      const lower = held && Role.options.find((role) => role === held.role || role === rule.role);
+      return lower ? { ...rule, role: lower } : [];
+    });
+    await applyGroups(unit, user, kept);
+  }
+}
 
 /** Gives a person what these rules give, and takes what other groups gave. What was given by hand stays as it is. */
 export async function applyGroups(unit: Unit, user: UserRow, rules: Stored["groups"]): Promise<void> {

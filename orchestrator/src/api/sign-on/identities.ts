@@ -6,9 +6,10 @@ import { record } from "../../work/audit/record.ts";
 import { asPerson, findUser, isNamed } from "../../work/people/queries.ts";
 import { addPerson, lockPeople } from "../../work/people/store.ts";
 import { users } from "../../work/people/tables.ts";
-import { accessChanged } from "../../work/sessions/store.ts";
+import { accessChanged, type SessionStore } from "../../work/sessions/store.ts";
+import type { SessionRow } from "../../work/sessions/tables.ts";
 import { type Profile, whyNotAdmitted } from "./admission.ts";
-import { applyGroups } from "./groups.ts";
+import { applyGroups, followGroups } from "./groups.ts";
 import type { Stored } from "./store.ts";
 import { identities } from "./tables.ts";
 
@@ -19,8 +20,6 @@ const REMOVED = "You were removed from this Deskhand. To come back, ask an admin
 
 const isIdentity = ({ issuer, subject }: Profile) =>
   and(eq(identities.issuer, issuer), eq(identities.subject, subject));
-const rulesFor = ({ groups }: Profile, provider: Stored) =>
-  provider.groups.filter(({ group }) => groups.includes(group));
 
 async function holderOf(tx: Db, profile: Profile) {
   await lockPeople(tx);
@@ -70,12 +69,17 @@ export async function admit(unit: Unit, profile: Profile, provider: Stored): Pro
       .insert(identities)
       .values({ issuer: profile.issuer, subject: profile.subject, userId: user.id, linked: false });
   }
-  await applyGroups(unit, user, rulesFor(profile, provider));
+  await followGroups(unit, user, profile.groups, provider);
   return { person: asPerson(user) };
 }
 
 /** Gives the identity to a person who is signed in. It may be one that a removed person had. */
-export async function link(unit: Unit, userId: string, profile: Profile, provider: Stored): Promise<Verdict> {
+export async function link(
+  unit: Unit,
+  { userId, method }: Pick<SessionRow, "userId" | "method">,
+  profile: Profile,
+  provider: Stored,
+): Promise<Verdict> {
   const { tx } = unit;
   const { issuer, subject } = profile;
   const holder = (await holderOf(tx, profile))?.user;
@@ -90,19 +94,26 @@ export async function link(unit: Unit, userId: string, profile: Profile, provide
   if (own?.issuer === issuer) {
     return { refused: `You have linked another account at ${provider.name}. Ask an administrator to unlink it.` };
   }
+  // One who came in by a former provider's domain or group was never invited, and must meet the rule at this one.
+  const linked = method !== "sign_on" || own?.linked === true;
+  const refused = linked ? null : whyNotAdmitted(profile, provider);
+  if (refused) return { refused };
   await tx.delete(identities).where(or(isIdentity(profile), eq(identities.userId, user.id)));
-  await tx.insert(identities).values({ issuer, subject, userId: user.id, linked: true, madeAdmin: own?.madeAdmin });
+  await tx.insert(identities).values({ issuer, subject, userId: user.id, linked, madeAdmin: own?.madeAdmin });
   await record(unit, "sign_on.link", `Linked ${user.name} to an account at ${provider.name}.`);
   accessChanged(unit, user.id);
-  await applyGroups(unit, user, rulesFor(profile, provider));
+  await followGroups(unit, user, profile.groups, provider);
   return { person: asPerson(user) };
 }
 
-export async function unlink(unit: Unit, idOrName: string): Promise<void> {
+/** The sessions that the account began end too, or whoever holds it could link it again. */
+export async function unlink(unit: Unit, store: SessionStore, idOrName: string): Promise<void> {
   await lockPeople(unit.tx);
   const user = await findUser(unit.tx, idOrName);
   await applyGroups(unit, user, []);
   const gone = await unit.tx.delete(identities).where(eq(identities.userId, user.id)).returning();
+  const begun = store.list().filter(({ userId, method }) => userId === user.id && method === "sign_on");
+  await store.end(unit, begun, "Your account at the sign-on provider was unlinked.");
   if (gone.length > 0) await record(unit, "sign_on.unlink", `Unlinked ${user.name} from single sign-on.`);
   accessChanged(unit, user.id);
 }

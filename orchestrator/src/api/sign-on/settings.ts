@@ -8,6 +8,8 @@ import type { Egress } from "../../services/integrations/fetch.ts";
 import { record } from "../../work/audit/record.ts";
 import { lockPeople } from "../../work/people/store.ts";
 import { findProject } from "../../work/projects/queries.ts";
+import type { SessionStore } from "../../work/sessions/store.ts";
+import { narrowToRules } from "./groups.ts";
 import { unlink } from "./identities.ts";
 import { checkProvider } from "./provider.ts";
 import { present, readProvider, type Stored, writeProvider } from "./store.ts";
@@ -17,10 +19,11 @@ interface Dependencies {
   transact: Transact;
   vault: Vault;
   egress: Egress;
+  sessionStore: SessionStore;
   baseOf(host: string): string;
 }
 
-export function settingsRoutes({ db, transact, vault, egress, baseOf }: Dependencies): Handler[] {
+export function settingsRoutes({ db, transact, vault, egress, sessionStore, baseOf }: Dependencies): Handler[] {
   async function show(host: string) {
     const provider = await readProvider(db);
     return { redirectUri: baseOf(host) + pathOf(signOnApi.callback), provider: provider ? present(provider) : null };
@@ -30,7 +33,8 @@ export function settingsRoutes({ db, transact, vault, egress, baseOf }: Dependen
     const { issuer = was?.issuer, clientId = was?.clientId, clientSecret } = change;
     if (!issuer || !clientId) throw new UserError("incomplete", "Give the provider's issuer and Deskhand's client ID.");
     if (was?.sealedSecret && was.issuer !== issuer && clientSecret === undefined) {
-      throw new UserError("secret_needed", "The stored secret is not sent to another issuer. Give the secret again.");
+      const remedy = 'Give the secret again or, for a client with none, use "deskhand sign-on set --no-secret".';
+      throw new UserError("secret_needed", `The stored secret is not sent to another issuer. ${remedy}`);
     }
     const groups: Stored["groups"] = change.groups ? [] : (was?.groups ?? []);
     for (const rule of change.groups ?? [])
@@ -62,6 +66,7 @@ export function settingsRoutes({ db, transact, vault, egress, baseOf }: Dependen
         const listed = (items: string[]) => items.join(", ") || "none";
         const text = `Set single sign-on with ${provider.name}. Domains: ${listed(provider.domains)}. Groups: ${listed(rules)}.`;
         await record(unit, "sign_on.set", text);
+        if (body.groups) await narrowToRules(unit, provider);
       }, actor);
       return show(request.host);
     }),
@@ -77,7 +82,7 @@ export function settingsRoutes({ db, transact, vault, egress, baseOf }: Dependen
     }),
 
     handle(signOnApi.unlink, async ({ actor, params }) => {
-      await transact((unit) => unlink(unit, params.user), actor);
+      await transact((unit) => unlink(unit, sessionStore, params.user), actor);
       return done();
     }),
   ];

@@ -28,8 +28,10 @@ export const identities = pgTable(
     issuer: text("issuer").notNull(),
     subject: text("subject").notNull(),
     userId: userReference().unique(),
-    /** They linked it while signed in, so they are here by invitation and not by their domain or group. */
+    /** They were invited and then linked it, so they are not here by their domain or group. */
     linked: boolean("linked").notNull(),
+    /** Their groups at their last sign-in. */
+    groups: text("groups").array().notNull().default([]),
     /** They are an administrator only because of a group. */
     madeAdmin: boolean("made_admin").notNull().default(false),
   },

@@ -82,7 +82,7 @@ export function PersonRow({ user }: { user: User }): ReactNode {
         open={open === "unlink"}
         onClose={close}
         title={`Unlink ${user.name}?`}
-        description="Their account at the provider no longer signs them in, and they lose the roles that its groups gave. They can link another on their Account page."
+        description="Their account at the provider no longer signs them in. The sessions that it began end, and they lose the roles that its groups gave. With a new sign-in link, they can link another."
         confirmLabel="Unlink"
         onConfirm={() => api.call(signOnApi.unlink, { user: user.id })}
       />

@@ -1,5 +1,5 @@
 import { GroupRule, projectApi, type SignOn, type SignOnChange, signOnApi } from "@deskhand/protocol";
-import { Argument, type Command } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
@@ -8,6 +8,7 @@ import { fields } from "../console/output.ts";
 
 type Options = Pick<SignOnChange, "name" | "issuer" | "clientId" | "groupsClaim"> & {
   secretFile?: string;
+  secret: boolean;
   domains?: string;
 };
 
@@ -41,12 +42,13 @@ export function addSignOn(program: Command, { server, show }: Context): void {
     .option("--issuer <url>", "the provider's address")
     .option("--client-id <id>", "Deskhand's client ID there")
     .option("--secret-file <file>", "its client secret; - reads standard input")
+    .addOption(new Option("--no-secret", "forget the secret, for a client that has none").conflicts("secretFile"))
     .option("--name <name>", "what the sign-in page calls the provider")
     .option("--domains <list>", "whose verified addresses may sign in, with commas between; * for everyone")
     .option("--groups-claim <claim>", "the claim that lists a person's groups; at first, groups")
-    .action(async ({ secretFile, domains, ...rest }: Options) => {
-      const clientSecret = secretFile === undefined ? undefined : await readSecret(secretFile);
-      const body = { ...rest, clientSecret, domains: domains?.split(/[\s,]+/).filter(Boolean) };
+    .action(async ({ secretFile, secret, domains, ...rest }: Options) => {
+      const given = secretFile === undefined ? undefined : await readSecret(secretFile);
+      const body = { ...rest, clientSecret: secret ? given : null, domains: domains?.split(/[\s,]+/).filter(Boolean) };
       await show(signOnApi.set, { body }, describe);
     });
 
