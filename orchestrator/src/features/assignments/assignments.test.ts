@@ -63,6 +63,12 @@ test("a review is the reviewer's until they approve, and any other need stays th
   await rig.db.insert(approvals).values({ taskId: id, userId: ben.id, work: [] });
   await runJob("end-review", id);
   expect(await needed()).toEqual(["ada"]);
+
+  // Asked again, he is not answered for by someone else's approval.
+  await feature.give(id, "reviewerId", ben.id);
+  await rig.db.insert(approvals).values({ taskId: id, userId: ada.id, work: [] });
+  await runJob("end-review", id);
+  expect(await needed()).toEqual(["ben"]);
 });
 
 test("the need of one who loses their role, or is removed, passes on, and the pages hear of it", async () => {

@@ -1,5 +1,5 @@
 import { type Actor, assignmentApi, can, type Person, type Task } from "@deskhand/protocol";
-import { and, type Column, eq, notInArray, or, type SQL, sql } from "drizzle-orm";
+import { and, type Column, desc, eq, notInArray, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -111,12 +111,15 @@ export function taskPeople({ db, bus, transact, roster, workflow }: Needs): Feat
     name: "end-review",
     wakesOn: (change) => change.type === "deed" && change.action === "changes.approve" && (change.taskId ?? false),
     async run(taskId) {
-      const [approved] = await db
-        .select()
+      // An earlier approval of the reviewer's may be from before they were asked again.
+      const [last] = await db
+        .select({ by: approvals.userId, asked: assignments.reviewerId })
         .from(assignments)
-        .innerJoin(approvals, and(eq(approvals.taskId, taskId), eq(approvals.userId, assignments.reviewerId)))
-        .where(eq(assignments.taskId, taskId));
-      if (approved) await give(taskId, "reviewerId", null);
+        .innerJoin(approvals, eq(approvals.taskId, taskId))
+        .where(eq(assignments.taskId, taskId))
+        .orderBy(desc(approvals.createdAt))
+        .limit(1);
+      if (last && last.by === last.asked) await give(taskId, "reviewerId", null);
     },
   };
 
