@@ -2,6 +2,7 @@ import type { ProjectSettings, StagePrompt } from "@deskhand/protocol";
 import { AGENT_HOME } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { introduceSkills } from "../../services/skills/queries.ts";
+import { isCredited } from "../../work/people/credit.ts";
 import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { builtIn, fillIn, fillPrompt } from "../../work/turns/templates.ts";
@@ -34,6 +35,7 @@ export async function briefingOf(db: Db, task: TaskRow, settings: ProjectSetting
   const rules = [
     fill(task.branch === null ? "general" : "context"),
     repositories.some(({ continuedFrom }) => continuedFrom !== null) ? builtIn("continuing").trim() : "",
+    task.branch !== null && (await isCredited(db, task.createdBy)) ? builtIn("trailers").trim() : "",
     await introduceSkills(db, task.projectId),
     builtIn("messages").trim(),
     ...(task.branch === null ? [] : stages.map((stage) => `Only while the stage is \`${stage}\`:\n${fill(stage)}`)),

@@ -26,19 +26,20 @@ function trailer(key: string, user: UserRow): string {
   return `${key}: ${identity ? `${identity.name} <${identity.email}>` : forGit(user.name)}`;
 }
 
-/**
- * `usual` is the installation's author. It stands in for a person with no mail address, and one person's commits
- * name nothing else.
- */
+/** Commits name whoever made their task only where there is someone else. */
+export async function isCredited(db: Db, createdBy: string | null): Promise<boolean> {
+  return createdBy !== null && (await db.$count(users, and(isNull(users.removedAt), ne(users.id, createdBy)))) > 0;
+}
+
+/** `usual` is the installation's author. It stands in for a person who has no mail address, or is not credited. */
 export async function creditOf(
   db: Db,
   { id, createdBy }: Pick<TaskRow, "id" | "createdBy">,
   usual: Author,
   approvers: Person[] = [],
 ): Promise<Credit> {
-  const others = createdBy === null ? 0 : await db.$count(users, and(isNull(users.removedAt), ne(users.id, createdBy)));
   const find = async (userId: string) => db.select().from(users).where(eq(users.id, userId));
-  const [asker] = createdBy !== null && others > 0 ? await find(createdBy) : [];
+  const [asker] = createdBy !== null && (await isCredited(db, createdBy)) ? await find(createdBy) : [];
   if (!asker) return { author: usual, trailers: [] };
   const trailers = [trailer("Requested-by", asker), `Deskhand-Task: ${id}`];
   for (const approver of approvers)

@@ -5,7 +5,7 @@ import { assets } from "../../base/assets.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
 
 export function builtIn(
-  name: StagePrompt | "automation" | "continuing" | "messages" | "opinion" | "toolchain",
+  name: StagePrompt | "automation" | "continuing" | "messages" | "opinion" | "toolchain" | "trailers",
 ): string {
   return readFileSync(join(assets.prompts, `${name}.md`), "utf8");
 }
