@@ -103,6 +103,31 @@ test("a task is its asker's in commits and usage, and merges once a second membe
     expect((await cliOf(server, ben)("task", "approve-changes", task.id)).stdout).toContain("Ben approved");
   });
 
+  await test.step("posting and opening the terminal do not steer, and the pages warn of what does", async () => {
+    const dan = await join("Dan");
+    const refusal = async () => (await dan.api.call(approvalApi.list, { task: task.id })).refusal;
+    await dan.signIn(page);
+    await page.goto(`${server.url}/tasks/${task.id}/changes`);
+    await page.getByRole("button", { name: "Comment on line 1 of one" }).click();
+    await page.getByRole("textbox", { name: "Comment", exact: true }).fill("Why?");
+    await page.keyboard.press("Control+Enter");
+    await expect(page.getByText("If you send comments to the agent, you steer the task")).toBeVisible();
+    await look(page, "draft");
+    await page.getByRole("button", { name: "Post 1 comment" }).click();
+    await page.getByRole("button", { name: "Resolve" }).click();
+    await page.goto(`${server.url}/tasks/${task.id}/terminal`);
+    const terminal = page.getByRole("region", { name: "Terminal" });
+    await expect(terminal).toContainText("If you type here, you steer the task");
+    await expect(terminal).toContainText("$");
+    await look(page, "terminal");
+    expect(await refusal()).toBeNull();
+    await page.keyboard.type("echo $((6 * 7))th\n");
+    await expect(terminal).toContainText("42th");
+    expect(await refusal()).toContain("You steered this task");
+    await expect(terminal).not.toContainText("If you type here");
+    await page.context().clearCookies();
+  });
+
   await test.step("her monthly budget pauses the task until an administrator raises it", async () => {
     await server.json("usage", "budget", ana.name, "--tokens", "1");
     await ana.api.call(threadApi.say, { task: task.id, body: { text: commit("two") } });

@@ -11,6 +11,8 @@ import { projects } from "../../work/projects/tables.ts";
 import { steeredBy } from "../../work/tasks/steering.ts";
 import { taskRepositories, tasks } from "../../work/tasks/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
+import { openEntries } from "../../work/threads/entries.ts";
+import { payerOf } from "../../work/turns/payer.ts";
 import { add, startReview } from "../changes/testing/review.ts";
 import { createApprovals } from "./approvals.ts";
 
@@ -113,7 +115,7 @@ test("whoever had a hand in a task, or in work that it takes over, is known", as
   const { id, branch, createdBy } = await workflow.create(projectId, input, { by: maker });
   expect(createdBy).toEqual(maker.person);
 
-  const deeds = ["control.take", "terminal.open", "terminal.exec", "task.rewind", "permission.decide"] as const;
+  const deeds = ["control.take", "terminal.exec", "task.rewind", "permission.decide"] as const;
   const hands = [maker.person.id];
   for (const steer of [
     (by: TestActor) => workflow.update(id, { prompt: "Fix it twice" }, by),
@@ -129,7 +131,8 @@ test("whoever had a hand in a task, or in work that it takes over, is known", as
   const bystander = await someone();
   await workflow.update(id, { title: "Renamed" }, bystander);
   await workflow.interrupt(id, bystander);
-  await transact((unit) => record(unit, "preview.open", "Opened it.", { task: id }), bystander);
+  for (const deed of ["preview.open", "terminal.open"] as const)
+    await transact((unit) => record(unit, deed, "Opened it.", { task: id }), bystander);
   expect((await steeredBy(world.db, id)).sort()).toEqual(hands.sort());
 
   const fork = await workflow.create(projectId, input, { by: bystander });
@@ -140,6 +143,19 @@ test("whoever had a hand in a task, or in work that it takes over, is known", as
   for (const heir of [fork, continued]) {
     expect((await steeredBy(world.db, heir.id)).sort()).toEqual([...hands, bystander.person.id].sort());
   }
+});
+
+test("a prompt that someone else rewrites is theirs, and so is its turn", async () => {
+  const { workflow, addProject } = createRig(world.db);
+  const someone = () => addActor(world.transact, { name: `Someone ${++people}` });
+  const [maker, editor] = [await someone(), await someone()];
+  const input = { prompt: "Fix it", skipPlan: true, start: false, waitsFor: [] };
+  const { id } = await workflow.create(await addProject(), input, { by: maker });
+  const payer = async () => payerOf(await openEntries(world.db, id), undefined, { createdBy: null });
+  await workflow.update(id, { prompt: "Fix it" }, editor);
+  expect([await payer(), await steeredBy(world.db, id)]).toEqual([maker.person.id, [maker.person.id]]);
+  await workflow.update(id, { prompt: "Do something else" }, editor);
+  expect(await payer()).toBe(editor.person.id);
 });
 
 test.each([

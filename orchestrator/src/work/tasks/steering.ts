@@ -7,13 +7,7 @@ import { steerers, tasks } from "./tables.ts";
 // Who has had a hand in a task's work, and so cannot be the second person who approves it.
 
 /** The deeds that steer a task. What is not in the audit log, such as a message, calls `noteSteering` itself. */
-export const STEERING: readonly Action[] = [
-  "task.rewind",
-  "permission.decide",
-  "control.take",
-  "terminal.open",
-  "terminal.exec",
-];
+export const STEERING: readonly Action[] = ["task.rewind", "permission.decide", "control.take", "terminal.exec"];
 
 /** Notes the transaction's person, if it has one. */
 export async function noteSteering({ tx, by, publish }: Unit, taskId: string): Promise<void> {

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { plural } from "../../data/format/format.ts";
 import { hasEnded, useCall, useCan } from "../../data/index.ts";
 import { Button, type ButtonLook, Dialog, DialogForm, toast } from "../../ui/index.ts";
+import { SteeringWarning } from "../approval/steering-warning.tsx";
 
 function InFull({ discussion: { place, comments } }: { discussion: Discussion }): ReactNode {
   return (
@@ -46,6 +47,7 @@ function SendDialog({ task, read, onClose }: { task: Task; read: Discussion[]; o
             <InFull key={discussion.number} discussion={discussion} />
           ))}
         </ul>
+        <SteeringWarning task={task} deed="send this" />
       </DialogForm>
     </Dialog>
   );

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { plural } from "../../data/format/format.ts";
 import { useCall, useCan, useMe } from "../../data/index.ts";
 import { Button, Dialog, DialogButton, DialogFooter, toast } from "../../ui/index.ts";
+import { SteeringWarning } from "../approval/steering-warning.tsx";
 import { DiscussionCard } from "./discussion-card.tsx";
 import { SendButton } from "./send-dialog.tsx";
 import { isOpen, useDiscussions } from "./use-discussions.ts";
@@ -24,15 +25,18 @@ export function PostButton({ task, drafts, onPosted }: PostProps): ReactNode {
   if (!useMe().data?.team || drafts.length === 0) return null;
   const comments = drafts.map(({ id, text, place }) => ({ key: id, text, place }));
   return (
-    <Button
-      variant={maySend ? "secondary" : "primary"}
-      icon={MessagesSquare}
-      title="For people to discuss. Nothing goes to the agent."
-      busy={post.isPending}
-      onClick={() => post.mutate({ task: task.id, body: { comments } })}
-    >
-      Post {plural(drafts.length, "comment")}
-    </Button>
+    <>
+      <SteeringWarning task={task} deed="send comments to the agent" className="order-first basis-full text-warning" />
+      <Button
+        variant={maySend ? "secondary" : "primary"}
+        icon={MessagesSquare}
+        title="For people to discuss. Nothing goes to the agent."
+        busy={post.isPending}
+        onClick={() => post.mutate({ task: task.id, body: { comments } })}
+      >
+        Post {plural(drafts.length, "comment")}
+      </Button>
+    </>
   );
 }
 
