@@ -1,0 +1,1 @@
+ALTER TABLE "identities" ADD COLUMN "groups" text[] DEFAULT '{}' NOT NULL;
