@@ -23,11 +23,19 @@ export function createTransact(db: Db, bus: Bus): Transact {
       facts.push(fact);
       changes.push(...changesOf(fact));
     }
-    const result = await db.transaction(async (tx) => {
-      const value = await work({ tx, by, announce, publish: (hint) => void changes.push(hint) });
-      await writeFacts(tx, by, facts);
-      return value;
-    });
+    let committing = false;
+    const result = await db
+      .transaction(async (tx) => {
+        const value = await work({ tx, by, announce, publish: (hint) => void changes.push(hint) });
+        await writeFacts(tx, by, facts);
+        committing = true;
+        return value;
+      })
+      .catch((error: unknown) => {
+        // Perhaps only the answer was lost. A hint to read again is true either way.
+        if (committing) for (const change of changes) if (change.type === "changed") bus.publish(change);
+        throw error;
+      });
     for (const change of changes) bus.publish(change);
     return result;
   };

@@ -1,10 +1,11 @@
 import { can, FIRST_PERSON } from "@deskhand/protocol";
 import { expect, onTestFinished, test } from "vitest";
-import { createDb } from "../../base/db/db.ts";
+import { createDb, type Db } from "../../base/db/db.ts";
 import { createBus } from "../../base/events/bus.ts";
-import { createTransact } from "../../base/events/transact.ts";
+import { createTransact, type Unit } from "../../base/events/transact.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { projects } from "../projects/tables.ts";
+import { catchUpRoster } from "./catch-up.ts";
 import { openRoster } from "./roster.ts";
 import { addPerson, changePerson, removePerson, setRole, takeRole } from "./store.ts";
 
@@ -18,7 +19,7 @@ async function createTeam() {
   const transact = createTransact(db, bus);
   await db.insert(projects).values({ id: "shop", name: "Shop" });
   const ada = await transact((unit) => addPerson(unit, { name: "Ada" }));
-  return { roster, transact, ada, restarted: () => openRoster(db, createBus()) };
+  return { db, bus, roster, transact, ada, restarted: () => openRoster(db, createBus()) };
 }
 
 test("a change of role holds at once and after a restart, and ends only what rested on it", async () => {
@@ -41,6 +42,30 @@ test("a change that is rolled back gives nothing", async () => {
   const failing = transact((unit) => setRole(unit, "shop", ada.id, "maintainer").then(() => Promise.reject("No")));
   await expect(failing).rejects.toBe("No");
   expect(can(roster.subjectOf(ada.id), "read", shop)).toBe(false);
+});
+
+test("a change whose commit goes unanswered still comes into force", async () => {
+  const { db, bus, roster, transact, ada } = await createTeam();
+  const job = catchUpRoster(transact, roster);
+  const runs: Promise<unknown>[] = [];
+  bus.subscribe((change) => job.wakesOn?.(change) && runs.push(job.run("")));
+  const transaction: Db["transaction"] = (work) => db.transaction(work).then(() => Promise.reject("Cut off"));
+  async function unanswered(work: (unit: Unit) => Promise<unknown>): Promise<void> {
+    await expect(createTransact({ transaction } as Db, bus)(work)).rejects.toBe("Cut off");
+    while (runs.length > 0) await runs.pop();
+  }
+
+  await unanswered((unit) => setRole(unit, "shop", ada.id, "member"));
+  const working = roster.whileAllowed(ada.id, "work", shop);
+  expect(working.aborted).toBe(false);
+  await unanswered((unit) => takeRole(unit, "shop", ada.id));
+  expect(working.aborted).toBe(true);
+
+  await unanswered((unit) => changePerson(unit, ada.id, { admin: true, name: "Ada L" }));
+  expect(roster.subjectOf(ada.id)).toMatchObject({ admin: true, person: { name: "Ada L" } });
+  await unanswered((unit) => removePerson(unit, ada.id));
+  expect(can(roster.subjectOf(ada.id), "read", "self")).toBe(false);
+  expect(await roster.missed(db)).toEqual([]);
 });
 
 test("the last administrator stays, also when two demote each other at once", async () => {

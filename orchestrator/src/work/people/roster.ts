@@ -21,6 +21,8 @@ export interface Roster {
   firstAdmin(): Subject;
   /** Aborts, with a sentence as its reason, once the person may no longer do this. */
   whileAllowed(personId: string, permission: Permission, thing: Thing): AbortSignal;
+  /** What the tables say and it does not. */
+  missed(db: Db): Promise<PersonFact[]>;
 }
 
 interface Entry {
@@ -52,19 +54,32 @@ export async function openRoster(db: Db, bus: Bus): Promise<Roster> {
     }
   }
 
-  for (const user of await db.select().from(users).orderBy(users.createdAt)) {
-    apply({ type: "person.changed", person: asPerson(user), admin: user.admin, removed: user.removedAt !== null });
+  async function missed(from: Db): Promise<PersonFact[]> {
+    const people = await from.select().from(users).orderBy(users.createdAt);
+    const roles = await from.select().from(members);
+    return people.flatMap((user) => {
+      const [person, admin, removed] = [asPerson(user), user.admin, user.removedAt !== null];
+      const known = entries.get(user.id);
+      const held = known?.subject ?? NOBODY;
+      const isCurrent = known?.person.name === user.name && held.admin === admin && !held.person === removed;
+      const facts: PersonFact[] = isCurrent ? [] : [{ type: "person.changed", person, admin, removed }];
+      const stored = new Map(roles.filter(({ userId }) => userId === user.id).map((row) => [row.projectId, row.role]));
+      for (const projectId of new Set([...stored.keys(), ...Object.keys(held.roles)])) {
+        const role = stored.get(projectId);
+        if (role !== held.roles[projectId]) facts.push({ type: "role.changed", person, projectId, role: role ?? null });
+      }
+      return facts;
+    });
   }
-  for (const { userId, projectId, role } of await db.select().from(members)) {
-    const person = entries.get(userId)?.person;
-    if (person) apply({ type: "role.changed", person, projectId, role });
-  }
+
+  for (const fact of await missed(db)) apply(fact);
   bus.subscribe((change) => {
     if (change.type === "person.changed" || change.type === "role.changed") apply(change);
   });
 
   const subjects = () => [...entries.values()].map(({ subject }) => subject);
   return {
+    missed,
     subjectOf: (id) => entries.get(id)?.subject ?? NOBODY,
     person: (id) => entries.get(id)?.person,
     everyone: () => subjects().flatMap(({ person }) => person ?? []),
