@@ -1,5 +1,5 @@
+import { unescape as percentDecode } from "node:querystring";
 import { Credential } from "@deskhand/protocol";
-import { createMasker } from "@deskhand/protocol/link";
 import { isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Vault } from "../../base/vault.ts";
@@ -12,6 +12,23 @@ export const SKIPS_PUSH_RULES =
 /** A shorter one is part of other values by chance. */
 const SHORTEST_PART = 8;
 
+/**
+ * Only a whole word counts. Any maintainer can choose a repository's token, and if a piece of a word counted, they could
+ * stop other projects' secrets by a prefix, and spell one out by which guesses stop it.
+ */
+function hasWord(text: string, word: string): boolean {
+  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+    if (!/[\w.+~-]/.test(text[at - 1] ?? "") && !/[\w.+~/-]/.test(text[at + word.length] ?? "")) return true;
+  }
+  return false;
+}
+
+/** A value as it is, and as it would be read from an address or from a header of Basic authentication. */
+function readingsOf(value: string): string[] {
+  const encoded = value.split(/\s+/).filter((word) => /^[\w+/=-]+$/.test(word));
+  return [value, percentDecode(value), ...encoded.map((word) => Buffer.from(word, "base64").toString())];
+}
+
 /** Reads every repository's and forge's token, and gives a test of whether a value is one, or holds one. */
 export async function readRepositoryTokens(db: Db, vault: Vault): Promise<(value: string) => boolean> {
   const rows = await db
@@ -23,6 +40,5 @@ export async function readRepositoryTokens(db: Db, vault: Vault): Promise<(value
     return credential.kind === "token" && credential.token.length >= SHORTEST_PART ? [credential.token] : [];
   });
   for (const { token } of await db.select({ token: forges.token }).from(forges)) tokens.push(vault.open(token));
-  const masker = createMasker([...new Set(tokens)].map((value) => ({ value, mask: "" })));
-  return (value) => masker.text(value) !== value;
+  return (value) => readingsOf(value).some((text) => tokens.some((token) => hasWord(text, token)));
 }

@@ -239,6 +239,8 @@ test("a secret cannot push to a repository's host, nor be a repository's credent
     "the-repository-token",
     "Bearer the-repository-token",
     btoa("me:the-repository-token"),
+    `Basic ${btoa("x:the-forge-token")}`,
+    "https://me%3Athe-repository-token@a.example",
   ]) {
     await expect(secrets.set(projectId, "GH", { value: given, hosts: ["a.example"] })).rejects.toThrow("push rules");
   }
@@ -248,6 +250,22 @@ test("a secret cannot push to a repository's host, nor be a repository's credent
   expect(await (await tunnel()).send("/")).toMatchObject(refusal);
   expect(await secrets.list(projectId)).toMatchObject([{ problem: expect.stringContaining("push rules") }]);
   expect(site.seen).toEqual([]);
+});
+
+test("another project's maintainer cannot stop a secret, or spell it out, by their repository's token", async () => {
+  const [{ projectId }, other] = [await world.addTask({}), await world.addTask({})];
+  const values = ["github_pat_11ABCDEF", btoa("deploy:github_pat_11ABCDEF"), "eyJhbGciOiJIUzI1NiJ9.e30.c2lnbmVk"];
+  for (const [index, value] of values.entries()) {
+    await secrets.set(projectId, `KEY_${index}`, { value, hosts: ["a.example"] });
+  }
+  for (const token of ["github_pat_", "github_pat_1", "pat_11ABCDEF", "eyJhbGciOiJIUzI1NiJ9"]) {
+    const credential = world.vault.seal(JSON.stringify({ kind: "token", token }));
+    const place = { url: `https://b.example/${token}`, baseBranch: "main", primary: false };
+    await world.db
+      .insert(repositories)
+      .values({ id: token, name: token, projectId: other.projectId, ...place, credential });
+  }
+  expect((await secrets.list(projectId)).map(({ problem }) => problem)).toEqual([null, null, null]);
 });
 
 test("a stored value cannot be pointed at a new host, or take a name that is in use", async () => {
