@@ -114,6 +114,20 @@ test("lists, queries and bodies reach only a person's own projects @long", async
     await move(scopes.project(BUILT_IN_PROJECT.id));
   });
 
+  await test.step("a key is its person's own", async () => {
+    const create = (by: Client, prompt: string) =>
+      by.call(taskApi.create, { project: "shop", body: { prompt, start: false, key: "nightly" } });
+    const made = [await create(owner, "Theirs"), await create(api, "Hers"), await create(api, "Hers again")];
+    expect(titles(made)).toEqual(["Theirs", "Hers", "Hers"]);
+
+    const task = made[0]?.id ?? "";
+    const say = async (by: Client, text: string) =>
+      (await by.call(threadApi.say, { task, body: { text, key: "1" } })).text;
+    const find = async () => (await api.call(threadApi.findMessage, { task, query: { key: "1" } })).message?.text;
+    expect([await say(owner, "Theirs"), await find()]).toEqual(["Theirs", undefined]);
+    expect([await say(api, "Hers"), await say(api, "Hers again"), await find()]).toEqual(["Hers", "Hers", "Hers"]);
+  });
+
   await test.step("no name shows that it is taken", async () => {
     await expectAsMissing("payroll", (name) => api.call(projectApi.create, { body: { name } }));
     await expectAsMissing("payroll", (name) => api.call(projectApi.update, { project: "shop", body: { name } }));

@@ -10,6 +10,7 @@ import { withReadable } from "../../services/files/access.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import type { Feature } from "../../work/feature.ts";
+import { ownKey } from "../../work/people/keys.ts";
 import { askedProject } from "../../work/people/visible.ts";
 import { findProject } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
@@ -49,7 +50,7 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git, parts
     ),
     handle(taskApi.create, async ({ params, body: { key, ...input }, actor: by, subject }) => {
       const projectId = await idOf(params.project);
-      return once.task(`task:${projectId}`, key, async (creationKey) =>
+      return once.task(`task:${projectId}`, by, key, async (creationKey) =>
         workflow.create(projectId, await withReadable(db, subject, input), { by, subject, creationKey }),
       );
     }),
@@ -75,11 +76,12 @@ export function taskRoutes({ db, workflow, once, views, watch, links, git, parts
       const page = await pageOf(db, (await findTask(db, params.task)).id, query);
       return subject.person ? page : { ...page, entries: page.entries.map(forLink) };
     }),
-    handle(threadApi.findMessage, async ({ params, query }) => ({
-      message: await findMessage(db, (await findTask(db, params.task)).id, query.key),
+    handle(threadApi.findMessage, async ({ params, query, actor }) => ({
+      message: await findMessage(db, (await findTask(db, params.task)).id, ownKey(actor, query.key)),
     })),
-    handle(threadApi.say, async ({ params, body, actor, subject }) =>
-      workflow.say(params.task, await withReadable(db, subject, body), actor),
-    ),
+    handle(threadApi.say, async ({ params, body, actor, subject }) => {
+      const message = { ...body, key: body.key && ownKey(actor, body.key) };
+      return workflow.say(params.task, await withReadable(db, subject, message), actor);
+    }),
   ];
 }

@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from "vitest";
 import { createDb } from "../../base/db/db.ts";
+import { DESKHAND } from "../../base/events/facts.ts";
 import { createComparisons } from "../../features/comparisons/comparisons.ts";
 import { createFork } from "../../features/comparisons/fork.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
@@ -13,7 +14,9 @@ afterAll(() => database.close());
 
 const input = { prompt: "Fix the totals", skipPlan: true, start: true, waitsFor: [] };
 const add = (projectId: string, key?: string, more = {}, server = once) =>
-  server.task(projectId, key, (creationKey) => rig.workflow.create(projectId, { ...input, ...more }, { creationKey }));
+  server.task(projectId, DESKHAND, key, (creationKey) =>
+    rig.workflow.create(projectId, { ...input, ...more }, { creationKey }),
+  );
 const numbersIn = async (projectId: string) =>
   (await rig.views.list({ projectId, limit: 10 })).map(({ number }) => number).reverse();
 
@@ -42,7 +45,7 @@ test("one key makes one comparison, and one fork", async () => {
   const projectId = await rig.addProject();
   const comparison = { prompt: "Sort it", skipPlan: true, variants: [{}, {}] };
   const compare = () =>
-    once.tasks("comparison", "k", (creationKey) =>
+    once.tasks("comparison", DESKHAND, "k", (creationKey) =>
       createComparisons(rig).start(projectId, comparison, undefined, { creationKey }),
     );
   const [first, second] = await Promise.all([compare(), compare()]);
@@ -54,6 +57,6 @@ test("one key makes one comparison, and one fork", async () => {
     storeOf: () => ({ latest: async () => ({ omitted: [] }) }),
   };
   const fork = createFork({ ...rig, checkpoints, plans: { read: async () => ({ files: [] }) } });
-  await Promise.all([1, 2].map(() => once.task("fork", "k", (key) => fork(first[0].id, {}, undefined, key))));
+  await Promise.all([1, 2].map(() => once.task("fork", DESKHAND, "k", (key) => fork(first[0].id, {}, undefined, key))));
   expect(await numbersIn(projectId)).toEqual([1, 2, 3]);
 });

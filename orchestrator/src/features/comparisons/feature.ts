@@ -18,12 +18,12 @@ export function comparisons(needs: Needs): Feature {
   const routes = [
     handle(comparisonApi.start, async ({ params, body: { key, ...input }, actor, subject }) => {
       const { id } = await findProject(db, params.project);
-      return once.tasks(`comparison:${id}`, key, async (creationKey) =>
+      return once.tasks(`comparison:${id}`, actor, key, async (creationKey) =>
         comparisons.start(id, await withReadable(db, subject, input), actor, { subject, creationKey }),
       );
     }),
     handle(comparisonApi.fork, ({ params: { task }, body: { key, ...asked }, actor }) =>
-      once.task(`fork:${task}`, key, (creationKey) => fork(task, asked, actor, creationKey)),
+      once.task(`fork:${task}`, actor, key, (creationKey) => fork(task, asked, actor, creationKey)),
     ),
     handle(comparisonApi.keep, ({ params, actor }) => comparisons.keep(params.task, actor)),
   ];

@@ -69,8 +69,12 @@ export function demo({ settings, projects, workflow, once, git }: Needs): Featur
     });
 
   const routes = [
-    handle(installationApi.demo, ({ body, actor }) => once.task("demo", body.key, (key) => startOne(actor, key))),
-    handle(installationApi.demoWall, ({ body, actor }) => once.tasks("wall", body.key, (key) => fillWall(actor, key))),
+    handle(installationApi.demo, ({ body, actor }) =>
+      once.task("demo", actor, body.key, (key) => startOne(actor, key)),
+    ),
+    handle(installationApi.demoWall, ({ body, actor }) =>
+      once.tasks("wall", actor, body.key, (key) => fillWall(actor, key)),
+    ),
   ];
   return { routes };
 }

@@ -8,7 +8,7 @@ import { type FollowUpNeeds, followUp } from "./follow-up.ts";
 export function followUps(needs: FollowUpNeeds & { once: Once }): Feature {
   const routes = [
     handle(followUpApi.start, ({ params: { task }, body: { key, ...input }, actor: by, subject }) =>
-      needs.once.task(`follow-up:${task}`, key, async (creationKey) =>
+      needs.once.task(`follow-up:${task}`, by, key, async (creationKey) =>
         followUp(needs, task, await withReadable(needs.db, subject, input), { by, creationKey }),
       ),
     ),
