@@ -115,12 +115,20 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
   });
 
   await test.step("no list, count or search has a trace of it", async () => {
+    await addPerson(server, "Bo", { [project]: "maintainer", "walrus-project": "maintainer" });
+    const halfOfBo = await tokenOf("half", { user: "Bo", project: ours.ids.project });
+    const traced = new Set<string>();
     for (const door of doors.filter(({ method }) => method === "GET")) {
-      for (const headers of [otto, narrowed]) {
+      for (const headers of [owner, otto, narrowed, halfOfBo]) {
         const ask = (query: Ids) =>
           knock(server, door, headers, ours.ids, { query: { ...door.sample.query, ...query } });
         const words = door.queries.filter((name) => /^(text|search)$/.test(name)).map((name) => ({ [name]: "zebra" }));
-        for (const query of [{}, ...words]) expect.soft((await ask(query)).body, door.name).not.toMatch(traces);
+        for (const query of [{}, ...words]) {
+          const { body } = await ask(query);
+          if (headers !== owner) expect.soft(body, door.name).not.toMatch(traces);
+          else if (traces.test(body)) traced.add(door.name);
+        }
+        if (headers === owner) continue;
         const named: Ids = { ...theirs.ids, ...(door.name === "GET /tasks" && { before: theirs.task.id }) };
         for (const name of door.queries.filter((each) => each in named)) {
           const [real, missing] = await bothAnswers(only(named, [name]), ask);
@@ -128,6 +136,8 @@ test("every route and socket keeps to the roles, and shows an outsider nothing",
         }
       }
     }
+    const lists = ["audit", "library", "needs", "projects", "search", "shares", "tasks", "tokens"];
+    expect.soft([...traced], "The owner finds it").toEqual(expect.arrayContaining(lists.map((list) => `GET /${list}`)));
   });
 
   await test.step("nor can a body bring its files or tasks in", async () => {

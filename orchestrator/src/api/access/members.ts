@@ -1,4 +1,4 @@
-import { meApi, memberApi } from "@deskhand/protocol";
+import { can, meApi, memberApi } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
@@ -13,6 +13,10 @@ export function memberRoutes(db: Db, transact: Transact, roster: Roster): Handle
   return [
     handle(meApi.show, async ({ subject }) => ({
       ...subject,
+      // A token for one project does not learn of its person's others.
+      roles: Object.fromEntries(
+        Object.entries(subject.roles).filter(([projectId]) => can(subject, "read", { projectId })),
+      ),
       person: personOf(subject),
       team: roster.everyone().length > 1,
     })),
