@@ -6,8 +6,9 @@ import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import { readInput } from "../../base/routes/input.ts";
 import type { Presence, Watcher } from "../../features/assignments/presence.ts";
 import { personOf } from "../../work/people/allowed.ts";
+import { createPlacer } from "../../work/tasks/placer.ts";
 import type { TaskViews } from "../tasks/views.ts";
-import { AUDIENCES, createPlacer } from "./audience.ts";
+import { AUDIENCES } from "./audience.ts";
 import { entryEvent } from "./entry-event.ts";
 import { createPages, type Page } from "./pages.ts";
 
