@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { memberApi, type ServerEvent, type Task, tokenApi } from "@deskhand/protocol";
 import { type Benchmark, compare } from "../results.ts";
 import { FIGURES, type Figures, LINKS, LINKS_PER_VIEWER, startFleet, UNITS } from "./fleet.ts";
@@ -6,6 +7,8 @@ import { type Viewer, watchTask } from "./viewer.ts";
 
 const PEOPLE = Math.ceil(LINKS / 2);
 const PROJECTS = Math.max(3, Math.ceil(LINKS / 10));
+/** On a machine that cannot keep up, events come late. */
+const PATIENCE_MS = 120_000;
 /** The owner goes first, while there is nobody else. Each side has early and late turns, as threads grow. */
 const ORDER = ["owner", "team", "team", "owner", "owner", "team"] as const;
 
@@ -37,18 +40,24 @@ function idIn(event: ServerEvent): string | null {
 }
 
 /** A page must hear of each of its projects and of its thread, and of nothing else but its own token's use. */
-function assertFiltered({ projects, task }: Seat, messages: Buffer[], tasks: Task[]): void {
+async function assertFiltered({ projects, task }: Seat, messages: Buffer[], tasks: Task[]): Promise<void> {
   const projectOf = new Map(tasks.map(({ id, projectId }) => [id, projectId]));
   const unheard = new Set([...projects, task.id]);
-  for (const message of messages) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (messages.length > 0 || unheard.size > 0) {
+    const message = messages.shift();
+    if (!message) {
+      if (Date.now() > deadline) throw new Error(`The page of ${task.id} heard nothing of ${[...unheard].join(", ")}`);
+      await sleep(100);
+      continue;
+    }
     const event: ServerEvent = JSON.parse(message.toString());
     if (event.type === "following" || (event.type === "changed" && event.topic === "access")) continue;
     const id = idIn(event) ?? "";
     if (!projects.includes(projectOf.get(id) ?? id)) throw new Error(`A page got another's event: ${message}`);
     if (event.type === "task") unheard.delete(event.task.projectId);
-    if (event.type === "delta") unheard.delete(event.taskId);
+    if (event.type === "delta" || event.type === "entry") unheard.delete(event.taskId);
   }
-  if (unheard.size > 0) throw new Error(`A page heard nothing of ${[...unheard].join(", ")}`);
 }
 
 /** 200 working agents, with a page open for each of 100 people, against the same pages all opened by one owner. */
@@ -71,7 +80,7 @@ export const team: Benchmark = {
         }
         const figures = await fleet.measure(viewers, 2);
         if (isTeam)
-          for (const [index, seat] of seats.entries()) assertFiltered(seat, viewers[index]?.kept ?? [], tasks);
+          for (const [index, seat] of seats.entries()) await assertFiltered(seat, viewers[index]?.kept ?? [], tasks);
         say(`team: ${seats.length} pages of the ${side} were measured`);
         return figures;
       } finally {
