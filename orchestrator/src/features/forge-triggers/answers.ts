@@ -2,7 +2,6 @@ import { and, desc, eq, inArray, isNotNull, isNull, lte, or } from "drizzle-orm"
 import { messageOf } from "../../base/errors.ts";
 import { instead } from "../../services/forges/clients/errors.ts";
 import { type RepositoryRow, repositories } from "../../work/projects/tables.ts";
-import { tasks } from "../../work/tasks/tables.ts";
 import { automationRuns } from "../automations/tables.ts";
 import { answerMark } from "../forges/own-words.ts";
 import { pullRequests } from "../forges/tables.ts";
@@ -22,7 +21,8 @@ export async function writeAnswers(context: Context, automationId: string): Prom
       event: forgeEvents,
       repository: repositories,
       run: { trigger: automationRuns.trigger, state: automationRuns.state },
-      task: { id: tasks.id, title: tasks.title },
+      title: automationRuns.title,
+      taskId: automationRuns.taskId,
     })
     .from(forgeEvents)
     .innerJoin(repositories, eq(repositories.id, forgeEvents.repositoryId))
@@ -30,25 +30,27 @@ export async function writeAnswers(context: Context, automationId: string): Prom
       automationRuns,
       or(eq(automationRuns.id, forgeEvents.runId), eq(automationRuns.againOf, forgeEvents.runId)),
     )
-    .leftJoin(tasks, eq(tasks.id, automationRuns.taskId))
     .where(and(eq(forgeEvents.automationId, automationId), eq(automationRuns.automationId, automationId), isDue))
     .orderBy(forgeEvents.runId, desc(automationRuns.serial));
   if (rows.length === 0) return;
-  const taskIds = rows.flatMap(({ task }) => task?.id ?? []);
+  const taskIds = rows.flatMap(({ taskId }) => taskId ?? []);
   const opened = await db
-    .select({ taskId: pullRequests.taskId, url: pullRequests.url })
+    .select({ taskId: pullRequests.taskId, repositoryId: pullRequests.repositoryId, url: pullRequests.url })
     .from(pullRequests)
     .where(and(inArray(pullRequests.taskId, taskIds), isNotNull(pullRequests.url)))
     .orderBy(pullRequests.url);
 
-  for (const { event, repository, run, task } of rows) {
+  for (const { event, repository, run, title, taskId } of rows) {
+    // The readers may not know of another repository, nor of a title that the task was given since.
+    const task = taskId === null ? null : { id: taskId, title: title ?? "" };
+    const its = opened.filter((pull) => pull.taskId === taskId && pull.repositoryId === repository.id);
     // The answer to a task that was deleted stays as it is.
     if (event.answered !== null && !task) continue;
-    const pulls = opened.flatMap(({ taskId, url }) => (url && taskId === task?.id ? url : []));
+    const pulls = its.flatMap(({ url }) => url ?? []);
     const standing = { kind: event.kind, isLabel: run.trigger === "label", state: run.state, task, pulls };
     const text = answerOf(standing, pagesUrl);
-    // Neither a new address of the pages nor a new title is worth rewriting old answers for.
-    const answered = digestOf(answerOf({ ...standing, task: task && { ...task, title: "" } }, ""));
+    // A new address of the pages is not worth rewriting old answers for.
+    const answered = digestOf(answerOf(standing, ""));
     if (text === null || answered === event.answered) continue;
     const change = await write(context, repository, event, text).then(
       (answerId) => ({ answerId, answered, problem: null, retryAt: null }),

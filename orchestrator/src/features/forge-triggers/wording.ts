@@ -9,7 +9,7 @@ export interface Standing {
   isLabel: boolean;
   state: RunState;
   task: { id: string; title: string } | null;
-  /** The addresses of the task's pull requests. */
+  /** The addresses of the task's pull requests in the same repository. */
   pulls: string[];
 }
 
