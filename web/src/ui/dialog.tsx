@@ -84,6 +84,17 @@ export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+/** For a dialog that has only something to show. */
+export function DoneFooter({ onClose }: DialogState): ReactNode {
+  return (
+    <DialogFooter>
+      <Button variant="primary" onClick={onClose}>
+        Done
+      </Button>
+    </DialogFooter>
+  );
+}
+
 type ConfirmProps = DialogState & {
   title: string;
   description: ReactNode;

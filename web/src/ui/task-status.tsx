@@ -78,8 +78,11 @@ const dots = {
 export function Activity({ task, dotOnly }: { task: Task; dotOnly?: boolean }): ReactNode {
   const { label, tone } = activityOf(task, useWhomItNeeds(task));
   return (
-    <span title={label} className="relative inline-flex shrink-0 items-center gap-1.5 text-xs text-muted">
-      <span aria-hidden className={clsx("size-1.5 rounded-full", dots[tone])} />
+    <span
+      title={label}
+      className={clsx("relative inline-flex items-center gap-1.5 text-xs text-muted", dotOnly ? "shrink-0" : "min-w-0")}
+    >
+      <span aria-hidden className={clsx("size-1.5 shrink-0 rounded-full", dots[tone])} />
       <span className={dotOnly ? "sr-only" : "max-w-28 truncate"}>{label}</span>
     </span>
   );

@@ -1,18 +1,7 @@
 import { tokenApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useAllowed, useCall, useProjects } from "../../data/index.ts";
-import {
-  Button,
-  Dialog,
-  DialogFooter,
-  ErrorText,
-  Field,
-  Form,
-  Input,
-  Options,
-  Select,
-  SubmitFooter,
-} from "../../ui/index.ts";
+import { Dialog, DoneFooter, ErrorText, Field, Form, Input, Options, Select, SubmitFooter } from "../../ui/index.ts";
 import { DAY } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 
@@ -37,11 +26,7 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
       {create.data ? (
         <>
           <SecretOnce label="Token" value={create.data.secret} />
-          <DialogFooter>
-            <Button variant="primary" onClick={onClose}>
-              Done
-            </Button>
-          </DialogFooter>
+          <DoneFooter onClose={onClose} />
         </>
       ) : (
         <Form

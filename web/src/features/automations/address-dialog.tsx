@@ -1,6 +1,6 @@
 import type { SavedAutomation } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { Button, Dialog, DialogFooter } from "../../ui/index.ts";
+import { Dialog, DoneFooter } from "../../ui/index.ts";
 import { SecretOnce } from "../access/secret-once.tsx";
 
 export function AddressDialog({ automation, onClose }: { automation: SavedAutomation; onClose(): void }): ReactNode {
@@ -18,11 +18,7 @@ export function AddressDialog({ automation, onClose }: { automation: SavedAutoma
         <SecretOnce label="Secret" value={automation.secret ?? ""} />
         <SecretOnce label="Address with the secret, for other senders" value={automation.url ?? ""} />
       </div>
-      <DialogFooter>
-        <Button variant="primary" onClick={onClose}>
-          Done
-        </Button>
-      </DialogFooter>
+      <DoneFooter onClose={onClose} />
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import { type Invitation, invitationApi, type User, userApi } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { useCall } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, DialogForm } from "../../ui/index.ts";
+import { Dialog, DialogForm, DoneFooter } from "../../ui/index.ts";
 import { formatMoment } from "../access/lifetime.tsx";
 import { SecretOnce } from "../access/secret-once.tsx";
 
@@ -16,11 +16,7 @@ export function LinkOnce({ url, expiresAt, onClose }: Invitation & { onClose: ()
         {LOOPBACK.includes(new URL(url).hostname) &&
           " It opens only on this machine. For others to reach the server, it needs a DESKHAND_URL."}
       </p>
-      <DialogFooter>
-        <Button variant="primary" onClick={onClose}>
-          Done
-        </Button>
-      </DialogFooter>
+      <DoneFooter onClose={onClose} />
     </>
   );
 }

@@ -27,7 +27,7 @@ export function ThreadPane({ task, className }: { task: Task; className?: string
       <ResizeHandle label="Width of the thread" width={width} min={300} max={900} onResize={setWidth} />
       <div className="flex h-10 shrink-0 items-center gap-3 border-b px-3 max-lg:h-8">
         <h2 className="font-medium">Thread</h2>
-        <span role="status" className="mr-auto flex">
+        <span role="status" className="mr-auto flex min-w-0">
           <Activity task={task} />
         </span>
         {!task.trial && <TaskUsageLink task={task} />}

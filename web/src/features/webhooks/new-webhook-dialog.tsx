@@ -1,7 +1,7 @@
 import { WebhookEvent, webhookApi } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { useCall, useProjects } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, DialogForm, Field, Input, type ReadField, Select } from "../../ui/index.ts";
+import { Dialog, DialogForm, DoneFooter, Field, Input, type ReadField, Select } from "../../ui/index.ts";
 import { SecretOnce } from "../access/secret-once.tsx";
 
 export function NewWebhookDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -17,11 +17,7 @@ export function NewWebhookDialog({ onClose }: { onClose: () => void }): ReactNod
       {add.data ? (
         <>
           <SecretOnce label="Signing secret" value={add.data.secret} />
-          <DialogFooter>
-            <Button variant="primary" onClick={onClose}>
-              Done
-            </Button>
-          </DialogFooter>
+          <DoneFooter onClose={onClose} />
         </>
       ) : (
         <DialogForm label="Add the webhook" call={add} onSubmit={submit} onCancel={onClose}>
