@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { applyDelta } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import fc from "fast-check";
@@ -10,9 +10,11 @@ import { createBus } from "../../base/events/bus.ts";
 import { events } from "../../base/events/tables.ts";
 import { createTransact } from "../../base/events/transact.ts";
 import { createLog } from "../../base/log.ts";
+import { createPresence } from "../../features/assignments/presence.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { lockTask, withTask } from "../../work/aggregate/lock.ts";
+import { openRoster } from "../../work/people/roster.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { copyThread, openEntries } from "../../work/threads/entries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
@@ -25,6 +27,7 @@ const database = await createTestDatabase();
 const rig = createRig(createDb(database.pool));
 const { db, views } = rig;
 const project = await rig.addProject();
+const roster = await openRoster(db, rig.bus);
 afterAll(() => database.close());
 
 const text = (delta, key = "a", kind = "reply") => ({ type: "text", key, kind, delta });
@@ -60,9 +63,20 @@ async function createWorld(settings = {}) {
   }
 
   async function connect(socket, follow, hear) {
-    const peer = Object.assign(new EventEmitter(), { resume() {}, send: (data) => hear(JSON.parse(data)) });
-    await socket(bus, views).run(peer, { task: id });
+    const peer = Object.assign(new EventEmitter(), {
+      pause() {},
+      resume() {},
+      send(data) {
+        const event = JSON.parse(data);
+        peer.emit(event.type);
+        hear(event);
+      },
+    });
+    const handler = socket === eventSocket ? eventSocket(db, bus, views, createPresence()) : viewSocket(bus, views);
+    await handler.run(peer, { task: id }, undefined, { subject: roster.firstAdmin() });
+    const following = once(peer, "following");
     peer.emit("message", Buffer.from(JSON.stringify({ type: "follow", taskIds: [id], ...follow })));
+    await following;
     return () => peer.emit("close");
   }
 

@@ -108,8 +108,9 @@ test("a need goes to the person whose it is, while it is theirs and they can see
   for (const { id: userId } of [ann, bob]) await transact(async (unit) => tellPerson(unit, { ...word, userId }));
   await waiting(3);
   await transact((unit) => takeRole(unit, shop, ann.id));
-  await release(3);
+  await release(4);
   await until(() => expect(toBob()[1]).toContain("<http://deskhand.test/projects/x|Notice>: An automation is paused"));
+  expect(toBob()[1]).toContain("Lost");
   await waiting(0);
   expect([toAnn, ...others].flatMap((messages) => messages())).toEqual([]);
 });

@@ -79,13 +79,20 @@ export function outgoing(given: Dependencies): Feature & { relay: Relay; poster:
     awake = (await Promise.all(listeners.map((listener) => listener.hasSubscribers()))).includes(true);
   }
 
-  const sweep = () =>
-    inTurn(async () => {
-      await recount();
-      if (!awake) return dropHappenings(db);
-      jobs.wake(pass);
-      await noteNeeds(given, await views.needs());
-    });
+  const sweep: Job = {
+    name: "outgoing-sweep",
+    everyMs: SWEEP_MS,
+    atStart: true,
+    // The needs of someone who has lost a role pass to others.
+    wakesOn: ({ type }) => awake && (type === "role.changed" || type === "person.changed"),
+    run: () =>
+      inTurn(async () => {
+        await recount();
+        if (!awake) return dropHappenings(db);
+        jobs.wake(pass);
+        await noteNeeds(given, await views.needs());
+      }),
+  };
 
   return {
     poster: createPoster(given.settings),
@@ -101,6 +108,6 @@ export function outgoing(given: Dependencies): Feature & { relay: Relay; poster:
         }),
     },
     start: recount,
-    jobs: [pass, look, { name: "outgoing-sweep", everyMs: SWEEP_MS, atStart: true, run: sweep }],
+    jobs: [pass, look, sweep],
   };
 }
