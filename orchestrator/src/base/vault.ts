@@ -1,4 +1,12 @@
-import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from "node:crypto";
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHash,
+  createHmac,
+  hkdfSync,
+  randomBytes,
+  timingSafeEqual,
+} from "node:crypto";
 import { UserError } from "./errors.ts";
 
 /** Everything that is done with the installation's encryption key. */
@@ -34,4 +42,9 @@ export function createVault(key: Buffer): Vault {
     },
     sign: (text) => createHmac("sha256", signingKey).update(text).digest("base64url"),
   };
+}
+
+export function isSameSecret(given: string, expected: string): boolean {
+  const digest = (text: string) => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(expected));
 }

@@ -1,9 +1,7 @@
-import { can, meApi, meantBy, type Permission } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
+import { can, meantBy, type Permission } from "@deskhand/protocol";
 import { createContext, use } from "react";
-import { api } from "./client.ts";
-import { keys } from "./keys.ts";
 import { ReadOnly } from "./read-only.ts";
+import { useMe } from "./use-me.ts";
 
 /** The id of the project that a part of the page is about. Empty where it is about none. */
 export const InProject = createContext("");
@@ -15,7 +13,7 @@ export const InProject = createContext("");
 export function useAllowed(permission: Permission): boolean {
   const projectId = use(InProject);
   const enabled = !use(ReadOnly);
-  const me = useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled }).data;
+  const me = useMe(enabled).data;
   return (
     enabled &&
     !!me &&

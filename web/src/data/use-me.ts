@@ -1,11 +1,11 @@
 import { can, type Me, meApi, type Permission, type Thing } from "@deskhand/protocol";
-import type { UseQueryResult } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { api } from "./client.ts";
 import { keys } from "./keys.ts";
-import { useReply } from "./use-call.ts";
 
-/** Not for the page of a view-only link, which has no person. */
-export function useMe(): UseQueryResult<Me> {
-  return useReply(keys.me, meApi.show, {});
+/** The page of a view-only link has no person, and must not ask. */
+export function useMe(enabled = true): UseQueryResult<Me> {
+  return useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled });
 }
 
 /** False until it is known. A task will do as the thing. */

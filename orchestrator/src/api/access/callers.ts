@@ -1,4 +1,3 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Actor, Person } from "@deskhand/protocol";
 import type { SerializeOptions } from "cookie";
@@ -37,9 +36,4 @@ export function createCallers({ countFailure, addresses, proxyHops }: Dependenci
       return { httpOnly: true, sameSite: "lax", path: "/", secure };
     },
   };
-}
-
-export function isSameSecret(given: string, expected: string): boolean {
-  const digest = (text: string) => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given), digest(expected));
 }

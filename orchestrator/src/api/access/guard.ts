@@ -4,8 +4,9 @@ import { type Access, type Actor, API_PREFIX, NOBODY, type Subject } from "@desk
 import { parse, serialize } from "cookie";
 import { UserError } from "../../base/errors.ts";
 import type { Caller, Locator } from "../../base/routes/handler.ts";
+import { isSameSecret } from "../../base/vault.ts";
 import type { Roster } from "../../work/people/roster.ts";
-import { type Callers, isSameSecret } from "./callers.ts";
+import type { Callers } from "./callers.ts";
 import type { Keyring } from "./keyring.ts";
 import { type Addresses, assertOurs } from "./origins.ts";
 import { applyRule, subjectOfKey } from "./rules.ts";

@@ -13,9 +13,11 @@ import { assertCan } from "../../work/people/allowed.ts";
 import type { Key } from "./keyring.ts";
 import type { TokenRow } from "./tables.ts";
 
+const FULL_ACCESS = Permission.exclude(["credentials"]).options;
+
 function permissionsOf({ scope, readOnly }: TokenRow): Permission[] {
   if (scope === "metrics") return ["metrics"];
-  return readOnly ? ["watch", "read"] : Permission.exclude(["credentials"]).options;
+  return readOnly ? ["watch", "read"] : FULL_ACCESS;
 }
 
 /** A token's subject reads its person's each time, so it never has more than they have now. */

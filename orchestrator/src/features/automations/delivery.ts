@@ -1,6 +1,7 @@
-import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import { createHash, createHmac, randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { Webhook } from "standardwebhooks";
+import { isSameSecret } from "../../base/vault.ts";
 import type { Trigger } from "./queue.ts";
 
 export interface Delivery {
@@ -16,10 +17,8 @@ const UNNAMED_REPEAT_MS = 5 * 60_000;
 /** Hexadecimal digits are safe in an address, and are also the Base64 that Standard Webhooks asks for. */
 export const newSecret = (): string => `whsec_${randomBytes(24).toString("hex")}`;
 
-const digest = (data: string | Buffer) => createHash("sha256").update(data).digest();
-const same = (given: unknown, wanted: string) =>
-  typeof given === "string" && timingSafeEqual(digest(given), digest(wanted));
-const keyOf = (kind: string, data: string | Buffer) => `${kind}:${digest(data).toString("hex")}`;
+const same = (given: unknown, wanted: string) => typeof given === "string" && isSameSecret(given, wanted);
+const keyOf = (kind: string, data: string | Buffer) => `${kind}:${createHash("sha256").update(data).digest("hex")}`;
 
 function hasStandardSignature({ headers, body }: Delivery, secret: string): boolean {
   try {

@@ -1,8 +1,8 @@
-import { inArray, isNotNull } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
 import type { Feature } from "../../work/feature.ts";
-import { users } from "../../work/people/tables.ts";
+import { removedPeople } from "../../work/people/queries.ts";
 import { lanes } from "../outgoing/lanes.ts";
 import { queueNotices } from "./queue.ts";
 import { notificationRoutes, type RoutesNeeds } from "./routes.ts";
@@ -16,7 +16,7 @@ export function notifications(needs: RoutesNeeds & { jobs: Pick<Jobs, "wake">; l
     waiting: () => waitingChannels(needs),
     send: (id) => sendWaiting(needs, id),
   });
-  const removed = db.select({ id: users.id }).from(users).where(isNotNull(users.removedAt));
+  const removed = removedPeople(db);
   const forget: Job = {
     name: "notifications-forget",
     atStart: true,

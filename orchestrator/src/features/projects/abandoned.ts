@@ -1,9 +1,9 @@
 import { quickTasksOf } from "@deskhand/protocol";
-import { and, eq, inArray, isNotNull } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
-import { users } from "../../work/people/tables.ts";
+import { removedPeople } from "../../work/people/queries.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 
@@ -15,7 +15,7 @@ export function stopAbandoned({ db, workflow }: { db: Db; workflow: Pick<Workflo
     atStart: true,
     wakesOn: (change) => change.type === "person.changed" && change.removed,
     async run() {
-      const removed = await db.select({ id: users.id }).from(users).where(isNotNull(users.removedAt));
+      const removed = await removedPeople(db);
       const theirs = removed.map(({ id }) => quickTasksOf(id));
       const awake = await db
         .select({ id: tasks.id })

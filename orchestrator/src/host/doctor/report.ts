@@ -1,6 +1,7 @@
 import { arch, cpus, homedir, release, totalmem, type } from "node:os";
 import manifest from "../../../package.json" with { type: "json" };
 import { VARIABLE_NAMES } from "../../base/settings/settings.ts";
+import { isRoot } from "../programs/command.ts";
 import { gigabytes } from "../setup/resources.ts";
 import type { Diagnosis } from "./doctor.ts";
 
@@ -9,7 +10,7 @@ export function reportOf({ checks }: Diagnosis, env: NodeJS.ProcessEnv): string 
   const lines = [
     `Deskhand ${manifest.version}, on Node ${process.versions.node}`,
     `${type()} ${release()} on ${arch()}, with ${cpus().length} CPUs and ${gigabytes(totalmem() / 2 ** 20)}`,
-    `Run as ${process.getuid?.() === 0 ? "root" : "an ordinary user"}`,
+    `Run as ${isRoot() ? "root" : "an ordinary user"}`,
     `Settings that are set: ${VARIABLE_NAMES.filter((name) => env[name]).join(", ") || "none"}`,
     "",
     ...checks.map(({ ok, name, detail }) => `${ok ? "ok  " : "FAIL"}  ${name}: ${detail}`),

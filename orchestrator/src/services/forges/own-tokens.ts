@@ -1,11 +1,12 @@
 import type { Actor, OwnForge } from "@deskhand/protocol";
-import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
+import { removedPeople } from "../../work/people/queries.ts";
 import { users } from "../../work/people/tables.ts";
 import type { ForgeClient } from "./clients/client.ts";
 import { ForgeError } from "./clients/errors.ts";
@@ -106,7 +107,7 @@ export function createOwnTokens(
       atStart: true,
       wakesOn: (change) => change.type === "person.changed" && change.removed,
       async run() {
-        const removed = db.select({ id: users.id }).from(users).where(isNotNull(users.removedAt));
+        const removed = removedPeople(db);
         await db.delete(ownTokens).where(inArray(ownTokens.userId, removed));
       },
     },

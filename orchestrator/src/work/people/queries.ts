@@ -1,5 +1,5 @@
 import type { Member, Person } from "@deskhand/protocol";
-import { and, type Column, desc, eq, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, type Column, desc, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { notFound } from "../../base/errors.ts";
 import { members, type UserRow, users } from "./tables.ts";
@@ -11,6 +11,9 @@ export const personIn = (id: Column): SQL<Person | null> =>
   sql`(select json_build_object('id', u.id, 'name', u.name) from users u where u.id = ${id})`;
 
 export const isNamed = (name: string) => and(isNull(users.removedAt), sql`lower(${users.name}) = lower(${name})`);
+
+/** The ids of those who have been removed, to await or to use in another statement. */
+export const removedPeople = (db: Db) => db.select({ id: users.id }).from(users).where(isNotNull(users.removedAt));
 
 /** One who has been removed is not found. */
 export async function findUser(db: Db, idOrName: string): Promise<UserRow> {
