@@ -1,4 +1,4 @@
-# Deskhand on Kubernetes. See docs/deployment.md.
+# Deskhand on Kubernetes. See docs/kubernetes.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -11,7 +11,7 @@ import { observe } from "./observe.ts";
 
 const PROBE_SECONDS = 300;
 export const NO_DEVICES = "The cluster offers no /dev/fuse and /dev/net/tun: DESKHAND_KUBE_DEVICES is not set.";
-const remedy = "Give the cluster what docs/deployment.md lists for Docker inside a sandbox, and restart Deskhand.";
+const remedy = "Give the cluster what docs/kubernetes.md lists for Docker inside a sandbox, and restart Deskhand.";
 
 /** `nested` where the cluster has the devices and a probe shows that it works; otherwise `strict`, with the reason. */
 export async function chooseProfile(cluster: Cluster, settings: KubernetesSettings, report: Report): Promise<Profile> {
