@@ -5,6 +5,7 @@ import type { Transact } from "../../base/events/transact.ts";
 import type { Identity } from "../../base/installation/home.ts";
 import type { Log } from "../../base/log.ts";
 import type { Handler, Locator } from "../../base/routes/handler.ts";
+import { ownAddress } from "../../base/routes/own-address.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Vault } from "../../base/vault.ts";
 import { record } from "../../work/audit/record.ts";
@@ -63,7 +64,7 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
   const sessions = createSessions({ store: sessionStore, transact, log, roster, vault, callers, ...identity });
   const locatorOf = (about: string) => parts.find(({ locators }) => locators?.[about])?.locators?.[about];
   const guard = createGuard({ keyring, sessions, roster, callers, locatorOf, ...identity, addresses });
-  const baseOf = (host: string) => settings.url ?? `http://${host}`;
+  const baseOf = (host: string) => ownAddress(settings, host);
   const routes = [
     openViewRoute(guard),
     ...memberRoutes(db, transact, roster),

@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { can } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { MINUTE_MS } from "../../base/durations.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
 import type { Roster } from "../../work/people/roster.ts";
@@ -25,8 +26,6 @@ export interface Keyring {
   remove(id: string, reason: string): void;
   close(): void;
 }
-
-const MINUTE_MS = 60_000;
 
 export const hashOf = (secret: string): string => createHash("sha256").update(secret).digest("hex");
 

@@ -3,6 +3,7 @@ import type { FastifyRequest, InjectOptions } from "fastify";
 import { UserError } from "../../base/errors.ts";
 import type { Drain } from "../../base/routes/drain.ts";
 import { type Handler, handle } from "../../base/routes/handler.ts";
+import { ownAddress } from "../../base/routes/own-address.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Api } from "./tool.ts";
 
@@ -34,7 +35,7 @@ export function mcpRoutes({ settings, drain, version }: Dependencies): Handler[]
         return (await send({ method: route.method, url: pathOf(route, input), payload })).json();
       },
       bytes: async (url, range) => (await send({ url, headers: { range } })).rawPayload,
-      pagesUrl: () => settings.url ?? `http://${given.host}`,
+      pagesUrl: () => ownAddress(settings, given.host),
     };
   }
 

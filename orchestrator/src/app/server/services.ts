@@ -100,7 +100,7 @@ export async function createServices(ground: Ground) {
   const authority = createAuthority(ground);
   const integrations = createIntegrationService(ground);
   add({
-    routes: [...secretRoutes(secrets), ...integrationRoutes(integrations, integrations.signIn, settings.url)],
+    routes: [...secretRoutes(secrets), ...integrationRoutes(integrations, integrations.signIn, settings)],
     outward: { integrations: integrations.relay },
     close: integrations.close,
   });

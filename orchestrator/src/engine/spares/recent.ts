@@ -1,11 +1,12 @@
 import { BUILT_IN_PROJECT, isQuickTasks } from "@deskhand/protocol";
 import { desc, eq, ne, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import { TRIAL_PROJECT } from "../../work/projects/built-in.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 
-const RECENT_MS = 7 * 24 * 60 * 60_000;
+const RECENT_MS = 7 * DAY_MS;
 
 /**
  * The projects in recent use, the latest first. A project is used when it is added, when it gets a task, and at the

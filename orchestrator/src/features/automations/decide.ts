@@ -4,7 +4,6 @@ import type { AutomationRow, RunRow } from "./tables.ts";
 export const MAX_FAILURES = 3;
 export const MAX_WAITING = 50;
 export const BY_HAND = "It was paused by hand.";
-export const DAY_MS = 24 * 3_600_000;
 
 export interface Standing {
   state: RunState;

@@ -3,6 +3,7 @@ import { type AutomationChange, type AutomationRun, automationApi } from "@deskh
 import { conflict, notFound } from "../../base/errors.ts";
 import { newId } from "../../base/ids.ts";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
+import { ownAddress } from "../../base/routes/own-address.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { pairUp } from "../../services/agents/choice.ts";
 import type { Providers } from "../../services/models/providers/providers.ts";
@@ -25,7 +26,7 @@ export interface RoutesNeeds extends EditingNeeds, ViewNeeds {
 export function automationRoutes(needs: RoutesNeeds, runner: Pick<Runner, "step">): Handler[] {
   const { db, clock, roster, providers } = needs;
   const editing = createEditing(needs);
-  const originOf = ({ host }: { host: string }) => needs.settings.url ?? `http://${host}`;
+  const originOf = ({ host }: { host: string }) => ownAddress(needs.settings, host);
   const idOf = async (place: Parameters<typeof findAutomation>[1]) => (await findAutomation(db, place)).id;
 
   /** Refuses now what would otherwise fail each run. */

@@ -1,9 +1,10 @@
 import type { Task } from "@deskhand/protocol";
 import { and, eq, exists, isNull, lt, lte, ne, or, sql } from "drizzle-orm";
+import { DAY_MS } from "../../base/durations.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import { createLocks } from "../../base/locks.ts";
-import { DAY_MS, nextToStart } from "./decide.ts";
+import { nextToStart } from "./decide.ts";
 import { type FollowNeeds, followRun } from "./follow.ts";
 import { queueDue } from "./queue.ts";
 import { makerFault, pauseFor } from "./standing.ts";

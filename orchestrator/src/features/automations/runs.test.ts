@@ -1,6 +1,7 @@
 import type { TaskCheck } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { expect, test, vi } from "vitest";
+import { DAY_MS } from "../../base/durations.ts";
 import { UserError } from "../../base/errors.ts";
 import { taskScope } from "../../services/files/scopes.ts";
 import { files } from "../../services/files/tables.ts";
@@ -10,7 +11,7 @@ import { findSettings } from "../../work/projects/queries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
 import { NOT_BEGUN } from "../checks/decide.ts";
 import { checkRuns } from "../checks/tables.ts";
-import { DAY_MS, MAX_WAITING } from "./decide.ts";
+import { MAX_WAITING } from "./decide.ts";
 import { queueAgain, queueByHand, queueRun } from "./queue.ts";
 import { createRunner } from "./runner.ts";
 import { createWorld } from "./testing/world.ts";

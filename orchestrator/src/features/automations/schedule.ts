@@ -1,14 +1,13 @@
 import { CronExpressionParser } from "cron-parser";
 import cronstrue from "cronstrue";
+import { DAY_MS, MINUTE_MS } from "../../base/durations.ts";
 import { UserError } from "../../base/errors.ts";
-import { DAY_MS } from "./decide.ts";
 
 export interface Schedule {
   cron: string;
   timezone: string;
 }
 
-const MINUTE_MS = 60_000;
 const NICKNAME = /^@(hourly|daily|weekly|monthly|yearly|annually)$/;
 const FIELDS = [
   ["minute", "0 to 59"],

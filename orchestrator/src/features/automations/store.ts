@@ -1,10 +1,10 @@
 import { and, eq, gt, isNull, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import { notFound } from "../../base/errors.ts";
 import type { Change } from "../../base/events/bus.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
 import { findProject } from "../../work/projects/queries.ts";
-import { DAY_MS } from "./decide.ts";
 import { type AutomationRow, automationRuns, automations, type RunRow } from "./tables.ts";
 
 /** For `wakesOn`: the project whose automations or runs have changed. */

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../base/durations.ts";
 import type { Edit } from "../../services/environments/environments.ts";
 import type { Built, EnvironmentRow, Inputs } from "../../services/environments/tables.ts";
 import type { Recipe } from "./recipe.ts";
@@ -7,7 +8,6 @@ type Wanted = Pick<Recipe, "source" | "script" | "inputs" | "key">;
 
 export const BLANK: Standing = { built: null, failure: null, wantedBy: null, usedAt: null, script: null };
 
-const DAY_MS = 86_400_000;
 const FIRST_RETRY_MS = 5 * 60_000;
 
 const NAMES: Record<keyof Inputs, string> = {

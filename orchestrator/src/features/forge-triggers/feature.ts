@@ -1,5 +1,6 @@
 import { and, eq, gt, isNotNull, lt, or, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
+import { DAY_MS } from "../../base/durations.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import type { KeptReply } from "../../services/forges/clients/transport.ts";
@@ -7,7 +8,6 @@ import type { StagedTask } from "../../work/aggregate/lock.ts";
 import type { Feature } from "../../work/feature.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
-import { DAY_MS } from "../automations/decide.ts";
 import { makerFault, type People } from "../automations/standing.ts";
 import { automationsOf, changedAutomations, setProblem } from "../automations/store.ts";
 import { type AutomationRow, automations, type RunRow } from "../automations/tables.ts";

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
+import { DAY_MS } from "../../base/durations.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Topic } from "../../services/forges/clients/activity.ts";
 import { instead } from "../../services/forges/clients/errors.ts";
-import { DAY_MS } from "../automations/decide.ts";
 import type { Context, Watch } from "./context.ts";
 import { textDigestOf } from "./events.ts";
 import { judgeTopic } from "./judge.ts";

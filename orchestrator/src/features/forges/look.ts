@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { DAY_MS } from "../../base/durations.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { mayPass } from "../../services/forges/clients/errors.ts";
 import { repositories } from "../../work/projects/tables.ts";
@@ -16,7 +17,7 @@ const SLOWER = 10;
 const MAX_BACKOFF = 32;
 /** After this many failed looks in a row, even a fault that might pass needs a person. */
 const MAX_QUIET_FAILURES = 8;
-const FOLLOWED_AFTER_END_MS = 7 * 24 * 60 * 60_000;
+const FOLLOWED_AFTER_END_MS = 7 * DAY_MS;
 
 async function load({ db }: Context, key: PullKey): Promise<Subject | undefined> {
   const [subject] = await db

@@ -1,10 +1,11 @@
 import { eq, inArray, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Roster } from "../../work/people/roster.ts";
 import { projects } from "../../work/projects/tables.ts";
-import { DAY_MS, retryAfter } from "../outgoing/lanes.ts";
+import { retryAfter } from "../outgoing/lanes.ts";
 import { standingsOf, type Views } from "../outgoing/needs.ts";
 import { type CarrierNeeds, carry } from "./carriers.ts";
 import type { Item, Items } from "./compose.ts";

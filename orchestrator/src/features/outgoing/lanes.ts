@@ -2,7 +2,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
 
-export const DAY_MS = 86_400_000;
 const FIRST_RETRY_MS = 5000;
 const LONGEST_RETRY_MS = 3_600_000;
 const AFTER_FAULT_MS = 5000;

@@ -1,4 +1,5 @@
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS, HOUR_MS } from "../../base/durations.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { freeMb } from "../../base/installation/disk.ts";
@@ -22,7 +23,6 @@ interface Dependencies {
   videos: Videos;
 }
 
-const HOUR_MS = 3_600_000;
 /** The quotas are looked at each time that this share of the smaller one has arrived. */
 const TRIM_SHARE = 0.02;
 
@@ -56,7 +56,7 @@ export function recordings(dependencies: Dependencies): Feature {
     routes: recordingRoutes({ db, videos, store, recorders }),
     jobs: [
       trimming,
-      { name: "sweep-recordings", everyMs: 24 * HOUR_MS, atStart: true, run: sweep },
+      { name: "sweep-recordings", everyMs: DAY_MS, atStart: true, run: sweep },
       { name: "instruct-recorders", wakesOn: changedProject, run: recorders.instruct },
     ],
     linked: recorders.follow,

@@ -1,13 +1,13 @@
 import type { RecordingLoss } from "@deskhand/protocol";
 import { lt, max, type SQL, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { SegmentStore } from "./store.ts";
 import { segments } from "./tables.ts";
 
 export type Limits = Pick<Settings, "recordings">;
 
-const DAY_MS = 24 * 3_600_000;
 /** What a segment counts for at least, so that a quota bounds the rows too. */
 export const MIN_SEGMENT_BYTES = 64 * 1024;
 

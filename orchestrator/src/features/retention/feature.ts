@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNotNull, isNull, lt, notExists, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS, HOUR_MS } from "../../base/durations.ts";
 import { DESKHAND } from "../../base/events/facts.ts";
 import { forgetEvents } from "../../base/events/outbox.ts";
 import type { Transact } from "../../base/events/transact.ts";
@@ -23,11 +24,10 @@ interface Dependencies {
   forgetExpired(now: Date): Promise<void>;
 }
 
-const HOUR_MS = 3_600_000;
 /** For the events that are not in the audit log. */
 const EVENT_DAYS = 30;
 
-const daysBefore = (now: Date, days: number) => new Date(now.getTime() - days * 24 * HOUR_MS);
+const daysBefore = (now: Date, days: number) => new Date(now.getTime() - days * DAY_MS);
 
 async function deleteTasks({ db, log, workflow }: Dependencies, days: number, now: Date): Promise<void> {
   const cutoff = daysBefore(now, days);

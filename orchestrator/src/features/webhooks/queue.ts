@@ -1,11 +1,11 @@
 import { can, taskPath, type WebhookEvent } from "@deskhand/protocol";
 import { isNull, lt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import type { Fact } from "../../base/events/facts.ts";
 import { newId } from "../../base/ids.ts";
 import type { Roster } from "../../work/people/roster.ts";
 import type { Happening } from "../outgoing/happenings.ts";
-import { DAY_MS } from "../outgoing/lanes.ts";
 import { deliveries, type WebhookRow, webhooks } from "./tables.ts";
 
 const KEPT = { delivered: 1000, others: 10_000, days: 30 };

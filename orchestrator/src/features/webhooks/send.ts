@@ -2,11 +2,12 @@ import { can } from "@deskhand/protocol";
 import { and, eq, isNotNull, isNull, lte, or, sql } from "drizzle-orm";
 import { Webhook as Signer } from "standardwebhooks";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Vault } from "../../base/vault.ts";
 import type { Roster } from "../../work/people/roster.ts";
-import { DAY_MS, retryAfter } from "../outgoing/lanes.ts";
+import { retryAfter } from "../outgoing/lanes.ts";
 import type { Attempt, Poster } from "../outgoing/post.ts";
 import { type DeliveryRow, deliveries, type WebhookRow, webhooks } from "./tables.ts";
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
+import { DAY_MS } from "../../base/durations.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { liveLeases, takeLease } from "../programs/leases.ts";
 import { withLock } from "../programs/lock.ts";
@@ -12,8 +13,6 @@ import { buildBase } from "./image-base.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import { type BasePlan, desktopTag, type ImageSources, planBase } from "./image-plan.ts";
 import { checkRoomToBuild } from "./resources.ts";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export interface ImageOptions {
   engine: Engine;

@@ -1,5 +1,6 @@
 import { isNotNull, or, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import type { Environments } from "./environments.ts";
@@ -7,7 +8,6 @@ import { environments as table } from "./tables.ts";
 
 type Limits = Pick<Settings, "environmentsMb"> & { keepDays: { environments: number } };
 
-const DAY_MS = 86_400_000;
 const EVERY_MS = 60_000;
 
 /** Keeps environments within their bounds, and removes the files of deleted projects and of cut-off builds. */

@@ -1,13 +1,13 @@
 import { and, eq, lt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS, HOUR_MS } from "../../base/durations.ts";
 import { changedProject, type Job } from "../../base/jobs/jobs.ts";
 import { type Contents, withHash } from "./contents.ts";
 import { UPLOADS } from "./scopes.ts";
 import { files, fileVersions } from "./tables.ts";
 import { lockFiles } from "./tree.ts";
 
-const HOUR_MS = 3_600_000;
-const UPLOAD_LIFE_MS = 24 * HOUR_MS;
+const UPLOAD_LIFE_MS = DAY_MS;
 /** Deletes come in bursts, and one pass serves them all. */
 const SETTLE_MS = 1000;
 

@@ -1,5 +1,7 @@
 import { integrationApi, pathOf } from "@deskhand/protocol";
 import { done, type Handler, handle } from "../../base/routes/handler.ts";
+import { ownAddress } from "../../base/routes/own-address.ts";
+import type { Settings } from "../../base/settings/settings.ts";
 import { isAdministrator } from "../../work/people/allowed.ts";
 import type { Integrations } from "./integrations.ts";
 import type { SignIn } from "./sign-in.ts";
@@ -7,7 +9,7 @@ import type { SignIn } from "./sign-in.ts";
 export function integrationRoutes(
   integrations: Integrations,
   signIn: SignIn,
-  publicUrl: string | undefined,
+  settings: Pick<Settings, "url">,
 ): Handler[] {
   return [
     handle(integrationApi.list, ({ params }) => integrations.list(params.project)),
@@ -15,7 +17,7 @@ export function integrationRoutes(
       integrations.connect(params.project, params.integration, body, actor, isAdministrator(subject)),
     ),
     handle(integrationApi.signIn, async ({ params, request }) => {
-      const callback = (publicUrl ?? `http://${request.host}`) + pathOf(integrationApi.callback);
+      const callback = ownAddress(settings, request.host) + pathOf(integrationApi.callback);
       return { url: await signIn.begin(params.project, params.integration, callback) };
     }),
     handle(integrationApi.callback, async ({ query, reply, actor }) => {

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS } from "../../base/durations.ts";
 import { newId } from "../../base/ids.ts";
 import type { Vault } from "../../base/vault.ts";
 import type { KeyedCertificate } from "./certificates.ts";
@@ -13,7 +14,7 @@ export interface Authority {
   issue(host: string): Promise<KeyedCertificate>;
 }
 
-const REUSE_MS = 24 * 3600_000;
+const REUSE_MS = DAY_MS;
 
 export function createAuthority({ db, vault }: { db: Db; vault: Vault }): Authority {
   const oneAtATime = pLimit(1);

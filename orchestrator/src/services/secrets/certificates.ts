@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../base/durations.ts";
 import "reflect-metadata";
 import { createPrivateKey, KeyObject, type webcrypto } from "node:crypto";
 import { isIP } from "node:net";
@@ -10,7 +11,6 @@ export interface KeyedCertificate {
 }
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-const DAY_MS = 24 * 3600_000;
 
 /** From yesterday, since an engine's clock may be behind. */
 const lasting = (days: number) => ({

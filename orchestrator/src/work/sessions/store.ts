@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Actor } from "@deskhand/protocol";
 import { eq, inArray, ne } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
+import { DAY_MS, MINUTE_MS } from "../../base/durations.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import { record } from "../audit/record.ts";
@@ -37,8 +38,6 @@ export interface SessionStore {
   revokedAt(of: string): Date | undefined;
 }
 
-const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 /** From the last use. */
 const IDLE_MS = 30 * DAY_MS;
 /** From the sign-in, whatever the use, since only a sign-in learns what has changed at the provider. */

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { DAY_MS } from "../../../base/durations.ts";
 import type { Fault } from "./faults.ts";
 
 const LONGEST_OWN_WAIT_MS = 30_000;
@@ -64,7 +65,7 @@ export function createOutages(patienceMs: number, now: () => number = Date.now):
 }
 
 /** Longer than this is no wait that anyone means. */
-const LONGEST_ASKED_MS = 24 * 3_600_000;
+const LONGEST_ASKED_MS = DAY_MS;
 const UNITS_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** How long the provider asks to be left alone: by `Retry-After`, by Gemini's `RetryInfo`, or in OpenAI's words. */

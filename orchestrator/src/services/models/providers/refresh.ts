@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
+import { DAY_MS } from "../../../base/durations.ts";
 import { UserError } from "../../../base/errors.ts";
 import type { Log } from "../../../base/log.ts";
 import { atMost } from "../../../base/patience.ts";
@@ -21,7 +22,7 @@ export interface Refresher {
 const TIMEOUT_MS = 3000;
 /** A model that takes longer to load goes on loading, and its window is stored then. */
 const WAIT_MS = 10_000;
-const HOSTED_FRESH_MS = 24 * 60 * 60_000;
+const HOSTED_FRESH_MS = DAY_MS;
 
 export function createRefresher({ log, changed, ...reach }: Reach & { log: Log; changed(): void }): Refresher {
   const closing = new AbortController();

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, rm, stat, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { readAll } from "@deskhand/protocol/link";
 import { writeWhole } from "../../../base/durable.ts";
+import { DAY_MS } from "../../../base/durations.ts";
 import type { Send } from "../../../base/egress/client.ts";
 import { readIfThere } from "../../../host/programs/apt.ts";
 import type { Asking } from "./tool-registry.ts";
@@ -11,7 +12,7 @@ import type { Asking } from "./tool-registry.ts";
 const RUN_MS = 60_000;
 const GET_MS = 5000;
 const MAX_DOCUMENT_BYTES = 64 * 1024;
-const KEPT_MS = 30 * 24 * 3_600_000;
+const KEPT_MS = 30 * DAY_MS;
 
 export function createAsking(env: NodeJS.ProcessEnv, cache: string, send: Send): Asking {
   // Deskhand may have fetched a micromamba of its own.
