@@ -63,6 +63,10 @@ const scripts = {
     await setUp();
     await run(typescript("scripts/test.ts"), { env: { DESKHAND_TEST_ALL: "1" } });
   },
+  async "test:hosts"() {
+    await install();
+    await run(["playwright", "test", "--config=e2e/hosts", ...args]);
+  },
   async bench() {
     await setUp();
     await run(typescript("scripts/bench.ts", ...args));

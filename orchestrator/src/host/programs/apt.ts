@@ -35,6 +35,12 @@ export async function findDebian(etc: string, sources: AptSource[]): Promise<{ m
   return { main: serving("-updates") ?? serving(""), security: serving("-security") };
 }
 
+/** How this machine's apt reaches and judges its mirrors, as lines of apt.conf. */
+export async function readAptOptions(): Promise<string[]> {
+  const wanted = /^Acquire::(https?::(Proxy|CaInfo)\S*|Check-Valid-Until|Check-Date) ".+";$/i;
+  return (await run(["apt-config", "dump", "Acquire"])).split("\n").filter((line) => wanted.test(line));
+}
+
 export function readIfThere(file: string): Promise<string> {
   return readFile(file, "utf8").catch(() => "");
 }

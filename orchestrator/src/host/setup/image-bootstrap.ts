@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
-import { findDebian, readAptSources } from "../programs/apt.ts";
+import { findDebian, readAptOptions, readAptSources } from "../programs/apt.ts";
 import { lastLines, run, toolEnvironment } from "../programs/command.ts";
 import { ensureMicromamba } from "../programs/micromamba.ts";
 import { asRoot } from "../programs/privileges.ts";
@@ -28,7 +28,7 @@ export function missingBootstrapPackages(): string[] {
 }
 
 export async function bootstrapSystem({ images, recipe, cache }: Bootstrap, tag: string, note: Report): Promise<void> {
-  const [sources, options] = await Promise.all([machineSources(), machineOptions()]);
+  const [sources, options] = await Promise.all([machineSources(), readAptOptions()]);
   // With no source named, mmdebstrap takes Debian's default, and the image may keep that.
   const hooks = sources.length > 0 ? [FORGET_HOST, FORGET_MIRRORS] : [FORGET_HOST];
   await withWorkFolder(cache, "system", async (folder) => {
@@ -62,10 +62,4 @@ async function machineSources(): Promise<string[]> {
   const { main, security } = await findDebian("/etc", await readAptSources("/etc"));
   if (!main) return [];
   return [`deb ${main} ${SUITE} main`, ...(security ? [`deb ${security} ${SUITE}-security main`] : [])];
-}
-
-/** How this machine's apt reaches and judges its mirrors, as lines of apt.conf. */
-async function machineOptions(): Promise<string[]> {
-  const wanted = /^Acquire::(https?::(Proxy|CaInfo)\S*|Check-Valid-Until|Check-Date) ".+";$/i;
-  return (await run(["apt-config", "dump", "Acquire"])).split("\n").filter((line) => wanted.test(line));
 }
