@@ -58,3 +58,4 @@ export * from "./api/usage.ts";
 export * from "./api/users.ts";
 export * from "./api/warnings.ts";
 export * from "./api/webhooks.ts";
+export * from "./api/words.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 // By name: `z.core` would put all of Zod, with its 60 languages, into every bundle.
 import { toDotPath } from "zod/v4/core";
+import { plural } from "./words.ts";
 
 /** What is wrong with one field of a request. An array of these is the `details` of the error `invalid_input`. */
 export const Fault = z.object({
@@ -10,7 +11,6 @@ export const Fault = z.object({
 export type Fault = z.infer<typeof Fault>;
 
 const figure = (number: number | bigint) => number.toLocaleString("en", { maximumFractionDigits: 10 });
-const counted = (count: number | bigint, noun: string) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 function oneOf(values: readonly unknown[]): string {
   const names = values.map(String);
@@ -46,10 +46,10 @@ export const plainWords: z.core.$ZodErrorMap = (issue) => {
     case "invalid_type":
       return issue.input === undefined ? "It is missing" : `Give ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
     case "too_big":
-      return `Give at most ${counted(issue.maximum, issue.origin === "string" ? "character" : "item")}`;
+      return `Give at most ${plural(Number(issue.maximum), issue.origin === "string" ? "character" : "item")}`;
     case "too_small":
       if (issue.minimum === 1) return "It cannot be empty";
-      return `Give at least ${counted(issue.minimum, issue.origin === "string" ? "character" : "item")}`;
+      return `Give at least ${plural(Number(issue.minimum), issue.origin === "string" ? "character" : "item")}`;
     case "invalid_value":
       return oneOf(issue.values);
     case "invalid_union":

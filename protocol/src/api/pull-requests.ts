@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { plural } from "./words.ts";
 
 export const Check = z.object({
   name: z.string(),
@@ -32,7 +33,7 @@ export const pullName = ({ repository, number }: Pick<PullRequest, "repository" 
 export function sumUpChecks(checks: Check[]): { state: "pending" | "passed" | "failed"; text: string } | null {
   const counted = checks.filter(({ state }) => state !== "skipped");
   const count = (wanted: Check["state"]) => counted.filter(({ state }) => state === wanted).length;
-  const all = counted.length === 1 ? "1 check" : `${counted.length} checks`;
+  const all = plural(counted.length, "check");
   for (const state of ["failed", "pending", "passed"] as const) {
     if (count(state) === 0) continue;
     const some = count(state) === counted.length ? all : `${count(state)} of ${all}`;

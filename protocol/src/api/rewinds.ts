@@ -3,6 +3,7 @@ import { may, route } from "./route.ts";
 import { Stage, Task } from "./tasks.ts";
 import { Entry } from "./threads.ts";
 import { TurnNumber } from "./turns.ts";
+import { plural, someOf } from "./words.ts";
 
 export const RewindPreview = z.object({
   before: z.int().nullable().describe("Null for an undo"),
@@ -25,12 +26,7 @@ export type RewindPreview = z.infer<typeof RewindPreview>;
 
 const MAX_NAMED = 12;
 
-function listOf(names: string[]): string {
-  const more = names.length - MAX_NAMED;
-  return names.slice(0, MAX_NAMED).join(", ") + (more > 0 ? `, and ${more} more` : "");
-}
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const listOf = (names: string[]) => someOf(names, MAX_NAMED);
 
 /** What a rewind does and what it cannot undo, in sentences. */
 export function describeRewind(preview: RewindPreview): { does: string[]; cannot: string[] } {
@@ -39,13 +35,13 @@ export function describeRewind(preview: RewindPreview): { does: string[]; cannot
   const does = [
     `The files, the plan and the agent's conversation go back to how they were before ${when}.`,
     `The stage will be ${stage.replace("_", " ")}.`,
-    turns > 0 && `The agent forgets ${counted(turns, "turn")}, which you can still read in the thread.`,
-    waiting > 0 && `It withdraws ${counted(waiting, "message")} that the agent has not had.`,
+    turns > 0 && `The agent forgets ${plural(turns, "turn")}, which you can still read in the thread.`,
+    waiting > 0 && `It withdraws ${plural(waiting, "message")} that the agent has not had.`,
     ...branches.flatMap(({ repository, by, kept }) => [
       by === "reset"
         ? `The branch of ${repository} is reset. Nothing that is upstream changes.`
         : `The commits of ${repository} that are upstream are undone by a new commit.`,
-      kept > 0 && `That keeps ${counted(kept, "commit")} by other people.`,
+      kept > 0 && `That keeps ${plural(kept, "commit")} by other people.`,
     ]),
   ];
   const cannot = [

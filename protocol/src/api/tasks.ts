@@ -8,6 +8,7 @@ import { Person } from "./roles.ts";
 import { Done, may, route, Timestamp } from "./route.ts";
 import { TaskAutomation } from "./runs.ts";
 import { MAX_UNSAVED_ITEMS, MAX_UNSAVED_PATH, Unsaved } from "./unsaved.ts";
+import { someOf } from "./words.ts";
 
 export * from "./unsaved.ts";
 
@@ -70,8 +71,7 @@ const MAX_NAMED_PUSHES = 5;
 export function describeLostPushes(pushes: Push[]): string {
   const names = [...new Set(pushes.map(({ branch, repository }) => `${branch} of ${repository}`))];
   if (names.length === 0) return "";
-  const more = names.length > MAX_NAMED_PUSHES ? ` and ${names.length - MAX_NAMED_PUSHES} more` : "";
-  return `Commits on ${names.slice(0, MAX_NAMED_PUSHES).join(", ")}${more} have not reached upstream, and are deleted too.`;
+  return `Commits on ${someOf(names, MAX_NAMED_PUSHES)} have not reached upstream, and are deleted too.`;
 }
 
 export const Need = z.object({
@@ -190,10 +190,9 @@ const MAX_NAMED_WAITERS = 5;
 export function describeWaiters({ id, stage }: Pick<Task, "id" | "stage">, others: Task[]): string {
   const waiters = others.filter((other) => other.stage === "backlog" && other.waitsFor.includes(id));
   if (stage === "done" || waiters.length === 0) return "";
-  const names = waiters.slice(0, MAX_NAMED_WAITERS).map(({ number, title }) => `#${number} “${title}”`);
-  const more = waiters.length > MAX_NAMED_WAITERS ? ` and ${waiters.length - MAX_NAMED_WAITERS} more` : "";
+  const names = waiters.map(({ number, title }) => `#${number} “${title}”`);
   const [waits, them] = waiters.length === 1 ? ["waits", "it"] : ["wait", "them"];
-  return `${names.join(", ")}${more} ${waits} for this task, and will stay in the backlog until you start ${them}.`;
+  return `${someOf(names, MAX_NAMED_WAITERS)} ${waits} for this task, and will stay in the backlog until you start ${them}.`;
 }
 
 export const MAX_MESSAGE_LENGTH = 1_000_000;

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
-import type { Synced } from "@deskhand/protocol";
+import { plural, type Synced } from "@deskhand/protocol";
 import { exactly, type Known, type KnownRequest, type Showing } from "@deskhand/protocol/link";
 import pLimit from "p-limit";
 import { glob } from "tinyglobby";
@@ -103,8 +103,7 @@ export function createSync(store: FileStore, folders: Folders, patterns: string[
     }
     await flush();
     if (failures.length === 0) return result;
-    const count = failures.length === 1 ? "1 file" : `${failures.length} files`;
-    throw new Error(`${count} could not be stored. ${failures.slice(0, 3).join(" ")}`);
+    throw new Error(`${plural(failures.length, "file")} could not be stored. ${failures.slice(0, 3).join(" ")}`);
   }
 
   async function outputs(of: KnownRequest["of"]): Promise<Synced> {

@@ -1,3 +1,4 @@
+import { plural } from "@deskhand/protocol";
 import { and, eq, gt, inArray, lt, not, or, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { freeMb } from "../../base/installation/disk.ts";
@@ -99,7 +100,7 @@ export function createCapacity(db: Db, settings: Pick<Settings, "home" | "minFre
     lowDisk,
     async noRoom(taskId) {
       const ahead = (await queueOf(db)).indexOf(taskId);
-      const full = `Waiting for room: at most ${maxAwake} ${maxAwake === 1 ? "sandbox is" : "sandboxes are"} awake at once.`;
+      const full = `Waiting for room: at most ${plural(maxAwake, "sandbox is", "sandboxes are")} awake at once.`;
       return (await lowDisk()) ?? (ahead < (await free(db)) ? null : full);
     },
     async inTheWay() {

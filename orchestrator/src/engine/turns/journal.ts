@@ -1,4 +1,4 @@
-import { formatCount } from "@deskhand/protocol";
+import { plural } from "@deskhand/protocol";
 import { type DeskEvent, JournalLine, lineBatches } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
 import { storableStrings } from "../../base/db/text.ts";
@@ -67,7 +67,7 @@ export async function followJournal(
 
 /** The journal drops its oldest events when it is full, and the numbers of the rest show how many. */
 function gapOf(lost: number): DeskEvent {
-  const what = lost === 1 ? "1 event from the sandbox was" : `${formatCount(lost)} events from the sandbox were`;
+  const what = plural(lost, "event from the sandbox was", "events from the sandbox were");
   const text = `Part of the thread is missing here: ${what} lost, most likely because its journal filled while the server could not read it. Files and commits are not affected.`;
   return { type: "notice", level: "warning", text };
 }

@@ -14,7 +14,7 @@ import {
 } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
 import { userReference } from "../../work/people/tables.ts";
-import { projects } from "../../work/projects/tables.ts";
+import { projectReference } from "../../work/projects/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 
 const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
@@ -23,9 +23,7 @@ export const automations = pgTable(
   "automations",
   {
     id: text("id").primaryKey(),
-    projectId: text("project_id")
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectReference(),
     name: text("name").notNull(),
     makerId: userReference("maker_id"),
     prompt: text("prompt").notNull(),

@@ -1,4 +1,4 @@
-import type { Actor } from "@deskhand/protocol";
+import { type Actor, someOf } from "@deskhand/protocol";
 import type { Db } from "../../base/db/db.ts";
 import type { Conflict, Workflow } from "../../work/board/workflow.ts";
 import type { TaskRepository } from "../../work/tasks/repositories.ts";
@@ -7,10 +7,7 @@ import { unresolved } from "./tables.ts";
 const MAX_NAMED_FILES = 10;
 export const MAX_CONFLICT_PATHS = 200;
 
-export function named(paths: string[]): string {
-  const more = paths.length - MAX_NAMED_FILES;
-  return paths.slice(0, MAX_NAMED_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
+export const named = (paths: string[]): string => someOf(paths, MAX_NAMED_FILES);
 
 /** A branch that the task continued is never rebased. */
 export function conflictIn(

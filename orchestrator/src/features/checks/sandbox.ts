@@ -1,4 +1,4 @@
-import { cut, type ProjectSettings, type TaskCheck } from "@deskhand/protocol";
+import { cut, type ProjectSettings, plural, type TaskCheck } from "@deskhand/protocol";
 import type { CheckRequest } from "@deskhand/protocol/link";
 import { storable } from "../../base/db/text.ts";
 import { messageOf } from "../../base/errors.ts";
@@ -106,7 +106,7 @@ export function openSandbox(needs: SandboxNeeds, subject: Subject, signal: Abort
       return failed(`exited with status ${status}`, status);
     } catch (error) {
       if (error !== late || !(await isAlive(over))) throw error;
-      return failed(`was ended at its deadline of ${minutes} ${minutes === 1 ? "minute" : "minutes"}`);
+      return failed(`was ended at its deadline of ${plural(minutes, "minute")}`);
     } finally {
       clearTimeout(deadline);
       stopListening();

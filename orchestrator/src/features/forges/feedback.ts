@@ -1,4 +1,4 @@
-import type { PullRequest, Task } from "@deskhand/protocol";
+import { type PullRequest, plural, type Task } from "@deskhand/protocol";
 import { oneLine, plain, quote } from "../../base/untrusted.ts";
 import type { Discussion, ForgeCheck, Remark } from "../../services/forges/clients/client.ts";
 import { instead } from "../../services/forges/clients/errors.ts";
@@ -47,7 +47,7 @@ export function decide(feedback: Feedback[], { task, rounds, maxRounds, released
   });
   if (task.sandbox.state === "stopped") return hold("because the task is stopped");
   if (maxRounds === 0) return hold("because this server sends feedback only when asked");
-  if (rounds >= maxRounds) return hold(`which has had ${rounds === 1 ? "1 round" : `${rounds} rounds`} of feedback`);
+  if (rounds >= maxRounds) return hold(`which has had ${plural(rounds, "round")} of feedback`);
   return { do: "send" };
 }
 
@@ -55,7 +55,7 @@ function sumUp(feedback: Feedback[]): string {
   const nouns = { check: "failed check", remark: "review comment", conflict: "conflict" };
   const parts = Object.entries(nouns).flatMap(([kind, noun]) => {
     const count = feedback.filter((each) => each.kind === kind).length;
-    return count === 0 ? [] : [`${count} ${noun}${count === 1 ? "" : "s"}`];
+    return count === 0 ? [] : plural(count, noun);
   });
   return new Intl.ListFormat("en-GB").format(parts);
 }

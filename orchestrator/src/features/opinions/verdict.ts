@@ -1,4 +1,4 @@
-import type { Opinion, Stage, Task } from "@deskhand/protocol";
+import { type Opinion, plural, type Stage, type Task } from "@deskhand/protocol";
 
 export type Ending = Pick<Opinion, "state" | "reason">;
 
@@ -36,7 +36,7 @@ export function judge({ stage, reviewer, reason, usedTools, minutes, isOverdue }
   }
   if (outcome !== null && !retry) return { state: outcome, reason: reason && reworded(reason) };
   if (!isOverdue) return null;
-  const late = `It ran past its limit of ${minutes} ${minutes === 1 ? "minute" : "minutes"}.`;
+  const late = `It ran past its limit of ${plural(minutes, "minute")}.`;
   return {
     state: "cut_short",
     reason: `${late} ${retry?.reason ?? "Raise that in the project's Settings → Workflow."}`,

@@ -6,6 +6,7 @@ import {
   isGrave,
   isPending,
   type ProjectCheck,
+  plural,
   type Summary,
   type Task,
 } from "@deskhand/protocol";
@@ -28,7 +29,6 @@ function found(kind: Finding["kind"], level: FindingLevel, text: string, quote: 
   return [{ kind, level, text, quote: quote && oneLine(quote, MAX_QUOTE) }];
 }
 
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const failing = ({ checks }: Summary["seen"]) => checks.filter(({ state, stale }) => state === "failed" && !stale);
 
 function ofChecks({ wanted, seen }: Grounds): Finding[] {
@@ -81,14 +81,14 @@ function ofWork({ task, seen, reported }: Grounds): Finding[] {
   const landing = seen.warnings.filter(({ uncommitted }) => !uncommitted);
   const loose = seen.changes.reduce((total, { uncommitted }) => total + uncommitted, 0);
   const open = reported.checklist.filter(({ state }) => state !== "done").length;
-  const warned = `The diff has ${count(landing.length, "warning")}.`;
+  const warned = `The diff has ${plural(landing.length, "warning")}.`;
   return [
     task.conflict ? found("conflict", "problem", "The work still conflicts:", task.conflict) : [],
     landing.length > 0 ? found("warnings", landing.some(isGrave) ? "problem" : "caution", warned) : [],
     loose > 0
-      ? found("uncommitted", "caution", `Uncommitted changes to ${count(loose, "file")} will not be merged.`)
+      ? found("uncommitted", "caution", `Uncommitted changes to ${plural(loose, "file")} will not be merged.`)
       : [],
-    open > 0 ? found("checklist", "caution", `The checklist has ${count(open, "open item")}.`) : [],
+    open > 0 ? found("checklist", "caution", `The checklist has ${plural(open, "open item")}.`) : [],
   ].flat();
 }
 

@@ -1,3 +1,4 @@
+import { plural } from "@deskhand/protocol";
 import { and, eq, or, sql } from "drizzle-orm";
 import { conflict, UserError } from "../../base/errors.ts";
 import type { Unit } from "../../base/events/transact.ts";
@@ -26,7 +27,7 @@ export interface MoveOptions {
 async function refuseOutputs({ tx }: Unit, row: FileRow): Promise<void> {
   const count = await tx.$count(files, and(withContents(row), eq(files.output, true)));
   if (count === 0) return;
-  const what = row.isFile ? "This file" : count === 1 ? "1 file in this folder" : `${count} files in this folder`;
+  const what = row.isFile ? "This file" : `${plural(count, "file")} in this folder`;
   const message = `${what} would leave the Library, which lists an output only while it is among its own task's files.`;
   throw conflict("leaves_library", message, { count });
 }
@@ -79,7 +80,7 @@ export async function remove(unit: Unit, scope: Scope, path: string, recursive: 
   const row = await findLoose(unit, scope, path);
   const count = recursive ? 0 : await unit.tx.$count(files, below(row.storeId, row.path));
   if (count > 0) {
-    const held = count === 1 ? "1 item" : `${count} items`;
+    const held = plural(count, "item");
     throw conflict("not_empty", `${quoted(path)} holds ${held}. Confirm that they are to be deleted too.`, { count });
   }
   await unit.tx.delete(files).where(withContents(row));

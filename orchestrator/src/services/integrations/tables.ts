@@ -1,7 +1,7 @@
 import type { RelayedTool } from "@deskhand/protocol/link";
 import { boolean, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
-import { projects } from "../../work/projects/tables.ts";
+import { projectReference } from "../../work/projects/tables.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
 
 export type StoredTool = Omit<RelayedTool, "integration" | "tool">;
@@ -11,9 +11,7 @@ export const integrations = pgTable(
   {
     /** New whenever the address or the access is replaced, so that nothing under way touches the new one. */
     id: text("id").primaryKey(),
-    projectId: text("project_id")
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectReference(),
     name: text("name").notNull(),
     url: text("url").notNull(),
     /** An administrator gave the address, so it may be private. */

@@ -1,15 +1,13 @@
 import { integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { moment } from "../../base/db/columns.ts";
-import { projects } from "../../work/projects/tables.ts";
+import { projectReference } from "../../work/projects/tables.ts";
 import { taskReference } from "../../work/tasks/tables.ts";
 
 export const secrets = pgTable(
   "secrets",
   {
     id: text("id").primaryKey(),
-    projectId: text("project_id")
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectReference(),
     name: text("name").notNull(),
     /** As `spellHost` writes them. */
     hosts: jsonb("hosts").$type<string[]>().notNull(),

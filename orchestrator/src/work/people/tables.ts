@@ -2,7 +2,7 @@ import type { Role } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
 import { boolean, index, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
-import { projects } from "../projects/tables.ts";
+import { projectReference } from "../projects/tables.ts";
 
 export const users = pgTable(
   "users",
@@ -29,9 +29,7 @@ export const userReference = (name = "user_id") =>
 export const members = pgTable(
   "members",
   {
-    projectId: text("project_id")
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectReference(),
     userId: userReference(),
     role: text("role").$type<Role>().notNull(),
     /** It came from a group of the sign-on provider, and goes when the person leaves that group. */

@@ -23,13 +23,17 @@ export const projects = pgTable(
 );
 export type ProjectRow = typeof projects.$inferSelect;
 
+/** The column by which a row belongs to a project, and goes with it. */
+export const projectReference = () =>
+  text("project_id")
+    .notNull()
+    .references(() => projects.id, { onDelete: "cascade" });
+
 export const repositories = pgTable(
   "repositories",
   {
     id: text("id").primaryKey(),
-    projectId: text("project_id")
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectReference(),
     name: text("name").notNull(),
     url: text("url").notNull(),
     baseBranch: text("base_branch").notNull(),

@@ -2,7 +2,7 @@ import type { AgentChoice, Checklist, Stage } from "@deskhand/protocol";
 import { sql } from "drizzle-orm";
 import { bigserial, boolean, index, integer, jsonb, pgTable, primaryKey, text, unique } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../../base/db/columns.ts";
-import { projects, repositoryReference } from "../projects/tables.ts";
+import { projectReference, repositoryReference } from "../projects/tables.ts";
 
 export const tasks = pgTable(
   "tasks",
@@ -10,9 +10,7 @@ export const tasks = pgTable(
     id: text("id").primaryKey(),
     /** The order of creation across projects, for paging. */
     serial: bigserial("serial", { mode: "number" }).notNull().unique(),
-    projectId: text("project_id")
-      .notNull()
-      .references(() => projects.id, { onDelete: "cascade" }),
+    projectId: projectReference(),
     number: integer("number").notNull(),
     title: text("title").notNull(),
     /** The title that search knows it by. Null while search has yet to read any of its thread. */

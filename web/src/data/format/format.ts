@@ -36,7 +36,3 @@ export function withVisibleControls(text: string): string {
     control === "\n" ? "↵" : String.fromCharCode(0x2400 + control.charCodeAt(0)),
   );
 }
-
-export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : nouns}`;
-}

@@ -1,7 +1,6 @@
-import { fileApi, MAX_ATTACHMENTS, scopes, ThreadFile } from "@deskhand/protocol";
+import { fileApi, MAX_ATTACHMENTS, plural, scopes, ThreadFile } from "@deskhand/protocol";
 import type { ClipboardEvent } from "react";
 import * as z from "zod";
-import { plural } from "../../data/format/format.ts";
 import { useStored } from "../../data/index.ts";
 import { toast } from "../../ui/index.ts";
 import { type Picked, pickedFrom } from "../files/uploads/picked.ts";

@@ -1,9 +1,8 @@
-import { changeApi, pathOf, type Task, turnApi } from "@deskhand/protocol";
+import { changeApi, pathOf, plural, type Task, turnApi } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Download, GitCommitHorizontal, ListTree, TriangleAlert } from "lucide-react";
 import { type ReactNode, useMemo, useRef, useState } from "react";
 import * as z from "zod";
-import { plural } from "../../data/format/format.ts";
 import { api, hasEnded, keys, useStored, useStoredFlag } from "../../data/index.ts";
 import { Button, buttonClass, ErrorState, IconButton, Loading, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";

@@ -1,7 +1,6 @@
-import type { ChangedCommit, RepositoryChanges } from "@deskhand/protocol";
+import { type ChangedCommit, plural, type RepositoryChanges } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import { plural } from "../../data/format/format.ts";
 import { Badge, TimeAgo } from "../../ui/index.ts";
 
 export const shortId = (id: string): string => id.slice(0, 7);

@@ -1,6 +1,5 @@
-import type { Task } from "@deskhand/protocol";
+import { plural, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { plural } from "../../data/format/format.ts";
 import { useTask } from "../../data/index.ts";
 import { Badge, Banner } from "../../ui/index.ts";
 import { DiscussionCard } from "../comments/discussion-card.tsx";

@@ -6,6 +6,7 @@ import {
   MAX_MERGE_MESSAGE,
   MergeMethod,
   mergeMessage,
+  plural,
   type RepositoryChanges,
   type Task,
   type Warning,
@@ -13,7 +14,6 @@ import {
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import * as z from "zod";
-import { plural } from "../../data/format/format.ts";
 import { useCall, useStored } from "../../data/index.ts";
 import {
   Banner,

@@ -1,7 +1,6 @@
-import { changeApi, describeStack, type RepositoryChanges, type Task, type Warning } from "@deskhand/protocol";
+import { changeApi, describeStack, plural, type RepositoryChanges, type Task, type Warning } from "@deskhand/protocol";
 import { GitMerge, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { useCall, useCan } from "../../data/index.ts";
 import { Button, Dialog, Kbd, toast } from "../../ui/index.ts";
 import { DraftCard } from "../comments/draft-card.tsx";

@@ -1,8 +1,7 @@
-import { type Task, turnApi } from "@deskhand/protocol";
+import { plural, type Task, turnApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff } from "lucide-react";
 import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { api, describeTurn, hasStatus, keys, messageOf, useTurns } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, Select } from "../../ui/index.ts";
 import { usePlace, useSearchParam } from "../../ui/navigation/index.ts";

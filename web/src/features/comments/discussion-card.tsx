@@ -1,7 +1,6 @@
-import { commentApi, type Discussion, isUnsent, type PostedComment, type Task } from "@deskhand/protocol";
+import { commentApi, type Discussion, isUnsent, type PostedComment, plural, type Task } from "@deskhand/protocol";
 import { Check, Pencil, Reply, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { api, useCan, useMe } from "../../data/index.ts";
 import { Badge, Button, CallButton, IconButton, RemoveButton, TimeAgo } from "../../ui/index.ts";
 import { CommentForm, useComposing } from "./comment-form.tsx";

@@ -1,7 +1,6 @@
-import { commentApi, type Discussion, describePlace, type Task } from "@deskhand/protocol";
+import { commentApi, type Discussion, describePlace, plural, type Task } from "@deskhand/protocol";
 import { Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { hasEnded, useCall, useCan } from "../../data/index.ts";
 import { Button, type ButtonLook, Dialog, DialogForm, toast } from "../../ui/index.ts";
 import { SteeringWarning } from "../approval/steering-warning.tsx";

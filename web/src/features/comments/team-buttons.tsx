@@ -1,7 +1,6 @@
-import { type CommentPlace, commentApi, describePlace, isUnsent, type Task } from "@deskhand/protocol";
+import { type CommentPlace, commentApi, describePlace, isUnsent, plural, type Task } from "@deskhand/protocol";
 import { MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
-import { plural } from "../../data/format/format.ts";
 import { useCall, useCan, useMe } from "../../data/index.ts";
 import { Button, Dialog, DialogButton, DialogFooter, toast } from "../../ui/index.ts";
 import { SteeringWarning } from "../approval/steering-warning.tsx";

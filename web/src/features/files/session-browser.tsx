@@ -1,8 +1,7 @@
-import { type SessionFile, sessionFileApi } from "@deskhand/protocol";
+import { plural, type SessionFile, sessionFileApi } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { ArrowRightToLine, Eye, EyeOff, FolderOpen, FolderSearch } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { api, keys } from "../../data/index.ts";
 import { Empty, IconButton, MenuItem } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";

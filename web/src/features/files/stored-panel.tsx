@@ -1,7 +1,7 @@
-import { fileApi, pathOf } from "@deskhand/protocol";
+import { fileApi, pathOf, plural } from "@deskhand/protocol";
 import { Download, FileUp, FolderPlus, FolderUp, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formatBytes, plural } from "../../data/format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { api, keys, useAllowed, useReply, useTasks } from "../../data/index.ts";
 import { Button, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";

@@ -1,5 +1,4 @@
-import { fileApi, scopes, sessionFileApi } from "@deskhand/protocol";
-import { plural } from "../../data/format/format.ts";
+import { fileApi, plural, scopes, sessionFileApi } from "@deskhand/protocol";
 import { api } from "../../data/index.ts";
 import { toast } from "../../ui/index.ts";
 import { joinPath } from "./file-paths.ts";

@@ -1,7 +1,7 @@
-import { type Synced, sessionFileApi } from "@deskhand/protocol";
+import { plural, type Synced, sessionFileApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { formatBytes, plural } from "../../data/format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { api, messageOf, randomKey } from "../../data/index.ts";
 
 export interface Copy {

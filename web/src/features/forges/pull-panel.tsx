@@ -1,8 +1,7 @@
-import { type Check, type PullRequest, pullApi, pullName, type Task } from "@deskhand/protocol";
+import { type Check, type PullRequest, plural, pullApi, pullName, type Task } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { ChevronDown, RefreshCw, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { useCall } from "../../data/index.ts";
 import { Allowed, Banner, Button, CallButton, IconButton, inks, toast } from "../../ui/index.ts";
 import { OpenPullButton } from "./open-pull-dialog.tsx";

@@ -1,7 +1,6 @@
-import { can, isNeedOf, NOBODY, type Project, type Task } from "@deskhand/protocol";
+import { can, isNeedOf, NOBODY, type Project, plural, type Task } from "@deskhand/protocol";
 import { Inbox, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { plural } from "../../data/format/format.ts";
 import { useAllowed, useMe, useProjects, useProviders, useTasks } from "../../data/index.ts";
 import { Allowed, Button, Empty, PageHeader, Pending } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";

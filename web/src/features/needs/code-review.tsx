@@ -1,6 +1,5 @@
-import type { Task } from "@deskhand/protocol";
+import { plural, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { plural } from "../../data/format/format.ts";
 import { LinkButton } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { Counts } from "../changes/file-header.tsx";

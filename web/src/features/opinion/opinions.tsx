@@ -1,7 +1,6 @@
-import { isReviewing, type Task } from "@deskhand/protocol";
+import { isReviewing, plural, type Task } from "@deskhand/protocol";
 import { MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { Allowed, Badge, Banner, Button, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
 import { AskDialog } from "./ask-dialog.tsx";
 import { Report } from "./report.tsx";

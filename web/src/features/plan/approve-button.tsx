@@ -1,7 +1,6 @@
-import { type Plan, planApi } from "@deskhand/protocol";
+import { type Plan, planApi, plural } from "@deskhand/protocol";
 import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Button, ConfirmDialog } from "../../ui/index.ts";
 import { isOpen, useDiscussions } from "../comments/use-discussions.ts";

@@ -1,5 +1,5 @@
+import { plural } from "@deskhand/protocol";
 import { type ReactNode, useMemo, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { Banner, Select } from "../../ui/index.ts";
 import { type CsvChoices, delimiters, readCsv } from "./csv.ts";
 import { PreviewBar } from "./details.tsx";

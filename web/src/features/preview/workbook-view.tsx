@@ -1,6 +1,7 @@
+import { plural } from "@deskhand/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { formatBytes, plural } from "../../data/format/format.ts";
+import { formatBytes } from "../../data/format/format.ts";
 import { ErrorState, Loading, Segmented } from "../../ui/index.ts";
 import { Details, PreviewBar } from "./details.tsx";
 import type { Subject } from "./subject.ts";

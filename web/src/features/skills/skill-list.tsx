@@ -1,8 +1,7 @@
-import { type Skill, skillApi } from "@deskhand/protocol";
+import { plural, type Skill, skillApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { FolderUp, KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { api, keys, useReply } from "../../data/index.ts";
 import { Badge, Button, RemoveButton, RowList, toast } from "../../ui/index.ts";
 import { choose } from "../files/uploads/picked.ts";

@@ -1,6 +1,5 @@
-import { describeSpending, type Summary, type Task } from "@deskhand/protocol";
+import { describeSpending, plural, type Summary, someOf, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { plural } from "../../data/format/format.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { Counts } from "../changes/file-header.tsx";
 import { WarningList } from "../changes/warning-list.tsx";
@@ -34,9 +33,8 @@ function Checks({ task, unchecked }: { task: Task; unchecked: boolean }): ReactN
 
 function describeHosts(hosts: Summary["seen"]["hosts"]): string {
   const reached = hosts.filter(({ reached }) => reached).map(({ host }) => host);
-  const more = reached.length > MAX_HOSTS ? ` and ${reached.length - MAX_HOSTS} more` : "";
   const refused = hosts.length > reached.length ? `; ${hosts.length - reached.length} refused` : "";
-  return `${reached.slice(0, MAX_HOSTS).join(", ") || "None"}${more}${refused}`;
+  return `${someOf(reached, MAX_HOSTS) || "None"}${refused}`;
 }
 
 export function Seen({ task, summary: { seen, findings } }: { task: Task; summary: Summary }): ReactNode {

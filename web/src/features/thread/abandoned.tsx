@@ -1,8 +1,7 @@
-import type { Entry } from "@deskhand/protocol";
+import { type Entry, plural } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 
 interface Props {
   entries: Entry[];

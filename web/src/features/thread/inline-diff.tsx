@@ -1,7 +1,6 @@
-import type { ToolCall } from "@deskhand/protocol";
+import { plural, type ToolCall } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { type ReactNode, useMemo, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { diffLines } from "./diff-lines.ts";
 
 const FIRST_LINES = 16;

@@ -1,7 +1,6 @@
-import { installationApi, plainStatus, type Task } from "@deskhand/protocol";
+import { installationApi, plainStatus, plural, type Task } from "@deskhand/protocol";
 import { Check, Columns3, LayoutGrid, Play, Plus, RotateCcw, SlidersHorizontal, Split } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "../../data/format/format.ts";
 import { isUnderWay, useCreate, useProjects, useTasks } from "../../data/index.ts";
 import { Allowed, Button, Empty, Menu, MenuItem, MenuSeparator, PageHeader, Pending, toast } from "../../ui/index.ts";
 import { paths, useNavigate, usePlace } from "../../ui/navigation/index.ts";

@@ -1,7 +1,7 @@
-import { type DeliveryState, type Webhook, type WebhookDelivery, webhookApi } from "@deskhand/protocol";
+import { type DeliveryState, plural, type Webhook, type WebhookDelivery, webhookApi } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { formatClock, plural } from "../../data/format/format.ts";
+import { formatClock } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Badge, Button, CallButton, Dialog, RowList, Segmented, TimeAgo, type Tone } from "../../ui/index.ts";
 

@@ -1,10 +1,10 @@
+import { plural } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { requireInstallation } from "../../backup/home.ts";
 import { confirm } from "../../client/input.ts";
 import { runningServer } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
-import { counted } from "../console/output.ts";
 
 export function addBackup(program: Command, { output, settings }: Context): void {
   program
@@ -26,7 +26,7 @@ export function addBackup(program: Command, { output, settings }: Context): void
     .action(async (file: string) => {
       const { restore } = await import("../../backup/restore.ts");
       output.result(await restore(settings(), file, output.tell), ({ home, projects, tasks, createdAt }) => {
-        const what = `${counted(projects, "project")} and ${counted(tasks, "task")}`;
+        const what = `${plural(projects, "project")} and ${plural(tasks, "task")}`;
         return `Restored ${what} to ${home}, as of ${createdAt}.\nStart the server there. Tasks resume from their checkpoints.`;
       });
     });
@@ -46,7 +46,7 @@ export function addBackup(program: Command, { output, settings }: Context): void
       const removed = await uninstall(settings(), output.tell);
       output.result(
         removed,
-        ({ sandboxes }) => `Removed ${counted(sandboxes, "sandbox", "sandboxes")} and the data in ${home}.`,
+        ({ sandboxes }) => `Removed ${plural(sandboxes, "sandbox", "sandboxes")} and the data in ${home}.`,
       );
       if (removed.kept.length > 0) output.tell(`Left there, as not Deskhand's: ${removed.kept.join(", ")}`);
       if (databaseUrl) output.tell("The database at DATABASE_URL is left for you to drop.");

@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { ApiError, fileApi, type StoredFile, scopes, sessionFileApi, taskApi } from "@deskhand/protocol";
+import { ApiError, fileApi, plural, type StoredFile, scopes, sessionFileApi, taskApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { describeBytes } from "../../../base/sizes.ts";
 import { joinPath, readPath, relativeTo } from "../../../services/files/paths.ts";
 import { fileError } from "../../client/input.ts";
 import { allowLongReplies } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
-import { counted, table } from "../console/output.ts";
+import { table } from "../console/output.ts";
 import { allFiles } from "../console/pages.ts";
 import { bytesOf, download, survey } from "../console/transfer.ts";
 
-const amount = (files: number, bytes: number) => `${counted(files, "file")}, ${describeBytes(bytes)}`;
+const amount = (files: number, bytes: number) => `${plural(files, "file")}, ${describeBytes(bytes)}`;
 
 function summary(entries: StoredFile[]): string {
   const files = entries.filter(({ kind }) => kind === "file");

@@ -8,13 +8,13 @@ import {
   MAX_QUOTE,
   PlanFile,
   parsePatch,
+  plural,
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { allowDashText, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { oneLine } from "../console/harmless.ts";
-import { counted } from "../console/output.ts";
 
 const TEXT = "the text, or - to read standard input";
 
@@ -116,6 +116,6 @@ export function addComments(task: Command, { args, server, show }: Context): voi
     .description("Send discussions to the agent as one message. Name each as the list does, such as 3@2")
     .action((id: string, named: string[]) => {
       const body = { discussions: named.map(versionOf) };
-      return show(commentApi.send, { task: id, body }, () => `Sent ${counted(named.length, "discussion")}.`);
+      return show(commentApi.send, { task: id, body }, () => `Sent ${plural(named.length, "discussion")}.`);
     });
 }

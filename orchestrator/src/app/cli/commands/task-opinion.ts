@@ -6,13 +6,13 @@ import {
   isReviewing,
   type Opinion,
   opinionApi,
+  plural,
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { allowDashText, textArgument } from "../../client/input.ts";
 import { isOutage } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
-import { counted } from "../console/output.ts";
 import { withChoice } from "./task-compare.ts";
 
 const LOOK_MS = 1000;
@@ -92,7 +92,7 @@ export function addOpinion(task: Command, { args, output, server, show }: Contex
     .description(opinionApi.send.summary)
     .action((id: string, numbers: string[]) => {
       const body = { comments: numbers.map(numberOf) };
-      return show(opinionApi.send, { task: id, body }, () => `Sent ${counted(numbers.length, "comment")}.`);
+      return show(opinionApi.send, { task: id, body }, () => `Sent ${plural(numbers.length, "comment")}.`);
     });
 
   allowDashText(opinion.command("edit"), args)
@@ -111,7 +111,7 @@ export function addOpinion(task: Command, { args, output, server, show }: Contex
     .option("--undo", "make them drafts again")
     .action((id: string, numbers: string[], { undo }: { undo?: boolean }) => {
       const body = { comments: numbers.map(numberOf), state: undo ? "draft" : "dropped" } as const;
-      const said = `${undo ? "Restored" : "Dropped"} ${counted(numbers.length, "comment")}.`;
+      const said = `${undo ? "Restored" : "Dropped"} ${plural(numbers.length, "comment")}.`;
       return show(opinionApi.change, { task: id, body }, () => said);
     });
 }

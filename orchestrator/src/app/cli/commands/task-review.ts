@@ -5,6 +5,7 @@ import {
   type Plan,
   placeOfWarning,
   planApi,
+  plural,
   type RepositoryChanges,
   type ResponseOf,
   turnApi,
@@ -16,7 +17,7 @@ import { collect, parseTurn, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { headsAt } from "../console/heads.ts";
-import { counted, passOn, table } from "../console/output.ts";
+import { passOn, table } from "../console/output.ts";
 
 const DIFF_TRIES = 5;
 
@@ -138,14 +139,14 @@ function describeMerge(task: MergedTask): string {
 function describeCommits(list: Omit<RepositoryChanges, "head" | "from" | "to" | "files" | "uncommitted">): string {
   const { repository, baseBranch, commits, commitCount, behind } = list;
   const newest = commits.length < commitCount ? `, of which these are the newest ${commits.length}` : "";
-  const lacking = behind > 0 ? ` The task's branch lacks ${counted(behind, "commit")} of ${baseBranch}.` : "";
+  const lacking = behind > 0 ? ` The task's branch lacks ${plural(behind, "commit")} of ${baseBranch}.` : "";
   const rows = commits.map(({ id, author, subject, earlier }) => [
     id.slice(0, 12),
     ...(commits.some((commit) => commit.earlier) ? [earlier ? "was there" : "this task"] : []),
     author,
     subject,
   ]);
-  return `${counted(commitCount, "commit")} for ${baseBranch} of ${repository}${newest}.${lacking}\n${table(rows)}`.trimEnd();
+  return `${plural(commitCount, "commit")} for ${baseBranch} of ${repository}${newest}.${lacking}\n${table(rows)}`.trimEnd();
 }
 
 interface DiffInput {

@@ -4,13 +4,14 @@ import {
   describeSpending,
   ownRunResults,
   placeOfWarning,
+  plural,
   type Summary,
   summaryApi,
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import type { Context } from "../console/context.ts";
 import { harmless, oneLine } from "../console/harmless.ts";
-import { counted, table } from "../console/output.ts";
+import { table } from "../console/output.ts";
 
 export function addSummary(task: Command, { show }: Context): void {
   task
@@ -27,7 +28,7 @@ const labelled = (label: string, values: string[]) => values.map((value, index) 
 function describeSeen({ changes, checks, warnings, hosts, usage }: Summary["seen"]): string {
   const sizes = changes.map(
     ({ repository, commits, files, additions, deletions }) =>
-      `${repository}: ${counted(commits, "commit")}, ${counted(files, "file")}, +${additions} -${deletions}`,
+      `${repository}: ${plural(commits, "commit")}, ${plural(files, "file")}, +${additions} -${deletions}`,
   );
   const results = checks.map((check) => `${check.name} on ${check.commit.slice(0, 7)} ${describeResult(check)}`);
   const warned = warnings.map((one) => [placeOfWarning(one, warnings), one.text].filter(Boolean).join(": "));

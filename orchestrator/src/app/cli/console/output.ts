@@ -52,8 +52,6 @@ export function listOr(empty: string, head: string[], rows: string[][]): string 
   return rows.length === 0 ? empty : table([head, ...rows]);
 }
 
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
-
 /** Labelled values, without those that are empty. */
 export function fields(pairs: [string, string | null | undefined][]): string {
   return table(pairs.flatMap(([label, value]) => (value ? [[label, value]] : [])));

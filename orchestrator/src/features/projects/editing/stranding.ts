@@ -1,3 +1,4 @@
+import { someOf } from "@deskhand/protocol";
 import { and, eq, inArray, isNotNull, ne, notInArray } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { conflict } from "../../../base/errors.ts";
@@ -76,6 +77,6 @@ export async function refuseStrandedPushes(db: Db, git: Git, before: Draft | und
 }
 
 function named(found: { title: string }[]): string {
-  const titles = found.slice(0, NAMED_TASKS).map(({ title }) => JSON.stringify(title));
-  return titles.join(", ") + (found.length > NAMED_TASKS ? ` and ${found.length - NAMED_TASKS} more` : "");
+  const titles = found.map(({ title }) => JSON.stringify(title));
+  return someOf(titles, NAMED_TASKS);
 }

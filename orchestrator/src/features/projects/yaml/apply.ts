@@ -1,5 +1,12 @@
-import type { Actor, Subject } from "@deskhand/protocol";
-import { type Applied, type ProjectYaml, SPECS_BRANCH, type YamlRemark } from "@deskhand/protocol";
+import {
+  type Actor,
+  type Applied,
+  type ProjectYaml,
+  plural,
+  SPECS_BRANCH,
+  type Subject,
+  type YamlRemark,
+} from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import { UserError } from "../../../base/errors.ts";
 import { isAdministrator } from "../../../work/people/allowed.ts";
@@ -47,7 +54,7 @@ export async function applyManifest(
   if (dryRun) await refuseStrandedTasks(db, before, after);
   else {
     const count = changes.length + fresh.length;
-    const text = `Applied a YAML file, with ${count} ${count === 1 ? "change" : "changes"}.`;
+    const text = `Applied a YAML file, with ${plural(count, "change")}.`;
     if (count > 0)
       await store.save(before, after, { by, action: row ? "project.change" : "project.create", text }, blame);
     await automations.apply();

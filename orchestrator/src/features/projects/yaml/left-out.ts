@@ -1,4 +1,4 @@
-import { formatCount, type Project, SPECS_BRANCH } from "@deskhand/protocol";
+import { type Project, plural, SPECS_BRANCH } from "@deskhand/protocol";
 import { and, eq, isNull, sql } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { files } from "../../../services/files/tables.ts";
@@ -10,8 +10,7 @@ import { tasks } from "../../../work/tasks/tables.ts";
 import { automationsOf } from "../../automations/store.ts";
 import type { ProjectsDependencies } from "../editing/projects.ts";
 
-const counted = (count: number, noun: string) =>
-  count === 0 ? [] : `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count: number, noun: string) => (count === 0 ? [] : plural(count, noun));
 
 /** The comment at the head of an export, which names all that the project has and its YAML does not. */
 export async function describeLeftOut(

@@ -1,4 +1,4 @@
-import type { ConnectedProvider, NewProvider } from "@deskhand/protocol";
+import { type ConnectedProvider, type NewProvider, plural } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import type { Send } from "../../../base/egress/client.ts";
@@ -77,7 +77,7 @@ export async function connectProvider(
     await keepReported(tx, name, survey.listing ?? []);
     await keepReported(tx, name, [{ id: model, facts }]);
     const count = Object.keys(credentials.headers).length;
-    const extra = count > 0 ? ` and ${count} extra ${count === 1 ? "header" : "headers"}` : "";
+    const extra = count > 0 ? ` and ${plural(count, "extra header")}` : "";
     await record(
       unit,
       "provider.connect",

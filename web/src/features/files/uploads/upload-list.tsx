@@ -1,7 +1,8 @@
+import { plural } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatBytes, plural } from "../../../data/format/format.ts";
+import { formatBytes } from "../../../data/format/format.ts";
 import { messageOf } from "../../../data/index.ts";
 import { Banner, Button, IconButton } from "../../../ui/index.ts";
 import { useProgress } from "./provider.tsx";

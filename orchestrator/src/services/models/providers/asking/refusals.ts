@@ -1,3 +1,4 @@
+import { someOf } from "@deskhand/protocol";
 import { UserError } from "../../../../base/errors.ts";
 import type { Answer, Caller } from "./caller.ts";
 import { isKeyRefusal, maskKey, quoteComplaint } from "./complaint.ts";
@@ -67,8 +68,7 @@ export function describeRefusal({ secrets }: Caller, { status, body }: Answer): 
 }
 
 export function offerModels(models: string[]): string {
-  const more = models.length - SHOWN_MODELS;
-  return `It has ${models.slice(0, SHOWN_MODELS).join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
+  return `It has ${someOf(models, SHOWN_MODELS)}.`;
 }
 
 /** `offered` is what to choose from when the model is not among what the service lists. */

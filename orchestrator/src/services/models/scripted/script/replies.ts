@@ -1,3 +1,4 @@
+import { plural } from "@deskhand/protocol";
 import type { Turn } from "./conversation.ts";
 import { failureOf } from "./results.ts";
 import type { Action } from "./steps.ts";
@@ -53,7 +54,7 @@ export function closingReply(finished: Finished[]): string {
     const asked = action.kind === "tool" && action.name === "ask_person";
     return asked ? `- asked, and was told ${code(result.replace(/\s+/g, " "))}` : `- ${describe(action)}`;
   });
-  const count = `Ran ${steps.length} ${steps.length === 1 ? "step" : "steps"}`;
+  const count = `Ran ${plural(steps.length, "step")}`;
   return [failed.length ? `${count}; ${failed.length} failed.` : `${count}.`, lines.join("\n")].join("\n\n").trim();
 }
 
