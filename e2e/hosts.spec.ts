@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { mountCaselessDisk } from "./testing/caseless-disk.ts";
+import { ensurePackage } from "./testing/conda.ts";
 import { expect, test } from "./testing/fixtures.ts";
+import { startPgBouncer } from "./testing/pgbouncer.ts";
 import { startTlsPostgres } from "./testing/tls-postgres.ts";
 
 test("a Postgres behind TLS with a private authority starts, backs up and restores @long", async ({ startServer }) => {
@@ -32,6 +35,56 @@ test("a Postgres behind TLS with a private authority starts, backs up and restor
     await Promise.all([original.stop(), copy.stop()]);
   } finally {
     await postgres.stop();
+  }
+});
+
+test("PgBouncer in session mode serves a task and a backup, and in transaction mode is refused @long", async ({
+  startServer,
+}) => {
+  const postgres = await startTlsPostgres();
+  const pooler = await startPgBouncer(postgres.port);
+  try {
+    const server = await startServer({ DATABASE_URL: pooler.url("session") });
+    const task = await server.startTask("$ echo pooled > note.txt && git add -A && git commit -m Note");
+    expect(await task.settled()).toMatchObject({ stage: "code_review" });
+    await server.json("backup", join(server.folder, "backup.tar.gz"));
+    await server.removeSandboxes();
+
+    for (const command of ["serve", "doctor"]) {
+      const { code, stdout, stderr } = await server.cli([command], {
+        env: { DATABASE_URL: pooler.url("transaction") },
+      });
+      expect({ code, said: stdout + stderr }).toEqual({
+        code: 1,
+        said: expect.stringContaining("in transaction mode"),
+      });
+    }
+  } finally {
+    await pooler.stop();
+    await postgres.stop();
+  }
+});
+
+test("on a disk that ignores case, branches that differ only in case stay apart @long", async ({ startServer }) => {
+  const PATH = `${await ensurePackage("git", "2.56")}:${process.env.PATH}`;
+  const server = await startServer({ PATH });
+  await server.stop();
+  const unmount = await mountCaselessDisk(join(server.home, "mirrors"));
+  try {
+    await server.start();
+    const upstream = server.upstream();
+    const project = await server.addProject({ upstream });
+    const tips = ["Fix", "fix"].map((branch) => upstream.commit(branch, { branch }));
+    const task = await server.startTask(
+      "$ git rev-parse origin/Fix origin/fix > tips && git add -A && git commit -m Tips",
+      { project },
+    );
+    await task.settled();
+    await server.json("task", "merge", task.id);
+    expect(upstream.read("main", "tips")).toBe(`${tips.join("\n")}\n`);
+  } finally {
+    await server.removeSandboxes();
+    await unmount();
   }
 });
 

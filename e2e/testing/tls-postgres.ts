@@ -13,7 +13,7 @@ import { run } from "../../orchestrator/src/host/programs/command.ts";
 import { startDaemon } from "../../orchestrator/src/host/programs/daemon.ts";
 import { issue, makeAuthority } from "../../orchestrator/src/services/secrets/certificates.ts";
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
@@ -68,6 +68,7 @@ export async function startTlsPostgres() {
   if (!(await eventually(answers, 60_000))) throw new Error(`Postgres did not start. Its log is in ${home}.`);
   return {
     url,
+    port,
     authorityFile,
     async stop() {
       await stopServer(home);

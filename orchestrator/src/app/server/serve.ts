@@ -9,6 +9,7 @@ import { createDb } from "../../base/db/db.ts";
 import { awaitActiveLock, takeActiveLock } from "../../base/db/lock.ts";
 import { migrate } from "../../base/db/migrate.ts";
 import { createPool } from "../../base/db/pool.ts";
+import { requireOwnSessions } from "../../base/db/sessions.ts";
 import { messageOf, UserError } from "../../base/errors.ts";
 import { bannerOf } from "../../base/installation/banner.ts";
 import { loadIdentity, makeHome, writeHomeFile } from "../../base/installation/home.ts";
@@ -74,9 +75,8 @@ async function start(
     defer(postgres.stop);
     database = postgres.config;
   }
-  let lock = await takeActiveLock(database).catch((error) => {
-    throw new UserError("no_database", `The database does not answer (${messageOf(error)}). Check DATABASE_URL.`);
-  });
+  await requireOwnSessions(database);
+  let lock = await takeActiveLock(database);
   if (!lock && settings.databaseUrl !== undefined) {
     if (!existsSync(join(home, "key"))) {
       const remedy = "To stand by for it, give this one the same data folder.";

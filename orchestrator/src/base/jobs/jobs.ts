@@ -1,5 +1,6 @@
-import { createPostgresBackend, type PostgresPoolConfig, Queue, Worker } from "bullmq";
+import { createPostgresBackend, DEFAULT_SCHEMA, Queue, runMigrations, Worker } from "bullmq";
 import type pg from "pg";
+import { createPool } from "../db/pool.ts";
 import type { Bus, Change } from "../events/bus.ts";
 import { newId } from "../ids.ts";
 import type { Log } from "../log.ts";
@@ -30,7 +31,6 @@ const RETRY_MS = 1000;
 const FORGET = { removeOnComplete: true, removeOnFail: true };
 
 export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bus: Bus; log: Log }): Jobs {
-  const connection = (own: PostgresPoolConfig) => ({ ...database, ...own }) as PostgresPoolConfig;
   const running = new Map<string, { again: boolean }>();
   const timers = new Map<string, { due: number; timer: NodeJS.Timeout }>();
   // A job left active by a killed orchestrator or a database outage would swallow its wake-ups until its lock ran
@@ -87,7 +87,8 @@ export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bu
     async start(jobs) {
       const named = new Map(jobs.map((job) => [job.name, job]));
       if (named.size < jobs.length) throw new Error("Two jobs have one name");
-      const queue = new Queue(NAME, { connection: connection({ migrate: true, max: 4 }) }, createPostgresBackend);
+      const connection = await openPool(database, log);
+      const queue = new Queue(NAME, { connection }, createPostgresBackend);
       await queue.on("error", trouble).waitUntilReady();
       await queue.obliterate({ force: true });
       const worker = new Worker(
@@ -96,7 +97,7 @@ export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bu
           const job = named.get(name);
           if (job) await work(job, data.key ?? "");
         },
-        { connection: connection({ max: 8 }), concurrency: 32, runRetryDelay: RETRY_MS, drainDelay: 2 },
+        { connection, concurrency: 32, runRetryDelay: RETRY_MS, drainDelay: 2 },
         createPostgresBackend,
       ).on("error", trouble);
       const unsubscribe = bus.subscribe((change) => {
@@ -112,6 +113,7 @@ export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bu
           // Every job can be cut off at any instant, so none is waited for.
           await worker.close(true);
           await queue.close();
+          await connection.end();
         },
       };
       for (const job of jobs) {
@@ -132,6 +134,15 @@ export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bu
       await closing?.close();
     },
   };
+}
+
+/** BullMQ's own pool would name its schema in a start-up option, which poolers such as PgBouncer refuse. */
+async function openPool(database: pg.PoolConfig, log: Log): Promise<pg.Pool> {
+  const onConnect = (client: pg.ClientBase) => client.query(`set search_path = ${DEFAULT_SCHEMA}`);
+  const pool = createPool({ ...database, max: 12, onConnect }, log);
+  const client = await pool.connect();
+  await runMigrations(client).finally(() => client.release());
+  return pool;
 }
 
 /** For `wakesOn`: the project whose settings or repositories have changed. */

@@ -1,10 +1,10 @@
 import pg from "pg";
 import { poolConfigOf } from "../../base/db/address.ts";
-import { codeOf, messageOf } from "../../base/errors.ts";
+import { requireOwnSessions } from "../../base/db/sessions.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { hasPostgresPrograms, POSTGRES_MAJOR } from "../postgres/programs.ts";
 import { serverPid } from "../postgres/server.ts";
-import { type Check, failing, passing } from "./check.ts";
+import { type Check, explain, failing, passing } from "./check.ts";
 
 const NAME = "database";
 const FACTS = `select current_user as "user", current_database() as name,
@@ -27,13 +27,14 @@ export async function checkDatabase({ databaseUrl, cache, home }: Settings): Pro
       : failing(NAME, "Postgres is not installed yet", "Run `npm start`. It installs Postgres from conda-forge.");
   }
   try {
-    const client = new pg.Client({ ...poolConfigOf(databaseUrl), connectionTimeoutMillis: 10_000 });
+    const config = poolConfigOf(databaseUrl);
+    await requireOwnSessions(config);
+    const client = new pg.Client(config);
     await client.on("error", () => {}).connect();
     const { rows } = await client.query<Facts>(FACTS).finally(() => client.end());
     return judge(rows[0] as Facts, `${client.host}:${client.port}, ${client.ssl ? "over" : "without"} TLS`);
   } catch (error) {
-    const detail = `The Postgres in DATABASE_URL cannot be used (${messageOf(error) || codeOf(error)})`;
-    return failing(NAME, detail, "Correct DATABASE_URL, or unset it to use the embedded Postgres.");
+    return explain(NAME, error);
   }
 }
 

@@ -14,7 +14,7 @@ if [ ! -e $policy ]; then
   chmod 755 $policy
 fi
 new=
-for unit in docker.service docker.socket containerd.service ssh.service ssh.socket; do
+for unit in docker.service docker.socket containerd.service ssh.service ssh.socket pgbouncer.service; do
   [ -e /lib/systemd/system/$unit ] || new="$new $unit"
 done
 # One unreachable third-party source must not stop the install.

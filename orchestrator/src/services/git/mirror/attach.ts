@@ -1,4 +1,5 @@
-import { rename } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { syncFolder } from "../../../base/durable.ts";
 import { UserError } from "../../../base/errors.ts";
@@ -63,8 +64,15 @@ export async function fetchBranches(
   });
 }
 
+/**
+ * On a disk that ignores case, as macOS's does, the branches `Fix` and `fix` would be one file. There the refs go in a
+ * reftable, if git is 2.47 or later. Elsewhere they stay in files, which an older git can open too.
+ */
 export async function initBare(path: string, format: string, head: string): Promise<void> {
-  await runGit(path, ["init", "--bare", `--object-format=${format}`, `--initial-branch=${head}`]);
+  await writeFile(join(path, "description"), "A mirror of Deskhand's\n");
+  const ignoresCase = existsSync(join(path, "DESCRIPTION"));
+  const config: Access["config"] = [["init.defaultRefFormat", ignoresCase ? "reftable" : "files"]];
+  await runGit(path, ["init", "--bare", `--object-format=${format}`, `--initial-branch=${head}`], { config });
 }
 
 /** The mirror is made aside and moved into place whole. Returns the base branch. */
