@@ -49,6 +49,9 @@ export function codeOf(error: unknown): string | undefined {
   return "code" in root && typeof root.code === "string" ? root.code : undefined;
 }
 
+/** For `catch`: null in the place of a file or folder that is not there. */
+export const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? null : Promise.reject(error));
+
 export function invalidInput(error: unknown): unknown {
   if (!(error instanceof ZodError)) return error;
   const details = faultsOf(error);

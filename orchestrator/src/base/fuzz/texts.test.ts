@@ -10,8 +10,8 @@ import { parseRepositoryUrl } from "../../services/git/upstream/url.ts";
 import { askScriptedModel } from "../../services/models/scripted/model.ts";
 import { readScript } from "../../services/models/scripted/script/steps.ts";
 import { readAuthority } from "../egress/address.ts";
-import { parseJson } from "../egress/body.ts";
 import { UserError } from "../errors.ts";
+import { parseJson } from "../json.ts";
 import { damaged, damagedJson, outcomeOf, runs } from "./testing/mutate.ts";
 
 const addresses = { publicUrl: "https://desk.example", names: [] };

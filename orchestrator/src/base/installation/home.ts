@@ -3,7 +3,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Db } from "../db/db.ts";
 import { writeWhole } from "../durable.ts";
-import { codeOf, messageOf, UserError } from "../errors.ts";
+import { messageOf, UserError, unlessAbsent } from "../errors.ts";
 import { newId } from "../ids.ts";
 import { installation } from "./tables.ts";
 
@@ -22,12 +22,7 @@ export async function writeHomeFile(home: string, name: string, text: string): P
 }
 
 async function readHomeFile(home: string, name: string): Promise<string | undefined> {
-  try {
-    return (await readFile(join(home, name), "utf8")).trim() || undefined;
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
+  return (await readFile(join(home, name), "utf8").catch(unlessAbsent))?.trim() || undefined;
 }
 
 async function secretFile(home: string, name: string): Promise<string> {

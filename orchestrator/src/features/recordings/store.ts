@@ -1,9 +1,9 @@
 import type { Actor, RecordingLoss } from "@deskhand/protocol";
 import { SegmentIndex } from "@deskhand/protocol/link";
 import { and, desc, eq, lt } from "drizzle-orm";
-import { inParallel } from "../../base/bucket/in-parallel.ts";
 import type { Db } from "../../base/db/db.ts";
 import type { Transact } from "../../base/events/transact.ts";
+import { inParallel } from "../../base/in-parallel.ts";
 import { createLocks } from "../../base/locks.ts";
 import type { Caller } from "../../base/outward.ts";
 import type { Videos } from "../../services/storage/videos.ts";

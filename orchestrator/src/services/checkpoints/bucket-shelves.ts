@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import type { Bucket, Listing } from "../../base/bucket/bucket.ts";
-import { inParallel } from "../../base/bucket/in-parallel.ts";
+import { inParallel } from "../../base/in-parallel.ts";
 import { CHUNKS, type Shelves } from "./shelf.ts";
 
 const ROOT = "checkpoints";

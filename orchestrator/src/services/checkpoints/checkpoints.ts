@@ -88,7 +88,7 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
    */
   const withCommit = createLocks();
   const uploads = new Map<string, IncomingMessage>();
-  const memories = new Map<string, Memory>();
+  const memories = new LRUCache<string, Memory>({ max: MAX_REMEMBERED_TASKS });
   const ledgers = new LRUCache<string, Ledger>({
     maxSize: MAX_LEDGER_ENTRIES,
     sizeCalculation: ({ past }) => past.size + 1,
@@ -122,7 +122,6 @@ export function createCheckpoints(options: CheckpointsOptions): Checkpoints {
 
   function remember(taskId: string, used: number, pinned = new Set<string>()): Memory {
     const memory = { used, pinned, sincePrune: { saves: 0, bytes: 0 } };
-    if (memories.size >= MAX_REMEMBERED_TASKS) memories.clear();
     memories.set(taskId, memory);
     return memory;
   }

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pRetry from "p-retry";
-import { inParallel } from "../../base/bucket/in-parallel.ts";
 import { notFound } from "../../base/errors.ts";
+import { inParallel } from "../../base/in-parallel.ts";
 import { applyDelta, deltaOf } from "./delta.ts";
 import { BLOCK_BYTES, CHUNKS, DELTAS, type Shelf } from "./shelf.ts";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { link, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { syncFolder } from "../../base/durable.ts";
-import { codeOf } from "../../base/errors.ts";
+import { unlessAbsent } from "../../base/errors.ts";
 import { CHUNKS, DELTAS, KEPT, type Shelf, type Shelves } from "./shelf.ts";
 
 export function diskShelves(root: string): Shelves {
@@ -56,8 +56,6 @@ function diskShelf(root: string, taskId: string): Shelf {
     size: () => sizeUnder(folder),
   };
 }
-
-const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? null : Promise.reject(error));
 
 export const namesIn = async (folder: string): Promise<string[]> => (await readdir(folder).catch(unlessAbsent)) ?? [];
 

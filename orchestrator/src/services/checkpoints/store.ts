@@ -1,5 +1,5 @@
 import { chunksOf, Manifest } from "@deskhand/protocol/link";
-import { inParallel } from "../../base/bucket/in-parallel.ts";
+import { inParallel } from "../../base/in-parallel.ts";
 import { chunkPath, createChunkReader, hashOf, sweepChunks } from "./chunks.ts";
 import { type Kept, keptPath, type Ledger, ledgerOf, listKept } from "./kept.ts";
 import { isOfTurn } from "./moments.ts";

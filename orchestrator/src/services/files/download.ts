@@ -26,7 +26,7 @@ const FRAMED_BY_US = "frame-ancestors 'self'";
 const INERT = `sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; ${FRAMED_BY_US}`;
 
 /** How a browser is told to treat a file. Its contents are never trusted, whoever wrote them. */
-export function headersFor(name: string, download: boolean): Record<string, string> {
+function headersFor(name: string, download: boolean): Record<string, string> {
   const type = mediaTypeOf(name);
   const asItIs = isPassive(type) || type === "image/svg+xml";
   const asText = `${type === "text/html" ? type : "text/plain"}; charset=utf-8`;

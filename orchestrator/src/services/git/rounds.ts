@@ -1,6 +1,7 @@
 import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { inParallel } from "../../base/in-parallel.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import type { Context } from "./context/context.ts";
@@ -27,9 +28,8 @@ export async function recover(context: Context, root: string): Promise<void> {
       await rm(path, { recursive: true, force: true });
     }
   };
-  const limit = pLimit(4);
   const warn = (mirror: string) => (err: unknown) => context.log.warn({ err, mirror }, "Could not recover a mirror");
-  await Promise.all(names.map((name) => limit(recoverOne, name).catch(warn(name))));
+  await inParallel(names, (name) => recoverOne(name).catch(warn(name)));
 }
 
 /** Fetches each repository, repacks it when due, and wakes forgotten pushes. */

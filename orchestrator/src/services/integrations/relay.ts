@@ -1,7 +1,7 @@
 import { RelayedCall, type RelayedTool, readUpTo } from "@deskhand/protocol/link";
 import { createPlaces } from "../../base/bounds.ts";
-import { parseJson } from "../../base/egress/body.ts";
 import { UserError } from "../../base/errors.ts";
+import { parseJson } from "../../base/json.ts";
 import type { Log } from "../../base/log.ts";
 import type { Caller, OutwardHandler } from "../../base/outward.ts";
 import { atMost } from "../../base/patience.ts";

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import type { Actor, integrationApi } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Request } from "../../base/routes/handler.ts";
+import { isSameSecret } from "../../base/vault.ts";
 import type { Store } from "./store.ts";
 import { type IntegrationRow, integrations } from "./tables.ts";
 
@@ -14,7 +14,6 @@ export interface SignIn {
   finish(returned: Request<typeof integrationApi.callback>["query"], by: Actor): Promise<{ row: IntegrationRow }>;
 }
 
-const digest = (text: string) => createHash("sha256").update(text).digest("hex");
 const unknown = () =>
   new UserError("bad_state", "This sign-in has expired or was already used. Begin it again in the project's settings.");
 
@@ -33,7 +32,7 @@ export function createSignIn(db: Db, store: Store): SignIn {
       const [id = ""] = /^\w+/.exec(state) ?? [];
       const [row] = await db.select().from(integrations).where(eq(integrations.id, id));
       const pending = row && store.open(row).pending;
-      if (!row || !pending || digest(pending.state) !== digest(state) || pending.until < Date.now()) throw unknown();
+      if (!row || !pending || !isSameSecret(state, pending.state) || pending.until < Date.now()) throw unknown();
       const target = store.targetOf(row);
       await target.holder.change(async (held) => {
         if (held.pending?.state !== pending.state) throw unknown();

@@ -3,8 +3,8 @@ import { copyFile, link, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Bucket } from "../../base/bucket/bucket.ts";
-import { inParallel } from "../../base/bucket/in-parallel.ts";
-import { codeOf, UserError } from "../../base/errors.ts";
+import { UserError, unlessAbsent } from "../../base/errors.ts";
+import { inParallel } from "../../base/in-parallel.ts";
 import { bucketVideos, diskVideos, VIDEOS_FOLDER } from "./videos.ts";
 
 const FOLDERS = ["files", "checkpoints"];
@@ -19,9 +19,7 @@ export const isInBucket = (path: string): boolean => FOLDERS.includes(path.split
 /** Moves the data folder's stored files, checkpoints and recordings to the bucket. If it is cut off, it can be run again. */
 export async function moveUp(home: string, bucket: Bucket): Promise<void> {
   for (const folder of [...FOLDERS, VIDEOS_FOLDER]) {
-    const names = await readdir(join(home, folder), { recursive: true }).catch((error) =>
-      codeOf(error) === "ENOENT" ? [] : Promise.reject(error),
-    );
+    const names = (await readdir(join(home, folder), { recursive: true }).catch(unlessAbsent)) ?? [];
     const keys = names.map((name) => `${folder}/${name}`).filter((key) => KEY.test(key) || VIDEO_KEY.test(key));
     await inParallel(keys, async (key) => {
       const path = join(home, key);
@@ -78,8 +76,6 @@ export async function copyVideos(home: string, bucket: Bucket | undefined, to: s
     );
   }
 }
-
-const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? undefined : Promise.reject(error));
 
 async function keysIn(bucket: Bucket): Promise<Set<string>> {
   const keys: string[] = [];

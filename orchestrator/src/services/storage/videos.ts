@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import type { Bucket } from "../../base/bucket/bucket.ts";
 import type { Span } from "../../base/bucket/span.ts";
 import { syncFolder, writeWhole } from "../../base/durable.ts";
-import { codeOf } from "../../base/errors.ts";
+import { unlessAbsent } from "../../base/errors.ts";
 
 export const VIDEOS_FOLDER = "recordings";
 
@@ -18,8 +18,6 @@ export interface Videos {
   names(taskId: string): Promise<string[]>;
   tasks(): Promise<string[]>;
 }
-
-const unlessAbsent = (error: unknown) => (codeOf(error) === "ENOENT" ? null : Promise.reject(error));
 
 export function diskVideos(home: string): Videos {
   const root = join(home, VIDEOS_FOLDER);

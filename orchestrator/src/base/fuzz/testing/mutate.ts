@@ -56,7 +56,7 @@ export function damaged(samples: (string | Buffer)[]): fc.Arbitrary<Buffer> {
 }
 
 /** Sound documents with one value replaced, which stay JSON and so reach the checks behind it. */
-export function reshaped(samples: unknown[]): fc.Arbitrary<Buffer> {
+function reshaped(samples: unknown[]): fc.Arbitrary<Buffer> {
   const value = fc.oneof(
     fc.jsonValue({ maxDepth: 2 }),
     fc.constantFrom(undefined, "\0", "\ud800", -1, 2 ** 31, 2 ** 53 - 1, "__proto__"),

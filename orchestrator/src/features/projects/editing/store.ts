@@ -1,8 +1,8 @@
 import type { Actor, Credential } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
-import { inParallel } from "../../../base/bucket/in-parallel.ts";
 import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
 import type { Action } from "../../../base/events/facts.ts";
+import { inParallel } from "../../../base/in-parallel.ts";
 import { lockBoard } from "../../../work/aggregate/lock.ts";
 import { record } from "../../../work/audit/record.ts";
 import { followRename } from "../../../work/board/pin.ts";

@@ -1,8 +1,8 @@
 import { cut } from "@deskhand/protocol";
 import * as z from "zod";
 import { storable } from "../../../base/db/text.ts";
-import { parseJson } from "../../../base/egress/body.ts";
 import { UserError } from "../../../base/errors.ts";
+import { parseJson } from "../../../base/json.ts";
 
 // None of these is 401 or 403, which to Deskhand's own clients mean their own sign-in.
 const statuses = {

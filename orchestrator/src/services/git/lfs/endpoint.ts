@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { shellWord } from "@deskhand/protocol/link";
 import * as z from "zod";
 import type { Context } from "../context/context.ts";
 import { collect, streamGit } from "../core/run.ts";
 import { anonymousUrl } from "../serving/submodule-url.ts";
-import { quote, usernameFor } from "../upstream/access.ts";
+import { usernameFor } from "../upstream/access.ts";
 import type { Remote } from "../upstream/upstream.ts";
 
 export const Action = z.object({ href: z.url(), header: z.record(z.string(), z.string()).nullish() });
@@ -65,7 +66,7 @@ async function loginOf(context: Context, remote: Remote, url: URL): Promise<stri
 function authenticate(context: Context, remote: Remote, operation: Operation): Promise<Action | null> {
   const { url, path } = remote.address;
   const destination = url.startsWith("ssh://") ? /^ssh:\/\/[^/]+/.exec(url)?.[0] : url.slice(0, -path.length - 1);
-  const command = `git-lfs-authenticate ${/^[\w./~-]+$/.test(path) ? path : quote(path)} ${operation}`;
+  const command = `git-lfs-authenticate ${/^[\w./~-]+$/.test(path) ? path : shellWord(path)} ${operation}`;
   return context.upstream.withAccess(remote, async ({ env }) => {
     try {
       const line = `exec ${env.GIT_SSH_COMMAND} -n -- "$0" "$1"`;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import pLimit from "p-limit";
+import { inParallel } from "../../../base/in-parallel.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";
@@ -20,10 +20,9 @@ export async function uploadLargeFiles(context: Context, repository: RepositoryR
   const remote = context.remoteOf(repository);
   const commits = [upstreamRef(repository.baseBranch)];
   const source = { mirror, commits, address: remote.address, remote: async () => remote };
-  const limit = pLimit(4);
   for (let at = 0; at < pointers.length; at += BATCH_SIZE) {
     const transfers = await arrange(context, source, "upload", pointers.slice(at, at + BATCH_SIZE));
-    await Promise.all([...transfers.values()].map((transfer) => limit(transfer)));
+    await inParallel([...transfers.values()], (transfer) => transfer());
   }
 }
 

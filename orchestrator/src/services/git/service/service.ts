@@ -12,6 +12,7 @@ import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import { upstreamRef } from "../core/refs.ts";
 import { branches } from "../core/tables.ts";
+import { LFS_JSON } from "../lfs/client.ts";
 import { createLfsRelay } from "../lfs/relay.ts";
 import { settle } from "../mirror/settle.ts";
 import type { Pusher } from "../pushes/pusher.ts";
@@ -127,7 +128,7 @@ export function createService(context: Context, pusher: Pusher): OutwardHandler<
         // Git shows a plain text answer, and Git LFS a JSON one.
         const isLfs = request.url?.includes("/info/lfs/");
         response.writeHead(err instanceof UserError ? err.status : 500, {
-          "content-type": isLfs ? "application/vnd.git-lfs+json" : "text/plain; charset=utf-8",
+          "content-type": isLfs ? LFS_JSON : "text/plain; charset=utf-8",
           connection: "close",
         });
         response.end(isLfs ? JSON.stringify({ message: messageOf(err) }) : `${messageOf(err)}\n`);

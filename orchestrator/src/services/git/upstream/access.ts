@@ -1,6 +1,7 @@
 import { stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Credential } from "@deskhand/protocol";
+import { shellWord } from "@deskhand/protocol/link";
 import { UserError } from "../../../base/errors.ts";
 import type { Settings } from "../../../base/settings/settings.ts";
 import { GitError, runGit } from "../core/run.ts";
@@ -39,8 +40,6 @@ const LOGIN_VARIABLES = [
 ];
 const TRUST_KEYS = /^http\.(.+\.)?(sslcainfo|sslcapath|sslverify|sslbackend|proxy)$/;
 const LOGIN_KEYS = /^(credential\.|url\.|http\.|core\.sshcommand$)/;
-
-export const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 export function usernameFor(address: RepositoryUrl, credential: Extract<Credential, { kind: "token" }>): string {
   const usual = address.host === "bitbucket.org" ? "x-token-auth" : "x-access-token";
@@ -116,7 +115,7 @@ export async function accessTo(
   const ownSsh = ownLogin && (own.GIT_SSH_COMMAND ?? inherited.findLast(([key]) => key === "core.sshcommand")?.[1]);
   // The server user's SSH configuration can name keys, and hosts to go through.
   const program = confinement ? "ssh -F none" : ownSsh || "ssh";
-  env.GIT_SSH_COMMAND = [program, ...ssh.map((option) => `-o ${quote(option)}`)].join(" ");
+  env.GIT_SSH_COMMAND = [program, ...ssh.map((option) => `-o ${shellWord(option)}`)].join(" ");
 
   if (credential?.kind === "token") {
     env.UPSTREAM_USERNAME = usernameFor(address, credential);
@@ -162,5 +161,5 @@ export async function programFor(path: string, service: "upload-pack" | "receive
   const owner = await stat(path).catch(() => null);
   if (service === "upload-pack" || process.getuid?.() !== 0 || !owner || owner.uid === 0) return `git ${args}`;
   // Root would run that user's hooks, and leave files that they cannot change.
-  return `${quote(process.execPath)} -e ${quote(AS_OWNER)} ${owner.uid} ${owner.gid} ${args}`;
+  return `${shellWord(process.execPath)} -e ${shellWord(AS_OWNER)} ${owner.uid} ${owner.gid} ${args}`;
 }

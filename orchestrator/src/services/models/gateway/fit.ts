@@ -1,6 +1,6 @@
 import type { ModelLimits } from "@deskhand/protocol";
 import { LRUCache } from "lru-cache";
-import { parseJson } from "../../../base/egress/body.ts";
+import { parseJson } from "../../../base/json.ts";
 import { at, isObject, listOf } from "../wire/json.ts";
 import { findPictures, type Picture } from "./images.ts";
 import { type Inference, LITE_HEADER } from "./request.ts";

@@ -2,8 +2,8 @@ import type { IncomingMessage } from "node:http";
 import type { ModelFormat } from "@deskhand/protocol";
 import { readUpTo } from "@deskhand/protocol/link";
 import * as z from "zod";
-import { parseJson } from "../../../base/egress/body.ts";
 import { UserError } from "../../../base/errors.ts";
+import { parseJson } from "../../../base/json.ts";
 import { at, isObject, listOf, plainKey } from "../wire/json.ts";
 import { findRoute, geminiPath, ROUTE_NAMES } from "../wire/routes.ts";
 

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { authorityOf, type Destination, readAuthority } from "../../../base/egress/address.ts";
+import { authorityOf, type Destination, isListed, readAuthority } from "../../../base/egress/address.ts";
 
 /** The private addresses that are not out of bounds. Neither list allows anything by itself. */
 export interface Rules {
@@ -15,7 +15,7 @@ export interface HostEntry {
   wildcard: boolean;
 }
 
-export const isWebPort = (port: number): boolean => port === 80 || port === 443;
+const isWebPort = (port: number): boolean => port === 80 || port === 443;
 
 /** A destination as a person would write it in a list of hosts. */
 export function labelOf({ host, port }: Destination): string {
@@ -45,26 +45,18 @@ export function covers(entry: string, destination: Destination, portIsImplied: b
 
 /** Whether an entry that names no port allows this one. */
 export function isUsualPort(rules: Rules, destination: Destination): boolean {
-  return isWebPort(destination.port) || listsPrivate(rules, destination);
+  return isWebPort(destination.port) || isListed(rules.privateHosts, destination);
 }
 
-export function isRegistry({ registries }: Rules, destination: Destination): boolean {
-  return registries.some((registry) => same(registry, destination));
+export function isRegistry({ registries }: Rules, { host, port }: Destination): boolean {
+  return registries.some((registry) => registry.host === host && registry.port === port);
 }
 
 /** Whether an allowed destination may be reached at `address`, which is not public. */
 export function mayBePrivate(rules: Rules, destination: Destination, address: string): boolean {
   return (
     isRegistry(rules, destination) ||
-    listsPrivate(rules, destination) ||
-    listsPrivate(rules, { host: readAuthority(address)?.host ?? address, port: destination.port })
+    isListed(rules.privateHosts, destination) ||
+    isListed(rules.privateHosts, { host: readAuthority(address)?.host ?? address, port: destination.port })
   );
-}
-
-function listsPrivate({ privateHosts }: Rules, destination: Destination): boolean {
-  return privateHosts.some((entry) => same(readAuthority(entry), destination));
-}
-
-function same(listed: Partial<Destination> | undefined, { host, port }: Destination): boolean {
-  return listed?.host === host && listed.port === port;
 }

@@ -1,7 +1,7 @@
 import { readUpTo } from "@deskhand/protocol/link";
-import { parseJson } from "../../../../base/egress/body.ts";
 import { describeFault, type Send } from "../../../../base/egress/client.ts";
 import { UserError } from "../../../../base/errors.ts";
+import { parseJson } from "../../../../base/json.ts";
 import { maskKey } from "./complaint.ts";
 import { type Credentials, secretsOf } from "./credentials.ts";
 import type { Kind } from "./kinds.ts";

@@ -1,6 +1,6 @@
 import { createMasker, type Masker } from "@deskhand/protocol/link";
 import * as z from "zod";
-import { parseJson } from "../../../../base/egress/body.ts";
+import { parseJson } from "../../../../base/json.ts";
 
 const MASK = "[key]";
 

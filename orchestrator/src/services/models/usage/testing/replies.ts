@@ -10,7 +10,7 @@ export interface Sample {
   tokens: Tokens;
 }
 
-export const SAID = "Twenty characters, é";
+const SAID = "Twenty characters, é";
 export const sse = (events: Sample["events"]) =>
   events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\r\n\r\n`).join("");
 
