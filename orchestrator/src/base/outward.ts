@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
+import { UserError } from "./errors.ts";
 
 /** Who is asking. It comes from the link, never from the request. */
 export interface Caller {
@@ -26,4 +27,10 @@ export const idOf = (caller: Caller | ProjectCaller): string => ("taskId" in cal
 export interface OutwardHandler<Who = Caller> {
   request(caller: Who, request: IncomingMessage, response: ServerResponse): Promise<void>;
   connect?(caller: Who, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
+}
+
+/** A page in the sandbox's browser can reach these ports too, and a POST of its always says where it is from. */
+export function refusePages({ method, headers }: IncomingMessage): void {
+  if (method === "POST" && headers.origin === undefined) return;
+  throw new UserError("wrong_origin", "Pages may not use this.", { status: 403 });
 }

@@ -22,5 +22,5 @@ export function checkInput<T>(schema: z.ZodType<T>, value: unknown): T {
   return parsed.data;
 }
 
-/** For a socket's message. */
+/** For a socket's message, or the body of a sandbox's request. */
 export const readInput = <T>(schema: z.ZodType<T>, message: Buffer): T => checkInput(schema, readJson(message));

@@ -12,8 +12,9 @@ import {
 } from "@deskhand/protocol/link";
 import * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
-import { invalidInput, notFound, UserError } from "../../base/errors.ts";
-import type { Caller, OutwardHandler } from "../../base/outward.ts";
+import { invalidInput, notFound } from "../../base/errors.ts";
+import { type Caller, type OutwardHandler, refusePages } from "../../base/outward.ts";
+import { readInput } from "../../base/routes/input.ts";
 import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import type { Grants } from "./grants.ts";
 import { knownTo, saveFromSandbox } from "./outputs.ts";
@@ -75,7 +76,7 @@ export function createFileService(db: Db, stored: StoredFiles, grants: Grants): 
       return { bytes: writeBundle(stored.items(row, readNewPath(path), granted ? undefined : seenBy(caller.taskId))) };
     },
     async known(caller, _query, request) {
-      const asked = KnownRequest.parse(JSON.parse((await readAll(request, MAX_LINE_BYTES)).toString()));
+      const asked = readInput(KnownRequest, await readAll(request, MAX_LINE_BYTES));
       return { json: await knownTo(db, caller, asked) };
     },
     async save(caller, query, request) {
@@ -97,8 +98,7 @@ export function createFileService(db: Db, stored: StoredFiles, grants: Grants): 
       const { pathname, searchParams } = new URL(request.url ?? "/", "http://files");
       const answerer = request.method === "POST" ? byPath.get(pathname) : undefined;
       if (!answerer) throw notFound("route", pathname);
-      // A page in the sandbox's browser can reach this port too, and always says where it is from.
-      if (request.headers.origin) throw new UserError("wrong_origin", "Pages may not use this.", { status: 403 });
+      refusePages(request);
       await assertCurrent(db, caller);
       const answer = await answerer(caller, Object.fromEntries(searchParams), request).catch((error) => {
         throw invalidInput(error);

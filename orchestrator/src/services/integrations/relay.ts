@@ -3,7 +3,7 @@ import { createPlaces } from "../../base/bounds.ts";
 import { UserError } from "../../base/errors.ts";
 import { parseJson } from "../../base/json.ts";
 import type { Log } from "../../base/log.ts";
-import type { Caller, OutwardHandler } from "../../base/outward.ts";
+import { type Caller, type OutwardHandler, refusePages } from "../../base/outward.ts";
 import { atMost } from "../../base/patience.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import { isSignedOut } from "./held.ts";
@@ -80,10 +80,7 @@ export function createRelay(store: Store, { reporter, log }: { reporter: Pick<Re
     known: async (projectId) => (await store.all(projectId)).flatMap(relayed),
 
     async request(caller, request, response) {
-      // A page in the sandbox's browser can reach this port too. It cannot hide its origin.
-      if (request.method !== "POST" || request.headers.origin !== undefined) {
-        throw new UserError("bad_request", "This is Deskhand's relay for the agent's tools.", { status: 403 });
-      }
+      refusePages(request);
       const release = takePlace(caller.taskId);
       if (!release) throw new UserError("busy", `A task may make ${MAX_CALLS} such calls at once.`, { status: 429 });
       const gone = new AbortController();

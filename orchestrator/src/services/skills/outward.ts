@@ -4,7 +4,8 @@ import { eq } from "drizzle-orm";
 import { createPlaces } from "../../base/bounds.ts";
 import type { Db } from "../../base/db/db.ts";
 import { invalidInput, notFound, UserError } from "../../base/errors.ts";
-import type { Caller, OutwardHandler } from "../../base/outward.ts";
+import { type Caller, type OutwardHandler, refusePages } from "../../base/outward.ts";
+import { readJson } from "../../base/routes/input.ts";
 import type { Vault } from "../../base/vault.ts";
 import { assertCurrent } from "../../work/aggregate/epoch.ts";
 import type { Link } from "../../work/sandboxes/link.ts";
@@ -62,10 +63,7 @@ export function createSkillService({ db, vault, linkOf }: Dependencies): Outward
 
   return {
     async request(caller, request, response) {
-      // A page in the sandbox's browser can reach this port too, and a POST of its always says where it is from.
-      if (request.method !== "POST" || request.headers.origin) {
-        throw new UserError("wrong_origin", "Pages may not use this.", { status: 403 });
-      }
+      refusePages(request);
       const release = takePlace(caller.taskId);
       if (!release) throw new UserError("busy", `At most ${MAX_AT_ONCE} skill calls run at once.`, { status: 429 });
       try {
@@ -80,12 +78,4 @@ export function createSkillService({ db, vault, linkOf }: Dependencies): Outward
       }
     },
   };
-}
-
-function readJson(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    throw new UserError("bad_request", "The request is not JSON.");
-  }
 }

@@ -17,6 +17,7 @@ test("a sandbox gives up only its own held requests to the hosts that it names, 
   const fromPage = { method: "POST", headers: { origin: "http://localhost:3000" } };
   expect(await first.ask(STOP_WAITING, fromPage, body)).toMatchObject({ status: 403 });
   expect(await first.ask(STOP_WAITING, { method: "POST" }, "{}")).toMatchObject({ status: 400 });
+  expect(await first.ask(STOP_WAITING, { method: "POST" }, "{")).toMatchObject({ status: 400 });
   expect((await first.ask(STOP_WAITING, { method: "POST" }, body)).body).toBe('{"hosts":["fonts.example"]}');
   expect(await font).toMatchObject({ status: 403, reason: expect.stringContaining("nobody has allowed it yet") });
   await expect.poll(first.pending).toEqual(["docs.example", "fonts.example (given up)"]);
