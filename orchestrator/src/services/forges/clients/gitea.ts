@@ -1,6 +1,6 @@
 import type { Check } from "@deskhand/protocol";
 import type * as z from "zod";
-import { type CreateClient, type Discussion, type Person, type Pull, webUrl } from "./client.ts";
+import { type CreateClient, type Discussion, type Person, type Pull, unread, webUrl } from "./client.ts";
 import { ForgeError, instead } from "./errors.ts";
 import { createActivity } from "./gitea-activity.ts";
 import * as shapes from "./gitea-shapes.ts";
@@ -127,16 +127,18 @@ export const createClient: CreateClient = ({ url, token }, transport) => {
 
     pull: async (path, number) => toPull(await get(`${repo(path)}/pulls/${number}`, shapes.Pull)),
 
-    async checks(path, { head }) {
+    async checks(path, pull) {
+      const { head } = pull;
       const statuses = shapes.Combined.transform(({ statuses }) => statuses);
-      const { items } = await pages(`${repo(path)}/commits/${encodeURIComponent(head)}/status`, statuses);
-      return items.map(({ context, status, description, target_url }) => ({
+      const { items, more } = await pages(`${repo(path)}/commits/${encodeURIComponent(head)}/status`, statuses);
+      const found = items.map(({ context, status, description, target_url }) => ({
         name: context,
         state: states[status] ?? "pending",
         summary: description,
         url: webUrl(target_url, url),
         log: () => jobLog(path, head, target_url).catch(instead(null, "missing", "forbidden", "invalid")),
       }));
+      return more ? [...found, unread(pull)] : found;
     },
 
     async discussion(path, number) {
