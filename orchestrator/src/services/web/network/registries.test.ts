@@ -142,6 +142,17 @@ test("the mirrors of Go, Cargo, Maven and conda are found as people save them, w
   expect(hosts).toEqual(new Set([cargoHost, ...names.map((name) => `${name}.corp:443`)]));
 });
 
+test("a token in a mirror's path is withheld, and the names beside it are not", async () => {
+  const names = "api/pypi/python3-packages_2027/CompanyPackages2027/20270101T000000Z";
+  const { found, hosts } = await machine(() => ({}), [], {
+    PIP_INDEX_URL: `https://pip.corp/aB3dSECRETkL9mN0/${names}/`,
+    GOPROXY: "https://go.corp/auth/0f8fad5b-d9cb-469f-a165-70867728950e/go",
+  });
+  expect(found.pip?.PIP_INDEX_URL).toBe(`https://pip.corp/token-withheld-by-deskhand/${names}/`);
+  expect(found.variables).toEqual({ GOPROXY: "https://go.corp/auth/token-withheld-by-deskhand/go" });
+  expect(hosts).toEqual(new Set(["pip.corp:443", "go.corp:443"]));
+});
+
 test("settings that cannot be parsed name no mirror", async () => {
   const broken = [".config/go/env", ".cargo/config.toml", ".m2/settings.xml", ".condarc"].map((path) => [
     path,

@@ -33,9 +33,22 @@ export interface ToolRegistry {
   askOnward?(url: string, asking: Asking): Promise<string[]>;
 }
 
+/**
+ * A UUID, or a run of 16 letters and digits in which a digit comes before a letter, as none does in `Packages2027`.
+ * The time that names a snapshot of Debian is no token.
+ */
+const TOKEN = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$|(?<![a-z\d])(?!\d{8}T\d{6}Z)(?=[a-z\d]{16})[a-z\d]*\d[a-z]/i;
+
+/**
+ * Some private registries take their token in the path. Such an address is kept without it, as one with a password is:
+ * to drop it would send the tool to the public registry, where anyone can publish under a private package's name.
+ */
 export function withoutCredentials(text: unknown): string | null {
   const url = typeof text === "string" ? URL.parse(text) : null;
-  return url && /^https?:$/.test(url.protocol) ? url.origin + url.pathname : null;
+  if (!url || !/^https?:$/.test(url.protocol)) return null;
+  return (
+    url.origin + url.pathname.replace(/[^/]+/g, (step) => (TOKEN.test(step) ? "token-withheld-by-deskhand" : step))
+  );
 }
 
 /** The settings that a tool cannot parse are none. */
