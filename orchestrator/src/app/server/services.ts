@@ -50,7 +50,7 @@ export async function createServices(ground: Ground) {
   add({
     outward: { git: git.outward },
     outwardForProjects: { git: git.outward },
-    jobs: [git.rounds],
+    jobs: git.jobs,
     start: git.start,
     close: git.close,
   });

@@ -12,7 +12,7 @@ const wakesOn = (change) => change.type === "task" && change.taskId;
 test("a key is worked on by one run at a time, and a wake-up during a run is not lost", async () => {
   const runs = [];
   const run = (key) => new Promise((finish) => runs.push({ key, finish }));
-  onTestFinished(await runJobs(rig, { name: "keyed", wakesOn, run }));
+  onTestFinished((await runJobs(rig, { name: "keyed", wakesOn, run })).close);
   const wake = (taskId) => rig.bus.publish({ type: "task", taskId });
   const keys = () => runs.map(({ key }) => key);
 
@@ -32,7 +32,7 @@ test("a job runs again when it fails, when it asks to, and on its schedule, and 
     run: async () => answer(++counts[name]),
   });
   const failOnce = (count) => (count === 1 ? Promise.reject(new Error("Not yet")) : undefined);
-  const stop = await runJobs(
+  const { close: stop } = await runJobs(
     rig,
     job("hourly", { everyMs: 3_600_000 }),
     job("failing", { atStart: true }, failOnce),

@@ -194,6 +194,7 @@ test("a server that is killed before the rebase, or before it is served, finishe
   const quiet = world.log.child({}, { level: "silent" });
   await createChanges({ ...low.options, log: quiet, git: { ...world.git, publish: killed } }).restackDue();
   await world.git.start();
+  for (const job of world.git.jobs) if (job.atStart) await job.run("");
   await high.changes.restackDue();
   await high.pushed();
   expect(await project.upstream("app", `git log --format=%s ${high.task.branch}`)).toBe("high\nDo the work\nStart");

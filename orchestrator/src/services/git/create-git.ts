@@ -7,6 +7,7 @@ import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { systemNetwork } from "../../base/egress/network.ts";
 import type { Bus } from "../../base/events/bus.ts";
+import type { Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
 import { atMost } from "../../base/patience.ts";
 import type { Settings } from "../../base/settings/settings.ts";
@@ -41,6 +42,7 @@ export interface GitDependencies {
   db: Db;
   bus: Bus;
   log: Log;
+  jobs: Pick<Jobs, "wake">;
   vault: Vault;
   settings: Pick<Settings, "home" | "fetchSeconds" | "privateHosts" | "proxy">;
   reporter: Reporter;
@@ -57,9 +59,11 @@ export interface GitDependencies {
 /** A task starts from what the mirror has rather than wait longer. The fetch goes on. */
 const PATIENCE_MS = 20_000;
 const PATIENCE_WHEN_FAILING_MS = 5000;
+const RETRY_DELAYS_MS = [1000, 3000, 10_000, 30_000];
 
 export function createGit(dependencies: GitDependencies): Git {
-  const { db, log, vault, settings, env = process.env } = dependencies;
+  const { db, log, jobs, vault, settings, env = process.env, retryDelaysMs = RETRY_DELAYS_MS } = dependencies;
+  const everyMs = settings.fetchSeconds * 1000;
   const root = join(settings.home, "mirrors");
   const scratch = join(root, ".tmp");
   const mirrors = new Map<string, Mirror>();
@@ -109,7 +113,7 @@ export function createGit(dependencies: GitDependencies): Git {
       running.add(watched);
     },
   };
-  const pusher = createPusher(context, dependencies.retryDelaysMs ?? [1000, 3000, 10_000, 30_000]);
+  const pusher = createPusher(context, { jobs, everyMs, retryDelaysMs });
   const fetcher = createFetcher(context, async (repository) => {
     // Upstream answers again, so what was given up for its silence can go.
     await pusher.retry(and(eq(branches.repositoryId, repository.id), eq(branches.unreachable, true)));
@@ -195,11 +199,10 @@ export function createGit(dependencies: GitDependencies): Git {
         "taskId" in which ? eq(branches.taskId, which.taskId) : eq(branches.repositoryId, which.repositoryId),
       ),
 
-    rounds: keepFresh(context, fetcher, pusher, settings.fetchSeconds * 1000),
+    jobs: [keepFresh(context, fetcher, everyMs), pusher.sweep],
     async start() {
       await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
       await recover(context, root);
-      await pusher.sweep();
     },
     async close() {
       closer.abort();

@@ -195,6 +195,7 @@ test("upstream's refusal reaches the agent, but not for ever", async ({ rig }) =
 
 test("retries end during an outage, and begin again when upstream answers", async ({ rig }) => {
   const { upstream, host, task, clone } = await begin(rig);
+  await rig.restart();
   host.isDown = true;
   host.requests.length = 0;
   const commit = await clone.commit({ a: "a" });

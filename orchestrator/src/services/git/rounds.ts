@@ -10,7 +10,6 @@ import { KEPT_SPECS_REF, workRef } from "./core/refs.ts";
 import type { Fetcher } from "./mirror/fetcher.ts";
 import { settle } from "./mirror/settle.ts";
 import { clearLeftovers, repack } from "./mirror/upkeep.ts";
-import type { Pusher } from "./pushes/pusher.ts";
 
 /** Finishes or removes what a killed orchestrator left in the mirrors. One bad mirror does not stop the others. */
 export async function recover(context: Context, root: string): Promise<void> {
@@ -32,8 +31,8 @@ export async function recover(context: Context, root: string): Promise<void> {
   await inParallel(names, (name) => recoverOne(name).catch(warn(name)));
 }
 
-/** Fetches each repository, repacks it when due, and wakes forgotten pushes. */
-export function keepFresh(context: Context, fetcher: Fetcher, pusher: Pusher, everyMs: number): Job {
+/** Fetches each repository, and repacks it when due. */
+export function keepFresh(context: Context, fetcher: Fetcher, everyMs: number): Job {
   const fetching = pLimit(4);
   const packing = pLimit(1);
   const toFetch = new Set<string>();
@@ -47,7 +46,6 @@ export function keepFresh(context: Context, fetcher: Fetcher, pusher: Pusher, ev
     );
   };
   const round = async () => {
-    await pusher.sweep();
     for (const { id } of await context.db.select({ id: repositories.id }).from(repositories)) {
       once(toFetch, id, "fetch", () => fetching(() => fetcher.fetch(id, Date.now() - everyMs / 2)));
       once(toPack, id, "repack", () => packing(() => repack(context, context.mirror(id))));

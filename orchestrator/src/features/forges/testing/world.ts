@@ -75,6 +75,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
   };
   const git = createGit({
     ...common,
+    jobs: { wake() {} },
     env: { HOME: folder, GIT_CONFIG_NOSYSTEM: "1" },
     credentialFor: (address) => server.forges.credentialFor(address),
   });
@@ -181,7 +182,7 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
     async restart() {
       await stop();
       server = await launch();
-      stopJobs = await runJobs(rig, server.pulls.polling);
+      stopJobs = (await runJobs(rig, server.pulls.polling)).close;
     },
     async close() {
       await stop();

@@ -61,6 +61,7 @@ async function makeWorld() {
   shared.bus.subscribe((change) => published.push(change));
   const mirrors = createGit({
     ...shared,
+    jobs: { wake() {} },
     log: createLog("silent"),
     reporter: { notice: async () => {}, tellAgent: async () => {} },
     author: async () => ({ name: "Deskhand", email: "deskhand@example.test" }),

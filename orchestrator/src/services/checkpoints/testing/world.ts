@@ -64,7 +64,17 @@ export async function createWorld({
   };
   const vault = createVault(randomBytes(32));
   const env = { PATH: process.env.PATH, HOME: folder };
-  const git = createGit({ db, bus, log, vault, settings, reporter, env, author: async () => author });
+  const git = createGit({
+    db,
+    bus,
+    log,
+    jobs: { wake() {} },
+    vault,
+    settings,
+    reporter,
+    env,
+    author: async () => author,
+  });
   await git.start();
   const checkpoints = createCheckpoints({
     db,

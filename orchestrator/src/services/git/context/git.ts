@@ -88,8 +88,9 @@ export interface Git {
   pushesOf(taskIds: string[]): Promise<Map<string, Push[]>>;
   retryPushes(which: { taskId: string } | { repositoryId: string }): Promise<void>;
 
-  /** Clears what a killed orchestrator left, then fetches and pushes in the background. */
+  /** Clears what a killed orchestrator left. */
   start(): Promise<void>;
-  rounds: Job;
+  /** Fetching, repacking and pushing. */
+  jobs: Job[];
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { and, eq, isNotNull, type SQL } from "drizzle-orm";
 import { messageOf, UserError } from "../../../base/errors.ts";
+import type { Job, Jobs } from "../../../base/jobs/jobs.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import { asPinned, type TaskRepository } from "../../../work/tasks/repositories.ts";
 import type { Context } from "../context/context.ts";
@@ -16,15 +17,23 @@ import { deliverSpecs } from "./specs.ts";
 /** Takes pending pushes upstream. The rows are the truth; a wake-up that is lost only delays them until a sweep. */
 export interface Pusher {
   wake(repositoryId: string): void;
-  sweep(): Promise<void>;
+  /** Wakes the pushes that are due, and runs again when the next one is. */
+  sweep: Job;
   /** Makes the matching pushes that are not yet upstream pending again. */
   retry(which: SQL | undefined): Promise<void>;
 }
 
-export function createPusher(context: Context, retryDelaysMs: number[]): Pusher {
+const isPending = eq(branches.state, "pending");
+
+interface Timing {
+  jobs: Pick<Jobs, "wake">;
+  everyMs: number;
+  retryDelaysMs: number[];
+}
+
+export function createPusher(context: Context, { jobs, everyMs, retryDelaysMs }: Timing): Pusher {
   const { db, bus, reporter, closing } = context;
   const queued = new Set<string>();
-  const timers = new Map<string, NodeJS.Timeout>();
 
   function wake(id: string): void {
     if (queued.has(id) || closing.aborted) return;
@@ -36,24 +45,30 @@ export function createPusher(context: Context, retryDelaysMs: number[]): Pusher 
     context.background("push", turn);
   }
 
-  const pendingIn = (id: string) =>
-    db
-      .select()
-      .from(branches)
-      .where(and(eq(branches.repositoryId, id), eq(branches.state, "pending")));
+  const sweep: Job = {
+    name: "pushes",
+    everyMs,
+    atStart: true,
+    async run() {
+      const waits: number[] = [];
+      for (const { repositoryId, retryAt } of await db.select().from(branches).where(isPending)) {
+        const wait = (retryAt?.getTime() ?? 0) - Date.now();
+        if (wait > 0) waits.push(wait);
+        else wake(repositoryId);
+      }
+      return waits.length > 0 ? Math.min(...waits) : undefined;
+    },
+  };
 
   async function drain(id: string): Promise<void> {
-    for (const key of await pendingIn(id)) {
+    const isHere = and(eq(branches.repositoryId, id), isPending);
+    for (const key of await db.select().from(branches).where(isHere)) {
       // Read again each time: the last push may have taken long.
       const [repository, row] = await Promise.all([findRepository(context, id), findBranch(db, key)]);
       if (!repository || closing.aborted) return;
       if (row?.state !== "pending" || !row.commit || (row.retryAt && row.retryAt > new Date())) continue;
       await attempt(await asPinned(db, row.taskId, repository), row, row.commit);
     }
-    clearTimeout(timers.get(id));
-    timers.delete(id);
-    const due = (await pendingIn(id)).flatMap(({ retryAt }) => retryAt?.getTime() ?? []);
-    if (due.length > 0) timers.set(id, setTimeout(wake, Math.max(1, Math.min(...due) - Date.now()), id).unref());
   }
 
   async function attempt(repository: TaskRepository, row: BranchRow, commit: string): Promise<void> {
@@ -74,6 +89,7 @@ export function createPusher(context: Context, retryDelaysMs: number[]): Pusher 
       .update(branches)
       .set(outcome.change)
       .where(and(isBranch(row), eq(branches.commit, commit)));
+    if (outcome.change.retryAt) jobs.wake(sweep);
     if (!failure || failure.kind === "needs_credential") await recordProblem(context, repository, null);
     bus.publish({ type: "task", taskId: row.taskId });
     await settle(context, repository);
@@ -91,13 +107,7 @@ export function createPusher(context: Context, retryDelaysMs: number[]): Pusher 
 
   return {
     wake,
-    async sweep() {
-      const rows = await db
-        .selectDistinct({ id: branches.repositoryId })
-        .from(branches)
-        .where(eq(branches.state, "pending"));
-      for (const { id } of rows) wake(id);
-    },
+    sweep,
     async retry(which) {
       const rows = await db
         .update(branches)

@@ -10,6 +10,7 @@ import { eq } from "drizzle-orm";
 import type { Db } from "../../../base/db/db.ts";
 import { type Change, createBus } from "../../../base/events/bus.ts";
 import { newId } from "../../../base/ids.ts";
+import type { Jobs } from "../../../base/jobs/jobs.ts";
 import { runJobs } from "../../../base/jobs/testing/run.ts";
 import { createLog } from "../../../base/log.ts";
 import { createVault } from "../../../base/vault.ts";
@@ -43,11 +44,14 @@ export async function createRig(db: Db) {
   };
   /** What the server around git would say. Change it as the test runs. */
   const around = { isTeam: false, forgeToken: undefined as string | undefined };
+  /** They run only after a restart, since few tests need them. */
+  let jobs: Jobs | undefined;
   const launch = ({ privateHosts = [] as string[], fetchSeconds = 3600, retryDelaysMs = [10, 10] } = {}) =>
     createGit({
       db,
       bus,
       vault,
+      jobs: { wake: (job) => jobs?.wake(job) },
       log: createLog("warn"),
       settings: { home, fetchSeconds, privateHosts, proxy: { http: undefined, https: undefined, none: undefined } },
       reporter: {
@@ -60,7 +64,6 @@ export async function createRig(db: Db) {
       isTeam: () => around.isTeam,
       credentialFor: () => (around.forgeToken ? { kind: "token", token: around.forgeToken } : undefined),
     });
-  let stopJobs = async () => {};
   let git = launch();
   await git.start();
   const projectId = newId();
@@ -174,15 +177,15 @@ export async function createRig(db: Db) {
     },
     /** Stops the orchestrator's git, runs `meanwhile`, and starts another on the same data. */
     async restart(options: Parameters<typeof launch>[0] = {}, meanwhile?: () => Promise<unknown>) {
-      await stopJobs();
+      await jobs?.close();
       await git.close();
       await meanwhile?.();
       git = launch(options);
       await git.start();
-      stopJobs = options.fetchSeconds ? await runJobs({ db, bus }, git.rounds) : async () => {};
+      jobs = await runJobs({ db, bus }, ...git.jobs);
     },
     async close() {
-      await stopJobs();
+      await jobs?.close();
       await git.close();
       for (const cleanup of cleanups) await cleanup();
       await db.delete(projects).where(eq(projects.id, projectId));

@@ -33,7 +33,7 @@ const common = { ...rig, vault, log, settings: { proxy: noProxy }, reporter: cre
 const providers = createProviders(common);
 const budgets = createBudgets(common);
 const prices = createPrices(db, rig.bus, providers);
-afterAll(await runJobs(rig, budgets.release));
+afterAll((await runJobs(rig, budgets.release)).close);
 
 /** 1,120 tokens. */
 const anthropic = samples[0] as Sample;
