@@ -1,17 +1,19 @@
-import { cp, readdir, rename } from "node:fs/promises";
+import { cp, readdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { allOf } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
-import { run } from "../programs/command.ts";
+import { run, toolEnvironment } from "../programs/command.ts";
 import { type Report, step } from "../programs/progress.ts";
 import { hasApt, installPackages } from "../programs/system-packages.ts";
+import { inspectEngine } from "../runtime/docker/engine-info.ts";
 import type { Engine } from "./engine.ts";
+import { accessFor, readMachineAccess } from "./image-access.ts";
 import { type Bootstrap, bootstrapPrograms, bootstrapSystem, missingBootstrapPackages } from "./image-bootstrap.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import type { BasePlan } from "./image-plan.ts";
 
-/** What `system/Dockerfile` starts from. */
-const DEBIAN_IMAGE = "debian:trixie-slim";
+/** What the Dockerfiles of `system` and `programs` start from. */
+export const REGISTRY_IMAGES = { system: "debian:trixie-slim", programs: "mambaorg/micromamba:2-debian12-slim" };
 
 export interface BaseBuild extends Bootstrap {
   engine: Engine;
@@ -27,8 +29,7 @@ export async function buildBase(build: BaseBuild): Promise<void> {
 
   const stage = (name: "system" | "programs", note: Report): Promise<void> => {
     const tag = plan[name];
-    if (fromRegistry)
-      return images.build({ tag, context: archive(join(recipe, name)), online: true, onProgress: note });
+    if (fromRegistry) return buildFromRegistry(build, name, note);
     return name === "system" ? bootstrapSystem(build, tag, note) : bootstrapPrograms(build, tag);
   };
 
@@ -48,16 +49,31 @@ export async function buildBase(build: BaseBuild): Promise<void> {
   });
 }
 
+async function buildFromRegistry(build: BaseBuild, name: "system" | "programs", onProgress: Report): Promise<void> {
+  const { engine, images, plan, recipe, cache } = build;
+  const [machine, info] = await Promise.all([readMachineAccess(engine.host, toolEnvironment()), inspectEngine(engine)]);
+  const { files, ...access } = accessFor(machine, info)[name];
+  await withWorkFolder(cache, name, async (context) => {
+    await cp(join(recipe, name), context, { recursive: true });
+    for (const [file, text] of Object.entries(files)) await writeFile(join(context, file), text, { mode: 0o600 });
+    try {
+      await images.build({ tag: plan[name], context: archive(context), ...access, onProgress });
+    } finally {
+      if (name === "programs") await images.discard("deskhand.scratch");
+    }
+  });
+}
+
 /** Returns whether to build from a registry's images. If not, it readies this host to do the work. */
 async function chooseWay({ engine, images, plan, report }: BaseBuild): Promise<boolean> {
   const refusal = engine.isPrivate
     ? "the private engine has no network"
-    : await step(report, "Looking for a container registry", () => images.tryPull(DEBIAN_IMAGE));
+    : await step(report, "Looking for a container registry", () => images.tryPull(Object.values(REGISTRY_IMAGES)));
   if (refusal === null) return true;
   if (!hasApt() || plan.architecture !== (process.arch === "x64" ? "amd64" : process.arch)) {
     throw new UserError(
       "registry_unreachable",
-      `The engine cannot pull ${DEBIAN_IMAGE} (${refusal}). Give it a registry, or run Deskhand on Debian or Ubuntu, where it needs none.`,
+      `The engine cannot pull ${Object.values(REGISTRY_IMAGES).join(" and ")} (${refusal}). Give it a registry, or run Deskhand on Debian or Ubuntu, where it needs none.`,
     );
   }
   await installPackages(missingBootstrapPackages(), report);

@@ -4,10 +4,12 @@ import { connect, type EngineAddress } from "./client.ts";
 export const EngineInfo = z
   .object({
     ID: z.string(),
+    Name: z.string(),
     ServerVersion: z.string(),
     KernelVersion: z.string(),
     Architecture: z.string(),
     DockerRootDir: z.string(),
+    DriverStatus: z.array(z.array(z.string())).nullish(),
     CpuCfsQuota: z.boolean(),
     MemoryLimit: z.boolean(),
     PidsLimit: z.boolean(),
@@ -19,11 +21,14 @@ export const EngineInfo = z
   })
   .transform((info) => ({
     id: info.ID,
+    /** Its machine's host name. */
+    name: info.Name,
     version: info.ServerVersion,
     kernel: info.KernelVersion,
     /** In Debian's words. */
     architecture: { x86_64: "amd64", aarch64: "arm64" }[info.Architecture] ?? info.Architecture,
     folder: info.DockerRootDir,
+    hasContainerdStore: !!info.DriverStatus?.flat().includes("io.containerd.snapshotter.v1"),
     /** A rootless engine has only the controllers that were delegated to its user. */
     canLimit: { CPU: info.CpuCfsQuota, memory: info.MemoryLimit, processes: info.PidsLimit },
     cpus: info.NCPU,
