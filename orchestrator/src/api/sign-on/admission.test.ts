@@ -1,3 +1,4 @@
+import { PersonName } from "@deskhand/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { profileOf, whyNotAdmitted } from "./admission.ts";
@@ -54,6 +55,17 @@ test("groups are found by a path or by a name with dots, and a name never holds 
   const groupsAt = (claim: string) => profileOf(claims, {}, claim).groups;
   expect(["https://acme.test/g", "realm.roles", "none.at.all"].map(groupsAt)).toEqual([["a"], ["b"], []]);
   expect(profileOf(claims, {}, "groups").name).toBe("ada");
+});
+
+test("whatever the provider calls someone, their name here is one that a person may have", () => {
+  const nameOf = (name: string) => profileOf({ ...known, name }, {}, "groups").name;
+  fc.assert(
+    fc.property(fc.string({ unit: "binary", maxLength: 300, size: "max" }), (given) => {
+      expect(PersonName.parse(`${nameOf(given)} 12`)).toBe(`${nameOf(given)} 12`);
+    }),
+    runs,
+  );
+  expect(["a".repeat(200), "<>"].map(nameOf)).toEqual(["a".repeat(90), "Someone"]);
 });
 
 test("a sign-in never ends at another site", () => {

@@ -4,7 +4,8 @@ import { ANY_DOMAIN, type GroupRule } from "@deskhand/protocol";
 export interface Profile {
   issuer: string;
   subject: string;
-  name: string | undefined;
+  /** Fit to be a person's here, with room for a number after it. */
+  name: string;
   email: string | undefined;
   verified: boolean;
   groups: string[];
@@ -18,6 +19,17 @@ const textOf = (value: unknown) => (typeof value === "string" && value.trim()) |
 const claimAt = (claims: Claims, name: string): unknown =>
   claims[name] ?? name.split(".").reduce<unknown>((found, key) => (found as Claims | undefined)?.[key], claims);
 
+/** A name is shown to onlookers, who must not learn an address. */
+function nameFrom(given = ""): string {
+  const plain = given.replace(/@.*|[\p{C}<>]/gsu, "").trim();
+  return (
+    plain
+      .slice(0, 90)
+      .replace(/\p{Cs}$/u, "")
+      .trimEnd() || "Someone"
+  );
+}
+
 export function profileOf(token: Claims & { iss: string; sub: string }, more: Claims, groupsClaim: string): Profile {
   const all = { ...more, ...token };
   // An address and its mark are read from one source, so that the mark cannot vouch for another address.
@@ -27,8 +39,7 @@ export function profileOf(token: Claims & { iss: string; sub: string }, more: Cl
   return {
     issuer: token.iss,
     subject: token.sub,
-    // A name is shown to onlookers, who must not learn an address.
-    name: (textOf(all.name) ?? textOf(all.preferred_username) ?? email)?.replace(/@.*/s, ""),
+    name: nameFrom(textOf(all.name) ?? textOf(all.preferred_username) ?? email),
     email,
     verified: verified !== undefined,
     groups: [claimAt(all, groupsClaim)].flat().filter((group) => typeof group === "string"),

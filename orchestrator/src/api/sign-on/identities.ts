@@ -1,4 +1,4 @@
-import { cut, MailAddress, type Person } from "@deskhand/protocol";
+import { MailAddress, type Person } from "@deskhand/protocol";
 import { and, eq, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Unit } from "../../base/events/transact.ts";
@@ -42,8 +42,7 @@ async function wasRemoved(tx: Db, { issuer, email = "" }: Profile): Promise<bool
   return found.length > 0;
 }
 
-async function freeName(tx: Db, given = ""): Promise<string> {
-  const base = cut(given.replace(/[\p{C}<>]/gu, "").trim(), 90) || "Someone";
+async function freeName(tx: Db, base: string): Promise<string> {
   for (let count = 1; ; count++) {
     const name = count === 1 ? base : `${base} ${count}`;
     if ((await tx.$count(users, isNamed(name))) === 0) return name;
