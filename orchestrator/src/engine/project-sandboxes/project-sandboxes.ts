@@ -26,8 +26,9 @@ export interface ProjectSandboxes {
   /** It can use what is `allowed` and no more, and of each service only what is offered to a `ProjectCaller`. */
   open(projectId: string, spec: Omit<SandboxSpec, "id">, allowed: Allowance[], hostsOf?: string): ProjectSandbox;
   has(id: string): boolean;
-  /** The links of those that were handed over. A task takes its own out. */
-  readonly leftLinks: Map<string, Link>;
+  /** Whether this one was handed over with a link that is still up, and has yet to be taken. */
+  hasLink(id: string): boolean;
+  takeLink(id: string): Link | undefined;
   close(): Promise<void>;
 }
 
@@ -47,8 +48,14 @@ const REFUSAL = "HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\nA sandbox th
 
 export function createProjectSandboxes({ runtime, log, outward }: Dependencies): ProjectSandboxes {
   const ours = new Map<string, ProjectSandbox>();
-  const handedOver = new Set<string>();
-  const leftLinks = new Map<string, Link>();
+  /** Each with its link, until that is taken or closes. */
+  const handedOver = new Map<string, Link | undefined>();
+
+  function takeLink(id: string): Link | undefined {
+    const link = handedOver.get(id);
+    if (link) handedOver.set(id, undefined);
+    return link;
+  }
 
   async function launch(spec: SandboxSpec, left: AbortSignal): Promise<void> {
     await runtime.create(spec);
@@ -98,7 +105,7 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
       up = await link;
       await up.closed;
       up = undefined;
-      leftLinks.delete(id);
+      takeLink(id);
     }
     // Nobody need be waiting for it.
     follow().catch(() => {});
@@ -106,13 +113,12 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
       id,
       link,
       handOver() {
-        if (up) leftLinks.set(id, up);
-        else left.abort();
+        if (!up) left.abort();
         ours.delete(id);
-        handedOver.add(id);
+        handedOver.set(id, up);
         setTimeout(() => {
+          handedOver.get(id)?.close();
           handedOver.delete(id);
-          leftLinks.get(id)?.close();
         }, HANDOVER_MS).unref();
       },
       async remove() {
@@ -129,10 +135,11 @@ export function createProjectSandboxes({ runtime, log, outward }: Dependencies):
 
   return {
     open,
-    leftLinks,
+    takeLink,
+    hasLink: (id) => handedOver.get(id) !== undefined,
     has: (id) => ours.has(id) || handedOver.has(id),
     async close() {
-      for (const link of leftLinks.values()) link.close();
+      for (const link of handedOver.values()) link?.close();
       await Promise.all([...ours.values()].map((sandbox) => sandbox.remove()));
     },
   };

@@ -15,15 +15,14 @@ import type { SandboxWorld } from "./reconcile.ts";
 interface Dependencies extends AssignmentDependencies {
   runtime: Runtime;
   links: Links;
-  projectSandboxes: Pick<ProjectSandboxes, "leftLinks">;
+  projectSandboxes: Pick<ProjectSandboxes, "hasLink" | "takeLink">;
   frames: { keep(taskId: string, link: Link): Promise<void> };
 }
 
 const SAVE_TIMEOUT_MS = 10 * 60_000;
 
 export function createEffects(dependencies: Dependencies): SandboxWorld["perform"] {
-  const { db, runtime, links, frames } = dependencies;
-  const { leftLinks } = dependencies.projectSandboxes;
+  const { db, runtime, links, frames, projectSandboxes } = dependencies;
 
   function linkOf(taskId: string): Link {
     const link = links.get(taskId);
@@ -52,16 +51,14 @@ export function createEffects(dependencies: Dependencies): SandboxWorld["perform
   const effects: Record<Exclude<Effect, "save">, (id: string, sandbox: SandboxRow) => Promise<void>> = {
     async launch(id, { taskId }) {
       links.drop(taskId);
-      if (leftLinks.has(id)) return;
+      if (projectSandboxes.hasLink(id)) return;
       const settings = await findSettings(db, (await findTask(db, taskId)).projectId);
       await runtime.create({ id, ...specOf(settings) });
       await runtime.start(id);
     },
     async connect(id, { taskId }) {
       const { projectId } = await findTask(db, taskId);
-      const open = leftLinks.get(id);
-      leftLinks.delete(id);
-      await links.connect({ taskId, projectId }, id, open);
+      await links.connect({ taskId, projectId }, id, projectSandboxes.takeLink(id));
     },
     async assign(_id, sandbox) {
       const link = linkOf(sandbox.taskId);

@@ -68,15 +68,27 @@ test("a spare is taken once, and only by a task of its project that it suits", a
 });
 
 test("no task gets a spare from before a change to its project, but one may get a spare with an older model", async () => {
-  const { world, after, take } = rig(1, "shop");
+  const { world, pool, after, take } = rig(1, "shop");
   await after(1);
   world.key = "second";
   expect(await take("shop")).toBeUndefined();
   expect(await after(1)).toEqual(["shop 2"]);
   world.model = "second";
+  await pool.dropOutdated();
   expect(await after(1)).toEqual(["shop 3"]);
   world.model = "third";
   expect(await take("shop")).toBe("shop 3");
+});
+
+test("tending a spare reads no recipe, and a change while one is being opened outdates it", async () => {
+  const { world, pool, recipeOf, after } = rig(1, "shop");
+  const expected = pool.expect("shop");
+  world.key = "second";
+  await Promise.all([expected, pool.dropOutdated()]);
+  expect(await after(20)).toEqual(["shop 2"]);
+  recipeOf.mockClear();
+  expect(await after(20)).toEqual(["shop 2"]);
+  expect(recipeOf).not.toHaveBeenCalled();
 });
 
 test("none starts while a task does, and each gives its place up at once", async () => {
@@ -111,11 +123,12 @@ test("a spare that dies is replaced after a pause", async () => {
 });
 
 test("a project whose spares fail is tried ever less often, holds up no other, and is tried at once when it changes", async () => {
-  const { world, after } = rig(2, "shop", "blog");
+  const { world, pool, after } = rig(2, "shop", "blog");
   world.broken = "shop";
   expect(await after(600)).toEqual(["blog 2"]);
   expect(world.made).toBe(8);
   Object.assign(world, { broken: "", key: "mended" });
+  await pool.dropOutdated();
   expect(await after(1)).toEqual(["shop 9"]);
 });
 

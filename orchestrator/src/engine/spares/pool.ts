@@ -17,7 +17,9 @@ export interface Pool {
    * unless it has gone meanwhile. One that is still starting can be taken too.
    */
   find(projectId: string, suits: (recipe: Recipe) => Promise<boolean>): Promise<() => string | undefined>;
-  /** Replaces what is outdated or dead, and starts one spare at most. Says how soon to tend again, if that is soon. */
+  /** Discards the spares that are not as their projects now are. */
+  dropOutdated(): Promise<void>;
+  /** Replaces what is dead or unwanted, and starts one spare at most. Says how soon to tend again, if that is soon. */
   tend(): Promise<number | undefined>;
   /** Starts no more. Those that are there go with the other project sandboxes. */
   close(): void;
@@ -144,14 +146,20 @@ export function createPool(dependencies: PoolDependencies): Pool {
       };
     },
 
+    async dropOutdated() {
+      // One that is being opened may have read its recipe before the change.
+      await Promise.all(opening.values());
+      for (const projectId of new Set([...spares].map((spare) => spare.projectId))) {
+        await current(projectId, isDeepStrictEqual);
+      }
+    },
+
     async tend() {
       await capacity.reclaim();
-      for (const projectId of new Set([...spares].map((spare) => spare.projectId))) {
-        for (const spare of (await current(projectId, isDeepStrictEqual)).filter(({ isWarm }) => isWarm)) {
-          spare.sandbox.link
-            .then((link) => link.call("warm", spare.recipe.warm, CHECK_MS))
-            .catch((err) => fail(spare, err));
-        }
+      for (const spare of [...spares].filter(({ isWarm }) => isWarm)) {
+        spare.sandbox.link
+          .then((link) => link.call("warm", spare.recipe.warm, CHECK_MS))
+          .catch((err) => fail(spare, err));
       }
       if (count === 0 && spares.size === 0) return undefined;
       const { places, quiet } = await capacity.spareRoom();

@@ -28,7 +28,13 @@ const OUTDATING: Topic[] = [
   "environment",
   "installation",
 ];
+/** A change of `network` that names no task is one of the server's registries. */
+const isOutdating = ({ topic, id }: { topic: Topic; id: string | null }) =>
+  OUTDATING.includes(topic) || (topic === "network" && id === null);
+
 const TEND_MS = 10_000;
+/** Only for a change that was not heard of. A task never gets an outdated spare, since it reads the recipe itself. */
+const RECIPES_MS = 60_000;
 
 const identities = (repositories: Recipe["groundwork"]["repositories"]) =>
   repositories.map(({ name, url, primary }) => ({ name, url, primary }));
@@ -41,16 +47,16 @@ export function createSpares(dependencies: Dependencies): Feature & Spares {
     recipeOf: (projectId) => recipeOf(dependencies, projectId),
     recentProjects: () => recentProjects(db, warmedAt),
   });
-  const tend: Job = {
-    name: "spares",
-    everyMs: TEND_MS,
-    atStart: true,
-    wakesOn: (change) => change.type === "changed" && OUTDATING.includes(change.topic),
-    run: pool.tend,
+  const tend: Job = { name: "spares", everyMs: TEND_MS, atStart: true, run: pool.tend };
+  const recipes: Job = {
+    name: "spare-recipes",
+    everyMs: RECIPES_MS,
+    wakesOn: (change) => change.type === "changed" && isOutdating(change),
+    run: () => pool.dropOutdated().then(() => jobs.wake(tend)),
   };
 
   return {
-    jobs: [tend],
+    jobs: [tend, recipes],
     routes: [
       handle(projectApi.warm, async ({ params }) => {
         warmedAt.set((await findProject(db, params.project)).id, Date.now());
