@@ -5,7 +5,7 @@ import { AgentChoice } from "./tasks.ts";
 import { formatCost, formatCount, Usage } from "./usage.ts";
 
 export const TRIAL_SECONDS = 300;
-export const MAX_TRIAL_SECONDS = 3600;
+const MAX_TRIAL_SECONDS = 3600;
 
 export const NewProviderTrial = AgentChoice.pick({ model: true, agent: true }).extend({
   timeoutSeconds: z

@@ -12,6 +12,7 @@ import { record } from "../../work/audit/record.ts";
 import type { Feature } from "../../work/feature.ts";
 import type { Roster } from "../../work/people/roster.ts";
 import { openSessionStore, type SessionStore } from "../../work/sessions/store.ts";
+import type { Placer } from "../../work/tasks/placer.ts";
 import { type Callers, createCallers } from "./callers.ts";
 import { createFailureCounter, MAX_FAILURES } from "./failures.ts";
 import { createGuard, type Guard } from "./guard.ts";
@@ -30,6 +31,7 @@ interface Dependencies {
   log: Log;
   vault: Vault;
   roster: Roster;
+  projectsOfTasks: Placer;
   parts: Pick<Feature, "locators">[];
   settings: Pick<Settings, "bind" | "url" | "proxyHops">;
   identity: Pick<Identity, "token" | "installationId">;
@@ -71,5 +73,6 @@ export async function startAccess(dependencies: Dependencies): Promise<AccessCon
     ...tokenRoutes(db, transact, keyring, roster),
     ...shareRoutes(db, transact, keyring, baseOf),
   ];
-  return { guard, sessions, sessionStore, callers, baseOf, routes, locators: ownLocators(db), close: keyring.close };
+  const locators = ownLocators(db, dependencies.projectsOfTasks);
+  return { guard, sessions, sessionStore, callers, baseOf, routes, locators, close: keyring.close };
 }

@@ -4,12 +4,10 @@ import type { Db } from "../../base/db/db.ts";
 import { notFound, orMissing } from "../../base/errors.ts";
 import type { Locator } from "../../base/routes/handler.ts";
 import { findProject } from "../../work/projects/queries.ts";
-import { createPlacer } from "../../work/tasks/placer.ts";
+import type { Placer } from "../../work/tasks/placer.ts";
 import { shares } from "./tables.ts";
 
-export function ownLocators(db: Db): Record<string, Locator> {
-  const projectsOfTasks = createPlacer(db);
-
+export function ownLocators(db: Db, projectsOfTasks: Placer): Record<string, Locator> {
   async function locateTask(taskId: string) {
     const projectId = (await projectsOfTasks([taskId])).get(taskId);
     return projectId === undefined ? undefined : { thing: { projectId, taskId } };

@@ -11,6 +11,7 @@ import { asPerson, findUser } from "../../work/people/queries.ts";
 import type { Roster } from "../../work/people/roster.ts";
 import { users } from "../../work/people/tables.ts";
 import { findVisibleProject } from "../../work/people/visible.ts";
+import { accessChanged } from "../../work/sessions/store.ts";
 import { hashOf, type Keyring, newSecret } from "./keyring.ts";
 import { type TokenRow, tokens } from "./tables.ts";
 
@@ -74,7 +75,7 @@ export function tokenRoutes(db: Db, transact: Transact, keyring: Keyring, roster
         const access = scope === "metrics" ? "access to metrics" : `${readOnly ? "read" : "full"} access`;
         const text = `Made the token "${name}"${whose}, with ${access}${project ? ` to ${project.name}` : ""}.`;
         await record(unit, "token.create", text);
-        unit.publish({ type: "changed", topic: "access", id: null, to: { personId: person.id } });
+        accessChanged(unit, person.id);
         return made;
       }, actor);
       keyring.add({ kind: "token", ...row });
@@ -98,7 +99,7 @@ export function tokenRoutes(db: Db, transact: Transact, keyring: Keyring, roster
         keyring.remove(token.id, "The token was revoked.");
         const whose = isOwn(found) ? "" : ` of ${person.name}`;
         await record(unit, "token.revoke", `Revoked the token "${token.name}"${whose}.`);
-        unit.publish({ type: "changed", topic: "access", id: null, to: { personId: person.id } });
+        accessChanged(unit, person.id);
       }, actor);
       return done();
     }),

@@ -1,6 +1,7 @@
 import { ClientEvent, type ServerEvent, shareApi, sockets, type Task } from "@deskhand/protocol";
 import type { Bus } from "../../base/events/bus.ts";
 import { type Handler, handle, handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
+import { readInput } from "../../base/routes/input.ts";
 import { forLink } from "../../work/threads/for-link.ts";
 import { entryEvent } from "../events/entry-event.ts";
 import type { TaskViews } from "../tasks/views.ts";
@@ -65,7 +66,7 @@ export function viewSocket(bus: Bus, views: Pick<TaskViews, "show">): SocketHand
     });
     peer.on("close", unsubscribe).on("message", (message: Buffer) => {
       try {
-        follow = ClientEvent.parse(JSON.parse(message.toString()));
+        follow = readInput(ClientEvent, message);
         send({ type: "following", taskIds: follow.taskIds.filter((id) => id === taskId) });
       } catch {
         peer.close(1007, "Malformed event");

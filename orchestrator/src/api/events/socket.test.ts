@@ -11,6 +11,7 @@ import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { record } from "../../work/audit/record.ts";
 import { openRoster } from "../../work/people/roster.ts";
 import { addPerson, setRole, takeRole } from "../../work/people/store.ts";
+import { createPlacer } from "../../work/tasks/placer.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { eventSocket } from "./socket.ts";
 
@@ -19,7 +20,7 @@ afterAll(() => database.close());
 const rig = createRig(createDb(database.pool));
 const { db, bus, transact, workflow } = rig;
 const roster = await openRoster(db, bus);
-const handler = eventSocket(db, bus, rig.views, createPresence());
+const handler = eventSocket(createPlacer(db), bus, rig.views, createPresence());
 
 async function person(roles: Record<string, Role> = {}): Promise<string> {
   return transact(async (unit) => {

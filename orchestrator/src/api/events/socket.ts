@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClientEvent, type ServerEvent, sockets } from "@deskhand/protocol";
-import type { Db } from "../../base/db/db.ts";
 import type { Bus, Hint } from "../../base/events/bus.ts";
 import { handleSocket, type SocketHandler } from "../../base/routes/handler.ts";
 import { readInput } from "../../base/routes/input.ts";
 import type { Presence, Watcher } from "../../features/assignments/presence.ts";
 import { personOf } from "../../work/people/allowed.ts";
-import { createPlacer } from "../../work/tasks/placer.ts";
+import type { Placer } from "../../work/tasks/placer.ts";
 import type { TaskViews } from "../tasks/views.ts";
 import { AUDIENCES } from "./audience.ts";
 import { entryEvent } from "./entry-event.ts";
@@ -25,9 +24,13 @@ function send(to: Page[], event: ServerEvent): void {
   }
 }
 
-export function eventSocket(db: Db, bus: Bus, views: Pick<TaskViews, "some">, presence: Presence): SocketHandler {
+export function eventSocket(
+  projectsOfTasks: Placer,
+  bus: Bus,
+  views: Pick<TaskViews, "some">,
+  presence: Presence,
+): SocketHandler {
   const pages = createPages(({ watcher }, taskIds) => presence.watch(watcher, taskIds));
-  const projectsOfTasks = createPlacer(db);
   const changedTasks = new Set<string>();
   let flushing = false;
 

@@ -18,6 +18,7 @@ import { execSocket } from "../../api/tasks/exec-socket.ts";
 import { taskRoutes } from "../../api/tasks/routes.ts";
 import type { Presence } from "../../features/assignments/presence.ts";
 import { fileLocators } from "../../services/files/access.ts";
+import { createPlacer } from "../../work/tasks/placer.ts";
 import { promptRoutes } from "../../work/turns/templates.ts";
 import type { Engine } from "./engine.ts";
 import type { Ground } from "./ground.ts";
@@ -28,7 +29,8 @@ export async function startApi(
   all: Ground & Services & Engine & { version: string; presence: Presence },
 ): Promise<Front & { sessions: Sessions }> {
   const { add, parts, db, bus, transact, views, reach, capacity, runtime, version, maxAwake } = all;
-  const access = add(await startAccess(all));
+  const projectsOfTasks = createPlacer(db);
+  const access = add(await startAccess({ ...all, projectsOfTasks }));
   const { guard, sessions } = access;
   add(people({ ...all, ...access }));
   add(signOn({ ...all, ...access }));
@@ -43,7 +45,11 @@ export async function startApi(
       ...mcpRoutes(all),
     ],
     locators: fileLocators(db),
-    sockets: [eventSocket(db, bus, views, all.presence), viewSocket(bus, views), execSocket(transact, reach, capacity)],
+    sockets: [
+      eventSocket(projectsOfTasks, bus, views, all.presence),
+      viewSocket(bus, views),
+      execSocket(transact, reach, capacity),
+    ],
   });
   const metrics = createMetrics(all);
   const socketHandlers = parts.flatMap((part) => part.sockets ?? []);

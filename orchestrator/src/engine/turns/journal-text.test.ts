@@ -15,6 +15,7 @@ import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { lockTask, withTask } from "../../work/aggregate/lock.ts";
 import { openRoster } from "../../work/people/roster.ts";
+import { createPlacer } from "../../work/tasks/placer.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { copyThread, openEntries } from "../../work/threads/entries.ts";
 import { pageOf } from "../../work/threads/pages.ts";
@@ -72,7 +73,8 @@ async function createWorld(settings = {}) {
         hear(event);
       },
     });
-    const handler = socket === eventSocket ? eventSocket(db, bus, views, createPresence()) : viewSocket(bus, views);
+    const handler =
+      socket === eventSocket ? eventSocket(createPlacer(db), bus, views, createPresence()) : viewSocket(bus, views);
     await handler.run(peer, { task: id }, undefined, { subject: roster.firstAdmin() });
     const following = once(peer, "following");
     peer.emit("message", Buffer.from(JSON.stringify({ type: "follow", taskIds: [id], ...follow })));

@@ -4,8 +4,11 @@ import type { Db } from "../../base/db/db.ts";
 import { storable } from "../../base/db/text.ts";
 import { tasks } from "./tables.ts";
 
-/** Gives the project of each of these tasks that exists. A task never changes its project, so few need a query. */
-export function createPlacer(db: Db): (taskIds: string[]) => Promise<Map<string, string>> {
+/** Gives the project of each of these tasks that exists. */
+export type Placer = (taskIds: string[]) => Promise<Map<string, string>>;
+
+/** A task never changes its project, so few need a query. */
+export function createPlacer(db: Db): Placer {
   const known = new LRUCache<string, string>({ max: 10_000 });
   return async (taskIds) => {
     const unknown = taskIds.filter((id) => !known.has(id)).map(storable);

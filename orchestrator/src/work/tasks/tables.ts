@@ -128,4 +128,3 @@ export const restacks = pgTable(
     index("restacks_due_index").on(table.taskId).where(sql`${table.due}`),
   ],
 );
-export type RestackRow = typeof restacks.$inferSelect;

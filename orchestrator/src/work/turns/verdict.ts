@@ -16,7 +16,7 @@ type Standing = Pick<TurnRow, "lastRequest" | "nudges" | "interruptWanted" | "re
 };
 
 /** How often one turn is told to go on. The gateway's patience ends an outage first, unless the server restarts. */
-export const MAX_NUDGES: Record<Nudge, number> = { length: 3, unfinished: 3, empty: 3, outage: 50 };
+const MAX_NUDGES: Record<Nudge, number> = { length: 3, unfinished: 3, empty: 3, outage: 50 };
 
 const INTERRUPTED: Word = { outcome: "interrupted", reason: null };
 const CUT_SHORT = `The model's reply reached its limit of length ${MAX_NUDGES.length + 1} times. Raise its output limit in Settings → Models or ask for less at once, then send a message to go on.`;

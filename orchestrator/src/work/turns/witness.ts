@@ -31,7 +31,7 @@ export function faultOf({ lastRequest }: TurnRow): string | undefined {
  * The last working request tells how a turn stands. A side request counts only where there has been no other, or
  * where it fails with the work unfinished, as when the agent could not compact its conversation.
  */
-export function supersedes(next: Sighted, last: Sighted | null): boolean {
+function supersedes(next: Sighted, last: Sighted | null): boolean {
   if (!next.side || last === null || last.side) return true;
   return "text" in next && (last.state === "calls" || last.state === "refused");
 }
