@@ -28,6 +28,9 @@ export async function readText(file: string): Promise<string> {
   return decodeText(bytes);
 }
 
+/** The help for an argument that `textArgument` reads. */
+export const TEXT = "the text, or - to read standard input";
+
 export async function textArgument(text: string): Promise<string> {
   return text === "-" ? (await readText("-")).replace(/\n$/, "") : text;
 }

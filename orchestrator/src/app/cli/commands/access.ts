@@ -13,9 +13,7 @@ import {
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "../console/context.ts";
 import { parseDuration } from "../console/duration.ts";
-import { listOr } from "../console/output.ts";
-
-const when = (time: string | null) => (time ? `${time.slice(0, 19)}Z` : "never");
+import { listOr, when } from "../console/output.ts";
 
 export function addAccess(program: Command, context: Context): void {
   addTokens(program.command("token").description("Manage named API tokens"), context);

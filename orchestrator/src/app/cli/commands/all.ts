@@ -19,7 +19,7 @@ import { addSecret } from "./secret.ts";
 import { addSignOn } from "./sign-on.ts";
 import { addSkill } from "./skill.ts";
 import { addTask } from "./task.ts";
-import { addUsage } from "./usage.ts";
+import { addPrice } from "./usage.ts";
 import { addUsageByPerson } from "./usage-by-person.ts";
 import { addUser } from "./user.ts";
 import { addWebhook } from "./webhook.ts";
@@ -41,7 +41,7 @@ export const allCommands = [
   addNet,
   addAgent,
   addProvider,
-  addUsage,
+  addPrice,
   addUsageByPerson,
   addUser,
   addSignOn,

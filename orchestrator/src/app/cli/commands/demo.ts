@@ -2,7 +2,7 @@ import { changeApi, installationApi, summaryApi, type Task } from "@deskhand/pro
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { runningServer } from "../../client/server.ts";
-import type { Context } from "../console/context.ts";
+import { type Context, pagesUrl } from "../console/context.ts";
 import { describeSandbox } from "../console/describe.ts";
 import { oneLine } from "../console/harmless.ts";
 import { table } from "../console/output.ts";
@@ -49,7 +49,7 @@ async function runDemo(context: Context): Promise<void> {
   const { output, server } = context;
   const { id, title } = await server().call(installationApi.demo, { body: {} });
   output.tell(`Started "${oneLine(title)}" on the scripted model.`);
-  output.tell(`Watch it at ${context.settings().url ?? server().url}/tasks/${id} ("deskhand login" signs you in).\n`);
+  output.tell(`Watch it at ${pagesUrl(context)}/tasks/${id} ("deskhand login" signs you in).\n`);
   const task = await waitForTask(context, id, output.isJson() ? {} : { everySeconds: 1, onTask: narrator(context) });
   if (task.sandbox.state === "failed" || task.needs?.kind === "failure") {
     throw new UserError("demo_failed", `The demo did not finish: ${task.needs?.text ?? task.sandbox.reason}`);

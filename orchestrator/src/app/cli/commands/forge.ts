@@ -3,7 +3,7 @@ import { Argument, type Command } from "commander";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { listOr, table } from "../console/output.ts";
+import { listOr } from "../console/output.ts";
 
 export function addForge(program: Command, { output, server, show }: Context): void {
   const forge = program.command("forge").description("Connect GitHub, GitLab, Gitea or Forgejo");
@@ -73,11 +73,11 @@ export function addForge(program: Command, { output, server, show }: Context): v
 }
 
 function describeForges(forges: Forge[]): string {
-  if (forges.length === 0) return 'No forges. Connect one with "deskhand forge add KIND [URL] --token-file FILE".';
+  const none = 'No forges. Connect one with "deskhand forge add KIND [URL] --token-file FILE".';
   const stateOf = ({ problem, restUntil }: Forge) =>
     problem ? "token refused" : restUntil ? `rate limited until ${restUntil}` : "connected";
   const rows = forges.map((forge) => [forge.name, forge.kind, forge.account, stateOf(forge)]);
-  return table([["NAME", "KIND", "ACCOUNT", "STATE"], ...rows]);
+  return listOr(none, ["NAME", "KIND", "ACCOUNT", "STATE"], rows);
 }
 
 function describeOwn(forges: OwnForge[]): string {

@@ -2,9 +2,10 @@ import { failureOf } from "@deskhand/protocol";
 import type { Command } from "commander";
 import type { Api } from "../../../api/mcp/tool.ts";
 import { unreachable } from "../../client/server.ts";
-import type { Context } from "../console/context.ts";
+import { type Context, pagesUrl } from "../console/context.ts";
 
-export function addMcp(program: Command, { server, settings, output }: Context): void {
+export function addMcp(program: Command, context: Context): void {
+  const { server, output } = context;
   // The server is looked up for each call, so it may start later than the client, or restart on another port.
   const api: Api = {
     version: program.version() ?? "",
@@ -17,7 +18,7 @@ export function addMcp(program: Command, { server, settings, output }: Context):
       if (!response.ok) throw await failureOf(response);
       return Buffer.from(await response.arrayBuffer());
     },
-    pagesUrl: () => settings().url ?? server().url,
+    pagesUrl: () => pagesUrl(context),
   };
 
   program

@@ -12,6 +12,7 @@ import { allTasks } from "../console/pages.ts";
 import { addMember } from "./project-member.ts";
 import { addRepository } from "./project-repository.ts";
 import { addSuggest, suggestCommand } from "./project-suggest.ts";
+import { addProjectUsage } from "./usage.ts";
 
 interface AddOptions extends CredentialOptions {
   provider?: string;
@@ -106,4 +107,6 @@ export function addProject(program: Command, context: Context): void {
       );
       await show(projectApi.remove, { project: id }, () => `Deleted the project "${name}".`);
     });
+
+  addProjectUsage(project, context);
 }

@@ -1,4 +1,4 @@
-import { projectApi, projectNameOf, type Skill, skillApi } from "@deskhand/protocol";
+import { plural, projectApi, projectNameOf, type Skill, skillApi } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { readSecret } from "../../client/credential.ts";
@@ -22,7 +22,11 @@ export function addSkill(program: Command, { output, server, show }: Context): v
     .option("--project <name>", "give it only to this project; may be repeated", collect)
     .action(async (folder: string, { project }: { project?: string[] }) => {
       const body = { files: await readSkillFiles(folder, output.warn), projects: project };
-      await show(skillApi.add, { body }, ({ name, files }) => `Stored "${name}", with ${files.length} file(s).`);
+      await show(
+        skillApi.add,
+        { body },
+        ({ name, files }) => `Stored "${name}", with ${plural(files.length, "file")}.`,
+      );
     });
 
   command

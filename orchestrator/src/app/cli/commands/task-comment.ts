@@ -12,11 +12,9 @@ import {
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { allowDashText, textArgument } from "../../client/input.ts";
+import { allowDashText, TEXT, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { oneLine } from "../console/harmless.ts";
-
-const TEXT = "the text, or - to read standard input";
 
 interface PlaceFlags {
   repository?: string;

@@ -1,8 +1,8 @@
 import { comparisonApi, type NewFork, type Task, type Variant } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { allowDashText, collect, parseTurn, textArgument } from "../../client/input.ts";
-import type { Context } from "../console/context.ts";
+import { allowDashText, collect, parseTurn, TEXT, textArgument } from "../../client/input.ts";
+import { type Context, pagesUrl } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { table } from "../console/output.ts";
 import { stageAttachments } from "../console/transfer.ts";
@@ -38,9 +38,9 @@ export function withChoice(command: Command, otherwise: string): Command {
     .option("--model <name>", `the model; by default, ${otherwise}`);
 }
 
-export function wallUrl({ settings, server }: Context, tasks: Task[], mark = ""): string {
+export function wallUrl(context: Context, tasks: Task[], mark = ""): string {
   const panels = tasks.map(({ id }) => id + mark).join(",");
-  return `${settings().url ?? server().url}/projects/${tasks[0]?.projectId}/wall?panels=${panels}`;
+  return `${pagesUrl(context)}/projects/${tasks[0]?.projectId}/wall?panels=${panels}`;
 }
 
 export function addCompare(task: Command, context: Context): void {
@@ -49,7 +49,7 @@ export function addCompare(task: Command, context: Context): void {
   allowDashText(task.command("compare"), args)
     .description(comparisonApi.start.summary)
     .argument("<project>")
-    .argument("<text>", "the text, or - to read standard input")
+    .argument("<text>", TEXT)
     .option("--hint <text>", "told to one approach only (repeatable)", collect)
     .option("--agent <name>", "one approach's agent (repeatable)", collect)
     .option("--provider <name>", "one approach's provider (repeatable)", collect)

@@ -1,6 +1,6 @@
 import { followUpApi } from "@deskhand/protocol";
 import type { Command } from "commander";
-import { allowDashText, collect, textArgument } from "../../client/input.ts";
+import { allowDashText, collect, TEXT, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeTask } from "../console/describe.ts";
 import { stageAttachments } from "../console/transfer.ts";
@@ -15,7 +15,7 @@ export function addFollowUp(task: Command, context: Context): void {
   allowDashText(task.command("follow-up"), context.args)
     .description(followUpApi.start.summary)
     .argument("<id>")
-    .argument("<text>", "the text, or - to read standard input")
+    .argument("<text>", TEXT)
     .option("--plan", "write a plan first; by default, as the done task did")
     .option("--no-plan", "go straight to the implementation")
     .option("--title <title>", "by default, the start of the text")

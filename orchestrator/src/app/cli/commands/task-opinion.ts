@@ -10,7 +10,7 @@ import {
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { allowDashText, textArgument } from "../../client/input.ts";
+import { allowDashText, TEXT, textArgument } from "../../client/input.ts";
 import { isOutage } from "../../client/server.ts";
 import type { Context } from "../console/context.ts";
 import { withChoice } from "./task-compare.ts";
@@ -99,7 +99,7 @@ export function addOpinion(task: Command, { args, output, server, show }: Contex
     .description("Reword a reviewer's comment")
     .argument("<id>")
     .argument("<number>")
-    .argument("<text>", "the text, or - to read standard input")
+    .argument("<text>", TEXT)
     .action(async (id: string, number: string, text: string) => {
       const body = { comments: [numberOf(number)], text: await textArgument(text) };
       await show(opinionApi.change, { task: id, body }, () => "Saved.");

@@ -15,7 +15,7 @@ import {
 } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
-import { allowDashText, collect, confirm, parseSeconds, textArgument } from "../../client/input.ts";
+import { allowDashText, collect, confirm, parseSeconds, TEXT, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { describeEntry, describeSandbox, describeTask, describeTasks } from "../console/describe.ts";
 import { allTasks, threadAfter } from "../console/pages.ts";
@@ -52,7 +52,6 @@ interface NewOptions extends AgentChoice {
   attach?: string[];
 }
 
-const TEXT = "the text, or - to read standard input";
 const ATTACH = "a file or folder to put in ~/inputs first (repeatable)";
 
 export function addTask(program: Command, context: Context): void {

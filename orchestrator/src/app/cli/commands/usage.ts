@@ -16,7 +16,7 @@ import {
 import { type Command, InvalidArgumentError } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import type { Context } from "../console/context.ts";
-import { table } from "../console/output.ts";
+import { listOr, table } from "../console/output.ts";
 
 export function amount(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("Give a plain number, such as 500000 or 2.5.");
@@ -43,14 +43,14 @@ export function addTaskUsage(task: Command, { show }: Context): void {
     });
 }
 
-/** Comes after `project`, to which it adds. */
-export function addUsage(program: Command, { show }: Context): void {
-  const projects = program.commands.find((command) => command.name() === "project") ?? program.command("project");
-  projects
+export function addProjectUsage(parent: Command, { show }: Context): void {
+  parent
     .command("usage <name>")
     .description(usageApi.project.summary)
     .action((project: string) => show(usageApi.project, { project }, describeProjectUsage));
+}
 
+export function addPrice(program: Command, { show }: Context): void {
   const price = program.command("price").description("Say what models cost, in US dollars for a million tokens");
   price
     .command("set <provider> <model>")
@@ -108,12 +108,12 @@ function describeProjectUsage({ usage, models, tasks, people }: ProjectUsage): s
 }
 
 function describePrices(prices: SourcedPrice[]): string {
-  if (prices.length === 0) return 'No prices. Set one with "deskhand price set PROVIDER MODEL --input N --output N".';
+  const none = 'No prices. Set one with "deskhand price set PROVIDER MODEL --input N --output N".';
   const row = ({ provider, model, input, cacheRead, cacheWrite, output, source }: SourcedPrice) => [
     provider,
     model,
     ...[input, cacheRead ?? input, cacheWrite ?? input, output].map(formatCost),
     sourceLabels[source],
   ];
-  return table([["PROVIDER", "MODEL", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "SOURCE"], ...prices.map(row)]);
+  return listOr(none, ["PROVIDER", "MODEL", "INPUT", "CACHE READ", "CACHE WRITE", "OUTPUT", "SOURCE"], prices.map(row));
 }

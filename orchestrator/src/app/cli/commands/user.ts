@@ -4,9 +4,8 @@ import { UserError } from "../../../base/errors.ts";
 import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
 import { parseDuration } from "../console/duration.ts";
-import { fields, listOr, table } from "../console/output.ts";
+import { fields, listOr, table, when } from "../console/output.ts";
 
-const when = (time: string | null) => (time ? `${time.slice(0, 19)}Z` : "");
 const EXPIRES = ["--expires <duration>", "how long the link lasts; by default 7d, and at most 30d"] as const;
 
 export function addUser(program: Command, context: Context): void {
@@ -50,7 +49,7 @@ function addPeople(user: Command, { show }: Context): void {
       show(userApi.list, {}, (all) =>
         table([
           ["NAME", "EMAIL", "ADMIN", "SIGNS IN BY", "SEEN"],
-          ...all.map((one) => [one.name, one.email ?? "", one.admin ? "yes" : "no", wayIn(one), when(one.seenAt)]),
+          ...all.map((one) => [one.name, one.email ?? "", one.admin ? "yes" : "no", wayIn(one), when(one.seenAt, "")]),
         ]),
       ),
     );
@@ -106,7 +105,7 @@ function addSessions(session: Command, { show }: Context): void {
             one.id,
             one.device,
             one.address ?? "",
-            ...[one.createdAt, one.usedAt, one.expiresAt].map(when),
+            ...[one.createdAt, one.usedAt, one.expiresAt].map((time) => when(time)),
           ]),
         ),
       ),

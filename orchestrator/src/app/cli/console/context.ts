@@ -12,3 +12,6 @@ export interface Context {
   /** Calls a route, and prints its answer as the command's result. */
   show<R extends Route>(route: R, input: Input<R>, describe: (answer: ResponseOf<R>) => string): Promise<void>;
 }
+
+/** Where a person opens the pages. */
+export const pagesUrl = ({ settings, server }: Context): string => settings().url ?? server().url;

@@ -16,7 +16,7 @@ import {
   toolOutput,
   whoseNeed,
 } from "@deskhand/protocol";
-import { fields, table } from "./output.ts";
+import { fields, listOr } from "./output.ts";
 
 export function describeSandbox({ state, restarts, maxRestarts, queuePlace, reason }: Sandbox): string {
   const restart = state === "restarting" ? `, restart ${restarts} of ${maxRestarts}` : "";
@@ -70,7 +70,7 @@ function describePull(pull: PullRequest): [string, string | null][] {
 }
 
 export function describeTasks(tasks: Task[], projects: Project[]): string {
-  if (tasks.length === 0) return 'No tasks. Add one with "deskhand task new PROJECT TEXT".';
+  const none = 'No tasks. Add one with "deskhand task new PROJECT TEXT".';
   const row = (task: Task) => [
     task.id,
     projectNameOf(projects, task.projectId),
@@ -78,7 +78,7 @@ export function describeTasks(tasks: Task[], projects: Project[]): string {
     task.sandbox.state,
     task.title,
   ];
-  return table([["ID", "PROJECT", "STAGE", "SANDBOX", "TITLE"], ...tasks.map(row)]);
+  return listOr(none, ["ID", "PROJECT", "STAGE", "SANDBOX", "TITLE"], tasks.map(row));
 }
 
 /** The body is indented, so that no text from a sandbox can pass for another entry. */
@@ -127,9 +127,9 @@ export function describeKeptSpecs({ settings }: Project): string {
 }
 
 export function describeProjects(projects: Project[]): string {
-  if (projects.length === 0) return 'No projects. Add one with "deskhand project add NAME GIT_URL".';
+  const none = 'No projects. Add one with "deskhand project add NAME GIT_URL".';
   const row = ({ name, repositories }: Project) => [name, repositories.map((each) => each.name).join(", ") || "none"];
-  return table([["NAME", "REPOSITORIES"], ...projects.map(row)]);
+  return listOr(none, ["NAME", "REPOSITORIES"], projects.map(row));
 }
 
 const startupSources = { branch: "from the helix-specs branch", yaml: "from the project's YAML", none: "none" };

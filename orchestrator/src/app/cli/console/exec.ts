@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
-import { pathOf, SOCKET_REFUSED, sockets } from "@deskhand/protocol";
+import { SOCKET_REFUSED, sockets } from "@deskhand/protocol";
 import { ExecExit, encodeFrame, readFrames } from "@deskhand/protocol/link";
-import { createWebSocketStream, WebSocket } from "ws";
+import { createWebSocketStream, type WebSocket } from "ws";
 import { UserError } from "../../../base/errors.ts";
-import { type Server, tokenRefused, unreachable } from "../../client/server.ts";
+import type { Server } from "../../client/server.ts";
+import { openSocket, socketFailure } from "./socket.ts";
 
 export interface Pipes {
   /** With none, the command's input is empty. */
@@ -16,17 +17,14 @@ export interface Pipes {
 
 /** Runs a command in a task's sandbox, and returns its exit status. */
 export async function exec(server: Server, task: string, command: string[], pipes: Pipes): Promise<number> {
-  const socket = new WebSocket(server.url.replace(/^http/, "ws") + pathOf(sockets.exec, { task }), {
-    headers: { authorization: `Bearer ${server.token}` },
-    handshakeTimeout: 30_000,
-  });
+  const socket = openSocket(server, sockets.exec, { task });
   const closed = new Promise<string>((resolve) =>
     socket.once("close", (code, reason) => resolve(code === SOCKET_REFUSED ? reason.toString() : "")),
   );
   // Made before the socket opens, so that no early frame is missed. Its errors arrive through the loop below.
   const incoming = createWebSocketStream(socket).on("error", () => {});
   await once(socket, "open").catch((error: Error) => {
-    throw error.message.endsWith(": 401") ? tokenRefused(server.url) : unreachable(server.url, error);
+    throw socketFailure(server, error);
   });
   try {
     // A failure to send means that the command has ended, and what arrives says how.

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { pathOf, SOCKET_REFUSED, sockets } from "@deskhand/protocol";
-import { createWebSocketStream, WebSocket } from "ws";
+import { SOCKET_REFUSED, sockets } from "@deskhand/protocol";
+import { createWebSocketStream } from "ws";
 import { codeOf, messageOf, UserError } from "../../../base/errors.ts";
-import { type Server, tokenRefused, unreachable } from "../../client/server.ts";
+import type { Server } from "../../client/server.ts";
+import { openSocket, socketFailure } from "./socket.ts";
 
 /** Listens on loopback, and carries each connection over a socket of its own. One that fails ends no other. */
 export async function forward(
@@ -12,18 +13,10 @@ export async function forward(
   local: number,
   warn: (text: string) => void,
 ): Promise<{ local: number; closed: Promise<unknown> }> {
-  const url = server.url.replace(/^http/, "ws") + pathOf(sockets.port, target);
-
   function carry(near: Socket): void {
-    const socket = new WebSocket(url, {
-      headers: { authorization: `Bearer ${server.token}` },
-      handshakeTimeout: 30_000,
-    });
+    const socket = openSocket(server, sockets.port, target);
     socket.once("close", (code, reason) => code === SOCKET_REFUSED && warn(reason.toString()));
-    socket.once("error", (error) => {
-      if (near.destroyed) return;
-      warn((error.message.endsWith(": 401") ? tokenRefused(server.url) : unreachable(server.url, error)).message);
-    });
+    socket.once("error", (error) => near.destroyed || warn(socketFailure(server, error).message));
     const far = createWebSocketStream(socket).on("error", () => near.destroySoon());
     near.on("error", () => {}).on("close", () => far.destroy());
     near.on("end", () => far.write(Buffer.alloc(0))).pipe(far, { end: false });

@@ -52,6 +52,9 @@ export function listOr(empty: string, head: string[], rows: string[][]): string 
   return rows.length === 0 ? empty : table([head, ...rows]);
 }
 
+/** A time for a table, to the second. */
+export const when = (time: string | null, otherwise = "never"): string => (time ? `${time.slice(0, 19)}Z` : otherwise);
+
 /** Labelled values, without those that are empty. */
 export function fields(pairs: [string, string | null | undefined][]): string {
   return table(pairs.flatMap(([label, value]) => (value ? [[label, value]] : [])));
