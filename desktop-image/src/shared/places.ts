@@ -16,3 +16,7 @@ export const DESKTOP_FILES = "/opt/desk/desktop";
 /** The worker's sockets and generated settings, emptied at each start. The scripts in `DESKTOP_FILES` know it too. */
 export const RUNTIME = "/run/user/1000/desk";
 export const NPM_SETTINGS = `${RUNTIME}/npmrc`;
+
+/** In the home folder: where files that belong to no repository go. */
+export const FILE_FOLDERS = ["outputs", "scratch", "inputs"];
+export const WORK_FOLDERS = ["repos", "specs", ...FILE_FOLDERS];

@@ -8,7 +8,7 @@ import { within } from "../shared/waiting.ts";
 import { createAgent } from "./agent/agent.ts";
 import { createFollower } from "./agent/follow.ts";
 import { readImages } from "./agent/images.ts";
-import { makeFileFolders, STATE_FOLDER } from "./agent/launch.ts";
+import { STATE_FOLDER } from "./agent/launch.ts";
 import { createQuestions, NOBODY, type Questions } from "./agent/questions.ts";
 import { createTurns, type Turns } from "./agent/turns.ts";
 import type { WarmAgent } from "./agent/warm.ts";
@@ -111,7 +111,6 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
       furnish(assignment, { home, link, emit }, (unpack) => workspace.prepare(checkpointer.restore, unpack)),
     ]);
     if (assignment.rewound) await workspace.goBack(checkpointer.goBack);
-    await makeFileFolders(home);
     return { directory, environment };
   }
 
@@ -167,8 +166,9 @@ export function beginAttempt(assignment: Assignment, surroundings: Surroundings,
       link,
       conversation: (setup) => agent.conversation(setup).finally(() => hold),
       async notes() {
+        const wasCurrent = workspace.isCurrent();
         const notes = await workspace.beforeTurn();
-        toolchains.refresh((await place).environment);
+        if (!wasCurrent) toolchains.refresh((await place).environment);
         return [...notes, ...toolchains.news(), ...startup.news()];
       },
       onCall(key, call) {

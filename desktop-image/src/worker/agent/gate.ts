@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
+import { serveLoopback } from "../../shared/loopback.ts";
 
 const HookInput = z.object({ tool_input: z.object({ command: z.string() }) });
 
@@ -16,7 +14,7 @@ export async function serveGate(
   until: AbortSignal,
 ): Promise<string> {
   const path = `/${randomUUID()}`;
-  const server = createServer((request, response) => {
+  const address = await serveLoopback((request, response) => {
     if (request.url !== path) return void response.writeHead(404).end();
     const gone = new AbortController();
     response.on("close", () => gone.abort());
@@ -24,7 +22,6 @@ export async function serveGate(
       .then((body) => permits(HookInput.parse(body).tool_input.command, gone.signal))
       .catch(() => false)
       .then((allowed) => response.writeHead(allowed ? 204 : 403).end());
-  }).listen({ port: 0, host: "127.0.0.1", signal: until });
-  await once(server, "listening", { signal: until });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
+  }, until);
+  return address + path;
 }

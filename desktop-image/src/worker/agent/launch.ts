@@ -3,18 +3,13 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type AgentDescriptor, type AgentSetting, findAgent, type Launch } from "@deskhand/protocol";
 import { type AssignedAgent, outwardUrl } from "@deskhand/protocol/link";
-import { DESKTOP_FILES } from "../../shared/places.ts";
+import { DESKTOP_FILES, WORK_FOLDERS } from "../../shared/places.ts";
 import type { LinkWatch } from "../link/keeper.ts";
 import { acrossOutages } from "../link/outages.ts";
 import { fetchPackages } from "./packages.ts";
 
 export const STATE_FOLDER = ".local/state/deskhand/agent";
 export const START_DEADLINE_MS = 180_000;
-const FILE_FOLDERS = ["inputs", "outputs", "scratch"];
-const WORK_FOLDERS = ["repos", "specs", ...FILE_FOLDERS];
-
-export const makeFileFolders = (home: string): Promise<unknown> =>
-  Promise.all(FILE_FOLDERS.map((name) => mkdir(join(home, name), { recursive: true })));
 
 export function describeAgent(name: string): AgentDescriptor {
   const descriptor = findAgent(name);
@@ -29,7 +24,7 @@ export async function settingFor(
 ): Promise<Omit<AgentSetting, "rules">> {
   const { home, directory } = given;
   const stateFolder = join(home, STATE_FOLDER);
-  await Promise.all([mkdir(stateFolder, { recursive: true }), makeFileFolders(home)]);
+  await mkdir(stateFolder, { recursive: true });
   const { model: name, format, limits } = choice;
   return {
     ...given,

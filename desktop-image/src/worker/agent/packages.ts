@@ -9,8 +9,7 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { type AgentDescriptor, packagesOf } from "@deskhand/protocol";
 import { outwardUrl } from "@deskhand/protocol/link";
-import { throughOutage } from "../../shared/waiting.ts";
-import { begin, unlessRefused } from "../link/ask.ts";
+import { download } from "../link/ask.ts";
 
 /** On the home volume, so it outlasts sleep and restarts, and in no folder that a checkpoint takes. */
 const FOLDER = ".cache/deskhand/agent";
@@ -26,16 +25,9 @@ export async function fetchPackages(agent: AgentDescriptor, home: string): Promi
   await rm(root, { recursive: true, force: true });
   const draft = `${modules}.arriving`;
   await mkdir(draft, { recursive: true });
-  const isOutage = (error: unknown) => error instanceof Error && error.cause === 503;
-  await unpack(await throughOutage(() => ask(agent), isOutage), draft);
+  await unpack(await download(`${outwardUrl("agent")}/${agent.name}/${process.arch}`), draft);
   await rename(draft, modules);
   return modules;
-}
-
-function ask({ name }: AgentDescriptor): Promise<IncomingMessage> {
-  const { outgoing, response } = begin(`${outwardUrl("agent")}/${name}/${process.arch}`, { agent: false });
-  outgoing.end();
-  return response.then(unlessRefused);
 }
 
 async function unpack(archive: IncomingMessage, folder: string): Promise<void> {

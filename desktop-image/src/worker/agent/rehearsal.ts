@@ -1,9 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import type { NewSessionResponse } from "@agentclientprotocol/sdk";
 import { ignore } from "../../shared/failures.ts";
+import { serveLoopback } from "../../shared/loopback.ts";
 import type { Connection, placeOf } from "./connection.ts";
 import { createPermissions } from "./permissions.ts";
 
@@ -15,16 +13,14 @@ const END = { delta: { content: "Ready." }, finish_reason: "stop" };
  * Stands in for a model, inside the sandbox, and gives its address. In Chat Completions it asks for the command
  * `true` and then ends the turn. It refuses any other format, by when the agent has loaded its code for that one.
  */
-export async function serveStandIn(until: AbortSignal): Promise<string> {
-  const server = createServer(async (request, response) => {
+export function serveStandIn(until: AbortSignal): Promise<string> {
+  return serveLoopback(async (request, response) => {
     const body = await text(request).catch(() => "");
     if (!request.url?.endsWith("/chat/completions")) return void response.writeHead(400).end();
     const chunk = { choices: [{ index: 0, ...(body.includes('"tool_call_id":') ? END : CALL) }] };
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
-  }).listen({ port: 0, host: "127.0.0.1", signal: until });
-  await once(server, "listening");
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }, until);
 }
 
 /** Has the agent do, in a session that is then left, all that it would put off until its first prompt. */

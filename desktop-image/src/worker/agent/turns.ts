@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { logFailure, reasonOf } from "../../shared/failures.ts";
 import { within } from "../../shared/waiting.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
+import { LINK_WAIT_MS } from "../link/outages.ts";
 import { complaintOf } from "./complaint.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Image } from "./images.ts";
@@ -49,7 +50,6 @@ interface Ending {
 }
 
 const MAX_CONTINUATIONS = 3;
-const LINK_WAIT_MS = 60 * 60_000;
 const CANCEL_AGAIN_MS = 500;
 const CANCEL_DEADLINE_MS = 30_000;
 const CONTINUE = "The connection to the model was cut, and is back. Go on from where you were.";

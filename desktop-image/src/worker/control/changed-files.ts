@@ -3,15 +3,23 @@ import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import type { ControlReport } from "@deskhand/protocol";
 import { ignore } from "../../shared/failures.ts";
+import { WORK_FOLDERS } from "../../shared/places.ts";
 
-const FOLDERS = ["repos", "specs", "scratch", "inputs", "outputs"];
 const STATS_AT_ONCE = 256;
 
 export type ChangedFile = Extract<ControlReport, { type: "released" }>["files"][number];
 
 /** The files of the work that git does not ignore, relative to home. */
 function listFiles(home: string): Promise<string[]> {
-  const args = ["--no-config", "--files", "--hidden", "--null", "--glob=!.git", "--glob=!node_modules", ...FOLDERS];
+  const args = [
+    "--no-config",
+    "--files",
+    "--hidden",
+    "--null",
+    "--glob=!.git",
+    "--glob=!node_modules",
+    ...WORK_FOLDERS,
+  ];
   return new Promise((resolve, reject) => {
     execFile("rg", args, { cwd: home, maxBuffer: 64 * 1024 * 1024, timeout: 25_000 }, (error, stdout) => {
       // A status only means that a folder is missing or unreadable, and the rest is listed all the same.

@@ -130,7 +130,7 @@ test("an archive that is missing, cut or damaged leaves a clean volume, and the 
       expect.stringMatching(/could not be unpacked, so this sandbox starts without it. \S/),
     ]);
     expect(task.agent("ls -A . ~ | xargs")).toMatch(
-      /^.: .git .gitignore README.md same \S+: .deskhand .gitconfig repos scratch specs$/,
+      /^.: .git .gitignore README.md same \S+: .deskhand .gitconfig inputs outputs repos scratch specs$/,
     );
     expect(readdirSync(join(task.home, ".deskhand"))).toEqual(["gitconfig", "workspace.json"]);
     await vi.waitFor(() => expect(task.asked).toEqual(["GET /one", "POST /one/damaged"]), { timeout: 20_000 });

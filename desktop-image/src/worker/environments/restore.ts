@@ -4,8 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { type Groundwork, outwardUrl } from "@deskhand/protocol/link";
 import { ignore, reasonOf } from "../../shared/failures.ts";
-import { throughOutage } from "../../shared/waiting.ts";
-import { begin, unlessRefused } from "../link/ask.ts";
+import { ask, download } from "../link/ask.ts";
 import type { Emit, LinkWatch } from "../link/keeper.ts";
 import { acrossOutages } from "../link/outages.ts";
 import { ENVIRONMENT_FOLDER, markUnpacked } from "../workspace/inherited.ts";
@@ -47,8 +46,7 @@ async function restore(id: string, { home, link, emit, serviceUrl = outwardUrl("
   async function fetchWhole(): Promise<void> {
     if (existsSync(arriving)) await removeTrees(arriving);
     await mkdir(arriving, { recursive: true });
-    const isOutage = (error: unknown) => error instanceof Error && error.cause === 503;
-    await unpack(reporting(await throughOutage(() => ask(url, "GET").then(unlessRefused), isOutage), emit), arriving);
+    await unpack(reporting(await download(url, { timeout: SILENCE_MS }), emit), arriving);
   }
 
   emit({ type: "progress", step: STEP });
@@ -64,14 +62,8 @@ async function restore(id: string, { home, link, emit, serviceUrl = outwardUrl("
     await removeTrees(...[ARRIVING, GROUND_RECORD, ENVIRONMENT_FOLDER, "repos"].map((path) => join(home, path)));
     const text = `The project's environment could not be unpacked, so this sandbox starts without it. ${reasonOf(error)}`;
     emit({ type: "notice", level: "warning", text });
-    ask(`${url}/damaged`, "POST").then((response) => response.resume(), ignore);
+    ask(`${url}/damaged`, { method: "POST", timeout: SILENCE_MS }).then((response) => response.resume(), ignore);
   }
-}
-
-function ask(url: string, method: string): Promise<IncomingMessage> {
-  const { outgoing, response } = begin(url, { method, agent: false, timeout: SILENCE_MS });
-  outgoing.end();
-  return response;
 }
 
 async function* reporting(archive: IncomingMessage, emit: Emit): AsyncGenerator<Buffer> {

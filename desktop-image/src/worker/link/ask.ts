@@ -1,5 +1,6 @@
 import { type ClientRequest, type IncomingMessage, type RequestOptions, request } from "node:http";
 import { text } from "node:stream/consumers";
+import { throughOutage } from "../../shared/waiting.ts";
 
 /** The server answered, and said no. The message is its own words, and the cause is the status. */
 export class Refused extends Error {}
@@ -18,6 +19,19 @@ export function begin(
 export async function unlessRefused(response: IncomingMessage): Promise<IncomingMessage> {
   if (response.statusCode !== 200) throw new Refused((await text(response)).trim(), { cause: response.statusCode });
   return response;
+}
+
+/** A request with no body. */
+export function ask(url: string, options: RequestOptions = {}): Promise<IncomingMessage> {
+  const { outgoing, response } = begin(url, { agent: false, ...options });
+  outgoing.end();
+  return response;
+}
+
+/** Begins a download, and waits out a restart of the server's database. */
+export function download(url: string, options?: RequestOptions): Promise<IncomingMessage> {
+  const isOutage = (error: unknown) => error instanceof Refused && error.cause === 503;
+  return throughOutage(() => ask(url, options).then(unlessRefused), isOutage);
 }
 
 export async function postJson<Reply>(url: string, body: object, signal: AbortSignal): Promise<Reply> {

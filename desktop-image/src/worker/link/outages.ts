@@ -4,9 +4,7 @@ import { within } from "../../shared/waiting.ts";
 import type { LinkWatch } from "./keeper.ts";
 
 const MAX_TRIES = 10;
-
-const LINK_WAIT_MS = 60 * 60_000;
-
+export const LINK_WAIT_MS = 60 * 60_000;
 /** A request can fail a moment before the link is known to be down. */
 const CUT_LAG_MS = 300;
 

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { ignore, logFailure } from "../../shared/failures.ts";
+import { serveLoopback } from "../../shared/loopback.ts";
 import type { ToolDependencies } from "./tools.ts";
 
 /** Serves the tools over MCP on loopback, and gives their address. Called again, it serves other tools at the same one. */
@@ -35,7 +34,7 @@ async function listen(dependencies: () => ToolDependencies): Promise<string> {
     await transport.handleRequest(request, response);
   }
 
-  const server = createServer((request, response) => {
+  const address = await serveLoopback((request, response) => {
     if (request.url !== path) response.writeHead(404).end();
     else if (request.method !== "POST") response.writeHead(405, { allow: "POST" }).end();
     else {
@@ -44,7 +43,6 @@ async function listen(dependencies: () => ToolDependencies): Promise<string> {
         response.destroy();
       });
     }
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`;
+  });
+  return address + path;
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { allOf } from "@deskhand/protocol/link";
+import { FILE_FOLDERS } from "../../shared/places.ts";
 import type { Checkout, Notify } from "./checkout.ts";
 import { hideInherited } from "./inherited.ts";
 import type { Part } from "./mend.ts";
@@ -36,7 +37,7 @@ export async function layOut(
   const isFresh = wasBegun(home) || isUnused;
   const ground = isFresh ? await begin(home, unpack) : null;
   const sources = await checkOutAll(wanted, { home, state, ground, restore, ...telling });
-  await mkdir(join(home, "scratch"), { recursive: true });
+  await Promise.all(FILE_FOLDERS.map((name) => mkdir(join(home, name), { recursive: true })));
   const isNew = isFresh && (await restore()) === false;
   if (isFresh) await inEach(hideInherited);
   return { sources, files: (ground ?? state)?.files ?? [], isNew };

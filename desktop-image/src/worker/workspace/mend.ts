@@ -1,5 +1,6 @@
 import { lstat, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { bytesOf, raw } from "../../shared/byte-strings.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** One checkout's part of a checkpoint: its path from the home folder, and the folder that stands in for home. */
@@ -14,7 +15,6 @@ export interface Mending {
   restore(part: Part): Promise<unknown>;
 }
 
-const bytes = (path: string) => Buffer.from(path, "latin1");
 const statOf = (path: string | Buffer) => lstat(path).catch(() => null);
 
 /**
@@ -35,7 +35,7 @@ export async function mend(checkout: Checkout, { home, clone, restore }: Mending
   if (aside) await rename(inTheWay, aside);
   await rename(join(rebuilt, ".git"), join(into, ".git"));
   await mkdir(dirname(folder), { recursive: true });
-  await moveMissing(Buffer.from(rebuilt).toString("latin1"), Buffer.from(folder).toString("latin1"));
+  await moveMissing(bytesOf(rebuilt), bytesOf(folder));
   await rename(join(into, ".git"), join(folder, ".git"));
   await rm(into, { recursive: true, force: true });
   return aside;
@@ -43,8 +43,8 @@ export async function mend(checkout: Checkout, { home, clone, restore }: Mending
 
 /** A name need not be UTF-8, so these paths have one byte to a character. */
 async function moveMissing(from: string, to: string): Promise<void> {
-  const there = await statOf(bytes(to));
-  if (!there) return rename(bytes(from), bytes(to));
-  if (!there.isDirectory() || !(await lstat(bytes(from))).isDirectory()) return;
-  for (const name of await readdir(bytes(from), "latin1")) await moveMissing(`${from}/${name}`, `${to}/${name}`);
+  const there = await statOf(raw(to));
+  if (!there) return rename(raw(from), raw(to));
+  if (!there.isDirectory() || !(await lstat(raw(from))).isDirectory()) return;
+  for (const name of await readdir(raw(from), "latin1")) await moveMissing(`${from}/${name}`, `${to}/${name}`);
 }

@@ -35,6 +35,8 @@ export interface Workspace {
   goBack(replace: (reclone: () => Promise<void>) => Promise<void>): Promise<void>;
   /** Says so if a checkout has been destroyed, or is whole again. True while one is destroyed. */
   reportDamage(): boolean;
+  /** Whether a new task's checkouts were made a moment ago, so that `beforeTurn` has nothing to take in. */
+  isCurrent(): boolean;
   /** Takes in what changed outside. Returns notes for the agent. */
   beforeTurn(): Promise<string[]>;
   /** Pushes the plan and what is committed. Throws only when the orchestrator cannot be reached. */
@@ -68,6 +70,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
   const editedPlanFiles = new Set<string>();
   const mended: string[] = [];
   let currentUntil = 0;
+  const isCurrent = () => performance.now() < currentUntil;
   const oneAtATime = pLimit(1);
 
   const checkouts = [...repositories.map(({ checkout }) => checkout), ...(specs ? [specs] : [])];
@@ -131,6 +134,7 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
   return {
     directory,
     reportDamage,
+    isCurrent,
     prepare: (restore, unpack) => oneAtATime(async () => writeState(home, await lay(restore, unpack))),
     ground: (unpack) => oneAtATime(async () => writeGround(home, await lay(async () => {}, unpack))),
 
@@ -155,9 +159,9 @@ export function createWorkspace({ assignment, home, emit, gitUrl = outwardUrl("g
 
     beforeTurn: () =>
       oneAtATime(async () => {
-        const isCurrent = performance.now() < currentUntil;
+        const wasCurrent = isCurrent();
         currentUntil = 0;
-        if (isCurrent) return [];
+        if (wasCurrent) return [];
         const tolerant = (checkout: Checkout, work: () => Promise<string[]>) =>
           unlessBroken(checkout, [], work).catch(() => [
             `${checkout.folder} could not be fetched just now, so it may be out of date.`,

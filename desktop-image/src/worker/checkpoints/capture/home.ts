@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { raw } from "../../../shared/byte-strings.ts";
+import { FILE_FOLDERS } from "../../../shared/places.ts";
 import { namesIn } from "./walk.ts";
 
-const FOLDERS = ["outputs", "scratch", "inputs"];
 /** Saved in another way, or put there by Deskhand, a package manager or the file system. */
 const NOT_WORK = ["repos", "specs", "skills", "go", "node_modules", "nltk_data", "lost+found"];
 const SIGNS_OF_PACKAGES = ["pyvenv.cfg", "conda-meta"];
@@ -14,9 +14,9 @@ const IN_HOME = /(?:~|\$\{?HOME\}?"?|\/home\/agent)\/([\w.+-]+)/g;
  */
 export function workAtHome(home: string, startupScript: string, isCheckout: (path: string) => boolean): string[] {
   const scripts = Array.from(startupScript.matchAll(IN_HOME), ([, name]) => name);
-  const known = new Set([...FOLDERS, ...NOT_WORK, ...scripts]);
+  const known = new Set([...FILE_FOLDERS, ...NOT_WORK, ...scripts]);
   const holdsPackages = (name: string) => SIGNS_OF_PACKAGES.some((sign) => existsSync(raw(`${home}/${name}/${sign}`)));
   const others = (namesIn(home) ?? []).filter((name) => !name.startsWith(".") && !known.has(name));
   const strays = (namesIn(`${home}/repos`) ?? []).map((name) => `repos/${name}`).filter((path) => !isCheckout(path));
-  return [...FOLDERS, ...others.filter((name) => !holdsPackages(name)), ...strays];
+  return [...FILE_FOLDERS, ...others.filter((name) => !holdsPackages(name)), ...strays];
 }

@@ -5,6 +5,7 @@ import type { Manifest, SavedFile } from "@deskhand/protocol/link";
 import * as z from "zod";
 import { bytesOf } from "../../../shared/byte-strings.ts";
 import { ignore } from "../../../shared/failures.ts";
+import { FILE_FOLDERS } from "../../../shared/places.ts";
 import { gitFolderOf, isWithin, statOf } from "../common/paths.ts";
 import { removeFiles } from "./files.ts";
 import { hideLeftovers } from "./leftovers.ts";
@@ -25,7 +26,6 @@ type Work = z.infer<typeof Work>;
 
 /** While it is there, a restore is unfinished. */
 const RECORD = ".deskhand/replacing.json";
-const OWN_FOLDERS = ["scratch", "outputs", "inputs"];
 /** Git cannot do without these. A restore writes over them. */
 const GIT_SETTINGS = /^(config$|info\/|lfs\/)/;
 
@@ -68,10 +68,10 @@ async function workIn({ repositories, plan, files }: Listing, home: string, plan
   }
   if (plan) work.push({ root: `${home}/specs/${planFolder}`, paths: pathsOf(plan.files) });
   const loose = pathsOf(files);
-  for (const folder of OWN_FOLDERS) {
+  for (const folder of FILE_FOLDERS) {
     const inside = loose.filter((path) => path.startsWith(`${folder}/`));
     work.push({ root: `${home}/${folder}`, paths: inside.map((path) => path.slice(folder.length + 1)) });
   }
-  work.push({ root: home, paths: loose.filter((path) => !OWN_FOLDERS.some((folder) => isWithin(path, folder))) });
+  work.push({ root: home, paths: loose.filter((path) => !FILE_FOLDERS.some((folder) => isWithin(path, folder))) });
   return work;
 }
