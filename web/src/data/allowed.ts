@@ -12,11 +12,8 @@ export const InProject = createContext("");
  */
 export function useAllowed(permission: Permission): boolean {
   const projectId = use(InProject);
-  const enabled = !use(ReadOnly);
-  const me = useMe(enabled).data;
-  return (
-    enabled &&
-    !!me &&
-    can(me, permission, permission === "administer" ? "installation" : { projectId: meantBy(me, projectId) })
-  );
+  const readOnly = use(ReadOnly);
+  const me = useMe().data;
+  if (readOnly || !me) return false;
+  return can(me, permission, permission === "administer" ? "installation" : { projectId: meantBy(me, projectId) });
 }

@@ -1,18 +1,8 @@
-import {
-  automationApi,
-  isNeedOf,
-  meApi,
-  type PausedAutomation,
-  type Task,
-  taskApi,
-  whoseNeed,
-} from "@deskhand/protocol";
+import { automationApi, isNeedOf, type PausedAutomation, type Task, taskApi, whoseNeed } from "@deskhand/protocol";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { use } from "react";
 import { api } from "./client.ts";
 import { keys } from "./keys.ts";
 import { useEvents } from "./provider.tsx";
-import { ReadOnly } from "./read-only.ts";
 import { listedIn, loadTasks } from "./task-events.ts";
 import { useReply } from "./use-call.ts";
 import { useMe } from "./use-me.ts";
@@ -37,7 +27,6 @@ export const usePausedAutomations = (): PausedAutomation[] =>
 
 /** Whom a task needs, as the end of a sentence. A view-only link is told of nobody, and so reads "you". */
 export function useWhomItNeeds(task: Task): string {
-  const enabled = !use(ReadOnly);
-  const me = useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled }).data;
+  const me = useMe().data;
   return !me || isNeedOf(task, me) ? "you" : (whoseNeed(task)?.name ?? "a member");
 }

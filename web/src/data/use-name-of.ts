@@ -1,13 +1,11 @@
-import { meApi, type Person } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
+import type { Person } from "@deskhand/protocol";
 import { use } from "react";
-import { api } from "./client.ts";
-import { keys } from "./keys.ts";
 import { ReadOnly } from "./read-only.ts";
+import { useMe } from "./use-me.ts";
 
 /** Gives the name to show for who did something. One person alone needs no names, and a view-only link gets them all. */
 export function useNameOf(): (person: Person | null | undefined) => string | undefined {
   const readOnly = use(ReadOnly);
-  const { data: me } = useQuery({ queryKey: keys.me, queryFn: () => api.call(meApi.show, {}), enabled: !readOnly });
+  const me = useMe().data;
   return (person) => (readOnly || (me && (me.team || me.person.id !== person?.id)) ? person?.name : undefined);
 }

@@ -2,7 +2,7 @@ import { type Changes, changeApi, type Task } from "@deskhand/protocol";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { keys, useCan, useReply } from "../../data/index.ts";
+import { keys, useAllowed, useReply } from "../../data/index.ts";
 import { Button } from "../../ui/index.ts";
 import { MergeDialog } from "./merge-dialog.tsx";
 import { useLineDrafts } from "./use-line-drafts.ts";
@@ -15,7 +15,7 @@ export function useChanges(task: string): UseQueryResult<Changes> {
 export function MergeButton({ task, primary }: { task: Task; primary?: boolean }): ReactNode {
   const [open, setOpen] = useState(false);
   const { data: changes, refetch } = useChanges(task.id);
-  const mayMerge = useCan("work", task);
+  const mayMerge = useAllowed("work");
   const unsent = useLineDrafts(task.id).ready.length;
   return (
     <>

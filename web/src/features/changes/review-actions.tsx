@@ -1,7 +1,7 @@
 import { changeApi, describeStack, plural, type RepositoryChanges, type Task, type Warning } from "@deskhand/protocol";
 import { GitMerge, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCall, useCan } from "../../data/index.ts";
+import { useAllowed, useCall } from "../../data/index.ts";
 import { Button, Dialog, Kbd, toast } from "../../ui/index.ts";
 import { DraftCard } from "../comments/draft-card.tsx";
 import { ReviewBar } from "../comments/review-bar.tsx";
@@ -54,7 +54,7 @@ export function ReviewActions({ task, repositories, warnings, patches, drafts, c
   // The list has its own cursor: the diff behind it must not open a second field for the same draft.
   const [editing, edit] = useState<string | null>(null);
   const comment = useCall(changeApi.comment, { onError: reload });
-  const mayWork = useCan("work", task);
+  const mayWork = useAllowed("work");
   const count = drafts.ready.length;
 
   function send(): void {

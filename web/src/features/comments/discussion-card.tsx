@@ -1,7 +1,7 @@
 import { commentApi, type Discussion, isUnsent, type PostedComment, plural, type Task } from "@deskhand/protocol";
 import { Check, Pencil, Reply, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCan, useMe } from "../../data/index.ts";
+import { api, useAllowed, useMe } from "../../data/index.ts";
 import { Badge, Button, CallButton, IconButton, RemoveButton, TimeAgo } from "../../ui/index.ts";
 import { CommentForm, useComposing } from "./comment-form.tsx";
 import { SendButton } from "./send-dialog.tsx";
@@ -53,7 +53,7 @@ export function DiscussionCard({ task, discussion, children }: Props): ReactNode
   const { number, beganBy, resolvedBy, comments } = discussion;
   const [unfolded, setUnfolded] = useState(false);
   const began = useMe().data?.person.id === beganBy.id;
-  const mayResolve = useCan("work", task) || began;
+  const mayResolve = useAllowed("work") || began;
   const reply = useComposing(`${task.id}/comments/${number}/reply`);
   const it = { task: task.id, comment: String(number) };
   return (

@@ -1,7 +1,7 @@
 import { commentApi, type Discussion, describePlace, plural, type Task } from "@deskhand/protocol";
 import { Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { hasEnded, useCall, useCan } from "../../data/index.ts";
+import { hasEnded, useAllowed, useCall } from "../../data/index.ts";
 import { Button, type ButtonLook, Dialog, DialogForm, toast } from "../../ui/index.ts";
 import { SteeringWarning } from "../approval/steering-warning.tsx";
 
@@ -57,7 +57,7 @@ type Props = ButtonLook & { task: Task; discussions: Discussion[]; children: Rea
 /** Shows every word that would go, as it was at the click. The server refuses if any has changed since. */
 export function SendButton({ task, discussions, ...button }: Props): ReactNode {
   const [read, setRead] = useState<Discussion[] | null>(null);
-  const offered = useCan("work", task) && !hasEnded(task) && discussions.length > 0;
+  const offered = useAllowed("work") && !hasEnded(task) && discussions.length > 0;
   return (
     <>
       {offered && <Button {...button} icon={Send} onClick={() => setRead(discussions)} />}

@@ -1,7 +1,7 @@
 import { type CommentPlace, commentApi, describePlace, isUnsent, plural, type Task } from "@deskhand/protocol";
 import { MessagesSquare } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCall, useCan, useMe } from "../../data/index.ts";
+import { useAllowed, useCall, useMe } from "../../data/index.ts";
 import { Button, Dialog, DialogButton, DialogFooter, toast } from "../../ui/index.ts";
 import { SteeringWarning } from "../approval/steering-warning.tsx";
 import { DiscussionCard } from "./discussion-card.tsx";
@@ -16,7 +16,7 @@ interface PostProps {
 
 /** Shows a person's drafts to the others. For a viewer, that is all that can be done with them. */
 export function PostButton({ task, drafts, onPosted }: PostProps): ReactNode {
-  const maySend = useCan("work", task);
+  const maySend = useAllowed("work");
   const post = useCall(commentApi.post, {
     onError: toast.error,
     onSuccess: (_, { body }) => onPosted(body.comments.flatMap(({ key }) => key ?? [])),

@@ -1,13 +1,9 @@
 import { type CommentPlace, commentApi, type Discussion } from "@deskhand/protocol";
-import { useQuery } from "@tanstack/react-query";
-import { api, keys } from "../../data/index.ts";
+import { keys, useReply } from "../../data/index.ts";
 
 /** The posted comments on a task's plan, or on its changes. */
 export function useDiscussions(taskId: string, on: CommentPlace["on"]): Discussion[] {
-  const { data = [] } = useQuery({
-    queryKey: keys.comments(taskId),
-    queryFn: () => api.call(commentApi.list, { task: taskId }),
-  });
+  const { data = [] } = useReply(keys.comments(taskId), commentApi.list, { task: taskId });
   return data.filter(({ place }) => place.on === on);
 }
 

@@ -1,7 +1,7 @@
 import { isQuickTasks, needLabels, type Task, whoseNeed } from "@deskhand/protocol";
 import { CheckCheck } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
-import { InProject, useCan, useMe, useNeeds, usePausedAutomations, useProject } from "../../data/index.ts";
+import { InProject, useAllowed, useMe, useNeeds, usePausedAutomations, useProject } from "../../data/index.ts";
 import { Badge, Button, Empty, PageHeader, Pending, Segmented, Switch, TimeAgo } from "../../ui/index.ts";
 import { Link, paths, tabFor, useSearchParam } from "../../ui/navigation/index.ts";
 import { PausedEntry } from "../automations/paused-entry.tsx";
@@ -22,7 +22,7 @@ const lists = [
 const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
   const project = useProject(task.projectId).data;
   const me = useMe().data;
-  const mayAnswer = useCan("work", task);
+  const mayAnswer = useAllowed("work");
   const { needs } = task;
   const whose = whoseNeed(task);
   if (!needs) return null;
@@ -50,9 +50,7 @@ const Entry = memo(function Entry({ task }: { task: Task }): ReactNode {
         </div>
       )}
       {mayAnswer ? (
-        <InProject value={task.projectId}>
-          <Answer key={needs.kind} task={task} need={needs} />
-        </InProject>
+        <Answer key={needs.kind} task={task} need={needs} />
       ) : (
         <LongText text={needs.text} characters={600} lines={6} />
       )}
@@ -121,7 +119,9 @@ export function NeedsPage(): ReactNode {
             </Empty>
           )}
           {tasks?.slice(0, shown).map((task) => (
-            <Entry key={task.id} task={task} />
+            <InProject key={task.id} value={task.projectId}>
+              <Entry task={task} />
+            </InProject>
           ))}
           {tasks && tasks.length > shown && <Button onClick={() => setShown(shown + PAGE)}>Show more</Button>}
         </div>

@@ -2,7 +2,7 @@ import { type Plan, planApi, plural, type Task } from "@deskhand/protocol";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, keys, useCall, useCan, useNameOf } from "../../data/index.ts";
+import { api, keys, useAllowed, useCall, useNameOf } from "../../data/index.ts";
 import { Button, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
 import { DiscussionsButton, PostButton } from "../comments/team-buttons.tsx";
@@ -38,7 +38,7 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
       toast.success(`Sent ${plural(sent.length, "comment")} to the agent`);
     },
   });
-  const mayWork = useCan("work", task);
+  const mayWork = useAllowed("work");
   const approver = useNameOf()(plan.approvedBy);
   const count = drafts.ready.length;
   return (

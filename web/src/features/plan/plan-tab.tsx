@@ -2,7 +2,7 @@ import { PlanComment, PlanFile, planApi, type Task } from "@deskhand/protocol";
 import { ClipboardList } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
-import { hasEnded, keys, useCan, useReply } from "../../data/index.ts";
+import { hasEnded, keys, useAllowed, useReply } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, ScrollRegion, Segmented } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { Progress } from "../board/progress.tsx";
@@ -42,7 +42,7 @@ export function PlanTab({ task }: { task: Task }): ReactNode {
   const view = since === "review" ? "review" : "plan";
   const drafts = useDrafts(`plan-comments:${task.id}`, PlanDrafts);
   const discussions = useDiscussions(task.id, "plan");
-  const mayEdit = useCan("work", task);
+  const mayEdit = useAllowed("work");
   const query = useReply(keys.plan(task.id), planApi.show, { task: task.id });
   const plan = query.data;
   if (query.isError)

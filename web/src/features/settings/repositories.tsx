@@ -1,7 +1,7 @@
 import { type Project, projectApi, type Repository } from "@deskhand/protocol";
 import { Ellipsis, FolderGit2, GitBranch, KeyRound, Plus, ShieldCheck, Star, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCan } from "../../data/index.ts";
+import { api, useAllowed } from "../../data/index.ts";
 import { Badge, Button, ConfirmDialog, DialogButton, Empty, IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { Card } from "../settings-form/card.tsx";
 import { Item, Items } from "../settings-form/items.tsx";
@@ -12,7 +12,7 @@ function Attached({ project, repository }: { project: Project; repository: Repos
   const [dialog, setDialog] = useState<"edit" | "primary" | "trust" | "remove" | null>(null);
   const close = () => setDialog(null);
   const { name, url, baseBranch, primary, credential, trusted, problem } = repository;
-  const mayTrust = useCan("administer", "installation");
+  const mayTrust = useAllowed("administer");
   const keptHere =
     primary && project.settings.specs === "deskhand"
       ? " Its startup script is kept only in Deskhand, so copy that first."

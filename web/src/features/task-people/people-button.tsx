@@ -2,7 +2,7 @@ import { assignmentApi, isQuickTasks, type Person, type Task } from "@deskhand/p
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useCan, useMe } from "../../data/index.ts";
+import { api, useAllowed, useMe } from "../../data/index.ts";
 import { Dialog, DialogButton, DialogForm, Field, Pending, type ReadField, Select } from "../../ui/index.ts";
 
 const duties = [
@@ -23,7 +23,7 @@ const duties = [
 const namesOf = (people: Person[]) => people.map(({ name }) => name).join(", ");
 
 function PeopleDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
-  const mayChange = useCan("work", task);
+  const mayChange = useAllowed("work");
   // Only what this person changes is sent, whatever someone else has done since the dialog opened.
   const [before] = useState(task);
   const people = useQuery({

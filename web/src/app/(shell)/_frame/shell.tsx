@@ -1,6 +1,7 @@
+import { can, NOBODY } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
-import { InProject, useCan, useInstallation, useProjects, useStoredFlag, useTask } from "../../../data/index.ts";
+import { InProject, useInstallation, useMe, useProjects, useStoredFlag, useTask } from "../../../data/index.ts";
 import { NeedsProvider } from "../../../features/needs/needs-provider.tsx";
 import { ToggleSidebar } from "../../../ui/index.ts";
 import { paths, useMaximized, useNavigate, usePlace } from "../../../ui/navigation/index.ts";
@@ -17,7 +18,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
   const task = useTask(place.taskId).data;
   const projects = useProjects().data;
   const projectId = place.projectId || task?.projectId || (projects?.length === 1 ? projects[0]?.id : undefined);
-  const mayWork = useCan("work", { projectId: projectId ?? "" });
+  const mayWork = can(useMe().data ?? NOBODY, "work", { projectId: projectId ?? "" });
   const [overlay, setOverlay] = useState<Overlay | null>(null);
   const [collapsed, setCollapsed] = useStoredFlag("sidebar-collapsed");
   const maximized = useMaximized()[0] && place.taskId !== "";
