@@ -135,9 +135,9 @@ export function DiscardDialog({ onClose, onDiscard }: DialogState & { onDiscard:
   );
 }
 
-type OpenerProps = ComponentProps<typeof Button> & { dialog: (close: () => void) => ReactNode };
+type WithDialog = { dialog: (close: () => void) => ReactNode };
 
-export function DialogButton({ dialog, ...button }: OpenerProps): ReactNode {
+export function DialogButton({ dialog, ...button }: ComponentProps<typeof Button> & WithDialog): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -147,15 +147,20 @@ export function DialogButton({ dialog, ...button }: OpenerProps): ReactNode {
   );
 }
 
+export function DialogIconButton({ dialog, ...button }: ComponentProps<typeof IconButton> & WithDialog): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <IconButton {...button} onClick={() => setOpen(true)} />
+      {open && dialog(() => setOpen(false))}
+    </>
+  );
+}
+
 type RemoveProps = { label: string } & Pick<ConfirmProps, "description" | "confirmLabel" | "onConfirm">;
 
 /** A bin that asks first, with its label as the question. */
 export function RemoveButton({ label, ...confirm }: RemoveProps): ReactNode {
-  const [asking, setAsking] = useState(false);
-  return (
-    <>
-      <IconButton icon={Trash2} label={label} onClick={() => setAsking(true)} />
-      <ConfirmDialog {...confirm} title={`${label}?`} open={asking} onClose={() => setAsking(false)} />
-    </>
-  );
+  const ask = (close: () => void) => <ConfirmDialog {...confirm} title={`${label}?`} onClose={close} />;
+  return <DialogIconButton icon={Trash2} label={label} dialog={ask} />;
 }

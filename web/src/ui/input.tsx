@@ -47,3 +47,12 @@ export function Options<Value extends string | number>({ values, label = String 
     </option>
   ));
 }
+
+/** Options that show a name and give an id, as for projects and people. */
+export function NamedOptions({ of }: { of: readonly { id: string; name: string }[] }): ReactNode {
+  return of.map(({ id, name }) => (
+    <option key={id} value={id}>
+      {name}
+    </option>
+  ));
+}

@@ -1,7 +1,7 @@
 import { tokenApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useAllowed, useCall, useProjects } from "../../data/index.ts";
-import { Dialog, DoneFooter, ErrorText, Field, Form, Input, Options, Select, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, DialogForm, DoneFooter, Field, Input, NamedOptions, Options, Select } from "../../ui/index.ts";
 import { DAY } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 
@@ -29,9 +29,10 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
           <DoneFooter onClose={onClose} />
         </>
       ) : (
-        <Form
+        <DialogForm
+          label="Make the token"
+          call={create}
           onSubmit={() => create.mutate({ body: { name, ...reach, seconds: days * DAY || undefined } })}
-          className="space-y-3"
         >
           <Field label="Name" hint="The audit log names the token behind each action.">
             <Input
@@ -61,17 +62,11 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode 
             <Field label="Project" hint="A token never has more than your own roles.">
               <Select value={project} onChange={({ target }) => setProject(target.value)}>
                 <option value="">All of yours</option>
-                {projects.map(({ id, name }) => (
-                  <option key={id} value={id}>
-                    {name}
-                  </option>
-                ))}
+                <NamedOptions of={projects} />
               </Select>
             </Field>
           )}
-          <ErrorText error={create.error} />
-          <SubmitFooter busy={create.isPending}>Make the token</SubmitFooter>
-        </Form>
+        </DialogForm>
       )}
     </Dialog>
   );

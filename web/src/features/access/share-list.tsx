@@ -1,31 +1,27 @@
 import { type Share, shareApi } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { useReply } from "../../data/index.ts";
-import { CallButton, RowList } from "../../ui/index.ts";
+import { CallButton, Row, RowList } from "../../ui/index.ts";
 import { Link, paths } from "../../ui/navigation/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 
 function ShareRow({ share, withTask }: { share: Share; withTask: boolean }): ReactNode {
+  const task = (
+    <Link href={paths.task(share.taskId)} className="hover:underline">
+      {share.taskTitle}
+    </Link>
+  );
+  const detail = (
+    <>
+      By {share.createdBy} · <Lifetime {...share} />
+    </>
+  );
   return (
-    <li className="flex items-center gap-3 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">
-          {withTask ? (
-            <Link href={paths.task(share.taskId)} className="hover:underline">
-              {share.taskTitle}
-            </Link>
-          ) : (
-            `Link ${share.id}`
-          )}
-        </p>
-        <p className="text-xs text-muted">
-          By {share.createdBy} · <Lifetime {...share} />
-        </p>
-      </div>
+    <Row heading={withTask ? task : `Link ${share.id}`} detail={detail}>
       <CallButton size="sm" aria-label={`Revoke link ${share.id}`} route={shareApi.revoke} input={{ share: share.id }}>
         Revoke
       </CallButton>
-    </li>
+    </Row>
   );
 }
 

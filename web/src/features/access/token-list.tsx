@@ -1,36 +1,38 @@
 import { type Token, tokenApi } from "@deskhand/protocol";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, useMe, useProjects, useReply } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, RowList } from "../../ui/index.ts";
+import { Badge, ConfirmDialog, DialogButton, Row, RowList } from "../../ui/index.ts";
 import { Lifetime } from "./lifetime.tsx";
 
 function TokenRow({ token }: { token: Token }): ReactNode {
-  const [revoking, setRevoking] = useState(false);
   const me = useMe().data;
   const project = useProjects().data?.find(({ id }) => id === token.projectId);
+  const detail = (
+    <>
+      {me?.team && `${token.person.name} · `}
+      {token.projectId && `${project?.name ?? "A deleted project"} only · `}
+      <Lifetime {...token} />
+    </>
+  );
   return (
-    <li className="flex items-center gap-3 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{token.name}</p>
-        <p className="text-xs text-muted">
-          {me?.team && `${token.person.name} · `}
-          {token.projectId && `${project?.name ?? "A deleted project"} only · `}
-          <Lifetime {...token} />
-        </p>
-      </div>
+    <Row heading={token.name} detail={detail}>
       <Badge>{token.scope === "metrics" ? "Metrics only" : token.readOnly ? "Reading only" : "Full access"}</Badge>
-      <Button size="sm" aria-label={`Revoke ${token.name}`} onClick={() => setRevoking(true)}>
+      <DialogButton
+        size="sm"
+        aria-label={`Revoke ${token.name}`}
+        dialog={(close) => (
+          <ConfirmDialog
+            onClose={close}
+            title={`Revoke ${token.name}?`}
+            description="It stops working at once, its connections are closed, and the view-only links that it made end."
+            confirmLabel="Revoke token"
+            onConfirm={() => api.call(tokenApi.revoke, { token: token.id })}
+          />
+        )}
+      >
         Revoke
-      </Button>
-      <ConfirmDialog
-        open={revoking}
-        onClose={() => setRevoking(false)}
-        title={`Revoke ${token.name}?`}
-        description="It stops working at once, its connections are closed, and the view-only links that it made end."
-        confirmLabel="Revoke token"
-        onConfirm={() => api.call(tokenApi.revoke, { token: token.id })}
-      />
-    </li>
+      </DialogButton>
+    </Row>
   );
 }
 

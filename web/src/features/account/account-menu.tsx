@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useMe } from "../../data/index.ts";
 import { IconButton, Menu, MenuItem } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
-import { useSignOut } from "./use-sign-out.ts";
+import { useSignOut } from "./sign-out.tsx";
 
 export function AccountMenu({ onNavigate }: { onNavigate?: () => void }): ReactNode {
   const navigate = useNavigate();

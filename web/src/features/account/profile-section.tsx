@@ -2,7 +2,7 @@ import { signOnApi, userApi } from "@deskhand/protocol";
 import { Link2, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall, useMe, useReply } from "../../data/index.ts";
-import { Badge, Button, DialogButton, Section, toast } from "../../ui/index.ts";
+import { Badge, Button, DialogButton, FactRows, Section, toast } from "../../ui/index.ts";
 import { PersonDialog } from "../people/person-dialog.tsx";
 
 /** Someone who is alone, with no sign-on, has no profile to keep. */
@@ -12,7 +12,14 @@ export function ProfileSection(): ReactNode {
   const provider = useReply(["access", "offer"], signOnApi.offer, {}).data?.provider;
   const link = useCall(signOnApi.link, { onSuccess: ({ url }) => location.assign(url), onError: toast.error });
   if (!user || !(team || provider)) return null;
-  const row = "flex min-h-11 items-center justify-between gap-6 px-4 py-1.5";
+  const linked = user.signOn ? (
+    <Badge tone="success">Linked</Badge>
+  ) : (
+    <Button size="sm" icon={Link2} busy={link.isPending} onClick={() => link.mutate({ body: {} })}>
+      Link your account
+    </Button>
+  );
+  const signOn = provider && { [`Sign-on with ${provider.name}`]: linked };
   return (
     <Section
       title="You"
@@ -25,28 +32,7 @@ export function ProfileSection(): ReactNode {
         )
       }
     >
-      <dl className="divide-y">
-        {Object.entries({ Name: user.name, Email: user.email ?? "None" }).map(([label, value]) => (
-          <div key={label} className={row}>
-            <dt className="shrink-0 text-muted">{label}</dt>
-            <dd className="text-right wrap-anywhere">{value}</dd>
-          </div>
-        ))}
-        {provider && (
-          <div className={row}>
-            <dt className="text-muted wrap-anywhere">Sign-on with {provider.name}</dt>
-            <dd>
-              {user.signOn ? (
-                <Badge tone="success">Linked</Badge>
-              ) : (
-                <Button size="sm" icon={Link2} busy={link.isPending} onClick={() => link.mutate({ body: {} })}>
-                  Link your account
-                </Button>
-              )}
-            </dd>
-          </div>
-        )}
-      </dl>
+      <FactRows facts={{ Name: user.name, Email: user.email ?? "None", ...signOn }} />
     </Section>
   );
 }

@@ -1,10 +1,10 @@
 import { PREVIEW_REACHED } from "@deskhand/protocol";
 import { clsx } from "clsx";
-import { Copy, Unplug } from "lucide-react";
+import { Unplug } from "lucide-react";
 import { type ReactNode, useCallback, useState } from "react";
-import { Button, Empty, toast } from "../../ui/index.ts";
+import { Button, Empty } from "../../ui/index.ts";
 import { useWindowEvent } from "../../ui/use-window-event.ts";
-import { copy } from "../control/copy.ts";
+import { CopyButton } from "../control/copy-button.tsx";
 
 /** `desktop` is shrunk to fit the pane. */
 export type Size = "pane" | "desktop" | "phone";
@@ -27,15 +27,10 @@ const isOnLoopback = () => location.protocol === "http:" && /^(localhost|127\.[\
 
 function Forward({ taskId, port, onRetry, children }: Partial<Props> & { children: ReactNode }): ReactNode {
   const command = `deskhand task forward ${taskId} ${port}`;
-  async function copyIt(): Promise<void> {
-    if (await copy(command)) toast.success("Copied.");
-    else toast.error(new Error("The browser would not copy it. Select it, and copy it yourself."));
-  }
+
   const actions = (
     <>
-      <Button icon={Copy} onClick={copyIt}>
-        Copy the command
-      </Button>
+      <CopyButton text={command}>Copy the command</CopyButton>
       {onRetry && <Button onClick={() => onRetry()}>Try again</Button>}
     </>
   );

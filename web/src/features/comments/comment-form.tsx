@@ -22,11 +22,11 @@ export function useComposing(draftKey: string): Composing {
 }
 
 // A virtual list mounts the field again when it nears the screen, which must not move the page.
-export const focusInPlace = (field: HTMLElement | null): void => field?.focus({ preventScroll: true });
+const focusInPlace = (field: HTMLElement | null): void => field?.focus({ preventScroll: true });
 
-type Props = Composing & { label: string; action: string; save(writing: Writing): Promise<unknown> };
+type Props = Composing & { label: string; action: string; discard?: string; save(writing: Writing): Promise<unknown> };
 
-export function CommentForm({ writing, write, label, action, save }: Props): ReactNode {
+export function CommentForm({ writing, write, label, action, discard = "Discard", save }: Props): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   function close(): void {
     // The keyboard would otherwise start again from the top of the page.
@@ -52,7 +52,7 @@ export function CommentForm({ writing, write, label, action, save }: Props): Rea
       <ErrorText error={saving.error} />
       <div className="flex justify-end gap-2">
         <Button size="sm" variant="ghost" onClick={close}>
-          Discard
+          {discard}
         </Button>
         <Button size="sm" type="submit" disabled={!isReady} busy={saving.isPending}>
           {action}

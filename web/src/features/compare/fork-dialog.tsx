@@ -1,7 +1,7 @@
 import { comparisonApi, type Task, type Variant } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { describeTurn, hasEnded, useCreate, useTurns } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, Form, Select, SubmitFooter, Textarea } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, Select, Textarea } from "../../ui/index.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
 export function canFork(task: Task): boolean {
@@ -35,9 +35,10 @@ export function ForkDialog({ task, turn, onForked, onClose }: Props): ReactNode 
       title={`Fork #${task.number}`}
       description="A new task starts with this one's commits, uncommitted work and conversation, on a branch of its own. This one stays as it is."
     >
-      <Form
+      <DialogForm
+        label="Fork"
+        call={fork}
         onSubmit={() => fork.mutate({ task: task.id, body: { ...variant, before } })}
-        className="flex flex-col gap-3"
       >
         <Field label="Start from" error={isLost ? "No checkpoint is kept from before this turn." : null}>
           <Select value={before ?? ""} onChange={({ target }) => choose(Number(target.value) || undefined)}>
@@ -59,9 +60,7 @@ export function ForkDialog({ task, turn, onForked, onClose }: Props): ReactNode 
           />
         </Field>
         <ChoiceFields name="the fork" inherits="The same" value={variant} onChange={setVariant} />
-        <ErrorText error={fork.error} />
-        <SubmitFooter busy={fork.isPending}>Fork</SubmitFooter>
-      </Form>
+      </DialogForm>
     </Dialog>
   );
 }

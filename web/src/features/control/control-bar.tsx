@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { Clipboard, MousePointer2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useNameOf } from "../../data/index.ts";
-import { Allowed, Button, Dialog, DialogFooter, IconButton, Switch, Textarea } from "../../ui/index.ts";
+import { Allowed, Button, Dialog, DialogFooter, DialogIconButton, Switch, Textarea } from "../../ui/index.ts";
 import type { Control } from "./use-control.ts";
 
 function ClipboardDialog({ control, onClose }: { control: Control; onClose: () => void }): ReactNode {
@@ -35,7 +35,6 @@ function ClipboardDialog({ control, onClose }: { control: Control; onClose: () =
 
 /** The switch that takes control of a desktop, and what goes with having it. */
 export function ControlBar({ task, control }: { task: Task; control: Control }): ReactNode {
-  const [showClipboard, setShowClipboard] = useState(false);
   const holder = useNameOf()(task.control?.by) ?? "Someone";
   if (task.sandbox.state !== "running") return null;
   const other = !control.asked && task.control;
@@ -49,9 +48,12 @@ export function ControlBar({ task, control }: { task: Task; control: Control }):
       )}
       {control.key && (
         <>
-          <IconButton icon={Clipboard} label="Clipboard" onClick={() => setShowClipboard(true)} />
+          <DialogIconButton
+            icon={Clipboard}
+            label="Clipboard"
+            dialog={(close) => <ClipboardDialog control={control} onClose={close} />}
+          />
           <Switch label="Pause the agent" checked={task.control?.paused ?? false} onCheckedChange={control.setPaused} />
-          {showClipboard && <ClipboardDialog control={control} onClose={() => setShowClipboard(false)} />}
         </>
       )}
       <Allowed to="work">

@@ -3,7 +3,7 @@ import { Download, FileUp, FolderPlus, FolderUp, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatBytes } from "../../data/format/format.ts";
 import { api, keys, useAllowed, useReply, useTasks } from "../../data/index.ts";
-import { Button, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
+import { Button, DialogIconButton, Empty, IconButton, Menu, MenuItem, Segmented, toast } from "../../ui/index.ts";
 import { useSearchParam } from "../../ui/navigation/index.ts";
 import { download } from "./download-item.tsx";
 import { FileList } from "./file-list.tsx";
@@ -47,7 +47,6 @@ export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
   const folder = asked ?? "";
   const openFolder = (path: string) => setFolder(path, "push");
   const [opened, setOpened] = useState<Opened | null>(null);
-  const [naming, setNaming] = useState(false);
   const listing = useStoredListing(scope, folder);
   const queue = useUploadQueue(`stored:${task}`);
   const mayWork = useAllowed("work");
@@ -72,9 +71,19 @@ export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
     await api.call(fileApi.makeFolder, { scope, body: { path: joinPath(folder, name) } });
   }
 
+  const askName = (close: () => void) => (
+    <TextDialog
+      title="New folder"
+      label="Name"
+      hint="Slashes make folders inside each other, as in 2025/March."
+      submitLabel="Create"
+      onSubmit={makeFolder}
+      onClose={close}
+    />
+  );
   const actions = (
     <>
-      <IconButton icon={FolderPlus} label="New folder" onClick={() => setNaming(true)} />
+      <DialogIconButton icon={FolderPlus} label="New folder" dialog={askName} />
       <Menu
         trigger={
           <Button size="sm" icon={Upload}>
@@ -137,16 +146,6 @@ export function StoredPanel({ task, store, stores, copies }: Props): ReactNode {
       </PanelFooter>
       {opened && <StoredDialog {...opened} store={store} stores={stores} onClose={() => setOpened(null)} />}
       {move.question}
-      {naming && (
-        <TextDialog
-          title="New folder"
-          label="Name"
-          hint="Slashes make folders inside each other, as in 2025/March."
-          submitLabel="Create"
-          onSubmit={makeFolder}
-          onClose={() => setNaming(false)}
-        />
-      )}
     </Panel>
   );
 }

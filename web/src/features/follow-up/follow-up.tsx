@@ -2,20 +2,26 @@ import { followUpApi, type Task } from "@deskhand/protocol";
 import { CornerDownRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCreate, useStoredText } from "../../data/index.ts";
-import { Button, Dialog, ErrorText, expendable, Field, Form, SubmitFooter, Switch, Textarea } from "../../ui/index.ts";
+import {
+  Dialog,
+  DialogButton,
+  ErrorText,
+  expendable,
+  Field,
+  Form,
+  SubmitFooter,
+  Switch,
+  Textarea,
+} from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
 import { drafts, useAttachments } from "../attachments/use-attachments.ts";
 
 export function FollowUpButton({ task }: { task: Task }): ReactNode {
-  const [open, setOpen] = useState(false);
   return (
-    <>
-      <Button size="sm" icon={CornerDownRight} onClick={() => setOpen(true)}>
-        Follow up…
-      </Button>
-      {open && <FollowUpDialog task={task} onClose={() => setOpen(false)} />}
-    </>
+    <DialogButton size="sm" icon={CornerDownRight} dialog={(close) => <FollowUpDialog task={task} onClose={close} />}>
+      Follow up…
+    </DialogButton>
   );
 }
 

@@ -2,18 +2,7 @@ import { type Forge, ForgeKind, forgeApi, forgeKinds } from "@deskhand/protocol"
 import { Plug } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCall } from "../../data/index.ts";
-import {
-  Dialog,
-  DialogButton,
-  ErrorText,
-  Field,
-  Form,
-  Input,
-  type ReadField,
-  Segmented,
-  SubmitFooter,
-  toast,
-} from "../../ui/index.ts";
+import { Dialog, DialogButton, DialogForm, Field, Input, type ReadField, Segmented, toast } from "../../ui/index.ts";
 
 const kinds = ForgeKind.options.map((value) => ({ value, label: forgeKinds[value].label }));
 
@@ -39,7 +28,7 @@ export function ConnectForgeDialog({ forge, onClose }: { forge?: Forge; onClose:
       title={forge ? `Replace the token for ${forge.name}` : "Connect a forge"}
       description="The token is checked, then stored encrypted. It never enters a sandbox."
     >
-      <Form onSubmit={submit} autoComplete="off" className="space-y-4">
+      <DialogForm label="Check and connect" call={connect} onSubmit={submit} autoComplete="off">
         {!forge && (
           <Segmented
             label="Kind of forge"
@@ -67,9 +56,7 @@ export function ConnectForgeDialog({ forge, onClose }: { forge?: Forge; onClose:
             <Input name="token" type="password" autoComplete="new-password" required />
           </Field>
         </div>
-        <ErrorText error={connect.error} />
-        <SubmitFooter busy={connect.isPending}>Check and connect</SubmitFooter>
-      </Form>
+      </DialogForm>
     </Dialog>
   );
 }

@@ -1,8 +1,8 @@
 import { type Forge, forgeApi, forgeKinds } from "@deskhand/protocol";
 import { KeyRound } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "../../data/index.ts";
-import { Badge, IconButton, RemoveButton, RowList } from "../../ui/index.ts";
+import { Badge, DialogIconButton, RemoveButton, Row, RowList } from "../../ui/index.ts";
 import { ConnectForgeDialog } from "./connect-forge-dialog.tsx";
 import { useForges } from "./use-forges.ts";
 
@@ -14,28 +14,22 @@ function Standing({ forge: { problem, restUntil } }: { forge: Forge }): ReactNod
 }
 
 function ForgeRow({ forge }: { forge: Forge }): ReactNode {
-  const [replacing, setReplacing] = useState(false);
   const { name, kind, account } = forge;
   return (
-    <li className="flex items-center gap-1 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{name}</p>
-        <p className="truncate text-xs text-muted">
-          {forgeKinds[kind].label} · {account}
-        </p>
-      </div>
-      <span className="mr-2 flex">
-        <Standing forge={forge} />
-      </span>
-      <IconButton icon={KeyRound} label={`Replace the token for ${name}`} onClick={() => setReplacing(true)} />
+    <Row heading={name} detail={`${forgeKinds[kind].label} · ${account}`}>
+      <Standing forge={forge} />
+      <DialogIconButton
+        icon={KeyRound}
+        label={`Replace the token for ${name}`}
+        dialog={(close) => <ConnectForgeDialog forge={forge} onClose={close} />}
+      />
       <RemoveButton
         label={`Remove ${name}`}
         description="Its token is forgotten. Its pull requests are no longer followed, and repositories with no credential of their own may be out of reach."
         confirmLabel="Remove forge"
         onConfirm={() => api.call(forgeApi.remove, { forge: name })}
       />
-      {replacing && <ConnectForgeDialog forge={forge} onClose={() => setReplacing(false)} />}
-    </li>
+    </Row>
   );
 }
 

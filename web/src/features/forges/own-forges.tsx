@@ -6,15 +6,14 @@ import {
   Badge,
   Button,
   Dialog,
-  ErrorText,
+  DialogForm,
   Field,
-  Form,
   IconButton,
   Input,
   RemoveButton,
+  Row,
   RowList,
   Section,
-  SubmitFooter,
   toast,
 } from "../../ui/index.ts";
 
@@ -32,17 +31,16 @@ function TokenDialog({ forge: { name, kind }, onClose }: { forge: OwnForge; onCl
       title={`Your token for ${name}`}
       description="It is checked, then stored encrypted. It only opens the pull requests that you ask for."
     >
-      <Form
+      <DialogForm
+        label="Check and save"
+        call={connect}
         onSubmit={(field) => connect.mutate({ forge: name, body: { token: field("token") } })}
         autoComplete="off"
-        className="space-y-4"
       >
         <Field label="Token" hint={forgeKinds[kind].token}>
           <Input name="token" type="password" autoComplete="new-password" required />
         </Field>
-        <ErrorText error={connect.error} />
-        <SubmitFooter busy={connect.isPending}>Check and save</SubmitFooter>
-      </Form>
+      </DialogForm>
     </Dialog>
   );
 }
@@ -51,13 +49,7 @@ function OwnForgeRow({ forge }: { forge: OwnForge }): ReactNode {
   const [editing, setEditing] = useState(false);
   const { name, account, problem } = forge;
   return (
-    <li className="flex items-center gap-1 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{name}</p>
-        <p className="text-xs text-muted wrap-anywhere">
-          {problem ?? (account === null ? "As Deskhand's shared account" : `As ${account}`)}
-        </p>
-      </div>
+    <Row heading={name} detail={problem ?? (account === null ? "As Deskhand's shared account" : `As ${account}`)}>
       {problem && <Badge tone="danger">Replace it</Badge>}
       {account === null ? (
         <Button size="sm" icon={KeyRound} onClick={() => setEditing(true)}>
@@ -75,7 +67,7 @@ function OwnForgeRow({ forge }: { forge: OwnForge }): ReactNode {
         </>
       )}
       {editing && <TokenDialog forge={forge} onClose={() => setEditing(false)} />}
-    </li>
+    </Row>
   );
 }
 

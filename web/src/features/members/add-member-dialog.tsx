@@ -1,7 +1,7 @@
 import { memberApi, type Project, Role } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { useCall, useReply } from "../../data/index.ts";
-import { Dialog, ErrorText, Field, Form, Options, Pending, Select, SubmitFooter } from "../../ui/index.ts";
+import { Dialog, DialogForm, Field, NamedOptions, Options, Pending, Select } from "../../ui/index.ts";
 import { roles } from "./roles.ts";
 
 export function AddMemberDialog({ project, onClose }: { project: Project; onClose(): void }): ReactNode {
@@ -16,15 +16,11 @@ export function AddMemberDialog({ project, onClose }: { project: Project; onClos
       {!data && <Pending error={error} onRetry={refetch} />}
       {data?.length === 0 && <p>Everyone has a role here already. An administrator can invite someone new.</p>}
       {data && data.length > 0 && (
-        <Form onSubmit={() => add.mutate({ project: project.id, person, body: { role } })} className="space-y-3">
+        <DialogForm label="Add" call={add} onSubmit={() => add.mutate({ project: project.id, person, body: { role } })}>
           <Field label="Person">
             <Select required value={person} onChange={({ target }) => setPerson(target.value)}>
               <option value="">Choose…</option>
-              {data.map(({ id, name }) => (
-                <option key={id} value={id}>
-                  {name}
-                </option>
-              ))}
+              <NamedOptions of={data} />
             </Select>
           </Field>
           <Field label="Role" hint={roles[role].about}>
@@ -32,9 +28,7 @@ export function AddMemberDialog({ project, onClose }: { project: Project; onClos
               <Options values={Role.options} label={(each) => roles[each].label} />
             </Select>
           </Field>
-          <ErrorText error={add.error} />
-          <SubmitFooter busy={add.isPending}>Add</SubmitFooter>
-        </Form>
+        </DialogForm>
       )}
     </Dialog>
   );

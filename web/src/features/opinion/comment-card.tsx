@@ -2,9 +2,9 @@ import { describeReviewer, type OpinionComment, opinionApi } from "@deskhand/pro
 import { clsx } from "clsx";
 import { Pencil, Send, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAllowed, useCall } from "../../data/index.ts";
-import { Badge, Button, CallButton, ErrorText, Form, Textarea, useDraft } from "../../ui/index.ts";
-import { focusInPlace } from "../comments/comment-form.tsx";
+import { api, useAllowed } from "../../data/index.ts";
+import { Badge, Button, CallButton } from "../../ui/index.ts";
+import { CommentForm, useComposing } from "../comments/comment-form.tsx";
 import { useOpinions } from "./use-opinions.ts";
 
 interface Props {
@@ -17,17 +17,17 @@ interface Props {
 /** A reviewer's comment. Its text is plain, so that a person sees all that they would send. */
 export function CommentCard({ taskId: task, comment, children }: Props): ReactNode {
   const { number, text, state, edited } = comment;
-  const [edit, setEdit] = useDraft<{ text: string }>(`${task}/opinion/${number}`);
-  const reword = useCall(opinionApi.change, { onSuccess: () => setEdit(null) });
+  const edit = useComposing(`${task}/opinion/${number}`);
   const mayWork = useAllowed("work");
   const comments = [number];
-  const save = () => edit && reword.mutate({ task, body: { comments, ...edit } });
+  const save = ({ text }: { text: string }) => api.call(opinionApi.change, { task, body: { comments, text } });
   const becoming = (state: "draft" | "dropped") =>
     ({ size: "sm", variant: "ghost", route: opinionApi.change, input: { task, body: { comments, state } } }) as const;
   return (
     <article
       aria-label={`Reviewer's comment ${number}`}
-      className="flex flex-col gap-1 rounded-lg border bg-raised px-3 py-1.5 font-sans text-sm shadow-xs"
+      tabIndex={-1}
+      className="flex flex-col gap-1 rounded-lg border bg-raised px-3 py-1.5 font-sans text-sm shadow-xs outline-none"
     >
       <div className="flex min-h-7 flex-wrap items-center gap-x-2 text-xs text-muted">
         <div className="flex min-w-0 flex-1 basis-52 items-center gap-2">{children}</div>
@@ -40,9 +40,9 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
               Restore
             </CallButton>
           )}
-          {mayWork && state === "draft" && !edit && (
+          {mayWork && state === "draft" && !edit.writing && (
             <>
-              <Button size="sm" variant="ghost" icon={Pencil} onClick={() => setEdit({ text })}>
+              <Button size="sm" variant="ghost" icon={Pencil} onClick={() => edit.write(text)}>
                 Edit
               </Button>
               <CallButton {...becoming("dropped")} icon={Trash2}>
@@ -55,26 +55,8 @@ export function CommentCard({ taskId: task, comment, children }: Props): ReactNo
           )}
         </div>
       </div>
-      {edit ? (
-        <Form onSubmit={save} className="flex flex-col gap-2 pb-1">
-          <Textarea
-            ref={focusInPlace}
-            aria-label="Comment"
-            maxLength={20_000}
-            value={edit.text}
-            onChange={({ target }) => setEdit({ text: target.value })}
-            onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && save()}
-          />
-          <ErrorText error={reword.error} />
-          <div className="flex justify-end gap-2">
-            <Button size="sm" variant="ghost" onClick={() => setEdit(null)}>
-              Discard the edit
-            </Button>
-            <Button size="sm" type="submit" disabled={edit.text.trim() === ""} busy={reword.isPending}>
-              Save
-            </Button>
-          </div>
-        </Form>
+      {edit.writing ? (
+        <CommentForm {...edit} label="Comment" action="Save" discard="Discard the edit" save={save} />
       ) : (
         <p className={clsx("pb-1 whitespace-pre-wrap wrap-anywhere", state === "dropped" && "truncate text-muted")}>
           {text}

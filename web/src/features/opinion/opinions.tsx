@@ -1,7 +1,7 @@
 import { isReviewing, plural, type Task } from "@deskhand/protocol";
 import { MessagesSquare } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { Allowed, Badge, Banner, Button, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
+import type { ReactNode } from "react";
+import { Allowed, Badge, Banner, Dialog, DialogButton, Pending, Spinner } from "../../ui/index.ts";
 import { AskDialog } from "./ask-dialog.tsx";
 import { Report } from "./report.tsx";
 import { allDrafts, draftsOf, useOpinions } from "./use-opinions.ts";
@@ -57,28 +57,25 @@ export function OpinionBanner({ taskId }: { taskId: string }): ReactNode {
 
 /** For the bar above a diff. */
 export function OpinionButton({ task }: { task: Task }): ReactNode {
-  const [open, setOpen] = useState(false);
   const all = useOpinions(task.id).data ?? [];
   const [newest] = all;
   if (!newest && !canAsk(task)) return null;
   const drafts = allDrafts(all).length;
-  const close = () => setOpen(false);
+  const list = (close: () => void) => (
+    <Dialog
+      onClose={close}
+      title="Second opinion"
+      description="A reviewer's comment reaches the task's agent only when you send it."
+    >
+      <Opinions task={task} onFollow={close} />
+    </Dialog>
+  );
   return (
-    <>
-      <Button variant="ghost" size="sm" icon={MessagesSquare} onClick={() => setOpen(true)}>
-        Second opinion
-        {drafts > 0 && <Badge tone="accent">{drafts}</Badge>}
-        {newest && isReviewing(newest) && <Spinner />}
-        {newest?.endedAt && newest.state !== "completed" && <Badge tone="warning">Unfinished</Badge>}
-      </Button>
-      <Dialog
-        open={open}
-        onClose={close}
-        title="Second opinion"
-        description="A reviewer's comment reaches the task's agent only when you send it."
-      >
-        <Opinions task={task} onFollow={close} />
-      </Dialog>
-    </>
+    <DialogButton variant="ghost" size="sm" icon={MessagesSquare} dialog={list}>
+      Second opinion
+      {drafts > 0 && <Badge tone="accent">{drafts}</Badge>}
+      {newest && isReviewing(newest) && <Spinner />}
+      {newest?.endedAt && newest.state !== "completed" && <Badge tone="warning">Unfinished</Badge>}
+    </DialogButton>
   );
 }

@@ -11,6 +11,7 @@ import {
   Menu,
   MenuItem,
   MenuSeparator,
+  Row,
   TimeAgo,
 } from "../../ui/index.ts";
 import { NewLinkDialog } from "./link-once.tsx";
@@ -33,18 +34,21 @@ export function PersonRow({ user }: { user: User }): ReactNode {
   const close = () => setOpen(undefined);
   const isMe = useMe().data?.person.id === user.id;
   return (
-    <li className="flex items-center gap-2 py-2.5 pr-2 pl-4">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">
+    <Row
+      heading={
+        <>
           {user.name}
           {isMe && <span className="font-normal text-muted"> (you)</span>}
-        </p>
-        <p className="text-xs text-muted wrap-anywhere">
+        </>
+      }
+      detail={
+        <>
           {user.email && `${user.email} · `}
           {user.signOn && "Single sign-on · "}
           <Standing {...user} />
-        </p>
-      </div>
+        </>
+      }
+    >
       {user.admin && <Badge tone="accent">Administrator</Badge>}
       <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${user.name}`} />}>
         <MenuItem icon={Pencil} onSelect={() => setOpen("edit")}>
@@ -94,6 +98,6 @@ export function PersonRow({ user }: { user: User }): ReactNode {
         confirmLabel="Remove"
         onConfirm={() => api.call(userApi.remove, { user: user.id })}
       />
-    </li>
+    </Row>
   );
 }

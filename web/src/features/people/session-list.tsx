@@ -1,36 +1,34 @@
 import { type Session, sessionApi, type User } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { api, useCall, useReply } from "../../data/index.ts";
-import { Badge, Button, ConfirmDialog, DialogButton, RowList, toast } from "../../ui/index.ts";
+import { api, useReply } from "../../data/index.ts";
+import { Badge, CallButton, ConfirmDialog, DialogButton, Row, RowList } from "../../ui/index.ts";
 import { Lifetime } from "../access/lifetime.tsx";
 
 export const useSessions = (user?: string) =>
   useReply(["access", "sessions", user], sessionApi.list, { query: { user } });
 
 function SessionRow({ session }: { session: Session }): ReactNode {
-  const revoke = useCall(sessionApi.revoke, { onError: toast.error });
+  const detail = (
+    <>
+      {session.address && `From ${session.address} · `}
+      <Lifetime {...session} />
+    </>
+  );
   return (
-    <li className="flex items-center gap-3 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{session.device}</p>
-        <p className="text-xs text-muted wrap-anywhere">
-          {session.address && `From ${session.address} · `}
-          <Lifetime {...session} />
-        </p>
-      </div>
+    <Row heading={session.device} detail={detail}>
       {session.current ? (
         <Badge tone="accent">This browser</Badge>
       ) : (
-        <Button
+        <CallButton
           size="sm"
           aria-label={`Revoke ${session.device}`}
-          busy={revoke.isPending}
-          onClick={() => revoke.mutate({ session: session.id })}
+          route={sessionApi.revoke}
+          input={{ session: session.id }}
         >
           Revoke
-        </Button>
+        </CallButton>
       )}
-    </li>
+    </Row>
   );
 }
 

@@ -2,28 +2,20 @@ import { ANY_DOMAIN, type SignOn, signOnApi } from "@deskhand/protocol";
 import { Pencil, Plug } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, useReply } from "../../data/index.ts";
-import { DialogButton, Pending, RemoveButton, Section } from "../../ui/index.ts";
+import { DialogButton, FactRows, Pending, RemoveButton, Section } from "../../ui/index.ts";
 import { SignOnDialog } from "./sign-on-dialog.tsx";
 
 function Facts({ name, issuer, domains, groups }: NonNullable<SignOn["provider"]>): ReactNode {
   const admitted = domains.length > 0 ? `Verified addresses at ${domains.join(", ")}` : "People in the groups below";
-  const facts = {
-    Provider: [name, issuer],
-    "Who gets in": [domains.includes(ANY_DOMAIN) ? "Everyone whom it signs in" : admitted],
-    Groups: groups.map(
-      ({ group, role, project }) => `${group}: ${project ? `${role} of ${project}` : "administrator"}`,
-    ),
-  };
-  return (
-    <dl className="divide-y">
-      {Object.entries(facts).map(([label, lines]) => (
-        <div key={label} className="flex justify-between gap-6 px-4 py-2.5">
-          <dt className="shrink-0 text-muted">{label}</dt>
-          <dd className="text-right whitespace-pre-line wrap-anywhere">{lines.join("\n") || "None"}</dd>
-        </div>
-      ))}
-    </dl>
+  const rules = groups.map(
+    ({ group, role, project }) => `${group}: ${project ? `${role} of ${project}` : "administrator"}`,
   );
+  const facts = {
+    Provider: `${name}\n${issuer}`,
+    "Who gets in": domains.includes(ANY_DOMAIN) ? "Everyone whom it signs in" : admitted,
+    Groups: rules.join("\n") || "None",
+  };
+  return <FactRows facts={facts} />;
 }
 
 export function SignOnSection(): ReactNode {

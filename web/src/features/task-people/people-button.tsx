@@ -3,7 +3,16 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useAllowed, useMe } from "../../data/index.ts";
-import { Dialog, DialogButton, DialogForm, Field, Pending, type ReadField, Select } from "../../ui/index.ts";
+import {
+  Dialog,
+  DialogButton,
+  DialogForm,
+  Field,
+  NamedOptions,
+  Pending,
+  type ReadField,
+  Select,
+} from "../../ui/index.ts";
 
 const duties = [
   {
@@ -54,11 +63,7 @@ function PeopleDialog({ task, onClose }: { task: Task; onClose: () => void }): R
             <Field key={name} label={label} hint={hint}>
               <Select name={name} defaultValue={before[name]?.id ?? ""} disabled={!mayChange}>
                 <option value="">Nobody</option>
-                {assignable.map((person) => (
-                  <option key={person.id} value={person.id}>
-                    {person.name}
-                  </option>
-                ))}
+                <NamedOptions of={assignable} />
               </Select>
             </Field>
           ))}

@@ -3,7 +3,18 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useCall, useMe } from "../../data/index.ts";
-import { Badge, Dialog, DialogForm, Field, IconButton, Input, RowList, Section, Select } from "../../ui/index.ts";
+import {
+  Badge,
+  Dialog,
+  DialogForm,
+  DialogIconButton,
+  Field,
+  Input,
+  Row,
+  RowList,
+  Section,
+  Select,
+} from "../../ui/index.ts";
 import { limitOf } from "../settings-form/fields.ts";
 import { costOf } from "./usage-table.tsx";
 
@@ -56,30 +67,29 @@ function BudgetDialog({
 }
 
 function UsageRow({ report, editable }: { report: PersonUsage; editable: boolean }): ReactNode {
-  const [editing, setEditing] = useState(false);
   const { person, month, usage, budget, reached } = report;
   return (
-    <li className="flex items-center gap-2 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{person.name}</p>
-        <p className="text-xs text-muted">
+    <Row
+      heading={person.name}
+      detail={
+        <>
           Monthly budget: {describeBudget(budget)}{" "}
           {reached && month === monthOf(new Date()) && <Badge tone="warning">Reached</Badge>}
-        </p>
-      </div>
+        </>
+      }
+    >
       <div className="text-right tabular-nums">
         <p>{formatCount(usage.total)} tokens</p>
         <p className="text-xs text-muted">{costOf(usage)}</p>
       </div>
       {editable && (
-        <IconButton
+        <DialogIconButton
           icon={Pencil}
           label={`Change the monthly budget of ${person.name}`}
-          onClick={() => setEditing(true)}
+          dialog={(close) => <BudgetDialog report={report} onClose={close} />}
         />
       )}
-      {editing && <BudgetDialog report={report} onClose={() => setEditing(false)} />}
-    </li>
+    </Row>
   );
 }
 

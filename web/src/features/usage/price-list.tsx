@@ -1,26 +1,28 @@
 import { describeRates, type SourcedPrice, sourceLabels, usageApi } from "@deskhand/protocol";
 import { Pencil, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCall } from "../../data/index.ts";
-import { IconButton, RowList, toast } from "../../ui/index.ts";
+import { DialogIconButton, IconButton, Row, RowList, toast } from "../../ui/index.ts";
 import { PriceDialog } from "./price-dialog.tsx";
 import { usePrices } from "./queries.ts";
 
 function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
-  const [editing, setEditing] = useState(false);
   const remove = useCall(usageApi.removePrice, { onError: toast.error });
   const { provider, model, source } = price;
   return (
-    <li className="flex items-center gap-1 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">
+    <Row
+      heading={
+        <>
           {model} <span className="ml-1 font-normal text-muted">{provider}</span>
-        </p>
-        <p className="text-xs text-muted">
-          {describeRates(price)}, {sourceLabels[source]}
-        </p>
-      </div>
-      <IconButton icon={Pencil} label={`Change the price of ${model}`} onClick={() => setEditing(true)} />
+        </>
+      }
+      detail={`${describeRates(price)}, ${sourceLabels[source]}`}
+    >
+      <DialogIconButton
+        icon={Pencil}
+        label={`Change the price of ${model}`}
+        dialog={(close) => <PriceDialog price={price} onClose={close} />}
+      />
       {source === "person" && (
         <IconButton
           icon={Trash2}
@@ -28,8 +30,7 @@ function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
           onClick={() => remove.mutate({ query: { provider, model } })}
         />
       )}
-      {editing && <PriceDialog price={price} onClose={() => setEditing(false)} />}
-    </li>
+    </Row>
   );
 }
 

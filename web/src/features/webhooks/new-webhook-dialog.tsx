@@ -1,7 +1,7 @@
 import { WebhookEvent, webhookApi } from "@deskhand/protocol";
 import type { ReactNode } from "react";
 import { useCall, useProjects } from "../../data/index.ts";
-import { Dialog, DialogForm, DoneFooter, Field, Input, type ReadField, Select } from "../../ui/index.ts";
+import { Dialog, DialogForm, DoneFooter, Field, Input, NamedOptions, type ReadField, Select } from "../../ui/index.ts";
 import { SecretOnce } from "../access/secret-once.tsx";
 
 export function NewWebhookDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -27,11 +27,7 @@ export function NewWebhookDialog({ onClose }: { onClose: () => void }): ReactNod
           <Field label="Project">
             <Select name="project">
               <option value="">All that you can see</option>
-              {projects.map(({ id, name }) => (
-                <option key={id} value={id}>
-                  {name}
-                </option>
-              ))}
+              <NamedOptions of={projects} />
             </Select>
           </Field>
           <fieldset>

@@ -2,7 +2,7 @@ import { type Webhook, webhookApi } from "@deskhand/protocol";
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, useProject, useReply } from "../../data/index.ts";
-import { CallButton, DialogButton, RemoveButton, RowList, Section } from "../../ui/index.ts";
+import { CallButton, DialogButton, RemoveButton, Row, RowList, Section } from "../../ui/index.ts";
 import { LogDialog } from "./log-dialog.tsx";
 import { NewWebhookDialog } from "./new-webhook-dialog.tsx";
 
@@ -10,17 +10,19 @@ function WebhookRow({ webhook }: { webhook: Webhook }): ReactNode {
   const { id, url, projectId, events, paused, problem } = webhook;
   const project = useProject(projectId ?? "").data;
   return (
-    <li aria-label={url} className="flex items-center gap-2 px-4 py-2.5">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{url}</p>
-        <p className="text-xs text-muted wrap-anywhere">
-          {projectId === null ? "All projects" : (project?.name ?? "One project")} ·{" "}
-          {events?.join(", ") ?? "all events"}
-        </p>
-        {(paused ?? problem) && (
-          <p className="text-xs text-danger wrap-anywhere">{paused ? `Paused. ${paused}` : problem}</p>
-        )}
-      </div>
+    <Row
+      aria-label={url}
+      heading={url}
+      detail={
+        <>
+          <p>
+            {projectId === null ? "All projects" : (project?.name ?? "One project")} ·{" "}
+            {events?.join(", ") ?? "all events"}
+          </p>
+          {(paused ?? problem) && <p className="text-danger">{paused ? `Paused. ${paused}` : problem}</p>}
+        </>
+      }
+    >
       {paused && (
         <CallButton size="sm" route={webhookApi.resume} input={{ webhook: id }}>
           Resume
@@ -35,7 +37,7 @@ function WebhookRow({ webhook }: { webhook: Webhook }): ReactNode {
         confirmLabel="Remove webhook"
         onConfirm={() => api.call(webhookApi.remove, { webhook: id })}
       />
-    </li>
+    </Row>
   );
 }
 
