@@ -1,22 +1,10 @@
 import { type AgentChoice, taskApi } from "@deskhand/protocol";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { useCreate, useProject, useStoredFlag, useStoredText, useWarmSpare } from "../../data/index.ts";
-import {
-  Button,
-  Dialog,
-  DialogFooter,
-  type DialogState,
-  ErrorText,
-  expendable,
-  Field,
-  Switch,
-  Textarea,
-  toast,
-  Unsaved,
-} from "../../ui/index.ts";
+import { useCreate, useProject, useStoredFlag, useWarmSpare } from "../../data/index.ts";
+import { Button, Dialog, DialogFooter, type DialogState, ErrorText, Switch, toast, Unsaved } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
-import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
-import { drafts, useAttachments } from "../attachments/use-attachments.ts";
+import { PromptFields, usePrompt } from "../attachments/prompt.tsx";
+import { drafts } from "../attachments/use-attachments.ts";
 import { ChoiceFields } from "../compare/choice-fields.tsx";
 import { CompareDialog, type Entered } from "../compare/compare-dialog.tsx";
 import { IssuePreview } from "../forges/issue-preview.tsx";
@@ -34,27 +22,25 @@ function NewTaskForm({
 }): ReactNode {
   const navigate = useNavigate();
   useWarmSpare(projectId);
-  const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
+  const prompt = usePrompt(`new-task:${projectId}`, drafts.newTask(projectId));
   const [planFirst, setPlanFirst] = useStoredFlag("plan-first", true);
   const [waitsFor, setWaitsFor] = useState<string[]>([]);
   const [choice, setChoice] = useState<AgentChoice>({});
   const [branches, setBranches] = useState({ base: "", continued: "" });
   const base = branches.base.trim() || undefined;
   const continued = branches.continued.trim() || undefined;
-  const attachments = useAttachments(drafts.newTask(projectId));
   const repositories = useProject(projectId).data?.repositories;
   const canPlan = repositories?.length !== 0;
   const primary = repositories?.find((repository) => repository.primary);
   const create = useCreate(taskApi.create, {
     onSuccess: (task) => {
-      setPrompt("");
-      attachments.remove(attachments.files);
+      prompt.clear();
       onDone();
       if (task.stage === "backlog") toast.success(`#${task.number} is in the backlog`);
       else navigate(paths.task(task.id));
     },
   });
-  const ready = prompt.trim() !== "" && attachments.ready && !create.isPending;
+  const ready = prompt.ready && !create.isPending;
   const sending = (start: boolean) => create.isPending && create.variables.body.start === start;
 
   function submit(start: boolean): void {
@@ -63,12 +49,11 @@ function NewTaskForm({
         project: projectId,
         body: {
           ...choice,
-          prompt,
+          ...prompt.body,
           base,
           continue: continued,
           start,
           waitsFor,
-          attachments: attachments.files.map(({ id }) => id),
           skipPlan: !(planFirst && canPlan),
         },
       });
@@ -84,27 +69,17 @@ function NewTaskForm({
       onKeyDown={onKeyDown}
       onSubmit={(event) => event.preventDefault()}
       className="rounded-md outline-offset-8 outline-accent data-over:outline-2"
-      {...attachments.drop}
+      {...prompt.attachments.drop}
     >
       <div className="flex flex-col gap-4">
-        <Field label="What should the agent do?">
-          <Textarea
-            {...expendable}
-            rows={7}
-            placeholder="The first line becomes the title. Say what done looks like, or paste an issue's URL."
-            value={prompt}
-            onPaste={attachments.onPaste}
-            onChange={(event) => setPrompt(event.target.value)}
-          />
-        </Field>
-        <div className="-mt-2 space-y-1.5">
-          <IssuePreview projectId={projectId} prompt={prompt} />
-          <AttachmentList attachments={attachments} />
-          <div className="flex items-center gap-1 text-xs text-muted">
-            <AttachButton attachments={attachments} />
-            Attach, drop or paste files
-          </div>
-        </div>
+        <PromptFields
+          prompt={prompt}
+          label="What should the agent do?"
+          rows={7}
+          placeholder="The first line becomes the title. Say what done looks like, or paste an issue's URL."
+        >
+          <IssuePreview projectId={projectId} prompt={prompt.body.prompt} />
+        </PromptFields>
         <Switch
           label="Plan first"
           hint={

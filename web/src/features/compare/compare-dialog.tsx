@@ -1,25 +1,11 @@
 import { type AgentChoice, comparisonApi, MAX_VARIANTS, type Variant, variantLetter } from "@deskhand/protocol";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCreate, useStoredText, useTasks } from "../../data/index.ts";
-import {
-  Badge,
-  Banner,
-  Button,
-  Dialog,
-  ErrorText,
-  expendable,
-  Field,
-  Form,
-  IconButton,
-  SubmitFooter,
-  Switch,
-  Textarea,
-  Unsaved,
-} from "../../ui/index.ts";
+import { useCreate, useTasks } from "../../data/index.ts";
+import { Badge, Banner, Button, Dialog, DialogForm, IconButton, Switch, Textarea, Unsaved } from "../../ui/index.ts";
 import { useNavigate } from "../../ui/navigation/index.ts";
-import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
-import { drafts, useAttachments } from "../attachments/use-attachments.ts";
+import { PromptFields, usePrompt } from "../attachments/prompt.tsx";
+import { drafts } from "../attachments/use-attachments.ts";
 import { comparisonPath } from "../wall-layout/address.ts";
 import { ChoiceFields } from "./choice-fields.tsx";
 
@@ -56,21 +42,18 @@ export function CompareDialog({ projectId, entered, onClose }: Props): ReactNode
   const { choice = {}, base, waitsFor } = entered ?? {};
   const navigate = useNavigate();
   // The same draft as a new task's, so that one can become a comparison half-way through writing it.
-  const [prompt, setPrompt] = useStoredText(`new-task:${projectId}`);
-  const attachments = useAttachments(drafts.newTask(projectId));
+  const prompt = usePrompt(`new-task:${projectId}`, drafts.newTask(projectId));
   const [variants, setVariants] = useState<Variant[]>([choice, choice]);
   const [planFirst, setPlanFirst] = useState(false);
   const start = useCreate(comparisonApi.start, {
     onSuccess(tasks) {
-      setPrompt("");
-      attachments.remove(attachments.files);
+      prompt.clear();
       onClose();
       navigate(comparisonPath(tasks));
     },
   });
   function submit(): void {
-    const shared = { prompt, base, waitsFor, attachments: attachments.files.map(({ id }) => id) };
-    start.mutate({ project: projectId, body: { ...shared, variants, skipPlan: !planFirst } });
+    start.mutate({ project: projectId, body: { ...prompt.body, base, waitsFor, variants, skipPlan: !planFirst } });
   }
   return (
     <Dialog
@@ -78,26 +61,15 @@ export function CompareDialog({ projectId, entered, onClose }: Props): ReactNode
       title="Compare approaches"
       description="One prompt runs as several tasks, side by side. You keep the best."
     >
-      <Form
-        {...attachments.drop}
+      <DialogForm
+        {...prompt.attachments.drop}
+        label={`Start ${variants.length} tasks`}
+        call={start}
+        disabled={!prompt.ready}
         onSubmit={submit}
-        className="flex flex-col gap-4 rounded-md outline-offset-8 outline-accent data-over:outline-2"
+        className="rounded-md outline-offset-8 outline-accent data-over:outline-2"
       >
-        <Field label="What should the agents do?">
-          <Textarea
-            {...expendable}
-            value={prompt}
-            onPaste={attachments.onPaste}
-            onChange={({ target }) => setPrompt(target.value)}
-          />
-        </Field>
-        <div className="-mt-2 space-y-1.5">
-          <AttachmentList attachments={attachments} />
-          <div className="flex items-center gap-1 text-xs text-muted">
-            <AttachButton attachments={attachments} />
-            Attach, drop or paste files
-          </div>
-        </div>
+        <PromptFields prompt={prompt} label="What should the agents do?" rows={4} />
         {entered && <Shared projectId={projectId} entered={entered} />}
         <ul className="space-y-2">
           {variants.map((variant, index) => {
@@ -140,11 +112,7 @@ export function CompareDialog({ projectId, entered, onClose }: Props): ReactNode
           </Button>
           <Switch label="Plan first" checked={planFirst} onCheckedChange={setPlanFirst} />
         </div>
-        <ErrorText error={start.error} />
-        <SubmitFooter disabled={prompt.trim() === "" || !attachments.ready} busy={start.isPending}>
-          Start {variants.length} tasks
-        </SubmitFooter>
-      </Form>
+      </DialogForm>
     </Dialog>
   );
 }

@@ -1,21 +1,11 @@
 import { followUpApi, type Task } from "@deskhand/protocol";
 import { CornerDownRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCreate, useStoredText } from "../../data/index.ts";
-import {
-  Dialog,
-  DialogButton,
-  ErrorText,
-  expendable,
-  Field,
-  Form,
-  SubmitFooter,
-  Switch,
-  Textarea,
-} from "../../ui/index.ts";
+import { useCreate } from "../../data/index.ts";
+import { Dialog, DialogButton, DialogForm, Switch } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
-import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
-import { drafts, useAttachments } from "../attachments/use-attachments.ts";
+import { PromptFields, usePrompt } from "../attachments/prompt.tsx";
+import { drafts } from "../attachments/use-attachments.ts";
 
 export function FollowUpButton({ task }: { task: Task }): ReactNode {
   return (
@@ -27,45 +17,31 @@ export function FollowUpButton({ task }: { task: Task }): ReactNode {
 
 function FollowUpDialog({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
   const navigate = useNavigate();
-  const [prompt, setPrompt] = useStoredText(`follow-up:${task.id}`);
+  const prompt = usePrompt(`follow-up:${task.id}`, drafts.message(task.id, "follow-up"));
   const [planFirst, setPlanFirst] = useState(!task.skipPlan);
-  const attachments = useAttachments(drafts.message(task.id, "follow-up"));
   const create = useCreate(followUpApi.start, {
     onSuccess(made) {
-      setPrompt("");
-      attachments.remove(attachments.files);
+      prompt.clear();
       onClose();
       navigate(paths.task(made.id));
     },
   });
-  const body = { prompt, skipPlan: !planFirst, attachments: attachments.files.map(({ id }) => id) };
+  const body = { ...prompt.body, skipPlan: !planFirst };
   return (
     <Dialog
       onClose={onClose}
       title={`Follow up on #${task.number}`}
       description="A new task starts from the merged result, and has this conversation."
     >
-      <Form onSubmit={() => create.mutate({ task: task.id, body })} className="flex flex-col gap-3">
-        <Field label="What should the agent do next?">
-          <Textarea
-            {...expendable}
-            rows={5}
-            value={prompt}
-            onPaste={attachments.onPaste}
-            onChange={({ target }) => setPrompt(target.value)}
-          />
-        </Field>
-        <AttachmentList attachments={attachments} />
-        <div className="flex items-center gap-1 text-xs text-muted">
-          <AttachButton attachments={attachments} />
-          Attach or paste files
-        </div>
+      <DialogForm
+        label="Start"
+        call={create}
+        disabled={!prompt.ready}
+        onSubmit={() => create.mutate({ task: task.id, body })}
+      >
+        <PromptFields prompt={prompt} label="What should the agent do next?" rows={5} hint="Attach or paste files" />
         <Switch label="Plan first" checked={planFirst} onCheckedChange={setPlanFirst} />
-        <ErrorText error={create.error} />
-        <SubmitFooter busy={create.isPending} disabled={prompt.trim() === "" || !attachments.ready}>
-          Start
-        </SubmitFooter>
-      </Form>
+      </DialogForm>
     </Dialog>
   );
 }

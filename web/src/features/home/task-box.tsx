@@ -1,11 +1,12 @@
 import { BUILT_IN_PROJECT, SCRIPTED_PROVIDER, taskApi } from "@deskhand/protocol";
 import { ArrowUp, Bot, Globe } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { useCreate, useProject, useProviders, useStoredText, useWarmSpare } from "../../data/index.ts";
+import { useCreate, useProject, useProviders, useWarmSpare } from "../../data/index.ts";
 import { Button, ErrorText, LinkButton } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { AttachButton, AttachmentList } from "../attachments/attachment-controls.tsx";
-import { drafts, useAttachments } from "../attachments/use-attachments.ts";
+import { usePrompt } from "../attachments/prompt.tsx";
+import { drafts } from "../attachments/use-attachments.ts";
 import { GrowingField } from "../composer/growing-field.tsx";
 
 function useModelName(): string {
@@ -21,24 +22,22 @@ function useModelName(): string {
 /** Starts a task that has no repository. */
 export function TaskBox(): ReactNode {
   const navigate = useNavigate();
-  const [prompt, setPrompt] = useStoredText("draft:home");
-  const attachments = useAttachments(drafts.home);
+  const prompt = usePrompt("draft:home", drafts.home);
+  const { attachments } = prompt;
   const model = useModelName();
   // Not at every visit to the home page, since a spare takes a place that another project's could have.
   const [focused, setFocused] = useState(false);
   useWarmSpare(BUILT_IN_PROJECT.id, focused);
   const create = useCreate(taskApi.create, {
     onSuccess(task) {
-      setPrompt("");
-      attachments.remove(attachments.files);
+      prompt.clear();
       navigate(paths.task(task.id));
     },
   });
-  const ready = prompt.trim() !== "" && attachments.ready && !create.isPending;
+  const ready = prompt.ready && !create.isPending;
 
   function start(): void {
-    const body = { prompt, skipPlan: true, attachments: attachments.files.map(({ id }) => id) };
-    if (ready) create.mutate({ project: BUILT_IN_PROJECT.id, body });
+    if (ready) create.mutate({ project: BUILT_IN_PROJECT.id, body: { ...prompt.body, skipPlan: true } });
   }
   function onKeyDown(event: KeyboardEvent): void {
     // An input method's Enter is not ours; Safari marks it only by 229.
@@ -57,11 +56,9 @@ export function TaskBox(): ReactNode {
           <GrowingField
             aria-label="Describe the result"
             placeholder="Describe the result you want, and drop in any files it needs…"
-            value={prompt}
-            onChange={({ target }) => setPrompt(target.value)}
             onFocus={() => setFocused(true)}
             onKeyDown={onKeyDown}
-            onPaste={attachments.onPaste}
+            {...prompt.field}
           />
         </div>
         <AttachmentList attachments={attachments} className="px-3 pt-2" />
