@@ -1,5 +1,5 @@
 import type { ClientEvent, ServerEvent } from "@deskhand/protocol";
-import { reconnectDelay } from "./backoff.ts";
+import { keepOpen } from "./reconnect.ts";
 
 export type Connection = "connecting" | "open" | "lost";
 export type SocketEvent = ServerEvent | { type: "connection"; state: Connection };
@@ -31,28 +31,16 @@ export class EventSocket {
 
   /** Stays connected until the returned function is called. */
   connect(): () => void {
-    let failures = 0;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const open = (): void => {
-      const socket = new WebSocket(this.url);
+    return keepOpen(this.url, (socket, works) => {
       this.#socket = socket;
       socket.onopen = () => {
-        failures = 0;
+        works();
         this.#setState("open");
         this.#sendFollow();
       };
       socket.onmessage = ({ data }) => this.#emit(JSON.parse(data) as ServerEvent);
-      socket.onclose = () => {
-        this.#setState("lost");
-        timer = setTimeout(open, reconnectDelay(failures++));
-      };
-    };
-    open();
-    return () => {
-      clearTimeout(timer);
-      if (this.#socket) this.#socket.onclose = null;
-      this.#socket?.close();
-    };
+      socket.onclose = () => this.#setState("lost");
+    });
   }
 
   #sendFollow(): void {

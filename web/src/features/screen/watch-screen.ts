@@ -1,6 +1,6 @@
 import { SOCKET_REFUSED, type ViewerSettings } from "@deskhand/protocol";
 import type RFB from "@novnc/novnc";
-import { reconnectDelay } from "../../data/backoff.ts";
+import { reconnectDelay } from "../../data/reconnect.ts";
 import { lighten } from "./lighten.ts";
 import { LARGE_PIXELS } from "./use-view.ts";
 

@@ -1,7 +1,7 @@
 import { END_OF_REPLAY, SOCKET_REFUSED, type TerminalRequest } from "@deskhand/protocol";
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
-import { reconnectDelay } from "../../data/backoff.ts";
+import { keepOpen } from "../../data/reconnect.ts";
 import { copy } from "../control/copy.ts";
 
 export const TERMINAL_FONT = '"JetBrains Mono Variable", ui-monospace, monospace';
@@ -27,8 +27,7 @@ export function attachTerminal({ url, target, onTrouble, onEscape }: Options): (
   });
   const fit = new FitAddon();
   let socket: WebSocket | undefined;
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let failures = 0;
+  let onReplayed = (): void => {};
   // A replay holds old questions to the terminal, whose answers would be typed into today's prompt.
   let replaying = true;
 
@@ -37,8 +36,8 @@ export function attachTerminal({ url, target, onTrouble, onEscape }: Options): (
   }
   const sendSize = () => send({ type: "size", columns: terminal.cols, rows: terminal.rows });
 
-  function connect(): void {
-    const opened = new WebSocket(url);
+  function attach(opened: WebSocket, works: () => void): void {
+    onReplayed = works;
     socket = opened;
     opened.binaryType = "arraybuffer";
     opened.onopen = () => {
@@ -48,15 +47,12 @@ export function attachTerminal({ url, target, onTrouble, onEscape }: Options): (
     };
     opened.onmessage = ({ data }: MessageEvent<ArrayBuffer>) =>
       terminal.write(new Uint8Array(data), () => send({ type: "shown", bytes: data.byteLength }, opened));
-    opened.onclose = ({ code, reason }) => {
-      onTrouble(code === SOCKET_REFUSED ? reason : "Reconnecting…");
-      timer = setTimeout(connect, reconnectDelay(failures++));
-    };
+    opened.onclose = ({ code, reason }) => onTrouble(code === SOCKET_REFUSED ? reason : "Reconnecting…");
   }
 
   terminal.parser.registerOscHandler(END_OF_REPLAY.code, () => {
     replaying = false;
-    failures = 0;
+    onReplayed();
     onTrouble(null);
     return true;
   });
@@ -83,12 +79,11 @@ export function attachTerminal({ url, target, onTrouble, onEscape }: Options): (
   sizing.observe(target);
   fit.fit();
   terminal.focus();
-  connect();
+  const disconnect = keepOpen(url, attach);
 
   return () => {
-    clearTimeout(timer);
     sizing.disconnect();
-    if (socket) Object.assign(socket, { onopen: null, onmessage: null, onclose: null }).close();
+    disconnect();
     terminal.dispose();
   };
 }
