@@ -36,3 +36,16 @@ export function withVisibleControls(text: string): string {
     control === "\n" ? "↵" : String.fromCharCode(0x2400 + control.charCodeAt(0)),
   );
 }
+
+export const shortId = (commit: string): string => commit.slice(0, 7);
+
+export const formatMoment = (at: string): string =>
+  new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** Whether each word of a search is somewhere in the text, in any case. */
+export function hasWords(text: string, search: string): boolean {
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
+}

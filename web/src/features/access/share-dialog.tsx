@@ -1,14 +1,12 @@
 import { shareApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
-import { useCall } from "../../data/index.ts";
+import { isLocal, useCall } from "../../data/index.ts";
 import { Banner, Button, Dialog, ErrorText, Field, Form, Select } from "../../ui/index.ts";
 import { DAY, HOUR } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 import { ShareList } from "./share-list.tsx";
 
 const lifetimes = { "1 hour": HOUR, "1 day": DAY, "7 days": 7 * DAY, "30 days": 30 * DAY };
-
-const isLocal = (url: string) => ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 
 export function ShareDialog({ taskId, onClose }: { taskId: string; onClose: () => void }): ReactNode {
   const [seconds, setSeconds] = useState(DAY);

@@ -1,8 +1,9 @@
 import { PREVIEW_REACHED } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import { Unplug } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button, Empty } from "../../ui/index.ts";
+import { useSize } from "../../ui/use-size.ts";
 import { useWindowEvent } from "../../ui/use-window-event.ts";
 import { CopyButton } from "../control/copy-button.tsx";
 
@@ -48,12 +49,8 @@ export function AppFrame({ url, taskId, port, size, onRetry }: Props): ReactNode
   // A frame loads the browser's own error page like any other, so the entrance says when it is reached.
   const [reached, setReached] = useState(false);
   const [loaded, setLoaded] = useState(false);
-  const [scale, setScale] = useState(1);
-  const measure = useCallback((pane: HTMLDivElement) => {
-    const observer = new ResizeObserver(() => setScale(Math.min(1, pane.clientWidth / DESKTOP_WIDTH) || 1));
-    observer.observe(pane);
-    return () => observer.disconnect();
-  }, []);
+  const [measure, pane] = useSize();
+  const scale = Math.min(1, (pane?.width ?? 0) / DESKTOP_WIDTH) || 1;
   useWindowEvent("message", (event) => event.origin === origin && event.data === PREVIEW_REACHED && setReached(true));
 
   if (hostname.endsWith(".localhost") && !isOnLoopback()) {

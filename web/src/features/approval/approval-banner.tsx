@@ -8,6 +8,7 @@ import {
 } from "@deskhand/protocol";
 import { Check, UserCheck } from "lucide-react";
 import type { ReactNode } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { keys, useMe, useProject, useReply } from "../../data/index.ts";
 import { Banner, CallButton } from "../../ui/index.ts";
 
@@ -42,7 +43,7 @@ export function ApprovalBanner({ task, repositories, className }: Props): ReactN
     </CallButton>
   ) : (
     <CallButton size="sm" icon={Check} route={approvalApi.approve} input={{ task: task.id, body: { heads } }}>
-      Approve {others.length === 0 && <code className="text-xs">{only?.slice(0, 7)}</code>}
+      Approve {others.length === 0 && <code className="text-xs">{shortId(only ?? "")}</code>}
     </CallButton>
   );
   return (

@@ -2,10 +2,10 @@ import { type AuditEntry, auditApi, describeActor } from "@deskhand/protocol";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
+import { formatMoment } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Button, Empty, ErrorText, Input, PageHeader, Pending, ScrollRegion } from "../../ui/index.ts";
 import { Link, paths, useSearchParam } from "../../ui/navigation/index.ts";
-import { formatMoment } from "../access/lifetime.tsx";
 
 function Place({ taskId, projectId, where }: AuditEntry): ReactNode {
   const href = taskId ? paths.task(taskId) : projectId && paths.project(projectId);

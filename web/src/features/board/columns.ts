@@ -1,4 +1,5 @@
 import type { Stage, Task, WipLimits } from "@deskhand/protocol";
+import { hasWords } from "../../data/format/format.ts";
 import { hasEnded } from "../../data/stages.ts";
 
 export interface ColumnSpec {
@@ -29,11 +30,7 @@ export function cardsOf(tasks: readonly Task[], stage: Stage): Task[] {
 }
 
 export function matches(task: Task, search: string): boolean {
-  const haystack = `#${task.number} ${task.title}`.toLowerCase();
-  return search
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => haystack.includes(word));
+  return hasWords(`#${task.number} ${task.title}`, search);
 }
 
 export interface Place {

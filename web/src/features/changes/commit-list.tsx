@@ -1,11 +1,10 @@
 import { type ChangedCommit, plural, type RepositoryChanges } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { Badge, TimeAgo } from "../../ui/index.ts";
 
-export const shortId = (id: string): string => id.slice(0, 7);
-
-export function CommitLine({ commit, continued }: { commit: ChangedCommit; continued: boolean }): ReactNode {
+function CommitLine({ commit, continued }: { commit: ChangedCommit; continued: boolean }): ReactNode {
   return (
     <>
       <code className="shrink-0 text-xs text-muted">{shortId(commit.id)}</code>

@@ -14,6 +14,7 @@ import {
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import * as z from "zod";
+import { shortId } from "../../data/format/format.ts";
 import { useCall, useStored } from "../../data/index.ts";
 import {
   Banner,
@@ -108,7 +109,7 @@ export function MergeDialog({ task, repositories, warnings, unsent, onRefused, o
               <span className="mr-auto font-medium">{repository}</span>
               <span className="text-muted">{plural(commitCount, "commit")} up to</span>
               <code title={head} className="text-xs">
-                {head.slice(0, 7)}
+                {shortId(head)}
               </code>
               <span className="text-muted">into</span>
               <code className="text-xs">{baseBranch}</code>

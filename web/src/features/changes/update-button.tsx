@@ -6,11 +6,11 @@ import { Button, toast } from "../../ui/index.ts";
 
 export function UpdateButton({ task, repositories }: { task: Task; repositories: RepositoryChanges[] }): ReactNode {
   const update = useCall(changeApi.update, {
-    onError: (error) => toast.error(error),
+    onError: toast.error,
     onSuccess(updates) {
       const moved = updates.filter(({ result }) => result !== "current");
       const text = (moved.length > 0 ? moved : updates).map(describeUpdate).join(" ");
-      if (moved.some(({ result }) => result === "conflict")) toast.error(new Error(text));
+      if (moved.some(({ result }) => result === "conflict")) toast.error(text);
       else toast.success(text);
     },
   });

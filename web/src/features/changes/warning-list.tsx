@@ -39,8 +39,7 @@ export function WarningList({ taskId, warnings, className, onFollow }: Props): R
         return (
           <li key={`${kind} ${file}`}>
             <Link
-              href={`${paths.task(taskId, "changes")}?${new URLSearchParams({ file })}`}
-              prefetch={false}
+              href={paths.changesOfFile(taskId, file)}
               onClick={() => onFollow?.()}
               className="flex flex-wrap items-center gap-x-2 rounded-md px-2 py-1 text-xs -outline-offset-2 wrap-anywhere hover:bg-subtle"
             >

@@ -1,6 +1,7 @@
 import { describeUnmetChecks, type Task, type TaskCheck } from "@deskhand/protocol";
 import { ChevronRight, ListChecks } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { hasEnded, useProject } from "../../data/index.ts";
 import { Banner, Empty, LinkButton, Pending, ScrollRegion, TimeAgo } from "../../ui/index.ts";
 import { paths, useSearchParam } from "../../ui/navigation/index.ts";
@@ -31,7 +32,7 @@ function Row({ taskId, check, first }: { taskId: string; check: TaskCheck; first
 }
 
 function Provenance({ checks }: { checks: TaskCheck[] }): ReactNode {
-  const commits = Object.values(checks[0]?.commits ?? {}).map((commit) => commit.slice(0, 7));
+  const commits = Object.values(checks[0]?.commits ?? {}).map(shortId);
   const endedAt = checks.at(-1)?.endedAt;
   return (
     <p className="border-b px-3 py-2 text-xs text-muted">

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { Banner, Button } from "../../ui/index.ts";
 import { TextChanges } from "../diff/text-changes.tsx";
 import type { FileDraft } from "./use-file-draft.ts";
@@ -27,7 +28,7 @@ export function Conflict({ draft, name }: { draft: FileDraft; name: string }): R
         label="Their version beside yours"
         before={draft.current.text}
         after={draft.text}
-        sides={[`Theirs${draft.current.commit ? ` · ${draft.current.commit.slice(0, 7)}` : ""}`, "Yours"]}
+        sides={[`Theirs${draft.current.commit ? ` · ${shortId(draft.current.commit)}` : ""}`, "Yours"]}
         className="max-h-64"
       />
     </section>

@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { FolderGit2, ListFilter, Lock } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { hasWords } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Button, Dialog, Empty, Options, Pending, Select } from "../../ui/index.ts";
 import { ConnectForgeButton } from "./connect-forge-dialog.tsx";
@@ -25,10 +26,7 @@ function Repositories({ forge, taken, onPick }: Props & { forge: string }): Reac
     gcTime: 0,
   });
   if (!data) return <Pending error={error} onRetry={refetch} />;
-  const words = search.toLowerCase().split(/\s+/);
-  const found = data.repositories.filter(
-    ({ path, url }) => !taken.includes(url) && words.every((word) => path.toLowerCase().includes(word)),
-  );
+  const found = data.repositories.filter(({ path, url }) => !taken.includes(url) && hasWords(path, search));
   return (
     <Command
       label="Search the repositories"

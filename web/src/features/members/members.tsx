@@ -63,7 +63,7 @@ export function Members({ project }: { project: Project }): ReactNode {
   const footer = (
     <>
       <Allowed to="administer">
-        <LinkButton size="sm" variant="ghost" href={`${paths.settings}/people`}>
+        <LinkButton size="sm" variant="ghost" href={paths.people}>
           Invite someone new
         </LinkButton>
       </Allowed>

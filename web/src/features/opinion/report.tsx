@@ -2,6 +2,7 @@ import { describeOpinion, describeReviewer, isReviewing, type Opinion, opinionAp
 import { Eye, Send } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { Badge, CallButton, DialogButton, inks, Spinner, TimeAgo } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { fileKey } from "../diff/rows.ts";
@@ -32,7 +33,7 @@ export function Report({ taskId: task, opinion, onFollow }: Props): ReactNode {
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
         <span className="font-medium wrap-anywhere">{describeReviewer(opinion)}</span>
         <span className="text-xs text-muted">
-          on <code>{reviewed.map(({ commit }) => commit.slice(0, 7)).join(", ")}</code> · <TimeAgo at={createdAt} />
+          on <code>{reviewed.map(({ commit }) => shortId(commit)).join(", ")}</code> · <TimeAgo at={createdAt} />
         </span>
         {stale && <Badge tone="warning">Stale: the branch has moved</Badge>}
       </div>
@@ -65,8 +66,7 @@ export function Report({ taskId: task, opinion, onFollow }: Props): ReactNode {
       {comments.map((comment) => (
         <CommentCard key={comment.number} taskId={task} comment={comment}>
           <Link
-            href={`${paths.task(task, "changes")}?${new URLSearchParams({ file: fileKey(comment.repository, comment.path) })}`}
-            prefetch={false}
+            href={paths.changesOfFile(task, fileKey(comment.repository, comment.path))}
             onClick={() => onFollow?.()}
             className="max-w-full shrink-0 truncate py-1 font-mono font-medium text-accent hover:underline"
           >

@@ -1,11 +1,9 @@
 import { type Invitation, invitationApi, type User, userApi } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { useCall } from "../../data/index.ts";
+import { formatMoment } from "../../data/format/format.ts";
+import { isLocal, useCall } from "../../data/index.ts";
 import { Dialog, DialogForm, DoneFooter } from "../../ui/index.ts";
-import { formatMoment } from "../access/lifetime.tsx";
 import { SecretOnce } from "../access/secret-once.tsx";
-
-const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
 export function LinkOnce({ url, expiresAt, onClose }: Invitation & { onClose: () => void }): ReactNode {
   return (
@@ -13,8 +11,7 @@ export function LinkOnce({ url, expiresAt, onClose }: Invitation & { onClose: ()
       <SecretOnce label="Link" value={url} />
       <p className="mt-3 text-muted">
         It works once, until {formatMoment(expiresAt)}.
-        {LOOPBACK.includes(new URL(url).hostname) &&
-          " It opens only on this machine. For others to reach the server, it needs a DESKHAND_URL."}
+        {isLocal(url) && " It opens only on this machine. For others to reach the server, it needs a DESKHAND_URL."}
       </p>
       <DoneFooter onClose={onClose} />
     </>

@@ -2,6 +2,7 @@ import { type Plan, planApi, plural, type Task } from "@deskhand/protocol";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { api, keys, useAllowed, useCall, useNameOf } from "../../data/index.ts";
 import { Button, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";
@@ -12,8 +13,7 @@ import type { PlanDraft } from "./plan-section.tsx";
 
 function statusOf(task: Task, { approvedCommit }: Plan, approver?: string): string {
   const by = approver ? ` by ${approver}` : "";
-  if (approvedCommit)
-    return [`Approved at ${approvedCommit.slice(0, 7)}${by}.`, task.waiting].filter(Boolean).join(" ");
+  if (approvedCommit) return [`Approved at ${shortId(approvedCommit)}${by}.`, task.waiting].filter(Boolean).join(" ");
   if (task.stage === "plan_review") return "Select any text to comment on it.";
   return task.stage === "planning" ? "The agent is working on the plan." : "This plan was not approved.";
 }
@@ -66,7 +66,7 @@ export function PlanActions({ task, plan, commit, drafts }: Props): ReactNode {
           busy={approve.isPending}
           onApprove={() => approve.mutate({ task: task.id, body: { commit } })}
         >
-          Approve <code className="text-xs">{commit.slice(0, 7)}</code>
+          Approve <code className="text-xs">{shortId(commit)}</code>
         </ApproveButton>
       )}
     </ReviewBar>

@@ -40,7 +40,6 @@ export function RewindDialog({
     queryKey: ["rewind", taskId, before],
     queryFn: () => api.call(rewindApi.preview, { task: taskId, query: { before } }),
     gcTime: 0,
-    retry: false,
     enabled: rewind.isIdle,
   });
   const shown = preview.data;

@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { shortId } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Button, ErrorState, Loading, TimeAgo } from "../../ui/index.ts";
 import { TextChanges } from "../diff/text-changes.tsx";
@@ -44,12 +45,12 @@ export function History({ projectId, kind, commit, onRestore }: Props): ReactNod
               <span className="flex-1 truncate">{subject}</span>
               <span className="max-w-40 truncate text-xs text-muted max-sm:hidden">{author}</span>
               <TimeAgo at={at} className="shrink-0 text-xs text-muted" />
-              <code className="text-xs text-muted">{commit.slice(0, 7)}</code>
+              <code className="text-xs text-muted">{shortId(commit)}</code>
             </button>
             {opened === commit && (
               <div className="flex flex-col gap-2 px-3 pb-3">
                 <TextChanges
-                  label={`Changes in ${commit.slice(0, 7)}`}
+                  label={`Changes in ${shortId(commit)}`}
                   before={versions[index + 1]?.script ?? ""}
                   after={script}
                   className="max-h-72"

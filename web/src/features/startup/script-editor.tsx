@@ -3,6 +3,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
+import { shortId } from "../../data/format/format.ts";
 import { api, useAllowed, useCall, useStored, useTask } from "../../data/index.ts";
 import { Banner, Button, ErrorText } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";
@@ -96,7 +97,7 @@ export function ScriptEditor({
         <ErrorText error={(isChanged(draft.error) ? null : draft.error) ?? trial.error} />
         <div className="flex flex-wrap items-center justify-end gap-2">
           <span role="status" className="mr-auto text-xs text-muted">
-            {unsaved ? "Not saved" : saved.source === "branch" && `Saved in ${saved.commit?.slice(0, 7)}`}
+            {unsaved ? "Not saved" : saved.source === "branch" && `Saved in ${shortId(saved.commit ?? "")}`}
           </span>
           {unsaved && (
             <Button size="sm" variant="ghost" onClick={draft.discard}>

@@ -1,6 +1,6 @@
 import { findAgent, type Task } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { formatBytes } from "../../data/format/format.ts";
+import { formatBytes, formatMoment } from "../../data/format/format.ts";
 import { useNameOf } from "../../data/index.ts";
 import { ScrollRegion } from "../../ui/index.ts";
 
@@ -21,7 +21,7 @@ export function AboutTab({ task }: { task: Task }): ReactNode {
     Model: model && (model.scripted ? "The scripted model" : `${model.name}, from ${model.provider}`),
     "Disk use": sandbox.diskBytes !== null && formatBytes(sandbox.diskBytes),
     "Started by": starter,
-    Created: new Date(task.createdAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+    Created: formatMoment(task.createdAt),
   };
   return (
     <ScrollRegion aria-label="About the task" className="min-h-0 flex-1 overflow-y-auto px-4 py-1.5 -outline-offset-2">

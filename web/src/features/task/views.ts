@@ -73,7 +73,7 @@ const views: View[] = [
 ];
 
 /** The views that a task has, each with the panes that it has and the one on which it opens. */
-export function viewsOf(task: Task, mayWork = true): (View & { opensOn: TaskTab })[] {
+export function viewsOf(task: Task, mayWork: boolean): (View & { opensOn: TaskTab })[] {
   return views.flatMap((view) => {
     const panes = view.panes.filter(({ offered, reachesIn }) => (mayWork || !reachesIn) && (offered?.(task) ?? true));
     const first = panes.find(({ leads }) => leads?.(task)) ?? panes[0];

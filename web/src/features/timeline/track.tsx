@@ -1,6 +1,7 @@
 import { isRoutine, type Stretch, type Timeline } from "@deskhand/protocol";
 import { clsx } from "clsx";
-import { memo, type PointerEvent, type ReactNode, useCallback, useMemo, useRef, useState } from "react";
+import { memo, type PointerEvent, type ReactNode, useMemo, useRef, useState } from "react";
+import { useSize } from "../../ui/use-size.ts";
 import { describeMoment } from "./describe.ts";
 import { HoverCard, type Pointed } from "./hover-card.tsx";
 import { Marks, percent, placeMarks } from "./marks.tsx";
@@ -36,12 +37,8 @@ export function Track({ taskId, timeline, scale }: { taskId: string; timeline: T
   const { stretches } = timeline;
   const { moment, pass, go } = usePlayhead();
   const keys = useTrackKeys(timeline, scale);
-  const [width, setWidth] = useState(600);
-  const measure = useCallback((element: HTMLDivElement) => {
-    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
-    observer.observe(element);
-    return () => observer.disconnect();
-  }, []);
+  const [measure, size] = useSize();
+  const width = size?.width ?? 600;
   const marks = useMemo(() => placeMarks(timeline.marks, scale, width), [timeline, scale, width]);
   const [hovered, setHovered] = useState<Pointed | null>(null);
   const press = useRef<{ x: number; dragged: boolean }>(null);

@@ -2,13 +2,13 @@ import { ApiError, shareApi, sockets, type Task } from "@deskhand/protocol";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Eye, Link2Off } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { formatMoment } from "../../data/format/format.ts";
 import { api, DataProvider, keys, socketUrl, useConnection, useEvents } from "../../data/index.ts";
 import { ReadOnly } from "../../data/read-only.ts";
 import { loadTasks } from "../../data/task-events.ts";
 import { Activity, Badge, Empty, ErrorState, Loading, Pending, StageBadge } from "../../ui/index.ts";
 import { Logo } from "../../ui/logo.tsx";
 import { useWindowEvent } from "../../ui/use-window-event.ts";
-import { formatMoment } from "../access/lifetime.tsx";
 import { Screen } from "../screen/screen.tsx";
 import { Thread } from "../thread/thread.tsx";
 

@@ -1,28 +1,18 @@
-import { type KeyboardEvent, type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { useSize } from "../../ui/use-size.ts";
 import { type Change, type Layout, shownIn } from "../wall-layout/layout.ts";
 import { Divider } from "./divider.tsx";
-import { bestColumns, GAP, type Size, sharesFor, snugSize } from "./grid.ts";
+import { bestColumns, GAP, sharesFor, snugSize } from "./grid.ts";
 import { commandFor } from "./keys.ts";
 import { focusPanel, TaskPanel } from "./panel.tsx";
 
 /** Narrower than this, panels stand in one column that scrolls. */
 const NARROW = 640;
 
-function useSize(element: RefObject<HTMLElement | null>): Size | null {
-  const [size, setSize] = useState<Size | null>(null);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry && setSize(entry.contentRect));
-    if (element.current) observer.observe(element.current);
-    return () => observer.disconnect();
-  }, [element]);
-  return size;
-}
-
 const tracks = (shares: number[], least: number) => shares.map((share) => `minmax(${least}px, ${share}fr)`).join(" ");
 
 export function PanelGrid({ layout, change }: { layout: Layout; change: (change: Change) => void }): ReactNode {
-  const frame = useRef<HTMLDivElement>(null);
-  const room = useSize(frame);
+  const [frame, room] = useSize();
   const [dragged, setDragged] = useState<{ widths?: number[]; heights?: number[] }>({});
   const shown = shownIn(layout);
   const maximized = layout.maximized !== null;

@@ -32,6 +32,8 @@ export const paths = {
     `${paths.project(projectId)}/automations${open ? `?runs=${open}` : ""}`,
   task: (id: string, tab: TaskTab = "desktop"): string =>
     `/tasks/${encodeURIComponent(id)}${tab === "desktop" ? "" : `/${tab}`}`,
+  /** `file` is a repository's name and a path in it. */
+  changesOfFile: (id: string, file: string): string => `${paths.task(id, "changes")}?${new URLSearchParams({ file })}`,
   changesOfTurn: (id: string, turn: number): string => `${paths.task(id, "changes")}?turn=${turn}`,
   /** A moment of a task's timeline, in milliseconds. With `seq`, it is the moment of that entry of the thread. */
   moment: (id: string, at: number, seq?: number): string =>

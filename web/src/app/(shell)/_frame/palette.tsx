@@ -21,7 +21,8 @@ import {
 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, startTransition, useState } from "react";
-import { isLive, messageOf, useAllowed, useMe, useProjects, useSearch, useTasks } from "../../../data/index.ts";
+import { hasWords } from "../../../data/format/format.ts";
+import { isLive, messageOf, useAllowed, useFoundTasks, useMe, useProjects, useTasks } from "../../../data/index.ts";
 import { centredModal, type DialogState, Modal, stages } from "../../../ui/index.ts";
 import { paths, useNavigate } from "../../../ui/navigation/index.ts";
 import { useOpenOverlay } from "../../../ui/overlay.ts";
@@ -104,10 +105,9 @@ function useChoices(projectId: string | undefined, found: Found["matches"]): Rec
 
 function Choices({ projectId, onChosen }: { projectId: string | undefined; onChosen: () => void }): ReactNode {
   const [search, setSearch] = useState("");
-  const words = search.toLowerCase().split(/\s+/);
-  const { data, error, isLoading } = useSearch(search, FOUND);
+  const { data, error, isLoading } = useFoundTasks(search, FOUND);
   const matches = ({ label, detail = "", found = false }: Choice): boolean =>
-    found || words.every((word) => `${label} ${detail}`.toLowerCase().includes(word));
+    found || hasWords(`${label} ${detail}`, search);
   const listed = new Set<string>();
   const isNew = ({ label, id = "" }: Choice): boolean => !listed.has(label + id) && !!listed.add(label + id);
   const groups = Object.entries(useChoices(projectId, data?.matches ?? []))

@@ -5,7 +5,7 @@ import { api } from "./client.ts";
 const WHILE_INDEXING_MS = 2000;
 
 /** The server's matches among all tasks. Typing on cancels the request before. */
-export function useSearch(typed: string, limit: number): UseQueryResult<Found> {
+export function useFoundTasks(typed: string, limit: number): UseQueryResult<Found> {
   const text = typed.trim().slice(0, MAX_SEARCH_LENGTH);
   return useQuery({
     queryKey: ["search", text, limit],
