@@ -64,10 +64,48 @@ test("a dialog asks before it is closed over what was entered, and only then @lo
     await expect(dialogs).toHaveCount(0);
   });
 
+  await test.step("the browser's Back", async () => {
+    await button(page, "Add a secret").click();
+    await page.getByLabel("Variable").fill("TOKEN");
+    await page.evaluate(() => history.back());
+    await question(page).getByRole("button", { name: "Go back" }).click();
+    await expect(page).toHaveURL(/secrets$/);
+    await expect(page.getByLabel("Variable")).toHaveValue("TOKEN");
+    await page.getByLabel("Variable").clear();
+    await page.goBack();
+    await expect(page).toHaveURL(/yaml$/);
+    await expect(dialogs).toHaveCount(0);
+  });
+
+  await test.step("a select, a switch or a checkbox, until it is put back", async () => {
+    async function expectAskedBetween(change: () => Promise<unknown>, putBack = change): Promise<void> {
+      await change();
+      await page.keyboard.press("Escape");
+      await question(page).getByRole("button", { name: "Go back" }).click();
+      await putBack();
+      await page.keyboard.press("Escape");
+      await expect(dialogs).toHaveCount(0);
+    }
+    await page.goto(`${deskhand.url}/settings`);
+    await button(page, "New token").click();
+    const expires = page.getByLabel("Expires");
+    await expectAskedBetween(
+      () => expires.press("End"),
+      () => expires.press("Home"),
+    );
+    await page.getByRole("link", { name: "Manage people" }).click();
+    await button(page, "Invite a person").click();
+    await expectAskedBetween(() => page.getByRole("switch", { name: "Administrator" }).click());
+    await page.goto(`${deskhand.url}/account`);
+    await button(page, "New webhook").click();
+    await expectAskedBetween(() => page.getByRole("checkbox").first().click());
+  });
+
   await test.step("a new task's prompt is kept, so nothing is asked", async () => {
     await page.goto(`${deskhand.url}/projects/${id}`);
     await button(page, "New task").click();
     await page.getByLabel("What should the agent do?").fill("Half a thought");
+    await page.getByRole("switch", { name: "Plan first" }).click();
     await page.keyboard.press("Escape");
     await expect(dialogs).toHaveCount(0);
     await button(page, "New task").click();

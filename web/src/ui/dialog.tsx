@@ -52,10 +52,10 @@ export const centredModal =
 
 type Props = DialogState & { title: string; description?: ReactNode; size?: keyof typeof widths; children: ReactNode };
 
-/** Escape, Close and a click outside ask first if they would lose what was entered. */
+/** Escape, Close, a click outside and the browser's Back ask first if they would lose what was entered. */
 export function Dialog({ title, description, size = "md", children, open, onClose }: Props): ReactNode {
-  const { watch, isUnsaved } = useUnsaved();
   const [asking, setAsking] = useState(false);
+  const { watch, isUnsaved } = useUnsaved(() => setAsking(true));
   return (
     <Modal
       open={open}

@@ -1,51 +1,81 @@
-import { type ComponentProps, type ReactNode, useRef } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import { useWindowEvent } from "./use-window-event.ts";
 
-type TextField = HTMLInputElement | HTMLTextAreaElement;
+type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-/** Spread on a field, or around several, whose text need not be asked about: it is kept elsewhere, or is only a search. */
+/** Spread on a control, or around several, that need not be asked about: it is kept elsewhere, or is only a search. */
 export const expendable = { "data-expendable": "" };
 
-/** Tells the dialog around it of unsaved input that is not in a text field. */
+/** Tells the dialog around it of unsaved input that no field or switch shows. */
 export function Unsaved({ when }: { when: boolean }): ReactNode {
   return when && <span hidden data-unsaved />;
 }
 
-function holdsText(target: EventTarget): target is TextField {
-  const field = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
-  const others = "[type=checkbox], [type=radio], [type=file], [type=search], [cmdk-input], [data-expendable]";
-  return field && target.closest(others) === null;
+// A select or a switch outside a form takes effect at once, or only chooses what is shown.
+const FIELDS =
+  "input:not([type=checkbox], [type=radio], [type=file], [type=search], [cmdk-input]), textarea, form select";
+// Radix keeps a hidden checkbox in step with each switch.
+const TOGGLES = "form [role=switch], form [type=checkbox]:not([aria-hidden])";
+
+function controlAt<Control extends Element>(target: EventTarget, kinds: string): Control | null {
+  return target instanceof Element && !target.closest("[data-expendable]") ? target.closest<Control>(kinds) : null;
 }
 
-/** Watches what is entered within the element that is given `watch`, so that no form has to report it. */
-export function useUnsaved(): { watch: ComponentProps<"div">; isUnsaved(): boolean } {
+/** A text that is empty again was saved or given up, but a select's empty choice is a choice. */
+function differs(field: Field, before: string): boolean {
+  return field.value !== before && (field instanceof HTMLSelectElement || field.value.trim() !== "");
+}
+
+/**
+ * Watches what is entered within the element that is given `watch`, so that no form has to report it. While some is
+ * unsaved, the browser asks before a reload, and its Back and Forward call `ask` instead of leaving.
+ */
+export function useUnsaved(ask: () => void): { watch: ComponentProps<"div">; isUnsaved(): boolean } {
   const root = useRef<HTMLDivElement>(null);
-  const fields = useRef(new Map<TextField, { before: string; typedIn: boolean }>()).current;
+  const fields = useRef(new Map<Field, { before: string; edited: boolean }>()).current;
+  const flipped = useRef(new Set<Element>()).current;
   const submitted = useRef(false);
 
   function isUnsaved(): boolean {
-    // A field that is gone or empty again was saved or given up. React also passes on the events of an inner dialog.
-    const edited = [...fields].some(
-      ([field, { before, typedIn }]) =>
-        typedIn && root.current?.contains(field) && field.value.trim() !== "" && field.value !== before,
+    const changed = [...fields].flatMap(([field, { before, edited }]) =>
+      edited && differs(field, before) ? [field] : [],
     );
-    return edited || Boolean(root.current?.querySelector("[data-unsaved]"));
+    // A control that is gone was saved or given up. React also passes on the events of an inner dialog.
+    const isHere = (control: Element) => root.current?.contains(control);
+    return [...changed, ...flipped].some(isHere) || Boolean(root.current?.querySelector("[data-unsaved]"));
   }
 
   // A form that was just sent may itself lead away, to a sign-in.
   useWindowEvent("beforeunload", (event) => !submitted.current && isUnsaved() && event.preventDefault());
+
+  const onNavigate = useEffectEvent((event: NavigateEvent) => {
+    if (event.navigationType !== "traverse" || !event.cancelable || !isUnsaved()) return;
+    event.preventDefault();
+    ask();
+  });
+  useEffect(() => {
+    const listening = new AbortController();
+    // Older browsers have no `navigation`, and no other way to stop Back.
+    window.navigation?.addEventListener("navigate", (event) => onNavigate(event), { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
 
   return {
     isUnsaved,
     watch: {
       ref: root,
       onFocus({ target }) {
-        if (holdsText(target) && !fields.get(target)?.typedIn)
-          fields.set(target, { before: target.value, typedIn: false });
+        const field = controlAt<Field>(target, FIELDS);
+        if (field && !fields.get(field)?.edited) fields.set(field, { before: field.value, edited: false });
       },
       onInput({ target }) {
         submitted.current = false;
-        if (holdsText(target)) fields.set(target, { before: fields.get(target)?.before ?? "", typedIn: true });
+        const field = controlAt<Field>(target, FIELDS);
+        if (field) fields.set(field, { before: fields.get(field)?.before ?? "", edited: true });
+      },
+      onClickCapture({ target }) {
+        const toggle = controlAt(target, TOGGLES);
+        if (toggle && !flipped.delete(toggle)) flipped.add(toggle);
       },
       onSubmitCapture() {
         submitted.current = true;

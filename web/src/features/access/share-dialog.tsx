@@ -1,7 +1,7 @@
 import { shareApi } from "@deskhand/protocol";
 import { type ReactNode, useState } from "react";
 import { isLocal, useCall } from "../../data/index.ts";
-import { Banner, Button, Dialog, ErrorText, Field, Form, Select } from "../../ui/index.ts";
+import { Banner, Button, Dialog, ErrorText, expendable, Field, Form, Select } from "../../ui/index.ts";
 import { DAY, HOUR } from "./lifetime.tsx";
 import { SecretOnce } from "./secret-once.tsx";
 import { ShareList } from "./share-list.tsx";
@@ -18,7 +18,11 @@ export function ShareDialog({ taskId, onClose }: { taskId: string; onClose: () =
       description="Whoever has the link sees this task's desktop and its whole thread, and can change nothing."
     >
       <div className="space-y-4">
-        <Form onSubmit={() => create.mutate({ task: taskId, body: { seconds } })} className="flex items-end gap-2">
+        <Form
+          {...expendable}
+          onSubmit={() => create.mutate({ task: taskId, body: { seconds } })}
+          className="flex items-end gap-2"
+        >
           <Field label="Expires after" className="flex-1">
             <Select value={seconds} onChange={({ target }) => setSeconds(Number(target.value))}>
               {Object.entries(lifetimes).map(([label, value]) => (

@@ -52,7 +52,7 @@ export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => v
         {backlog && (
           <>
             <PromptField task={task} onEdit={setPrompt} />
-            <Unsaved when={waitsFor !== waitedFor || skipPlan !== task.skipPlan} />
+            <Unsaved when={waitsFor !== waitedFor} />
             <Switch label="Plan first" checked={!skipPlan} onCheckedChange={(plan) => setSkipPlan(!plan)} />
             <WaitsFor projectId={task.projectId} self={task.id} value={waitsFor} onChange={setWaitsFor} />
           </>

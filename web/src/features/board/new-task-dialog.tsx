@@ -1,7 +1,17 @@
 import { type AgentChoice, taskApi } from "@deskhand/protocol";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useCreate, useProject, useStoredFlag, useWarmSpare } from "../../data/index.ts";
-import { Button, Dialog, DialogFooter, type DialogState, ErrorText, Switch, toast, Unsaved } from "../../ui/index.ts";
+import {
+  Button,
+  Dialog,
+  DialogFooter,
+  type DialogState,
+  ErrorText,
+  expendable,
+  Switch,
+  toast,
+  Unsaved,
+} from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { PromptFields, usePrompt } from "../attachments/prompt.tsx";
 import { drafts } from "../attachments/use-attachments.ts";
@@ -81,6 +91,7 @@ function NewTaskForm({
           <IssuePreview projectId={projectId} prompt={prompt.body.prompt} />
         </PromptFields>
         <Switch
+          {...expendable}
           label="Plan first"
           hint={
             canPlan

@@ -1,6 +1,6 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
-import { Button, IconButton, Textarea } from "../../ui/index.ts";
+import { Button, expendable, IconButton, Textarea } from "../../ui/index.ts";
 import type { Drafts } from "./use-drafts.ts";
 
 interface Props {
@@ -34,6 +34,7 @@ function Composer({ draft, drafts }: Omit<Props, "children">): ReactNode {
   return (
     <div className="mt-1 flex flex-col gap-2 pr-1.5 pb-1">
       <Textarea
+        {...expendable}
         ref={field}
         aria-label="Comment"
         placeholder="What should change?"
