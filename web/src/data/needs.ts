@@ -25,6 +25,9 @@ export function useNeeds(whose: "mine" | "everyone" = "mine"): UseQueryResult<Ta
 export const usePausedAutomations = (): PausedAutomation[] =>
   useReply(keys.pausedAutomations, automationApi.needs, {}).data ?? [];
 
+/** How many things wait for this person. */
+export const useNeedCount = (): number => (useNeeds().data?.length ?? 0) + usePausedAutomations().length;
+
 /** Whom a task needs, as the end of a sentence. A view-only link is told of nobody, and so reads "you". */
 export function useWhomItNeeds(task: Task): string {
   const me = useMe().data;

@@ -1,23 +1,11 @@
-import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
+import { type Task, taskApi } from "@deskhand/protocol";
 import { CircleX, Ellipsis, RotateCcw, SlidersHorizontal, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useAllowed, useCall, useTasks } from "../../data/index.ts";
-import { ConfirmDialog, IconButton, Menu, MenuItem, toast } from "../../ui/index.ts";
+import { useAllowed, useCall } from "../../data/index.ts";
+import { IconButton, Menu, MenuItem, toast } from "../../ui/index.ts";
 import { isOpen } from "./columns.ts";
+import { DeleteTaskDialog } from "./delete-task-dialog.tsx";
 import { EditTaskDialog } from "./edit-task-dialog.tsx";
-
-function DeleteDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
-  const others = useTasks(task.projectId).data ?? [];
-  return (
-    <ConfirmDialog
-      onClose={onClose}
-      title={`Delete #${task.number} ${task.title}?`}
-      description={`Its thread, sandbox and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${describeLostVolumes([task])} ${describeWaiters(task, others)}`}
-      confirmLabel="Delete task"
-      onConfirm={() => api.call(taskApi.remove, { task: task.id })}
-    />
-  );
-}
 
 export function CardMenu({ task }: { task: Task }): ReactNode {
   const [dialog, setDialog] = useState<"edit" | "delete" | null>(null);
@@ -54,7 +42,7 @@ export function CardMenu({ task }: { task: Task }): ReactNode {
         </MenuItem>
       </Menu>
       {dialog === "edit" && <EditTaskDialog task={task} onClose={close} />}
-      {dialog === "delete" && <DeleteDialog task={task} onClose={close} />}
+      {dialog === "delete" && <DeleteTaskDialog task={task} onClose={close} />}
     </>
   );
 }

@@ -1,11 +1,12 @@
-import { describeLostPushes, describeLostVolumes, describeWaiters, type Task, taskApi } from "@deskhand/protocol";
+import { type Task, taskApi } from "@deskhand/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { CircleX, Ellipsis, GitFork, Moon, Pencil, Play, Power, Redo2, Share2, Sun, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, useAllowed, useTasks } from "../../data/index.ts";
-import { Allowed, Button, ConfirmDialog, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
+import { api, useAllowed } from "../../data/index.ts";
+import { Allowed, Button, IconButton, Menu, MenuItem, MenuSeparator, toast } from "../../ui/index.ts";
 import { paths, useNavigate } from "../../ui/navigation/index.ts";
 import { ShareDialog } from "../access/share-dialog.tsx";
+import { DeleteTaskDialog } from "../board/delete-task-dialog.tsx";
 import { EditTaskDialog } from "../board/edit-task-dialog.tsx";
 import { ComparisonLink } from "../compare/comparison-link.tsx";
 import { canFork, ForkDialog } from "../compare/fork-dialog.tsx";
@@ -34,13 +35,6 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
   });
   const EditDialog = task.stage === "backlog" ? EditTaskDialog : RenameDialog;
   const [first, ...others] = actionsFor(task);
-  const waiters = describeWaiters(task, useTasks(task.projectId, dialog === "delete").data ?? []);
-  const costs = `${describeLostVolumes([task])} ${waiters}`;
-
-  async function remove(): Promise<void> {
-    await api.call(taskApi.remove, { task: task.id });
-    navigate(paths.project(task.projectId), "replace");
-  }
 
   if (!useAllowed("work")) return task.comparison && <ComparisonLink task={task} />;
   return (
@@ -90,18 +84,13 @@ export function TaskMenu({ task }: { task: Task }): ReactNode {
           onForked={(fork) => navigate(comparisonPath([task, fork]))}
         />
       )}
-      <ConfirmDialog
-        open={dialog === "delete"}
-        onClose={() => setDialog(null)}
-        title={`Delete “${task.title}”?`}
-        description={
-          task.branch === null
-            ? `Its thread, sandbox, recording, stored files and outputs are deleted for good. ${costs}`
-            : `Its thread, sandbox, recording, stored files and uncommitted work are deleted for good. ${describeLostPushes(task.pushes) || "Pushed branches stay."} ${costs}`
-        }
-        confirmLabel="Delete task"
-        onConfirm={remove}
-      />
+      {dialog === "delete" && (
+        <DeleteTaskDialog
+          task={task}
+          onClose={() => setDialog(null)}
+          onDeleted={() => navigate(paths.project(task.projectId), "replace")}
+        />
+      )}
     </>
   );
 }

@@ -2,7 +2,7 @@ import { BUILT_IN_PROJECT, isQuickTasks } from "@deskhand/protocol";
 import { House, Inbox, Keyboard, LayoutGrid, Library, Plus, Search, Settings } from "lucide-react";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { isLive, isUnderWay, useNeeds, usePausedAutomations, useProjects, useTasks } from "../../../data/index.ts";
+import { isLive, isUnderWay, useNeedCount, useProjects, useTasks } from "../../../data/index.ts";
 import { AccountMenu } from "../../../features/account/account-menu.tsx";
 import { ProjectMark } from "../../../features/projects/project-mark.tsx";
 import { Activity, Allowed, Badge, IconButton, Kbd } from "../../../ui/index.ts";
@@ -22,7 +22,7 @@ export function Sidebar({ onNavigate }: { onNavigate?: () => void }): ReactNode 
   const open = useOpenOverlay();
   const own = useProjects().data;
   const tasks = useTasks().data?.filter(isUnderWay) ?? [];
-  const waiting = (useNeeds().data?.length ?? 0) + usePausedAutomations().length;
+  const waiting = useNeedCount();
   const quick = tasks.find(({ projectId }) => isQuickTasks(projectId));
   const projects = own && quick ? [...own, { ...BUILT_IN_PROJECT, id: quick.projectId }] : own;
   const item = (href: string, current = href === path) => ({
