@@ -3,18 +3,17 @@ import { and, eq } from "drizzle-orm";
 import { conflict } from "../../base/errors.ts";
 import type { Action } from "../../base/events/facts.ts";
 import type { Transact } from "../../base/events/transact.ts";
-import { type Git, workRef } from "../../services/git/context/git.ts";
-import { hasLeftStart } from "../../services/git/pushes/rows.ts";
+import type { Git } from "../../services/git/context/git.ts";
 import { type LockedTask, withTask } from "../../work/aggregate/lock.ts";
 import { record } from "../../work/audit/record.ts";
 import { forbidden, personOf } from "../../work/people/allowed.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
-import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { labelOf } from "../../work/tasks/stages.ts";
 import { steeredBy } from "../../work/tasks/steering.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
+import { committedWork } from "../changes/committed.ts";
 import { approvalsOf, offeredIn, type StandingNeeds } from "./standing.ts";
 import { approvals } from "./tables.ts";
 
@@ -26,20 +25,7 @@ interface Caller {
 }
 
 export function createApprovals(needs: ApprovalsNeeds) {
-  const { db, transact, git } = needs;
-
-  /** What a merge would take now. */
-  async function workOf(task: TaskRow) {
-    const { id: taskId, branch } = task;
-    if (branch === null) return [];
-    const work = [];
-    for (const repository of await repositoriesOfTask(db, task)) {
-      const head = await git.resolve(repository, workRef(branch));
-      const key = { taskId, repositoryId: repository.id, name: branch };
-      if (head && (await hasLeftStart(db, key, head))) work.push({ repository, head });
-    }
-    return work;
-  }
+  const { db, transact } = needs;
 
   async function refusalOf(task: TaskRow, subject: Subject): Promise<string | null> {
     if (!can(subject, "work", task)) return "Only a member of the project can approve.";
@@ -53,7 +39,7 @@ export function createApprovals(needs: ApprovalsNeeds) {
     const task = await findTask(db, taskId);
     return {
       required: (await findSettings(db, task.projectId)).requireApproval,
-      approvals: await approvalsOf(needs, task, await workOf(task)),
+      approvals: await approvalsOf(needs, task, await committedWork(needs, task)),
       refusal: await refusalOf(task, subject),
     };
   }
@@ -76,7 +62,7 @@ export function createApprovals(needs: ApprovalsNeeds) {
         const stage = labelOf(task.stage);
         throw conflict("wrong_stage", `Only changes in review can be approved, and this task's stage is ${stage}.`);
       }
-      const found = await workOf(task);
+      const found = await committedWork(needs, task);
       const work = offeredIn(found);
       if (work.length === 0) {
         throw conflict("nothing_committed", "Nothing is committed on this task's branch. Ask the agent to commit.");

@@ -13,7 +13,6 @@ import { conflict, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Log } from "../../base/log.ts";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
-import { hasLeftStart } from "../../services/git/pushes/rows.ts";
 import type { PushResult } from "../../services/git/upstream/failures.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { type Credit, creditOf } from "../../work/people/credit.ts";
@@ -24,6 +23,7 @@ import { tasksAbove } from "../../work/tasks/stack.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Reporter } from "../../work/threads/reporter.ts";
 import { assertApproved, type StandingNeeds } from "../approvals/standing.ts";
+import { type Work, workAmong } from "./committed.ts";
 import { deleteBranch } from "./delete-branch.ts";
 import { listFiles } from "./diff.ts";
 import { forkPointOf } from "./fork-point.ts";
@@ -50,11 +50,6 @@ export interface MergeOptions extends StandingNeeds {
   author(): Promise<Author>;
 }
 
-interface Work {
-  repository: TaskRepository;
-  head: string;
-}
-
 type Prepared = Work & { fork: string | null; landing: Landing };
 
 /** How often to start again when someone else pushes to the base branch first. */
@@ -68,15 +63,6 @@ export function createMerger(
   { restack }: Pick<Updater, "restack">,
 ): (taskId: string, request: MergeRequest, by: Actor) => Promise<MergedTask> {
   const { db, bus, git, log, reporter, workflow, author } = options;
-
-  async function committedWork(task: TaskRow, sides: Sides[]): Promise<Work[]> {
-    const work: Work[] = [];
-    for (const { repository, head } of sides) {
-      const key = { taskId: task.id, repositoryId: repository.id, name: task.branch ?? "" };
-      if (head && (await hasLeftStart(db, key, head))) work.push({ repository, head });
-    }
-    return work;
-  }
 
   async function prepare(
     task: TaskRow,
@@ -183,7 +169,7 @@ export function createMerger(
     await git.refresh(task.projectId);
 
     const sides = await sidesOf(task, "base");
-    const work = await committedWork(task, sides);
+    const work = await workAmong(db, task, sides);
     const left = await leftBehind(sides);
     if (work.length === 0) throw nothingCommitted(left);
     await assertAsReviewed({ db, git }, task, sides, work, request);

@@ -1,17 +1,16 @@
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { newId } from "../../base/ids.ts";
-import { type Git, workRef } from "../../services/git/context/git.ts";
-import { hasLeftStart } from "../../services/git/pushes/rows.ts";
+import type { Git } from "../../services/git/context/git.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
-import { repositoriesOfTask } from "../../work/tasks/repositories.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { entries } from "../../work/threads/tables.ts";
 import type { TurnRow } from "../../work/turns/tables.ts";
+import { committedWork } from "../changes/committed.ts";
 import type { Run, Situation } from "./decide.ts";
-import { type Commits, checkRuns } from "./tables.ts";
+import { checkRuns } from "./tables.ts";
 
 export interface ObserveNeeds {
   db: Db;
@@ -33,7 +32,8 @@ export async function observe(needs: ObserveNeeds, task: TaskRow): Promise<Situa
   // Before the commits: a turn has pushed its own by the time that it is seen to have ended.
   const agent = await agentOf(db, task.id);
   const personSpoke = typeof run?.toldSeq === "number" && (await hasPersonWritten(db, task.id, run.toldSeq));
-  const commits = await commitsOf(needs, task);
+  const work = await committedWork(needs, task);
+  const commits = Object.fromEntries(work.map(({ repository, head }) => [repository.name, head]));
   return { run, settings, stage: task.stage, commits, ...agent, personSpoke, freshId: newId() };
 }
 
@@ -62,17 +62,4 @@ export async function agentOf(db: Db, taskId: string): Promise<Pick<Situation, "
 async function hasPersonWritten(db: Db, taskId: string, afterSeq: number): Promise<boolean> {
   const byPerson = sql`${entries.detail}->>'kind' = 'message' and ${entries.detail}->>'author' = 'person'`;
   return (await db.$count(entries, and(eq(entries.taskId, taskId), gt(entries.seq, afterSeq), byPerson))) > 0;
-}
-
-/** The head of the working branch, in each repository where that has left its start. */
-async function commitsOf({ db, git }: ObserveNeeds, task: TaskRow): Promise<Commits> {
-  const { id: taskId, branch } = task;
-  if (branch === null) return {};
-  const found: [string, string][] = [];
-  for (const repository of await repositoriesOfTask(db, task)) {
-    const head = await git.resolve(repository, workRef(branch));
-    const key = { taskId, repositoryId: repository.id, name: branch };
-    if (head && (await hasLeftStart(db, key, head))) found.push([repository.name, head]);
-  }
-  return Object.fromEntries(found);
 }

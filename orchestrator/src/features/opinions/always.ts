@@ -8,8 +8,9 @@ import type { Workflow } from "../../work/board/workflow.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { projects } from "../../work/projects/tables.ts";
 import { type TaskRow, tasks } from "../../work/tasks/tables.ts";
+import { committedWork, type Work } from "../changes/committed.ts";
 import { type AskNeeds, ask, rangesOf, reviewerOf } from "./ask.ts";
-import { changed, type Head, headsOf, isOf } from "./store.ts";
+import { changed, isOf } from "./store.ts";
 import { opinions } from "./tables.ts";
 
 export interface AlwaysNeeds extends AskNeeds {
@@ -21,8 +22,8 @@ export interface AlwaysNeeds extends AskNeeds {
 const asksAlways = sql`${projects.settings} #> '{secondOpinion,always}' = 'true'`;
 
 /** Nothing more is about to go back to the agent. After a rebase, the checks may not even be queued yet. */
-function isAtRest({ stage, settled, outcome, conflict, checks }: Task, wanted: ProjectCheck[], heads: Head[]): boolean {
-  const ended = checks.filter((check) => !isPending(check) && heads.some(({ commit }) => commit === check.commit));
+function isAtRest({ stage, settled, outcome, conflict, checks }: Task, wanted: ProjectCheck[], work: Work[]): boolean {
+  const ended = checks.filter((check) => !isPending(check) && work.some(({ head }) => head === check.commit));
   const isChecked = wanted.every(({ name }) => ended.some((check) => check.name === name && !check.stale));
   return stage === "code_review" && settled && outcome === "completed" && !conflict && isChecked;
 }
@@ -44,12 +45,12 @@ export function alwaysAsk(needs: AlwaysNeeds): Job[] {
 
   async function askIfDue(task: TaskRow): Promise<void> {
     // Read before the task's state, so that these are not commits of a turn that has begun since.
-    const heads = await headsOf(needs, task);
+    const work = await committedWork(needs, task);
     const earlier = await db.select().from(opinions).where(eq(opinions.taskId, task.id));
-    if (earlier.some(({ endedAt, reviewed }) => endedAt === null || isOf(reviewed, heads))) return;
+    if (earlier.some(({ endedAt, reviewed }) => endedAt === null || isOf(reviewed, work))) return;
     const settings = await findSettings(db, task.projectId);
-    if (!isAtRest(await workflow.show(task.id), settings.checks, heads)) return;
-    const reviewed = await rangesOf(needs, task, heads);
+    if (!isAtRest(await workflow.show(task.id), settings.checks, work)) return;
+    const reviewed = await rangesOf(needs, task, work);
     if (reviewed.length === 0) return;
     try {
       await ask(needs, task, reviewed, {});

@@ -21,9 +21,10 @@ import { addMessage } from "../../work/threads/entries.ts";
 import { entries } from "../../work/threads/tables.ts";
 import { payerOf } from "../../work/turns/payer.ts";
 import { lastTurn } from "../../work/turns/queries.ts";
+import type { Work } from "../changes/committed.ts";
 import { forkPointOf } from "../changes/fork-point.ts";
 import { openObjects } from "../changes/objects.ts";
-import { changed, type Head, isOpen, type Sources } from "./store.ts";
+import { changed, isOpen, type Sources } from "./store.ts";
 import { opinions } from "./tables.ts";
 
 export interface AskNeeds extends Sources {
@@ -34,9 +35,9 @@ export interface AskNeeds extends Sources {
 const MAX_REQUEST = 20_000;
 
 /** Empty when the task has no commit of its own. */
-export async function rangesOf(sources: Sources, task: TaskRow, heads: Head[]): Promise<ReviewedRange[]> {
+export async function rangesOf(sources: Sources, task: TaskRow, work: Work[]): Promise<ReviewedRange[]> {
   const ranges: ReviewedRange[] = [];
-  for (const { repository, commit } of heads) {
+  for (const { repository, head: commit } of work) {
     const fork = await forkPointOf(sources, task.id, repository, commit);
     const from = fork ?? (await openObjects(sources.git, repository.id).emptyTree());
     ranges.push({ repository: repository.name, from, commit });

@@ -6,11 +6,12 @@ import type { OutwardHandler } from "../../base/outward.ts";
 import { done, handle } from "../../base/routes/handler.ts";
 import type { Feature } from "../../work/feature.ts";
 import { findTask } from "../../work/tasks/queries.ts";
+import { committedWork } from "../changes/committed.ts";
 import { type AlwaysNeeds, alwaysAsk } from "./always.ts";
 import { ask, rangesOf } from "./ask.ts";
 import { type CommentNeeds, createComments } from "./comments.ts";
 import { type FollowNeeds, followReviewers } from "./follow.ts";
-import { changed, headsOf, isOpen, listOpinions } from "./store.ts";
+import { changed, isOpen, listOpinions } from "./store.ts";
 import { opinions } from "./tables.ts";
 import { commentService, equipReviewer } from "./tool.ts";
 
@@ -26,7 +27,7 @@ export function secondOpinions(needs: Needs): Feature & { equipReviewer(given: A
     handle(opinionApi.list, async ({ params }) => listOpinions(needs, await findTask(db, params.task))),
     handle(opinionApi.ask, async ({ params, body, actor }) => {
       const task = await findTask(db, params.task);
-      const id = await ask(needs, task, await rangesOf(needs, task, await headsOf(needs, task)), body, actor);
+      const id = await ask(needs, task, await rangesOf(needs, task, await committedWork(needs, task)), body, actor);
       const opinion = (await listOpinions(needs, task)).find((each) => each.id === id);
       if (!opinion) throw notFound("task", task.id);
       return opinion;

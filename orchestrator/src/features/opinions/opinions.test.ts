@@ -14,12 +14,13 @@ import { findTask } from "../../work/tasks/queries.ts";
 import { tasks } from "../../work/tasks/tables.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
 import { addEntry } from "../../work/threads/entries.ts";
+import { committedWork } from "../changes/committed.ts";
 import { add, COMMIT, startReview } from "../changes/testing/review.ts";
 import { alwaysAsk } from "./always.ts";
 import { ask, rangesOf } from "./ask.ts";
 import { createComments } from "./comments.ts";
 import { followReviewers } from "./follow.ts";
-import { headsOf, listOpinions } from "./store.ts";
+import { listOpinions } from "./store.ts";
 import { opinions } from "./tables.ts";
 import { commentService } from "./tool.ts";
 
@@ -30,8 +31,8 @@ beforeAll(async () => {
 afterAll(() => world.close());
 
 /** A task in review that changed line 20 of `a`, deleted `b` and added a picture. The test plays both agents. */
-async function setUp() {
-  const review = await startReview(world, { app: "seq 40 > a; echo gone > b; echo same > c" });
+async function setUp(others: Record<string, string> = {}) {
+  const review = await startReview(world, { app: "seq 40 > a; echo gone > b; echo same > c", ...others });
   await review.task.work("app", `sed -i s/^20$/twenty/ a; rm b; printf '\\0' > picture; ${COMMIT}`);
   const { id: taskId, projectId } = review.task;
   await withTask(world.transact, taskId, (task) => want(task, "running"));
@@ -58,7 +59,7 @@ async function setUp() {
     },
     async ask() {
       const task = await findTask(world.db, taskId);
-      return ask(needs, task, await rangesOf(needs, task, await headsOf(needs, task)), {});
+      return ask(needs, task, await rangesOf(needs, task, await committedWork(needs, task)), {});
     },
     async call(reviewer: string, input: object, integration = "second-opinion") {
       const body = JSON.stringify({ integration, tool: "add_review_comment", input });
@@ -165,6 +166,20 @@ test("a review that did not finish never reads as one with no comments", async (
     expect(await exists(reviewer)).toBe(false);
   }
   await expect(ask()).rejects.toThrow(/needs a task that is under way/);
+});
+
+test("an opinion is about the repositories that the task changed, as a merge is", async () => {
+  const { review, ask, list } = await setUp({ lib: "echo 1 > l" });
+  const start = await review.task.work("lib", "git push -q origin HEAD; git rev-parse HEAD");
+  const id = await ask();
+  const reviewed = (await list())[0]?.reviewed ?? [];
+  expect(reviewed).toMatchObject([{ repository: "app" }]);
+
+  reviewed.push({ repository: "lib", from: start, commit: start });
+  await world.db.update(opinions).set({ reviewed }).where(eq(opinions.id, id));
+  expect(await list()).toMatchObject([{ stale: false }]);
+  await review.task.work("lib", add("m"));
+  expect(await list()).toMatchObject([{ stale: true }]);
 });
 
 test("a task's changes wake no job until some project always asks", async () => {

@@ -1,11 +1,10 @@
-import { isDeepStrictEqual } from "node:util";
 import { type Opinion, opinionBounds, type ReviewedRange } from "@deskhand/protocol";
 import { and, desc, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Hint } from "../../base/events/bus.ts";
-import { type Git, workRef } from "../../services/git/context/git.ts";
-import { pinnedRepositories, type TaskRepository } from "../../work/tasks/repositories.ts";
+import type { Git } from "../../services/git/context/git.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import { committedWork, type Work } from "../changes/committed.ts";
 import { opinionComments, opinions } from "./tables.ts";
 
 export interface Sources {
@@ -13,30 +12,16 @@ export interface Sources {
   git: Git;
 }
 
-export interface Head {
-  repository: TaskRepository;
-  commit: string;
-}
-
 export const changed = (taskId: string): Hint => ({ type: "changed", topic: "opinions", id: taskId });
 
 export const isOpen = (which?: SQL): SQL | undefined => and(which, isNull(opinions.endedAt));
 
-/** What a merge would take, in each repository that the task has pushed to. */
-export async function headsOf({ db, git }: Sources, { id, branch }: TaskRow): Promise<Head[]> {
-  const heads: Head[] = [];
-  for (const repository of await pinnedRepositories(db, id)) {
-    const commit = branch && (await git.resolve(repository, workRef(branch)));
-    if (commit) heads.push({ repository, commit });
-  }
-  return heads;
+/** A stored opinion may also list repositories in which the task had changed nothing. */
+export function isOf(reviewed: ReviewedRange[], work: Work[]): boolean {
+  const heads = new Map(work.map(({ repository, head }) => [repository.name, head]));
+  const standing = reviewed.filter(({ repository, commit }) => heads.get(repository) === commit);
+  return standing.length === work.length && reviewed.every((one) => standing.includes(one) || one.from === one.commit);
 }
-
-export const isOf = (reviewed: ReviewedRange[], heads: Head[]): boolean =>
-  isDeepStrictEqual(
-    reviewed.map(({ commit }) => commit),
-    heads.map(({ commit }) => commit),
-  );
 
 export async function listOpinions(sources: Sources, task: TaskRow): Promise<Opinion[]> {
   const { db } = sources;
@@ -54,10 +39,10 @@ export async function listOpinions(sources: Sources, task: TaskRow): Promise<Opi
     .from(opinionComments)
     .where(inArray(opinionComments.opinionId, ids))
     .orderBy(opinionComments.number);
-  const heads = await headsOf(sources, task);
+  const work = await committedWork(sources, task);
   return rows.map(({ taskId: _task, startedAt: _started, createdAt, endedAt, ...row }) => ({
     ...row,
-    stale: !isOf(row.reviewed, heads),
+    stale: !isOf(row.reviewed, work),
     comments: comments.flatMap(({ taskId: _, opinionId, ...comment }) => (opinionId === row.id ? [comment] : [])),
     createdAt: createdAt.toISOString(),
     endedAt: endedAt?.toISOString() ?? null,
