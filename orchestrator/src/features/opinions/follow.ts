@@ -2,7 +2,7 @@ import type { Task } from "@deskhand/protocol";
 import { and, eq, isNotNull, notExists, sql } from "drizzle-orm";
 import type { Clock } from "../../base/clock.ts";
 import type { Db } from "../../base/db/db.ts";
-import type { Bus } from "../../base/events/bus.ts";
+import type { Bus, Change } from "../../base/events/bus.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
 import { findSettings } from "../../work/projects/queries.ts";
@@ -20,6 +20,8 @@ export interface FollowNeeds {
   views: { some(taskIds: string[]): Promise<Task[]> };
   workflow: Pick<Workflow, "remove">;
 }
+
+const isAboutOpinions = (change: Change) => change.type === "changed" && change.topic === "opinions";
 
 /** Ends each opinion whose reviewer has ended or run out of time, and deletes the reviewers that have no more to do. */
 export function followReviewers({ db, bus, clock, views, workflow }: FollowNeeds): Job[] {
@@ -45,13 +47,16 @@ export function followReviewers({ db, bus, clock, views, workflow }: FollowNeeds
     else if (!startedAt && reviewer?.sandbox.attempt) await record({ state: "running", startedAt: new Date() });
   }
 
+  // Spares a server with no review under way a job for each change of each task.
+  let someOpen = true;
   const following: Job = {
     name: "opinions",
     everyMs: 10_000,
     settleMs: 500,
-    wakesOn: ({ type }) => type === "task",
+    wakesOn: (change) => isAboutOpinions(change) || (someOpen && change.type === "task"),
     async run() {
       const open = await db.select().from(opinions).innerJoin(tasks, eq(tasks.id, opinions.taskId)).where(isOpen());
+      someOpen = open.length > 0;
       await Promise.all(open.map((row) => follow(row.opinions, row.tasks)));
     },
   };
@@ -60,7 +65,7 @@ export function followReviewers({ db, bus, clock, views, workflow }: FollowNeeds
     name: "reviewers",
     everyMs: 60_000,
     atStart: true,
-    wakesOn: (change) => change.type === "task.deleted" || (change.type === "changed" && change.topic === "opinions"),
+    wakesOn: (change) => change.type === "task.deleted" || isAboutOpinions(change),
     async run() {
       const itsOpinion = db
         .select()

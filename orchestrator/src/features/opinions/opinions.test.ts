@@ -20,7 +20,7 @@ import { alwaysAsk } from "./always.ts";
 import { ask, rangesOf } from "./ask.ts";
 import { createComments } from "./comments.ts";
 import { followReviewers } from "./follow.ts";
-import { listOpinions } from "./store.ts";
+import { changed, listOpinions } from "./store.ts";
 import { opinions } from "./tables.ts";
 import { commentService } from "./tool.ts";
 
@@ -53,6 +53,7 @@ async function setUp(others: Record<string, string> = {}) {
     set: (settings: Partial<ProjectSettings>) =>
       world.db.update(projects).set({ settings }).where(eq(projects.id, projectId)),
     dueJobs: () => alwaysAsk(needs),
+    followJobs: () => followReviewers(needs),
     askIfDue: () => alwaysAsk(needs)[0]?.run(taskId),
     async follow() {
       for (const job of followReviewers(needs)) await job.run("");
@@ -191,6 +192,17 @@ test("a task's changes wake no job until some project always asks", async () => 
     return one?.wakesOn?.({ type: "task", taskId });
   }
   expect([await wakesWith(false), await wakesWith(true), await wakesWith(false)]).toEqual([null, taskId, null]);
+});
+
+test("a task's changes wake the following of reviewers only while a review is under way", async () => {
+  const { taskId, ask, followJobs } = await setUp();
+  const [following] = followJobs();
+  const wakes = () => following?.run("").then(() => following.wakesOn?.({ type: "task", taskId }));
+  await world.db.delete(opinions);
+  expect(await wakes()).toBe(false);
+  await ask();
+  expect(following?.wakesOn?.(changed(taskId))).toBe(true);
+  expect(await wakes()).toBe(true);
 });
 
 test("always asks once for each commit that has come to rest, and says so when it cannot", async () => {
