@@ -50,8 +50,6 @@ function refuseTakenName(error: unknown): never {
 export const tooMany = () =>
   conflict("too_many_automations", `A project has at most ${MAX_AUTOMATIONS} automations. Delete one first.`);
 
-export type Editing = ReturnType<typeof createEditing>;
-
 export function createEditing({ transact, vault, clock }: EditingNeeds) {
   /** The columns that follow from these settings. A schedule or a forge trigger that changes counts from now. */
   function columnsOf({ hook, ...settings }: AutomationSettings, old?: AutomationRow) {

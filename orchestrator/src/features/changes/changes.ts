@@ -47,8 +47,10 @@ export interface ChangeReviews {
   askToMend(taskId: string): Promise<void>;
   commitDiff(taskId: string, commit: string): Promise<Readable>;
   patches(taskId: string, request: PatchRequest, signal?: AbortSignal): Promise<Patch[]>;
-  /** With several repositories, each path starts with its repository's name. */
-  /** `isReview` is false for a reader who could not merge, whose reading must not stand for another's. */
+  /**
+   * With several repositories, each path starts with its repository's name. `isReview` is false for a reader who could
+   * not merge, whose reading must not stand for another's.
+   */
   diff(taskId: string, since: Since, isReview?: boolean): Promise<Readable>;
   comment(taskId: string, batch: Batch, by: Actor): Promise<Task>;
   /** Safe to repeat: what has landed is not merged again. */

@@ -7,9 +7,9 @@ import { upstreamRef } from "../../services/git/context/git.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { Freshener } from "./fresh.ts";
 import type { Objects } from "./objects.ts";
+import { fromSavedName } from "./saved-names.ts";
 import type { SideFinder, SideOptions } from "./sides.ts";
 import { isDirty } from "./uncommitted.ts";
-import { raw } from "./work-tree.ts";
 
 /** A task's work as git objects, for a person's own machine. It needs no sandbox, and nothing from upstream. */
 export interface Checkouts {
@@ -66,5 +66,5 @@ function leftOutOf({ omitted, repositories, files }: Manifest): string[] {
   const nested = files.flatMap(({ path }) => /^(.*)\/\.git\/HEAD$/s.exec(path)?.[1] ?? []);
   return [...omitted, ...submodules.map(({ path }) => path), ...nested]
     .filter((path) => path.startsWith("repos/"))
-    .map((path) => raw(path).toString());
+    .map(fromSavedName);
 }

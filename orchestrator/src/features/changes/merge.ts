@@ -7,7 +7,7 @@ import {
   type MergeMethod,
   normalizeText,
 } from "@deskhand/protocol";
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type * as z from "zod";
 import { conflict, UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
@@ -32,6 +32,7 @@ import { conflictIn, handBack, named } from "./hand-back.ts";
 import { type Landing, prepareLanding } from "./landing.ts";
 import { assertNoMarkers } from "./markers.ts";
 import type { MergeGate } from "./merge-gate.ts";
+import { findMerge, recordMerge } from "./merges.ts";
 import { openObjects } from "./objects.ts";
 import { assertAsReviewed, assertNotStacked } from "./shown.ts";
 import type { SideFinder, Sides } from "./sides.ts";
@@ -78,10 +79,7 @@ export function createMerger(
       const where = `If it was renamed, give the project its new name. Otherwise push it again, or merge ${task.branch} with your own git.`;
       throw conflict("base_missing", `${repository.name} no longer has a branch ${repository.baseBranch}. ${where}`);
     }
-    const [earlier] = await db
-      .select()
-      .from(merges)
-      .where(and(eq(merges.taskId, task.id), eq(merges.repositoryId, repository.id)));
+    const earlier = await findMerge(db, task.id, repository.id);
     const landed =
       earlier && base !== null && (await objects.has(earlier.commit)) && (await objects.contains(base, earlier.commit));
     if (landed && earlier.head === head) return { ...work, fork, landing: { kind: "there" } };
@@ -115,11 +113,7 @@ export function createMerger(
     const landed: string[] = [];
     for (const { repository, head, fork, landing } of prepared) {
       if (landing.kind === "ready") {
-        const row = { head, fork, commit: landing.commit };
-        await db
-          .insert(merges)
-          .values({ taskId: task.id, repositoryId: repository.id, ...row })
-          .onConflictDoUpdate({ target: [merges.taskId, merges.repositoryId], set: row });
+        await recordMerge(db, { taskId: task.id, repositoryId: repository.id, head, fork, commit: landing.commit });
         const result = await git.pushUpstream(repository, landing.commit, repository.baseBranch);
         if (result.kind === "moved") return false;
         if (result.kind !== "ok") throw refusal(task, repository, result, landed);

@@ -12,9 +12,10 @@ import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/reposi
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import type { Range } from "./diff.ts";
 import { forkPointOf } from "./fork-point.ts";
+import { findMerge } from "./merges.ts";
 import type { Objects } from "./objects.ts";
 import { type Build, openSnapshots, type Snapshot, type Snapshots } from "./snapshots.ts";
-import { codeReviews, merges } from "./tables.ts";
+import { codeReviews } from "./tables.ts";
 import { commitSavedWork, isDirty } from "./uncommitted.ts";
 
 export type Since = "base" | "review";
@@ -60,16 +61,10 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
   const withLock = createLocks();
   const snapshotsOf = (taskId: string, { id }: RepositoryRow, kept: string | null) =>
     openSnapshots(git, id, join(checkpoints.snapshotsOf(taskId), id), kept);
-  const rowOf = (table: typeof codeReviews | typeof merges, taskId: string, { id }: RepositoryRow) =>
-    and(eq(table.taskId, taskId), eq(table.repositoryId, id));
-
-  const reviewOf = async (taskId: string, repository: RepositoryRow) =>
-    (
-      await db
-        .select()
-        .from(codeReviews)
-        .where(rowOf(codeReviews, taskId, repository))
-    )[0];
+  async function reviewOf(taskId: string, { id }: RepositoryRow) {
+    const its = and(eq(codeReviews.taskId, taskId), eq(codeReviews.repositoryId, id));
+    return (await db.select().from(codeReviews).where(its))[0];
+  }
 
   /** `bases` are where a commit that is only in a snapshot meets the mirror. */
   async function forkOf(taskId: string, repository: RepositoryRow, objects: Objects, tip: string, bases: string[]) {
@@ -79,22 +74,13 @@ export function createSideFinder({ db, log, git, checkpoints }: SideOptions): Si
     const known = forks.filter((fork) => fork !== null);
     if (known.length === 0) return null;
     const fork = bases[0] === tip && bases.length === 1 ? (known[0] ?? null) : await objects.mergeBase([tip, ...known]);
-    const [merge] = await db
-      .select()
-      .from(merges)
-      .where(rowOf(merges, taskId, repository));
+    const merge = await findMerge(db, taskId, repository.id);
     return merge && fork !== null && (await objects.contains(fork, merge.head)) ? merge.fork : fork;
   }
 
   /** A done task's branch can move on, as when a later task continues it. */
   async function mergedHead({ id, stage }: TaskRow, repository: RepositoryRow): Promise<string | null> {
-    const [merge] =
-      stage === "done"
-        ? await db
-            .select()
-            .from(merges)
-            .where(rowOf(merges, id, repository))
-        : [];
+    const merge = stage === "done" && (await findMerge(db, id, repository.id));
     return merge ? git.resolve(repository, merge.head) : null;
   }
 

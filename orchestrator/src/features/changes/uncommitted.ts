@@ -1,8 +1,9 @@
 import { Readable } from "node:stream";
-import { type Content, checkpointLimits, type SavedRepository } from "@deskhand/protocol/link";
+import { checkpointLimits, type SavedRepository } from "@deskhand/protocol/link";
 import type { Objects } from "./objects.ts";
+import { fromSavedName } from "./saved-names.ts";
 import type { Snapshot } from "./snapshots.ts";
-import { bytesOf, raw, treeOfWork } from "./work-tree.ts";
+import { bytesOf, treeOfWork } from "./work-tree.ts";
 
 export interface SavedWork {
   saved: SavedRepository;
@@ -23,13 +24,13 @@ export const isDirty = ({ files, deleted }: SavedRepository): boolean => files.l
 export async function commitSavedWork(objects: Objects, scratch: string, work: SavedWork): Promise<Snapshot> {
   const { saved, head } = work;
   const read = counted(work.readChunk);
-  if (saved.pack) await unpack(objects, saved.pack, read);
+  if (saved.pack) await unpack(objects, saved.pack.chunks, read);
   const snapshot = async () => {
     if (!isDirty(saved)) return saved.head;
     return objects.commit(await treeOfWork(objects, scratch, saved, read), saved.head === null ? [] : [saved.head]);
   };
 
-  const isOnBranch = saved.branch !== null && raw(saved.branch).toString() === work.branch;
+  const isOnBranch = saved.branch !== null && fromSavedName(saved.branch) === work.branch;
   const isAhead = head === null || (saved.head !== null && (await objects.contains(saved.head, head)));
   const from = isAhead || !isOnBranch ? null : await replacedUnder(objects, work);
   if (from !== null && head !== null) {
@@ -49,8 +50,8 @@ export async function commitSavedWork(objects: Objects, scratch: string, work: S
   return conflicts ? NOTHING : { commit: await objects.commit(tree, [head]), parent: head };
 }
 
-export async function unpack(objects: Objects, pack: Content, read: SavedWork["readChunk"]): Promise<void> {
-  const input = Readable.from(bytesOf(read, pack.chunks));
+export async function unpack(objects: Objects, chunks: string[], read: SavedWork["readChunk"]): Promise<void> {
+  const input = Readable.from(bytesOf(read, chunks));
   const unpacking = objects.stream(["index-pack", "--stdin", "--strict"], { input, timeoutMs: TIMEOUT_MS });
   unpacking.stdout.resume();
   await unpacking.done;

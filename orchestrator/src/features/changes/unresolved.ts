@@ -11,9 +11,9 @@ import { named } from "./hand-back.ts";
 import { isIdle } from "./idle.ts";
 import { mergeOnto } from "./landing.ts";
 import { markedFiles } from "./markers.ts";
+import { fromSavedName } from "./saved-names.ts";
 import type { SideFinder, Sides } from "./sides.ts";
 import { unresolved } from "./tables.ts";
-import { raw } from "./work-tree.ts";
 
 /** Keeps a task from being called ready for review while its work still conflicts. */
 export interface ConflictWatch {
@@ -75,7 +75,7 @@ async function troubleIn(sides: Sides, handedBack: boolean): Promise<string | nu
 }
 
 function unmergedIn(saved: SavedRepository | undefined): string[] {
-  const paths = (saved?.staged ?? []).filter(({ stage }) => stage > 0).map(({ path }) => raw(path).toString());
+  const paths = (saved?.staged ?? []).filter(({ stage }) => stage > 0).map(({ path }) => fromSavedName(path));
   return [...new Set(paths)];
 }
 

@@ -7,6 +7,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { SavedFile, SavedRepository } from "@deskhand/protocol/link";
 import type { Objects } from "./objects.ts";
+import { raw, toSavedName } from "./saved-names.ts";
 
 type PlainFile = Extract<SavedFile, { kind: "file" }>;
 type ReadChunk = (hash: string) => Promise<Buffer>;
@@ -14,8 +15,6 @@ type ReadChunk = (hash: string) => Promise<Buffer>;
 const TIMEOUT_MS = 120_000;
 /** Files up to this size are read whole, this many at once. */
 const SMALL = { bytes: 256 * 1024, atOnce: 64 };
-
-export const raw = (bytes: string): Buffer => Buffer.from(bytes, "latin1");
 
 export async function* bytesOf(read: ReadChunk, chunks: string[]): AsyncGenerator<Buffer> {
   for (const hash of chunks) yield await read(hash);
@@ -58,7 +57,7 @@ export async function treeOfWork(
   const listing = rest.length === 0 ? "" : await git(["ls-files", "-z", "--format=%(objectname) %(path)"]);
   const committed = new Set(listing.split("\0"));
 
-  const locationOf = ({ path }: PlainFile) => `${Buffer.from(workTree).toString("latin1")}/${path}`;
+  const locationOf = ({ path }: PlainFile) => `${toSavedName(workTree)}/${path}`;
   for (const file of rest) {
     const location = locationOf(file);
     await mkdir(raw(dirname(location)), { recursive: true });

@@ -11,6 +11,7 @@ import { inheritRestacks } from "../../work/board/stack.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { workOf } from "../../work/tasks/stages.ts";
 import { addMessage, addNotice, copyThread } from "../../work/threads/entries.ts";
+import { fromSavedName } from "../changes/saved-names.ts";
 import type { Earlier } from "./earlier.ts";
 
 export interface Descent {
@@ -60,8 +61,7 @@ export async function descend(task: StagedTask, { sourceId, approach, omitted, e
   await aim(task, "start", { skipPlan: !planning });
 }
 
-/** A checkpoint's names are bytes, one to a character. */
 function namesOf(paths: string[]): string {
-  const named = paths.slice(0, MAX_NAMED).map((path) => `~/${Buffer.from(path, "latin1").toString()}`);
+  const named = paths.slice(0, MAX_NAMED).map((path) => `~/${fromSavedName(path)}`);
   return storable(named.join(", ")) + (paths.length > named.length ? ", and more" : "");
 }

@@ -1,12 +1,10 @@
 import type { Manifest, SavedFile, SavedRepository } from "@deskhand/protocol/link";
 import type { Contents } from "../../services/checkpoints/contents.ts";
+import { toSavedName } from "../changes/saved-names.ts";
 
 /** Git's files that name the working branch. */
 const NAMING = /^(config|rebase-(merge|apply)\/head-name|BISECT_START)$/;
 const MAX_NAMING_BYTES = 1024 * 1024;
-
-/** A checkpoint's names are bytes, one to a character. */
-const bytesOf = (text: string) => Buffer.from(text).toString("latin1");
 
 export interface HandOver {
   /** The two tasks' working branches. */
@@ -22,7 +20,7 @@ export async function handOver(
   { plan, ...names }: HandOver,
   contents: Contents,
 ): Promise<Manifest> {
-  const [from, to] = [bytesOf(names.from), bytesOf(names.to)];
+  const [from, to] = [toSavedName(names.from), toSavedName(names.to)];
 
   async function renameIn(file: SavedFile): Promise<SavedFile> {
     if (file.kind !== "file" || !NAMING.test(file.path) || file.content.size > MAX_NAMING_BYTES) return file;

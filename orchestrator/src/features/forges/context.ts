@@ -1,10 +1,12 @@
 import type { Author } from "@deskhand/protocol";
 import { and, eq, type SQL } from "drizzle-orm";
+import type { LRUCache } from "lru-cache";
 import { UserError } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import type { Log } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { StagedTask } from "../../work/aggregate/lock.ts";
@@ -29,7 +31,7 @@ export interface Context extends StandingNeeds {
   summarize: Summarize;
   author(): Promise<Author>;
   /** By pull request, a digest of all that its evidence was last written from. */
-  evidenced: Map<string, string>;
+  evidenced: LRUCache<string, string>;
   closing: AbortSignal;
 }
 
@@ -38,6 +40,13 @@ export interface Subject {
   task: TaskRow;
   repository: TaskRepository;
   row: PullRow;
+}
+
+/** A pull request as its forge has just given it, and how to ask for more. */
+export interface Reading {
+  client: ForgeClient;
+  path: string;
+  pull: Pull;
 }
 
 export const isPull = ({ taskId, repositoryId }: PullKey): SQL | undefined =>

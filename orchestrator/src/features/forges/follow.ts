@@ -8,8 +8,8 @@ import { record } from "../../work/audit/record.ts";
 import { aim } from "../../work/board/board.ts";
 import { addMessage, addNotice } from "../../work/threads/entries.ts";
 import { forkPointOf } from "../changes/fork-point.ts";
-import { merges } from "../changes/tables.ts";
-import { type Context, changePull, isPull, placeOf, type Subject } from "./context.ts";
+import { recordMerge } from "../changes/merges.ts";
+import { type Context, changePull, isPull, placeOf, type Reading, type Subject } from "./context.ts";
 import { decide, oneRound, writeFeedback } from "./feedback.ts";
 import { observe } from "./observe.ts";
 import { keepEvidenceTrue } from "./rewrite.ts";
@@ -23,9 +23,10 @@ export async function follow(context: Context, subject: Subject, released: boole
   async function look(client: ForgeClient): Promise<void> {
     const pull = await client.pull(path, row.number ?? 0);
     if (pull.state === "open") {
-      await followBase(context, subject, { client, path, pull });
-      await followOpen(context, subject, { client, path, pull }, released);
-      await keepEvidenceTrue(context, subject, { client, path, pull });
+      const reading = { client, path, pull };
+      await followBase(context, subject, reading);
+      await followOpen(context, subject, reading, released);
+      await keepEvidenceTrue(context, subject, reading);
     } else if (pull.state !== row.state) await recordEnd(context, subject, pull);
   }
   await context.forges.ask(forge, look, replies);
@@ -34,11 +35,7 @@ export async function follow(context: Context, subject: Subject, released: boole
 }
 
 /** A task's base changes when the task below it is merged. A base that a person chose on the forge stays. */
-async function followBase(
-  context: Context,
-  subject: Subject,
-  { client, path, pull }: Parameters<typeof observe>[2],
-): Promise<void> {
+async function followBase(context: Context, subject: Subject, { client, path, pull }: Reading): Promise<void> {
   const { repository, row } = subject;
   const base = repository.baseBranch;
   if (row.base === null || row.base === base) return;
@@ -50,18 +47,13 @@ async function followBase(
   });
 }
 
-async function followOpen(
-  context: Context,
-  subject: Subject,
-  source: Parameters<typeof observe>[2],
-  released: boolean,
-): Promise<void> {
+async function followOpen(context: Context, subject: Subject, reading: Reading, released: boolean): Promise<void> {
   const { task, repository, row } = subject;
-  const { pull } = source;
+  const { pull } = reading;
   const name = `${repository.name}#${pull.number}`;
   // Read first: a task that had settled before the forge was asked has no push that the answers could miss.
   const standing = await context.workflow.show(task.id);
-  const { shown, feedback: fresh, unmended, ignored, unknown } = await observe(context, subject, source);
+  const { shown, feedback: fresh, unmended, ignored, unknown } = await observe(context, subject, reading);
   // Nothing more would come of it, and the task would wait for ever with no one told.
   const repeated = fresh.length === 0 && standing.settled;
   const feedback = repeated ? unmended : fresh;
@@ -132,9 +124,6 @@ function recordEnd(context: Context, subject: Subject, pull: Pull): Promise<void
     if (head === null) return;
     // This is what lets the Changes tab go on showing the work.
     const merge = { head, fork: row.fork, commit: pull.mergeCommit ?? head };
-    await locked.tx
-      .insert(merges)
-      .values({ taskId: task.id, repositoryId: repository.id, ...merge })
-      .onConflictDoUpdate({ target: [merges.taskId, merges.repositoryId], set: merge });
+    await recordMerge(locked.tx, { taskId: task.id, repositoryId: repository.id, ...merge });
   });
 }

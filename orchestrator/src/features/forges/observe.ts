@@ -1,12 +1,12 @@
 import type { Check, PullRequest } from "@deskhand/protocol";
 import { oneLine } from "../../base/untrusted.ts";
 import { describeConflict } from "../../engine/tasks/create-workflow.ts";
-import type { ForgeClient, Person, Pull } from "../../services/forges/clients/client.ts";
+import type { Person } from "../../services/forges/clients/client.ts";
 import { upstreamRef } from "../../services/git/context/git.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import { fillPrompt } from "../../work/turns/templates.ts";
 import { conflictIn } from "../changes/hand-back.ts";
-import type { Context, Subject } from "./context.ts";
+import type { Context, Reading, Subject } from "./context.ts";
 import { type Feedback, reviewOf } from "./feedback.ts";
 import { isOwn } from "./own-words.ts";
 import { tryMerging } from "./work.ts";
@@ -30,7 +30,7 @@ const ORDER: Check["state"][] = ["failed", "pending", "passed", "skipped"];
 export async function observe(
   context: Context,
   subject: Subject,
-  { client, path, pull }: { client: ForgeClient; path: string; pull: Pull },
+  { client, path, pull }: Reading,
 ): Promise<Observation> {
   const { task, repository, row } = subject;
   const checks = (await client.checks(path, pull))
@@ -74,6 +74,6 @@ async function conflictOf(context: Context, { task, repository }: Subject): Prom
   const work = await tryMerging(context, task, repository);
   if (work?.landing.kind !== "conflict") return null;
   const conflicts = describeConflict(conflictIn(repository, work.landing));
-  const { prompts } = settingsOf(await findProject(context.db, task.projectId));
+  const { prompts } = await findSettings(context.db, task.projectId);
   return { kind: "conflict", key: `conflict:${work.head}`, text: fillPrompt("conflict", prompts, { conflicts }) };
 }

@@ -1,5 +1,6 @@
 import type { Actor, NewPullRequests, PullDraft, Task } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import { storable } from "../../base/db/text.ts";
 import { conflict } from "../../base/errors.ts";
 import type { Job } from "../../base/jobs/jobs.ts";
@@ -46,7 +47,7 @@ const PUSH_WAIT_MS = 30_000;
 export function createPulls(dependencies: PullsDependencies): Pulls {
   const { db, transact, git, forges, workflow, plans, fresh, reporter, watch, summarize } = dependencies;
   const closer = new AbortController();
-  const context: Context = { ...dependencies, closing: closer.signal, evidenced: new Map() };
+  const context: Context = { ...dependencies, closing: closer.signal, evidenced: new LRUCache({ max: 10_000 }) };
   const inTurn = createLocks();
   const rowsOf = (taskId: string) => db.select().from(pullRequests).where(eq(pullRequests.taskId, taskId));
   const polling = createPoller(context, (key) => inTurn(key.taskId, () => look(context, key)));

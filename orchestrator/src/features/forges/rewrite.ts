@@ -1,19 +1,16 @@
 import { createHash } from "node:crypto";
 import { normalizeText } from "@deskhand/protocol";
-import type { ForgeClient, Pull } from "../../services/forges/clients/client.ts";
 import { workRef } from "../../services/git/context/git.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import { judgeApproval } from "../approvals/standing.ts";
-import type { Context, Subject } from "./context.ts";
+import type { Context, Reading, Subject } from "./context.ts";
 import { evidenceIn, writeEvidence } from "./evidence.ts";
-
-const MAX_REMEMBERED = 10_000;
 
 /** Rewrites Deskhand's part of a description, and nothing around it. One that has no such part is left alone. */
 export async function keepEvidenceTrue(
   { db, roster, git, workflow, summarize, evidenced }: Context,
   { task: { id, projectId, branch }, repository }: Subject,
-  { client, path, pull }: { client: ForgeClient; path: string; pull: Pull },
+  { client, path, pull }: Reading,
 ): Promise<void> {
   const shown = evidenceIn(pull.description);
   if (!shown) return;
@@ -24,7 +21,7 @@ export async function keepEvidenceTrue(
   const grounds = [
     [shown, offer, await git.resolve(repository, workRef(branch ?? ""))],
     [task.stage, task.outcome, task.summary, task.conflict, task.stackedOn, task.checklist, task.checks],
-    settingsOf(await findProject(db, projectId)).checks,
+    (await findSettings(db, projectId)).checks,
   ];
   const digest = createHash("sha256").update(JSON.stringify(grounds)).digest("hex");
   const key = `${id} ${repository.id}`;
@@ -42,6 +39,5 @@ export async function keepEvidenceTrue(
         description.replace(old, () => evidence),
       );
   }
-  if (evidenced.size >= MAX_REMEMBERED) evidenced.clear();
   evidenced.set(key, digest);
 }

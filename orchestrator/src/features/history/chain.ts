@@ -3,8 +3,9 @@ import { buffer } from "node:stream/consumers";
 import { CHUNK_BYTES, type SavedFile, type SavedRepository } from "@deskhand/protocol/link";
 import { collect } from "../../services/git/core/run.ts";
 import type { Objects } from "../changes/objects.ts";
+import { raw, toSavedName } from "../changes/saved-names.ts";
 import { counted, unpack } from "../changes/uncommitted.ts";
-import { bytesOf, isInGit, quoted, raw } from "../changes/work-tree.ts";
+import { bytesOf, isInGit, quoted } from "../changes/work-tree.ts";
 
 export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const MAX_FORMER_NAMES = 200;
@@ -32,7 +33,7 @@ export async function commitChain(objects: Objects, chain: Chain): Promise<strin
   const { states, to, fork, isLf } = chain;
   const read = counted(chain.readChunk);
   const trees = await treesOf(objects, states, read);
-  const path = Buffer.from(chain.path).toString("latin1");
+  const path = toSavedName(chain.path);
   const names = [...new Set(states.flatMap(({ files }) => files.map((file) => file.path)))];
   const wanted = new Set([path, ...(await goneFrom(objects, to, names)).slice(-MAX_FORMER_NAMES)]);
   const isWanted = (file: SavedFile): file is Extract<SavedFile, { kind: "file" }> =>
@@ -97,7 +98,7 @@ async function treesOf(objects: Objects, states: SavedRepository[], read: Chain[
   // The newest pack most likely has the older heads too.
   for (const [index, { head, pack }] of [...states.entries()].reverse()) {
     if (!head || !pack || trees[index]) continue;
-    await unpack(objects, pack, read);
+    await unpack(objects, pack.chunks, read);
     trees = await find();
   }
   return trees;

@@ -2,6 +2,7 @@ import type { ToolCall } from "@deskhand/protocol";
 import { and, desc, eq, gt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { entries } from "../../work/threads/tables.ts";
+import { without } from "../changes/warnings/edit.ts";
 
 /** One change that an edit tool made to a file. It may show the whole file, or only what it replaced. */
 export type Edit = ToolCall["diffs"][number] & { seq: number; at: Date };
@@ -31,14 +32,7 @@ export const linesOf = (text: string): string[] => text.replace(/^\uFEFF/, "").s
 export function createEditFinder(edits: Edit[], file: string[]): (index: number) => Edit | undefined {
   const written = edits.map((edit) => {
     const lines = linesOf(edit.after);
-    const had = new Map<string, number>();
-    for (const line of edit.before === null ? [] : linesOf(edit.before)) had.set(line, (had.get(line) ?? 0) + 1);
-    const added = new Set<string>();
-    for (const line of lines) {
-      const left = had.get(line) ?? 0;
-      if (left === 0) added.add(line);
-      else had.set(line, left - 1);
-    }
+    const added = new Set(without(lines, edit.before === null ? [] : linesOf(edit.before), String));
     // What replaces some text may begin and end in the middle of a line.
     const ends = edit.before === null ? [] : [lines[0] ?? "", lines.at(-1) ?? ""];
     const parts = ends.filter((part) => added.has(part) && part.trim().length >= MIN_PART);

@@ -4,9 +4,9 @@ import { JOB_FILE } from "./job.ts";
 
 /** An agent sends up to 30,000 tokens with each request, and the job takes two or three. */
 export const MAX_TOKENS = 200_000;
-export const MAX_DOLLARS = 1;
+const MAX_DOLLARS = 1;
 /** Enough for a brief limit on the rate of requests, where a task would wait for minutes. */
-export const OUTAGE_SECONDS = 15;
+const OUTAGE_SECONDS = 15;
 
 export interface Circumstances {
   /** What the job's file must hold. */

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { type Author, MAX_LISTED_COMMITS } from "@deskhand/protocol";
 import type { Manifest, SavedRepository } from "@deskhand/protocol/link";
 import type { Db } from "../../base/db/db.ts";
@@ -10,6 +9,8 @@ import { findBranch } from "../../services/git/pushes/rows.ts";
 import type { TaskRepository } from "../../work/tasks/repositories.ts";
 import { forkPointOf } from "../changes/fork-point.ts";
 import { type Objects, openObjects } from "../changes/objects.ts";
+import { toSavedName } from "../changes/saved-names.ts";
+import { counted, unpack } from "../changes/uncommitted.ts";
 import { differing, entangled, type Kept, keepIn, listCommits, treeAt } from "./trees.ts";
 
 export interface BranchNeeds {
@@ -37,9 +38,7 @@ export interface BranchMove {
   kept: number;
 }
 
-/** A checkpoint's names are bytes, one to a character. */
-const bytesOf = (text: string) => Buffer.from(text).toString("latin1");
-export const refOf = (branch: string) => `refs/heads/${bytesOf(branch)}`;
+export const refOf = (branch: string) => `refs/heads/${toSavedName(branch)}`;
 
 /** Works out where a working branch goes back to, and moves no ref. Null when the task has pushed nothing since. */
 export async function planBranch(
@@ -53,8 +52,10 @@ export async function planBranch(
   const earlier = saved.refs.find(({ name }) => name === refOf(branch))?.commit ?? saved.pushed;
   if (!seen?.commit || seen.commit === earlier) return null;
   const objects = openObjects(needs.git, repository.id);
-  if (earlier !== null && earlier !== saved.pushed && !(await objects.has(earlier)))
-    await unpack(needs, taskId, objects, saved);
+  if (earlier !== null && earlier !== saved.pushed && !(await objects.has(earlier))) {
+    // The mirror is given the commits that only the checkpoint has.
+    await unpack(objects, saved.pack?.chunks ?? [], counted(needs.checkpoints.storeOf(taskId).readChunk));
+  }
 
   const upstream = await needs.git.resolve(repository, upstreamRef(branch));
   const sent = await arrived(objects, seen.sent, upstream);
@@ -67,19 +68,10 @@ export async function planBranch(
   const ownTree = await treeAt(objects, earlier);
   const tree = await keepIn(objects, ownTree, [...base, ...commits]);
   const uncommitted = new Set([...saved.deleted, ...[...saved.files, ...saved.staged].map(({ path }) => path)]);
-  const clashing = (await differing(objects, ownTree, tree)).filter((path) => uncommitted.has(bytesOf(path)));
+  const clashing = (await differing(objects, ownTree, tree)).filter((path) => uncommitted.has(toSavedName(path)));
   if (clashing.length > 0) throw entangled(`What others have added to ${branch}`, clashing);
   const head = tree === (await objects.treeOf(upstream)) ? upstream : await objects.commit(tree, [upstream], going);
   return { repository, seen, by: "commit", head, row: { commit: head, sent }, kept: commits.length };
-}
-
-/** Gives the mirror the commits that only the checkpoint has. */
-async function unpack({ checkpoints }: BranchNeeds, taskId: string, objects: Objects, { pack }: SavedRepository) {
-  const { readChunk } = checkpoints.storeOf(taskId);
-  const input = Readable.from(pack?.chunks ?? []).map((hash) => readChunk(hash));
-  const unpacking = objects.stream(["index-pack", "--stdin", "--strict"], { input });
-  unpacking.stdout.resume();
-  await unpacking.done;
 }
 
 /**
@@ -148,7 +140,7 @@ export function onHeads(manifest: Manifest, branch: string, heads: Record<string
     const name = refOf(branch);
     return {
       ...saved,
-      head: saved.branch === bytesOf(branch) ? commit : saved.head,
+      head: saved.branch === toSavedName(branch) ? commit : saved.head,
       refs: [...saved.refs.filter((ref) => ref.name !== name), { name, commit }],
       pushed: commit,
       bases: [...new Set([...saved.bases, commit])],

@@ -6,6 +6,7 @@ import { webHosts } from "../../services/web/network/tables.ts";
 import { openEntries, toEntry } from "../../work/threads/entries.ts";
 import { entries } from "../../work/threads/tables.ts";
 import { type TurnRow, turns } from "../../work/turns/tables.ts";
+import { fromSavedName } from "../changes/saved-names.ts";
 import type { WayBack } from "./way-back.ts";
 
 const MAX_LISTED = 500;
@@ -34,7 +35,7 @@ export async function previewOf(db: Db, taskId: string, way: WayBack): Promise<R
     stage: way.stage,
     messages: turn ? await messagesOf(db, turn) : [],
     branches: way.branches.map(({ repository, by, kept }) => ({ repository: repository.name, by, kept })),
-    omitted: way.omitted.slice(0, MAX_LISTED).map((path) => `~/${Buffer.from(path, "latin1").toString()}`),
+    omitted: way.omitted.slice(0, MAX_LISTED).map((path) => `~/${fromSavedName(path)}`),
     hosts: hosts.map(({ host }) => host),
     integrations,
   };

@@ -6,7 +6,7 @@ import { spending } from "../../services/models/usage/tables.ts";
 import { webHosts } from "../../services/web/network/tables.ts";
 import type { Tally } from "../../services/web/network/tally.ts";
 import type { Workflow } from "../../work/board/workflow.ts";
-import { findProject, settingsOf } from "../../work/projects/queries.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import type { ChangeReviews } from "../changes/changes.ts";
 import type { MergeGate } from "../changes/merge-gate.ts";
@@ -48,7 +48,7 @@ export function createSummarize({ db, workflow, changes, checks: gate, plans, ta
 
   return async (taskId) => {
     const { checklistText, projectId } = await findTask(db, taskId);
-    const { checks } = settingsOf(await findProject(db, projectId));
+    const { checks } = await findSettings(db, projectId);
     const [{ repositories, warnings }, thread, hosts, usage] = await Promise.all([
       changes.list(taskId, "base"),
       readExcerpts(db, taskId),

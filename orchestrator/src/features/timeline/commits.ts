@@ -1,11 +1,10 @@
 import { MAX_LISTED_COMMITS, type Mark, timelineBounds } from "@deskhand/protocol";
-import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { type Git, servedRef } from "../../services/git/context/git.ts";
 import { findBranch } from "../../services/git/pushes/rows.ts";
 import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { merges } from "../changes/tables.ts";
+import { findMerge } from "../changes/merges.ts";
 
 export interface CommitNeeds {
   db: Db;
@@ -16,10 +15,7 @@ async function commitsIn({ db, git }: CommitNeeds, task: TaskRow, repository: Ta
   const pushed = await findBranch(db, { taskId: task.id, repositoryId: repository.id, name: task.branch ?? "" });
   if (!pushed?.commit) return [];
   // Once it is merged, the base branch holds the task's commits too.
-  const [merge] = await db
-    .select()
-    .from(merges)
-    .where(and(eq(merges.taskId, task.id), eq(merges.repositoryId, repository.id)));
+  const merge = await findMerge(db, task.id, repository.id);
   const listed = await git.run(git.mirrorPath(repository.id), [
     ...["rev-list", "--ignore-missing", "--no-commit-header", "--encoding=UTF-8", `--max-count=${MAX_LISTED_COMMITS}`],
     `--format=%at %<(${timelineBounds.text},trunc)%s`,
