@@ -9,7 +9,7 @@ import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { readFlv } from "../desktop-image/src/worker/recording/flv.ts";
 import { createCutter } from "../desktop-image/src/worker/recording/segments.ts";
-import { filmOf } from "../orchestrator/src/features/recordings/film.ts";
+import { filmOf, layOut } from "../orchestrator/src/features/recordings/film.ts";
 import { diskVideos } from "../orchestrator/src/services/storage/videos.ts";
 import { probeVideo } from "./testing/video.ts";
 
@@ -44,7 +44,7 @@ async function record(size: string, began: number): Promise<string[]> {
 const pictures = [...(await record("160x120", 1000)), ...(await record("320x200", 60_000))];
 
 async function save(rows: unknown[], period = {}): Promise<string> {
-  const film = filmOf(videos, "film.mp4", rows, period);
+  const film = filmOf(videos, "film.mp4", layOut(rows, period));
   writeFileSync(join(folder, film.name), await buffer(await film.read({ start: 0, length: film.size })));
   return join(folder, film.name);
 }
@@ -66,7 +66,7 @@ test("a clip begins and ends between key frames", async () => {
 });
 
 test("any range of an MP4 is those bytes of the whole", async () => {
-  const film = filmOf(videos, "film.mp4", [...stored.values()], {});
+  const film = filmOf(videos, "film.mp4", layOut([...stored.values()], {}));
   const whole = await buffer(await film.read({ start: 0, length: film.size }));
   const place = fc.nat(film.size - 1);
   const agrees = fc.asyncProperty(place, place, async (one, other) => {

@@ -11,6 +11,7 @@ import { diskVideos } from "../../services/storage/videos.ts";
 import { takeEpoch } from "../../work/aggregate/epoch.ts";
 import { heartbeat } from "../../work/sandboxes/skew.ts";
 import { createRig } from "../../work/tasks/testing/rig.ts";
+import { createLayouts } from "./film.ts";
 import { describeRecording, listSegments } from "./queries.ts";
 import { createRecorders } from "./recorders.ts";
 import { createSegmentStore } from "./store.ts";
@@ -103,6 +104,20 @@ test("segments are listed by period, with their still stretches", async () => {
     { fromMs: 0, toMs: 3000 },
     { fromMs: 4000, toMs: 8000 },
   ]);
+});
+
+test("a film is laid out once, until its recording grows or shrinks", async () => {
+  const task = await recorded();
+  const layoutOf = createLayouts(rig.db);
+  const framesOf = async () => (await layoutOf(task.id, {}))?.parts.map(({ at, end }) => end - at);
+  expect(await framesOf()).toBeUndefined();
+  for (const at of [1000, 9000]) await task.add(at);
+  expect(await layoutOf(task.id, {})).toBe(await layoutOf(task.id, {}));
+  await task.add(9000, [900, 200, 60]);
+  expect(await framesOf()).toEqual([1100, 1160]);
+  await store.removeBefore(task.id, new Date(task.made + 5000), "evicted");
+  expect(await framesOf()).toEqual([1160]);
+  await store.removeBefore(task.id, new Date(), "deleted");
 });
 
 test("age and the quotas remove the oldest parts, which do not come back", async () => {

@@ -7,8 +7,8 @@ import { sendFile } from "../../services/files/download.ts";
 import type { Videos } from "../../services/storage/videos.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { turns } from "../../work/turns/tables.ts";
-import { filmOf } from "./film.ts";
-import { describeRecording, listSegments, overlapping, type Period } from "./queries.ts";
+import { createLayouts, filmOf, layOut } from "./film.ts";
+import { describeRecording, listSegments, type Period } from "./queries.ts";
 import type { Recorders } from "./recorders.ts";
 import type { SegmentStore } from "./store.ts";
 import { segments } from "./tables.ts";
@@ -27,6 +27,7 @@ function periodOf(query: { from?: string | undefined; to?: string | undefined })
 }
 
 export function recordingRoutes({ db, videos, store, recorders }: Dependencies): Handler[] {
+  const layoutOf = createLayouts(db);
   const describe = (taskId: string) => describeRecording(db, taskId, recorders.stateOf(taskId) === "unsupported");
 
   /** Up to the next turn, since a turn's last moments are recorded after its end. */
@@ -56,25 +57,21 @@ export function recordingRoutes({ db, videos, store, recorders }: Dependencies):
         .from(segments)
         .where(and(eq(segments.taskId, params.task), eq(segments.startedAt, startedAt)));
       if (!row) throw notFound("segment", params.segment);
-      return sendFile(exchange, filmOf(videos, `${params.segment}.mp4`, [row], {}), false);
+      return sendFile(exchange, filmOf(videos, `${params.segment}.mp4`, layOut([row], {})), false);
     }),
 
     handle(recordingApi.video, async ({ params, query: { turn, ...times }, ...exchange }) => {
       if (turn && (times.from || times.to)) throw new UserError("bad_period", "Give a turn or a period, not both.");
       const task = await findTask(db, params.task);
       const period = turn ? await periodOfTurn(task.id, turn) : periodOf(times);
-      const [first, ...rest] = await db
-        .select()
-        .from(segments)
-        .where(overlapping(task.id, period))
-        .orderBy(segments.startedAt);
-      if (!first) {
+      const layout = await layoutOf(task.id, period);
+      if (!layout) {
         const { note } = await describe(task.id);
         const message = note ?? `Nothing was recorded ${turn ? `of turn ${turn}` : "in that period"}.`;
         throw new UserError("no_recording", message, { status: 404 });
       }
       const name = `task-${task.number}${turn ? `-turn-${turn}` : ""}.mp4`;
-      return sendFile(exchange, filmOf(videos, name, [first, ...rest], period), false);
+      return sendFile(exchange, filmOf(videos, name, layout), false);
     }),
 
     handle(recordingApi.remove, async ({ params, actor }) => {
