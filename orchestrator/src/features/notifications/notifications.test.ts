@@ -147,6 +147,16 @@ test("a message that is refused is tried again, and the cause is shown meanwhile
   expect(messages().at(-1)).toContain("Totals");
 });
 
+test("a person's tests are limited, whichever of their channels they go to", async () => {
+  const { chat, owner, join } = await setUp();
+  const ann = await join("Ann", {});
+  const [first, second, hers] = [await chat("/first"), await chat("/second"), await chat("/hers", ann)];
+  for (let count = 0; count < 20; count++) await owner.call(notificationApi.test, { channel: first.id });
+  await expect(owner.call(notificationApi.test, { channel: second.id })).rejects.toMatchObject({ status: 429 });
+  await ann.call(notificationApi.test, { channel: hers.id });
+  expect([first, second, hers].map((messages) => messages().length)).toEqual([20, 0, 1]);
+});
+
 test("a message that a restart cuts off is sent again", async () => {
   const { shop, chat, inReview, release, waiting, statuses } = await setUp();
   const messages = await chat("/silent");

@@ -1,5 +1,7 @@
 import { type Channel, type NewChannel, notificationApi, type Subject } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
+import { MINUTE_MS } from "../../base/durations.ts";
 import { conflict, notFound, UserError } from "../../base/errors.ts";
 import type { Transact } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
@@ -20,6 +22,8 @@ export interface RoutesNeeds extends SendNeeds {
 }
 
 const MOST_EACH = 20;
+/** Nobody verifies a mail address, so tests must not be a way to flood one. */
+const TESTS = { most: 20, minutes: 10 };
 const TEST: Item = {
   ...{ label: "Test", title: "Notifications reach you here", text: "You asked Deskhand to send this.", place: "" },
   ...{ path: "/needs", tag: "test" },
@@ -29,8 +33,21 @@ function present({ id, kind, name, needs, finished, problem, createdAt }: Channe
   return { id, kind, name, needs, finished, problem, createdAt: createdAt.toISOString() };
 }
 
+/** Counts a person's test, and refuses one too many. */
+function createTestCounter(): (userId: string) => void {
+  const counts = new LRUCache<string, number>({ max: 10_000, ttl: TESTS.minutes * MINUTE_MS, noUpdateTTL: true });
+  return (userId) => {
+    const count = counts.get(userId) ?? 0;
+    if (count < TESTS.most) return void counts.set(userId, count + 1);
+    const retryAfter = Math.ceil(counts.getRemainingTTL(userId) / 1000);
+    const message = `A person may send ${TESTS.most} tests in ${TESTS.minutes} minutes. Try again later.`;
+    throw new UserError("too_many_tests", message, { status: 429, details: { retryAfter } });
+  };
+}
+
 export function notificationRoutes(needs: RoutesNeeds, sendSoon: () => void): Handler[] {
   const { db, bus, transact, vault, poster, relay, settings } = needs;
+  const countTest = createTestCounter();
   const listOf = (userId: string) =>
     db.select().from(channels).where(eq(channels.userId, userId)).orderBy(channels.createdAt);
   const changed = (userId: string) => bus.publish({ type: "changed", topic: "notifications", id: userId });
@@ -103,7 +120,9 @@ export function notificationRoutes(needs: RoutesNeeds, sendSoon: () => void): Ha
     }),
 
     handle(notificationApi.test, async ({ subject, params }) => {
-      const problem = await sendMessage(needs, await find(subject, params.channel), [TEST]);
+      const channel = await find(subject, params.channel);
+      countTest(channel.userId);
+      const problem = await sendMessage(needs, channel, [TEST]);
       if (problem) throw new UserError("not_delivered", problem, { status: 502 });
       // What had failed need not wait out its delay.
       sendSoon();
