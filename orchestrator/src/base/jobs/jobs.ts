@@ -12,6 +12,8 @@ export interface Job {
   atStart?: boolean;
   /** How long a wake-up waits, so that one run serves a burst of them. */
   settleMs?: number;
+  /** In place of `settleMs`, for a wake-up by this change. */
+  settleMsAfter?(change: Change): number | undefined;
   /** The key to run for after this change, or `true` for a job that has no keys. */
   wakesOn?(change: Change): string | boolean | null;
   /** One run at a time for each key. A number is how soon it wants to run again. */
@@ -60,7 +62,7 @@ export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bu
     timers.set(id, { due, timer: setTimeout(() => timers.delete(id) && enqueue(job, key), ms).unref() });
   }
 
-  const wake: Jobs["wake"] = (job, key = "") => (job.settleMs ? enqueueIn(job, key, job.settleMs) : enqueue(job, key));
+  const wake = (job: Job, key = "", ms = job.settleMs) => (ms ? enqueueIn(job, key, ms) : enqueue(job, key));
 
   /** The queue may hand a job out twice, but its key is worked on by one at a time. */
   async function work(job: Job, key: string): Promise<void> {
@@ -103,7 +105,7 @@ export function createJobs({ database, bus, log }: { database: pg.PoolConfig; bu
       const unsubscribe = bus.subscribe((change) => {
         for (const job of jobs) {
           const key = job.wakesOn?.(change);
-          if (key) wake(job, key === true ? "" : key);
+          if (key) wake(job, key === true ? "" : key, job.settleMsAfter?.(change));
         }
       });
       open = {

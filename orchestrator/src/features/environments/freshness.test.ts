@@ -130,8 +130,9 @@ test("the least recently used makes room, and a long unused one is dropped and n
 test("a task's start has its project looked at only when the start is over", () => {
   const jobs = freshness({} as FreshnessNeeds, () => Promise.reject(), {} as Builds);
   const start = { taskId: "", projectId: "shop", from: "starting", to: "running", attempt: 1, reason: null } as const;
-  const woken = jobs.filter((job) => job.wakesOn?.({ type: "sandbox.state_changed", ...start }));
-  expect(woken).toMatchObject([{ settleMs: 5000 }]);
+  const change = { type: "sandbox.state_changed", ...start } as const;
+  const woken = jobs.filter((job) => job.wakesOn?.(change));
+  expect(woken.map((job) => job.settleMsAfter?.(change))).toEqual([5000]);
 });
 
 test("one that is dropped while its rebuild waits is not built only to be dropped again", async ({ world }) => {

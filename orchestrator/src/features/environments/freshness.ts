@@ -19,9 +19,10 @@ export interface FreshnessNeeds {
 }
 
 const ROUND_MS = 10 * 60_000;
-const TOPICS = ["projects", "secrets", "environment"];
+const TOPICS = ["projects", "secrets", "environment", "startup"];
 /** A sandbox that runs has still to draw its checkout and get its agent going, which git and a builder would slow. */
 const AFTER_START_MS = 5000;
+/** Most fetches that move a base branch or a script are made for a task that is about to start. */
 const AFTER_FETCH_MS = 2000;
 
 /** The jobs that compare each environment with its recipe, and ask for the builds that are due. */
@@ -58,25 +59,19 @@ export function freshness(
   const tending: Job = {
     name: "environment",
     settleMs: 300,
-    wakesOn: (change) => (change.type === "changed" && TOPICS.includes(change.topic) ? change.id : null),
+    settleMsAfter(change) {
+      if (change.type !== "changed") return afterStartMs;
+      return change.topic === "startup" ? Math.min(afterStartMs, AFTER_FETCH_MS) : undefined;
+    },
+    wakesOn: (change) =>
+      change.type === "changed"
+        ? TOPICS.includes(change.topic) && change.id
+        : change.type === "sandbox.state_changed" && change.to === "running" && change.projectId,
     run: (projectId) =>
       tend(projectId).catch(async (error) => {
         if (codeOf(error) !== "project_not_found") throw error;
         await builds.stop(projectId, "The project was deleted.");
       }),
-  };
-  const used: Job = {
-    name: "environment-use",
-    settleMs: afterStartMs,
-    wakesOn: (change) => (change.type === "sandbox.state_changed" && change.to === "running" ? change.projectId : null),
-    run: async (projectId) => jobs.wake(tending, projectId),
-  };
-  // Most fetches are made for a task that is about to start.
-  const fetched: Job = {
-    name: "environment-fetch",
-    settleMs: Math.min(afterStartMs, AFTER_FETCH_MS),
-    wakesOn: (change) => (change.type === "changed" && change.topic === "startup" ? change.id : null),
-    run: used.run,
   };
   const round: Job = {
     name: "environments",
@@ -88,5 +83,5 @@ export function freshness(
       for (const { projectId } of rows) await tending.run(projectId).catch(() => jobs.wake(tending, projectId));
     },
   };
-  return [tending, used, fetched, round, learning];
+  return [tending, round, learning];
 }

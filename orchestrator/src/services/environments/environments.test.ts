@@ -37,6 +37,11 @@ async function start() {
     ...{ service, current, store, onFullDisk, folder: join(home, "environments") },
     url: (await serveGateway(service, caller)).url,
     evict: (from = environments) => eviction(world.db, from, settings).run(""),
+    async queueSandbox(from = environments) {
+      const job = eviction(world.db, from, settings);
+      const move = { ...caller, from: "stopped", to: "queued", attempt: 1, reason: null } as const;
+      await job.run(String(job.wakesOn?.({ type: "sandbox.state_changed", ...move })));
+    },
   };
 }
 
@@ -109,4 +114,14 @@ test("below the free-disk floor nothing is stored, and what is there is dropped"
   expect(readdirSync(folder)).toEqual([id]);
   await evict(onFullDisk);
   expect([await current(), readdirSync(folder)]).toEqual([undefined, []]);
+});
+
+test("a queued sandbox has environments looked at only when the disk is short of space", async () => {
+  const { store, folder, queueSandbox, onFullDisk } = await start();
+  await store(of("first"));
+  writeFileSync(join(folder, "killed.new"), "half");
+  await queueSandbox();
+  expect(readdirSync(folder)).toHaveLength(2);
+  await queueSandbox(onFullDisk);
+  expect(readdirSync(folder)).toEqual([]);
 });

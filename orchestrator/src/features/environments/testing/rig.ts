@@ -94,7 +94,7 @@ export async function startRig(world: World, chosen: Partial<Settings> = {}, lea
   const room = { places: 4 };
   const { controls, ...part } = feature({
     ...{ ...shared, jobs, environments, secrets, git: world.git, startup: world.startup, setup: world.setup },
-    afterStartMs: 0,
+    afterStartMs: 300,
     authority: createAuthority(shared),
     author: async () => ({ name: "Deskhand", email: "deskhand@example.test" }),
     registries: { read: async () => ({}) as Groundwork["registries"], learn },
