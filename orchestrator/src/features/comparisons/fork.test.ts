@@ -1,6 +1,6 @@
 import type { NewFork } from "@deskhand/protocol";
 import { and, eq, gt } from "drizzle-orm";
-import { expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { createDb } from "../../base/db/db.ts";
 import { createTestDatabase } from "../../host/postgres/testing/database.ts";
 import { manifestOf, savedRepository } from "../../services/checkpoints/testing/world.ts";
@@ -16,10 +16,11 @@ import { beginTurn, markConcluded, startTurn } from "../../work/turns/store.ts";
 import type { TurnRow } from "../../work/turns/tables.ts";
 import { createFork } from "./fork.ts";
 
+const database = await createTestDatabase();
+const rig = createRig(createDb(database.pool));
+afterAll(database.close);
+
 test("while a fork waits for storage its project goes on, and its checkpoint ends up naming its own branch", async () => {
-  const database = await createTestDatabase();
-  onTestFinished(database.close);
-  const rig = createRig(createDb(database.pool));
   const source = await rig.add(await rig.addProject());
   const onBranch = (branch) =>
     savedRepository("shop", { branch, refs: [{ name: `refs/heads/${branch}`, commit: "c" }] });
@@ -42,9 +43,6 @@ test("while a fork waits for storage its project goes on, and its checkpoint end
 });
 
 test("a fork is told which of its source's files it lacks", async () => {
-  const database = await createTestDatabase();
-  onTestFinished(database.close);
-  const rig = createRig(createDb(database.pool));
   const source = await rig.add(await rig.addProject());
   const saved = manifestOf({ omitted: [Buffer.from("scratch/vidéo.mp4").toString("latin1")] });
   const checkpoints = { copy: async () => {}, rewrite: async () => {}, storeOf: () => ({ latest: async () => saved }) };
@@ -55,18 +53,12 @@ test("a fork is told which of its source's files it lacks", async () => {
 });
 
 test("a task that is being rewound is not forked as it is now", async () => {
-  const database = await createTestDatabase();
-  onTestFinished(database.close);
-  const rig = createRig(createDb(database.pool));
   const source = await rig.add(await rig.addProject());
   const workflow = { show: async () => ({ ...source, rewind: { state: "working" } }) };
   await expect(createFork({ ...rig, workflow })(source.id, {})).rejects.toThrow("is being rewound");
 });
 
 test("a fork from a turn has the thread and the stage of that time, even if the turn was abandoned and the task merged", async () => {
-  const database = await createTestDatabase();
-  onTestFinished(database.close);
-  const rig = createRig(createDb(database.pool));
   const source = await rig.add(await rig.addProject());
   const { db } = rig;
   const act = <T>(work: (task: LockedTask) => Promise<T>) => withTask(rig.transact, source.id, work);

@@ -1,10 +1,8 @@
 import type { NewTask, Subject } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
 import fc from "fast-check";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { createDb, type Db } from "../../base/db/db.ts";
+import { expect, test } from "vitest";
 import { newId } from "../../base/ids.ts";
-import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
 import { type FakePull, people } from "../../services/forges/testing/fake.ts";
 import { branches } from "../../services/git/core/tables.ts";
 import { projects, repositories } from "../../work/projects/tables.ts";
@@ -16,17 +14,8 @@ import { refuseContinuedBase } from "../projects/editing/stranding.ts";
 import { matchesGlob } from "./branch-glob.ts";
 import { createWorld } from "./testing/world.ts";
 
-let database: TestDatabase;
-let db: Db;
-beforeAll(async () => {
-  database = await createTestDatabase();
-  db = createDb(database.pool);
-});
-afterAll(() => database.close());
-
 async function start(kind: "github" | "gitlab" = "github", names?: string[]) {
-  const world = await createWorld(db, kind, names);
-  onTestFinished(world.close);
+  const world = await createWorld(kind, names);
   const { contents, projectId } = world;
   const push = async (branch: string, name?: string) =>
     world.upstream(name).commit(branch, { [newId()]: "theirs" }, { onto: await world.upstream(name).head("main") });
@@ -35,7 +24,7 @@ async function start(kind: "github" | "gitlab" = "github", names?: string[]) {
     push,
     take: (branch: string, more: Partial<NewTask> = {}) => world.addTask("Finish it", { continue: branch, ...more }),
     allow: (...continueBranches: string[]) =>
-      db.update(projects).set({ settings: { continueBranches } }).where(eq(projects.id, projectId)),
+      world.db.update(projects).set({ settings: { continueBranches } }).where(eq(projects.id, projectId)),
     /** A colleague's pull request, from a new branch. */
     async offer(branch: string, more: Partial<FakePull> = {}): Promise<FakePull> {
       const head = (await world.upstream().head(branch)) ?? (await push(branch));
@@ -62,7 +51,7 @@ test.each(["github", "gitlab"] as const)(
       base: "release",
       pullRequests: [{ number: 1, state: "open" }],
     });
-    expect(await pinnedRepositories(db, task.id)).toMatchObject([{ continuedFrom: pull.head }]);
+    expect(await pinnedRepositories(world.db, task.id)).toMatchObject([{ continuedFrom: pull.head }]);
 
     pull.head = await task.work({ total: "12" });
     await task.open();
@@ -86,7 +75,7 @@ test("a branch with no open pull request of this repository needs one of the pro
   await expect(world.take(`${world.fake.url}/team/other/pull/1`)).rejects.toThrow(
     "not the address of a pull request of team/shop",
   );
-  expect(await db.$count(tasks)).toBe(0);
+  expect(await world.db.$count(tasks)).toBe(0);
 
   await world.allow("wip/*");
   const task = await world.take("refs/heads/wip/deep/namesake");
@@ -101,7 +90,7 @@ test.each(["github", "gitlab"] as const)(
     for (const branch of ["develop", "release/1", "backport", "helix-specs"]) await world.offer(branch);
     world.contents.protectedBranches = ["release/1"];
     await world.addTask("Backport it", { base: "backport" });
-    await db.update(repositories).set({ baseBranch: "develop" });
+    await world.db.update(repositories).set({ baseBranch: "develop" });
 
     for (const branch of ["main", "develop", "backport"])
       await expect(world.take(branch)).rejects.toThrow(`${branch} is a base branch of shop`);
@@ -110,7 +99,7 @@ test.each(["github", "gitlab"] as const)(
     for (const branch of ["nope", "backport~0", "--all", "a\0b"]) {
       await expect(world.take(branch)).rejects.toThrow(`shop has no branch ${JSON.stringify(branch)}`);
     }
-    expect(await db.$count(tasks)).toBe(1);
+    expect(await world.db.$count(tasks)).toBe(1);
   },
 );
 
@@ -129,7 +118,7 @@ test("commits that were refused after the pull request's merge are said to be on
   const task = await world.take("walt/tax");
   await task.work({ late: "work" });
   await world.upstream().git("branch", "-D", "walt/tax");
-  await db.update(branches).set({ state: "refused" }).where(eq(branches.taskId, task.id));
+  await world.db.update(branches).set({ state: "refused" }).where(eq(branches.taskId, task.id));
   pull.state = "merged";
   expect((await task.refresh()).stage).toBe("done");
   expect(await task.thread()).toContainEqual(
@@ -164,10 +153,10 @@ test("one task has a branch at a time, until it is done or deleted", async () =>
 
   const tries = await Promise.allSettled([world.take("walt/tax"), world.take("walt/tax")]);
   expect(tries.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
-  const [{ id = "" } = {}] = await db.select().from(tasks).where(eq(tasks.branch, "walt/tax"));
-  const [repository] = await pinnedRepositories(db, id);
+  const [{ id = "" } = {}] = await world.db.select().from(tasks).where(eq(tasks.branch, "walt/tax"));
+  const [repository] = await pinnedRepositories(world.db, id);
   await expect(
-    refuseContinuedBase(db, { ...repository, credential: undefined, baseBranch: "walt/tax" }),
+    refuseContinuedBase(world.db, { ...repository, credential: undefined, baseBranch: "walt/tax" }),
   ).rejects.toThrow("continues it");
   await world.workflow.cancel(id);
   await expect(world.take("walt/tax")).rejects.toThrow("walt/tax is in use by #2, which is cancelled");
@@ -179,11 +168,12 @@ test("a branch that another project uses is refused, however that spells the rep
   const world = await start();
   for (const branch of ["walt/tax", "staging"]) await world.offer(branch);
   const id = newId();
-  await db.insert(projects).values({ id, name: "Other" });
-  onTestFinished(async () => void (await db.delete(projects).where(eq(projects.id, id))));
+  await world.db.insert(projects).values({ id, name: "Other" });
   const attached = await world.git.attach({ id, url: world.upstream().path, baseBranch: "staging" });
-  await db.insert(repositories).values({ id, projectId: id, name: "shop", primary: true, ...attached });
-  await db.insert(tasks).values({ id, projectId: id, number: 7, title: "Tax", skipPlan: true, branch: "walt/tax" });
+  await world.db.insert(repositories).values({ id, projectId: id, name: "shop", primary: true, ...attached });
+  await world.db
+    .insert(tasks)
+    .values({ id, projectId: id, number: 7, title: "Tax", skipPlan: true, branch: "walt/tax" });
   const takeAs = (roles: Subject["roles"]) =>
     world.addTask("Finish it", { continue: "walt/tax" }, { person: { id: "ada", name: "Ada" }, admin: false, roles });
   await expect(takeAs({ [id]: "viewer" })).rejects.toThrow("walt/tax is in use by #7 of the project Other");
@@ -198,11 +188,11 @@ test("the forge's token reaches only trusted repositories of the project, unless
   const ada = { person: { id: "ada", name: "Ada" }, admin: false, roles: { [projectId]: "maintainer" } } as const;
   const bringIn = (path: string, subject: Subject) => world.addTask(`${fake.url}/${path}/issues/7`, {}, subject);
   const { id } = await bringIn("team/shop", ada);
-  expect(await findTask(db, id)).toMatchObject({ title: "Totals are wrong" });
+  expect(await findTask(world.db, id)).toMatchObject({ title: "Totals are wrong" });
   await expect(bringIn("team/payroll", ada)).rejects.toThrow("only an administrator may bring in its issues");
 
   const { number } = await world.offer("walt/tax");
-  await db.update(repositories).set({ trusted: false }).where(eq(repositories.projectId, projectId));
+  await world.db.update(repositories).set({ trusted: false }).where(eq(repositories.projectId, projectId));
   await expect(bringIn("team/shop", ada)).rejects.toThrow("not a trusted repository");
   await expect(world.take(`${fake.url}/team/shop/pull/${number}`)).rejects.toThrow(
     "may not use a forge's shared token",
@@ -218,7 +208,7 @@ test("a namesake in another of the project's repositories is held to the same ru
   await world.offer("walt/tax", { path: "team/lib", head });
   const task = await world.take("walt/tax");
   expect((await task.show()).pullRequests).toMatchObject([{ repository: "shop" }, { repository: "lib" }]);
-  expect((await pinnedRepositories(db, task.id)).slice(1)).toMatchObject([
+  expect((await pinnedRepositories(world.db, task.id)).slice(1)).toMatchObject([
     { continuedFrom: head },
     { continuedFrom: null },
   ]);
@@ -228,11 +218,11 @@ test("a task does not carry the branch's name into a repository that replaced it
   const world = await start();
   await world.offer("walt/tax");
   const task = await world.take("walt/tax", { start: false });
-  const [shop] = await pinnedRepositories(db, task.id);
-  await markRemoved(db, [shop.id]);
-  await db.insert(repositories).values({ ...shop, id: newId(), url: "/elsewhere" });
+  const [shop] = await pinnedRepositories(world.db, task.id);
+  await markRemoved(world.db, [shop.id]);
+  await world.db.insert(repositories).values({ ...shop, id: newId(), url: "/elsewhere" });
   expect((await world.workflow.start(task.id)).branch).toMatch(/^feature\/000001-finish-it-/);
-  expect(await pinnedRepositories(db, task.id)).toMatchObject([{ url: "/elsewhere", continuedFrom: null }]);
+  expect(await pinnedRepositories(world.db, task.id)).toMatchObject([{ url: "/elsewhere", continuedFrom: null }]);
   expect((await task.thread()).at(-1)).toMatchObject({ text: expect.stringContaining("no longer continues walt/tax") });
 });
 

@@ -1,8 +1,6 @@
 import { eq } from "drizzle-orm";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { createDb, type Db } from "../../base/db/db.ts";
+import { expect, test } from "vitest";
 import { events } from "../../base/events/tables.ts";
-import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
 import { forges, ownTokens } from "../../services/forges/tables.ts";
 import { removePerson } from "../../work/people/store.ts";
 import { addActor } from "../../work/people/testing/actor.ts";
@@ -10,19 +8,10 @@ import { projects } from "../../work/projects/tables.ts";
 import { createApprovals } from "../approvals/approvals.ts";
 import { createWorld } from "./testing/world.ts";
 
-let database: TestDatabase;
-let db: Db;
-beforeAll(async () => {
-  database = await createTestDatabase();
-  db = createDb(database.pool);
-});
-afterAll(() => database.close());
-
 const TOKEN = "walts-own-token-9876543210";
 
 async function start(name: string) {
-  const world = await createWorld(db, "github");
-  onTestFinished(world.close);
+  const world = await createWorld("github");
   const by = await addActor(world.common.transact, { name }, { [world.projectId]: "member" });
   const { id } = by.person;
   const { own } = world.server.forges;
@@ -34,7 +23,7 @@ async function start(name: string) {
 }
 
 test("a person's token opens the pull request that they ask for, does nothing else, and is never shown", async () => {
-  const { by, id, own, task, open, contents, fake, server, addTask, common } = await start("Walt");
+  const { db, by, id, own, task, open, contents, fake, server, addTask, common } = await start("Walt");
   await expect(own.connect(id, fake.name, "a-wrong-token", by)).rejects.toThrow("refused the token");
   await expect(own.connect(id, "elsewhere.test", TOKEN, by)).rejects.toMatchObject({ code: "forge_not_found" });
   expect(await own.list(id)).toEqual([{ name: fake.name, kind: "github", account: "walt", problem: null }]);
@@ -56,7 +45,7 @@ test("a person's token opens the pull request that they ask for, does nothing el
 });
 
 test("a token that is refused, gone or for another address is said to be, and the shared one does not stand in", async () => {
-  const { by, id, own, task, open, contents, fake } = await start("Wanda");
+  const { db, by, id, own, task, open, contents, fake } = await start("Wanda");
   contents.ownToken = null;
   await expect(open()).rejects.toThrow(`${fake.name} refused Wanda's own token. They can replace or remove it`);
   expect(await own.list(id)).toMatchObject([{ problem: expect.stringContaining("refused") }]);
@@ -79,7 +68,7 @@ test("a token that is refused, gone or for another address is said to be, and th
 });
 
 test("a pull request says so for as long as it lacks the approval that its project requires", async () => {
-  const { by, id, task, head, open, contents, common, projectId } = await start("Will");
+  const { db, by, id, task, head, open, contents, common, projectId } = await start("Will");
   await db
     .update(projects)
     .set({ settings: { requireApproval: true } })

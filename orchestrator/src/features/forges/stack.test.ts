@@ -1,6 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { createDb, type Db } from "../../base/db/db.ts";
-import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
+import { expect, test } from "vitest";
 import { people } from "../../services/forges/testing/fake.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
@@ -8,18 +6,9 @@ import { deleteBranch } from "../changes/delete-branch.ts";
 import { createUpdater } from "../changes/update.ts";
 import { createWorld } from "./testing/world.ts";
 
-let database: TestDatabase;
-let db: Db;
-beforeAll(async () => {
-  database = await createTestDatabase();
-  db = createDb(database.pool);
-});
-afterAll(() => database.close());
-
 /** Two tasks, one on the other, each with a pull request. The forge then squashes the lower one. */
 async function stackOfPulls(kind: "github" | "gitlab") {
-  const world = await createWorld(db, kind);
-  onTestFinished(world.close);
+  const world = await createWorld(kind);
   const upstream = world.upstream();
   const low = await world.addTask("Add the tax");
   await low.work({ "tax.js": "1" });
@@ -68,9 +57,9 @@ test("a merged branch is kept while a pull request that was opened against it is
   const { world, upstream, low, head, squashLow } = await stackOfPulls("github");
   await squashLow();
   await low.refresh();
-  const [repository] = await pinnedRepositories(db, low.id);
+  const [repository] = await pinnedRepositories(world.db, low.id);
   if (!repository) throw new Error("Nothing is pinned");
-  expect(await deleteBranch(world.common, await findTask(db, low.id), { repository, head })).toMatch(
+  expect(await deleteBranch(world.common, await findTask(world.db, low.id), { repository, head })).toMatch(
     /^Kept .* #2 has a pull request/,
   );
   expect(await upstream.head(low.branch)).toBe(head);

@@ -4,17 +4,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { NewTask, Subject } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
-import type { Db } from "../../../base/db/db.ts";
+import { onTestFinished } from "vitest";
+import { createDb } from "../../../base/db/db.ts";
 import { newId } from "../../../base/ids.ts";
 import { runJobs } from "../../../base/jobs/testing/run.ts";
 import { createLog } from "../../../base/log.ts";
 import { readSettings } from "../../../base/settings/settings.ts";
 import { createVault } from "../../../base/vault.ts";
 import { createTaskWatch } from "../../../engine/tasks/watch.ts";
+import { createTestDatabase } from "../../../host/postgres/testing/database.ts";
 import { createCheckpoints } from "../../../services/checkpoints/checkpoints.ts";
 import { diskShelves } from "../../../services/checkpoints/disk-shelves.ts";
 import { createForges } from "../../../services/forges/forges.ts";
-import { forges as forgeRows } from "../../../services/forges/tables.ts";
 import { startFake } from "../../../services/forges/testing/fake.ts";
 import { github } from "../../../services/forges/testing/fake-github.ts";
 import { gitlab } from "../../../services/forges/testing/fake-gitlab.ts";
@@ -45,7 +46,9 @@ export const dialects = { github, gitlab };
 export type World = Awaited<ReturnType<typeof createWorld>>;
 
 /** A project on a connected forge, with real git and the real workflow. The test plays the agent. */
-export async function createWorld(db: Db, kind: keyof typeof dialects, names = ["shop"]) {
+export async function createWorld(kind: keyof typeof dialects = "github", names = ["shop"]) {
+  const database = await createTestDatabase();
+  const db = createDb(database.pool);
   const folder = await mkdtemp(join(tmpdir(), "deskhand-forges-"));
   await chmod(folder, 0o755);
   const host = await startHttpHost(join(folder, "hosted"), { isPublic: false });
@@ -170,8 +173,14 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
 
   let stopJobs = async () => {};
   const stop = () => Promise.all([stopJobs(), server.pulls.close(), server.forges.close()]);
+  onTestFinished(async () => {
+    await stop();
+    await Promise.all([git.close(), fake.close(), host.close()]);
+    await database.close();
+    await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  });
   return {
-    ...{ fake, contents, workflow, addTask, host, git, projectId },
+    ...{ db, fake, contents, workflow, addTask, host, git, projectId },
     parts: rig.parts,
     common: { ...common, git },
     upstream: (name?: string) => place(name).upstream,
@@ -183,13 +192,6 @@ export async function createWorld(db: Db, kind: keyof typeof dialects, names = [
       await stop();
       server = await launch();
       stopJobs = (await runJobs(rig, server.pulls.polling)).close;
-    },
-    async close() {
-      await stop();
-      await Promise.all([git.close(), fake.close(), host.close()]);
-      await db.delete(projects).where(eq(projects.id, projectId));
-      await db.delete(forgeRows);
-      await rm(folder, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }
