@@ -58,6 +58,38 @@ test("nothing on a continued branch is rewritten or deleted, not even the task's
   expect((await upstream.git("rev-list", BRANCH)).split("\n")).toEqual(expect.arrayContaining([theirs, own, amended]));
 });
 
+test.for(["wound back", "rewritten"])(
+  "a branch that its owner has %s does not get the old commits back",
+  async (how, { rig }) => {
+    const { upstream, theirs, takeOver } = await withColleague(rig);
+    const task = await takeOver();
+    const agent = await task.clone("shop");
+    const unwanted = await agent.commit({ key: "secret" });
+    await agent.git("push");
+    await expect.poll(task.pushes).toEqual([]);
+    await upstream.git("branch", "--force", BRANCH, theirs);
+    if (how === "rewritten") await upstream.commit(BRANCH, { key: "none" });
+    const forced = await upstream.head(BRANCH);
+
+    await agent.commit({ more: "m" });
+    await agent.git("push");
+    await expect.poll(task.states).toEqual(["refused"]);
+    const rebase = ["rebase", "--onto", `${forced}`, unwanted];
+    expect(await task.pushes()).toMatchObject([{ reason: expect.stringContaining(rebase.join(" ")) }]);
+    await expect(agent.git("push", "--force", "origin", `${unwanted}:${BRANCH}`)).rejects.toThrow("has force-pushed");
+    expect(await upstream.head(BRANCH)).toBe(forced);
+
+    await agent.git("fetch", "origin");
+    await agent.git(...rebase);
+    await agent.git("push", "--force");
+    await expect.poll(task.pushes).toEqual([]);
+    expect([await upstream.git("rev-parse", `${BRANCH}^`), await upstream.head(BRANCH)]).toEqual([
+      forced,
+      await agent.git("rev-parse", "HEAD"),
+    ]);
+  },
+);
+
 test("a branch can be continued again once its last task is done", async ({ db, rig }) => {
   const { upstream, takeOver, work } = await withColleague(rig);
   const first = await takeOver();

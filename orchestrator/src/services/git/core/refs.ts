@@ -23,6 +23,9 @@ export const KEPT_SPECS_REF = `refs/kept/${SPECS_BRANCH}`;
 /** Upstream and in the mirror: which project has the plain names in this repository. */
 export const CLAIM_REF = "refs/deskhand/names";
 
+/** Holds the heads that upstream has had on the branches that tasks continue, each under its task and its own id. */
+export const SEEN = "refs/deskhand/seen/";
+
 /** Holds the heads that base branches had before they were force-pushed or deleted. */
 export const FORMER_BASES = "refs/former/";
 

@@ -8,6 +8,7 @@ import {
   formerBaseRef,
   KEPT_SPECS_REF,
   REPLACED,
+  SEEN,
   SPECS_BRANCH,
   SPECS_REF,
   servedRef,
@@ -16,6 +17,7 @@ import {
 } from "../core/refs.ts";
 import { joinSpecs } from "./commits.ts";
 import { followOwner, type Held, heldIn } from "./held.ts";
+import { seenHeads } from "./removed.ts";
 import { fixedHead } from "./their-head.ts";
 
 type Refs = Map<string, string>;
@@ -37,7 +39,7 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
   // Rows before refs: the pusher writes them the other way round, so a landed push is never missed in both.
   const rows = await heldIn(context, repository);
   const [now, kept] = await Promise.all([
-    mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES, REPLACED),
+    mirror.refs(upstreamRef(""), servedRef(""), workRef(""), FORMER_BASES, REPLACED, SEEN),
     mirror.resolve(KEPT_SPECS_REF),
   ]);
 
@@ -51,6 +53,7 @@ export async function settleHeld(context: Context, given: RepositoryRow): Promis
     if (branch.name !== SPECS_BRANCH) {
       await followOwner(context, held, now.get(upstreamRef(branch.name)));
       await placeWork(mirror, now, wanted, held);
+      for (const [ref, id] of await seenHeads(mirror, now, held)) wanted.set(ref, id);
     } else if (branch.state && branch.commit) plans.push(branch.commit);
   }
   if (plans.length > 0) serve(wanted, SPECS_REF, await specsHead(context, mirror, now, plans));

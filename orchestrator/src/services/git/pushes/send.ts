@@ -6,6 +6,7 @@ import { type BranchRow, branches } from "../core/tables.ts";
 import { uploadLargeFiles } from "../lfs/upload.ts";
 import { fetchHeld } from "../mirror/fetcher.ts";
 import { forkPoint } from "../mirror/history.ts";
+import { rebaseAdvice } from "../mirror/removed.ts";
 import { fixedHead, takeInAdvice, theirHead } from "../mirror/their-head.ts";
 import { UpstreamError, withWayOut } from "../upstream/failures.ts";
 import { isBranch } from "./rows.ts";
@@ -77,6 +78,8 @@ async function pushWork(
     throw new UpstreamError(fetched ? "refused" : "moved", "branch_missing", `${gone} ${remedy}`);
   }
 
+  const removed = await rebaseAdvice(mirror, row, { commit, upstream }, repository);
+  if (removed) throw new UpstreamError(fetched ? "refused" : "moved", "branch_moved", removed);
   const fixed = await fixedHead(mirror, row, upstream, repository);
   if (fixed && !(await mirror.contains(commit, fixed))) {
     if (await mirror.contains(fixed, commit)) return;

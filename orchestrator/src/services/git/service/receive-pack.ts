@@ -7,6 +7,7 @@ import type { TaskRow } from "../../../work/tasks/tables.ts";
 import type { Context } from "../context/context.ts";
 import type { Mirror } from "../core/mirror.ts";
 import { SPECS_REF, servedRef, upstreamRef } from "../core/refs.ts";
+import { rebaseAdvice } from "../mirror/removed.ts";
 import { settleHeld } from "../mirror/settle.ts";
 import { fixedHead, takeInAdvice } from "../mirror/their-head.ts";
 import type { Pusher } from "../pushes/pusher.ts";
@@ -118,7 +119,9 @@ function accept(pushing: Pushing, command: Command, quarantine: Quarantine): Pro
     // Work that would overwrite someone else's is kept all the same, so that it cannot be lost.
     const upstream = await mirror.resolve(upstreamRef(key.name));
     const row = await findBranch(context.db, key);
-    const fixed = row && (await fixedHead(mirror, row, upstream, repository));
-    return fixed && !(await mirror.contains(commit, fixed)) ? takeInAdvice(key.name, repository) : null;
+    if (!row) return null;
+    const fixed = await fixedHead(mirror, row, upstream, repository);
+    const removed = await rebaseAdvice(mirror, row, { commit, upstream }, repository);
+    return removed ?? (fixed && !(await mirror.contains(commit, fixed)) ? takeInAdvice(key.name, repository) : null);
   });
 }
