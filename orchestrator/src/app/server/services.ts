@@ -1,4 +1,5 @@
 import { createClient } from "../../base/egress/client.ts";
+import { whyNotContinued } from "../../features/forges/continuable.ts";
 import { createAgents } from "../../services/agents/agents.ts";
 import { createCheckpoints, pruning } from "../../services/checkpoints/checkpoints.ts";
 import { createEnvironments } from "../../services/environments/environments.ts";
@@ -45,6 +46,7 @@ export async function createServices(ground: Ground) {
   const git = createGit({
     ...ground,
     credentialFor: forges.credentialFor,
+    whyNotContinued: (branch, repository) => whyNotContinued(db, branch, repository),
     isTeam: () => ground.roster.everyone().length > 1,
   });
   add({

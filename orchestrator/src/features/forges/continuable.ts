@@ -5,11 +5,14 @@ import { pullOn } from "../../services/forges/clients/address.ts";
 import type { Pull } from "../../services/forges/clients/client.ts";
 import type { Forges } from "../../services/forges/forges.ts";
 import { type Git, upstreamRef } from "../../services/git/context/git.ts";
+import type { BranchRow } from "../../services/git/core/tables.ts";
+import { findSettings } from "../../work/projects/queries.ts";
 import type { RepositoryRow } from "../../work/projects/tables.ts";
 import { isHttp } from "../../work/projects/urls.ts";
 import { matchesGlob } from "./branch-glob.ts";
 import { refuseBase } from "./branch-users.ts";
-import { offForge } from "./context.ts";
+import { isPull, offForge } from "./context.ts";
+import { pullRequests } from "./tables.ts";
 
 // What a task pushes reaches upstream unreviewed. So it may continue only a branch that a review still stands after,
 // or one that the project has set aside for this.
@@ -93,6 +96,17 @@ export async function checkContinuable(
   const pull = choosePull(where, open, base, repository.baseBranch);
   const baseBranch = await git.findBase(repository, pull?.base ?? base ?? repository.baseBranch);
   return { repository, baseBranch, head, pull, fork: await git.forkPoint({ id: repository.id, baseBranch }, head) };
+}
+
+/** The same rule at each later push, by what was last seen of the task's pull request. */
+export async function whyNotContinued(db: Db, branch: BranchRow, repository: RepositoryRow): Promise<string | null> {
+  const [pull] = await db.select().from(pullRequests).where(isPull(branch));
+  if (pull?.state !== "closed" && pull?.state !== "merged") return null;
+  const { continueBranches } = await findSettings(db, repository.projectId);
+  if (continueBranches.some((glob) => matchesGlob(glob, branch.name))) return null;
+  const why = `The pull request ${repository.name}#${pull.number} is ${pull.state}, so nobody would review more commits on ${branch.name}.`;
+  const reopen = pull.state === "closed" ? "reopen it, " : "";
+  return `${why} A person can ${reopen}fork this task, or add the branch to the project's patterns and retry the push.`;
 }
 
 /** A branch can have a pull request for each of several bases. */

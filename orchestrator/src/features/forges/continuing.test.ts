@@ -5,10 +5,12 @@ import { expect, test } from "vitest";
 import { newId } from "../../base/ids.ts";
 import { type FakePull, people } from "../../services/forges/testing/fake.ts";
 import { branches } from "../../services/git/core/tables.ts";
+import { recordPush } from "../../services/git/pushes/rows.ts";
 import { projects, repositories } from "../../work/projects/tables.ts";
 import { findTask } from "../../work/tasks/queries.ts";
 import { pinnedRepositories } from "../../work/tasks/repositories.ts";
 import { tasks } from "../../work/tasks/tables.ts";
+import { openObjects } from "../changes/objects.ts";
 import { markRemoved } from "../projects/editing/removal.ts";
 import { refuseContinuedBase } from "../projects/editing/stranding.ts";
 import { matchesGlob } from "./branch-glob.ts";
@@ -124,6 +126,35 @@ test("commits that were refused after the pull request's merge are said to be on
   expect(await task.thread()).toContainEqual(
     expect.objectContaining({ text: expect.stringContaining("they are only in Deskhand") }),
   );
+});
+
+test("pushes wait while the pull request is closed, unless a pattern has the branch", async () => {
+  const world = await start();
+  const { db, git } = world;
+  const pull = await world.offer("walt/tax");
+  const task = await world.take("walt/tax");
+  const [repository] = await pinnedRepositories(db, task.id);
+  const objects = openObjects(git, repository.id);
+  async function pushWhileClosed(): Promise<string> {
+    pull.state = "closed";
+    await task.refresh();
+    const head = await world.upstream().head("walt/tax");
+    const commit = await objects.commit(await objects.treeOf(head), [head]);
+    await recordPush(db, { taskId: task.id, repositoryId: repository.id, name: "walt/tax" }, commit);
+    await git.publish(repository);
+    return commit;
+  }
+  const pushes = async () => (await git.pushesOf([task.id])).get(task.id);
+  const held = await pushWhileClosed();
+  await expect.poll(pushes).toMatchObject([{ state: "refused", reason: expect.stringContaining("shop#1 is closed") }]);
+  expect(await world.upstream().head("walt/tax")).toBe(pull.head);
+
+  pull.state = "open";
+  await task.refresh();
+  await expect.poll(() => world.upstream().head("walt/tax")).toBe(held);
+  await world.allow("walt/*");
+  const allowed = await pushWhileClosed();
+  await expect.poll(() => world.upstream().head("walt/tax")).toBe(allowed);
 });
 
 test("a forge that will not say whether a branch is protected is not taken to have said no", async () => {

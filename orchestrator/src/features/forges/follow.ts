@@ -88,6 +88,8 @@ async function followOpen(context: Context, subject: Subject, reading: Reading, 
     }
     if (text !== null) await handOver(locked, text);
   });
+  // A continued branch took no pushes while it was closed.
+  if (row.state === "closed") await context.git.retryPushes({ taskId: task.id });
 }
 
 /** In the transaction that marks the feedback as handled, so that it goes exactly once. */

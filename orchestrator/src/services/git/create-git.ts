@@ -50,6 +50,7 @@ export interface GitDependencies {
   /** For a trusted repository with no credential of its own: its forge's token. */
   credentialFor?(address: RepositoryUrl): Credential | undefined;
   isTeam?: Context["isTeam"];
+  whyNotContinued?: Context["whyNotContinued"];
   /** Where the server user's own git and SSH set-up is found. */
   env?: NodeJS.ProcessEnv;
   /** Before each new try at an upstream that is not answering. */

@@ -36,6 +36,7 @@ import { createChanges } from "../../changes/changes.ts";
 import { NO_CHECKS } from "../../changes/testing/review.ts";
 import { createPlans } from "../../plans/plans.ts";
 import { createSummarize } from "../../summary/summarize.ts";
+import { whyNotContinued } from "../continuable.ts";
 import { createContinuing } from "../continuing.ts";
 import { createIssues } from "../issues.ts";
 import { createPulls } from "../pulls.ts";
@@ -80,6 +81,7 @@ export async function createWorld(kind: keyof typeof dialects = "github", names 
     ...common,
     jobs: { wake() {} },
     env: { HOME: folder, GIT_CONFIG_NOSYSTEM: "1" },
+    whyNotContinued: (branch, repository) => whyNotContinued(db, branch, repository),
     credentialFor: (address) => server.forges.credentialFor(address),
   });
   rig.parts.push({

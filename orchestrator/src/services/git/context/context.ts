@@ -5,6 +5,7 @@ import type { Log } from "../../../base/log.ts";
 import type { RepositoryRow } from "../../../work/projects/tables.ts";
 import type { Reporter } from "../../../work/threads/reporter.ts";
 import type { Mirror } from "../core/mirror.ts";
+import type { BranchRow } from "../core/tables.ts";
 import type { Remote, Scratch, Upstream } from "../upstream/upstream.ts";
 import type { Web } from "../upstream/web.ts";
 
@@ -17,6 +18,8 @@ export interface Context extends Scratch {
   author(): Promise<Author>;
   /** Whether there is more than one person. */
   isTeam?(): boolean;
+  /** Why a task may no longer push to the branch that it continues, or null. */
+  whyNotContinued?(branch: BranchRow, repository: RepositoryRow): Promise<string | null>;
   upstream: Upstream;
   web: Web;
   mirror(repositoryId: string): Mirror;

@@ -85,6 +85,8 @@ async function pushWork(
     if (await mirror.contains(fixed, commit)) return;
     throw new UpstreamError(fetched ? "refused" : "moved", "branch_moved", takeInAdvice(row.name, repository));
   }
+  const closed = repository.continuedFrom && (await context.whyNotContinued?.(row, repository));
+  if (closed) throw new UpstreamError("refused", "branch_not_continuable", closed);
   // Written first, so that a push that lands just as the orchestrator dies is still known as the task's own.
   const older = row.sent.filter((id) => id !== commit && id !== upstream).slice(-REMEMBERED_HEADS);
   const sent = [...older, ...row.sent.filter((id) => id === upstream), commit];
