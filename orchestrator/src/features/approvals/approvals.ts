@@ -3,6 +3,7 @@ import { and, eq } from "drizzle-orm";
 import { conflict } from "../../base/errors.ts";
 import type { Action } from "../../base/events/facts.ts";
 import type { Transact } from "../../base/events/transact.ts";
+import { committedWork } from "../../services/git/committed.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { type LockedTask, withTask } from "../../work/aggregate/lock.ts";
 import { record } from "../../work/audit/record.ts";
@@ -13,7 +14,6 @@ import { labelOf } from "../../work/tasks/stages.ts";
 import { steeredBy } from "../../work/tasks/steering.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { addNotice } from "../../work/threads/entries.ts";
-import { committedWork } from "../changes/committed.ts";
 import { approvalsOf, offeredIn, type StandingNeeds } from "./standing.ts";
 import { approvals } from "./tables.ts";
 

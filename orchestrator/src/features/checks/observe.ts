@@ -1,6 +1,7 @@
 import { and, eq, gt, sql } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { newId } from "../../base/ids.ts";
+import { committedWork } from "../../services/git/committed.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import { findSettings } from "../../work/projects/queries.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
@@ -8,7 +9,6 @@ import { workOf } from "../../work/tasks/stages.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
 import { entries } from "../../work/threads/tables.ts";
 import type { TurnRow } from "../../work/turns/tables.ts";
-import { committedWork } from "../changes/committed.ts";
 import type { Run, Situation } from "./decide.ts";
 import { checkRuns } from "./tables.ts";
 

@@ -2,9 +2,9 @@ import { type Opinion, opinionBounds, type ReviewedRange } from "@deskhand/proto
 import { and, desc, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import type { Hint } from "../../base/events/bus.ts";
+import { committedWork, type Work } from "../../services/git/committed.ts";
 import type { Git } from "../../services/git/context/git.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
-import { committedWork, type Work } from "../changes/committed.ts";
 import { opinionComments, opinions } from "./tables.ts";
 
 export interface Sources {

@@ -19,11 +19,6 @@ export async function findBranch(db: Db, key: BranchKey): Promise<BranchRow | un
   return row;
 }
 
-/** Whether a head is work to check and merge, and not merely where the branch began. */
-export async function hasLeftStart(db: Db, key: BranchKey, head: string): Promise<boolean> {
-  return head !== (await findBranch(db, key))?.start;
-}
-
 /** The commit's objects must be durable in the mirror by now. From here on, the push survives a kill. */
 export async function recordPush(db: Db, key: BranchKey, commit: string): Promise<void> {
   await db

@@ -1,8 +1,8 @@
 import type { Db } from "../../base/db/db.ts";
-import { type Git, workRef } from "../../services/git/context/git.ts";
-import { hasLeftStart } from "../../services/git/pushes/rows.ts";
 import { repositoriesOfTask, type TaskRepository } from "../../work/tasks/repositories.ts";
 import type { TaskRow } from "../../work/tasks/tables.ts";
+import { type Git, workRef } from "./context/git.ts";
+import { findBranch } from "./pushes/rows.ts";
 
 /** The head of a task's working branch, in a repository where that has left its start. */
 export interface Work {
@@ -33,7 +33,7 @@ export async function workAmong(
   const work: Work[] = [];
   for (const { repository, head } of heads) {
     const key = { taskId: task.id, repositoryId: repository.id, name: task.branch ?? "" };
-    if (head && (await hasLeftStart(db, key, head))) work.push({ repository, head });
+    if (head && head !== (await findBranch(db, key))?.start) work.push({ repository, head });
   }
   return work;
 }
