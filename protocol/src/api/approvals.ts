@@ -2,6 +2,7 @@ import * as z from "zod";
 import { mapOf, Reference } from "./bounds.ts";
 import { Person } from "./roles.ts";
 import { Commit, may, route, Timestamp } from "./route.ts";
+import { shortId } from "./words.ts";
 
 export const Approval = z.object({
   person: Person,
@@ -23,7 +24,7 @@ export const Approvals = z.object({
 export type Approvals = z.infer<typeof Approvals>;
 
 export function describeApproval({ person, commits, state }: Approval): string {
-  const short = Object.values(commits).map((commit) => commit.slice(0, 7));
+  const short = Object.values(commits).map(shortId);
   const but = {
     current: "",
     stale: ", but the branch has changed since",

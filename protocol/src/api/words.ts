@@ -8,3 +8,6 @@ export function someOf(names: string[], most: number): string {
   const more = names.length - most;
   return names.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
+
+/** A commit, as every page and message names it. */
+export const shortId = (commit: string): string => commit.slice(0, 7);

@@ -1,4 +1,5 @@
 import type { Plan, Summary } from "@deskhand/protocol";
+import { shortId } from "@deskhand/protocol";
 import { block } from "./markdown.ts";
 import type { IssueRow } from "./tables.ts";
 
@@ -10,7 +11,7 @@ export function describeWork({ asked, reported, seen }: Summary, plan: Plan["fil
   };
   const section = (title: string, parts: string[]) => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
   const steps = reported.checklist.map(({ state, title }) => `[${state === "done" ? "x" : " "}] ${title}`).join("\n");
-  const heads = seen.changes.flatMap(({ head, commits }) => (head && commits > 0 ? head.slice(0, 7) : []));
+  const heads = seen.changes.flatMap(({ head, commits }) => (head && commits > 0 ? shortId(head) : []));
   return [
     ...section("What was asked", asked.length > 0 ? [block(asked.join("\n\n"), 6000)] : []),
     ...section(

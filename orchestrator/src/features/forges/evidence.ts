@@ -4,6 +4,7 @@ import {
   describeSpending,
   ownRunResults,
   type Summary,
+  shortId,
   type Task,
 } from "@deskhand/protocol";
 import { inline } from "./markdown.ts";
@@ -43,7 +44,7 @@ function alertOf({ stackedOn }: Pick<Task, "stackedOn">, { verdict, findings, se
   ];
   const heading =
     offer && offer.head !== known
-      ? `**Warning: what follows is not about the newest commit here, ${inline(offer.head.slice(0, 7))}.**`
+      ? `**Warning: what follows is not about the newest commit here, ${inline(shortId(offer.head))}.**`
       : `**${verdict.level === "good" ? "" : "Warning: "}${verdict.text}**`;
   return [heading, "", ...lines.map((line) => `- ${line}`)].map((line) => `> ${line}`.trimEnd()).join("\n");
 }
@@ -59,7 +60,7 @@ export function writeEvidence(task: Pick<Task, "stackedOn">, summary: Summary, o
     alertOf(task, summary, offer),
     ...list(
       "Checks",
-      checks.map((check) => `${inline(check.name)} on ${check.commit.slice(0, 7)} ${describeResult(check)}`),
+      checks.map((check) => `${inline(check.name)} on ${shortId(check.commit)} ${describeResult(check)}`),
     ),
     ...list(
       "Warnings about the diff",

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Actor, describeReviewer, type opinionApi } from "@deskhand/protocol";
+import { type Actor, describeReviewer, type opinionApi, shortId } from "@deskhand/protocol";
 import { and, eq, inArray } from "drizzle-orm";
 import type * as z from "zod";
 import type { Db } from "../../base/db/db.ts";
@@ -60,7 +60,7 @@ export function createComments({ db, bus, workflow }: CommentNeeds) {
         if (unsent.length === 0) return;
         const placed = unsent.map(({ opinion, ...comment }) => {
           const { commit = "" } = opinion.reviewed.find(({ repository }) => repository === comment.repository) ?? {};
-          const source = `second opinion on ${commit.slice(0, 7)} by ${code(describeReviewer(opinion))}`;
+          const source = `second opinion on ${shortId(commit)} by ${code(describeReviewer(opinion))}`;
           return { ...comment, place: `${linePlace(comment)} (${source}${comment.edited ? ", reworded" : ""})` };
         });
         const message = commentMessage("the changes", placed);

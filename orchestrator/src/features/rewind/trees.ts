@@ -1,3 +1,4 @@
+import { shortId } from "@deskhand/protocol";
 import { conflict } from "../../base/errors.ts";
 import { named } from "../changes/hand-back.ts";
 import type { Objects } from "../changes/objects.ts";
@@ -45,7 +46,7 @@ export async function listCommits(objects: Objects, range: string[], paths: stri
     .filter(Boolean)
     .map((line) => {
       const [id = "", parents = "", name = "", email = "", subject = ""] = line.split("\0");
-      const label = `The commit ${id.slice(0, 7)} by ${name.slice(0, 100)}`;
+      const label = `The commit ${shortId(id)} by ${name.slice(0, 100)}`;
       return { id, parents: parents.split(" ").filter(Boolean), email, subject, label };
     });
 }

@@ -37,8 +37,6 @@ export function withVisibleControls(text: string): string {
   );
 }
 
-export const shortId = (commit: string): string => commit.slice(0, 7);
-
 export const formatMoment = (at: string): string =>
   new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 

@@ -4,11 +4,11 @@ import {
   approvalApi,
   describeApproval,
   type RepositoryChanges,
+  shortId,
   type Task,
 } from "@deskhand/protocol";
 import { Check, UserCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { keys, useMe, useProject, useReply } from "../../data/index.ts";
 import { Banner, CallButton } from "../../ui/index.ts";
 

@@ -26,7 +26,7 @@ export function BranchFields({ projectId, primary, value, onChange }: Props): Re
     <div className="grid gap-4 sm:grid-cols-2">
       <Field
         label="Base branch"
-        hint={`The branch of ${primary.name} that the task ${continues ? "" : "starts from and "}merges into. Another task's makes a stack.`}
+        hint={`The branch of ${primary.name} that the task ${continues ? "" : "starts from and "}merges into. Name another task's branch to build on that task.`}
       >
         <Input
           {...asName}

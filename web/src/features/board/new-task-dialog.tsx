@@ -109,7 +109,7 @@ function NewTaskForm({
         <ErrorText error={create.error} />
       </div>
       <DialogFooter>
-        <span className="mr-auto text-xs text-muted max-sm:hidden">Ctrl+Enter starts it; with Shift, it waits</span>
+        <span className="mr-auto text-xs text-muted max-sm:hidden">Ctrl+Enter starts it</span>
         <Button
           variant="ghost"
           disabled={continued !== undefined}
@@ -120,7 +120,7 @@ function NewTaskForm({
         >
           Compare…
         </Button>
-        <Button disabled={!ready} busy={sending(false)} onClick={() => submit(false)}>
+        <Button title="Ctrl+Shift+Enter" disabled={!ready} busy={sending(false)} onClick={() => submit(false)}>
           Add to backlog
         </Button>
         <Button variant="primary" disabled={!ready} busy={sending(true)} onClick={() => submit(true)}>

@@ -1,7 +1,6 @@
-import { type ChangedCommit, plural, type RepositoryChanges } from "@deskhand/protocol";
+import { type ChangedCommit, plural, type RepositoryChanges, shortId } from "@deskhand/protocol";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { Badge, TimeAgo } from "../../ui/index.ts";
 
 function CommitLine({ commit, continued }: { commit: ChangedCommit; continued: boolean }): ReactNode {

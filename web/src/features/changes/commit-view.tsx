@@ -1,7 +1,6 @@
-import { changeApi, type Task } from "@deskhand/protocol";
+import { changeApi, shortId, type Task } from "@deskhand/protocol";
 import { FileDiff } from "lucide-react";
 import { type ComponentProps, type ReactNode, useMemo } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { keys, useReply } from "../../data/index.ts";
 import { Button, Empty, ErrorState, Loading, ScrollRegion } from "../../ui/index.ts";
 import type { Drafts } from "../comments/use-drafts.ts";

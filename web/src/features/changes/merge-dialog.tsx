@@ -8,13 +8,13 @@ import {
   mergeMessage,
   plural,
   type RepositoryChanges,
+  shortId,
   type Task,
   type Warning,
 } from "@deskhand/protocol";
 import { GitMerge } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import * as z from "zod";
-import { shortId } from "../../data/format/format.ts";
 import { useCall, useStored } from "../../data/index.ts";
 import {
   Banner,

@@ -1,7 +1,6 @@
-import { describeUnmetChecks, type Task, type TaskCheck } from "@deskhand/protocol";
+import { describeUnmetChecks, shortId, type Task, type TaskCheck } from "@deskhand/protocol";
 import { ChevronRight, ListChecks } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { hasEnded, useProject } from "../../data/index.ts";
 import { Banner, Empty, LinkButton, Pending, ScrollRegion, TimeAgo } from "../../ui/index.ts";
 import { paths, useSearchParam } from "../../ui/navigation/index.ts";

@@ -1,5 +1,5 @@
+import { shortId } from "@deskhand/protocol";
 import type { ReactNode } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { Banner, Button } from "../../ui/index.ts";
 import { TextChanges } from "../diff/text-changes.tsx";
 import type { FileDraft } from "./use-file-draft.ts";

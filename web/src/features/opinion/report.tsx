@@ -1,8 +1,7 @@
-import { describeOpinion, describeReviewer, isReviewing, type Opinion, opinionApi } from "@deskhand/protocol";
+import { describeOpinion, describeReviewer, isReviewing, type Opinion, opinionApi, shortId } from "@deskhand/protocol";
 import { Eye, Send } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { Badge, CallButton, DialogButton, inks, Spinner, TimeAgo } from "../../ui/index.ts";
 import { paths } from "../../ui/navigation/index.ts";
 import { fileKey } from "../diff/rows.ts";

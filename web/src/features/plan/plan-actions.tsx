@@ -1,8 +1,7 @@
-import { type Plan, planApi, plural, type Task } from "@deskhand/protocol";
+import { type Plan, planApi, plural, shortId, type Task } from "@deskhand/protocol";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { api, keys, useAllowed, useCall, useNameOf } from "../../data/index.ts";
 import { Button, toast } from "../../ui/index.ts";
 import { ReviewBar } from "../comments/review-bar.tsx";

@@ -1,7 +1,7 @@
+import { shortId } from "@deskhand/protocol";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { shortId } from "../../data/format/format.ts";
 import { api } from "../../data/index.ts";
 import { Button, ErrorState, Loading, TimeAgo } from "../../ui/index.ts";
 import { TextChanges } from "../diff/text-changes.tsx";

@@ -1,9 +1,8 @@
-import { ApiError, type Project, SPECS_BRANCH, Startup, startupApi } from "@deskhand/protocol";
+import { ApiError, type Project, SPECS_BRANCH, Startup, shortId, startupApi } from "@deskhand/protocol";
 import { useQueryClient } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import type { ReactNode } from "react";
 import * as z from "zod";
-import { shortId } from "../../data/format/format.ts";
 import { api, useAllowed, useCall, useStored, useTask } from "../../data/index.ts";
 import { Banner, Button, ErrorText } from "../../ui/index.ts";
 import { CodeEditor } from "../editor/code-editor.tsx";

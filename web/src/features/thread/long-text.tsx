@@ -5,8 +5,10 @@ import { Markdown } from "../../ui/markdown.tsx";
 /** Beyond this, parsing Markdown on every streamed word would stall the page. */
 export const MAX_MARKDOWN = 16_000;
 
+/** It ends with a whole word, unless that would lose much. */
 function clamp(text: string, characters: number, lines: number): string {
-  return text.slice(0, characters).split("\n", lines).join("\n");
+  const start = text.length > characters ? text.slice(0, characters + 1).replace(/\s\S{0,30}$|.$/s, "") : text;
+  return start.split("\n", lines).join("\n").trimEnd();
 }
 
 interface Props {
@@ -21,11 +23,11 @@ export function LongText({ text, markdown, characters, lines }: Props): ReactNod
   const [whole, setWhole] = useState(false);
   const start = clamp(text, characters, lines);
   const long = start.length < text.trimEnd().length;
-  const shown = whole || !long ? text : `${start}…`;
+  const shown = whole || !long ? text : `${start} …`;
   const plain = <p className="whitespace-pre-wrap wrap-anywhere">{shown}</p>;
   return (
     <>
-      {markdown && shown.length <= MAX_MARKDOWN + 1 ? (
+      {markdown && shown.length <= MAX_MARKDOWN + 2 ? (
         // Deep enough nesting overflows the parser's stack.
         <ErrorBoundary fallback={plain}>
           <Markdown text={shown} />

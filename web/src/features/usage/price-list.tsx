@@ -37,7 +37,7 @@ function PriceRow({ price }: { price: SourcedPrice }): ReactNode {
 export function PriceList(): ReactNode {
   const prices = usePrices();
   return (
-    <RowList query={prices} empty="None yet, so tasks show tokens and no cost.">
+    <RowList query={prices} empty="None of your own. A model with no known price shows tokens and no cost.">
       {(price) => <PriceRow key={`${price.provider} ${price.model}`} price={price} />}
     </RowList>
   );

@@ -1,4 +1,4 @@
-import { changeApi, installationApi, summaryApi, type Task } from "@deskhand/protocol";
+import { changeApi, installationApi, shortId, summaryApi, type Task } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { runningServer } from "../../client/server.ts";
@@ -83,7 +83,7 @@ async function describeOutcome({ server }: Context, task: Task): Promise<string>
     const committed = files.filter(({ uncommitted }) => !uncommitted);
     if (!head || committed.length === 0) return [];
     const rows = committed.map(({ path, additions, deletions }) => [path, `+${additions}`, `-${deletions}`]);
-    return `Committed ${head.slice(0, 7)} on ${task.branch} in ${repository}:\n${table(rows).replace(/^/gm, "  ")}`;
+    return `Committed ${shortId(head)} on ${task.branch} in ${repository}:\n${table(rows).replace(/^/gm, "  ")}`;
   });
   if (commits.length === 0)
     return `Nothing is committed yet. ${task.needs?.text ?? ""}\nSee: deskhand task thread ${task.id}`;

@@ -7,6 +7,7 @@ import {
   type Opinion,
   opinionApi,
   plural,
+  shortId,
 } from "@deskhand/protocol";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
@@ -22,7 +23,7 @@ const indented = (text: string) => text.replace(/^/gm, "    ");
 
 function describe(opinion: Opinion): string {
   const { reviewed, stale, summary, comments } = opinion;
-  const commits = reviewed.map(({ commit }) => commit.slice(0, 7)).join(", ");
+  const commits = reviewed.map(({ commit }) => shortId(commit)).join(", ");
   return [
     `${describeReviewer(opinion)}, on ${commits}${stale ? " (stale)" : ""}: ${describeOpinion(opinion)}`,
     ...(summary ? [indented(summary)] : []),

@@ -6,6 +6,7 @@ import {
   placeOfWarning,
   plural,
   type Summary,
+  shortId,
   summaryApi,
 } from "@deskhand/protocol";
 import type { Command } from "commander";
@@ -30,7 +31,7 @@ function describeSeen({ changes, checks, warnings, hosts, usage }: Summary["seen
     ({ repository, commits, files, additions, deletions }) =>
       `${repository}: ${plural(commits, "commit")}, ${plural(files, "file")}, +${additions} -${deletions}`,
   );
-  const results = checks.map((check) => `${check.name} on ${check.commit.slice(0, 7)} ${describeResult(check)}`);
+  const results = checks.map((check) => `${check.name} on ${shortId(check.commit)} ${describeResult(check)}`);
   const warned = warnings.map((one) => [placeOfWarning(one, warnings), one.text].filter(Boolean).join(": "));
   const named = (wanted: boolean) => hosts.flatMap(({ host, reached }) => (reached === wanted ? host : []));
   return table([
