@@ -112,6 +112,7 @@ export async function createServices(ground: Ground) {
     log,
     cache: settings.cache,
     send: createClient(settings.proxy),
+    askImage: ground.runtime.ask,
     onLearnt: () => ground.bus.publish({ type: "changed", topic: "network", id: null }),
   });
   add({ close: registries.close });

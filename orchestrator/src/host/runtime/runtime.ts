@@ -75,6 +75,8 @@ export interface Runtime {
   openLink(id: string): Promise<Duplex>;
   /** The last lines that the container printed. */
   logs(id: string, lines: number): Promise<string>;
+  /** The last line or two that a command prints in a new container of the image, with no network. */
+  ask?(command: string[]): Promise<string>;
   capacity(): Promise<{ cpus: number; memoryMb: number }>;
   /** Hints that a sandbox changed. Hints can be lost, so sweep as well. Returns a function that stops watching. */
   watch(onChange: (id: string) => void): () => void;

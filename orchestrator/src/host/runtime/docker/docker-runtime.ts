@@ -14,6 +14,7 @@ import { listSandboxes } from "./listing.ts";
 import { readLogs } from "./logs.ts";
 import { type Identity, identify } from "./names.ts";
 import { observe } from "./observe.ts";
+import { askImage } from "./probe.ts";
 
 export interface DockerRuntimeOptions extends Make {
   engine: EngineAddress;
@@ -46,6 +47,7 @@ export function createDockerRuntime(options: DockerRuntimeOptions): Runtime {
     system,
     list: async () => listSandboxes(await api(), installationId),
     capacity,
+    ask: (command) => askImage(engine, image, command),
     async observe(id) {
       try {
         return await observe(await api(), nameOf(id), { image, profile, host });

@@ -28,6 +28,12 @@ export async function probeLimits(
   return "failure" in result ? result : { freeMb: Number(/\d+/.exec(result.output)?.[0]) };
 }
 
+export async function askImage(engine: EngineAddress, image: string, command: string[]): Promise<string> {
+  const result = await attempt(engine, image, command, {});
+  if ("failure" in result) throw new Error(result.failure);
+  return result.output;
+}
+
 async function attempt(
   engine: EngineAddress,
   image: string,

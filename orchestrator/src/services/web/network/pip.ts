@@ -13,7 +13,7 @@ export interface Pip {
   cert: string | undefined;
 }
 
-const PRINT_DEFAULTS =
+export const PRINT_DEFAULTS =
   "from pip._internal.models.index import PyPI as i; print(i.simple_url, 'https://' + i.file_storage_domain)";
 
 /**

@@ -18,7 +18,12 @@ import { createRegistries } from "./registries.ts";
 const COMPANY = "-----BEGIN CERTIFICATE-----\nQ29tcGFueQ==\n-----END CERTIFICATE-----\n";
 
 /** It has only the programs that are named. */
-async function machine(files: (root: string) => Record<string, string>, programs = ["npm", "node"], variables = {}) {
+async function machine(
+  files: (root: string) => Record<string, string>,
+  programs = ["npm", "node"],
+  variables = {},
+  askImage?: (command: string[]) => Promise<string>,
+) {
   const root = await mkdtemp(join(tmpdir(), "deskhand-registries-"));
   onTestFinished(() => rm(root, { recursive: true, force: true }));
   for (const [path, content] of Object.entries(files(root))) {
@@ -33,6 +38,7 @@ async function machine(files: (root: string) => Record<string, string>, programs
     etc: root,
     cache: root,
     onLearnt() {},
+    askImage,
     send: createClient(readSettings({}).proxy),
   });
   return { found: await registries.read(), hosts: new Set((await registries.destinations()).map(authorityOf)) };
@@ -93,6 +99,20 @@ test("a machine with no npm, on another system, offers the sandbox nothing to us
     "apt/sources.list": "deb http://apt.corp/ noble main",
   };
   expect((await machine(() => files, [])).found).toMatchObject({ npm: null, apt: null, aptSecurity: null });
+});
+
+test("the image's own pip and apt name the registries that the server cannot, and only those", async () => {
+  const askImage = async ([program]: string[]) =>
+    program === "python3" ? "https://index.example/simple https://files.example" : "http://debian.example/debian/";
+  const bare = await machine(() => ({ "os-release": "ID=fedora\n" }), [], {}, askImage);
+  expect(bare.hosts).toEqual(new Set(["index.example:443", "files.example:443", "debian.example:80"]));
+
+  const files = {
+    "os-release": "ID=debian\n",
+    "apt/sources.list": "deb http://apt.corp/ stable main",
+    "pip.conf": "[global]\nindex-url = https://pip.corp/simple\n",
+  };
+  expect((await machine(() => files, [], {}, askImage)).hosts).toEqual(new Set(["apt.corp:80", "pip.corp:443"]));
 });
 
 test("the mirrors of Go, Cargo, Maven and conda are found as people save them, with no tool and no credential", async () => {

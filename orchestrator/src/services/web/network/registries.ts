@@ -12,11 +12,13 @@ import type { Log } from "../../../base/log.ts";
 import { findDebian, readAptSources, readIfThere } from "../../../host/programs/apt.ts";
 import { toolEnvironment } from "../../../host/programs/command.ts";
 import { borrowCondaPrograms } from "../../../host/programs/conda.ts";
+import type { Runtime } from "../../../host/runtime/runtime.ts";
 import { labelOf } from "./allowlist.ts";
 import { createAsking, remembered } from "./asking.ts";
 import { cargo } from "./cargo.ts";
 import { conda } from "./conda.ts";
 import { go } from "./go.ts";
+import { askImageDefaults } from "./image-defaults.ts";
 import { createLearning, type Learn } from "./learning.ts";
 import { maven } from "./maven.ts";
 import { type Pip, readPip } from "./pip.ts";
@@ -44,6 +46,8 @@ interface Dependencies {
   send: Send;
   /** Called once the preset has gained a registry. */
   onLearnt(): void;
+  /** For the tools whose default the server cannot name. */
+  askImage?: Runtime["ask"];
   etc?: string;
   borrow?: typeof borrowCondaPrograms;
 }
@@ -51,6 +55,7 @@ interface Dependencies {
 interface Found {
   registries: Assignment["registries"];
   byTool: Record<"npm" | "pip" | "apt", Destination[]>;
+  hasPipIndex: boolean;
 }
 
 const TOOLS = [conda, go, cargo, maven];
@@ -59,7 +64,7 @@ const FRESH_MS = 5 * 60_000;
 
 /** Starts reading at once, and later refreshes behind its callers, so that no task waits for npm. */
 export function createRegistries(dependencies: Dependencies): Registries {
-  const { env, log, cache, send, onLearnt, etc = "/etc", borrow = borrowCondaPrograms } = dependencies;
+  const { env, log, cache, send, onLearnt, askImage, etc = "/etc", borrow = borrowCondaPrograms } = dependencies;
   let npm: Record<string, unknown> = {};
   async function load(): Promise<Found> {
     const pip = readPip(env, etc);
@@ -90,14 +95,22 @@ export function createRegistries(dependencies: Dependencies): Registries {
     return ["Yarn", destinationsOf((await current()).registries.npm === usual ? [alias] : [])] as const;
   }
 
+  async function imageDefaults() {
+    const { registries, hasPipIndex } = await current();
+    const defaultsOf = async (tool: "pip" | "apt", isNamed: boolean) =>
+      isNamed ? [] : destinationsOf(await askImageDefaults(tool, cache, askImage));
+    return { pip: await defaultsOf("pip", hasPipIndex), apt: await defaultsOf("apt", !!registries.apt) };
+  }
+
   const current = kept(load);
   const settings = kept(() => Promise.all(TOOLS.map(async (tool) => ({ tool, ...(await tool.settings(env, etc)) }))));
   // Apart from the settings, since asking a tool takes time, and a sandbox's start needs none of the answers.
-  const askAll = async () => Promise.all([yarn(), Promise.all((await settings()).map(survey))]);
+  const askAll = async () => Promise.all([yarn(), Promise.all((await settings()).map(survey)), imageDefaults()]);
   let others = kept(askAll);
   async function byTool() {
-    const [{ byTool }, [alias, tools]] = await Promise.all([current(), others()]);
-    return [...Object.entries(byTool), alias, ...tools.map(({ tool, found }) => [tool.name, found] as const)];
+    const [{ byTool }, [alias, tools, image]] = await Promise.all([current(), others()]);
+    const basic = { npm: byTool.npm, pip: [...byTool.pip, ...image.pip], apt: [...byTool.apt, ...image.apt] };
+    return [...Object.entries(basic), alias, ...tools.map(({ tool, found }) => [tool.name, found] as const)];
   }
 
   const closing = new AbortController();
@@ -172,6 +185,7 @@ async function gather(npm: Record<string, unknown>, pip: Pip, env: NodeJS.Proces
       aptSecurity: withoutCredentials(debian.security),
       certificates: extraCertificates([...(await Promise.all(files.map(readIfThere))), ...inline]),
     },
+    hasPipIndex: !!index || pip.defaults.length > 0,
     byTool: {
       npm: destinationsOf([npm.registry, ...scopes.map(([, url]) => url)]),
       pip: destinationsOf([pip.index, ...pip.extraIndexes, ...pip.defaults]),
