@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { root, run } from "./run.js";
+import { quietly, root } from "./run.js";
 
 /** @typedef {{ packages: Record<string, { version?: string, optional?: boolean, devOptional?: boolean }> }} Lockfile */
 
@@ -17,23 +17,24 @@ export function isUpToDate(wanted, installed) {
   });
 }
 
+/** npm's own record of what it installed. It is written last, so an interrupted install has none. */
+const RECORD = join(root, "node_modules", ".package-lock.json");
+
+export function isInstalled() {
+  return existsSync(RECORD) && isUpToDate(readLockfile(join(root, "package-lock.json")), readLockfile(RECORD));
+}
+
 /**
- * Makes node_modules match the lockfile, and returns whether that took an install.
- * @returns {Promise<boolean>}
+ * Makes node_modules match the lockfile.
+ * @param {import("../orchestrator/src/host/progress/steps.js").StepReport} report
  */
-export async function install() {
-  // npm's own record of what it installed. It is written last, so an interrupted install has none.
-  const record = join(root, "node_modules", ".package-lock.json");
-  if (existsSync(record) && isUpToDate(readLockfile(join(root, "package-lock.json")), readLockfile(record))) {
-    return false;
-  }
-  console.error("Installing npm packages…");
+export async function install(report) {
+  if (isInstalled()) return;
   // `npm ci` starts by deleting node_modules, so it is only for when there is nothing to keep.
-  const verb = existsSync(record) ? ["install", "--no-save"] : ["ci"];
+  const verb = existsSync(RECORD) ? ["install", "--no-save"] : ["ci"];
   // No package needs its install script: they compile optional speed-ups, after fetching Node's headers.
   const options = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-  await run(["npm", ...verb, ...options], { asProgress: true });
-  return true;
+  await quietly(report, "Installing npm packages", ["npm", ...verb, ...options]);
 }
 
 /**

@@ -1,26 +1,34 @@
 // The npm scripts. This runs before anything is installed, so it and its imports use only Node itself.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { install } from "./install.js";
+import { stepsOf } from "../orchestrator/src/host/progress/steps.js";
+import { watchSteps } from "../orchestrator/src/host/progress/watch.js";
+import { build } from "./build.js";
+import { install, isInstalled } from "./install.js";
 import { Exit, root, run, typescript } from "./run.js";
 
 const [name = "", ...args] = process.argv.slice(2);
-const progress = { asProgress: true };
+
+const installPackages = () => watchSteps(["npm"], (steps) => steps.run("npm", install));
 
 /** @param {string[]} options */
-async function build(...options) {
-  console.error("Building…");
-  await run(["turbo", "run", "build", ...options], progress);
-}
+const buildAloud = (...options) => run(["turbo", "run", "build", ...options], { asProgress: true });
 
-/** In a fresh clone the image's heavy part takes longest, so it is made while the code compiles. */
+/** A fresh clone's machine is checked before the code is built, and its image is made meanwhile. */
 async function setUp() {
-  const isFresh = (await install()) || !existsSync(join(root, "orchestrator", "dist"));
-  const results = await Promise.allSettled([
-    build(),
-    isFresh && run(typescript("scripts/image.ts", "--base"), progress),
-  ]);
-  for (const result of results) if (result.status === "rejected") throw result.reason;
+  if (isInstalled() && existsSync(join(root, "web", "out"))) {
+    return watchSteps(["build"], (steps) => steps.run("build", build));
+  }
+  const { DESKHAND_RUNTIME, DATABASE_URL, DESKHAND_DATABASE_URL_FILE } = process.env;
+  const hasDatabase = !!(DATABASE_URL || DESKHAND_DATABASE_URL_FILE);
+  await watchSteps(
+    stepsOf({ isCheckout: true, hasCluster: DESKHAND_RUNTIME === "kubernetes", hasDatabase }),
+    (steps) => {
+      steps.number();
+      return steps.run("npm", install);
+    },
+  );
+  await run(typescript("scripts/set-up.ts", `${process.uptime()}`), { asProgress: true });
 }
 
 /** @type {Record<string, () => Promise<unknown>>} */
@@ -40,16 +48,16 @@ const scripts = {
     ]);
   },
   async build() {
-    await install();
-    await build(...args);
+    await installPackages();
+    await buildAloud(...args);
   },
   async image() {
-    await install();
-    await build("--filter=@deskhand/desktop-image");
+    await installPackages();
+    await buildAloud("--filter=@deskhand/desktop-image");
     await run(typescript("scripts/image.ts", ...args));
   },
   async check() {
-    await install();
+    await installPackages();
     await run(["biome", "check", "."]);
     await run(typescript("scripts/check-layers.ts"));
     await run(["turbo", "run", "typecheck", "--continue"]);
@@ -64,7 +72,7 @@ const scripts = {
     await run(typescript("scripts/test.ts"), { env: { DESKHAND_TEST_ALL: "1" } });
   },
   async "test:hosts"() {
-    await install();
+    await installPackages();
     await run(["playwright", "test", "--config=e2e/hosts", ...args]);
   },
   async bench() {

@@ -16,30 +16,37 @@ import { loadIdentity, makeHome, writeHomeFile } from "../../base/installation/h
 import { createLog } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
-import { requireGit } from "../../host/programs/git-version.ts";
 import { openRuntime } from "../../host/setup/choose-runtime.ts";
-import { rememberEngine } from "../../host/setup/engine-memory.ts";
+import { rememberEngine, rememberedEngine } from "../../host/setup/engine-memory.ts";
 import { runningServer } from "../client/server.ts";
 import { startApp } from "./app.ts";
+import { hasBrowser, openInBrowser } from "./browser.ts";
 
 export interface ServeOptions {
   onReady?(): void;
+  /** Opens the sign-in link in a browser, at an installation's first start. */
+  open?: boolean;
   print?(text: string): void;
 }
 
 type Defer = (undo: () => unknown) => void;
 
 /** Runs the server until it is told to stop. Sandboxes go on running, and the next start takes them up again. */
-export async function serve(settings: Settings, { onReady, print = console.log }: ServeOptions = {}): Promise<void> {
+export async function serve(
+  settings: Settings,
+  { onReady, open, print = console.log }: ServeOptions = {},
+): Promise<void> {
   const undos: (() => unknown)[] = [];
+  const isNew = !rememberedEngine(settings.home);
   try {
-    const { banner, lost, drain } = await start(settings, (undo) => undos.unshift(undo));
+    const { banner, signInLink, lost, drain } = await start(settings, (undo) => undos.unshift(undo));
     // The handlers stay, because npm passes on a Ctrl-C that this process has had already.
     const stopped = new Promise<void>((resolve) => {
       for (const signal of ["SIGINT", "SIGHUP"]) process.on(signal, () => resolve());
       process.on("SIGTERM", () => {}).once("SIGTERM", () => void drain().then(resolve));
     });
     print(banner);
+    if (open && isNew && hasBrowser()) openInBrowser(signInLink);
     onReady?.();
     await Promise.race([stopped, lost]);
   } finally {
@@ -55,15 +62,14 @@ export async function serve(settings: Settings, { onReady, print = console.log }
 async function start(
   settings: Settings,
   defer: Defer,
-): Promise<{ banner: string; lost: Promise<never>; drain(): Promise<void> }> {
+): Promise<{ banner: string; signInLink: string; lost: Promise<never>; drain(): Promise<void> }> {
   const { home, bind } = settings;
   const log = createLog(settings.logLevel);
   const report = (line: string) => console.error(line);
 
   const listener = await listen(bind, settings.port);
   defer(listener.close);
-  await requireGit();
-  const prepared = await openRuntime(settings, report);
+  const prepared = await openRuntime(settings);
   defer(prepared.release);
   await makeHome(home);
   await rememberEngine(home, prepared.engine);
@@ -112,6 +118,7 @@ async function start(
   const signInLink = app.sessions.signInLink(settings.url ?? url);
   return {
     drain: app.drain,
+    signInLink,
     banner: bannerOf({ signInLink, port: listener.port, local, ssh: process.env.SSH_CONNECTION }),
     lost: lock.lost.then(() => {
       takenOver = true;

@@ -10,12 +10,12 @@ export const hasPostgresPrograms = (cache: string): boolean => hasCondaPrograms(
 
 /** Installs Postgres from conda-forge if it is missing, and returns its folder. */
 export function ensurePostgresPrograms(cache: string, report: Report): Promise<string> {
-  const ensure = () =>
-    ensureCondaPrograms(cache, NAME, [`postgresql=${POSTGRES_MAJOR}`]).catch((error) => {
+  const ensure = (note?: Report) =>
+    ensureCondaPrograms(cache, NAME, [`postgresql=${POSTGRES_MAJOR}`], note).catch((error) => {
       if (error instanceof UserError) throw error;
       throw new UserError(
         "postgres_install_failed",
-        `Postgres could not be installed from conda-forge. Check the network, or set DATABASE_URL. ${messageOf(error)}`,
+        `Postgres could not be installed from conda-forge. Check the network, or set DATABASE_URL.\n${messageOf(error)}`,
       );
     });
   return hasPostgresPrograms(cache) ? ensure() : step(report, `Installing Postgres ${POSTGRES_MAJOR}`, ensure);

@@ -43,8 +43,8 @@ interface RunOptions {
   env?: NodeJS.ProcessEnv;
   timeoutMs?: number;
   signal?: AbortSignal;
-  /** Called with what the program prints on standard error, where tools report progress. */
-  onProgress?: (text: string) => void;
+  /** Called with all that the program prints. */
+  onOutput?: (text: string) => void;
 }
 
 /** Runs a command to its end and returns what it printed. A failure carries the end of its output. */
@@ -61,10 +61,11 @@ export function run([program, ...args]: Command, options: RunOptions = {}): Prom
     let errors = "";
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
       output = (output + text).slice(-KEPT_OUTPUT);
+      options.onOutput?.(text);
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       errors = (errors + text).slice(-KEPT_OUTPUT);
-      options.onProgress?.(text);
+      options.onOutput?.(text);
     });
     child.on("error", reject);
     child.on("close", (code, signal) => {

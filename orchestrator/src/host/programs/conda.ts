@@ -11,21 +11,26 @@ const folderOf = (cache: string, name: string): string => join(cache, "programs"
 const markerOf = (cache: string, name: string): string => join(folderOf(cache, name), ".complete");
 
 const creating = (root: string, folder: string, packages: string[]): string[] => [
-  ...["create", "--yes", "--quiet", "--root-prefix", root, "--prefix", folder],
+  ...["create", "--yes", "--root-prefix", root, "--prefix", folder],
   ...["--override-channels", "--channel", "conda-forge", ...packages],
 ];
 
 export const hasCondaPrograms = (cache: string, name: string): boolean => existsSync(markerOf(cache, name));
 
 /** Installs packages from conda-forge into a folder of the cache, unless they are there, and returns the folder. */
-export async function ensureCondaPrograms(cache: string, name: string, packages: string[]): Promise<string> {
+export async function ensureCondaPrograms(
+  cache: string,
+  name: string,
+  packages: string[],
+  onOutput?: (text: string) => void,
+): Promise<string> {
   const folder = folderOf(cache, name);
   if (hasCondaPrograms(cache, name)) return folder;
   await withLock(folder, async () => {
     if (hasCondaPrograms(cache, name)) return;
     const micromamba = await ensureMicromamba(cache);
     await rm(folder, { recursive: true, force: true });
-    await run([micromamba, ...creating(join(cache, "mamba"), folder, packages)]);
+    await run([micromamba, ...creating(join(cache, "mamba"), folder, packages)], { onOutput });
     // Root runs some of them as another user, whatever root's umask is.
     await run(["chmod", "-R", "a+rX", folder]);
     await writeFile(markerOf(cache, name), "");

@@ -1,22 +1,16 @@
-/** Receives one line about set-up, for a person to read. */
-export type Report = (line: string) => void;
+/** Receives one line about set-up, for a person to read. With `begin`, it shows slow work in its own way. */
+export interface Report {
+  (line: string): void;
+  begin?(title: string): { note: Report; end(): void };
+}
 
-const REMINDER_MS = 15_000;
-
-/** Announces a slow step, says that it is still going, and says how long it took. */
+/** Announces slow work. What its tools print can be given to `note`, for the log that is kept if set-up fails. */
 export async function step<T>(report: Report, title: string, work: (note: Report) => Promise<T>): Promise<T> {
-  const started = performance.now();
-  const seconds = (): number => Math.round((performance.now() - started) / 1000);
-  let detail = "still working";
-  report(`${title}…`);
-  const reminder = setInterval(() => report(`${title}: ${detail} (${seconds()} s)`), REMINDER_MS);
+  const activity = report.begin?.(title);
+  if (!activity) report(`${title}…`);
   try {
-    const result = await work((line) => {
-      detail = line.trim().slice(0, 80) || detail;
-    });
-    report(`${title}: done in ${seconds()} s`);
-    return result;
+    return await work(activity?.note ?? (() => {}));
   } finally {
-    clearInterval(reminder);
+    activity?.end();
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from "../../base/errors.ts";
 import { findProgram, run } from "./command.ts";
-import { asRoot } from "./privileges.ts";
+import { asRoot, requestRoot } from "./privileges.ts";
 import { type Report, step } from "./progress.ts";
 
 /** Installs without letting a package start a system service, now or at the next boot. */
@@ -35,8 +35,9 @@ export async function installPackages(packages: string[], report: Report): Promi
   if (packages.length === 0) return;
   const names = packages.join(", ");
   if (!hasApt()) throw new UserError("packages_missing", `Install these with your package manager: ${names}.`);
+  await requestRoot([], packages);
   const command = await asRoot(`install ${names}`, ["flock", "/etc/apt", "sh", "-c", INSTALL, "sh", ...packages]);
-  await step(report, `Installing ${names}`, () => run(command)).catch((error: unknown) => {
-    throw new UserError("packages_failed", `apt could not install ${names}. ${messageOf(error)}`);
+  await step(report, `Installing ${names}`, (onOutput) => run(command, { onOutput })).catch((error: unknown) => {
+    throw new UserError("packages_failed", `apt could not install ${names}.\n${messageOf(error)}`);
   });
 }

@@ -34,7 +34,7 @@ export interface EngineOptions {
 
 export interface EngineLease {
   engine: Engine;
-  /** Stops a private engine if this process started it and nothing else uses it. */
+  /** Stops a private engine if nothing else uses it. */
   release(): Promise<void>;
 }
 
@@ -87,7 +87,6 @@ export async function ensureEngine(options: EngineOptions & { report: Report }):
 async function keepRunning(engine: PrivateEngine, report: Report): Promise<() => Promise<void>> {
   const leases = join(engine.folder, "leases");
   const stopping = new AbortController();
-  let startedHere = false;
 
   // Under the lock, so that it cannot be stopped between our finding it up and our lease being seen.
   const bringUp = (): Promise<void> =>
@@ -95,7 +94,6 @@ async function keepRunning(engine: PrivateEngine, report: Report): Promise<() =>
       if (await comesUp(engine)) return;
       await installPackages(missingPackages(ENGINE_PROGRAMS), report);
       await step(report, "Starting a private Docker engine", () => startPrivateEngine(engine));
-      startedHere = true;
     });
 
   async function supervise(): Promise<void> {
@@ -122,7 +120,6 @@ async function keepRunning(engine: PrivateEngine, report: Report): Promise<() =>
     stopping.abort();
     await supervision;
     releaseLease();
-    if (!startedHere) return;
     await withLock(engine.folder, async () => {
       if (!enginePid(engine) || liveLeases(leases).length > 0) return;
       if ((await inspectEngine(engine)).runningContainers === 0) await stopPrivateEngine(engine);

@@ -3,12 +3,19 @@ import { join } from "node:path";
 import { allOf } from "@deskhand/protocol/link";
 import { UserError } from "../../base/errors.ts";
 import { run, toolEnvironment } from "../programs/command.ts";
+import { requestRoot } from "../programs/privileges.ts";
 import { type Report, step } from "../programs/progress.ts";
 import { hasApt, installPackages } from "../programs/system-packages.ts";
 import { inspectEngine } from "../runtime/docker/engine-info.ts";
 import type { Engine } from "./engine.ts";
 import { accessFor, readMachineAccess } from "./image-access.ts";
-import { type Bootstrap, bootstrapPrograms, bootstrapSystem, missingBootstrapPackages } from "./image-bootstrap.ts";
+import {
+  BOOTSTRAP_PURPOSE,
+  type Bootstrap,
+  bootstrapPrograms,
+  bootstrapSystem,
+  missingBootstrapPackages,
+} from "./image-bootstrap.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import type { BasePlan } from "./image-plan.ts";
 
@@ -22,15 +29,14 @@ export interface BaseBuild extends Bootstrap {
 }
 
 /** Builds the stages that are missing, side by side, and joins them. Call with the base image's lock held. */
-export async function buildBase(build: BaseBuild): Promise<void> {
+export async function buildBase(build: BaseBuild, fromRegistry: boolean): Promise<void> {
   const { images, plan, recipe, cache, report } = build;
   const [hasSystem, hasPrograms] = await Promise.all([images.has(plan.system), images.has(plan.programs)]);
-  const fromRegistry = hasSystem && hasPrograms ? false : await chooseWay(build);
 
   const stage = (name: "system" | "programs", note: Report): Promise<void> => {
     const tag = plan[name];
     if (fromRegistry) return buildFromRegistry(build, name, note);
-    return name === "system" ? bootstrapSystem(build, tag, note) : bootstrapPrograms(build, tag);
+    return (name === "system" ? bootstrapSystem : bootstrapPrograms)(build, tag, note);
   };
 
   await withWorkFolder(cache, "base", async (context) => {
@@ -65,7 +71,8 @@ async function buildFromRegistry(build: BaseBuild, name: "system" | "programs", 
 }
 
 /** Returns whether to build from a registry's images. If not, it readies this host to do the work. */
-async function chooseWay({ engine, images, plan, report }: BaseBuild): Promise<boolean> {
+export async function chooseWay({ engine, images, plan, report }: BaseBuild): Promise<boolean> {
+  if ((await images.has(plan.system)) && (await images.has(plan.programs))) return false;
   const refusal = engine.isPrivate
     ? "the private engine has no network"
     : await step(report, "Looking for a container registry", () => images.tryPull(Object.values(REGISTRY_IMAGES)));
@@ -76,6 +83,7 @@ async function chooseWay({ engine, images, plan, report }: BaseBuild): Promise<b
       `The engine cannot pull ${Object.values(REGISTRY_IMAGES).join(" and ")} (${refusal}). Give it a registry, or run Deskhand on Debian or Ubuntu, where it needs none.`,
     );
   }
+  await requestRoot([BOOTSTRAP_PURPOSE], missingBootstrapPackages());
   await installPackages(missingBootstrapPackages(), report);
   return false;
 }

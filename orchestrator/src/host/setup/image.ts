@@ -9,7 +9,7 @@ import { readIfPresent } from "../programs/processes.ts";
 import { type Report, step } from "../programs/progress.ts";
 import { type Images, openImages } from "../runtime/docker/images.ts";
 import type { Engine } from "./engine.ts";
-import { buildBase } from "./image-base.ts";
+import { buildBase, chooseWay } from "./image-base.ts";
 import { archive, withWorkFolder } from "./image-context.ts";
 import { type BasePlan, desktopTag, type ImageSources, planBase } from "./image-plan.ts";
 import { checkRoomToBuild } from "./resources.ts";
@@ -28,22 +28,28 @@ export function planFor(engine: Engine, architecture: string, recipe: string): B
   return planBase(recipe, architecture, hasAvx2);
 }
 
-/** The heavy part of the image. It needs nothing built, so it can be made while the code compiles. */
-export async function ensureBase({ engine, plan, sources, cache, report }: ImageOptions): Promise<void> {
+/**
+ * Does all that may refuse, or ask for sudo, before the heavy part of the image is built, and returns what builds it.
+ * That needs none of Deskhand's code, so it can run while the code compiles. Undefined if the heavy part is there.
+ */
+export async function readyBase(options: ImageOptions): Promise<((report: Report) => Promise<void>) | undefined> {
+  const { engine, plan, sources, cache } = options;
   const images = await openImages(engine);
-  if (await images.has(plan.base)) return;
-  await withLock(
-    join(cache, "base-image"),
-    async () => {
-      if (await images.has(plan.base)) return;
-      await checkRoomToBuild(cache);
-      await buildBase({ engine, images, plan, recipe: sources.recipe, cache, report }).catch(explain);
-    },
-    () => report("Waiting for another Deskhand process to build the desktop image…"),
-  );
+  if (await images.has(plan.base)) return undefined;
+  await checkRoomToBuild(cache);
+  const build = { ...options, images, recipe: sources.recipe };
+  const fromRegistry = await chooseWay(build);
+  return (report) =>
+    withLock(
+      join(cache, "base-image"),
+      async () => {
+        if (!(await images.has(plan.base))) await buildBase({ ...build, report }, fromRegistry).catch(explain);
+      },
+      () => report("Waiting for another Deskhand process to build the desktop image…"),
+    );
 }
 
-/** Returns the tag of the whole image, which no one prunes until it is released. */
+/** Adds desk to the heavy part. Returns the tag of the whole image, which no one prunes until it is released. */
 export async function ensureImage(options: ImageOptions): Promise<{ image: string; release(): void }> {
   const { engine, plan, sources, cache, report } = options;
   const images = await openImages(engine);
@@ -52,7 +58,6 @@ export async function ensureImage(options: ImageOptions): Promise<{ image: strin
   const release = takeLease(leases, image);
   if (await images.has(image)) return { image, release };
 
-  await ensureBase(options);
   await withLock(join(cache, "desktop-image"), async () => {
     if (await images.has(image)) return;
     await step(report, "Adding desk to the desktop image", () => buildDesktop(images, image, options)).catch(explain);
@@ -86,6 +91,6 @@ function explain(error: unknown): never {
   if (error instanceof UserError) throw error;
   throw new UserError(
     "image_failed",
-    `The desktop image could not be built. Finished stages are kept, so mend the cause and start again. ${messageOf(error)}`,
+    `The desktop image could not be built. Finished stages are kept, so mend the cause and start again.\n${messageOf(error)}`,
   );
 }

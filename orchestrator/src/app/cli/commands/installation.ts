@@ -10,9 +10,10 @@ export function addInstallation(program: Command, { output, show, settings }: Co
   program
     .command("serve")
     .description("Run the server until Ctrl-C")
-    .action(async () => {
+    .option("--no-open", "do not open the sign-in link in a browser at the first start")
+    .action(async ({ open }: { open: boolean }) => {
       const { serve } = await import("../../server/serve.ts");
-      await serve(settings());
+      await serve(settings(), { open });
     });
 
   program

@@ -78,6 +78,6 @@ async function follow(progress: NodeJS.ReadableStream, onProgress?: Report): Pro
     if (errorDetail) throw new Error(`${lastLines(recent, 12)}\n${errorDetail.message}`.trim());
     const output = stripVTControlCharacters(typeof aux === "string" ? buildKitOutput(aux) : stream);
     recent = (recent + output).slice(-KEPT_OUTPUT);
-    if (output.trim()) onProgress?.(lastLines(output, 1));
+    onProgress?.(output);
   }
 }
