@@ -29,9 +29,18 @@ export async function createProgram(args: string[]): Promise<Command> {
   return program;
 }
 
+/** The errors that say what is wrong, but not what would be right. */
+const MISUSES = ["excessArguments", "missingArgument", "unknownOption", "unknownCommand"].map(
+  (name) => `commander.${name}`,
+);
+
 /** Commander would print a whole page of help where one line says it. */
 function throwUsageErrors(command: Command): void {
   command.exitOverride((error) => {
+    if (MISUSES.includes(error.code)) {
+      const usage = `Usage: ${command.createHelp().commandUsage(command)}. Add --help for more.`;
+      throw new CommanderError(2, error.code, `${error.message.replace(/'$/, "'.")} ${usage}`);
+    }
     if (error.code !== "commander.help" || error.exitCode === 0) throw error;
     const names = command.commands.map((child) => child.name()).join(", ");
     throw new CommanderError(2, error.code, `Name a command after "${command.name()}": ${names}.`);
