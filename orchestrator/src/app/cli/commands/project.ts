@@ -68,7 +68,7 @@ export function addProject(program: Command, context: Context): void {
   project
     .command("set <name> <key=value...>")
     .description(projectApi.update.summary)
-    .addHelpText("after", `\nKeys: ${settingKeys.join(", ")}.\nKEY= clears a setting, and KEY@=FILE reads a file.`)
+    .addHelpText("after", `\nKeys: ${settingKeys.join(", ")}.\nKEY= restores the default, and KEY@=FILE reads a file.`)
     .action(async (name: string, assignments: string[]) => {
       const { id, settings } = await server().call(projectApi.show, { project: name });
       const body = await readAssignments(assignments, settings);

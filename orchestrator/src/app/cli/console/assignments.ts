@@ -12,6 +12,21 @@ function bad(key: string, expected: string): never {
 const number = (value: string, key: string) => (/^-?\d+(\.\d+)?$/.test(value) ? Number(value) : bad(key, "a number"));
 const flag = (value: string, key: string) => value === "true" || (value !== "false" && bad(key, "true or false"));
 const list = (value: string) => value.split(",").flatMap((item) => item.trim() || []);
+const either =
+  <const T extends string>(one: T, other: T) =>
+  (value: string, key: string) =>
+    [one, other].find((each) => each === value) ?? bad(key, `${one} or ${other}`);
+const networkMode = (value: string, key: string) =>
+  NetworkMode.safeParse(value).data ?? bad(key, "ask, allowlist or open");
+
+function size(value: string, key: string) {
+  const [, width, height] = /^(\d+)x(\d+)$/.exec(value) ?? bad(key, "a size such as 1600x1000");
+  return { width: Number(width), height: Number(height) };
+}
+
+const plain =
+  <K extends keyof ProjectSettings>(name: K, read: (value: string, key: string) => ProjectSettings[K]): Setter =>
+  (value, key) => ({ [name]: value ? read(value, key) : defaultProjectSettings[name] });
 const limit =
   (stage: keyof ProjectSettings["wipLimits"]): Setter =>
   (value, key, { wipLimits }) => ({ wipLimits: { ...wipLimits, [stage]: value ? number(value, key) : null } });
@@ -22,53 +37,46 @@ const opinion =
   });
 
 const setters: Record<string, Setter> = {
-  description: (description) => ({ description }),
-  guidelines: (guidelines) => ({ guidelines }),
-  technologies: (value) => ({ technologies: list(value) }),
-  agent: (agent) => ({ agent }),
-  "agent-command": (agentCommand) => ({ agentCommand }),
-  permissions: (value, key) => ({ permissions: value === "free" || value === "ask" ? value : bad(key, "free or ask") }),
-  provider: (value) => ({ provider: value || null }),
-  model: (value) => ({ model: value || null }),
-  "hosted-tools": (value, key) => ({ hostedTools: flag(value, key) }),
-  "budget.tokens": (value, key) => ({ budgetTokens: value ? number(value, key) : null }),
-  "budget.cost": (value, key) => ({ budgetCost: value ? number(value, key) : null }),
-  resolution(value, key) {
-    const [, width, height] = /^(\d+)x(\d+)$/.exec(value) ?? bad(key, "a size such as 1600x1000");
-    return { resolution: { width: Number(width), height: Number(height) } };
-  },
-  "idle-minutes": (value, key) => ({ idleMinutes: number(value, key) }),
-  cpus: (value, key) => ({ cpus: number(value, key) }),
-  "memory-mb": (value, key) => ({ memoryMb: number(value, key) }),
-  "disk-mb": (value, key) => ({ diskMb: number(value, key) }),
-  profile: (value, key) => ({
-    profile: value === "nested" || value === "strict" ? value : bad(key, "nested or strict"),
-  }),
-  record: (value, key) => ({ record: flag(value, key) }),
+  description: plain("description", String),
+  guidelines: plain("guidelines", String),
+  technologies: plain("technologies", list),
+  agent: plain("agent", String),
+  "agent-command": plain("agentCommand", String),
+  permissions: plain("permissions", either("free", "ask")),
+  provider: plain("provider", String),
+  model: plain("model", String),
+  "hosted-tools": plain("hostedTools", flag),
+  "budget.tokens": plain("budgetTokens", number),
+  "budget.cost": plain("budgetCost", number),
+  resolution: plain("resolution", size),
+  "idle-minutes": plain("idleMinutes", number),
+  cpus: plain("cpus", number),
+  "memory-mb": plain("memoryMb", number),
+  "disk-mb": plain("diskMb", number),
+  profile: plain("profile", either("nested", "strict")),
+  record: plain("record", flag),
   "limit.planning": limit("planning"),
   "limit.implementation": limit("implementation"),
   "limit.review": limit("review"),
-  "auto-start": (value, key) => ({ autoStart: flag(value, key) }),
+  "auto-start": plain("autoStart", flag),
   "opinion.always": opinion("always", flag),
   "opinion.agent": opinion("agent"),
   "opinion.provider": opinion("provider"),
   "opinion.model": opinion("model"),
   "opinion.instructions": opinion("instructions"),
   "opinion.minutes": opinion("minutes", number),
-  "require-approval": (value, key) => ({ requireApproval: flag(value, key) }),
-  "branch-pattern": (value) => ({ branchPattern: value || defaultProjectSettings.branchPattern }),
-  "continue-branches": (value) => ({ continueBranches: list(value) }),
-  specs: (value, key) => ({
-    specs: value === "upstream" || value === "deskhand" ? value : bad(key, "upstream or deskhand"),
-  }),
-  network: (value, key) => ({ networkMode: NetworkMode.safeParse(value).data ?? bad(key, "ask, allowlist or open") }),
-  "allow-registries": (value, key) => ({ allowRegistries: flag(value, key) }),
-  "allowed-hosts": (value) => ({ allowedHosts: list(value) }),
-  "startup-hold-seconds": (value, key) => ({ startupHoldSeconds: number(value, key) }),
-  prepare: (value, key) => ({ prepare: flag(value, key) }),
-  "check-rounds": (value, key) => ({ checkRounds: number(value, key) }),
-  "check-minutes": (value, key) => ({ checkMinutes: number(value, key) }),
-  "check-secrets": (value, key) => ({ checkSecrets: flag(value, key) }),
+  "require-approval": plain("requireApproval", flag),
+  "branch-pattern": plain("branchPattern", String),
+  "continue-branches": plain("continueBranches", list),
+  specs: plain("specs", either("upstream", "deskhand")),
+  network: plain("networkMode", networkMode),
+  "allow-registries": plain("allowRegistries", flag),
+  "allowed-hosts": plain("allowedHosts", list),
+  "startup-hold-seconds": plain("startupHoldSeconds", number),
+  prepare: plain("prepare", flag),
+  "check-rounds": plain("checkRounds", number),
+  "check-minutes": plain("checkMinutes", number),
+  "check-secrets": plain("checkSecrets", flag),
 };
 
 export const settingKeys = ["name", ...Object.keys(setters), "check.NAME", "variable.NAME", "file.PATH"];
@@ -97,7 +105,7 @@ function setterOf(key: string): Setter {
   return setter;
 }
 
-/** Reads `KEY=VALUE` arguments. An empty value clears a setting, and `KEY@=FILE` takes the value from a file. */
+/** Reads `KEY=VALUE` arguments. An empty value restores the default, and `KEY@=FILE` takes the value from a file. */
 export async function readAssignments(
   assignments: string[],
   current: ProjectSettings,
