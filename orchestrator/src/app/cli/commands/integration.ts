@@ -1,6 +1,7 @@
 import { type Integration, type IntegrationAccess, integrationApi } from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/untrusted.ts";
 import { readSecret } from "../../client/credential.ts";
 import { confirm } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
@@ -101,6 +102,6 @@ function describe(integrations: Integration[]): string {
 }
 
 function describeTools({ name, tools }: Integration): string {
-  const rows = tools.map((tool) => [tool.name, tool.enabled ? "on" : "off", tool.description.slice(0, 80)]);
+  const rows = tools.map((tool) => [tool.name, tool.enabled ? "on" : "off", oneLine(tool.description, 80)]);
   return listOr(`${name} is connected, and has no tools.`, ["TOOL", "OFFERED", "DOES"], rows);
 }

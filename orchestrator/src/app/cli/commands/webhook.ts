@@ -1,10 +1,19 @@
-import { DeliveryState, type Webhook, type WebhookDelivery, type WebhookEvent, webhookApi } from "@deskhand/protocol";
+import {
+  DeliveryState,
+  type Project,
+  projectApi,
+  projectNameOf,
+  type Webhook,
+  type WebhookDelivery,
+  type WebhookEvent,
+  webhookApi,
+} from "@deskhand/protocol";
 import { type Command, Option } from "commander";
 import { collect, confirm, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { listOr } from "../console/output.ts";
+import { listOr, when } from "../console/output.ts";
 
-export function addWebhook(program: Command, { show }: Context): void {
+export function addWebhook(program: Command, { output, server, show }: Context): void {
   const command = program.command("webhook").description("Send signed events to another system");
 
   command
@@ -23,7 +32,13 @@ export function addWebhook(program: Command, { show }: Context): void {
   command
     .command("list")
     .description(webhookApi.list.summary)
-    .action(() => show(webhookApi.list, {}, describe));
+    .action(async () => {
+      const [webhooks, projects] = await Promise.all([
+        server().call(webhookApi.list, {}),
+        server().call(projectApi.list, {}),
+      ]);
+      output.result(webhooks, () => describe(webhooks, projects));
+    });
 
   command
     .command("test <id>")
@@ -61,17 +76,18 @@ export function addWebhook(program: Command, { show }: Context): void {
     });
 }
 
-function describe(webhooks: Webhook[]): string {
-  const rows = webhooks.map(({ id, url, projectId, paused, problem }) => [
-    ...[id, url, projectId ?? "all"],
-    paused ? `Paused. ${paused}` : (problem ?? ""),
+function describe(webhooks: Webhook[], projects: Project[]): string {
+  const rows = webhooks.map(({ id, url, projectId, events, paused, problem }) => [
+    // A project that its person can no longer see has no name.
+    ...[id, url, projectId ? projectNameOf(projects, projectId) || projectId : "all", events?.join(", ") ?? "all"],
+    paused ? `Paused. ${paused}` : (problem ?? "Active"),
   ]);
-  return listOr("There are no webhooks.", ["ID", "ADDRESS", "PROJECT"], rows);
+  return listOr("There are no webhooks.", ["ID", "ADDRESS", "PROJECT", "EVENTS", "STATE"], rows);
 }
 
 function describeLog(log: WebhookDelivery[]): string {
   const rows = log.map(({ id, createdAt, type, state, attempts, problem }) => [
-    ...[id, createdAt, type, state],
+    ...[id, when(createdAt), type, state],
     ...[String(attempts), problem ?? ""],
   ]);
   return listOr("There are no deliveries.", ["ID", "AT", "TYPE", "STATE", "ATTEMPTS"], rows);
