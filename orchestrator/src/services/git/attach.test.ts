@@ -34,8 +34,8 @@ test("each way of failing gets its own message, and leaves nothing behind", asyn
   const token = (text: string) => ({ credential: { kind: "token" as const, token: text } });
   const url = host.url("shop.git");
 
-  await expect(rig.attach(url)).rejects.toThrow("127.0.0.1 asks for a token for shop");
-  await expect(rig.attach(url, token("wrong"))).rejects.toThrow("127.0.0.1 refused the token for shop");
+  await expect(rig.attach(url)).rejects.toThrow(/^127.0.0.1 asks for a token for shop.*--token-file/);
+  await expect(rig.attach(url, token("wrong"))).rejects.toThrow("127.0.0.1 refused the token for shop. Give one");
   await expect(rig.attach(url, token("a\nb"))).rejects.toThrow("line break");
   await expect(rig.attach(host.url("nope.git"), token("right"))).rejects.toThrow("has no repository at");
   await expect(rig.attach(path, { baseBranch: "dev" })).rejects.toThrow('shop has no branch "dev". It has: main.');

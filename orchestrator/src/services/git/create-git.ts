@@ -6,6 +6,7 @@ import { type Author, Credential } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { systemNetwork } from "../../base/egress/network.ts";
+import { codeOf } from "../../base/errors.ts";
 import type { Bus } from "../../base/events/bus.ts";
 import type { Jobs } from "../../base/jobs/jobs.ts";
 import type { Log } from "../../base/log.ts";
@@ -34,6 +35,7 @@ import { findBranch, pushesOf } from "./pushes/rows.ts";
 import { releaseSpecs } from "./pushes/specs.ts";
 import { keepFresh, recover } from "./rounds.ts";
 import { createService } from "./service/service.ts";
+import { refusedCredential } from "./upstream/failures.ts";
 import { createUpstream, type Remote } from "./upstream/upstream.ts";
 import { parseRepositoryUrl, type RepositoryUrl } from "./upstream/url.ts";
 import { createWeb } from "./upstream/web.ts";
@@ -127,7 +129,10 @@ export function createGit(dependencies: GitDependencies): Git {
   return {
     async attach({ id, url, trusted = true, credential, baseBranch }) {
       const remote = remoteAt({ url, trusted }, credential);
-      return { url: remote.address.url, baseBranch: await makeMirror(context, id, remote, baseBranch) };
+      const base = await makeMirror(context, id, remote, baseBranch).catch((error) => {
+        throw codeOf(error) === "repository_refused" ? refusedCredential(remote, { attaching: true }) : error;
+      });
+      return { url: remote.address.url, baseBranch: base };
     },
     async verify(repository, { credential, baseBranch }) {
       const mirror = context.mirror(repository.id);

@@ -25,12 +25,16 @@ export const withWayOut =
 
 const SETTINGS = "in Settings → Repositories";
 
-export function refusedCredential({ address, credential }: Remote): UpstreamError {
+/** A repository that is only being attached is not in the settings yet, so its remedy is another. */
+export function refusedCredential({ address, credential }: Remote, { attaching = false } = {}): UpstreamError {
   const { host, name, kind } = address;
-  const what = kind === "ssh" ? "SSH key" : "token";
+  const [article, what, option] = kind === "ssh" ? ["an", "SSH key", "--ssh-key-file"] : ["a", "token", "--token-file"];
+  const [replace, add] = attaching
+    ? ["Give one that may read it", `give one with it (on the command line, ${option})`]
+    : [`Replace it ${SETTINGS}`, `add one ${SETTINGS}`];
   const message = credential
-    ? `${host} refused the ${what} for ${name}. Replace it ${SETTINGS}.`
-    : `${host} asks for ${kind === "ssh" ? "an" : "a"} ${what} for ${name}. Check the address, or add one ${SETTINGS}.`;
+    ? `${host} refused the ${what} for ${name}. ${replace}.`
+    : `${host} asks for ${article} ${what} for ${name}. Check the address, or ${add}.`;
   return new UpstreamError("needs_credential", "repository_refused", message);
 }
 
