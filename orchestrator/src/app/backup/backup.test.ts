@@ -19,6 +19,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { createDb } from "../../base/db/db.ts";
 import { readSettings } from "../../base/settings/settings.ts";
 import { createTestDatabase, type TestDatabase } from "../../host/postgres/testing/database.ts";
+import { ensureQuickTasks } from "../../work/projects/built-in.ts";
 import { projects, repositories } from "../../work/projects/tables.ts";
 import { sandboxes } from "../../work/sandboxes/tables.ts";
 import { tasks } from "../../work/tasks/tables.ts";
@@ -54,6 +55,7 @@ beforeAll(async () => {
   const db = createDb(database.pool);
   const url = join(original, "demo/app.git");
   await db.insert(projects).values({ id: "p1", name: "café" });
+  await ensureQuickTasks(db, "ada");
   await db
     .insert(repositories)
     .values({ id: "r1", projectId: "p1", name: "app", url, baseBranch: "main", primary: true });

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { ne, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { createDb, type Db } from "../../base/db/db.ts";
 import { migrate } from "../../base/db/migrate.ts";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 import { stopServer } from "../../host/postgres/server.ts";
 import { findProcess } from "../../host/programs/processes.ts";
 import type { Report } from "../../host/programs/progress.ts";
-import { TRIAL_PROJECT } from "../../work/projects/built-in.ts";
+import { isBuiltIn } from "../../work/projects/built-in.ts";
 import { projects, repositories } from "../../work/projects/tables.ts";
 import { forgetSandboxes } from "../../work/sandboxes/forget.ts";
 import { tasks } from "../../work/tasks/tables.ts";
@@ -98,7 +98,8 @@ async function load(database: Database, dump: string, oldHome: string, home: str
       .update(repositories)
       .set({ url: sql`${home}::text || substr(${repositories.url}, length(${oldHome}::text) + 1)` })
       .where(sql`starts_with(${repositories.url}, ${`${oldHome}/`})`);
-    return { projects: await db.$count(projects, ne(projects.id, TRIAL_PROJECT.id)), tasks: await db.$count(tasks) };
+    const all = await db.select({ id: projects.id }).from(projects);
+    return { projects: all.filter(({ id }) => !isBuiltIn(id)).length, tasks: await db.$count(tasks) };
   } catch (error) {
     // There were none before, so these are all the backup's.
     for (const table of await ownTables(db)) await db.execute(sql.raw(`drop table if exists ${table} cascade`));
