@@ -15,7 +15,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { allowDashText, confirm, textArgument } from "../../client/input.ts";
 import type { Context } from "../console/context.ts";
-import { fields, listOr } from "../console/output.ts";
+import { fields, listOr, when } from "../console/output.ts";
 import { withChoice } from "./task-compare.ts";
 
 type Options = Omit<AutomationChange, "skipPlan"> & { plan?: boolean };
@@ -141,6 +141,8 @@ function describe(automation: Automation & Partial<SavedAutomation>): string {
     ],
     ["Paused", automation.paused],
     ["Problem", automation.problem],
+    ["Plan", automation.skipPlan ? "none" : "waits for approval"],
+    ["Pull request", automation.pullRequest ? "opened once the checks pass" : null],
     ["Budget", describeBudget({ tokens: automation.budgetTokens, cost: automation.budgetCost })],
     ["Rate limit", `${automation.runsPerDay} in 24 hours`],
     ["Address", automation.address],
@@ -165,7 +167,7 @@ function describeAll(all: Automation[]): string {
 function describeRuns(runs: AutomationRun[]): string {
   const row = ({ id, createdAt, trigger, state, times, task, reason }: AutomationRun) => [
     id,
-    new Date(createdAt).toLocaleString(),
+    when(createdAt),
     triggerLabels[trigger],
     runLabels[state] + (times > 1 ? ` ${times} times` : ""),
     task?.id ?? "",
