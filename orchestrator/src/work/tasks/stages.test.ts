@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { UserError } from "../../base/errors.ts";
 import { admit, enter, headFor } from "./stages.ts";
 
@@ -47,4 +47,9 @@ test("no sequence of events reaches an illegal stage, passes a limit, or leaves 
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test("a message to a done task is refused with the way to go on", () => {
+  const done = { stage: "done", nextStage: null, skipPlan: true, cancelledFrom: null } as const;
+  expect(() => headFor(done, "message")).toThrow("follow it up");
 });

@@ -18,6 +18,11 @@ const limitOf: Partial<Record<Stage, keyof WipLimits>> = {
   code_review: "review",
 };
 
+const remedies: Partial<Record<Stage, string>> = {
+  cancelled: " Resume it first.",
+  done: " To go on from its result, follow it up with a new task.",
+};
+
 export type StageEvent = "start" | "message" | "planned" | "approve" | "implemented" | "merged" | "cancel" | "resume";
 export type Staged = Pick<TaskRow, "stage" | "nextStage" | "skipPlan" | "cancelledFrom">;
 
@@ -35,10 +40,9 @@ export function workOf(stage: Stage): "planning" | "implementing" | null {
 export function headFor(task: Staged, event: StageEvent): Stage | null {
   const target = targetOf(task, event);
   if (target === undefined) {
-    const remedy = task.stage === "cancelled" ? " Resume it first." : "";
     throw conflict(
       "wrong_stage",
-      `That cannot be done while the task is in the stage ${labelOf(task.stage)}.${remedy}`,
+      `That cannot be done while the task is in the stage ${labelOf(task.stage)}.${remedies[task.stage] ?? ""}`,
     );
   }
   return target === task.stage ? null : target;
