@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { runningServer } from "../../client/server.ts";
 import { type Context, pagesUrl } from "../console/context.ts";
-import { describeSandbox } from "../console/describe.ts";
+import { describeSandbox, indented } from "../console/describe.ts";
 import { oneLine } from "../console/harmless.ts";
 import { table } from "../console/output.ts";
 import { threadAfter } from "../console/pages.ts";
@@ -70,7 +70,7 @@ function narrator({ output, server }: Context): (task: Task) => Promise<void> {
     // The newest entry may still be growing.
     for (const entry of task.working ? entries.slice(0, -1) : entries) {
       if (entry.kind === "tool") output.tell(`  > ${oneLine(entry.tool.title)}`);
-      if (entry.kind === "reply" || entry.kind === "notice") output.tell(`  ${oneLine(entry.text)}`);
+      if (entry.kind === "reply" || entry.kind === "notice") output.tell(indented(entry.text));
       if (entry.kind === "message" && entry.author === "deskhand") output.tell(`  ${entry.text.split("\n", 1)[0]}`);
       told = entry.seq;
     }

@@ -31,8 +31,12 @@ async function followLog({ output, server }: Context, task: string, check: strin
   if (output.isJson()) return output.result(await read(), () => "");
   for (let log = await read(); ; log = await read(log)) {
     process.stdout.write(harmless(log.text));
-    if (!log.running) return;
-    await delay(LOOK_AGAIN_MS);
+    if (log.running) await delay(LOOK_AGAIN_MS);
+    else if (log.run !== null) return;
+    else
+      return output.tell(
+        base ? "It has no log on the base branch, where only a failed check is tried." : "It has no log.",
+      );
   }
 }
 

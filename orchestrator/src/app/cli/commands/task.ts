@@ -133,6 +133,8 @@ export function addTask(program: Command, context: Context): void {
       const found = await waitForTask(context, id, { timeoutSeconds: timeout, throughRetries: strict });
       output.result(found, describeTask);
       if (!strict) return;
+      // The checks are then of an earlier commit, which a script would go on to merge without the lost work.
+      if (found.sandbox.damage && found.needs) throw new UserError("checkout_destroyed", found.needs.text);
       if (found.outcome === "completed") {
         const unmet = describeUnmetChecks(found.checks, found.checks);
         if (unmet) throw new UserError("checks_unmet", `${unmet} See why with "deskhand task checks ${id}".`);

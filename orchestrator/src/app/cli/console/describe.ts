@@ -88,7 +88,7 @@ export function describeEntry(entry: Entry, team = false): string {
   return `${label}\n${indented(body)}`;
 }
 
-const indented = (text: string) => text.trimEnd().replace(/^/gm, "  ");
+export const indented = (text: string): string => text.trimEnd().replace(/^/gm, "  ");
 
 function labelled(entry: Entry, team: boolean): [string, string] {
   switch (entry.kind) {
