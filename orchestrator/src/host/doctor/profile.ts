@@ -20,8 +20,13 @@ export async function checkProfile(options: Omit<ProfileOptions, "report" | "afr
   checks.push(passing("profile", "nested: a real container ran inside a sandbox just now"));
   if (host.appArmor) checks.push(passing("AppArmor", `Sandboxes run under ${APPARMOR_PROFILE}`));
   else if (info.hasAppArmor) {
-    const remedy = `To use Deskhand's untested profile, on the engine's host, ${LOAD_APPARMOR}.`;
+    const remedy = `To use Deskhand's profile, on the engine's host, ${LOAD_APPARMOR}.`;
     checks.push({ ...passing("AppArmor", "Nested sandboxes run under no AppArmor profile"), remedy });
+  }
+  if (host.seLinux) {
+    const remedy =
+      "To keep SELinux's confinement in place of Docker, choose `strict` in a project's Settings → Sandbox.";
+    checks.push({ ...passing("SELinux", "Nested sandboxes are not confined by SELinux"), remedy });
   }
   return checks;
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { writeWhole } from "../../base/durable.ts";
@@ -8,7 +9,7 @@ import { type Report, step } from "../programs/progress.ts";
 import { shortHash } from "../programs/run-folder.ts";
 import { confinementFor, type HostConfinement } from "../runtime/docker/confinement.ts";
 import type { EngineInfo } from "../runtime/docker/engine-info.ts";
-import { hasAppArmorProfile, probeNested } from "../runtime/docker/probe.ts";
+import { hasAppArmorProfile, IPV6_SETTINGS, lacksIpv6, probeNested } from "../runtime/docker/probe.ts";
 import type { Profile } from "../runtime/runtime.ts";
 import type { Engine } from "./engine.ts";
 import { remedyFor } from "./profile-remedy.ts";
@@ -41,9 +42,8 @@ export function checkOciRuntime({ runtimes }: EngineInfo, wanted: string | undef
 
 /** `nested` where a probe shows that it works; otherwise `strict`, with the reason and the remedy. */
 export async function chooseProfile(options: ProfileOptions): Promise<{ profile: Profile; host: HostConfinement }> {
-  const { engine, info, image, ociRuntime, report, afresh } = options;
-  // Asked at each start, because a profile that was loaded by hand is gone after a reboot.
-  const host = { ociRuntime, appArmor: info.hasAppArmor && (await hasAppArmorProfile(engine, image)) };
+  const { engine, info, image, report, afresh } = options;
+  const host = await askHost(options);
   const file = fileFor(options, host);
   const kept = (): Probe | undefined => {
     const probe = afresh ? undefined : readJson(file, Probe);
@@ -60,6 +60,16 @@ export async function chooseProfile(options: ProfileOptions): Promise<{ profile:
   if (failure === null) return { host, profile: { name: "nested", reason: null } };
   const reason = `Rootless Docker does not run on this host: ${failure.slice(-300)}`;
   return { host, profile: { name: "strict", reason, remedy: remedyFor(failure, host, info.hasAppArmor) } };
+}
+
+/** Asked at each start, because a reboot can change the answers. */
+async function askHost({ engine, info, image, ociRuntime }: ProfileOptions): Promise<HostConfinement> {
+  const [appArmor, noIpv6] = await Promise.all([
+    info.hasAppArmor && hasAppArmorProfile(engine, image),
+    // The private engine has this process's kernel, which saves starting a container.
+    engine.isPrivate ? !existsSync(IPV6_SETTINGS) : lacksIpv6(engine, image),
+  ]);
+  return { ociRuntime, appArmor, seLinux: info.hasSeLinux, noIpv6 };
 }
 
 /** Named after all that a probe's result depends on. */

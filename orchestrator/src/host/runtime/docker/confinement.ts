@@ -11,6 +11,10 @@ export interface HostConfinement {
   ociRuntime?: string;
   /** Deskhand's AppArmor profile is loaded there. */
   appArmor?: boolean;
+  /** The engine gives containers SELinux labels. */
+  seLinux?: boolean;
+  /** Its kernel was started without IPv6. */
+  noIpv6?: boolean;
 }
 
 /** `nested` adds no capability and is not privileged. This is all that it relaxes. */
@@ -26,6 +30,8 @@ export function confinementFor(profile: Profile["name"], host: HostConfinement =
       `seccomp=${JSON.stringify(nestedSeccomp)}`,
       // Docker's own AppArmor profile denies every mount. Engines without AppArmor ignore the option.
       `apparmor=${host.appArmor ? APPARMOR_PROFILE : "unconfined"}`,
+      // So does SELinux's policy for containers.
+      ...(host.seLinux ? ["label=disable"] : []),
     ],
     Devices: ["/dev/net/tun", "/dev/fuse"].map((path) => ({
       PathOnHost: path,
@@ -36,8 +42,9 @@ export function confinementFor(profile: Profile["name"], host: HostConfinement =
 }
 
 /** Tells a container from one that would be confined otherwise. */
-export function confinementVariable({ name }: Profile, { ociRuntime = "", appArmor }: HostConfinement = {}): string {
-  return `DESKHAND_CONFINEMENT=${[name, ociRuntime, name === "nested" && appArmor ? APPARMOR_PROFILE : ""].join(",")}`;
+export function confinementVariable({ name }: Profile, host: HostConfinement = {}): string {
+  const appArmor = name === "nested" && host.appArmor ? APPARMOR_PROFILE : "";
+  return `DESKHAND_CONFINEMENT=${name},${host.ociRuntime ?? ""},${appArmor}${host.noIpv6 ? ",no-ipv6" : ""}`;
 }
 
 /** What a project that chose `strict` gets. The `docker` command in its sandboxes says this. */

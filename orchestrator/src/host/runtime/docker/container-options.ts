@@ -5,6 +5,7 @@ import type { EngineInfo } from "./engine-info.ts";
 import type { Identity } from "./names.ts";
 
 const MB = 2 ** 20;
+const IPV6_OFF = { "net.ipv6.conf.all.disable_ipv6": "1", "net.ipv6.conf.default.disable_ipv6": "1" };
 
 export type Limits = Required<Pick<Docker.HostConfig, "NanoCpus" | "Memory" | "MemorySwap" | "PidsLimit">>;
 
@@ -50,8 +51,9 @@ export function containerOptions(
       // Older engines forward DNS even out of an internal network, unless it is aimed at the container itself.
       Dns: ["127.0.0.1"],
       DnsSearch: ["."],
-      // The bridge keeps an IPv6 link-local address, which would be a way to the host.
-      Sysctls: { "net.ipv6.conf.all.disable_ipv6": "1", "net.ipv6.conf.default.disable_ipv6": "1" },
+      // The bridge keeps an IPv6 link-local address, which would be a way to the host. A kernel without IPv6
+      // refuses these settings. The entry point checks that it is still without.
+      Sysctls: host?.noIpv6 ? {} : IPV6_OFF,
       // Firefox and X share frames here. It counts toward the memory limit only as it is used.
       ShmSize: 1024 * MB,
       LogConfig: { Type: "json-file", Config: { "max-size": "2m", "max-file": "2" } },

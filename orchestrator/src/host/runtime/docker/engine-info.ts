@@ -36,6 +36,7 @@ export const EngineInfo = z
     runningContainers: info.ContainersRunning,
     securityOptions: info.SecurityOptions ?? [],
     hasAppArmor: !!info.SecurityOptions?.some((option) => option.startsWith("name=apparmor")),
+    hasSeLinux: !!info.SecurityOptions?.includes("name=selinux"),
     runtimes: Object.keys(info.Runtimes ?? {}),
   }));
 export type EngineInfo = z.infer<typeof EngineInfo>;

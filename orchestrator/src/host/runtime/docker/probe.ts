@@ -5,9 +5,12 @@ import { confinementFor, type HostConfinement } from "./confinement.ts";
 import type { Limits } from "./container-options.ts";
 import { readLogs } from "./logs.ts";
 
+/** There only while the kernel has IPv6. */
+export const IPV6_SETTINGS = "/proc/sys/net/ipv6";
+
 /** Runs a real container inside one confined as `nested`. Returns why that failed, or null if it worked. */
 export async function probeNested(engine: EngineAddress, image: string, host: HostConfinement): Promise<string | null> {
-  const command = ["timeout", "--kill-after=5", "120", "/opt/desk/libexec/probe"];
+  const command = ["timeout", "--verbose", "--kill-after=5", "120", "/opt/desk/libexec/probe"];
   const result = await attempt(engine, image, command, confinementFor("nested", host));
   return "failure" in result ? result.failure : null;
 }
@@ -16,6 +19,11 @@ export async function probeNested(engine: EngineAddress, image: string, host: Ho
 export async function hasAppArmorProfile(engine: EngineAddress, image: string): Promise<boolean> {
   const { SecurityOpt } = confinementFor("nested", { appArmor: true });
   return "output" in (await attempt(engine, image, ["true"], { SecurityOpt }));
+}
+
+/** False too when the engine cannot say, so that a sandbox then still has its IPv6 switched off. */
+export async function lacksIpv6(engine: EngineAddress, image: string): Promise<boolean> {
+  return "output" in (await attempt(engine, image, ["test", "!", "-e", IPV6_SETTINGS], {}));
 }
 
 /** The engine may be on another machine, so the room for volumes is asked from inside a container. */
