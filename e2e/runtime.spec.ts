@@ -52,6 +52,14 @@ test.describe("the runtime", () => {
     await expect.poll(() => say("one", "find /tmp -name '.X1-lock' -o -name X1")).toBe("");
   });
 
+  test("a container made for a kernel without IPv6 refuses one that has it @long", async () => {
+    const mistaken = createDockerRuntime({ ...rig.options, host: { ...rig.options.host, noIpv6: true } });
+    await mistaken.create({ id: "one", ...smallSandbox });
+    await mistaken.start("one");
+    await expect.poll(() => rig.runtime.observe("one")).toMatchObject({ kind: "exited", exitCode: 1, outdated: true });
+    expect(await mistaken.logs("one", 5)).toContain("has had IPv6 switched on");
+  });
+
   test("a sandbox has no root, no gateway, and no way to its neighbour", async () => {
     // Someone else already has the subnet that it would take first.
     const Config = [{ Subnet: candidateSubnet(rig.nameOf("one"), 0) }];

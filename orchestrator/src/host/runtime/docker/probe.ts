@@ -10,7 +10,7 @@ export const IPV6_SETTINGS = "/proc/sys/net/ipv6";
 
 /** Runs a real container inside one confined as `nested`. Returns why that failed, or null if it worked. */
 export async function probeNested(engine: EngineAddress, image: string, host: HostConfinement): Promise<string | null> {
-  const command = ["timeout", "--verbose", "--kill-after=5", "120", "/opt/desk/libexec/probe"];
+  const command = ["timeout", "--verbose", "--kill-after=5", "300", "/opt/desk/libexec/probe"];
   const result = await attempt(engine, image, command, confinementFor("nested", host));
   return "failure" in result ? result.failure : null;
 }
