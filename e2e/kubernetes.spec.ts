@@ -6,8 +6,10 @@ import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { connect } from "../orchestrator/src/host/runtime/kubernetes/client.ts";
 import { chooseProfile } from "../orchestrator/src/host/runtime/kubernetes/profile.ts";
 import { startCluster, type TestCluster } from "../orchestrator/src/host/runtime/testing/cluster/cluster.ts";
+import { FOREIGN_IMAGE } from "../orchestrator/src/host/runtime/testing/cluster/config.ts";
 import { createKubernetesRig, type KubernetesRig } from "../orchestrator/src/host/runtime/testing/kubernetes-rig.ts";
 import { smallSandbox } from "../orchestrator/src/host/runtime/testing/rig.ts";
+import { managedClusterTests } from "./testing/managed-cluster.ts";
 import { environmentContract, runtimeContract } from "./testing/runtime-contract.ts";
 import { TestServer } from "./testing/server.ts";
 
@@ -22,9 +24,11 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
   const names = (kind: string) => cluster.kubectl("get", kind, "--output", "name");
 
   test.beforeAll(async () => {
-    test.setTimeout(900_000);
+    // It may have to wait for another file's cluster to end.
+    test.setTimeout(2_700_000);
     before = await hostSettings();
     cluster = await startCluster(readSettings(process.env));
+    await cluster.applyBase();
   });
   test.afterAll(async () => {
     await cluster?.close();
@@ -87,6 +91,14 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
       .poll(() => runtime.observe("two"))
       .toMatchObject({ kind: "running", waiting: expect.stringMatching(/^Waiting for a node: .*unbound/) });
 
+    const foreign = rig.sibling({ image: FOREIGN_IMAGE });
+    await foreign.start("one");
+    await expect
+      .poll(() => foreign.observe("one"))
+      .toMatchObject({ kind: "exited", cause: expect.stringContaining("not built for the architecture of the node") });
+
+    expect(await runtime.ask?.(["echo", "an answer"])).toBe("an answer");
+
     const wantsNested = { ...rig.template, devices: ["devices.test/fuse"] };
     expect(await chooseProfile(connect(wantsNested), wantsNested, () => {})).toMatchObject({
       name: "strict",
@@ -94,9 +106,12 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
     });
   });
 
-  async function withServer(work: (deskhand: TestServer) => Promise<void>): Promise<void> {
+  managedClusterTests(() => ({ cluster, rig }));
+
+  async function withServer(work: (deskhand: TestServer) => Promise<void>, env = {}): Promise<void> {
     const deskhand = new TestServer({
       ...cluster.env,
+      ...env,
       DOCKER_HOST: "unix:///nonexistent",
       DESKHAND_RESTART_DELAYS: "0,0,0",
     });
@@ -118,12 +133,28 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
       await deskhand.json("uninstall", "--yes");
     }));
 
+  test("a task takes a spare's pod", () =>
+    withServer(
+      async (deskhand) => {
+        const project = await deskhand.addProject();
+        await expect.poll(() => deskhand.output, { timeout: 300_000 }).toContain("A spare is warm");
+        const spare = await cluster.kubectl("get", "pods", "--output", "jsonpath={.items[*].metadata.uid}");
+        const task = await deskhand.startTask("$ echo draft > notes.txt", { project });
+        expect((await task.settled()).sandbox).toMatchObject({ runtimeId: spare, restarts: 0 });
+        expect(await task.sh("cat notes.txt")).toBe("draft\n");
+        await deskhand.stop();
+        await deskhand.json("uninstall", "--yes");
+        expect(await names("pods,pvc")).toBe("");
+      },
+      { DESKHAND_SPARES: "1" },
+    ));
+
   test("with no Docker, the demo runs, and a task outlasts sleep, an eviction and a lost node", () =>
     withServer(async (deskhand) => {
       await test.step("doctor", async () => {
         const checksWith = async (env = {}) =>
           JSON.parse((await deskhand.cli(["doctor", "--json"], { env })).stdout).checks;
-        const passed = ["cluster", "rights", "network policy"].map((name) =>
+        const passed = ["cluster", "rights", "network policy", "pod", "limits", "memory"].map((name) =>
           expect.objectContaining({ name, ok: true }),
         );
         expect(await checksWith()).toEqual(expect.arrayContaining(passed));
@@ -160,7 +191,7 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
       });
 
       await test.step("a drained node: evicted, then unschedulable, then back", async () => {
-        await cluster.kubectl("drain", "node", "--force", "--delete-emptydir-data");
+        await cluster.kubectl("drain", "node", "--delete-emptydir-data");
         await task.entry(({ kind, text }) => kind === "notice" && text.startsWith("The pod was evicted: Eviction API"));
         await task.until(({ sandbox }) => /^Waiting for a node: .*unschedulable/.test(sandbox.reason ?? ""));
         await cluster.kubectl("uncordon", "node");

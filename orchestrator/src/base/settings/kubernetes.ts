@@ -32,11 +32,13 @@ export const kubernetesVariables = {
     .min(1)
     .default(25)
     .describe("The size of new volume claims. Keep it above your projects' disk limits."),
-  DESKHAND_KUBE_RUNTIME_CLASS: name
+  DESKHAND_KUBE_POD: z
+    .string()
     .optional()
     .describe(
-      "A runtime class, such as gVisor's or Kata's. Its `scheduling` can also keep sandboxes to certain nodes.",
+      "YAML that gives [sandboxes' pods](kubernetes.md#settings-for-sandboxes) labels, annotations, nodes, tolerations, a priority, pull secrets and requests.",
     ),
+  DESKHAND_KUBE_RUNTIME_CLASS: name.optional().describe("A runtime class, such as gVisor's or Kata's."),
   DESKHAND_KUBE_DEVICES: z
     .string()
     .default("")
@@ -67,6 +69,7 @@ export function kubernetesSettingsOf(env: z.infer<z.ZodObject<typeof kubernetesV
     image: env.DESKHAND_KUBE_IMAGE ?? "",
     storageClass: env.DESKHAND_KUBE_STORAGE_CLASS,
     storageGb: env.DESKHAND_KUBE_STORAGE_GB,
+    podYaml: env.DESKHAND_KUBE_POD ?? "",
     runtimeClass: env.DESKHAND_KUBE_RUNTIME_CLASS,
     devices: env.DESKHAND_KUBE_DEVICES,
     checkNetwork: env.DESKHAND_KUBE_NETWORK_CHECK === "on",

@@ -47,7 +47,7 @@ export interface Profile {
 export interface System {
   /** Names the image, if possible without `desk`, which changes more often than the rest. */
   image: string;
-  /** Null where the runtime does not know, as in a cluster. */
+  /** Null where the runtime does not know, as in a cluster whose nodes are not chosen by it. */
   architecture: string | null;
 }
 

@@ -31,10 +31,18 @@ if [ ! -d /home/agent ]; then
   chown -R agent:agent /home/.new
   mv /home/.new /home/agent
 fi
-umask 077; : >> /home/.lock; umask 022
+umask 077; : >> /home/.lock; umask 022`;
+
+/** Succeeds where the kernel would kill the whole pod for one process's memory. cgroup v1 has no such file. */
+export const KILLS_WHOLE_POD = "grep -qs 1 /sys/fs/cgroup/memory.oom.group";
+
+const RUN_SANDBOX = `
+if ${KILLS_WHOLE_POD}; then
+  setpriv --reuid agent --regid agent --clear-groups /opt/desk/libexec/memory-guard /sys/fs/cgroup &
+fi
 exec flock --no-fork /home/.lock /opt/desk/libexec/entrypoint`;
 
-/** What a pod runs, as root, ahead of the image's entry point. */
-export function bootCommand({ checkNetwork }: { checkNetwork: boolean }): string[] {
-  return ["bash", "-ec", `${checkNetwork ? AWAIT_ISOLATION : ""}${ENTER}`];
+/** What a pod runs, as root, ahead of the image's entry point or of another last line. */
+export function bootCommand({ checkNetwork }: { checkNetwork: boolean }, last = RUN_SANDBOX): string[] {
+  return ["bash", "-ec", `${checkNetwork ? AWAIT_ISOLATION : ""}${ENTER}\n${last}`];
 }

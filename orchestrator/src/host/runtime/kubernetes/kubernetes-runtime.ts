@@ -12,6 +12,7 @@ import { openLink } from "./link.ts";
 import { CONTAINER, fingerprint, type Template } from "./manifests.ts";
 import { observe } from "./observe.ts";
 import { causeOf, stateOf } from "./pod-state.ts";
+import { askImage } from "./trial.ts";
 
 const CAUSES_KEPT = 1000;
 
@@ -33,7 +34,7 @@ export function createKubernetesRuntime(cluster: Cluster, template: Template, in
 
   return {
     profile: template.profile,
-    system: { image: template.image, architecture: null },
+    system: { image: template.image, architecture: template.pod.nodeSelector?.["kubernetes.io/arch"] ?? null },
     async observe(id) {
       try {
         const seen = await observe(cluster, nameOf(id), current);
@@ -64,6 +65,7 @@ export function createKubernetesRuntime(cluster: Cluster, template: Template, in
       // 400 means that the container has not started.
       return (await unless([400, 404], core.readNamespacedPodLog(request))) ?? "";
     },
+    ask: (command) => askImage(cluster, template, command),
     // A cluster can grow, and its scheduler says when there is no room.
     capacity: async () => ({ cpus: Number.POSITIVE_INFINITY, memoryMb: Number.POSITIVE_INFINITY }),
     watch(onChange) {

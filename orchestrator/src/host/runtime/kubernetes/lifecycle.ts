@@ -2,7 +2,16 @@ import { eventually } from "../../../base/patience.ts";
 import type { Identity } from "../docker/names.ts";
 import type { SandboxSpec } from "../runtime.ts";
 import { answer, type Cluster, unless } from "./client.ts";
-import { claimFor, fingerprint, GRACE_SECONDS, podFor, SPEC_ANNOTATION, specText, type Template } from "./manifests.ts";
+import {
+  claimFor,
+  fingerprint,
+  GRACE_SECONDS,
+  labelsFor,
+  podFor,
+  SPEC_ANNOTATION,
+  specText,
+  type Template,
+} from "./manifests.ts";
 import { readClaim, readPod } from "./observe.ts";
 import { isOnLostNode, stateOf } from "./pod-state.ts";
 import { requireDenyAll } from "./policy.ts";
@@ -41,8 +50,9 @@ export async function startPod(cluster: Cluster, identity: Identity, template: T
     if (isAlive && pod.metadata?.annotations?.[SPEC_ANNOTATION] === spec) return;
     await removePod(cluster, identity);
   }
-  await requireDenyAll(cluster, identity.labels);
-  await unless([409], core.createNamespacedPod({ namespace, body: podFor(identity, JSON.parse(spec), template) }));
+  await requireDenyAll(cluster, labelsFor(identity, template));
+  const body = podFor(identity, JSON.parse(spec), template, claim);
+  await unless([409], core.createNamespacedPod({ namespace, body }));
 }
 
 export async function removePod(cluster: Cluster, { name }: Pick<Identity, "name">): Promise<void> {

@@ -4,13 +4,19 @@ import { parseAllDocuments } from "yaml";
 import { readSettings } from "../../../base/settings/settings.ts";
 import { identify } from "../docker/names.ts";
 import { podFor } from "./manifests.ts";
+import { readPodSettings } from "./pod-settings.ts";
 import { RIGHTS } from "./rights.ts";
 
 const env = { DESKHAND_RUNTIME: "kubernetes", DESKHAND_KUBE_IMAGE: "desktop" };
 const spec = { id: "one", cpus: 2, memoryMb: 4096, pids: 512 };
 
 function podWith(changes, profile, more = {}) {
-  const template = { ...readSettings({ ...env, ...more }).kubernetes, profile: { name: profile, reason: null } };
+  const { kubernetes } = readSettings({ ...env, ...more });
+  const template = {
+    ...kubernetes,
+    pod: readPodSettings(kubernetes.podYaml),
+    profile: { name: profile, reason: null },
+  };
   return podFor(identify("installation", "one"), { ...spec, ...changes }, template).spec;
 }
 
@@ -26,6 +32,11 @@ test("a pod never requests more than its limits", () => {
     limits: { cpu: "2000m", memory: "4096Mi" },
   });
   expect(podWith({ memoryMb: 512 }, "strict").containers[0].resources.requests.memory).toBe("512Mi");
+  const DESKHAND_KUBE_POD = "requests: { cpu: 0.5, memory: 64Gi, ephemeral-storage: 20G }";
+  expect(podWith({}, "strict", { DESKHAND_KUBE_POD }).containers[0].resources).toEqual({
+    requests: { cpu: "0.5", memory: "4096Mi", "ephemeral-storage": "20G" },
+    limits: { cpu: "2000m", memory: "4096Mi", "ephemeral-storage": "20G" },
+  });
 });
 
 test("only a nested pod is relaxed, in a user namespace, and a project can still choose strict", () => {

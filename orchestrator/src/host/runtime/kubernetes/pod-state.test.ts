@@ -3,8 +3,8 @@ import { stateOf } from "./pod-state.ts";
 
 // The states that the tests on a real cluster do not bring about.
 const podWith = (status, state, metadata = {}) => ({
-  metadata: { uid: "u", ...metadata },
-  spec: { nodeName: "n1", containers: [] },
+  metadata: { uid: "u", annotations: { "deskhand.template": "template" }, ...metadata },
+  spec: { nodeName: "n1", containers: [{ resources: { limits: { memory: "4Gi" } } }] },
   status: { ...status, containerStatuses: [{ state }] },
 });
 const disrupted = (reason, message) => ({
@@ -25,7 +25,18 @@ test.each([
   [podWith(disrupted("EvictionByEvictionAPI"), running), { kind: "running" }],
   [podWith(disrupted("DeletionByTaintManager"), running, deleted), { cause: "The sandbox's node, n1, was lost" }],
   [podWith({}, running, deleted), { kind: "exited", cause: "The pod was deleted" }],
-  [podWith({ phase: "Failed" }, { terminated: { exitCode: 137, reason: "OOMKilled" } }), { outOfMemory: true }],
+  [
+    podWith({ phase: "Failed" }, { terminated: { exitCode: 137, reason: "OOMKilled" } }),
+    { outOfMemory: true, cause: expect.stringContaining("its whole pod was killed. Its limit was 4Gi") },
+  ],
+  [
+    podWith({ phase: "Failed", reason: "Evicted", message: "Pod ephemeral local storage usage exceeds 512Mi. " }, {}),
+    { cause: expect.stringContaining("512Mi. Raise `requests.ephemeral-storage`") },
+  ],
+  [
+    podWith({}, { waiting: { reason: "ErrImagePull", message: "no match for platform in manifest: not found" } }),
+    { kind: "exited", cause: expect.stringContaining("not built for the architecture of the node n1") },
+  ],
   [
     podWith({ phase: "Failed", reason: "OutOfmemory", message: "Pod was rejected" }, {}),
     { kind: "exited", cause: "The node ended the pod: Pod was rejected" },

@@ -5,6 +5,9 @@ import { TEMPLATE_ANNOTATION } from "./manifests.ts";
 
 /** The kubelet tries other failures again by itself. */
 const HOPELESS = ["InvalidImageName", "ErrImageNeverPull"];
+/** What a runtime says when it pulls, and when it starts, an image of another architecture. */
+const NOT_FOR_PLATFORM = /no match for platform|no image found in .* for architecture/;
+const NOT_EXECUTABLE = /^.*\bexec .*exec format error\s*$/i;
 
 export type PodState = Exclude<Observation, { kind: "unknown" | "absent" }>;
 
@@ -15,7 +18,9 @@ export function stateOf(pod: V1Pod, template: string): PodState {
     outdated: pod.metadata?.annotations?.[TEMPLATE_ANNOTATION] !== template,
   };
   const { running, terminated } = pod.status?.containerStatuses?.[0]?.state ?? {};
-  const cause = causeOf(pod);
+  // The new settings may be the cure for what it waits for.
+  const isStale = common.outdated && !running && !terminated;
+  const cause = causeOf(pod) ?? (isStale ? "The settings changed while the pod was waiting to start" : undefined);
   if (cause || terminated) {
     const end = { exitCode: terminated?.exitCode ?? 137, outOfMemory: terminated?.reason === "OOMKilled" };
     return { kind: "exited", ...common, ...end, engineRestarted: false, ...(cause && { cause }) };
@@ -36,7 +41,10 @@ export function causeOf(pod: V1Pod): string | undefined {
   const { waiting, terminated } = containerStatuses?.[0]?.state ?? {};
   const disruption = disruptionOf(pod);
   if (isOnLostNode(pod)) return `The sandbox's node, ${pod.spec?.nodeName}, was lost`;
-  if (reason === "Evicted") return explained("The pod was evicted", message);
+  if (reason === "Evicted") {
+    const advice = message?.includes("ephemeral") ? " Raise `requests.ephemeral-storage` in DESKHAND_KUBE_POD" : "";
+    return `${explained("The pod was evicted", message)}${advice}`;
+  }
   // The condition is set a moment ahead, and is taken back if the eviction does not go through.
   if (disruption && (pod.metadata?.deletionTimestamp || phase === "Failed")) {
     return explained("The pod was evicted", disruption.message ?? disruption.reason);
@@ -44,6 +52,14 @@ export function causeOf(pod: V1Pod): string | undefined {
   if (pod.metadata?.deletionTimestamp) return "The pod was deleted";
   if (terminated?.exitCode === NETWORK_OPEN) {
     return "The cluster does not enforce the network policy: the pod could reach the API server. Use a network plugin that does";
+  }
+  if (NOT_FOR_PLATFORM.test(waiting?.message ?? "") || NOT_EXECUTABLE.test(terminated?.message ?? "")) {
+    return `The desktop image is not built for the architecture of the node ${pod.spec?.nodeName}. Build it for the nodes, or choose them by kubernetes.io/arch in the nodeSelector of DESKHAND_KUBE_POD`;
+  }
+  if (terminated?.reason === "OOMKilled" && terminated.exitCode === 137) {
+    // The cluster may have lowered the project's limit.
+    const limit = pod.spec?.containers[0]?.resources?.limits?.memory;
+    return `The sandbox ran out of memory, and its whole pod was killed. Its limit was ${limit}. Raise the project's limit, or see what \`deskhand doctor\` says of memory`;
   }
   if (terminated?.reason === "StartError") return explained("The pod could not start", terminated.message);
   if (waiting && HOPELESS.includes(waiting.reason ?? "")) return explained("The image cannot be used", waiting.message);

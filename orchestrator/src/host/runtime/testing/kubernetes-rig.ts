@@ -21,7 +21,7 @@ export interface KubernetesRig extends ContractRig {
 export function createKubernetesRig({ env }: TestCluster): KubernetesRig {
   const { kubernetes } = readSettings({ ...env, DESKHAND_KUBE_IMAGE: IMAGES.standIn });
   if (!kubernetes) throw new Error("The cluster's settings do not choose Kubernetes");
-  const template: Template = { ...kubernetes, profile: { name: "strict", reason: "This is a test." } };
+  const template: Template = { ...kubernetes, pod: {}, profile: { name: "strict", reason: "This is a test." } };
   const cluster = connect(template);
   const ownId = randomUUID();
   const nameOf = (id: string): string => identify(ownId, id).name;

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chmod, mkdir, mkdtemp, readdir, writeFile } from "node:fs/promises";
-import { type AddressInfo, connect as connectSocket, createServer } from "node:net";
+import { mkdtemp, readdir, writeFile } from "node:fs/promises";
+import { type AddressInfo, connect as connectSocket, createServer, type NetConnectOpts } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -15,18 +15,27 @@ import { isRoot, run, SYSTEM_PATH } from "../../../programs/command.ts";
 import { logTail } from "../../../programs/daemon.ts";
 import { prepare } from "../../../setup/prepare.ts";
 import { connect } from "../../docker/client.ts";
-import { configFiles, kubeconfig, STORAGE_CLASS, volumeAt } from "./config.ts";
+import { configFiles, kubeconfig, type Layout } from "./config.ts";
 import { loadImage } from "./images.ts";
 import { ensureClusterPrograms } from "./programs.ts";
+import { makeVolume, STORAGE_CLASS } from "./volumes.ts";
 
-export const KUSTOMIZE_BASE = join(import.meta.dirname, "../../../../../../deploy/kubernetes");
+const KUSTOMIZE_BASE = join(import.meta.dirname, "../../../../../../deploy/kubernetes");
 export const IMAGES = { desktop: "deskhand.test/desktop:test", standIn: "deskhand.test/stand-in:test" };
-const VOLUMES = 20;
+const VOLUMES = 40;
 const START_TIMEOUT_MS = 240_000;
 
 export interface TestCluster {
-  /** The settings of a server that has the rights of deploy/kubernetes, and no others. */
+  layout: Layout;
+  /** Applies deploy/kubernetes. `env` is of use only after that. */
+  applyBase(): Promise<void>;
+  /** The settings of a server outside the cluster that has the rights of deploy/kubernetes, and no others. */
   env: Record<string, string>;
+  /** What a shell needs for `kubectl` to be the cluster's administrator. */
+  adminEnv: Record<string, string>;
+  create(...objects: object[]): Promise<void>;
+  /** Lets the server's pod reach a Postgres on this machine's loopback, at the node's address. */
+  offerPostgres(port: number): Promise<void>;
   /** As the cluster's administrator, in the sandboxes' namespace. */
   kubectl(...args: string[]): Promise<string>;
   order(order: "silence-node" | "revive-node" | "open-network" | "close-network"): Promise<void>;
@@ -35,12 +44,12 @@ export interface TestCluster {
   close(): Promise<void>;
 }
 
-/** A real single-node cluster in namespaces of its own, with deploy/kubernetes applied. It needs root. */
+/** A real single-node cluster in namespaces of its own. It needs root. */
 export async function startCluster(settings: Settings): Promise<TestCluster> {
   if (!isRoot()) throw new Error("The test cluster needs root.");
   const programs = await ensureClusterPrograms(settings.cache);
   const folder = await mkdtemp(join(tmpdir(), "deskhand-cluster-"));
-  const layout = { folder, programs, images: join(settings.cache, "cluster-images"), cgroup: basename(folder) };
+  const layout = { folder, images: join(settings.cache, "cluster-images"), cgroup: basename(folder) };
   const write = (name: string, text: string) => writeFile(join(folder, name), text).then(() => join(folder, name));
   const adminToken = randomUUID();
   for (const [name, text] of Object.entries(configFiles(layout, adminToken))) await write(name, text);
@@ -57,9 +66,7 @@ export async function startCluster(settings: Settings): Promise<TestCluster> {
     if (line) child.stdin.write(`${line}\n`);
     if ((await replies.next()).done) throw new Error("The cluster has ended");
   }
-  const relay = createServer({ noDelay: true }, (client) => {
-    pipeline(client, connectSocket(join(folder, "api.sock")), client, () => {});
-  });
+  const relay = relayTo({ path: join(folder, "api.sock") });
   await once(relay.listen(0, "127.0.0.1"), "listening");
   const { port } = relay.address() as AddressInfo;
   const admin = await write("admin.yaml", kubeconfig(folder, port, adminToken));
@@ -67,6 +74,21 @@ export async function startCluster(settings: Settings): Promise<TestCluster> {
     run([join(programs, "kubectl"), "--kubeconfig", admin, ...args], { env: { HOME: folder } });
 
   const cluster: TestCluster = {
+    layout,
+    async applyBase() {
+      await asAdmin("apply", "--kustomize", KUSTOMIZE_BASE);
+      const token = await asAdmin("--namespace", "deskhand", "create", "token", "deskhand", "--duration", "4h");
+      await write("deskhand.yaml", kubeconfig(folder, port, token.trim()));
+    },
+    adminEnv: { KUBECONFIG: admin, HOME: folder, PATH: `${programs}:${SYSTEM_PATH}` },
+    async create(...items) {
+      const file = await write("objects.json", JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+      await asAdmin("create", "--validate=false", "--filename", file);
+    },
+    async offerPostgres(port) {
+      const database = relayTo({ host: "127.0.0.1", port, noDelay: true }).listen(join(folder, "database.sock"));
+      await once(database.unref(), "listening");
+    },
     env: {
       DESKHAND_RUNTIME: "kubernetes",
       DESKHAND_KUBECONFIG: join(folder, "deskhand.yaml"),
@@ -89,10 +111,8 @@ export async function startCluster(settings: Settings): Promise<TestCluster> {
     await order();
     await retry(() => asAdmin("get", "--raw", "/readyz"));
     await order("join");
-    await asAdmin("apply", "--kustomize", KUSTOMIZE_BASE);
-    await asAdmin("create", "--validate=false", "--filename", await write("volumes.yaml", await makeVolumes(folder)));
-    const token = await asAdmin("--namespace", "deskhand", "create", "token", "deskhand", "--duration", "4h");
-    await write("deskhand.yaml", kubeconfig(folder, port, token.trim()));
+    const volumes = Array.from({ length: VOLUMES }, (_, index) => makeVolume(folder, `folder-${index}`, STORAGE_CLASS));
+    await cluster.create(...(await Promise.all(volumes)));
     for (const [name, desk] of [
       [IMAGES.desktop, assets.desk],
       [IMAGES.standIn, join(import.meta.dirname, "../stand-in")],
@@ -110,17 +130,8 @@ export async function startCluster(settings: Settings): Promise<TestCluster> {
   }
 }
 
-/** Open to all, as common provisioners leave them. */
-async function makeVolumes(folder: string): Promise<string> {
-  const items = [];
-  for (let index = 0; index < VOLUMES; index++) {
-    const path = join(folder, "volumes", `${index}`);
-    await mkdir(path, { recursive: true });
-    await chmod(path, 0o777);
-    items.push(volumeAt(path, index));
-  }
-  return JSON.stringify({ apiVersion: "v1", kind: "List", items });
-}
+const relayTo = (target: NetConnectOpts) =>
+  createServer({ noDelay: true }, (client) => pipeline(client, connectSocket(target), client, () => {}));
 
 async function retry(attempt: () => Promise<unknown>): Promise<unknown> {
   const deadline = performance.now() + START_TIMEOUT_MS;

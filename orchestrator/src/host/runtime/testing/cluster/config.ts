@@ -2,11 +2,13 @@ import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 
 export const PAUSE_IMAGE = "deskhand.test/pause:test";
-export const STORAGE_CLASS = "folders";
+/** The node cannot run its programs, as if it had been built on another architecture. */
+export const FOREIGN_IMAGE = "deskhand.test/foreign:test";
+/** Where pods reach the node. */
+export const NODE_ADDRESS = "10.77.0.1";
 
 export interface Layout {
   folder: string;
-  programs: string;
   images: string;
   cgroup: string;
 }
@@ -34,13 +36,17 @@ export function configFiles(layout: Layout, adminToken: string): Record<string, 
     "accounts.key": privateKey.export({ type: "sec1", format: "pem" }).toString(),
     "tokens.csv": `${adminToken},admin,admin,system:masters\n`,
     "inside.yaml": kubeconfig(layout.folder, 443, adminToken),
-    "pods.conflist": JSON.stringify({ cniVersion: "1.0.0", name: "pods", plugins: [bridge] }),
+    "pods.conflist": JSON.stringify({
+      cniVersion: "1.0.0",
+      name: "pods",
+      plugins: [bridge, { type: "admit-server.mjs" }],
+    }),
     "containerd.toml": containerdConfig(layout),
     "kubelet.json": JSON.stringify(kubeletConfig(layout)),
   };
 }
 
-function containerdConfig({ folder, programs, images }: Layout): string {
+function containerdConfig({ folder, images }: Layout): string {
   return `version = 2
 root = ${JSON.stringify(images)}
 disabled_plugins = ["io.containerd.internal.v1.opt"]
@@ -51,7 +57,7 @@ sandbox_image = "${PAUSE_IMAGE}"
 restrict_oom_score_adj = true
 disable_apparmor = true
 [plugins."io.containerd.grpc.v1.cri".cni]
-bin_dir = ${JSON.stringify(join(programs, "../lib/cni"))}
+bin_dir = "/run/cni-plugins"
 conf_dir = "/run/cni-config"
 `;
 }
@@ -76,20 +82,5 @@ function kubeletConfig({ folder, cgroup }: Layout): object {
     // A lease is renewed four times in its duration.
     nodeLeaseDurationSeconds: 4,
     nodeStatusUpdateFrequency: "2s",
-  };
-}
-
-/** With no provisioner, claims bind to folders that are made ahead. Each is used once. */
-export function volumeAt(path: string, index: number): object {
-  return {
-    apiVersion: "v1",
-    kind: "PersistentVolume",
-    metadata: { name: `folder-${index}` },
-    spec: {
-      storageClassName: STORAGE_CLASS,
-      capacity: { storage: "100Gi" },
-      accessModes: ["ReadWriteOnce"],
-      hostPath: { path },
-    },
   };
 }

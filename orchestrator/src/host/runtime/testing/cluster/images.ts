@@ -1,42 +1,52 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type Docker from "dockerode";
 import { extract, pack } from "tar-stream";
 import { run } from "../../../programs/command.ts";
-import { type Layout, PAUSE_IMAGE } from "./config.ts";
+import { FOREIGN_IMAGE, type Layout, PAUSE_IMAGE } from "./config.ts";
 
 const OCI = "application/vnd.oci.image";
 const digestOf = (bytes: Buffer): string => `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
+
+const ctr = ({ folder }: Layout, ...args: string[]) =>
+  ["ctr", "--address", join(folder, "containerd.sock"), "--namespace", "k8s.io", "images", ...args] as const;
+
+async function importArchive(layout: Layout, archive: NodeJS.ReadableStream): Promise<void> {
+  const [program, ...args] = ctr(layout, "import", "-");
+  const child = spawn(program, args, { stdio: ["pipe", "ignore", "pipe"] });
+  const [errors, [status]] = await Promise.all([
+    text(child.stderr),
+    once(child, "close"),
+    pipeline(archive, child.stdin).catch(() => {}),
+  ]);
+  if (status !== 0) throw new Error(`ctr could not import an image: ${errors}`);
+}
+
+/** Copies an image whole from the Docker engine to the cluster, and returns what removes it again. */
+export async function copyImage(layout: Layout, docker: Docker, name: string): Promise<() => Promise<unknown>> {
+  await importArchive(layout, await docker.getImage(name).get());
+  const { Id: id } = await docker.getImage(name).inspect();
+  return () => run([...ctr(layout, "remove", "--sync", name, id)]);
+}
 
 /**
  * Copies a desktop image from the Docker engine to the cluster. Its heavy base is copied once and kept, and
  * /opt/desk is put on top of that each time. The users that skills' scripts run as are left out.
  */
 export async function loadImage(layout: Layout, docker: Docker, image: string, name: string): Promise<void> {
-  const ctr = ["ctr", "--address", join(layout.folder, "containerd.sock"), "--namespace", "k8s.io", "images"] as const;
-  async function importArchive(archive: NodeJS.ReadableStream): Promise<void> {
-    const child = spawn(ctr[0], [...ctr.slice(1), "import", "-"], { stdio: ["pipe", "ignore", "pipe"] });
-    const [errors, [status]] = await Promise.all([
-      text(child.stderr),
-      once(child, "close"),
-      pipeline(archive, child.stdin).catch(() => {}),
-    ]);
-    if (status !== 0) throw new Error(`ctr could not import ${name}: ${errors}`);
-  }
-
   const { Config, Architecture: architecture } = await docker.getImage(image).inspect();
   const tags = (await docker.getImage(image).history()).flatMap(({ Tags }) => Tags ?? []);
   const base = tags.find((tag) => tag.startsWith("deskhand-base:"));
   if (!base) throw new Error(`${image} is not made from a base image`);
-  const present = (await run([...ctr, "list", "--quiet"])).split("\n").filter(Boolean);
+  const present = (await run([...ctr(layout, "list", "--quiet")])).split("\n").filter(Boolean);
   if (!present.some((each) => each.endsWith(`/${base}`))) {
-    if (present.length > 0) await run([...ctr, "remove", ...present]);
-    await importArchive(await docker.getImage(base).get());
+    if (present.length > 0) await run([...ctr(layout, "remove", ...present)]);
+    await importArchive(layout, await docker.getImage(base).get());
   }
 
   const blobs = join(layout.images, "io.containerd.content.v1.content", "blobs");
@@ -48,9 +58,22 @@ export async function loadImage(layout: Layout, docker: Docker, image: string, n
     .then(buffer)
     .finally(() => container.remove());
   const { Env, Entrypoint } = Config;
-  await importArchive(ociArchive(name, { architecture, config: { Env, Entrypoint } }, below, await underOpt(desk)));
+  const add = (as: string, config: object, top?: Buffer) =>
+    importArchive(layout, ociArchive(as, { architecture, config }, below, top));
+  await add(name, { Env, Entrypoint }, await underOpt(desk));
   // Every pod needs a process that only holds its namespaces.
-  await importArchive(ociArchive(PAUSE_IMAGE, { architecture, config: { Env, Cmd: ["sleep", "infinity"] } }, below));
+  await add(PAUSE_IMAGE, { Env, Cmd: ["sleep", "infinity"] });
+  await add(FOREIGN_IMAGE, { Env }, await foreignShell());
+}
+
+/** A layer whose `bash` is marked as a program for IBM Z. */
+async function foreignShell(): Promise<Buffer> {
+  const program = readFileSync("/bin/sh");
+  program.writeUInt16LE(22, 18);
+  const layer = pack();
+  layer.entry({ name: "usr/local/bin/bash", mode: 0o755 }, program);
+  layer.finalize();
+  return buffer(layer);
 }
 
 /** The engine names an archive's entries from the folder that was asked for, and a layer names them from the root. */

@@ -22,10 +22,13 @@ mount --make-rshared /
 
 hostname node
 ip link set lo up
-ip link add cni0 type bridge
+# With no address of its own, a bridge changes it as pods come and go, which cuts off the others for a minute.
+ip link add cni0 address 02:00:00:00:00:01 type bridge
 ip address add 10.77.0.1/24 dev cni0
 ip link set cni0 up
 install -D pods.conflist /run/cni-config/pods.conflist
+mkdir /run/cni-plugins
+ln -s "$(dirname "$(command -v kubelet)")"/../lib/cni/* "$here/admit-server.mjs" /run/cni-plugins
 # With no kube-proxy, the API server listens at its service's address itself.
 ip address add 10.96.0.1/32 dev lo
 
@@ -34,20 +37,22 @@ firewall() { iptables "$1" INPUT -i cni0 -j DROP; }
 firewall --append
 
 start() { "$@" > "$1.log" 2>&1 < /dev/null & }
-start node "$here/relay.mjs" "$folder/api.sock"
+start node "$here/relay.mjs"
 start containerd --config containerd.toml
 start etcd --data-dir /run/etcd
 start kube-apiserver --etcd-servers http://127.0.0.1:2379 --cert-dir certificates --secure-port 443 \
   --advertise-address 10.77.0.1 --service-cluster-ip-range 10.96.0.0/24 \
   --token-auth-file tokens.csv --authorization-mode RBAC --kubelet-preferred-address-types InternalIP \
   --service-account-issuer https://cluster.test --service-account-key-file accounts.key \
-  --service-account-signing-key-file accounts.key --enable-priority-and-fairness=false --watch-cache=false
+  --service-account-signing-key-file accounts.key --enable-priority-and-fairness=false --watch-cache=false \
+  --feature-gates MutatingAdmissionPolicy=true --runtime-config admissionregistration.k8s.io/v1beta1=true
 echo started
 
 read -r _ || exit 0
 start kube-controller-manager --kubeconfig inside.yaml --leader-elect=false --secure-port 0 \
-  --node-monitor-period 1s --node-monitor-grace-period 15s \
-  --controllers serviceaccount,persistentvolume-binder,pvc-protection,nodelifecycle
+  --node-monitor-period 1s --node-monitor-grace-period 15s --root-ca-file certificates/apiserver.crt \
+  --controllers serviceaccount,persistentvolume-binder,pvc-protection,nodelifecycle \
+  --controllers deployment,replicaset,garbagecollector,root-ca-cert-publisher
 start kube-scheduler --kubeconfig inside.yaml --leader-elect=false --secure-port 0
 start kubelet --kubeconfig inside.yaml --config kubelet.json --root-dir "$folder/kubelet" --node-ip 10.77.0.1
 kubelet=$!

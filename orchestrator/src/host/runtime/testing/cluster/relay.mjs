@@ -1,7 +1,9 @@
-// A socket file is the one way into the cluster's network namespace, so the host needs no route to it.
+// Socket files are the only ways into and out of the cluster's network namespace, so the host needs no route to it.
 import { connect, createServer } from "node:net";
 import { pipeline } from "node:stream";
 
-createServer((client) => {
-  pipeline(client, connect({ host: "127.0.0.1", port: 443, noDelay: true }), client, () => {});
-}).listen(process.argv[2]);
+const relayTo = (target) =>
+  createServer({ noDelay: true }, (client) => pipeline(client, connect(target), client, () => {}));
+
+relayTo({ host: "127.0.0.1", port: 443, noDelay: true }).listen("api.sock");
+relayTo({ path: "database.sock" }).listen(5432);
