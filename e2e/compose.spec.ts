@@ -1,105 +1,93 @@
 import { randomInt } from "node:crypto";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { expect } from "@playwright/test";
 import { readSettings } from "../orchestrator/src/base/settings/settings.ts";
 import { ensurePostgresPrograms } from "../orchestrator/src/host/postgres/programs.ts";
 import { ensureCondaPrograms } from "../orchestrator/src/host/programs/conda.ts";
 import { createDockerRuntime } from "../orchestrator/src/host/runtime/docker/docker-runtime.ts";
 import { prepare } from "../orchestrator/src/host/setup/prepare.ts";
-import { CHECKOUT, copyCheckout, sh } from "./testing/command.ts";
-import { buildStandIns, serveRegistries } from "./testing/compose-images.ts";
-import { expect, test } from "./testing/fixtures.ts";
+import { sh } from "./testing/command.ts";
+import { commandsIn } from "./testing/manual.ts";
+import { prepareServerBuild } from "./testing/server-image.ts";
+import { test } from "./testing/undoing.ts";
 
-test("the compose file runs the demo, keeps its data when its containers are replaced, and goes back to a backup @long", async () => {
-  test.setTimeout(1_500_000);
+test("the manual's Compose commands run the demo, upgrade, and go back to a backup @long", async ({ later }) => {
+  test.setTimeout(1_800_000);
   const settings = { ...readSettings(process.env), report() {} };
   const { engine, image, profile, release } = await prepare(settings);
-  const programs = await ensureCondaPrograms(settings.cache, "docker-compose", ["docker-compose"]);
+  later(release);
   const folder = mkdtempSync(join(tmpdir(), "deskhand-compose-"));
-  const checkout = join(folder, "checkout");
-  const [relayPort, port] = [randomInt(20_000, 25_000), randomInt(25_000, 30_000)];
+  later(() => rmSync(folder, { recursive: true }));
+  const port = randomInt(25_000, 30_000);
   const NAME = `deskhand-test-${port}`;
-  const env = { DOCKER_HOST: engine.host, DOCKER_BUILDKIT: "0", NAME, IMAGE: image, FOLDER: folder };
-  const run = (line: string) => sh(checkout, line, env);
-  const program = await sh(programs, 'find "$PWD" -type f -name docker-compose | sed -n 1p');
-  const compose = (args: string) => run(`'${program}' --project-name "$NAME" ${args}`);
-  const deskhand = async (args: string) => JSON.parse(await compose(`exec -T orchestrator deskhand ${args} --json`));
-  const installations: string[] = [];
-  async function up(options = ""): Promise<void> {
-    await compose(`up ${options} --detach --wait`);
-    installations.push(await compose("exec -T orchestrator cat /data/installation-id"));
-  }
-  let closeProxy = () => {};
+  const env = { DOCKER_HOST: engine.host, DOCKER_BUILDKIT: "0", NAME } as const;
+  const postgres = await ensurePostgresPrograms(settings.cache, settings.report);
+  const { checkout, args } = await prepareServerBuild({ folder, env, image, postgres }, later);
 
-  await copyCheckout(checkout);
-  try {
-    cpSync(join(CHECKOUT, ".turbo"), join(checkout, ".turbo"), { recursive: true });
-    const postgres = await ensurePostgresPrograms(settings.cache, settings.report);
-    const hosts = await buildStandIns(join(folder, "stand-ins"), env, image, postgres);
-    closeProxy = await serveRegistries(join(folder, "proxy"), hosts);
-    const onEngineHost = 'docker run --rm --network host --volume "$FOLDER:/folder"';
-    const relay = `socat TCP-LISTEN:${relayPort},bind=127.0.0.1,fork,backlog=128 UNIX-CONNECT:/folder/proxy`;
-    await run(`${onEngineHost} --detach --name "$NAME-relay" "$NAME-node" ${relay}`);
+  const run = (line: string) => sh(checkout, line, { ...env, HOME: folder, COMPOSE_PROJECT_NAME: NAME });
+  const programs = await ensureCondaPrograms(settings.cache, "docker-compose", ["docker-compose"]);
+  const plugin = await sh(programs, 'find "$PWD" -type f -name docker-compose | sed -n 1p');
+  await run(`mkdir -p ~/.docker/cli-plugins; ln -s '${plugin}' ~/.docker/cli-plugins/`);
+  await run("git clone --quiet --bare . ~/origin; git remote add origin ~/origin; git push --quiet -u origin main");
+  const services = {
+    secrets: { image: `${NAME}-postgres` },
+    postgres: { image: `${NAME}-postgres` },
+    orchestrator: {
+      image: `${NAME}-server`,
+      build: { network: "host", args },
+      // A backup would download these, and the test engine has no network.
+      volumes: [`${postgres}:/cache/programs/${basename(postgres)}:ro`],
+    },
+  };
+  writeFileSync(join(checkout, "docker-compose.override.yml"), JSON.stringify({ services }));
+  const socket = engine.host.replace("unix://", "");
+  const variables = { DESKHAND_DOCKER_SOCKET: socket, DESKHAND_PORT: port, DESKHAND_SPARES: 0 };
+  const lines = Object.entries(variables).map(([name, value]) => `${name}=${value}\n`);
+  writeFileSync(join(checkout, ".env"), lines.join(""));
 
-    const proxy = `http://127.0.0.1:${relayPort}`;
-    const args = { NODE_IMAGE: `${NAME}-node`, http_proxy: proxy, https_proxy: proxy };
-    const services = {
-      secrets: { image: `${NAME}-postgres` },
-      postgres: { image: `${NAME}-postgres` },
-      orchestrator: {
-        image: `${NAME}-server`,
-        build: { network: "host", args },
-        // A backup would download these, and the test engine has no network.
-        volumes: [`${postgres}:/cache/programs/${basename(postgres)}:ro`],
-      },
-    };
-    writeFileSync(join(checkout, "docker-compose.override.yml"), JSON.stringify({ services }));
-    const socket = engine.host.replace("unix://", "");
-    const variables = { DESKHAND_DOCKER_SOCKET: socket, DESKHAND_PORT: port, DESKHAND_SPARES: 0 };
-    const lines = Object.entries(variables).map(([name, value]) => `${name}=${value}\n`);
-    writeFileSync(join(checkout, ".env"), lines.join(""));
+  const inside = (command: string) => run(`docker compose exec orchestrator ${command}`);
+  const deskhand = async (command: string) => JSON.parse(await inside(`deskhand ${command} --json`));
+  /** Whatever state the test ends in, the installation that has sandboxes then is the one in the volume. */
+  later(async () => {
+    if (test.info().status !== "passed") console.log(await run("docker compose logs --tail 40"));
+    const installationId = await inside("cat /data/installation-id").finally(() =>
+      run("docker compose down --volumes"),
+    );
+    const runtime = createDockerRuntime({ engine, installationId, image, profile });
+    for (const { id } of await runtime.list()) await runtime.remove(id);
+  });
 
-    await up("--build");
-    const task = await deskhand("demo");
-    expect(await compose(`exec -T orchestrator deskhand task diff ${task.id}`)).toContain("+  const spareCents");
-    expect(await run("docker ps --quiet --no-trunc")).toContain(task.sandbox.runtimeId);
-    const link = /http:\S+sign-in\S+/.exec(await compose("logs orchestrator"))?.[0];
+  const printed = await run(commandsIn("deployment.md", "Docker Compose")(0));
+  const [task] = await deskhand("task list");
+  const hasTheFix = async () => expect(await inside(`deskhand task diff ${task.id}`)).toContain("+  const spareCents");
+  await hasTheFix();
+  expect(await run("docker ps --quiet --no-trunc")).toContain(task.sandbox.runtimeId);
+  for (const text of [printed, await run("docker compose logs orchestrator")]) {
+    const link = /http:\S+sign-in\S+/.exec(text)?.[0];
     expect(link).toContain(`http://localhost:${port}/`);
-    expect(await run(`${onEngineHost} "$NAME-node" curl -sS --include '${link}'`)).toMatch(/set-cookie: deskhand/i);
+    const reply = await run(`docker run --rm --network host "$NAME-node" curl -sS --include '${link}'`);
+    expect(reply).toMatch(/set-cookie: deskhand/i);
+  }
+  expect(await deskhand("doctor")).toMatchObject({ ok: true });
 
-    await compose("down");
-    await compose("up --detach --wait");
+  const upgrading = commandsIn("deployment.md", "Upgrading");
+  await test.step("an upgrade and new containers keep the data and the sandbox", async () => {
+    await run(upgrading(0));
+    expect(statSync(join(folder, "deskhand.tar.gz")).mode & 0o777).toBe(0o600);
+    await run("docker compose down; docker compose up --detach --wait");
     expect(await deskhand(`task wait ${task.id}`)).toMatchObject({
       stage: "code_review",
       sandbox: { state: "running", runtimeId: task.sandbox.runtimeId },
     });
+  });
 
-    await compose("exec -T orchestrator deskhand backup /cache/backup.tar.gz");
-    await compose('cp orchestrator:/cache/backup.tar.gz "$FOLDER/deskhand.tar.gz"');
-    await compose("stop orchestrator");
-    await compose("run -T --rm orchestrator deskhand uninstall --yes");
+  await test.step("going back to the backup", async () => {
+    await run(upgrading(1));
     expect(await run("docker ps --all --quiet --no-trunc")).not.toContain(task.sandbox.runtimeId);
-    await compose("down --volumes");
-    await compose(
-      'run -T --build --rm --volume "$FOLDER/deskhand.tar.gz:/backup" orchestrator deskhand restore /backup',
-    );
-    await up();
     await deskhand(`task resume ${task.id}`);
     expect(await deskhand(`task wait ${task.id}`)).toMatchObject({ sandbox: { state: "running" } });
-    expect(await compose(`exec -T orchestrator deskhand task diff ${task.id}`)).toContain("+  const spareCents");
-  } catch (error) {
-    console.log(await compose("logs --tail 40").catch(String));
-    throw error;
-  } finally {
-    closeProxy();
-    await compose("down --volumes").catch(console.log);
-    for (const installationId of installations) {
-      const runtime = createDockerRuntime({ engine, installationId, image, profile });
-      for (const { id } of await runtime.list()) await runtime.remove(id);
-    }
-    await run('docker rm --force "$NAME-relay"; docker rmi "$NAME"-{server,postgres,node}').catch(console.log);
-    await release();
-    rmSync(folder, { recursive: true });
-  }
+    await hasTheFix();
+  });
 });

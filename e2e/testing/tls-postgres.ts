@@ -25,7 +25,7 @@ export async function freePort() {
  * A Postgres as a cloud offers it: only over TLS, with a private authority, and to a user with no special rights.
  * That user owns the databases `first` and `second`, but not `theirs`.
  */
-export async function startTlsPostgres() {
+export async function startTlsPostgres(certifiedAs = "127.0.0.1") {
   const { cache } = readSettings(process.env);
   const home = mkdtempSync(join(tmpdir(), "deskhand-tls-"));
   const admin = new pg.Client(await ensureServer({ home, cache, durable: false }));
@@ -38,7 +38,7 @@ export async function startTlsPostgres() {
 
   const data = join(home, "postgres");
   const authority = await makeAuthority("A private authority");
-  const { certificate, key } = await issue(authority, "127.0.0.1");
+  const { certificate, key } = await issue(authority, certifiedAs);
   const rules = "hostssl all all 127.0.0.1/32 scram-sha-256\n";
   for (const [name, text] of Object.entries({ "server.crt": certificate, "server.key": key, "pg_hba.conf": rules }))
     writeFileSync(join(data, name), text, { mode: 0o600 });
