@@ -8,11 +8,18 @@ const ELSEWHERE = ["SSH_CONNECTION", "SSH_TTY", "CI", "container", "KUBERNETES_S
 const CONTAINER_FILES = ["/.dockerenv", "/run/.containerenv"];
 const isMac = process.platform === "darwin";
 
-/** Whether a person sits at this machine's screen. A browser must not be started as root. */
-export function hasBrowser(): boolean {
-  const { env, stdin, stdout } = process;
-  const isElsewhere = ELSEWHERE.some((name) => env[name]) || CONTAINER_FILES.some(existsSync);
-  return stdin.isTTY && stdout.isTTY && !isElsewhere && !isRoot() && (isMac || !!(env.DISPLAY || env.WAYLAND_DISPLAY));
+const thisProcess = () => ({
+  env: process.env,
+  hasTerminal: process.stdin.isTTY && process.stdout.isTTY,
+  isContained: CONTAINER_FILES.some(existsSync),
+  isRoot: isRoot(),
+  isMac,
+});
+
+/** Whether a person sits at this machine's screen. A service has no terminal, and no browser should run as root. */
+export function hasBrowser({ env, hasTerminal, isContained, isRoot, isMac } = thisProcess()): boolean {
+  const hasScreen = isMac || !!(env.DISPLAY || env.WAYLAND_DISPLAY);
+  return hasScreen && hasTerminal && !isRoot && !isContained && !ELSEWHERE.some((name) => env[name]);
 }
 
 /** Other users can read a command's arguments, so the browser is given an address that leads to the link only once. */
