@@ -11,7 +11,7 @@ const PRIOR = 20;
 /** A step that took less than this share of its usual time found its work done, and says nothing of the machine. */
 const CACHED = 0.15;
 /** A step that is late is expected to need this share of its time so far again. */
-const OVERRUN = 0.2;
+const OVERRUN = 0.25;
 
 /**
  * The seconds until all the steps have ended, at the pace of those that have ended or are late.
@@ -20,8 +20,10 @@ const OVERRUN = 0.2;
  */
 export function secondsLeft(steps, now) {
   const timed = steps.map((step) => ({ ...step, spent: (step.ended ?? now) - (step.started ?? now) }));
-  const telling = timed.filter(({ usual, spent, ended }) => spent > usual * (ended === undefined ? 1 : CACHED));
-  const pace = (PRIOR + sum(telling.map(({ spent }) => spent))) / (PRIOR + sum(telling.map(({ usual }) => usual)));
+  const finished = timed.filter(({ usual, spent, ended }) => ended !== undefined && spent > usual * CACHED);
+  // A step that still runs can only show that the machine is slower than was thought.
+  const late = timed.filter(({ usual, spent, ended }) => ended === undefined && spent > usual * paceOf(finished));
+  const pace = paceOf([...finished, ...late]);
 
   /** @type {Map<number, number>} */
   const phases = new Map();
@@ -30,6 +32,10 @@ export function secondsLeft(steps, now) {
   }
   return sum([...phases.values()]);
 }
+
+/** @param {{ usual: number, spent: number }[]} steps */
+const paceOf = (steps) =>
+  (PRIOR + sum(steps.map(({ spent }) => spent))) / (PRIOR + sum(steps.map(({ usual }) => usual)));
 
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);

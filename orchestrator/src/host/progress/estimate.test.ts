@@ -17,6 +17,14 @@ test("a step that found its work done says nothing of the pace", () => {
   expect(afterFirst(1)).toBe(210);
 });
 
+test("a step that is slow, but no slower than those before, does not make the machine look faster", () => {
+  const steps = [
+    { phase: 1, usual: 20, started: 0, ended: 100 },
+    { phase: 2, usual: 200, started: 100 },
+  ];
+  expect(secondsLeft(steps, 350)).toBe(350);
+});
+
 test("there is time left for as long as a step runs, and a late step never brings the end nearer", () => {
   const seconds = fc.integer({ min: 1, max: 5000 });
   const property = fc.property(seconds, seconds, seconds, (usual, spent, more) => {

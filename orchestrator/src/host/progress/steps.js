@@ -6,8 +6,8 @@ import { board, duration, stateOf, timeLeft } from "./wording.js";
 const STEPS = {
   npm: { title: "Installing npm packages", phase: 1, usual: 20 },
   engine: { title: "Getting the Docker engine ready", phase: 2, usual: 25 },
-  build: { title: "Building Deskhand", phase: 3, usual: 80 },
-  postgres: { title: "Installing Postgres", phase: 3, usual: 30 },
+  build: { title: "Building Deskhand", phase: 3, usual: 70 },
+  postgres: { title: "Installing Postgres", phase: 3, usual: 20 },
   image: { title: "Building the desktop image", phase: 3, usual: 200 },
   probe: { title: "Trying Docker inside a sandbox", phase: 4, usual: 8 },
 };
