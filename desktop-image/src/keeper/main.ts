@@ -38,11 +38,14 @@ const outward = createOutward(async (up) => (await events).write(`${JSON.stringi
 
 function onAssignment(given: Assignment | Groundwork): void {
   const { registries } = given;
+  certificates = registries.certificates;
   const draft = `${APT_MIRRORS}.new`;
-  writeFileSync(draft, JSON.stringify({ mirror: registries.apt, securityMirror: registries.aptSecurity }));
+  writeFileSync(
+    draft,
+    JSON.stringify({ mirror: registries.apt, securityMirror: registries.aptSecurity, certificates }),
+  );
   chmodSync(draft, 0o644);
   renameSync(draft, APT_MIRRORS);
-  certificates = registries.certificates;
   if ("attempt" in given) attempt = given.attempt;
 }
 
