@@ -1,5 +1,5 @@
 import { useFreePort } from "./testing/first-start.ts";
-import { expect, PASSWORD, test } from "./testing/machine.ts";
+import { expect, PASSWORD, test, USER } from "./testing/machine.ts";
 
 test("a machine is refused, or asked once for sudo, before anything is built", async ({ startMachine }) => {
   const machine = await startMachine({ sudo: "password" });
@@ -18,6 +18,21 @@ test("a machine is refused, or asked once for sudo, before anything is built", a
 
   await test.step("no engine, and no terminal in which to ask for the password", async () => {
     expect(await refusalOf("npm start")).toMatch(/needs root to install .*docker\.io.*Run it in a terminal/);
+  });
+
+  await test.step("no engine, and no apt to install one", async () => {
+    await machine.run("chmod -x /usr/bin/apt-get", { asRoot: true });
+    expect(await refusalOf("npm start")).toContain("No Docker engine is running");
+    await machine.run("chmod +x /usr/bin/apt-get", { asRoot: true });
+  });
+
+  await test.step("a sudo that wants no password installs nothing without a yes", async () => {
+    await machine.run(`echo '${USER} ALL=NOPASSWD: ALL' > /etc/sudoers.d/free`, { asRoot: true });
+    const start = machine.start("exec npm start", { terminal: true });
+    await start.prints(/docker\.io.*\[Y\/n\]/s);
+    start.type("n\n");
+    expect(await start.exited).toBe(1);
+    await machine.run("rm /etc/sudoers.d/free && ! command -v dockerd", { asRoot: true });
   });
 
   await test.step("in a terminal, one password installs, starts and stops the engine, and builds the system", async () => {
