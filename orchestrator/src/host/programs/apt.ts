@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { run } from "./command.ts";
+import { readIfThere } from "./files.ts";
 
 export interface AptSource {
   uri: string;
@@ -39,8 +39,4 @@ export async function findDebian(etc: string, sources: AptSource[]): Promise<{ m
 export async function readAptOptions(): Promise<string[]> {
   const wanted = /^Acquire::(https?::(Proxy|CaInfo)\S*|Check-Valid-Until|Check-Date) ".+";$/i;
   return (await run(["apt-config", "dump", "Acquire"])).split("\n").filter((line) => wanted.test(line));
-}
-
-export function readIfThere(file: string): Promise<string> {
-  return readFile(file, "utf8").catch(() => "");
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { at, textAt } from "@deskhand/protocol/toolchains";
 import { parse } from "yaml";
-import { readIfThere } from "./apt.ts";
+import { readIfThere } from "./files.ts";
 
 export const CONDA_CHANNEL = "conda-forge";
 

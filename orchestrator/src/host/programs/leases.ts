@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { findProcess, readIfPresent } from "./processes.ts";
+import { readIfPresent } from "./files.ts";
+import { findProcess } from "./processes.ts";
 
 /** Records that this process uses something shared, until it calls the result or dies. */
 export function takeLease(folder: string, subject = ""): () => void {

@@ -1,8 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import type { ZodType } from "zod";
-import { codeOf } from "../../base/errors.ts";
+import { readIfPresent } from "./files.ts";
 
 export interface LiveProcess {
   name: string;
@@ -26,22 +24,4 @@ export function findProcess(pid: number): LiveProcess | undefined {
 export function livePid(pidFile: string, name: string): number | undefined {
   const pid = Number.parseInt(readIfPresent(pidFile) ?? "", 10);
   return findProcess(pid)?.name === name ? pid : undefined;
-}
-
-export function readIfPresent(path: string): string | undefined {
-  try {
-    return readFileSync(path, "utf8");
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return undefined;
-    throw error;
-  }
-}
-
-/** Undefined for a file that is missing, cannot be read, or holds something else. */
-export function readJson<T>(path: string, schema: ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(readFileSync(path, "utf8")));
-  } catch {
-    return undefined;
-  }
 }

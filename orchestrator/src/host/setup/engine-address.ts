@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { ProxySettings } from "../../base/egress/proxy.ts";
 import { UserError } from "../../base/errors.ts";
-import { readIfPresent, readJson } from "../programs/processes.ts";
+import { readIfPresent, readJson } from "../programs/files.ts";
 import type { EngineAddress } from "../runtime/docker/client.ts";
 
 export const SYSTEM_ENGINE = "unix:///var/run/docker.sock";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
 import { writeHomeFile } from "../../base/installation/home.ts";
-import { readJson } from "../programs/processes.ts";
+import { readJson } from "../programs/files.ts";
 
 export const ENGINE_FILE = "engine.json";
 

@@ -6,7 +6,7 @@ import { readAll } from "@deskhand/protocol/link";
 import { writeWhole } from "../../../base/durable.ts";
 import { DAY_MS } from "../../../base/durations.ts";
 import type { Send } from "../../../base/egress/client.ts";
-import { readIfThere } from "../../../host/programs/apt.ts";
+import { readIfThere } from "../../../host/programs/files.ts";
 import type { Asking } from "./tool-registry.ts";
 
 const RUN_MS = 60_000;

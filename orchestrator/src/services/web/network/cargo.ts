@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { at, textAt } from "@deskhand/protocol/toolchains";
 import { parse, stringify } from "smol-toml";
-import { readIfThere } from "../../../host/programs/apt.ts";
+import { readIfThere } from "../../../host/programs/files.ts";
 import { parsedOrNothing, type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
 
 const SPARSE = "sparse+";

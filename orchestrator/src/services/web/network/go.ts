@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readIfThere } from "../../../host/programs/apt.ts";
+import { readIfThere } from "../../../host/programs/files.ts";
 import { type ToolRegistry, withoutCredentials } from "./tool-registry.ts";
 
 /** Lists of module paths, which say what bypasses the proxy and the checksum database. */

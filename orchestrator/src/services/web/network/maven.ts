@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { elementsOf } from "@deskhand/protocol/toolchains";
-import { readIfThere } from "../../../host/programs/apt.ts";
+import { readIfThere } from "../../../host/programs/files.ts";
 import { type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
 
 interface Entry {

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { readIfThere } from "../../../host/programs/apt.ts";
+import { readIfThere } from "../../../host/programs/files.ts";
 
 export interface Pip {
   /** Undefined when pip is left to its own default. */

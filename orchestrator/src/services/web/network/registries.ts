@@ -9,9 +9,10 @@ import { type Destination, destinationOf } from "../../../base/egress/address.ts
 import { extraCertificates } from "../../../base/egress/certificates.ts";
 import type { Send } from "../../../base/egress/client.ts";
 import type { Log } from "../../../base/log.ts";
-import { findDebian, readAptSources, readIfThere } from "../../../host/programs/apt.ts";
+import { findDebian, readAptSources } from "../../../host/programs/apt.ts";
 import { toolEnvironment } from "../../../host/programs/command.ts";
 import { borrowCondaPrograms } from "../../../host/programs/conda.ts";
+import { readIfThere } from "../../../host/programs/files.ts";
 import type { Runtime } from "../../../host/runtime/runtime.ts";
 import { labelOf } from "./allowlist.ts";
 import { createAsking, remembered } from "./asking.ts";
