@@ -43,6 +43,13 @@ test("a tool's own proxy comes before the general one, and no password is in a f
   expect(JSON.stringify(system.files)).not.toContain("SECRET");
 });
 
+test("a Debian mirror whose address holds a password is left out, since the image would keep it", () => {
+  const apt = { main: "https://me:SECRET@apt.corp/debian", security: "https://SECRET@apt.corp/security", options: [] };
+  const { files } = accessFor({ ...machine, apt }, here).system;
+  expect(JSON.stringify(files)).not.toContain("SECRET");
+  expect(files["apt.conf"]).not.toContain("sources.list");
+});
+
 test("Docker's own proxies come first, and an authority is passed on without its key", async () => {
   const HOME = await mkdtemp(join(tmpdir(), "deskhand-access-"));
   onTestFinished(() => rm(HOME, { recursive: true }));

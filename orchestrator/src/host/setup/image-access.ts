@@ -80,8 +80,9 @@ export function accessFor(
   const http = aptValue(apt.options, "http::Proxy");
   const aptProxy = { http, https: aptValue(apt.options, "https::Proxy") ?? http };
   const mirror = reachable(conda.mirror);
+  const [main, security] = [apt.main, apt.security].map(reachable).map(unlessSecret);
   return {
-    system: stage(aptProxy, aptFiles({ ...apt, main: reachable(apt.main), security: reachable(apt.security) })),
+    system: stage(aptProxy, aptFiles({ ...apt, main, security })),
     programs: stage(conda.proxy, {
       condarc: stringify({
         ssl_verify: `${RECIPE}/${AUTHORITIES}`,
@@ -105,6 +106,9 @@ function aptValue(options: string[], name: string): string | undefined {
   const value = options.find((line) => line.toLowerCase().startsWith(`acquire::${name.toLowerCase()} `))?.split('"')[1];
   return /^(direct|false)$/i.test(value ?? "") ? undefined : value;
 }
+
+/** Apt gives a source's address with the user and password that it was written with. */
+const unlessSecret = (address: string | undefined) => (/^[^/]*\/\/[^/]*@/.test(address ?? "") ? undefined : address);
 
 const withScheme = (address: string | undefined) =>
   !address || address.includes("://") ? address : `http://${address}`;

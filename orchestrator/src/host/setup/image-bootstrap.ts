@@ -1,4 +1,5 @@
 import { createReadStream, existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { findDebian, readAptOptions, readAptSources } from "../programs/apt.ts";
 import { run } from "../programs/command.ts";
@@ -28,11 +29,13 @@ export async function bootstrapSystem({ images, recipe, cache }: Bootstrap, tag:
   const [sources, options] = await Promise.all([readAptSources("/etc"), readAptOptions()]);
   const { main = "", security = "" } = await findDebian("/etc", sources);
   await withWorkFolder(cache, "system", async (folder) => {
+    // Not as arguments, which anyone can read, since the address of apt's proxy may hold a password.
+    const settings = join(folder, "apt.conf");
+    await writeFile(settings, `${options.join("\n")}\n`, { mode: 0o600 });
     const command = await asRoot(BOOTSTRAP_PURPOSE, [
       // In a mount namespace of its own, a killed run leaves none of the host's folders mounted in the cache.
       "unshare",
-      ...["--mount", "sh", join(recipe, "bootstrap.sh"), folder, main, security],
-      ...options.map((option) => `--aptopt=${option}`),
+      ...["--mount", "sh", join(recipe, "bootstrap.sh"), folder, main, security, `--aptopt=${settings}`],
     ]);
     await run(command, { onOutput: note });
     await images.import(tag, createReadStream(join(folder, "system.tar")));
