@@ -17,7 +17,11 @@ const searchPath = (): string => [process.env.PATH, SYSTEM_PATH].filter(Boolean)
 /** What package tools need to find their mirrors, proxies and certificates, and nothing else. */
 export function toolEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => TOOL_VARIABLES.test(name));
-  return { ...Object.fromEntries(kept), PATH: searchPath(), LC_ALL: "C" };
+  // Apt reads these only in small letters, and refuses a proxy with no scheme.
+  const forApt = kept
+    .filter(([name, value]) => name === "NO_PROXY" || (/^HTTPS?_PROXY$/.test(name) && value?.includes("://")))
+    .map(([name, value]) => [name.toLowerCase(), value]);
+  return { ...Object.fromEntries([...forApt, ...kept]), PATH: searchPath(), LC_ALL: "C" };
 }
 
 export function findProgram(name: string): string | undefined {
