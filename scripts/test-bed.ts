@@ -10,6 +10,7 @@ const PROGRAMS = {
   chromium: "chromium",
   sshd: "openssh-server",
   "git-lfs": "git-lfs",
+  python3: "python3",
   sqlite3: "sqlite3",
   unzip: "unzip",
   ffmpeg: "ffmpeg",

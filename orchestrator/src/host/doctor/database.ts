@@ -34,7 +34,7 @@ export async function checkDatabase({ databaseUrl, cache, home }: Settings): Pro
     const { rows } = await client.query<Facts>(FACTS).finally(() => client.end());
     return judge(rows[0] as Facts, `${client.host}:${client.port}, ${client.ssl ? "over" : "without"} TLS`);
   } catch (error) {
-    return explain(NAME, error);
+    return explain(NAME, error, "Correct DATABASE_URL.");
   }
 }
 
