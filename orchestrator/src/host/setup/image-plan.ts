@@ -43,7 +43,7 @@ export function desktopTag(base: string, { recipe, desk }: ImageSources): string
 }
 
 /** The lines of a file, without blanks and comments. */
-export function readList(path: string): string[] {
+function readList(path: string): string[] {
   const lines = readFileSync(path, "utf8").split("\n");
   return lines.map((line) => line.trim()).filter((line) => line && !line.startsWith("#"));
 }
