@@ -137,8 +137,10 @@ test.describe("on Kubernetes", { tag: "@long" }, () => {
     withServer(
       async (deskhand) => {
         const project = await deskhand.addProject();
-        await expect.poll(() => deskhand.output, { timeout: 300_000 }).toContain("A spare is warm");
-        const spare = await cluster.kubectl("get", "pods", "--output", "jsonpath={.items[*].metadata.uid}");
+        const warm = new RegExp(`"projectId":"${project.id}","sandboxId":"(\\w+)","msg":"A spare is warm"`);
+        await expect.poll(() => deskhand.output, { timeout: 300_000 }).toMatch(warm);
+        const its = `deskhand.sandbox=${warm.exec(deskhand.output)?.[1]}`;
+        const spare = await cluster.kubectl("get", "pods", "-l", its, "--output", "jsonpath={.items[*].metadata.uid}");
         const task = await deskhand.startTask("$ echo draft > notes.txt", { project });
         expect((await task.settled()).sandbox).toMatchObject({ runtimeId: spare, restarts: 0 });
         expect(await task.sh("cat notes.txt")).toBe("draft\n");
