@@ -184,7 +184,10 @@ export function createWorkflow(dependencies: Dependencies): Workflow {
     async assertMergeable(taskId) {
       const { stage, trial, working, needs, settled, rewind } = await views.show(taskId);
       if (trial || workOf(stage) !== "implementing") {
-        throw conflict("wrong_stage", `The task is in the stage ${labelOf(stage)}, so there is nothing to merge.`);
+        throw conflict(
+          "wrong_stage",
+          `The task is in the stage ${labelOf(stage)}, so it has no work to merge or to offer in a pull request.`,
+        );
       }
       if (rewind?.state === "working") throw conflict("rewinding", "The task is being rewound. Wait for that to end.");
       if (working || (!settled && stage === "implementing" && needs === null)) {
