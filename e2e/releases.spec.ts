@@ -5,6 +5,7 @@ import { fileApi, scopes, type Turn } from "@deskhand/protocol";
 import { apiBreaks } from "./testing/api-breaks.ts";
 import { FIRST_BOUNDS } from "./testing/first-bounds.ts";
 import { expect, test } from "./testing/fixtures.ts";
+import { expectLaterContents } from "./testing/release-contents.ts";
 import { TestServer } from "./testing/server.ts";
 import { TestTask } from "./testing/task.ts";
 
@@ -51,22 +52,19 @@ for (const { version, file } of saved(".tar.gz")) {
       expect([await read("日本語/notes.txt"), await read("日本語/notes.txt", 1)]).toEqual(["second", "first"]);
       expect(await read(`tasks/${task.id}/outputs/answer.txt`)).toBe("42\n");
 
-      const saving = await server.cli(["task", "recording", task.id, join(server.folder, "task.mp4")]);
-      expect(saving.stderr).toContain("no recording, because its project does not record");
-      if (version === "0.1.0") {
-        const { stderr } = await server.cli(["task", "rewind", task.id, "--before", "1"]);
-        expect(stderr).toMatch(/No checkpoint is kept from before turn 1.*release 0\.1\.0/);
-      }
-
       const turns: Turn[] = await server.json("task", "turns", task.id);
       const times = turns.flatMap(({ startedAt, endedAt }) => [startedAt, endedAt]);
       expect([created.createdAt, ...times, created.updatedAt]).toEqual(
         [created.createdAt, ...times, created.updatedAt].sort(),
       );
       if (version === "0.1.0") {
+        const saving = await server.cli(["task", "recording", task.id, join(server.folder, "task.mp4")]);
+        expect(saving.stderr).toContain("no recording, because its project does not record");
+        const { stderr } = await server.cli(["task", "rewind", task.id, "--before", "1"]);
+        expect(stderr).toMatch(/No checkpoint is kept from before turn 1.*release 0\.1\.0/);
         expect(new Set(turns.map(({ checkpoint }) => checkpoint))).toEqual(new Set([false]));
         expect((await server.cli(["task", "fork", task.id, "--before", "1"])).stderr).toContain("release 0.1.0");
-      }
+      } else await expectLaterContents(server, task.id);
 
       await task.act("resume");
       await task.running();

@@ -4,6 +4,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { projectApi, type Task, threadApi } from "@deskhand/protocol";
+import { addLaterContents } from "../e2e/testing/release-contents.ts";
 import { TestServer } from "../e2e/testing/server.ts";
 import manifest from "../package.json" with { type: "json" };
 import { onTestBed } from "./test-bed.ts";
@@ -33,6 +34,7 @@ await onTestBed(async () => {
       writeFileSync(join(server.folder, "notes"), version);
       await server.json("files", "put", "demo", join(server.folder, "notes"), "日本語/notes.txt");
     }
+    await addLaterContents(server, task.id);
     await server.json("backup", backup);
     writeFileSync(document, gzipSync(JSON.stringify(await server.describeApi())));
     return 0;
