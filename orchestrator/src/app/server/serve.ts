@@ -122,7 +122,8 @@ async function start(
     banner: bannerOf({ signInLink, port: listener.port, local, ssh: process.env.SSH_CONNECTION }),
     lost: lock.lost.then(() => {
       takenOver = true;
-      throw new UserError("taken_over", "Another Deskhand server took over the database, so this one has stopped.");
+      const cause = "Another Deskhand server took over the database, or an outage left this one's lock held there.";
+      throw new UserError("taken_over", `${cause} This one has stopped; start it again.`);
     }),
   };
 }
