@@ -70,7 +70,8 @@ for (const { version, file } of saved(".tar.gz")) {
       await task.running();
       expect(await task.sh("git status --short; echo $GREETING")).toBe("A  staged.txt\n?? draft.txt\nhéllo\n");
       await task.say("$ git add . && git commit -qm More");
-      await task.settled();
+      // This waits for the project's checks too.
+      await server.json("task", "wait", task.id);
       expect((await server.json("task", "turns", task.id)).at(-1)).toMatchObject({ checkpoint: true });
       expect(await server.json("task", "merge", task.id)).toMatchObject({ stage: "done" });
     } finally {

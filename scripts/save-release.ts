@@ -16,7 +16,7 @@ for (const fixture of [backup, document]) {
 }
 
 await onTestBed(async () => {
-  const server = new TestServer();
+  const server = new TestServer({ DESKHAND_PRIVATE_HOSTS: "127.0.0.1:9" });
   // The machine's git identity stays out of it.
   Object.assign(server.env, { HOME: server.folder });
   try {

@@ -26,9 +26,16 @@ export async function addLaterContents(server: TestServer, task: string): Promis
   // Only its hash is stored, so the fixture carries the token as a file.
   writeFileSync(join(server.folder, "token"), ada.token);
   await server.json("files", "put", project, join(server.folder, "token"), "ada-token.txt");
-  const place = { on: "changes", repository: "demo", path: "draft.txt", side: "new", line: 1, quote: "draft" } as const;
+  const place = {
+    on: "changes",
+    repository: "fair-share",
+    path: "draft.txt",
+    side: "new",
+    line: 1,
+    quote: "draft",
+  } as const;
   await ada.api.call(commentApi.post, { task, body: { comments: [{ place, text: COMMENT }] } });
-  await ada.api.call(automationApi.add, { project, body: { name: "tidy", prompt: "Tidy up" } });
+  await server.api.call(automationApi.add, { project, body: { name: "tidy", prompt: "Tidy up" } });
   const secret = { value: "a-long-secret", hosts: ["api.example"] };
   await server.api.call(secretApi.set, { project, secret: "API_KEY", body: secret });
   await server.api.call(webhookApi.add, { body: { url: RECEIVER } });
