@@ -84,6 +84,16 @@ async function trial(guest: Guest, server: TestServer): Promise<void> {
     expect((await task.show()).sandbox).toMatchObject({ state: "running", attempt: sandbox.attempt, restarts: 0 });
     expect(await guest.run("journalctl --dmesg")).not.toMatch(/apparmor="DENIED".* profile="deskhand-nested"/);
   });
+
+  await test.step("after a reboot with IPv6 off, the profile is loaded and the task goes on", async () => {
+    await task.act("sleep");
+    await expect.poll(async () => (await task.show()).sandbox.state).toBe("sleeping");
+    await server.stop();
+    await guest.boot("ipv6.disable=1");
+    await server.start();
+    expect(await agentRuns(task, "ls -d /proc/sys/net/ipv?")).toBe("/proc/sys/net/ipv4");
+    expect(await labelOfNestedContainer(task)).toBe(LABEL);
+  });
 }
 
 test("in a virtual machine with cgroup v2 and AppArmor, a sandbox is confined and runs Docker", async () => {
