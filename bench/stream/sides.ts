@@ -1,10 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
+import { freePort } from "../../e2e/testing/free-port.ts";
 import type { TestServer } from "../../e2e/testing/server.ts";
 import type { TestTask } from "../../e2e/testing/task.ts";
 import { listProcesses, withDescendants } from "./processes.ts";
@@ -72,14 +71,6 @@ Xtigervnc :1 -geometry ${RESOLUTION.width}x${RESOLUTION.height} -depth 24 -dpi 9
   -rfbport -1 -rfbunixpath /shared/vnc -rfbunixmode 0666 -SecurityTypes None -AlwaysShared -FrameRate 60 3> /tmp/up &
 read display < /tmp/up
 exec openbox --sm-disable --config-file /tmp/openbox.xml --startup "touch /shared/ready"`;
-
-async function freePort(): Promise<number> {
-  const holder = createServer().listen(0, "127.0.0.1");
-  await once(holder, "listening");
-  const { port } = holder.address() as AddressInfo;
-  await once(holder.close(), "close");
-  return port;
-}
 
 export function baselineSide(server: TestServer, image: string): Side & { remove(): Promise<void> } {
   const containers: string[] = [];

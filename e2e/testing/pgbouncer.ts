@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SYSTEM_PATH } from "../../orchestrator/src/host/programs/command.ts";
 import { installPackages, missingPackages } from "../../orchestrator/src/host/programs/system-packages.ts";
-import { freePort } from "./tls-postgres.ts";
+import { freePort } from "./free-port.ts";
 
 /** PgBouncer, with its default pool size, in front of the database `first` of `startTlsPostgres`. */
 export async function startPgBouncer(postgresPort: number) {

@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
@@ -12,14 +10,7 @@ import { ensureServer, stageFor, stopServer } from "../../orchestrator/src/host/
 import { run } from "../../orchestrator/src/host/programs/command.ts";
 import { startDaemon } from "../../orchestrator/src/host/programs/daemon.ts";
 import { issue, makeAuthority } from "../../orchestrator/src/services/secrets/certificates.ts";
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
+import { freePort } from "./free-port.ts";
 
 /**
  * A Postgres as a cloud offers it: only over TLS, with a private authority, and to a user with no special rights.

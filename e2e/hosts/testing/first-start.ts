@@ -1,16 +1,12 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import type { Task } from "@deskhand/protocol";
+import { freePort } from "../../testing/free-port.ts";
 import { expect, type Machine } from "./machine.ts";
 
 export const SIGN_IN_LINK = /http:\S+\/sign-in\?code=\S+/;
 
 /** A machine shares the host's loopback, where the usual port may be taken. */
 export async function useFreePort(machine: Machine): Promise<void> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  machine.env.DESKHAND_PORT = `${(server.address() as AddressInfo).port}`;
-  await once(server.close(), "close");
+  machine.env.DESKHAND_PORT = `${await freePort()}`;
 }
 
 export async function finishDemo(machine: Machine): Promise<Task> {

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { run, SYSTEM_PATH } from "../../../orchestrator/src/host/programs/command.ts";
 import { installPackages, missingPackages } from "../../../orchestrator/src/host/programs/system-packages.ts";
+import { freePort } from "../../testing/free-port.ts";
 import { ensureDebianRoot, TRIALS } from "./debian-root.ts";
 import { ensureEngineDisk, makeDisk } from "./engine-disk.ts";
 
@@ -96,12 +96,4 @@ export class Guest {
     const own = ["-F", "none", "-i", "key", "-S", "ssh.sock", "-p", `${this.port}`, ...trust];
     return run(["ssh", ...own, ...options, "root@127.0.0.1", script], { cwd: this.folder, env: { PATH: SYSTEM_PATH } });
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
