@@ -75,13 +75,14 @@ async function start(
   await rememberEngine(home, prepared.engine);
 
   let database: pg.PoolConfig;
-  if (settings.databaseUrl !== undefined) database = poolConfigOf(settings.databaseUrl);
-  else {
+  if (settings.databaseUrl !== undefined) {
+    database = poolConfigOf(settings.databaseUrl);
+    await requireOwnSessions(database);
+  } else {
     const postgres = await startEmbeddedPostgres({ ...settings, report });
     defer(postgres.stop);
     database = postgres.config;
   }
-  await requireOwnSessions(database);
   let lock = await takeActiveLock(database);
   if (!lock && settings.databaseUrl !== undefined) {
     if (!existsSync(join(home, "key"))) {
