@@ -8,6 +8,7 @@ import {
   type ProjectCheck,
   plural,
   type Summary,
+  shortId,
   type Task,
 } from "@deskhand/protocol";
 import { oneLine } from "../../base/untrusted.ts";
@@ -37,7 +38,7 @@ function ofChecks({ wanted, seen }: Grounds): Finding[] {
   const unmet = describeUnmetChecks(wanted, seen.checks);
   if (unmet === null) {
     const names = new Intl.ListFormat("en-GB").format(wanted.map(({ name }) => `“${name}”`));
-    return found("checks", "good", `Deskhand ran ${names} on ${current[0]?.commit.slice(0, 7)}, in a new sandbox.`);
+    return found("checks", "good", `Deskhand ran ${names} on ${shortId(current[0]?.commit ?? "")}, in a new sandbox.`);
   }
   const isBad = current.some((check) => check.state === "error" || isBlamed(check));
   return found("checks", isBad ? "problem" : current.some(isPending) ? "pending" : "caution", unmet);

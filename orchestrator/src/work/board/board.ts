@@ -1,4 +1,4 @@
-import type { Actor, Stage } from "@deskhand/protocol";
+import { type Actor, type Stage, shortId } from "@deskhand/protocol";
 import { and, count, eq, inArray, isNotNull, isNull, ne } from "drizzle-orm";
 import type { Transact } from "../../base/events/transact.ts";
 import { type LockedBoard, lockBoard, type StagedTask } from "../aggregate/lock.ts";
@@ -131,7 +131,7 @@ async function move(task: StagedTask, stage: Stage): Promise<void> {
   if (workOf(stage) && !workOf(before.stage)) await pinForWork(task);
   const approved = before.stage === "plan_review" && stage === "implementing";
   if (approved) {
-    const text = `The plan is approved, as of commit ${before.approvedCommit?.slice(0, 7)}. Implement it.`;
+    const text = `The plan is approved, as of commit ${shortId(before.approvedCommit ?? "")}. Implement it.`;
     await addMessage(task, { author: "deskhand", mode: "queue", text });
   }
   if (stage === "done") await closeThread(task);
