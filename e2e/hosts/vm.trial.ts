@@ -6,6 +6,7 @@ import type { Diagnosis } from "../../orchestrator/src/host/doctor/doctor.ts";
 import { ensurePostgresPrograms } from "../../orchestrator/src/host/postgres/programs.ts";
 import { CHECKOUT, sh } from "../testing/command.ts";
 import { printState } from "../testing/fixtures.ts";
+import { commandsIn } from "../testing/manual.ts";
 import { TestServer } from "../testing/server.ts";
 import type { TestTask } from "../testing/task.ts";
 import { cache } from "./testing/debian-root.ts";
@@ -52,8 +53,7 @@ async function trial(guest: Guest, server: TestServer): Promise<void> {
   });
 
   await test.step("the manual's commands load it", async () => {
-    const manual = await readFile(join(CHECKOUT, "docs/sandbox.md"), "utf8");
-    const commands = /```sh\n([^`]*apparmor_parser[^`]*)```/.exec(manual)?.[1];
+    const commands = commandsIn("sandbox.md", "AppArmor and SELinux")(0);
     await guest.run(`echo ${await readFile(join(CHECKOUT, PROFILE), "base64")} | base64 -d > profile
       install -D -m 644 profile ${PROFILE}
       ${commands}`);

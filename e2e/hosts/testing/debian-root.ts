@@ -20,17 +20,22 @@ export async function ensureDebianRoot(suite: string, packages: string[]): Promi
   const root = join(TRIALS, `${suite}-${shortHash(include)}`);
   await withLock(root, async () => {
     if (existsSync(root)) return;
-    await installPackages(missingPackages({ mmdebstrap: "mmdebstrap" }), console.error);
-    const { main } = await findDebian("/etc", await readAptSources("/etc"));
-    const partial = `${root}.partial`;
-    await rm(partial, { recursive: true, force: true });
-    await run([
-      "unshare",
-      ...["--mount", "mmdebstrap", "--variant=minbase", "--format=directory", `--include=${include}`],
-      ...["--dpkgopt=force-unsafe-io", ...(await readAptOptions()).map((option) => `--aptopt=${option}`)],
-      ...[suite, partial, ...(main ? [main] : [])],
-    ]);
-    await rename(partial, root);
+    await makeDebian(suite, root, ["--format=directory", `--include=${include}`, "--dpkgopt=force-unsafe-io"]);
   });
   return root;
+}
+
+/** The target appears only once it is whole. */
+export async function makeDebian(suite: string, target: string, options: string[]): Promise<void> {
+  await installPackages(missingPackages({ mmdebstrap: "mmdebstrap" }), console.error);
+  const { main } = await findDebian("/etc", await readAptSources("/etc"));
+  const partial = `${target}.partial`;
+  await rm(partial, { recursive: true, force: true });
+  await run([
+    "unshare",
+    ...["--mount", "mmdebstrap", "--variant=minbase", ...options],
+    ...(await readAptOptions()).map((option) => `--aptopt=${option}`),
+    ...[suite, partial, ...(main ? [main] : [])],
+  ]);
+  await rename(partial, target);
 }

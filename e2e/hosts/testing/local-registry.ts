@@ -1,11 +1,9 @@
 import { existsSync } from "node:fs";
-import { copyFile, mkdir, rename, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { findDebian, readAptOptions, readAptSources } from "../../../orchestrator/src/host/programs/apt.ts";
-import { run } from "../../../orchestrator/src/host/programs/command.ts";
 import { installPackages, missingPackages } from "../../../orchestrator/src/host/programs/system-packages.ts";
 import { REGISTRY_IMAGES } from "../../../orchestrator/src/host/setup/image-base.ts";
-import { TRIALS } from "./debian-root.ts";
+import { makeDebian, TRIALS } from "./debian-root.ts";
 import { type Machine, USER } from "./machine.ts";
 import type { Running } from "./running.ts";
 
@@ -56,13 +54,6 @@ async function ensureSlimDebian(): Promise<string> {
   const file = join(TRIALS, "trixie-slim.tar");
   if (existsSync(file)) return file;
   await installPackages(missingPackages({ "debuerreotype-slimify": "debuerreotype" }), console.error);
-  const { main } = await findDebian("/etc", await readAptSources("/etc"));
-  await run([
-    "unshare",
-    ...["--mount", "mmdebstrap", "--variant=minbase", "--format=tar", `--customize-hook=${SLIM}`],
-    ...(await readAptOptions()).map((option) => `--aptopt=${option}`),
-    ...["trixie", `${file}.partial`, ...(main ? [main] : [])],
-  ]);
-  await rename(`${file}.partial`, file);
+  await makeDebian("trixie", file, ["--format=tar", `--customize-hook=${SLIM}`]);
   return file;
 }
