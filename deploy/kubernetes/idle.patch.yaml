@@ -4,8 +4,7 @@ spec:
     spec:
       containers:
         - name: deskhand
-          # A server that crashed has left its process id, which this pod would give out again.
-          args: [sh, -c, 'rm -f "$DESKHAND_HOME/server.json"; exec sleep infinity']
+          args: [sleep, infinity]
           startupProbe: null
           livenessProbe: null
           readinessProbe: null

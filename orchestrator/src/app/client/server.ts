@@ -4,6 +4,7 @@ import { ApiError, type Client, createClient } from "@deskhand/protocol";
 import * as z from "zod";
 import { codeOf, messageOf, UserError } from "../../base/errors.ts";
 import type { Settings } from "../../base/settings/settings.ts";
+import { findProcess } from "../../host/programs/processes.ts";
 import { callJson } from "./call.ts";
 
 export interface Server extends Client {
@@ -13,14 +14,18 @@ export interface Server extends Client {
   local: boolean;
 }
 
-const ServerFile = z.object({ url: z.string(), pid: z.int().positive() });
+const ServerFile = z.object({ url: z.string(), pid: z.int().positive(), started: z.string().optional() });
 
-/** The server that runs in a data folder. One that was killed leaves its file behind, so its process is checked. */
+/**
+ * The server that runs in a data folder. One that was killed leaves its file behind, and after a reboot or in a new
+ * container its id may be another process's. Version 0.1.0 did not record when its process started.
+ */
 export function runningServer(home: string): z.infer<typeof ServerFile> | undefined {
   const text = readHomeFile(home, "server.json");
   try {
     const server = ServerFile.parse(JSON.parse(text ?? ""));
-    return isAlive(server.pid) ? server : undefined;
+    const live = findProcess(server.pid);
+    return live && live.started === (server.started ?? live.started) ? server : undefined;
   } catch {
     return undefined;
   }
@@ -88,13 +93,5 @@ function readHomeFile(home: string, name: string): string | undefined {
   } catch (error) {
     if (codeOf(error) !== "EACCES") return undefined;
     throw new UserError("home_closed", `${home} is closed to this user. Run the command as the server's user.`);
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }

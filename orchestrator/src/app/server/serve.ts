@@ -16,6 +16,7 @@ import { loadIdentity, makeHome, writeHomeFile } from "../../base/installation/h
 import { createLog } from "../../base/log.ts";
 import type { Settings } from "../../base/settings/settings.ts";
 import { startEmbeddedPostgres } from "../../host/postgres/embedded.ts";
+import { findProcess } from "../../host/programs/processes.ts";
 import { openRuntime } from "../../host/setup/choose-runtime.ts";
 import { rememberEngine, rememberedEngine } from "../../host/setup/engine-memory.ts";
 import { runningServer } from "../client/server.ts";
@@ -108,11 +109,12 @@ async function start(
   // Every step is safe to cut off, so one that fails unheard is no reason to take all the others down.
   process.on("unhandledRejection", (err) => log.error({ err }, "A failure went unhandled"));
 
-  await writeHomeFile(home, "server.json", JSON.stringify({ url, pid: process.pid }));
+  const { pid } = process;
+  await writeHomeFile(home, "server.json", JSON.stringify({ url, pid, started: findProcess(pid)?.started }));
   listener.serve(app);
-  // A server that took over has written its own, and in another container it can have the same process id.
+  // A server that took over has written its own, or is about to.
   let takenOver = false;
-  defer(() => !takenOver && runningServer(home)?.pid === process.pid && rm(join(home, "server.json"), { force: true }));
+  defer(() => !takenOver && runningServer(home)?.pid === pid && rm(join(home, "server.json"), { force: true }));
   defer(listener.close);
 
   const local = settings.url === undefined && bind === "127.0.0.1";

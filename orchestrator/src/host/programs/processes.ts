@@ -12,7 +12,9 @@ export interface LiveProcess {
 export function findProcess(pid: number): LiveProcess | undefined {
   if (!Number.isInteger(pid) || pid <= 0) return undefined;
   if (process.platform !== "linux") {
-    const { stdout } = spawnSync("ps", ["-o", "lstart=,comm=", "-p", String(pid)], { encoding: "utf8" });
+    // The start is compared between processes, whose languages and time zones may differ.
+    const env = { ...process.env, LC_ALL: "C", TZ: "UTC" };
+    const { stdout } = spawnSync("ps", ["-o", "lstart=,comm=", "-p", String(pid)], { encoding: "utf8", env });
     return stdout.trim() ? { started: stdout.slice(0, 24), name: basename(stdout.slice(24).trim()) } : undefined;
   }
   const [, name, rest] = /^\d+ \((.*)\) (.*)/s.exec(readIfPresent(`/proc/${pid}/stat`) ?? "") ?? [];

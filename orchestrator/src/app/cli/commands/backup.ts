@@ -39,8 +39,7 @@ export function addBackup(program: Command, { output, settings }: Context): void
       const { home, databaseUrl, bucket } = settings();
       requireInstallation(home);
       const running = runningServer(home);
-      // In a new container, this process can have the id that a crashed server left.
-      if (running && running.pid !== process.pid)
+      if (running)
         throw new UserError("server_running", `The server is running, as process ${running.pid}. Stop it first.`);
       await confirm(`delete ${home} with every project, task and sandbox, and any work not pushed`, options);
       const { uninstall } = await import("../../backup/uninstall.ts");
