@@ -79,7 +79,10 @@ async function locate({ cache, dockerHost }: EngineOptions, lastUsed: string | u
 
 /** The engine that the `docker` command would use, or else a private one, which is kept running until released. */
 export async function ensureEngine(options: EngineOptions & { report: Report }): Promise<EngineLease> {
-  const engine = await findEngine(options);
+  return holdEngine(await findEngine(options), options);
+}
+
+export async function holdEngine(engine: Engine, options: { cache: string; report: Report }): Promise<EngineLease> {
   if (!engine.isPrivate) return { engine, release: async () => {} };
   return { engine, release: await keepRunning(privateEngineIn(options.cache), options.report) };
 }

@@ -12,7 +12,7 @@ import type { Steps } from "../progress/watch.js";
 import type { Make } from "../runtime/docker/container-options.ts";
 import { inspectEngine } from "../runtime/docker/engine-info.ts";
 import type { System } from "../runtime/runtime.ts";
-import { type Engine, type EngineOptions, ensureEngine, findEngine } from "./engine.ts";
+import { type Engine, type EngineOptions, findEngine, holdEngine } from "./engine.ts";
 import { ENGINE_PROGRAMS, privateEngineIn, START_PURPOSE } from "./engine-private.ts";
 import { ensureImage, planFor, readyBase } from "./image.ts";
 import { BOOTSTRAP_PURPOSE, missingBootstrapPackages } from "./image-bootstrap.ts";
@@ -49,21 +49,20 @@ const DESK_SECONDS = 5;
 export async function prepare(options: PrepareOptions): Promise<Prepared> {
   const { cache, ociRuntime, sources = assets, report = () => {}, steps = unwatched(report), alongside } = options;
   await checkMachine(cache);
-  const toInstall = await askForEngine(options);
+  const engine = await findEngine(options);
+  const toInstall = await askForEngine(engine, cache);
   if (toInstall.length > 0) steps.number();
 
   let release = async () => {};
   steps.onStop(() => release());
   try {
-    const { engine, info, plan, buildBase } = await steps.run("engine", async (report) => {
-      const lease = await ensureEngine({ ...options, report });
-      const { engine } = lease;
-      release = lease.release;
+    const { info, plan, buildBase } = await steps.run("engine", async (report) => {
+      ({ release } = await holdEngine(engine, { cache, report }));
       const info = await inspectEngine(engine);
       checkMemory("The Docker engine", info.memoryMb);
       checkOciRuntime(info, ociRuntime);
       const plan = planFor(engine, info.architecture, sources.recipe);
-      return { engine, info, plan, buildBase: await readyBase({ engine, plan, sources, cache, report }) };
+      return { info, plan, buildBase: await readyBase({ engine, plan, sources, cache, report }) };
     });
     if (buildBase) steps.number();
     else steps.expect("image", DESK_SECONDS);
@@ -105,10 +104,9 @@ async function checkMachine(cache: string): Promise<void> {
 }
 
 /** A private engine that has never run means several uses of sudo, so they are asked for at once. Returns its packages. */
-async function askForEngine(options: EngineOptions): Promise<string[]> {
-  const { isPrivate } = await findEngine(options);
-  if (!isPrivate || existsSync(join(privateEngineIn(options.cache).folder, "data"))) return [];
-  await checkRoomToBuild(options.cache);
+async function askForEngine({ isPrivate }: Engine, cache: string): Promise<string[]> {
+  if (!isPrivate || existsSync(join(privateEngineIn(cache).folder, "data"))) return [];
+  await checkRoomToBuild(cache);
   const packages = [...missingPackages(ENGINE_PROGRAMS), ...missingBootstrapPackages()];
   await requestRoot([START_PURPOSE, BOOTSTRAP_PURPOSE], packages);
   return packages;
