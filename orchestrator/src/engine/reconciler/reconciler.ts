@@ -78,10 +78,11 @@ export function reconciler(dependencies: Dependencies): Feature {
       .finally(() => removing.delete(id));
   }
 
+  let isClosed = false;
   // A job of its own, so that no task's deadline waits for the engine's listing.
   const strays: Job = {
     name: "strays",
-    run: () => sweepStrays().catch((err) => log.warn({ err }, "The sandboxes could not be swept")),
+    run: () => sweepStrays().catch((err) => isClosed || log.warn({ err }, "The sandboxes could not be swept")),
   };
   async function sweepStrays(): Promise<void> {
     await sweepSandboxes({
@@ -107,6 +108,9 @@ export function reconciler(dependencies: Dependencies): Feature {
       { name: "sweep", everyMs: SWEEP_MS, atStart: true, run: sweep },
       { name: "board", wakesOn: changedProject, run: (projectId) => advanceProject(dependencies, projectId) },
     ],
-    close: unwatch,
+    close() {
+      isClosed = true;
+      return unwatch();
+    },
   };
 }
