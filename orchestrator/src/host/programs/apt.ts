@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { run } from "./command.ts";
-import { readIfThere } from "./files.ts";
+import { readToolSettings } from "./files.ts";
 
 export interface AptSource {
   uri: string;
@@ -20,13 +20,13 @@ export async function readAptSources(etc: string): Promise<AptSource[]> {
 /** Debian's cloud images name a file that lists the mirrors. */
 async function expandMirrors({ uri, suite }: AptSource): Promise<AptSource[]> {
   const file = /^mirror\+file:\/*(\/.*)/.exec(uri)?.[1];
-  const uris = file ? ((await readIfThere(file)).match(/^[^#\s]+/gm) ?? []) : [uri];
+  const uris = file ? ((await readToolSettings(file)).match(/^[^#\s]+/gm) ?? []) : [uri];
   return uris.map((mirror) => ({ uri: mirror, suite }));
 }
 
 /** Which sources are Debian's own archives. Another system's are of no use to a sandbox. */
 export async function findDebian(etc: string, sources: AptSource[]): Promise<{ main?: string; security?: string }> {
-  const release = await readIfThere(join(etc, "os-release"));
+  const release = await readToolSettings(join(etc, "os-release"));
   if (!/^ID="?debian"?$/m.test(release)) return {};
   const codename = /^VERSION_CODENAME="?(\w+)/m.exec(release)?.[1] ?? "stable";
   const serving = (suffix: string) =>

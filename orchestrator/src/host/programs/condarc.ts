@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { at, textAt } from "@deskhand/protocol/toolchains";
 import { parse } from "yaml";
-import { readIfThere } from "./files.ts";
+import { readToolSettings } from "./files.ts";
 
 export const CONDA_CHANNEL = "conda-forge";
 
@@ -29,7 +29,7 @@ export async function readCondaSettings(env: NodeJS.ProcessEnv, etc: string): Pr
 
 /** A file that conda cannot parse has no settings. */
 const readRc = (file = ""): Promise<unknown> =>
-  readIfThere(file)
+  readToolSettings(file)
     .then((text) => parse(text.replace(/^\uFEFF/, ""), { logLevel: "error" }))
     .catch(() => undefined);
 

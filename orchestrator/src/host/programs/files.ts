@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import type { ZodType } from "zod";
 import { codeOf } from "../../base/errors.ts";
 
-/** For another tool's settings: a file that cannot be read has none. */
-export function readIfThere(file: string): Promise<string> {
+/** Another tool's file that cannot be read holds no settings. */
+export function readToolSettings(file: string): Promise<string> {
   return readFile(file, "utf8").catch(() => "");
 }
 

@@ -7,7 +7,7 @@ import type { ProxySettings } from "../../base/egress/proxy.ts";
 import { readSettings } from "../../base/settings/settings.ts";
 import { findDebian, readAptOptions, readAptSources } from "../programs/apt.ts";
 import { CONDA_CHANNEL, type CondaSettings, readCondaSettings } from "../programs/condarc.ts";
-import { readIfThere } from "../programs/files.ts";
+import { readToolSettings } from "../programs/files.ts";
 import type { EngineInfo } from "../runtime/docker/engine-info.ts";
 import type { Build } from "../runtime/docker/images.ts";
 import { dockerProxy } from "./engine-address.ts";
@@ -42,7 +42,7 @@ export async function readMachineAccess(dockerHost: string, env: NodeJS.ProcessE
   ]);
   const named = [env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE, env.CURL_CA_BUNDLE, env.REQUESTS_CA_BUNDLE, conda.verify];
   const files = [...named, aptValue(options, "https::CaInfo"), ...SYSTEM_AUTHORITIES];
-  const extra = extraCertificates(await Promise.all(files.map((file) => readIfThere(file ?? ""))));
+  const extra = extraCertificates(await Promise.all(files.map((file) => readToolSettings(file ?? ""))));
   return {
     proxies: { docker: dockerProxy(dockerHost, env), general: readSettings(env).proxy },
     apt: { ...(await findDebian("/etc", sources)), options },

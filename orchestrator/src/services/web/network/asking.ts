@@ -6,7 +6,7 @@ import { readAll } from "@deskhand/protocol/link";
 import { writeWhole } from "../../../base/durable.ts";
 import { DAY_MS } from "../../../base/durations.ts";
 import type { Send } from "../../../base/egress/client.ts";
-import { readIfThere } from "../../../host/programs/files.ts";
+import { readToolSettings } from "../../../host/programs/files.ts";
 import type { Asking } from "./tool-registry.ts";
 
 const RUN_MS = 60_000;
@@ -42,7 +42,7 @@ export function createAsking(env: NodeJS.ProcessEnv, cache: string, send: Send):
 /** Keeps an answer for a month, so that no start waits for a JVM. No answer is asked for again, and ends no older one. */
 export async function remembered(cache: string, question: string, ask: () => Promise<string[]>): Promise<string[]> {
   const file = join(cache, "registries", createHash("sha256").update(question).digest("hex").slice(0, 16));
-  const known = (await readIfThere(file)).match(/\S+/g) ?? [];
+  const known = (await readToolSettings(file)).match(/\S+/g) ?? [];
   if (known.length > 0 && Date.now() - (await stat(file)).mtimeMs < KEPT_MS) return known;
   const answer = await ask().catch(() => []);
   if (answer.length === 0) return known;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { at, textAt } from "@deskhand/protocol/toolchains";
 import { parse, stringify } from "smol-toml";
-import { readIfThere } from "../../../host/programs/files.ts";
+import { readToolSettings } from "../../../host/programs/files.ts";
 import { parsedOrNothing, type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
 
 const SPARSE = "sparse+";
@@ -29,7 +29,8 @@ export const cargo: ToolRegistry = {
 
   async settings(env): Promise<ToolSettings> {
     const folder = env.CARGO_HOME || join(env.HOME ?? "/", ".cargo");
-    const text = (await readIfThere(join(folder, "config"))) || (await readIfThere(join(folder, "config.toml")));
+    const text =
+      (await readToolSettings(join(folder, "config"))) || (await readToolSettings(join(folder, "config.toml")));
     const config = parsedOrNothing(parse, text);
     const registries = new Map<string, string>();
     const add = (name: string | undefined, index: string | undefined) => name && index && registries.set(name, index);

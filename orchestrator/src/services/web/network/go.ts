@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readIfThere } from "../../../host/programs/files.ts";
+import { readToolSettings } from "../../../host/programs/files.ts";
 import { type ToolRegistry, withoutCredentials } from "./tool-registry.ts";
 
 /** Lists of module paths, which say what bypasses the proxy and the checksum database. */
@@ -26,7 +26,7 @@ export const go: ToolRegistry = {
   async settings(env) {
     const { HOME: home = "/", XDG_CONFIG_HOME: config = join(home, ".config"), GOENV: chosen } = env;
     const usual = [config, join(home, "Library/Application Support")].map((folder) => join(folder, "go/env"));
-    const text = (await Promise.all((chosen ? [chosen] : usual).map(readIfThere))).join("\n");
+    const text = (await Promise.all((chosen ? [chosen] : usual).map(readToolSettings))).join("\n");
     const setting = (name: string) =>
       env[name] || new RegExp(`^\uFEFF?${name}=(.*)`, "m").exec(text)?.[1]?.trim() || "";
     const [proxies, checksums] = [setting("GOPROXY"), setting("GOSUMDB")];

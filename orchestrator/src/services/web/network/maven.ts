@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { elementsOf } from "@deskhand/protocol/toolchains";
-import { readIfThere } from "../../../host/programs/files.ts";
+import { readToolSettings } from "../../../host/programs/files.ts";
 import { type ToolRegistry, type ToolSettings, withoutCredentials } from "./tool-registry.ts";
 
 interface Entry {
@@ -63,7 +63,7 @@ export const maven: ToolRegistry = {
 
   async settings({ HOME: home = "/", MAVEN_HOME: installed }, etc): Promise<ToolSettings> {
     const global = installed ? join(installed, "conf/settings.xml") : join(etc, "maven/settings.xml");
-    const xml = (await Promise.all([join(home, ".m2/settings.xml"), global].map(readIfThere))).join("\n");
+    const xml = (await Promise.all([join(home, ".m2/settings.xml"), global].map(readToolSettings))).join("\n");
     const mirrors = entriesOf(xml, "mirror");
     const profiles = activeProfiles(xml);
     const [repositories, plugins] = [entriesOf(profiles, "repository"), entriesOf(profiles, "pluginRepository")];

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { readIfThere } from "../../../host/programs/files.ts";
+import { readToolSettings } from "../../../host/programs/files.ts";
 
 export interface Pip {
   /** Undefined when pip is left to its own default. */
@@ -45,7 +45,7 @@ export async function readPip(env: NodeJS.ProcessEnv, etc: string): Promise<Pip>
   const system = [join(etc, "xdg/pip/pip.conf"), join(etc, "pip.conf")];
   const user = [join(home, ".pip"), join(config, "pip"), join(home, "Library/Application Support/pip")];
   const files = [...system, ...(chosen ? [chosen] : user.map((folder) => join(folder, "pip.conf")))];
-  const values = new Map((await Promise.all(files.map(readIfThere))).flatMap((text) => [...parsePipConfig(text)]));
+  const values = new Map((await Promise.all(files.map(readToolSettings))).flatMap((text) => [...parsePipConfig(text)]));
   const setting = (name: string) =>
     env[`PIP_${name.toUpperCase().replaceAll("-", "_")}`] ||
     values.get(`install.${name}`) ||

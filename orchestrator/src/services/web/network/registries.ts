@@ -12,7 +12,7 @@ import type { Log } from "../../../base/log.ts";
 import { findDebian, readAptSources } from "../../../host/programs/apt.ts";
 import { toolEnvironment } from "../../../host/programs/command.ts";
 import { borrowCondaPrograms } from "../../../host/programs/conda.ts";
-import { readIfThere } from "../../../host/programs/files.ts";
+import { readToolSettings } from "../../../host/programs/files.ts";
 import type { Runtime } from "../../../host/runtime/runtime.ts";
 import { labelOf } from "./allowlist.ts";
 import { createAsking, remembered } from "./asking.ts";
@@ -184,7 +184,7 @@ async function gather(npm: Record<string, unknown>, pip: Pip, env: NodeJS.Proces
       },
       apt: withoutCredentials(debian.main),
       aptSecurity: withoutCredentials(debian.security),
-      certificates: extraCertificates([...(await Promise.all(files.map(readIfThere))), ...inline]),
+      certificates: extraCertificates([...(await Promise.all(files.map(readToolSettings))), ...inline]),
     },
     hasPipIndex: !!index || pip.defaults.length > 0,
     byTool: {
