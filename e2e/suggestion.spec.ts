@@ -104,7 +104,7 @@ test("the command shows a suggestion, and replaces nothing unasked @long", async
   expect(await suggest("--accept")).toMatchObject({ code: 1, stderr: expect.stringContaining("the variable MODE") });
   expect(upstream.read(SPECS_BRANCH, SETUP_PATH)).toBeNull();
 
-  expect((await suggest("--accept", "--keep")).stdout).toContain("the startup script, and the variable BANNER.");
+  expect((await suggest("--accept", "--keep")).stdout).toContain("the startup script and the variable BANNER.");
   const { setup, conflicts } = await deskhand.json("project", "suggest", "my shop");
   expect([upstream.read(SPECS_BRANCH, SETUP_PATH), conflicts]).toEqual([setup, ["variable.MODE"]]);
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { mapOf, Reference } from "./bounds.ts";
 import { Person } from "./roles.ts";
 import { Commit, may, route, Timestamp } from "./route.ts";
-import { shortId } from "./words.ts";
+import { listOf, shortId } from "./words.ts";
 
 export const Approval = z.object({
   person: Person,
@@ -31,7 +31,7 @@ export function describeApproval({ person, commits, state }: Approval): string {
     steered: ", but has steered the task since",
     no_role: ", but is no longer a member of the project",
   }[state];
-  return `${person.name} approved ${short.join(" and ")}${but}.`;
+  return `${person.name} approved ${listOf(short)}${but}.`;
 }
 
 export const APPROVAL_NEEDED = "This project needs the approval of a member who neither started nor steered the task.";

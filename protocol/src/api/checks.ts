@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { QueryFlag } from "./bounds.ts";
 import { Commit, may, route, Timestamp } from "./route.ts";
+import { listOf } from "./words.ts";
 
 export const MAX_CHECKS = 20;
 
@@ -70,7 +71,7 @@ export function describeUnmetChecks(wanted: Pick<ProjectCheck, "name">[], checks
   }
   const plural = (result: string) => result.replace(/^is/, "are").replace(/^has/, "have").replace("it does", "they do");
   const sentences = [...byResult].map(([result, names]) => {
-    const list = new Intl.ListFormat("en-GB").format(names.map((name) => `“${name}”`));
+    const list = listOf(names.map((name) => `“${name}”`));
     return names.length === 1 ? `The check ${list} ${result}.` : `The checks ${list} ${plural(result)}.`;
   });
   return sentences.join(" ") || null;

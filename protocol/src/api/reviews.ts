@@ -4,6 +4,7 @@ import { Person } from "./roles.ts";
 import { Commit, may, route, Timestamp } from "./route.ts";
 import { Task } from "./tasks.ts";
 import { Warnings } from "./warnings.ts";
+import { listOf } from "./words.ts";
 
 export const PlanFile = z.enum(["requirements.md", "design.md", "tasks.md"]);
 export type PlanFile = z.infer<typeof PlanFile>;
@@ -98,7 +99,7 @@ export type RepositoryChanges = z.infer<typeof RepositoryChanges>;
 export function describeBases(repositories: Pick<RepositoryChanges, "repository" | "baseBranch">[]): string {
   const [only = "the base branch", ...others] = new Set(repositories.map(({ baseBranch }) => baseBranch));
   if (others.length === 0) return only;
-  return repositories.map(({ repository, baseBranch }) => `${baseBranch} of ${repository}`).join(" and ");
+  return listOf(repositories.map(({ repository, baseBranch }) => `${baseBranch} of ${repository}`));
 }
 
 export const Changes = z.object({

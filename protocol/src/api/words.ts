@@ -3,6 +3,9 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${count.toLocaleString("en")} ${count === 1 ? noun : nouns}`;
 }
 
+/** Such as "a, b and c". */
+export const listOf = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);
+
 /** The first names of a list, such as "a, b and 3 more". */
 export function someOf(names: string[], most: number): string {
   const more = names.length - most;

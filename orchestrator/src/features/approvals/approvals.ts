@@ -1,4 +1,4 @@
-import { type Actor, type Approvals, can, type Subject, shortId } from "@deskhand/protocol";
+import { type Actor, type Approvals, can, listOf, type Subject, shortId } from "@deskhand/protocol";
 import { and, eq } from "drizzle-orm";
 import { conflict } from "../../base/errors.ts";
 import type { Action } from "../../base/events/facts.ts";
@@ -77,7 +77,7 @@ export function createApprovals(needs: ApprovalsNeeds) {
           .insert(approvals)
           .values({ taskId, userId, work })
           .onConflictDoUpdate({ target: [approvals.taskId, approvals.userId], set: { work, createdAt: new Date() } });
-        const what = `the changes at ${work.map(({ commit }) => shortId(commit)).join(" and ")}.`;
+        const what = `the changes at ${listOf(work.map(({ commit }) => shortId(commit)))}.`;
         await tell(locked, "changes.approve", `Approved ${what}`, `${name} approved ${what}`);
       }
       if (earlier?.state !== "current") await withTask(transact, taskId, add, actor);

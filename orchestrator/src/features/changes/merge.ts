@@ -3,6 +3,7 @@ import {
   type Author,
   type changeApi,
   describeBases,
+  listOf,
   type MergedTask,
   type MergeMethod,
   normalizeText,
@@ -103,7 +104,7 @@ export function createMerger(
     );
     if (conflicts.length === 0) return;
     await handBack(options, taskId, conflicts, by);
-    const where = conflicts.map((one) => `${one.baseBranch} of ${one.repository} (${named(one.paths)})`).join(" and ");
+    const where = listOf(conflicts.map((one) => `${one.baseBranch} of ${one.repository} (${named(one.paths)})`));
     const next = "The agent has been asked to resolve it. Review the result, then merge again.";
     throw conflict("merge_conflict", `The work conflicts with ${where}. ${next}`, { conflicts });
   }

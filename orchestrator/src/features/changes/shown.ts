@@ -1,4 +1,4 @@
-import { describeStack, type Task } from "@deskhand/protocol";
+import { describeStack, listOf, type Task } from "@deskhand/protocol";
 import { and, eq, isNotNull } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { conflict } from "../../base/errors.ts";
@@ -52,7 +52,7 @@ export async function assertAsReviewed(
   if (!heads) return assertShown(needs, task, all);
   const moved = work.filter(({ repository, head }) => heads[repository.name] !== head);
   if (moved.length === 0) return;
-  const names = moved.map(({ repository }) => repository.name).join(" and ");
+  const names = listOf(moved.map(({ repository }) => repository.name));
   throw conflict(
     "head_moved",
     `The branch of ${names} has changed since you reviewed it. Review it again, then merge.`,
@@ -104,6 +104,6 @@ async function assertShown(needs: Needs, task: TaskRow, all: Sides[]): Promise<v
   if (moved.length === 0) return;
   throw conflict(
     "head_moved",
-    `Someone else has pushed to ${task.branch} of ${moved.join(" and ")} since its diff was last read. Run "deskhand task diff ${task.id}" again, then merge.`,
+    `Someone else has pushed to ${task.branch} of ${listOf(moved)} since its diff was last read. Run "deskhand task diff ${task.id}" again, then merge.`,
   );
 }

@@ -1,4 +1,4 @@
-import { describeResult, shortId, type TaskCheck } from "@deskhand/protocol";
+import { describeResult, listOf, shortId, type TaskCheck } from "@deskhand/protocol";
 import { plain, quote } from "../../base/untrusted.ts";
 
 /** For all of a message's logs together, which must fit a small model's window. */
@@ -7,7 +7,7 @@ const LOG_CHARACTERS = 12_000;
 /** "1a2b3c4", or "1a2b3c4 of app and 5e6f7a8 of lib". */
 export function describeCommits(commits: TaskCheck["commits"]): string {
   const all = Object.entries(commits);
-  return all.map(([name, commit]) => shortId(commit) + (all.length > 1 ? ` of ${name}` : "")).join(" and ");
+  return listOf(all.map(([name, commit]) => shortId(commit) + (all.length > 1 ? ` of ${name}` : "")));
 }
 
 /** For the thread. */
@@ -20,7 +20,7 @@ export function describeRun(checks: TaskCheck[]): string {
 export function failureMessage(failures: { check: TaskCheck; log: string }[], repeated: boolean): string {
   const share = Math.floor(LOG_CHARACTERS / failures.length);
   const commits = describeCommits(failures[0]?.check.commits ?? {});
-  const failed = failures.map(({ check }) => `“${check.name}”`).join(" and ");
+  const failed = listOf(failures.map(({ check }) => `“${check.name}”`));
   const blocks = failures.map(({ check: { name, command, reason, failsOnBase }, log }) =>
     [
       `The check “${name}” failed. ${reason}${failsOnBase ? " It fails on the base branch too." : ""} Its command:`,

@@ -1,3 +1,4 @@
+import { listOf } from "@deskhand/protocol";
 import { DAY_MS } from "../../base/durations.ts";
 import type { Edit } from "../../services/environments/environments.ts";
 import type { Built, EnvironmentRow, Inputs } from "../../services/environments/tables.ts";
@@ -22,7 +23,7 @@ const NAMES: Record<keyof Inputs, string> = {
 export function changesSince({ inputs }: Built, now: Inputs): string | null {
   const changed = (Object.keys(NAMES) as (keyof Inputs)[]).filter((part) => inputs[part] !== now[part]);
   if (changed.length === 0) return null;
-  return `It was built before a change to ${new Intl.ListFormat("en-GB").format(changed.map((part) => NAMES[part]))}.`;
+  return `It was built before a change to ${listOf(changed.map((part) => NAMES[part]))}.`;
 }
 
 /** What is kept as the row's `script`. */

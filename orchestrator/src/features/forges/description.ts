@@ -1,5 +1,5 @@
 import type { Plan, Summary } from "@deskhand/protocol";
-import { shortId } from "@deskhand/protocol";
+import { listOf, shortId } from "@deskhand/protocol";
 import { block } from "./markdown.ts";
 import type { IssueRow } from "./tables.ts";
 
@@ -14,10 +14,7 @@ export function describeWork({ asked, reported, seen }: Summary, plan: Plan["fil
   const heads = seen.changes.flatMap(({ head, commits }) => (head && commits > 0 ? shortId(head) : []));
   return [
     ...section("What was asked", asked.length > 0 ? [block(asked.join("\n\n"), 6000)] : []),
-    ...section(
-      `What the agent said at ${heads.join(" and ")}`,
-      reported.message ? [block(reported.message, 8000)] : [],
-    ),
+    ...section(`What the agent said at ${listOf(heads)}`, reported.message ? [block(reported.message, 8000)] : []),
     ...section("The agent's plan", [
       ...(steps ? [block(steps, 6000)] : []),
       ...folded("Requirements", "requirements.md"),

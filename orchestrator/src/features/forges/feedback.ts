@@ -1,4 +1,4 @@
-import { type PullRequest, plural, type Task } from "@deskhand/protocol";
+import { listOf, type PullRequest, plural, type Task } from "@deskhand/protocol";
 import { oneLine, plain, quote } from "../../base/untrusted.ts";
 import type { Discussion, ForgeCheck, Remark } from "../../services/forges/clients/client.ts";
 import { instead } from "../../services/forges/clients/errors.ts";
@@ -57,7 +57,7 @@ function sumUp(feedback: Feedback[]): string {
     const count = feedback.filter((each) => each.kind === kind).length;
     return count === 0 ? [] : plural(count, noun);
   });
-  return new Intl.ListFormat("en-GB").format(parts);
+  return listOf(parts);
 }
 
 /** What fits in one message. Further comments make the next round. */

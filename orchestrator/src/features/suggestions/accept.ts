@@ -3,6 +3,7 @@ import {
   type Actor,
   checkPart,
   describePart,
+  listOf,
   MAX_CHECKS,
   normalizeText,
   type Project,
@@ -59,7 +60,7 @@ export async function accept(
   const present = await presentSetUp(needs, projectId);
   const unasked = conflictsOf(wanted, present).filter((part) => !wanted.replace.includes(part));
   if (unasked.length > 0) {
-    const parts = new Intl.ListFormat("en").format(unasked.map(describePart));
+    const parts = listOf(unasked.map(describePart));
     const message = `This would replace ${parts}, so nothing was changed. Choose whether to keep or replace what is there.`;
     throw conflict("suggestion_conflict", message, unasked);
   }

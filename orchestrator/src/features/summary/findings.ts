@@ -5,6 +5,7 @@ import {
   FindingLevel,
   isGrave,
   isPending,
+  listOf,
   type ProjectCheck,
   plural,
   type Summary,
@@ -37,7 +38,7 @@ function ofChecks({ wanted, seen }: Grounds): Finding[] {
   const current = seen.checks.filter(({ stale }) => !stale);
   const unmet = describeUnmetChecks(wanted, seen.checks);
   if (unmet === null) {
-    const names = new Intl.ListFormat("en-GB").format(wanted.map(({ name }) => `“${name}”`));
+    const names = listOf(wanted.map(({ name }) => `“${name}”`));
     return found("checks", "good", `Deskhand ran ${names} on ${shortId(current[0]?.commit ?? "")}, in a new sandbox.`);
   }
   const isBad = current.some((check) => check.state === "error" || isBlamed(check));

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
+import { listOf } from "@deskhand/protocol";
 import pLimit from "p-limit";
 import { UserError } from "../../base/errors.ts";
 import { whileAsking } from "../progress/display.js";
@@ -9,8 +10,6 @@ import { type Command, findProgram, isRoot, run } from "./command.ts";
 /** Steps run side by side, but there is one terminal. */
 const oneQuestionAtATime = pLimit(1);
 let agreed = false;
-
-const inWords = (items: string[]): string => new Intl.ListFormat("en").format(items);
 
 /** Returns the command as it must be run to have root's rights: at once as root, otherwise through sudo. */
 export async function asRoot(purpose: string, command: Command): Promise<Command> {
@@ -31,7 +30,7 @@ export async function requestRoot(purposes: string[], toInstall: string[] = []):
   const remedy = findProgram("sudo") ? "Run it in a terminal and allow sudo" : "Install sudo";
   throw new UserError(
     "root_needed",
-    `Deskhand needs root to ${inWords(all)}. ${remedy}, or give it a Docker engine that can reach a container registry.`,
+    `Deskhand needs root to ${listOf(all)}. ${remedy}, or give it a Docker engine that can reach a container registry.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { type Plan, planApi, plural } from "@deskhand/protocol";
+import { listOf, type Plan, planApi, plural } from "@deskhand/protocol";
 import { Check } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../../data/index.ts";
@@ -25,7 +25,7 @@ export function ApproveButton({ taskId, plan, commit, unsent, busy, onApprove, c
   const open = useDiscussions(taskId, "plan").filter(isOpen).length;
   const leftOut = [
     unsaved.length > 0 &&
-      `Your edit of ${unsaved.join(" and ")} is not saved, so the agent would follow the plan without it.`,
+      `Your edit of ${listOf(unsaved)} is not saved, so the agent would follow the plan without it.`,
     unsent > 0 &&
       `The agent has not seen ${plural(unsent, "draft comment")}. They stay here, and you can send them later.`,
     open > 0 && `The plan has ${plural(open, "open discussion")}.`,

@@ -1,4 +1,4 @@
-import { checkPart, describePart, type Suggestion, suggestionApi, variablePart } from "@deskhand/protocol";
+import { checkPart, describePart, listOf, type Suggestion, suggestionApi, variablePart } from "@deskhand/protocol";
 import { shellWord } from "@deskhand/protocol/link";
 import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
@@ -54,7 +54,7 @@ export function addSuggest(project: Command, { output, server }: Context): void 
     });
 }
 
-const listed = (parts: string[]) => new Intl.ListFormat("en").format(parts.map(describePart));
+const listed = (parts: string[]) => listOf(parts.map(describePart));
 
 function sectionsOf({ setup, startup, variables, checks, ports, toolchains, unused, conflicts }: Suggestion): string[] {
   const sections = {

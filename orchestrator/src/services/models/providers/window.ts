@@ -1,4 +1,4 @@
-import { type AgentDescriptor, formatCount } from "@deskhand/protocol";
+import { type AgentDescriptor, formatCount, listOf } from "@deskhand/protocol";
 import { shellWord } from "@deskhand/protocol/link";
 import type { KnownModel } from "./known.ts";
 
@@ -9,8 +9,6 @@ export interface WindowWarning {
 }
 
 type Agent = Pick<AgentDescriptor, "label" | "smallestWindow">;
-
-const both = new Intl.ListFormat("en");
 
 /** What is wrong with a model's window for these agents, and how to mend it. */
 export function windowWarnings(known: KnownModel, agents: readonly Agent[]): WindowWarning[] {
@@ -31,7 +29,7 @@ export function windowWarnings(known: KnownModel, agents: readonly Agent[]): Win
   }
   const cramped = agents.filter(({ smallestWindow }) => smallestWindow > context);
   if (cramped.length > 0) {
-    const needs = both.format(cramped.map((agent) => `${agent.label} (${formatCount(agent.smallestWindow)} or more)`));
+    const needs = listOf(cramped.map((agent) => `${agent.label} (${formatCount(agent.smallestWindow)} or more)`));
     const needed = Math.max(...cramped.map(({ smallestWindow }) => smallestWindow));
     const { trained = Infinity } = reported;
     const enough = Math.min(2 ** Math.ceil(Math.log2(needed)), Math.max(trained, needed));
