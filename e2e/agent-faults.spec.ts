@@ -10,8 +10,6 @@ import type { TestTask } from "./testing/task.ts";
 
 // The half of the conformance suite in which the provider misbehaves.
 
-/** It reports the fewest failures itself, so `npm test` runs it. */
-const QUICK = "codex";
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAMAAAACCAIAAAASFvFNAAAAD0lEQVR4nGNgaGiAIjgLADkUBgEQX91EAAAAAElFTkSuQmCC";
 const real = agents.filter((agent) => agent.name !== CUSTOM_AGENT);
 
@@ -35,9 +33,10 @@ async function textsOf(task: TestTask, kind: "notice" | "reply"): Promise<string
 }
 
 for (const agent of real) {
-  test(`${agent.label} never passes off a provider's fault as finished work`, {
-    tag: agent.name === QUICK ? [] : ["@long"],
-  }, async ({ startServer, newProvider }) => {
+  test(`${agent.label} never passes off a provider's fault as finished work @long`, async ({
+    startServer,
+    newProvider,
+  }) => {
     test.slow();
     const server = await startServer({ DESKHAND_MODEL_PATIENCE_SECONDS: "5", DESKHAND_MODEL_RETRY_DELAYS: "3" });
     const provider = await newProvider();

@@ -20,8 +20,7 @@ const limitsAsSent: Record<ModelFormat, object> = {
 };
 
 for (const { name, label, format, models } of realAgents) {
-  const tag = name === "opencode" ? [] : ["@long"];
-  test(`${label} is told the rules and the model's limits`, { tag }, async ({ deskhand, connectProvider }) => {
+  test(`${label} is told the rules and the model's limits @long`, async ({ deskhand, connectProvider }) => {
     test.slow();
     const provider = await connectProvider(format, ...models);
     const [first, second] = models;

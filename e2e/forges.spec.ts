@@ -19,7 +19,7 @@ const SCRIPT = [
   "$ echo '12 EUR' > total.txt && git commit -qam 'Name the currency'",
 ].join("\n");
 
-test("on Gitea, an issue becomes a pull request that is mended, reviewed and merged", async ({
+test("on Gitea, an issue becomes a pull request that is mended, reviewed and merged @long", async ({
   gitea,
   startServer,
   page,

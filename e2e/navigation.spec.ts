@@ -14,7 +14,7 @@ function countLoads(page: Page): () => number {
   return () => loads;
 }
 
-test("every address is reached by a click, by going back and by a reload", async ({ deskhand, page }) => {
+test("every address is reached by a click, by going back and by a reload @long", async ({ deskhand, page }) => {
   const project = await deskhand.addProject();
   const first = await deskhand.startTask("Say one", { project, title: "First" });
   const second = await deskhand.startTask("Say two", { project, title: "Second" });

@@ -32,8 +32,7 @@ async function providerFor(server: TestServer, format: ModelFormat, ...models: [
 }
 
 for (const { name, label, format, models } of realAgents) {
-  const tag = name === "opencode" ? [] : ["@long"];
-  test(`a task takes a spare whose ${label} is running already`, { tag }, async ({ startServer }) => {
+  test(`a task takes a spare whose ${label} is running already @long`, async ({ startServer }) => {
     test.slow();
     const server = await startServer(ONE);
     const provider = await providerFor(server, format, ...models);

@@ -164,7 +164,7 @@ test("a script is tested, and run again, in a sandbox with no task @long", async
   await expect.poll(() => deskhand.docker("ps", "-aq", "--filter", `id=${runtimeId}`)).toBe("");
 });
 
-test("a script that hangs or fails stops neither desktop nor agent, and a server that it leaves is shown in Firefox", async ({
+test("a script that hangs or fails stops neither desktop nor agent, and a server that it leaves is shown in Firefox @long", async ({
   deskhand,
   page,
 }) => {

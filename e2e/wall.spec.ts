@@ -10,7 +10,7 @@ const NAVY = `${SHADE} navy`;
 const paint = (colour: string) =>
   `$ setsid xterm -geometry 300x100+0+0 -bg '${colour}' -xrm '*overrideRedirect: true' -e sleep 3600 >/dev/null 2>&1 &`;
 
-test("four desktops on the wall are each their own, and what waits is answered from one list", async ({
+test("four desktops on the wall are each their own, and what waits is answered from one list @long", async ({
   startServer,
   page,
 }) => {

@@ -10,7 +10,7 @@ const WORK = [
   "git add -A && git commit -qm 'Raise the price'",
 ].join(" && ");
 
-test("warnings head the review, lead to their files, and stand before the merge", async ({ deskhand, page }) => {
+test("warnings head the review, lead to their files, and stand before the merge @long", async ({ deskhand, page }) => {
   const upstream = deskhand.upstream({
     "package.json": '{ "scripts": { "test": "jest" } }\n',
     "zone.test.js": 'test("finds the zone", () => {});\n',
