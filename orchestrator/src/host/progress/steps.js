@@ -4,12 +4,12 @@ import { board, duration, stateOf, timeLeft } from "./wording.js";
 
 /** The steps of a first start. The usual seconds are from two cores, with package mirrors close by. */
 const STEPS = {
-  npm: { title: "Installing npm packages", phase: 1, usual: 20 },
-  engine: { title: "Getting the Docker engine ready", phase: 2, usual: 25 },
-  build: { title: "Building Deskhand", phase: 3, usual: 70 },
-  postgres: { title: "Installing Postgres", phase: 3, usual: 20 },
+  npm: { title: "Installing npm packages", phase: 1, usual: 40 },
+  engine: { title: "Getting the Docker engine ready", phase: 2, usual: 15 },
+  build: { title: "Building Deskhand", phase: 3, usual: 50 },
+  postgres: { title: "Installing Postgres", phase: 3, usual: 15 },
   image: { title: "Building the desktop image", phase: 3, usual: 200 },
-  probe: { title: "Trying Docker inside a sandbox", phase: 4, usual: 8 },
+  probe: { title: "Trying Docker inside a sandbox", phase: 4, usual: 3 },
 };
 /** @typedef {keyof typeof STEPS} StepName */
 /** @typedef {((line: string) => void) & { begin(title: string): { note(text: string): void, end(): void } }} StepReport */
