@@ -1,12 +1,16 @@
 #!/bin/sh
 # Makes what system/Dockerfile makes, with no container registry, as FOLDER/system.tar. Runs as root, in a mount
-# namespace of its own. With no MIRROR it takes mmdebstrap's default, which the image then keeps as its source.
-# Usage: bootstrap.sh FOLDER MIRROR SECURITY_MIRROR [MMDEBSTRAP_OPTION…]
+# namespace of its own. FOLDER/mirrors has two lines: the mirror, and that of the security updates. With no mirror it
+# takes mmdebstrap's default, which the image then keeps as its source.
+# Usage: bootstrap.sh FOLDER [MMDEBSTRAP_OPTION…]
 set -eu
 umask 022
-folder=$1 mirror=$2
-export SECURITY="$3" KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
-shift 3
+folder=$1
+shift
+{ read -r mirror && read -r SECURITY; } < "$folder/mirrors"
+export SECURITY KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
+# For mmdebstrap's standard input, since an address may hold a password.
+source_of() { [ -z "$mirror" ] || printf 'deb %s %s main\n' "$mirror" "$1"; }
 
 # Only root can clear what a killed run left, so that is kept apart from the user's folder.
 export TMPDIR="$folder.root"
@@ -29,14 +33,14 @@ if [ -n "$mirror" ]; then forget="$forget && rm etc/apt/sources.list.d/*"; fi
 # Trixie is signed with the keys of Debian 12 and later, which Ubuntu 22.04's keyring lacks. Debian 11 is signed with a
 # key that it has, and holds a keyring that has them. That one covers the host's, for this namespace alone.
 if ! ls /usr/share/keyrings/debian-archive-bookworm-automatic.* > /dev/null 2>&1; then
-  SUITE=bullseye SECURITY= mmdebstrap "$@" --variant=extract --include=debian-archive-keyring \
-    --setup-hook="$sources" bullseye "$TMPDIR/keys" ${mirror:+"$mirror"}
+  source_of bullseye | SUITE=bullseye SECURITY= mmdebstrap "$@" --variant=extract --include=debian-archive-keyring \
+    --setup-hook="$sources" bullseye "$TMPDIR/keys" ${mirror:+-}
   mount --bind "$TMPDIR/keys$KEYRING" "$KEYRING"
 fi
 
 # Debian's default mirror has the security updates beside the archive.
 if [ -z "$mirror" ]; then SECURITY=beside; fi
 system=$(dirname "$0")/system
-SUITE=trixie mmdebstrap "$@" --variant=minbase --format=tar --dpkgopt="$system/dpkg.cfg" \
+source_of trixie | SUITE=trixie mmdebstrap "$@" --variant=minbase --format=tar --dpkgopt="$system/dpkg.cfg" \
   --include="$(grep -v '^#' "$system/packages.txt" | xargs | tr ' ' ,)" \
-  --setup-hook="$sources" --customize-hook="$forget" trixie "$folder/system.tar" ${mirror:+"$mirror"}
+  --setup-hook="$sources" --customize-hook="$forget" trixie "$folder/system.tar" ${mirror:+-}

@@ -29,13 +29,14 @@ export async function bootstrapSystem({ images, recipe, cache }: Bootstrap, tag:
   const [sources, options] = await Promise.all([readAptSources("/etc"), readAptOptions()]);
   const { main = "", security = "" } = await findDebian("/etc", sources);
   await withWorkFolder(cache, "system", async (folder) => {
-    // Not as arguments, which anyone can read, since the address of apt's proxy may hold a password.
+    // Not as arguments, which anyone can read, since the address of a mirror or of apt's proxy may hold a password.
     const settings = join(folder, "apt.conf");
     await writeFile(settings, `${options.join("\n")}\n`, { mode: 0o600 });
+    await writeFile(join(folder, "mirrors"), `${main}\n${security}\n`, { mode: 0o600 });
     const command = await asRoot(BOOTSTRAP_PURPOSE, [
       // In a mount namespace of its own, a killed run leaves none of the host's folders mounted in the cache.
       "unshare",
-      ...["--mount", "sh", join(recipe, "bootstrap.sh"), folder, main, security, `--aptopt=${settings}`],
+      ...["--mount", "sh", join(recipe, "bootstrap.sh"), folder, `--aptopt=${settings}`],
     ]);
     await run(command, { onOutput: note });
     await images.import(tag, createReadStream(join(folder, "system.tar")));
