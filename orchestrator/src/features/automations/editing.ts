@@ -9,7 +9,8 @@ import {
 import { and, eq } from "drizzle-orm";
 import type { Clock } from "../../base/clock.ts";
 import { storable } from "../../base/db/text.ts";
-import { codeOf, conflict } from "../../base/errors.ts";
+import { isDuplicate } from "../../base/db/violations.ts";
+import { conflict } from "../../base/errors.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
 import { newId } from "../../base/ids.ts";
 import type { Vault } from "../../base/vault.ts";
@@ -43,7 +44,7 @@ function makerOf({ person }: Actor): string {
 }
 
 function refuseTakenName(error: unknown): never {
-  if (codeOf(error) !== "23505") throw error;
+  if (!isDuplicate(error)) throw error;
   throw conflict("automation_exists", "The project has an automation of that name already. Choose another.");
 }
 

@@ -1,5 +1,6 @@
 import { and, eq, gt, isNotNull, lt, or, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
+import { isOrphan } from "../../base/db/violations.ts";
 import { DAY_MS } from "../../base/durations.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
@@ -57,6 +58,8 @@ export function forgeTriggers(context: Context & { jobs: Pick<Jobs, "wake">; ros
         await forges.ask(place.forge.name, (client) => look(context, { ...watch, client }, () => replies.at), replies);
         kept.set(key, replies.now);
       } catch (err) {
+        // The automation or the repository was removed meanwhile.
+        if (isOrphan(err)) continue;
         if (!(err instanceof UserError)) log.warn({ err, automationId: automation.id }, "Could not look at a forge");
         problems.push(
           `${repository.name}: ${err instanceof UserError ? err.message : "The server's log has the cause."}`,

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createLog } from "../../base/log.ts";
 import { readSettings } from "../../base/settings/settings.ts";
 import { createForges } from "../../services/forges/forges.ts";
@@ -7,7 +7,7 @@ import { type FakeTopic, Topics } from "../../services/forges/testing/fake-topic
 import { takeRole } from "../../work/people/store.ts";
 import { type RepositoryRow, repositories } from "../../work/projects/tables.ts";
 import { createRunner } from "../automations/runner.ts";
-import { automationFiles, automationRuns } from "../automations/tables.ts";
+import { automationFiles, automationRuns, automations } from "../automations/tables.ts";
 import { createWorld } from "../automations/testing/world.ts";
 import { pullRequests, taskIssues } from "../forges/tables.ts";
 import { dialects } from "../forges/testing/world.ts";
@@ -52,7 +52,7 @@ async function onForge(kind: keyof typeof dialects, skewMs = 0) {
   }
 
   return {
-    ...{ db, fake, topics, listen, pass, repository, connect },
+    ...{ db, fake, topics, listen, pass, repository, connect, forges, log: needs.log },
     workflow: world.workflow,
     dismissMaker: () => world.transact((unit) => takeRole(unit, projectId, world.ada.person.id)),
     files: async () => (await db.select().from(automationFiles)).map(({ bytes }) => String(bytes)).join(),
@@ -230,4 +230,18 @@ describe.each(["github", "gitlab"] as const)("%s", (kind) => {
     await round();
     expect(exchanges.map(({ status }) => status)).toEqual(kind === "github" ? [304] : [304, 304]);
   });
+});
+
+test("an automation that is removed while its forge is asked is no fault", async () => {
+  const { db, forges, log, listen } = await onForge("github");
+  const { round } = await listen();
+  const warn = vi.spyOn(log, "warn");
+  const { ask } = forges;
+  const asked = vi.spyOn(forges, "ask").mockImplementation(async (...question) => {
+    await db.delete(automations);
+    return ask(...question);
+  });
+  expect(await round()).toEqual([]);
+  expect(asked).toHaveBeenCalled();
+  expect(warn).not.toHaveBeenCalled();
 });

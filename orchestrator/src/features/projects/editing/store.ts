@@ -1,6 +1,7 @@
 import type { Actor, Credential } from "@deskhand/protocol";
 import { eq } from "drizzle-orm";
-import { codeOf, conflict, type UserError } from "../../../base/errors.ts";
+import { isDuplicate } from "../../../base/db/violations.ts";
+import { conflict, type UserError } from "../../../base/errors.ts";
 import type { Action } from "../../../base/events/facts.ts";
 import { inParallel } from "../../../base/in-parallel.ts";
 import { lockBoard } from "../../../work/aggregate/lock.ts";
@@ -14,8 +15,6 @@ import { type Draft, type DraftRepository, primaryOf } from "./draft.ts";
 import type { ProjectsDependencies } from "./projects.ts";
 import { dropUnused, markRemoved } from "./removal.ts";
 import { detachedBy, refuseContinuedBase, refuseStrandedPushes, refuseStrandedTasks } from "./stranding.ts";
-
-const UNIQUE_VIOLATION = "23505";
 
 /** `renamed` is the repository as it was, if its new base branch is the old one under another name. */
 type Reached = DraftRepository & { baseBranch: string; renamed?: RepositoryRow };
@@ -132,7 +131,7 @@ export function createStore({ db, bus, transact, git, vault }: ProjectsDependenc
         // A commit whose answer was lost may have happened, so only mirrors that are known to have no row go.
         const kept = new Set((await repositoriesOf(db, after.id)).map(({ id }) => id));
         await Promise.all(after.repositories.filter(({ id }) => !kept.has(id)).map(({ id }) => git.detach(id)));
-        throw codeOf(error) === UNIQUE_VIOLATION ? nameTaken(after.name) : error;
+        throw isDuplicate(error) ? nameTaken(after.name) : error;
       }
       bus.publish({ type: "changed", topic: "projects", id: after.id });
       const scriptChanged = SCRIPT_KINDS.some(({ fallback }) => before?.[fallback] !== after[fallback]);

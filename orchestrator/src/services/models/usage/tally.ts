@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ModelFormat, Tokens } from "@deskhand/protocol";
 import type { Db } from "../../../base/db/db.ts";
-import { codeOf } from "../../../base/errors.ts";
+import { isOrphan } from "../../../base/db/violations.ts";
 import type { Bus } from "../../../base/events/bus.ts";
 import type { Log } from "../../../base/log.ts";
 import { createMeter } from "./meter.ts";
@@ -18,7 +18,6 @@ export interface Tally {
 }
 
 const TRIES = 5;
-const TASK_IS_GONE = "23503";
 const NOTHING: Spent = {
   requests: 0,
   input: 0,
@@ -47,7 +46,7 @@ export function openTally(
     try {
       await addSpending(db, account, added);
     } catch (err) {
-      if (codeOf(err) === TASK_IS_GONE) return true;
+      if (isOrphan(err)) return true;
       log.warn({ taskId: account.taskId, err }, "Tokens could not be stored");
       return false;
     }
