@@ -29,8 +29,6 @@ const moments = {
 
 for (const [moment, reach] of Object.entries(moments)) {
   test(`release 0.1.0 is upgraded in place ${moment}, and its task goes on`, { tag: "@long" }, async () => {
-    // The first run installs and builds the release.
-    test.setTimeout(1_800_000);
     const server = new TestServer({}, await buildRelease("0.1.0"));
     const provider = await serveLoopback((request, response) =>
       request.headers.authorization === `Bearer ${KEY}`

@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { test } from "@playwright/test";
 import { readSettings } from "../../orchestrator/src/base/settings/settings.ts";
 import { withLock } from "../../orchestrator/src/host/programs/lock.ts";
 import { CHECKOUT, sh } from "./command.ts";
@@ -8,6 +9,8 @@ const COMMITS = { "0.1.0": "e52ead5f62534ace09a0834b7f66eb1ffc50de41" };
 
 /** Returns the `deskhand` command of a release. It is taken from this repository's history, and built once. */
 export async function buildRelease(version: keyof typeof COMMITS): Promise<string> {
+  // Whichever test comes first installs and builds the release, and its server then builds an image.
+  test.setTimeout(1_800_000);
   const COMMIT = COMMITS[version];
   await sh(CHECKOUT, 'git cat-file -e "$COMMIT^{commit}"', { COMMIT }).catch((cause) => {
     const remedy = "Run the test in a clone with the whole history: `git fetch --unshallow` completes a shallow one.";
