@@ -119,7 +119,7 @@ test("below the floor of free space nothing starts", async ({ startServer }) => 
 test("a sandbox past its disk limit is put to sleep, and says why @long", async ({ deskhand }) => {
   const project = await deskhand.addProject({ settings: { diskMb: 200 } });
   const task = await deskhand.startTask("$ head -c 250M /dev/zero > ~/big", { project });
-  const { sandbox, needs } = await task.until((now) => now.sandbox.state === "sleeping");
+  const { sandbox, needs } = await task.until((now) => now.sandbox.state === "sleeping" && now.settled);
   expect(sandbox.diskBytes).toBeGreaterThan(250 * 2 ** 20);
   expect(needs.text).toContain("disk limit of 200 MB");
 });
