@@ -1,7 +1,6 @@
 import type { Task } from "@deskhand/protocol";
 import { and, eq, exists, isNull, lt, lte, ne, or, sql } from "drizzle-orm";
 import { DAY_MS } from "../../base/durations.ts";
-import { UserError } from "../../base/errors.ts";
 import type { Job, Jobs } from "../../base/jobs/jobs.ts";
 import { createLocks } from "../../base/locks.ts";
 import { nextToStart } from "./decide.ts";
@@ -9,7 +8,7 @@ import { type FollowNeeds, followRun } from "./follow.ts";
 import { queueDue } from "./queue.ts";
 import { makerFault, pauseFor } from "./standing.ts";
 import { type Started, type StartNeeds, startRun } from "./start.ts";
-import { changedAutomations, lockAutomation, openRuns, startedLately } from "./store.ts";
+import { changedAutomations, lockAutomation, openRuns, startedLately, unlessGone } from "./store.ts";
 import { type AutomationRow, automationRuns, automations } from "./tables.ts";
 
 export interface RunnerNeeds extends StartNeeds, FollowNeeds {
@@ -29,9 +28,6 @@ const KEEP_DAYS = 90;
 /** A run that is open, or that failed and whose task may yet go on. */
 const mayMove = sql`(${automationRuns.endedAt} is null or (${automationRuns.state} = 'failed' and exists (
   select from tasks t where t.id = ${automationRuns.taskId} and t.stage <> 'cancelled')))`;
-
-/** A deletion of the automation or of a task has come between two statements, and wakes the job again. */
-const isGone = (error: unknown) => error instanceof UserError && /^(automation|task)_not_found$/.test(error.code);
 
 export function createRunner(needs: RunnerNeeds, started?: Started): Runner {
   const { db, transact, clock, roster, views, jobs } = needs;
@@ -79,8 +75,7 @@ export function createRunner(needs: RunnerNeeds, started?: Started): Runner {
     return dueInMs < 2 * SWEEP_MS ? Math.max(dueInMs, 0) : undefined;
   }
 
-  const step = (id: string) =>
-    inTurn(id, () => advance(id)).catch((error) => (isGone(error) ? undefined : Promise.reject(error)));
+  const step = (id: string) => inTurn(id, () => advance(id)).catch(unlessGone);
 
   const one: Job = {
     name: "automation",

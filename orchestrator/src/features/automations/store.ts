@@ -1,7 +1,7 @@
 import { and, eq, gt, isNull, or } from "drizzle-orm";
 import type { Db } from "../../base/db/db.ts";
 import { DAY_MS } from "../../base/durations.ts";
-import { notFound } from "../../base/errors.ts";
+import { notFound, UserError } from "../../base/errors.ts";
 import type { Change } from "../../base/events/bus.ts";
 import type { Transact, Unit } from "../../base/events/transact.ts";
 import { findProject } from "../../work/projects/queries.ts";
@@ -32,6 +32,11 @@ export async function lockAutomation(unit: Unit, id: string): Promise<Automation
   if (!row) throw notFound("automation", id);
   unit.publish({ type: "changed", topic: "automations", id: row.projectId });
   return row;
+}
+
+/** For `catch`: the automation or a task was deleted between two statements. That deletion wakes the jobs again. */
+export function unlessGone(error: unknown): undefined {
+  if (!(error instanceof UserError && /^(automation|task)_not_found$/.test(error.code))) throw error;
 }
 
 export function setProblem(transact: Transact, id: string, problem: string | null): Promise<void> {

@@ -10,7 +10,7 @@ import type { Feature } from "../../work/feature.ts";
 import { repositoriesOf } from "../../work/projects/queries.ts";
 import { repositories } from "../../work/projects/tables.ts";
 import { makerFault, type People } from "../automations/standing.ts";
-import { automationsOf, changedAutomations, setProblem } from "../automations/store.ts";
+import { automationsOf, changedAutomations, setProblem, unlessGone } from "../automations/store.ts";
 import { type AutomationRow, automations, type RunRow } from "../automations/tables.ts";
 import { pullRequests, taskIssues } from "../forges/tables.ts";
 import { writeAnswers } from "./answers.ts";
@@ -87,7 +87,7 @@ export function forgeTriggers(context: Context & { jobs: Pick<Jobs, "wake">; ros
     for (const automation of await actingIn(projectId)) {
       if ((automation.label ?? automation.mention) === null) continue;
       const problem = (await lookAtAll(automation)) ?? (await unanswered(automation.id)) ?? null;
-      if (problem !== automation.problem) await setProblem(transact, automation.id, problem);
+      if (problem !== automation.problem) await setProblem(transact, automation.id, problem).catch(unlessGone);
     }
   }
 

@@ -235,6 +235,7 @@ describe.each(["github", "gitlab"] as const)("%s", (kind) => {
 test("an automation that is removed while its forge is asked is no fault", async () => {
   const { db, forges, log, listen } = await onForge("github");
   const { round } = await listen();
+  await db.update(automations).set({ problem: "The forge did not answer." });
   const warn = vi.spyOn(log, "warn");
   const { ask } = forges;
   const asked = vi.spyOn(forges, "ask").mockImplementation(async (...question) => {
