@@ -30,7 +30,7 @@ try {
   const identity = await loadIdentity(settings.home, db);
   const runtime = simulatedRuntime(join(settings.home, "..", "desks.sock"));
   const app = await startApp({ settings, log, db, database, identity, runtime, pagesUrl: "" });
-  close = app.close;
+  close = () => app.drain().then(app.close);
   const listener = await listen("127.0.0.1", 0);
   listener.serve(app);
   process.on("unhandledRejection", (err) => log.error({ err }, "A failure went unhandled"));
