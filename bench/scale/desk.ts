@@ -21,7 +21,7 @@ export interface Turn {
 }
 
 /** Plays `desk` on one link: an agent that takes one turn, and a screen that always has something new. */
-export function playDesk(session: ServerHttp2Session, agent: (turn: Turn) => void): void {
+export function playDesk(session: ServerHttp2Session, agent: (turn: Turn) => void, assigned = () => {}): void {
   const opened = new Map<string, ServerHttp2Stream>();
   const unsent: string[] = [];
   let number = 0;
@@ -50,7 +50,10 @@ export function playDesk(session: ServerHttp2Session, agent: (turn: Turn) => voi
 
   async function answer(name: string, stream: ServerHttp2Stream): Promise<void> {
     const input = await json(stream.iterator({ destroyOnReturn: false }));
-    if (name === "assign") tell({ type: "ready" });
+    if (name === "assign") {
+      assigned();
+      tell({ type: "ready" });
+    }
     if (name === "prompt" && !prompted) begin(input as CallInput<"prompt">);
     stream.end(
       JSON.stringify(name === "hello" ? { version: LINK_VERSION, journalId: randomUUID(), attempt: null } : {}),

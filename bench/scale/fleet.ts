@@ -34,9 +34,12 @@ export async function startFleet(say: Context["say"]) {
   const over = new AbortController();
   setMaxListeners(0, over.signal);
   const desks = createServer().on("session", (session) => {
-    activity.links += 1;
-    session.on("close", () => activity.faults.push("A link closed"));
-    playDesk(session, (turn) => keepWorking(turn, activity, over.signal).catch(() => {}));
+    // Only a task's link counts. A spare that came too late for its task is rightly removed.
+    const assigned = () => {
+      activity.links += 1;
+      session.on("close", () => activity.faults.push("A task's link closed"));
+    };
+    playDesk(session, (turn) => keepWorking(turn, activity, over.signal).catch(() => {}), assigned);
   });
   desks.listen(join(folder, "desks.sock"));
   const tasks: Task[] = [];
