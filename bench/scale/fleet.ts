@@ -34,7 +34,7 @@ export async function startFleet(say: Context["say"]) {
   const over = new AbortController();
   setMaxListeners(0, over.signal);
   const desks = createServer().on("session", (session) => {
-    // Only a task's link counts. A spare that came too late for its task is rightly removed.
+    // Only a task's link counts. A spare closes its own if it is taken before the greeting is over.
     const assigned = () => {
       activity.links += 1;
       session.on("close", () => activity.faults.push("A task's link closed"));
